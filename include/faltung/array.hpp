@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "faltung/view.hpp"
+
+namespace faltung {
+
+/// A dense C-order array that owns its memory. Copies of an `Array` share the elements.
+class Array : public View {
+ public:
+  /// Uninitialised elements on `device`: "cpu", "cuda[:N]" or "opencl[:N]".
+  Array(ElementType type, const Shape& shape, std::string_view device = "cpu");
+
+ private:
+  struct Storage;
+  Array(const Storage& storage, ElementType type, const Shape& shape);
+
+  std::shared_ptr<void> owner_;
+};
+
+/// Copies between views of one shape and type, on the host or any devices, and waits for the copy.
+/// The two must not overlap.
+void copy(const ConstView& source, const View& destination);
+
+/// A dense copy of `source` on `device`.
+[[nodiscard]] Array copy_to(const ConstView& source, std::string_view device = "cpu");
+
+}  // namespace faltung

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "faltung/array.hpp"
+#include "faltung/device.hpp"
+#include "faltung/view.hpp"
+
+namespace faltung {
+
+/// Outputs along an axis of N samples under K taps: N, N + K - 1, or N - K + 1.
+enum class Mode { same, full, valid };
+
+/// What lies left of `abcd`: the fill value, `aaa`, `cba`, `dcb`, or `bcd`.
+enum class Boundary { constant, nearest, reflect, mirror, wrap };
+
+/// Whether the planner predicts the candidates' times, or times them and stores the winner as wisdom.
+enum class Effort { estimate, measure };
+
+/// With c = K / 2 + origin on each axis, mode `same` is out[i] = sum k[j] x[i + c - j], and correlation is
+/// out[i] = sum k[j] x[i - c + j].
+struct ConvolutionOptions {
+  Mode mode = Mode::same;
+  Boundary boundary = Boundary::constant;
+  double fill = 0;
+  /// One shift for each axis of the kernel, or one for all. Only mode `same` takes a non-zero origin.
+  std::vector<std::int64_t> origin = {};
+  /// The image axis that each kernel axis applies to; negative ones count from the end. By default the last
+  /// axes. The others are a batch.
+  std::vector<int> axes = {};
+  bool correlate = false;
+  /// Divide the kernel by its sum.
+  bool normalize = false;
+  /// The result's type. By default float64 for float64 images and integers over 16 bits, and else float32.
+  /// Integer results are rounded half to even and saturate, and NaN becomes 0.
+  std::optional<ElementType> dtype = {};
+  /// "auto", "direct", "texture", "tile-fft" or "fft".
+  std::string method = "auto";
+  /// "auto", "cpu", "cuda[:N]" or "opencl[:N]". "auto" is where the image lives; for an image on the host it
+  /// is `FALTUNG_DEVICE` if that is set, and else the device that finishes first, transfers included.
+  std::string device = "auto";
+  Effort effort = Effort::estimate;
+};
+
+/// A convolution prepared for one kernel and for images of one shape, type and kind of memory.
+/// A plan serves one run at a time; different plans may run at once on different threads.
+class ConvolutionPlan {
+ public:
+  /// `image` is a pattern: its elements are neither read nor written. The kernel is copied.
+  ConvolutionPlan(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options = {});
+  ConvolutionPlan(ConvolutionPlan&&) noexcept;
+  ConvolutionPlan& operator=(ConvolutionPlan&&) noexcept;
+  ~ConvolutionPlan();
+
+  /// Both views lie where the pattern did, may have any strides, and must not overlap. On device memory the
+  /// call only queues the work; on host memory it returns when `out` is written.
+  void run(const ConstView& image, const View& out, Stream stream = {});
+
+  /// The same, into a new array beside the image.
+  [[nodiscard]] Array run(const ConstView& image, Stream stream = {});
+
+  [[nodiscard]] const Shape& output_shape() const;
+  [[nodiscard]] ElementType output_type() const;
+  [[nodiscard]] std::string method() const;
+  [[nodiscard]] std::string device() const;
+
+  /// The working memory that the method holds on the plan's device, without copies of host arrays.
+  [[nodiscard]] std::int64_t scratch_bytes() const;
+
+  /// The problem, the candidates with their estimated or measured times, and the choice, for people to read.
+  [[nodiscard]] std::string explain() const;
+
+  /// Opaque.
+  class Implementation;
+  explicit ConvolutionPlan(std::unique_ptr<Implementation> implementation);
+
+ private:
+  std::unique_ptr<Implementation> implementation_;
+};
+
+/// One line: the method, its parameters and the device.
+std::ostream& operator<<(std::ostream& stream, const ConvolutionPlan& plan);
+
+/// Plans, runs once, and waits for the result, which lies beside the image.
+[[nodiscard]] Array convolve(const ConstView& image, const ConstView& kernel,
+                             const ConvolutionOptions& options = {}, Stream stream = {});
+
+/// The same into `out`, whose type is the default for `options.dtype`.
+void convolve(const ConstView& image, const ConstView& kernel, const View& out,
+              const ConvolutionOptions& options = {}, Stream stream = {});
+
+}  // namespace faltung

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string_view>
+
+#include "faltung/array.hpp"
+#include "faltung/convolve.hpp"
+#include "faltung/device.hpp"
+#include "faltung/element_type.hpp"
+#include "faltung/error.hpp"
+#include "faltung/view.hpp"
+
+namespace faltung {
+
+/// The library's version, as "major.minor.patch".
+[[nodiscard]] std::string_view version();
+
+}  // namespace faltung

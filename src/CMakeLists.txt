@@ -1,0 +1,34 @@
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET GLOBAL libhwy)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp runtime/*.cpp plan/*.cpp convert/*.cpp fft/*.cpp
+     convolve/*.cpp)
+
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels/*.cl
+     ${PROJECT_SOURCE_DIR}/tuning/*.json)
+list(TRANSFORM embedded PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE embedded_paths)
+add_custom_command(
+  OUTPUT embedded_files.cpp
+  COMMAND ${CMAKE_COMMAND} -D ROOT=${PROJECT_SOURCE_DIR} -D "FILES=${embedded}" -D OUTPUT=embedded_files.cpp -P
+          ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${embedded_paths} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  VERBATIM)
+
+add_library(faltung STATIC ${sources} embedded_files.cpp)
+add_library(faltung::faltung ALIAS faltung)
+target_compile_features(faltung PUBLIC cxx_std_20)
+target_include_directories(faltung PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE . ${OPENCL_INCLUDE_DIR})
+target_link_libraries(faltung PRIVATE fmt::fmt nlohmann_json::nlohmann_json TBB::tbb Threads::Threads
+                                      PkgConfig::highway PkgConfig::xxhash ${CMAKE_DL_LIBS})
+set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS FALTUNG_VERSION="${PROJECT_VERSION}")
+
+# The library with its private headers, for the file formats, the command line and the tests.
+add_library(faltung_internal INTERFACE)
+target_include_directories(faltung_internal INTERFACE .)
+target_link_libraries(faltung_internal INTERFACE faltung fmt::fmt nlohmann_json::nlohmann_json)

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "faltung/convolve.hpp"
+
+namespace faltung {
+
+/// Along z, y and x. Axes that a problem does not use have extent 1.
+using Triple = std::array<std::int64_t, 3>;
+enum Axis : std::size_t { z_axis, y_axis, x_axis };
+
+constexpr std::int64_t volume(const Triple& extents) { return extents[0] * extents[1] * extents[2]; }
+
+/// The one form that solvers see. Mode, origin, correlation and axes are already reduced to
+///
+///     out[b, i] = sum over j of taps[j] * x[b, i + j - lead]
+///
+/// where i and j run over three axes and x is the input extended by the boundary rule. Nothing is empty, and
+/// x is normally the axis with the smallest stride.
+struct Problem {
+  Triple input{1, 1, 1};
+  Triple output{1, 1, 1};
+  Triple kernel{1, 1, 1};
+  Triple lead{0, 0, 0};  ///< In [0, kernel).
+  std::int64_t batch = 1;
+  Boundary boundary = Boundary::constant;
+  double fill = 0;  ///< May be NaN, infinite or huge, like any sample.
+  ElementType input_type = ElementType::float32;
+  ElementType output_type = ElementType::float32;
+  ElementType sum_type = ElementType::float32;  ///< float32 or float64.
+};
+
+/// An input or output as solvers see it. Strides are signed bytes.
+struct Operand {
+  Address address;
+  Triple strides{};
+  std::int64_t batch_stride = 0;
+};
+
+struct Operands {
+  Operand input;
+  Operand output;
+  std::int64_t batch = 1;  ///< At most the problem's.
+};
+
+/// Samples of this magnitude or more, and NaN, are exceptional: in a transform they would overflow or drown
+/// their neighbours. FFT methods transform a zero in their place, and sum the outputs they reach directly.
+constexpr double exceptional_magnitude = 0x1p60;
+
+/// The index in [0, extent) that a boundary rule reads for `index`, or -1 for the fill value.
+[[nodiscard]] std::int64_t fold_index(std::int64_t index, std::int64_t extent, Boundary boundary);
+
+}  // namespace faltung

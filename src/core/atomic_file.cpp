@@ -1,0 +1,45 @@
+#include "core/atomic_file.hpp"
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <random>
+
+#include "core/fail.hpp"
+
+namespace faltung {
+namespace {
+
+[[noreturn]] void fail_to_write(const std::filesystem::path& path, std::string_view cause) {
+  fail(ErrorKind::io, "{}: cannot write: {}", path.string(), cause);
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(const std::filesystem::path& destination) : destination_(destination) {
+  std::random_device random;
+  temporary_ = destination.parent_path() / fmt::format(".faltung-{:08x}{:08x}.part", random(), random());
+  if (!std::ofstream(temporary_)) fail_to_write(destination_, std::strerror(errno));
+}
+
+AtomicFile::~AtomicFile() {
+  std::error_code ignored;
+  std::filesystem::remove(temporary_, ignored);
+}
+
+void AtomicFile::commit() {
+  std::error_code error;
+  std::filesystem::rename(temporary_, destination_, error);
+  if (error) fail_to_write(destination_, error.message());
+}
+
+void write_file_atomically(const std::filesystem::path& destination, std::string_view contents) {
+  AtomicFile file(destination);
+  std::ofstream stream(file.temporary_path(), std::ios::binary);
+  stream << contents;
+  stream.close();
+  if (!stream) fail_to_write(destination, std::strerror(errno));
+  file.commit();
+}
+
+}  // namespace faltung

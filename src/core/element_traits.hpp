@@ -1,0 +1,34 @@
+#pragma once
+
+#include "faltung/element_type.hpp"
+
+namespace faltung {
+
+constexpr bool is_complex(ElementType type) {
+  return type == ElementType::complex64 || type == ElementType::complex128;
+}
+
+constexpr bool is_real_float(ElementType type) {
+  return type == ElementType::float16 || type == ElementType::float32 || type == ElementType::float64;
+}
+
+constexpr bool is_signed_integer(ElementType type) {
+  using enum ElementType;
+  return type == int8 || type == int16 || type == int32 || type == int64;
+}
+
+constexpr bool is_unsigned_integer(ElementType type) {
+  using enum ElementType;
+  return type == uint8 || type == uint16 || type == uint32 || type == uint64;
+}
+
+constexpr bool is_integer(ElementType type) { return is_signed_integer(type) || is_unsigned_integer(type); }
+
+/// Whether float32 cannot hold every value (or every real part) of the type.
+constexpr bool needs_float64(ElementType type) {
+  using enum ElementType;
+  return type == int32 || type == uint32 || type == int64 || type == uint64 || type == float64 ||
+         type == complex128;
+}
+
+}  // namespace faltung
