@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <new>
+#include <string>
+
+#include "commands.hpp"
+#include "core/fail.hpp"
+#include "faltung/faltung.hpp"
+
+namespace faltung::cli {
+namespace {
+
+enum ExitStatus { done = 0, failed_while_running = 1, bad_usage_or_input = 2 };
+
+ExitStatus status_of(ErrorKind kind) {
+  const bool users_fault = kind == ErrorKind::invalid_argument || kind == ErrorKind::unsupported;
+  return users_fault ? bad_usage_or_input : failed_while_running;
+}
+
+/// File names and drivers' logs may hold line breaks and terminal escapes, and scripts expect one line.
+ExitStatus report(ExitStatus status, std::string message) {
+  const auto is_control = [](unsigned char letter) { return letter < ' '; };
+  std::ranges::replace_if(message, is_control, ' ');
+  std::fprintf(stderr, "faltung: %s\n", message.c_str());
+  return status;
+}
+
+std::string help_command(const CLI::App& program) {
+  const auto chosen = program.get_subcommands();
+  return program.get_name() + " " + (chosen.empty() ? "--help" : help_command(*chosen.front()));
+}
+
+void run(int argc, char** argv) {
+  CLI::App program("Fast convolution on CUDA, OpenCL and the CPU", "faltung");
+  program.set_version_flag("--version", fmt::format("faltung {}", version()));
+  program.require_subcommand(0, 1);
+  // In the order that --help lists them.
+  try {
+    program.parse(argc, argv);
+    if (program.get_subcommands().empty()) reject("no command was given; see 'faltung --help'");
+  } catch (const CLI::Success& request) {
+    program.exit(request);
+  } catch (const CLI::ParseError& error) {
+    reject("{}; see '{}'", error.what(), help_command(program));
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+    fail(ErrorKind::io, "standard output: cannot write: {}", std::strerror(errno));
+  }
+}
+
+}  // namespace
+}  // namespace faltung::cli
+
+int main(int argc, char** argv) {
+  using namespace faltung::cli;
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an ordinary write error.
+  try {
+    run(argc, argv);
+    return done;
+  } catch (const faltung::Error& error) {
+    return report(status_of(error.kind()), error.what());
+  } catch (const std::bad_alloc&) {
+    return report(failed_while_running, "out of host memory");
+  } catch (const std::exception& error) {
+    return report(failed_while_running, error.what());
+  }
+}
