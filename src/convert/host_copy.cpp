@@ -1,0 +1,130 @@
+// A copy is cut into tiles of two axes: the one along which the destination is densest and, if the source is
+// densest along another, that one. So a transpose uses whole cache lines on both sides.
+
+#include "convert/host_copy.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+#include "convert/cpu/row_converter.hpp"
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "core/layout.hpp"
+#include "runtime/cpu/cpu.hpp"
+
+namespace faltung {
+namespace {
+
+constexpr std::int64_t task_elements = power_of_two(17);
+constexpr std::int64_t transposed_run = 32;
+constexpr std::int64_t shortest_run = 8;
+
+struct Loop {
+  std::int64_t count = 1;
+  std::int64_t from_stride = 0;
+  std::int64_t to_stride = 0;
+};
+
+/// The axes from the destination's densest up, with those joined that continue each other on both sides.
+std::vector<Loop> joined_loops(const ConstView& source, const View& destination) {
+  std::vector<int> order = axes_in_memory_order(destination);
+  std::ranges::reverse(order);
+  std::vector<Loop> loops;
+  for (const int axis : order) {
+    const Loop loop{source.shape()[axis], source.strides()[axis], destination.strides()[axis]};
+    if (loop.count == 1) continue;
+    if (!loops.empty() && loop.from_stride == loops.back().count * loops.back().from_stride &&
+        loop.to_stride == loops.back().count * loops.back().to_stride) {
+      loops.back().count *= loop.count;
+    } else {
+      loops.push_back(loop);
+    }
+  }
+  if (loops.size() < 2) loops.resize(2);
+  return loops;
+}
+
+/// Puts the axis to run along first and the tile's other axis second. Returns how far to run at a time.
+std::int64_t arrange_tile(std::vector<Loop>& loops) {
+  const auto densest_source = std::ranges::min_element(loops, {}, [](const Loop& loop) {
+    return loop.from_stride == 0 ? INT64_MAX : std::abs(loop.from_stride);
+  });
+  const bool transposes = densest_source != loops.begin();
+  if (transposes) std::iter_swap(densest_source, loops.begin() + 1);
+  if (loops[0].count < shortest_run && loops[1].count > loops[0].count) {
+    std::swap(loops[0], loops[1]);
+    return 8 * transposed_run;
+  }
+  if (!transposes) return task_elements;
+  return loops[1].count < shortest_run ? 8 * transposed_run : transposed_run;
+}
+
+/// Replaces `loop` by one over steps of `step`, and returns the loop within a step.
+Loop split_off(Loop& loop, std::int64_t step) {
+  const Loop inner{std::min(step, loop.count), loop.from_stride, loop.to_stride};
+  loop = {ceil_div(loop.count, inner.count), loop.from_stride * inner.count, loop.to_stride * inner.count};
+  return inner;
+}
+
+class TiledCopy {
+ public:
+  TiledCopy(const ConstView& source, const View& destination)
+      : convert_(source.type(), destination.type()),
+        from_(source.data()),
+        to_(destination.data()),
+        loops_(joined_loops(source, destination)) {
+    const std::int64_t run = arrange_tile(loops_);
+    width_ = loops_[0].count;
+    height_ = loops_[1].count;
+    run_ = split_off(loops_[0], run);
+    rows_ = split_off(loops_[1], std::min(task_elements / run_.count, 4 * transposed_run));
+    for (const Loop& loop : loops_) tiles_ *= loop.count;
+  }
+
+  void run() const {
+    const std::int64_t step = ceil_div(task_elements, run_.count * rows_.count);
+    parallel_for(ceil_div(tiles_, step), num_threads(), [this, step](std::int64_t task, int) {
+      for (std::int64_t tile = task * step; tile < std::min(tiles_, (task + 1) * step); ++tile) copy(tile);
+    });
+  }
+
+ private:
+  void copy(std::int64_t tile) const {
+    const std::int64_t width = std::min(run_.count, width_ - tile % loops_[0].count * run_.count);
+    const std::int64_t first_row = tile / loops_[0].count % loops_[1].count * rows_.count;
+    const std::byte* from = from_;
+    std::byte* to = to_;
+    for (const Loop& loop : loops_) {
+      from += tile % loop.count * loop.from_stride;
+      to += tile % loop.count * loop.to_stride;
+      tile /= loop.count;
+    }
+    for (std::int64_t row = 0; row < std::min(rows_.count, height_ - first_row); ++row) {
+      convert_(from + row * rows_.from_stride, run_.from_stride, to + row * rows_.to_stride, run_.to_stride,
+               width);
+    }
+  }
+
+  cpu::RowConverter convert_;
+  const std::byte* from_;
+  std::byte* to_;
+  std::vector<Loop> loops_;  ///< Over tiles.
+  Loop run_;
+  Loop rows_;
+  std::int64_t width_ = 0;
+  std::int64_t height_ = 0;
+  std::int64_t tiles_ = 1;
+};
+
+}  // namespace
+
+void convert_on_host(const ConstView& source, const View& destination) {
+  if (source.shape() != destination.shape()) {
+    reject("cannot copy an array of {} into one of {}; the shapes must be equal", to_string(source.shape()),
+           to_string(destination.shape()));
+  }
+  if (source.size() > 0) TiledCopy(source, destination).run();
+}
+
+}  // namespace faltung
