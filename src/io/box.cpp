@@ -1,0 +1,56 @@
+#include "io/box.hpp"
+
+#include <algorithm>
+
+#include "convert/host_copy.hpp"
+#include "core/arithmetic.hpp"
+#include "core/layout.hpp"
+
+namespace faltung::io {
+
+void for_each_index(const Shape& shape, const std::function<void(const Shape&)>& visit) {
+  Shape index(shape.size(), 0);
+  for (std::int64_t left = element_count(shape); left > 0; --left) {
+    visit(index);
+    for (std::size_t axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];) index[axis] = 0;
+  }
+}
+
+void for_each_piece(const Shape& shape, ElementType type,
+                    const std::function<void(const Shape&, const Shape&)>& visit) {
+  if (element_count(shape) == 0) return;
+  std::int64_t room = power_of_two(22) / size_of(type);
+  Shape step(shape.size());
+  Shape counts(shape.size());
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    step[axis] = std::clamp<std::int64_t>(room, 1, shape[axis]);
+    counts[axis] = ceil_div(shape[axis], step[axis]);
+    room /= shape[axis];
+  }
+  for_each_index(counts, [&](Shape start) {
+    Shape extents(shape.size());
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      start[axis] *= step[axis];
+      extents[axis] = std::min(step[axis], shape[axis] - start[axis]);
+    }
+    visit(start, extents);
+  });
+}
+
+void convert_overlap(const ConstView& source, const Shape& source_start, const View& destination,
+                     const Shape& destination_start) {
+  Shape in_source(source.rank());
+  Shape in_destination(source.rank());
+  Shape extents(source.rank());
+  for (std::size_t axis = 0; axis < source.rank(); ++axis) {
+    const std::int64_t first = std::max(source_start[axis], destination_start[axis]);
+    in_source[axis] = first - source_start[axis];
+    in_destination[axis] = first - destination_start[axis];
+    extents[axis] =
+        std::min(source.shape()[axis] - in_source[axis], destination.shape()[axis] - in_destination[axis]);
+    if (extents[axis] <= 0) return;
+  }
+  convert_on_host(box_of(source, in_source, extents), box_of(destination, in_destination, extents));
+}
+
+}  // namespace faltung::io

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+
+#include "faltung/view.hpp"
+
+namespace faltung::io {
+
+/// The part of `view` with these extents that begins at `start`.
+template <class AnyView>
+[[nodiscard]] AnyView box_of(const AnyView& view, const Shape& start, const Shape& extents) {
+  Address first = view.address();
+  for (std::size_t axis = 0; axis < view.rank(); ++axis) first.offset += start[axis] * view.strides()[axis];
+  return {first, view.type(), extents, view.strides()};
+}
+
+/// Calls `visit` with the indices of each element, in C order.
+void for_each_index(const Shape& shape, const std::function<void(const Shape&)>& visit);
+
+/// Cuts a shape into boxes of a few MiB that follow each other in C order, and visits their starts and
+/// extents.
+void for_each_piece(const Shape& shape, ElementType type,
+                    const std::function<void(const Shape&, const Shape&)>& visit);
+
+/// Of two views that are boxes of one image, converts the elements that both have.
+void convert_overlap(const ConstView& source, const Shape& source_start, const View& destination,
+                     const Shape& destination_start);
+
+}  // namespace faltung::io

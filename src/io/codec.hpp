@@ -1,0 +1,42 @@
+#pragma once
+
+/// What each format implements. `ImageReader` and `ImageWriter` check the arguments and add the file's name
+/// to errors.
+
+#include <filesystem>
+#include <memory>
+
+#include "io/image_file.hpp"
+
+namespace faltung::io {
+
+class Decoder {
+ public:
+  virtual ~Decoder() = default;
+  [[nodiscard]] virtual const ImageHeader& header() const = 0;
+  /// The box is inside the image and not empty.
+  virtual void read(const Shape& start, const View& destination) = 0;
+};
+
+class Encoder {
+ public:
+  virtual ~Encoder() = default;
+  virtual void write(const ConstView& box) = 0;
+  virtual void finish() = 0;
+};
+
+using Path = std::filesystem::path;
+
+[[nodiscard]] std::unique_ptr<Decoder> open_fits(const Path& path);
+[[nodiscard]] std::unique_ptr<Decoder> open_npy(const Path& path);
+[[nodiscard]] std::unique_ptr<Decoder> open_png(const Path& path);
+[[nodiscard]] std::unique_ptr<Decoder> open_raw(const Path& path, const RawLayout& layout);
+[[nodiscard]] std::unique_ptr<Decoder> open_tiff(const Path& path);
+
+[[nodiscard]] std::unique_ptr<Encoder> create_fits(const Path& path, const ImageHeader& header);
+[[nodiscard]] std::unique_ptr<Encoder> create_npy(const Path& path, const ImageHeader& header);
+[[nodiscard]] std::unique_ptr<Encoder> create_png(const Path& path, const ImageHeader& header);
+[[nodiscard]] std::unique_ptr<Encoder> create_raw(const Path& path, const ImageHeader& header);
+[[nodiscard]] std::unique_ptr<Encoder> create_tiff(const Path& path, const ImageHeader& header, bool as_ome);
+
+}  // namespace faltung::io

@@ -1,0 +1,83 @@
+#pragma once
+
+/// Image files, whole or box by box. Every error starts with the file's name.
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/atomic_file.hpp"
+#include "faltung/array.hpp"
+#include "io/image_header.hpp"
+
+namespace faltung::io {
+
+class Decoder;
+class Encoder;
+
+enum class Format { npy, raw, tiff, png, fits };
+
+/// What a file without a header holds, in C order.
+struct RawLayout {
+  Shape shape;
+  std::string type;  ///< A name such as "uint16", or NumPy's code with a byte order, such as ">u2".
+};
+
+/// The format that a file's first bytes announce, if any.
+[[nodiscard]] std::optional<Format> format_of_contents(const std::filesystem::path& path);
+
+/// The format that a name's extension asks for, if any.
+[[nodiscard]] std::optional<Format> format_of_name(const std::filesystem::path& path);
+
+/// Serves one thread at a time.
+class ImageReader {
+ public:
+  /// Reads the header, and checks that the file can hold what the header claims.
+  explicit ImageReader(std::filesystem::path path, const std::optional<RawLayout>& raw = {});
+  ~ImageReader();
+
+  [[nodiscard]] const ImageHeader& header() const;
+
+  /// Fills `destination`, a host view of any type and strides, with the box of its shape that begins at
+  /// `start`. This takes some 32 MiB at most, or one compressed strip or tile, but PNG and gzipped FITS are
+  /// held whole.
+  void read(const Shape& start, const View& destination);
+
+ private:
+  std::filesystem::path path_;
+  std::unique_ptr<Decoder> decoder_;
+};
+
+/// The file appears, whole, on `commit`. Until then an older one stays as it was.
+class ImageWriter {
+ public:
+  /// The extension names the format. Refuses a shape or type that it cannot hold.
+  ImageWriter(std::filesystem::path path, const ImageHeader& header);
+  ~ImageWriter();
+
+  /// Appends the elements of a host view, in C order and converted to the header's type. Boxes are thus whole
+  /// planes, runs of whole rows, or parts of one row.
+  void write(const ConstView& box);
+  void commit();
+
+  [[nodiscard]] const std::filesystem::path& temporary_path() const { return file_.temporary_path(); }
+
+ private:
+  std::filesystem::path path_;
+  AtomicFile file_;
+  std::unique_ptr<Encoder> encoder_;
+  std::int64_t elements_left_;
+};
+
+struct Image {
+  ImageHeader header;
+  Array pixels;
+};
+
+[[nodiscard]] Image read_image(const std::filesystem::path& path, const std::optional<RawLayout>& raw = {});
+
+/// `pixels` has the header's shape.
+void write_image(const std::filesystem::path& path, const ImageHeader& header, const ConstView& pixels);
+
+}  // namespace faltung::io

@@ -1,0 +1,223 @@
+/// PNG through libspng. Palettes, transparent colours and depths under 8 bits are expanded, as viewers do.
+
+#include <spng.h>
+
+#include <algorithm>
+#include <array>
+
+#include "convert/host_copy.hpp"
+#include "core/fail.hpp"
+#include "core/layout.hpp"
+#include "io/box.hpp"
+#include "io/codec.hpp"
+#include "io/file.hpp"
+
+namespace faltung::io {
+namespace {
+
+using Context = std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)>;
+
+constexpr std::int64_t best_deflate_ratio = 1032;
+constexpr std::int64_t longest_side = 0x7fffffff;
+
+/// By number of channels, from one.
+constexpr std::array<std::uint8_t, 4> colour_types{SPNG_COLOR_TYPE_GRAYSCALE, SPNG_COLOR_TYPE_GRAYSCALE_ALPHA,
+                                                   SPNG_COLOR_TYPE_TRUECOLOR,
+                                                   SPNG_COLOR_TYPE_TRUECOLOR_ALPHA};
+
+Context make_context(int flags) {
+  Context context(spng_ctx_new(flags), spng_ctx_free);
+  if (!context) throw std::bad_alloc();
+  return context;
+}
+
+std::int64_t stored_channels(const spng_ihdr& ihdr) {
+  if (ihdr.color_type == SPNG_COLOR_TYPE_INDEXED) return 1;
+  return std::ranges::find(colour_types, ihdr.color_type) - colour_types.begin() + 1;
+}
+
+struct Expansion {
+  spng_format format;
+  std::int64_t channels;
+};
+
+Expansion expansion_for(const spng_ihdr& ihdr, bool has_transparency) {
+  const bool wide = ihdr.bit_depth == 16;
+  if (ihdr.color_type == SPNG_COLOR_TYPE_GRAYSCALE) {
+    if (has_transparency) return {wide ? SPNG_FMT_GA16 : SPNG_FMT_GA8, 2};
+    return {wide ? SPNG_FMT_PNG : SPNG_FMT_G8, 1};
+  }
+  if (has_transparency) return {wide ? SPNG_FMT_RGBA16 : SPNG_FMT_RGBA8, 4};
+  if (ihdr.color_type == SPNG_COLOR_TYPE_INDEXED) return {SPNG_FMT_RGB8, 3};
+  return {SPNG_FMT_PNG, stored_channels(ihdr)};
+}
+
+class PngDecoder final : public Decoder {
+ public:
+  explicit PngDecoder(const Path& path) : file_(path) {
+    check(spng_set_png_file(context_.get(), file_.stream()));
+    spng_ihdr ihdr{};
+    check(spng_get_ihdr(context_.get(), &ihdr));
+    const double bytes =
+        1.0 * ihdr.width * ihdr.height * static_cast<double>(stored_channels(ihdr)) * ihdr.bit_depth / 8;
+    if (bytes > static_cast<double>(file_.size() * best_deflate_ratio)) {
+      reject("the header claims {} x {} pixels, more than {} bytes can hold", ihdr.height, ihdr.width,
+             file_.size());
+    }
+    spng_trns transparency{};
+    const Expansion expansion = expansion_for(ihdr, has_chunk(spng_get_trns(context_.get(), &transparency)));
+    format_ = expansion.format;
+    header_ = {
+        {ihdr.height, ihdr.width}, ihdr.bit_depth == 16 ? ElementType::uint16 : ElementType::uint8, "YX"};
+    if (expansion.channels > 1) {
+      header_.shape.push_back(expansion.channels);
+      header_.axes += 'S';
+    }
+    if (spng_phys size{}; has_chunk(spng_get_phys(context_.get(), &size))) {
+      header_.metadata = PngMetadata{size.ppu_x, size.ppu_y, size.unit_specifier};
+    }
+  }
+
+  [[nodiscard]] const ImageHeader& header() const override { return header_; }
+
+  void read(const Shape& start, const View& destination) override {
+    if (!pixels_) pixels_ = decode();
+    convert_on_host(box_of<View>(*pixels_, start, destination.shape()), destination);
+  }
+
+ private:
+  static void check(int status) {
+    if (status == SPNG_IO_EOF || status == SPNG_EOF) reject("the PNG file is cut short");
+    if (status == SPNG_EMEM) throw std::bad_alloc();
+    if (status != SPNG_OK) reject("the PNG file is damaged: {}", spng_strerror(status));
+  }
+
+  static bool has_chunk(int status) {
+    if (status != SPNG_ECHUNKAVAIL) check(status);
+    return status == SPNG_OK;
+  }
+
+  Array decode() {
+    Array pixels(header_.type, header_.shape);
+    const std::size_t bytes = pixels.size() * size_of(pixels.type());
+    check(spng_decode_image(context_.get(), pixels.data(), bytes, format_, SPNG_DECODE_TRNS));
+    check(spng_decode_chunks(context_.get()));  // The last checksum comes after the last pixel.
+    return pixels;
+  }
+
+  InputFile file_;
+  Context context_ = make_context(0);
+  spng_format format_ = SPNG_FMT_PNG;
+  ImageHeader header_;
+  std::optional<Array> pixels_;
+};
+
+/// How an array lies in a picture.
+struct Picture {
+  std::int64_t height;
+  std::int64_t width;
+  std::int64_t channels;
+  bool planar;
+};
+
+Picture picture_of(const ImageHeader& header) {
+  const Shape& shape = header.shape;
+  std::size_t first = 0;
+  while (shape.size() - first > 2 && shape[first] == 1 && header.axis_name(first) != 'Y') ++first;
+  const std::size_t rank = shape.size() - first;
+  if (rank == 2) return {shape[first], shape[first + 1], 1, false};
+  if (rank == 3) {
+    const auto holds_colour = [&](std::size_t axis, std::string_view names) {
+      return shape[axis] <= 4 && names.find(header.axis_name(axis)) != std::string_view::npos;
+    };
+    if (holds_colour(first + 2, "SCQ")) return {shape[first], shape[first + 1], shape[first + 2], false};
+    if (holds_colour(first, "S")) return {shape[first + 1], shape[first + 2], shape[first], true};
+  }
+  reject("PNG holds rows x columns with up to 4 colours, not {}; write .tif, .fits or .npy",
+         to_string(shape));
+}
+
+ElementType stored_type(ElementType type) {
+  if (type == ElementType::boolean) return ElementType::uint8;
+  if (type == ElementType::uint8 || type == ElementType::uint16) return type;
+  reject("PNG holds uint8 or uint16, not {}; give one of them as --dtype, or write .tif, .fits or .npy",
+         name_of(type));
+}
+
+class PngEncoder final : public Encoder {
+ public:
+  PngEncoder(const Path& path, const ImageHeader& header)
+      : file_(path), picture_(picture_of(header)), type_(stored_type(header.type)) {
+    if (std::max(picture_.height, picture_.width) > longest_side) reject("PNG holds sides under 2^31");
+    spng_ihdr ihdr{};
+    ihdr.width = picture_.width;
+    ihdr.height = picture_.height;
+    ihdr.bit_depth = 8 * size_of(type_);
+    ihdr.color_type = colour_types[picture_.channels - 1];
+    check(spng_set_png_file(context_.get(), file_.stream()));
+    check(spng_set_ihdr(context_.get(), &ihdr));
+    if (const auto* metadata = std::get_if<PngMetadata>(&header.metadata)) {
+      spng_phys size{metadata->pixels_per_unit_x, metadata->pixels_per_unit_y, metadata->unit};
+      check(spng_set_phys(context_.get(), &size));
+    }
+    check(spng_encode_image(context_.get(), nullptr, 0, SPNG_FMT_PNG,
+                            SPNG_ENCODE_PROGRESSIVE | SPNG_ENCODE_FINALIZE));
+  }
+
+  void write(const ConstView& box) override {
+    for_each_piece(box.shape(), type_, [&](const Shape& start, const Shape& extents) {
+      const std::size_t held = pending_.size();
+      pending_.resize(held + element_count(extents) * size_of(type_));
+      convert_on_host(box_of(box, start, extents), View(&pending_[held], type_, extents));
+      if (!picture_.planar) encode_whole_rows();
+    });
+  }
+
+  void finish() override {
+    if (picture_.planar) {
+      interleave_planes();
+      encode_whole_rows();
+    }
+    file_.close();
+  }
+
+ private:
+  static void check(int status) {
+    if (status == SPNG_IO_ERROR || status == SPNG_IO_EOF) OutputFile::fail_to_write();
+    if (status != SPNG_OK && status != SPNG_EOI)
+      fail(ErrorKind::io, "cannot write: {}", spng_strerror(status));
+  }
+
+  void encode_whole_rows() {
+    const std::int64_t row_bytes = picture_.width * picture_.channels * size_of(type_);
+    auto row = pending_.begin();
+    for (; pending_.end() - row >= row_bytes; row += row_bytes) {
+      check(spng_encode_row(context_.get(), &*row, row_bytes));
+    }
+    pending_.erase(pending_.begin(), row);
+  }
+
+  void interleave_planes() {
+    const ConstView planes(pending_.data(), type_, {picture_.channels, picture_.height, picture_.width});
+    const ConstView pixels = transposed(planes, std::array{1, 2, 0});
+    std::vector<std::byte> interleaved(pending_.size());
+    convert_on_host(pixels, View(interleaved.data(), type_, pixels.shape()));
+    pending_ = std::move(interleaved);
+  }
+
+  OutputFile file_;
+  Context context_ = make_context(SPNG_CTX_ENCODER);
+  Picture picture_;
+  ElementType type_;
+  std::vector<std::byte> pending_;
+};
+
+}  // namespace
+
+std::unique_ptr<Decoder> open_png(const Path& path) { return std::make_unique<PngDecoder>(path); }
+
+std::unique_ptr<Encoder> create_png(const Path& path, const ImageHeader& header) {
+  return std::make_unique<PngEncoder>(path, header);
+}
+
+}  // namespace faltung::io

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <tiffio.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/codec.hpp"
+#include "io/file.hpp"
+
+namespace faltung::io::tiff {
+
+/// What the pages of one image have in common.
+struct PageShape {
+  std::int64_t height = 0;
+  std::int64_t width = 0;
+  std::int64_t samples = 1;
+  bool planar = false;  ///< Whether each sample has a plane of its own.
+  int bits = 0;
+  int sample_format = SAMPLEFORMAT_UINT;
+
+  bool operator==(const PageShape&) const = default;
+
+  [[nodiscard]] ElementType type() const;
+  /// In the order of storage, with a sample axis where there are several.
+  [[nodiscard]] Shape shape() const;
+  [[nodiscard]] std::string axes() const;
+};
+
+struct Page {
+  std::uint64_t position;  ///< Of its directory.
+  PageShape shape;
+  bool is_preview;  ///< A thumbnail, a level of a pyramid, or a mask.
+};
+
+/// An open libtiff handle whose complaints become errors and are never printed.
+class TiffFile {
+ public:
+  explicit TiffFile(const Path& path);
+  TiffFile(const TiffFile&) = delete;
+  TiffFile& operator=(const TiffFile&) = delete;
+
+  [[nodiscard]] TIFF* handle() const { return handle_.get(); }
+  [[nodiscard]] const InputFile& bytes() const { return bytes_; }
+
+  /// Walks the whole chain of directories, once, straight after opening.
+  [[nodiscard]] std::vector<Page> list_pages();
+  void select(const Page& page);
+
+  /// A numeric tag of the selected page, or the standard's default.
+  template <class Number>
+  [[nodiscard]] Number field(std::uint32_t tag) const {
+    Number value{};
+    TIFFGetFieldDefaulted(handle(), tag, &value);
+    return value;
+  }
+
+  [[nodiscard]] std::string description() const;
+
+  /// Refuses the file if a call failed, or if libtiff has noticed damage and carried on.
+  void check(bool succeeded) const;
+
+ private:
+  static int on_error(TIFF*, void* self, const char*, const char* format, va_list arguments);
+  static int on_warning(TIFF*, void* self, const char*, const char* format, va_list arguments);
+  [[nodiscard]] Page current_page() const;
+
+  InputFile bytes_;
+  std::string last_error_;
+  std::string damage_;
+  std::unique_ptr<TIFF, decltype(&TIFFClose)> handle_{nullptr, TIFFClose};
+};
+
+}  // namespace faltung::io::tiff
