@@ -14,11 +14,18 @@ namespace {
   fail(ErrorKind::io, "{}: cannot write: {}", path.string(), cause);
 }
 
+/// A rename would replace a link, where users expect the file that it points to to change.
+std::filesystem::path behind_link(const std::filesystem::path& path) {
+  std::error_code error;
+  const std::filesystem::path target = is_symlink(path, error) ? canonical(path, error) : path;
+  return error ? path : target;
+}
+
 }  // namespace
 
-AtomicFile::AtomicFile(const std::filesystem::path& destination) : destination_(destination) {
+AtomicFile::AtomicFile(const std::filesystem::path& destination) : destination_(behind_link(destination)) {
   std::random_device random;
-  temporary_ = destination.parent_path() / fmt::format(".faltung-{:08x}{:08x}.part", random(), random());
+  temporary_ = destination_.parent_path() / fmt::format(".faltung-{:08x}{:08x}.part", random(), random());
   if (!std::ofstream(temporary_)) fail_to_write(destination_, std::strerror(errno));
 }
 
@@ -29,6 +36,8 @@ AtomicFile::~AtomicFile() {
 
 void AtomicFile::commit() {
   std::error_code error;
+  const auto older = status(destination_, error);
+  if (is_regular_file(older)) permissions(temporary_, older.permissions(), error);
   std::filesystem::rename(temporary_, destination_, error);
   if (error) fail_to_write(destination_, error.message());
 }

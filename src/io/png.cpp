@@ -17,6 +17,7 @@ namespace {
 
 using Context = std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)>;
 
+constexpr std::int64_t signature_bytes = 8;
 constexpr std::int64_t best_deflate_ratio = 1032;
 constexpr std::int64_t longest_side = 0x7fffffff;
 
@@ -34,6 +35,12 @@ Context make_context(int flags) {
 std::int64_t stored_channels(const spng_ihdr& ihdr) {
   if (ihdr.color_type == SPNG_COLOR_TYPE_INDEXED) return 1;
   return std::ranges::find(colour_types, ihdr.color_type) - colour_types.begin() + 1;
+}
+
+/// A chunk is a length, a name, the data and a checksum.
+void require_all_chunks(const InputFile& file) {
+  std::int64_t chunk = signature_bytes;
+  while (file.read_text(chunk, 12).substr(4, 4) != "IEND") chunk += 12 + file.read_unsigned(chunk, 4, true);
 }
 
 struct Expansion {
@@ -55,6 +62,7 @@ Expansion expansion_for(const spng_ihdr& ihdr, bool has_transparency) {
 class PngDecoder final : public Decoder {
  public:
   explicit PngDecoder(const Path& path) : file_(path) {
+    require_all_chunks(file_);
     check(spng_set_png_file(context_.get(), file_.stream()));
     spng_ihdr ihdr{};
     check(spng_get_ihdr(context_.get(), &ihdr));

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "faltung/array.hpp"
+
+namespace faltung::io {
+
+/// The kernel that an argument names: an image file, a text table in a file or in brackets, or a built-in.
+/// A built-in spans `rank` axes, and any other kernel loses axes of length 1 while it has more than that.
+[[nodiscard]] Array read_kernel(const std::string& argument, std::size_t rank);
+
+/// "gaussian:S", "disk:R" or "box:N", summing to 1. Empty where the text starts with none of these names.
+[[nodiscard]] std::optional<Array> built_in_kernel(std::string_view text, std::size_t rank);
+
+/// A float64 array of one to three axes. docs/files.md lists the forms.
+[[nodiscard]] Array parse_table(std::string_view text);
+
+}  // namespace faltung::io

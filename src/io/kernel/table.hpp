@@ -1,0 +1,45 @@
+#pragma once
+
+/// The parts of the reader of text tables.
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "faltung/view.hpp"
+
+namespace faltung::io::table {
+
+/// Without its comment.
+struct Line {
+  std::size_t number;
+  std::string_view text;
+};
+
+using Lines = std::span<const Line>;
+
+struct Table {
+  Shape shape;
+  std::vector<double> values;
+};
+
+/// A decimal number, a fraction of two, True or False. NaN and infinities count.
+[[nodiscard]] std::optional<double> value_of(std::string_view cell);
+
+/// Refuses anything but a finite number.
+[[nodiscard]] double finite_value_of(std::string_view cell, std::size_t line);
+
+/// The factor in "1/16 *", "(1/16) x" or "k = 1/16"; 1 where nothing stands after the name.
+[[nodiscard]] std::optional<double> leading_factor(std::string_view text);
+
+/// Whether the line opens the brackets of a NumPy, MATLAB or C array.
+[[nodiscard]] bool opens_brackets(std::string_view line);
+
+[[nodiscard]] Table parse_bracketed(Lines lines);
+
+/// Rows of cells, which came after `titles`.
+[[nodiscard]] Table parse_delimited(Lines lines, Lines titles);
+
+}  // namespace faltung::io::table

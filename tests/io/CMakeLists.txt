@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(io_tests ${sources})
+target_link_libraries(io_tests PRIVATE faltung_io PkgConfig::formats GTest::gtest_main)
+target_compile_definitions(io_tests PRIVATE SHARED_IMAGES="${PROJECT_SOURCE_DIR}/../shared/data/images")
+add_test(NAME io COMMAND io_tests)
