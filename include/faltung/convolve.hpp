@@ -45,6 +45,8 @@ struct ConvolutionOptions {
   /// is `FALTUNG_DEVICE` if that is set, and else the device that finishes first, transfers included.
   std::string device = "auto";
   Effort effort = Effort::estimate;
+  /// Roughly how often a plan will run. Device "auto" weighs a GPU's start-up against it.
+  std::int64_t expected_runs = 1000;
 };
 
 /// A convolution prepared for one kernel and for images of one shape, type and kind of memory.
@@ -75,15 +77,15 @@ class ConvolutionPlan {
   /// The problem, the candidates with their estimated or measured times, and the choice, for people to read.
   [[nodiscard]] std::string explain() const;
 
-  /// Opaque.
-  class Implementation;
-  explicit ConvolutionPlan(std::unique_ptr<Implementation> implementation);
+  /// One line: the method, its parameters and the device.
+  [[nodiscard]] std::string summary() const;
 
  private:
+  class Implementation;
   std::unique_ptr<Implementation> implementation_;
 };
 
-/// One line: the method, its parameters and the device.
+/// Prints the plan's summary.
 std::ostream& operator<<(std::ostream& stream, const ConvolutionPlan& plan);
 
 /// Plans, runs once, and waits for the result, which lies beside the image.

@@ -24,6 +24,11 @@ constexpr bool is_unsigned_integer(ElementType type) {
 
 constexpr bool is_integer(ElementType type) { return is_signed_integer(type) || is_unsigned_integer(type); }
 
+constexpr ElementType unsigned_of_size(std::int64_t bytes) {
+  using enum ElementType;
+  return bytes == 1 ? uint8 : bytes == 2 ? uint16 : bytes == 4 ? uint32 : uint64;
+}
+
 /// Whether float32 cannot hold every value (or every real part) of the type.
 constexpr bool needs_float64(ElementType type) {
   using enum ElementType;

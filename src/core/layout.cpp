@@ -119,21 +119,6 @@ std::vector<int> axes_in_memory_order(const ConstView& view) {
   return order;
 }
 
-void for_each_offset(const Shape& shape, const Strides& first, const Strides& second,
-                     const std::function<void(std::int64_t, std::int64_t)>& visit) {
-  const std::int64_t count = element_count(shape);
-  for (std::int64_t index = 0; index < count; ++index) {
-    std::int64_t rest = index;
-    std::int64_t in_first = 0;
-    std::int64_t in_second = 0;
-    for (std::size_t axis = shape.size(); axis-- > 0; rest /= shape[axis]) {
-      in_first += rest % shape[axis] * first[axis];
-      in_second += rest % shape[axis] * second[axis];
-    }
-    visit(in_first, in_second);
-  }
-}
-
 std::string to_string(std::span<const std::int64_t> shape) {
   return shape.empty() ? "scalar" : fmt::format("{}", fmt::join(shape, " x "));
 }

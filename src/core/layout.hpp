@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
 
@@ -46,10 +45,6 @@ struct ByteRange {
   address.offset += bytes;
   return address;
 }
-
-/// Calls `visit` with the byte offsets of each element, in C order, under two sets of strides.
-void for_each_offset(const Shape& shape, const Strides& first, const Strides& second,
-                     const std::function<void(std::int64_t, std::int64_t)>& visit);
 
 /// "512 x 384", or "scalar".
 [[nodiscard]] std::string to_string(std::span<const std::int64_t> shape);

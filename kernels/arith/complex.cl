@@ -1,0 +1,56 @@
+// Complex numbers as the elements of the group FFT.
+
+typedef REAL_TYPE Part;
+typedef PAIR_OF(REAL_TYPE) Element;
+
+FUNCTION Element make_element(Part x, Part y) {
+  Element element;
+  element.x = x;
+  element.y = y;
+  return element;
+}
+
+FUNCTION Element add(Element a, Element b) { return make_element(a.x + b.x, a.y + b.y); }
+FUNCTION Element subtract(Element a, Element b) { return make_element(a.x - b.x, a.y - b.y); }
+FUNCTION Element conjugate(Element a) { return make_element(a.x, -a.y); }
+
+// Times the forward fourth root of unity, -i.
+FUNCTION Element quarter_turn(Element a) { return make_element(a.y, -a.x); }
+
+FUNCTION Element mul(Element a, Element b) {
+  return make_element(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x));
+}
+
+// a b + c
+FUNCTION Element mul_add(Element a, Element b, Element c) {
+  return make_element(fma(a.x, b.x, fma(-a.y, b.y, c.x)), fma(a.x, b.y, fma(a.y, b.x, c.y)));
+}
+
+// (a, b) becomes (a + w b, a - w b), in six fused operations: the difference is 2a minus the sum.
+FUNCTION void butterfly(Element* a, Element* b, Element w) {
+  const Element sum = mul_add(*b, w, *a);
+  *b = make_element(fma((Part)2, a->x, -sum.x), fma((Part)2, a->y, -sum.y));
+  *a = sum;
+}
+
+// cos(2 pi k / 64)
+TABLE Part quadrant[17] = {1.0,
+                           0.99518472667219688624,
+                           0.98078528040323044913,
+                           0.95694033573220886494,
+                           0.92387953251128675613,
+                           0.88192126434835502971,
+                           0.83146961230254523708,
+                           0.77301045336273696081,
+                           0.70710678118654752440,
+                           0.63439328416364549822,
+                           0.55557023301960222474,
+                           0.47139673682599764856,
+                           0.38268343236508977173,
+                           0.29028467725446236764,
+                           0.19509032201612826785,
+                           0.09801714032956060199,
+                           0.0};
+
+// The forward 64th root of unity to a constant power below 16.
+FUNCTION Element twiddle(int power) { return make_element(quadrant[power], -quadrant[16 - power]); }

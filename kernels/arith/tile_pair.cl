@@ -1,0 +1,39 @@
+// The taps are real, so two real tiles ride through a convolution as the two parts of one complex tile.
+
+// As in src/convolve/gpu/spectral.hpp.
+typedef struct {
+  uint stamp;       // Written to the alarm word if the run meets an exceptional sample.
+  uint holds_taps;  // The input is the taps, as Real, and the run makes their spectrum.
+} Run;
+
+typedef struct {
+  Corner first, second;
+} TilePair;
+
+// Partners come from one item of the batch, so that a bright image adds no rounding to a dim one. An odd tile's
+// partner lies beyond all samples and outputs.
+FUNCTION TilePair locate_pair(const Frame* frame, uint index) {
+  const uint tiles = tiles_per_item(frame);
+  const uint item = index / ((tiles + 1) / 2);
+  const uint tile = 2 * (index - item * ((tiles + 1) / 2));
+  TilePair pair;
+  pair.first = locate_tile(frame, item, tile);
+  pair.second = locate_tile(frame, item, LESSER(tile + 1, tiles - 1));
+  if (tile + 1 == tiles) pair.second.x = frame->x.outputs + frame->x.taps;
+  return pair;
+}
+
+// How far along an axis either tile has outputs, and how far the samples that they need reach.
+FUNCTION int pair_outputs(const Axis* axis, Index first, Index second) {
+  return outputs_from(axis, LESSER(first, second));
+}
+
+FUNCTION int pair_samples(const Axis* axis, Index first, Index second) {
+  return pair_outputs(axis, first, second) + axis->taps - 1;
+}
+
+// The fft method's tiles are blocks in scratch memory. As in src/convolve/gpu/fft_solver.cpp.
+typedef struct {
+  uint first, count;          // The blocks of this launch, among all of the problem's.
+  uint depth, height, width;  // Of a block.
+} Wave;

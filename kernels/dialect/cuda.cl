@@ -1,0 +1,70 @@
+// An entry need not use every function that it includes.
+#pragma nv_diag_suppress 177
+
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+#define char signed char
+
+#define KERNEL extern "C" __global__ __launch_bounds__(THREADS, RESIDENT_GROUPS) void
+#define FUNCTION __device__ __forceinline__
+#define GLOBAL
+#define SHARED
+#define RESTRICT __restrict__
+#define TABLE static __device__ const
+#define DECLARE_SHARED(Type, name)                           \
+  extern __shared__ __align__(16) uchar all_shared_memory[]; \
+  Type* const name = (Type*)all_shared_memory
+
+template <class T>
+struct __align__(2 * sizeof(T)) PairOf {
+  T x, y;
+};
+template <class T>
+struct __align__(sizeof(T) < 4 ? 4 * sizeof(T) : 16) QuadOf {
+  T x, y, z, w;
+};
+#define PAIR_OF(Type) PairOf<Type>
+#define QUAD_OF(Type) QuadOf<Type>
+
+#define NAN __int_as_float(0x7fc00000)
+
+FUNCTION uint thread_index() { return threadIdx.x % THREADS; }
+FUNCTION uint group_index() { return blockIdx.x; }
+FUNCTION uint group_count() { return gridDim.x; }
+FUNCTION void synchronize_group() { __syncthreads(); }
+FUNCTION void atomic_or(uint* word, uint bits) { atomicOr(word, bits); }
+
+// Half to even, saturating, and 0 for NaN.
+FUNCTION int round_to_int(float value) { return __float2int_rn(value); }
+FUNCTION int round_to_int(double value) { return value == value ? __double2int_rn(value) : 0; }
+
+FUNCTION float half_bits_to_float(ushort bits) {
+  float value;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
+  return value;
+}
+
+FUNCTION ushort to_half_bits(float value) {
+  ushort bits;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
+  return bits;
+}
+
+FUNCTION ushort to_half_bits(double value) {
+  ushort bits;
+  asm("cvt.rn.f16.f64 %0, %1;" : "=h"(bits) : "d"(value));
+  return bits;
+}
+
+#define TEXTURE unsigned long long
+
+// The raw bits of one texel, which has two channels if it is 8 bytes wide.
+FUNCTION ulong fetch_texel(TEXTURE texture, int index) {
+  uint low, high, unused[2];
+  asm("tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
+      : "=r"(low), "=r"(high), "=r"(unused[0]), "=r"(unused[1])
+      : "l"(texture), "r"(index));
+  return (ulong)high << 32 | low;
+}

@@ -1,0 +1,51 @@
+#define KERNEL __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void
+#define FUNCTION static inline __attribute__((overloadable, always_inline))
+#define GLOBAL __global
+#define SHARED __local
+#define RESTRICT restrict
+#define TABLE __constant
+#define DECLARE_SHARED(Type, name)                                                        \
+  __local uint all_shared_memory[CEIL_DIV(SHARED_BYTES, 4)] __attribute__((aligned(32))); \
+  __local Type* const name = (__local Type*)all_shared_memory
+
+#define PAIR_OF(Type) JOIN(Type, 2)
+#define QUAD_OF(Type) JOIN(Type, 4)
+
+// The remainder tells the compiler the range.
+FUNCTION uint thread_index() { return (uint)get_local_id(0) % THREADS; }
+FUNCTION uint group_index() { return get_group_id(0); }
+FUNCTION uint group_count() { return get_num_groups(0); }
+FUNCTION void synchronize_group() { barrier(CLK_LOCAL_MEM_FENCE); }
+
+// Half to even, saturating, and 0 for NaN. The specification promises the last, but PoCL does not keep it.
+FUNCTION int round_to_int(float value) { return value == value ? convert_int_sat_rte(value) : 0; }
+
+FUNCTION float half_bits_to_float(ushort bits) { return vload_half(0, (const half*)&bits); }
+
+FUNCTION ushort to_half_bits(float value) {
+  ushort bits;
+  vstore_half_rte(value, 0, (half*)&bits);
+  return bits;
+}
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+FUNCTION int round_to_int(double value) { return value == value ? convert_int_sat_rte(value) : 0; }
+
+FUNCTION ushort to_half_bits(double value) {
+  ushort bits;
+  vstore_half_rte(value, 0, (half*)&bits);
+  return bits;
+}
+#endif
+
+#ifdef __IMAGE_SUPPORT__
+#define TEXTURE __read_only image1d_buffer_t
+
+// The raw bits of one texel, which has two channels if it is 8 bytes wide.
+FUNCTION ulong fetch_texel(TEXTURE texture, int index) {
+  const uint4 texel = read_imageui(texture, index);
+  return (ulong)texel.y << 32 | texel.x;
+}
+#endif

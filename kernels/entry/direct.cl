@@ -1,0 +1,13 @@
+// The direct sum, reading the input by plain loads.
+
+#include "arith/element.cl"
+#include "arith/frame.cl"
+#include "arith/memory_source.cl"
+#include "arith/sample.cl"
+#include "group/direct_tile.cl"
+
+KERNEL faltung_direct(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins, TapBuffer stored_taps,
+                      const Frame frame, const Real fill, const TapArguments taps) {
+  DECLARE_SHARED(Real, tile);
+  convolve_tile(tile, source, output, margins, stored_taps, &taps, &frame, fill);
+}

@@ -1,0 +1,60 @@
+// Loads two real tiles into the registers of the group FFT's first stage.
+
+FUNCTION void load_interior(Real* samples, SOURCE source, const Frame* frame, Window window) {
+  const int y_stride = (int)frame->y.input_stride;
+  const int x_stride = (int)frame->x.input_stride;
+  const Index first =
+      first_offset(frame, window) + (row_of(thread_position(0)) * y_stride + column_of(thread_position(0)) * x_stride);
+  UNROLL for (int i = 0; i < VALUES; ++i) {
+    const uint position = value_position(0, i);
+    samples[i] = to_real(read_stored(source, first, row_of(position) * y_stride + column_of(position) * x_stride));
+  }
+}
+
+// Registers cannot be indexed in a rolled loop, so the samples pass through the thread's own slots.
+FUNCTION void load_anywhere(Real* samples, SHARED Real* shared, SOURCE source, Margins margins, const Frame* frame,
+                            Window window, Real fill, Run run) {
+  KEEP_ROLLED for (int start = 0; start < VALUES; start += 8) {
+    Real some[8];
+    UNROLL for (int i = 0; i < 8; ++i) {
+      const uint position = thread_position(0) + value_position(0, start + i);
+      const Place place = place_of(frame, margins, window, row_of(position), column_of(position));
+      some[i] = !INPUT_IS_REAL && run.holds_taps && place.mark >= 0 ? ((GLOBAL const Real*)source)[place.offset]
+                                                                     : load_sample(source, place, fill);
+    }
+    UNROLL for (int i = 0; i < 8; ++i) *slot(shared, 0, start + i) = some[i];
+  }
+  UNROLL for (int i = 0; i < VALUES; ++i) samples[i] = *slot(shared, 0, i);
+}
+
+FUNCTION void load_part(Real* samples, SHARED Real* shared, SOURCE source, Margins margins, const Frame* frame,
+                        Window window, Real fill, Run run) {
+  if (!run.holds_taps && is_interior(frame, window, 1 << Y_BITS, 1 << X_BITS)) {
+    load_interior(samples, source, frame, window);
+  } else {
+    load_anywhere(samples, shared, source, margins, frame, window, fill, run);
+  }
+}
+
+// Exceptional samples become zeros and raise the alarm, on which entry/repair.cl sums what they reach.
+FUNCTION void set_aside_exceptional(Element* values, GLOBAL uint* alarm, Run run) {
+  bool found = false;
+  UNROLL for (int i = 0; i < VALUES; ++i) found = found | is_exceptional(values[i].x) | is_exceptional(values[i].y);
+  if (!found) return;
+  *alarm = run.stamp;
+  UNROLL for (int i = 0; i < VALUES; ++i) {
+    if (is_exceptional(values[i].x)) values[i].x = 0;
+    if (is_exceptional(values[i].y)) values[i].y = 0;
+  }
+}
+
+// (z, y, x) is the tiles' distance from the samples under the first tap at the pair's corners.
+FUNCTION void load_pair(Element* values, SHARED Real* shared, SOURCE source, Margins margins, GLOBAL uint* alarm,
+                        const Frame* frame, TilePair pair, int z, int y, int x, Real fill, Run run) {
+  Real first[VALUES];
+  Real second[VALUES];
+  load_part(first, shared, source, margins, frame, window_at(frame, margins, pair.first, z, y, x), fill, run);
+  load_part(second, shared, source, margins, frame, window_at(frame, margins, pair.second, z, y, x), fill, run);
+  UNROLL for (int i = 0; i < VALUES; ++i) values[i] = make_element(first[i], second[i]);
+  if (MAY_BE_EXCEPTIONAL) set_aside_exceptional(values, alarm, run);
+}

@@ -1,0 +1,38 @@
+// Stores each thread's ROWS x 4 sums, which start at (row, column) of the tile. Where whole quads cannot be
+// stored, the sums pass through shared memory so that neighbouring threads still write neighbouring elements.
+FUNCTION void store_tile(const Real* sums, SHARED Real* tile, GLOBAL Output* RESTRICT output, const Frame* frame,
+                         Corner corner, int row, int column) {
+  GLOBAL Output* const first = output + output_offset(frame, corner);
+  const Index y_stride = frame->y.output_stride;
+  const Index x_stride = frame->x.output_stride;
+  const int rows = outputs_from(&frame->y, corner.y);
+  const int columns = outputs_from(&frame->x, corner.x);
+
+  if (x_stride == 1 && y_stride % 4 == 0 && columns % 4 == 0 && (size_t)first % sizeof(OutputQuad) == 0) {
+    GLOBAL Output* const own = first + row * y_stride + column;
+    UNROLL for (int y = 0; y < ROWS; ++y) {
+      if (row + y < rows && column < columns) *(GLOBAL OutputQuad*)(own + y * y_stride) = to_outputs(sums + 4 * y);
+    }
+    return;
+  }
+
+  synchronize_group();
+  UNROLL for (int y = 0; y < ROWS; ++y) {
+    RealQuad quad;
+    quad.x = sums[4 * y];
+    quad.y = sums[4 * y + 1];
+    quad.z = sums[4 * y + 2];
+    quad.w = sums[4 * y + 3];
+    *(SHARED RealQuad*)(tile + (row + y) * TILE_WIDTH + column) = quad;
+  }
+  synchronize_group();
+  const int own_y = thread_index() / TILE_WIDTH;
+  const int own_x = thread_index() % TILE_WIDTH;
+  GLOBAL Output* const own = first + own_y * y_stride + own_x * x_stride;
+  UNROLL for (int base = 0; base < TILE_HEIGHT * TILE_WIDTH; base += THREADS) {
+    const int y = base / TILE_WIDTH;
+    const int x = base % TILE_WIDTH;
+    const Output result = to_output(tile[base + thread_index()]);
+    if (y < rows - own_y && x < columns - own_x) own[y * y_stride + x * x_stride] = result;
+  }
+}

@@ -1,0 +1,67 @@
+// Radix-2 levels on the VALUES elements that one thread holds.
+//
+// A point's position in the tile is y << X_BITS | x. The thread holds the positions that differ from `base` in
+// the REGISTER_BITS bits from `low` up. Each level transforms one bit of the position. Forward levels run from
+// an axis's top bit down and leave the axis in bit-reversed order; inverse levels run back up. Either way a
+// twiddle depends only on the bits already done: those held in registers select it at compile time, and where
+// there are no others it is a constant. src/fft/group_fft.cpp lays out the table for the rest.
+
+#define VALUES (1 << REGISTER_BITS)
+#define TILE_BITS (X_BITS + Y_BITS)
+
+typedef GLOBAL const Element* RESTRICT Roots;
+
+FUNCTION uint low_bits(uint value, int count) { return value & ((1U << count) - 1); }
+
+FUNCTION int reverse_five_bits(int value) {
+  return (value & 1) << 4 | (value & 2) << 2 | (value & 4) | (value & 8) >> 2 | (value & 16) >> 4;
+}
+
+FUNCTION void sum_and_difference(Element a, Element b, Element* sum, Element* difference) {
+  *sum = add(a, b);
+  *difference = subtract(a, b);
+}
+
+FUNCTION void forward_level(Element* values, int low, int bit, uint base, Roots roots) {
+  const int axis_top = bit >= X_BITS ? TILE_BITS : X_BITS;
+  const int held_top = LESSER(axis_top, low + REGISTER_BITS);
+  const int done_held = held_top - bit - 1;
+  const int done_elsewhere = axis_top - held_top;
+  const Roots own = roots + (1 + done_elsewhere) * ROOTS_PITCH + low_bits(base >> held_top, done_elsewhere);
+  const int span = 1 << (bit - low);
+  UNROLL for (int pair = 0; pair < VALUES / 2; ++pair) {
+    Element* const a = values + pair + (pair & -span);
+    const int held = low_bits(pair >> (bit - low), done_held);
+    const bool turned = held & 1;
+    if (done_elsewhere == 0 && held < 2) {
+      sum_and_difference(*a, turned ? quarter_turn(a[span]) : a[span], a, a + span);
+    } else {
+      const Element root = done_elsewhere == 0 ? twiddle(reverse_five_bits(held & ~1))
+                                               : own[((1 << done_held) + (held & ~1)) << done_elsewhere];
+      butterfly(a, a + span, turned ? quarter_turn(root) : root);
+    }
+  }
+}
+
+FUNCTION void inverse_level(Element* values, int low, int bit, uint base, Roots roots) {
+  const int axis_bottom = bit >= X_BITS ? X_BITS : 0;
+  const int held_bottom = GREATER(axis_bottom, low);
+  const int done_held = bit - held_bottom;
+  const int done_elsewhere = held_bottom - axis_bottom;
+  const Roots own = roots + low_bits(base >> axis_bottom, done_elsewhere);
+  const int span = 1 << (bit - low);
+  const int quarter = (1 << done_held) / 2;
+  UNROLL for (int pair = 0; pair < VALUES / 2; ++pair) {
+    Element* const a = values + pair + (pair & -span);
+    const int held = low_bits(pair >> (held_bottom - low), done_held);
+    const bool turned = held & quarter;
+    const int rest = held & ~quarter;
+    if (done_elsewhere == 0 && rest == 0) {
+      sum_and_difference(*a, turned ? quarter_turn(a[span]) : a[span], turned ? a + span : a, turned ? a : a + span);
+    } else {
+      const Element root =
+          done_elsewhere == 0 ? twiddle(rest << (5 - done_held)) : own[((1 << done_held) + rest) << done_elsewhere];
+      butterfly(a, a + span, conjugate(turned ? quarter_turn(root) : root));
+    }
+  }
+}

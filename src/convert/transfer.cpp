@@ -1,0 +1,112 @@
+#include "convert/transfer.hpp"
+
+#include <array>
+
+#include "convert/device_copy.hpp"
+#include "convert/host_copy.hpp"
+#include "core/slabs.hpp"
+#include "faltung/array.hpp"
+#include "runtime/registry.hpp"
+
+namespace faltung {
+namespace {
+
+std::int64_t bytes_of(const ConstView& view) { return view.size() * size_of(view.type()); }
+
+/// The driver's own staging is as fast for these.
+bool is_small_and_dense(const ConstView& view) {
+  return is_dense(view) && bytes_of(view) <= StagingPool::block_bytes / 4;
+}
+
+/// A host view cut into slabs that take turns in two pinned blocks.
+class StagedSlabs {
+ public:
+  StagedSlabs(const Accelerator& device, const ConstView& view)
+      : type_(view.type()),
+        boxes_(slabs(view.shape(), StagingPool::block_bytes / size_of(type_))),
+        blocks_{device.borrow_staging(), boxes_.size() > 1 ? device.borrow_staging() : nullptr} {}
+
+  [[nodiscard]] std::size_t count() const { return boxes_.size(); }
+  [[nodiscard]] const Box& box(std::size_t index) const { return boxes_[index]; }
+  [[nodiscard]] View block(std::size_t index) const {
+    return {blocks_.at(index % 2).get(), type_, boxes_[index].shape};
+  }
+
+ private:
+  ElementType type_;
+  std::vector<Box> boxes_;
+  std::array<StagingPool::Lease, 2> blocks_;
+};
+
+void copy_to_device(const Accelerator& device, const ConstView& source, const View& destination) {
+  if (is_dense(destination)) return upload(device, source, destination.address(), {});
+  copy(copy_to(source, device.info.id), destination);
+}
+
+void copy_to_host(const Accelerator& device, const ConstView& source, const View& destination) {
+  if (is_dense(source)) return download(device, source.address(), destination, {});
+  copy(copy_to(source, device.info.id), destination);
+}
+
+}  // namespace
+
+void upload(const Accelerator& device, const ConstView& source, const Address& destination, Stream stream) {
+  if (is_small_and_dense(source)) {
+    device.upload(source.data(), destination, bytes_of(source), stream);
+    return device.synchronize(stream);
+  }
+  const StagedSlabs staged(device, source);
+  Address next = destination;
+  for (std::size_t index = 0; index < staged.count(); ++index) {
+    const View block = staged.block(index);
+    convert_on_host(part_of(source, staged.box(index)), block);
+    device.synchronize(stream);
+    device.upload(block.data(), next, bytes_of(block), stream);
+    next.offset += bytes_of(block);
+  }
+  device.synchronize(stream);
+}
+
+void download(const Accelerator& device, const Address& source, const View& destination, Stream stream) {
+  if (is_small_and_dense(destination)) {
+    device.download(source, destination.data(), bytes_of(destination), stream);
+    return device.synchronize(stream);
+  }
+  const StagedSlabs staged(device, destination);
+  Address next = source;
+  const auto request = [&](const View& block) {
+    device.download(next, block.data(), bytes_of(block), stream);
+    next.offset += bytes_of(block);
+  };
+  request(staged.block(0));
+  for (std::size_t index = 0; index < staged.count(); ++index) {
+    device.synchronize(stream);
+    if (index + 1 < staged.count()) request(staged.block(index + 1));
+    convert_on_host(staged.block(index), part_of(destination, staged.box(index)));
+  }
+}
+
+void copy(const ConstView& source, const View& destination) {
+  if (source.shape() != destination.shape() || source.type() != destination.type()) {
+    reject("cannot copy {} {} into {} {}; shape and type must agree", to_string(source.shape()),
+           name_of(source.type()), to_string(destination.shape()), name_of(destination.type()));
+  }
+  if (source.size() == 0) return;
+  if (may_overlap(source, destination) || may_overlap_itself(destination)) {
+    reject("the destination of a copy overlaps its source or itself; give it memory of its own");
+  }
+  const Device& from = device_of(source);
+  const Device& to = device_of(destination);
+  if (&from == &to) {
+    enqueue_copy(source, destination);
+    if (to.memory != Memory::host) as_accelerator(to).synchronize({});
+  } else if (from.memory == Memory::host) {
+    copy_to_device(as_accelerator(to), source, destination);
+  } else if (to.memory == Memory::host) {
+    copy_to_host(as_accelerator(from), source, destination);
+  } else {
+    copy(copy_to(source), destination);
+  }
+}
+
+}  // namespace faltung

@@ -1,0 +1,33 @@
+// The direct sum, tiled in shared memory and registers and specialised for the kernel's size. It runs at
+// memory speed for small kernels, serves every problem, and is the only method whose rounding errors stay
+// local.
+
+#include "convolve/gpu/direct_tiling.hpp"
+
+namespace faltung {
+namespace {
+
+class DirectExecutor final : public Executor {
+ public:
+  explicit DirectExecutor(DirectLaunch launch) : launch_(std::move(launch)) {}
+
+  void run(const Operands& operands, Stream stream) override {
+    launch_(operands.input.address, operands, stream);
+  }
+  [[nodiscard]] std::int64_t scratch_bytes() const override { return launch_.scratch_bytes(); }
+
+ private:
+  DirectLaunch launch_;
+};
+
+std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Parameters& parameters,
+                                const Device& device) {
+  return std::make_unique<DirectExecutor>(
+      DirectLaunch(direct_program("direct", problem, parameters), problem, taps, as_accelerator(device)));
+}
+
+}  // namespace
+
+const Solver direct_solver{"direct", nullptr, direct_recipes, build};
+
+}  // namespace faltung

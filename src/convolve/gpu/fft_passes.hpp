@@ -1,0 +1,32 @@
+#pragma once
+
+#include "convolve/gpu/frame.hpp"
+#include "fft/group_fft.hpp"
+
+namespace faltung {
+
+/// A pass of the fft method along y or z, between its first and last.
+struct MiddlePass {
+  GroupFft fft;
+  Axis axis;
+  bool forward;
+  bool inverse;
+};
+
+/// How the fft method cuts a problem into blocks and passes.
+struct FftPasses {
+  FftPasses(const Problem& problem, const Parameters& parameters, const Limits& limits);
+
+  /// The first, the middle ones in order, and the last.
+  [[nodiscard]] std::vector<ProgramSource> programs(const Problem& problem, const Limits& limits) const;
+
+  Triple block;
+  Triple step;  ///< The outputs of a block.
+  std::int64_t blocks_per_wave;
+  GroupFft outer;  ///< Of the first and last passes.
+  std::vector<MiddlePass> middle;
+};
+
+[[nodiscard]] std::vector<Recipe> fft_recipes(const Problem& problem, const Device& device);
+
+}  // namespace faltung

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "convolve/solver.hpp"
+#include "runtime/accelerator.hpp"
+#include "runtime/real_values.hpp"
+
+namespace faltung {
+
+/// As in kernels/arith/frame.cl. Strides are in elements.
+struct Frame {
+  struct Axis {
+    std::int64_t samples, outputs, input_stride, output_stride;
+    std::int32_t taps, lead, trail, margin, step;
+    std::uint32_t tiles;
+  };
+
+  std::array<Axis, 3> axes;
+  std::int64_t input_offset, output_offset, input_batch_stride, output_batch_stride;
+};
+
+/// The tiles of `step` outputs that cover one item of the batch.
+[[nodiscard]] std::int64_t count_tiles(const Problem& problem, const Triple& step);
+
+/// A problem cut into tiles of `step` outputs, as every convolution kernel takes it.
+class Geometry {
+ public:
+  Geometry(const Problem& problem, const Triple& step, const Accelerator& device);
+
+  [[nodiscard]] Frame frame(const Operands& operands) const;
+  [[nodiscard]] std::int64_t tiles_per_item() const { return tiles_per_item_; }
+  [[nodiscard]] const Buffer& margins() const { return margins_; }
+  [[nodiscard]] const RealBytes& fill() const { return fill_; }
+
+ private:
+  Frame frame_{};
+  std::int64_t input_size_;
+  std::int64_t output_size_;
+  std::int64_t tiles_per_item_;
+  Buffer margins_;
+  RealBytes fill_;
+};
+
+}  // namespace faltung

@@ -1,0 +1,173 @@
+// Overlap-save in one launch. A group holds a pair of real tiles in its registers from the load, through the
+// transform, the product and the inverse, to the store, so memory sees the image once each way. A tile of T
+// points yields T - K + 1 outputs along each axis, which makes this the method for kernels well below the
+// tile's size.
+
+#include <algorithm>
+
+#include "convolve/gpu/repair.hpp"
+#include "convolve/gpu/spectral.hpp"
+#include "core/arithmetic.hpp"
+#include "fft/group_fft.hpp"
+#include "plan/cost_model.hpp"
+
+namespace faltung {
+namespace {
+
+/// The rounding of a sum over more parts could break the error bound.
+constexpr std::int64_t most_parts = 4096;
+
+/// As in kernels/entry/tile_fft.cl.
+struct Partition {
+  std::int32_t count, down, across, height, width;
+};
+
+struct Tiling {
+  Tiling(const Problem& problem, const Parameters& parameters)
+      : fft{.real_type = problem.sum_type,
+            .y_bits = ceil_log2(parameters.at("height")),
+            .x_bits = ceil_log2(parameters.at("width")),
+            .along_y = problem.kernel[y_axis] > 1,
+            .along_x = problem.kernel[x_axis] > 1,
+            .register_bits = ceil_log2(parameters.at("values"))} {
+    for (const auto& [axis, length] :
+         {std::pair(y_axis, parameters.at("height")), std::pair(x_axis, parameters.at("width"))}) {
+      // Past three quarters of a tile, cutting the kernel into parts of half a tile is less work.
+      const std::int64_t taps = problem.kernel[axis];
+      counts[axis] = 4 * (taps - 1) <= 3 * length ? 1 : ceil_div(taps, length / 2 + 1);
+      part[axis] = ceil_div(taps, counts[axis]);
+      step[axis] = length - part[axis] + 1;
+    }
+    counts[z_axis] = problem.kernel[z_axis];
+  }
+
+  [[nodiscard]] ProgramSource program(const Problem& problem, const Device& device) const {
+    const bool partitioned = volume(counts) > 1;
+    ProgramSource source =
+        with_element_types(fft.program("tile_fft", device.limits, partitioned ? 2 : 1), problem);
+    source.integers["PARTITIONED"] = static_cast<int>(partitioned);
+    return source;
+  }
+
+  GroupFft fft;
+  Triple counts{1, 1, 1};
+  Triple part{1, 1, 1};
+  Triple step{1, 1, 1};
+};
+
+class TileFftExecutor final : public Executor {
+ public:
+  TileFftExecutor(const Problem& problem, Taps taps, const Tiling& tiling, const Accelerator& device)
+      : kernel_(std::move(make_kernels({tiling.program(problem, device)}, problem, device).front())),
+        geometry_(problem, tiling.step, device),
+        repair_(problem, taps, device),
+        roots_(tiling.fft.make_roots(device)),
+        spectrum_(
+            device.allocate(volume(tiling.counts) * tiling.fft.points() * 2 * size_of(problem.sum_type))) {
+    const auto narrow = [](std::int64_t value) { return static_cast<std::int32_t>(value); };
+    partition_ = {narrow(volume(tiling.counts)), narrow(tiling.counts[y_axis]), narrow(tiling.counts[x_axis]),
+                  narrow(tiling.part[y_axis]), narrow(tiling.part[x_axis])};
+    const Triple extents{1, (tiling.fft.along_y ? tiling.part : tiling.step)[y_axis],
+                         (tiling.fft.along_x ? tiling.part : tiling.step)[x_axis]};
+    const TapImages images(problem, taps, tiling.part, extents, power_of_two(tiling.fft.levels()), device);
+    gain_ = images.gain;
+    launch(images.geometry, images.operands, {1, 1, 1, 0, 0}, {.holds_taps = 1}, {});
+    device.synchronize({});
+  }
+
+  void run(const Operands& operands, Stream stream) override {
+    launch(geometry_, operands, partition_, {.stamp = repair_.next_stamp()}, stream);
+    repair_(operands, stream);
+  }
+
+  [[nodiscard]] std::int64_t scratch_bytes() const override {
+    return geometry_.margins().bytes + repair_.scratch_bytes() + roots_.bytes + spectrum_.bytes;
+  }
+
+ private:
+  void launch(const Geometry& geometry, const Operands& operands, const Partition& partition, Run run,
+              Stream stream) {
+    kernel_->launch(operands.batch * count_pairs(geometry.tiles_per_item()),
+                    {operands.input.address, operands.output.address, geometry.margins(), roots_, spectrum_,
+                     repair_.alarm(), geometry.frame(operands), partition, run, geometry.fill(), gain_},
+                    stream);
+  }
+
+  std::unique_ptr<Kernel> kernel_;
+  Geometry geometry_;
+  Repair repair_;
+  Buffer roots_;
+  Buffer spectrum_;
+  Partition partition_{};
+  RealBytes gain_;
+};
+
+double estimate(const Problem& problem, const Tiling& tiling, const Device& device) {
+  const auto pairs = static_cast<double>(problem.batch * count_pairs(count_tiles(problem, tiling.step)));
+  const double points = pairs * static_cast<double>(tiling.fft.points());
+  const auto parts = static_cast<double>(volume(tiling.counts));
+  const auto outputs = static_cast<double>(problem.batch * volume(problem.output));
+  const auto input_size = static_cast<double>(size_of(problem.input_type));
+  const auto output_size = static_cast<double>(size_of(problem.output_type));
+  // Rows narrower than a cache line waste the rest of it.
+  const double narrowness = std::max(1.0, 32.0 / static_cast<double>(power_of_two(tiling.fft.x_bits)));
+  const double spectrum_bytes =
+      parts * static_cast<double>(tiling.fft.points() * 2 * size_of(problem.sum_type));
+  return estimate_seconds(
+      {.groups = pairs,
+       .memory_bytes = outputs * (input_size + output_size),
+       .cache_bytes = 2 * points * parts * input_size + outputs * output_size +
+                      (spectrum_bytes > 32768 ? pairs * spectrum_bytes : 0),
+       .local_words = points * ((parts + 1) * (tiling.fft.local_words() + 3 * narrowness) + 2 * parts),
+       .real_operations = points * ((parts + 1) * tiling.fft.operations() + 6 * parts),
+       .other_instructions = points * (parts + 1) * (8 + tiling.fft.local_words())},
+      tiling.program(problem, device), device);
+}
+
+/// An axis without taps is only as long as it takes to fill a group or a cache line.
+bool is_sensible(const Problem& problem, const Tiling& tiling) {
+  const GroupFft& fft = tiling.fft;
+  const std::int64_t bits = fft.y_bits + fft.x_bits;
+  if (fft.along_y && (fft.y_bits < 3 || fft.x_bits < (fft.along_x ? 4 : 3))) return false;
+  if (!fft.along_y && fft.y_bits > 0 && (bits > 11 || fft.x_bits < 7 || problem.output[y_axis] == 1))
+    return false;
+  if (!fft.along_x && fft.along_y && fft.x_bits > 5) return false;
+  const std::int64_t registers = power_of_two(fft.register_bits) * size_of(problem.sum_type) / 2;
+  return volume(tiling.counts) == 1 ||
+         (volume(tiling.counts) <= most_parts && registers <= 64 && registers * fft.threads() <= 16384);
+}
+
+std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
+  std::vector<Recipe> found;
+  for (int bits = 10; bits <= (device.info.is_gpu ? 14 : 12); bits += device.info.is_gpu ? 1 : 2) {
+    for (int y_bits = 0; y_bits <= bits - 3; ++y_bits) {
+      for (int register_bits = 4; register_bits <= (device.info.is_gpu ? 6 : 4); ++register_bits) {
+        const Parameters parameters{{"height", power_of_two(y_bits)},
+                                    {"width", power_of_two(bits - y_bits)},
+                                    {"values", power_of_two(register_bits)}};
+        const Tiling tiling(problem, parameters);
+        if (tiling.fft.threads() < 32 || !tiling.fft.fits(device.limits) || !is_sensible(problem, tiling))
+          continue;
+        found.push_back({parameters, estimate(problem, tiling, device)});
+      }
+    }
+  }
+  return found;
+}
+
+std::optional<std::string> objection(const Problem& problem, const Device& device) {
+  if (!recipes(problem, device).empty()) return std::nullopt;
+  return fmt::format("the kernel is more than {} tiles large", most_parts);
+}
+
+std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Parameters& parameters,
+                                const Device& device) {
+  return std::make_unique<TileFftExecutor>(problem, taps, Tiling(problem, parameters),
+                                           as_accelerator(device));
+}
+
+}  // namespace
+
+const Solver tile_fft_solver{"tile-fft", objection, recipes, build};
+
+}  // namespace faltung

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <vector>
+
+#include "convolve/problem.hpp"
+
+namespace faltung {
+
+/// A caller's convolution, checked and reduced to the canonical problem.
+struct Reduction {
+  Problem problem;
+  std::vector<double> taps;
+  /// The image axis behind z, y and x, or -1. The others are the batch.
+  std::array<int, 3> image_axes{-1, -1, -1};
+  Shape input_shape;
+  Shape output_shape;
+};
+
+/// The image's strides decide which axis becomes x, and so bear on speed alone.
+[[nodiscard]] Reduction reduce(const ConstView& image, const ConstView& kernel,
+                               const ConvolutionOptions& options);
+
+/// Calls `run` as few times as the strides of the batch axes allow.
+void for_each_batch(const Reduction& reduction, const ConstView& image, const View& out,
+                    const std::function<void(const Operands&)>& run);
+
+}  // namespace faltung

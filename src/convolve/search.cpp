@@ -1,0 +1,146 @@
+#include "convolve/search.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "plan/timing.hpp"
+#include "runtime/cpu/cpu.hpp"
+#include "runtime/registry.hpp"
+
+namespace faltung {
+namespace {
+
+constexpr std::array cpu_solvers{&cpu_direct_solver, &cpu_fft_solver};
+constexpr std::array gpu_solvers{&direct_solver, &texture_solver, &tile_fft_solver, &fft_solver};
+
+const Solver* find_solver(std::span<const Solver* const> solvers, std::string_view method) {
+  const auto found = std::ranges::find(solvers, method, &Solver::method);
+  return found == solvers.end() ? nullptr : *found;
+}
+
+std::string list_methods(std::span<const Solver* const> solvers) {
+  std::string text = "auto";
+  for (const Solver* solver : solvers) text += fmt::format(", {}", solver->method);
+  return text;
+}
+
+/// Boundary, fill and origin hardly bear on time, so problems that differ only in those share their wisdom.
+Signature signature_of(const Problem& problem, const Device& device) {
+  Signature signature{fmt::format("convolve {} to {} in {}", name_of(problem.input_type),
+                                  name_of(problem.output_type), name_of(problem.sum_type)),
+                      {problem.batch}};
+  if (device.memory == Memory::host) signature.kind += fmt::format(" on {} threads", num_threads());
+  for (const Triple& extents : {problem.output, problem.kernel}) {
+    signature.sizes.insert(signature.sizes.end(), extents.begin(), extents.end());
+  }
+  return signature;
+}
+
+Problem resized(Problem problem, std::span<const std::int64_t> sizes) {
+  const Triple output{sizes[1], sizes[2], sizes[3]};
+  const Triple kernel{sizes[4], sizes[5], sizes[6]};
+  if (std::tuple(problem.batch, problem.output, problem.kernel) == std::tuple(sizes[0], output, kernel))
+    return problem;
+  problem.batch = sizes[0];
+  problem.input = problem.output = output;
+  problem.kernel = kernel;
+  problem.lead = {kernel[0] / 2, kernel[1] / 2, kernel[2] / 2};
+  return problem;
+}
+
+std::vector<Candidate> enumerate(const Problem& problem, const Device& device, std::string_view method) {
+  std::vector<Candidate> candidates;
+  for (const Solver* solver : solvers_of(device)) {
+    if ((method != "auto" && method != solver->method) || objection_to(solver->method, problem, device))
+      continue;
+    for (Recipe& recipe : solver->recipes(problem, device)) {
+      candidates.push_back(
+          {std::string(solver->method), std::move(recipe.parameters), recipe.estimated_seconds});
+    }
+  }
+  return candidates;
+}
+
+std::vector<double> time_candidates(std::span<const Candidate> candidates, const Problem& problem, Taps taps,
+                                    const Device& device) {
+  const auto unless_it_fails = [](const auto& attempt) {
+    try {
+      return attempt();
+    } catch (const Error&) {
+      return std::numeric_limits<double>::infinity();
+    }
+  };
+  if (device.memory != Memory::host) {
+    // Compile side by side first; the programs stay cached, while scratch memory is held one candidate at a
+    // time.
+    parallel_for(std::ssize(candidates), num_threads(), [&](std::int64_t index, int) {
+      unless_it_fails([&] {
+        build(candidates[index], problem, taps, device).reset();
+        return 0.0;
+      });
+    });
+  }
+  const Buffer input = random_buffer(device, problem.input_type, problem.batch * volume(problem.input));
+  const Buffer output =
+      allocate_on(device, problem.batch * volume(problem.output) * size_of(problem.output_type));
+  const Operands operands{dense_operand(input.address, problem.input, problem.input_type),
+                          dense_operand(output.address, problem.output, problem.output_type), problem.batch};
+  std::vector<double> times;
+  for (const Candidate& candidate : candidates) {
+    times.push_back(unless_it_fails([&] {
+      const auto executor = build(candidate, problem, taps, device);
+      return time_on_device(device, [&] { executor->run(operands, {}); });
+    }));
+  }
+  return times;
+}
+
+}  // namespace
+
+std::span<const Solver* const> solvers_of(const Device& device) {
+  if (device.memory == Memory::host) return cpu_solvers;
+  return gpu_solvers;
+}
+
+void require_known_method(std::string_view method) {
+  if (method != "auto" && find_solver(gpu_solvers, method) == nullptr) {
+    reject("unknown method '{}'; expected one of {}", method, list_methods(gpu_solvers));
+  }
+}
+
+std::optional<std::string> objection_to(std::string_view method, const Problem& problem,
+                                        const Device& device) {
+  if (problem.sum_type == ElementType::float64 && !device.info.has_float64)
+    return "the device has no float64";
+  if (method == "auto") return objection_to("direct", problem, device);
+  const Solver* solver = find_solver(solvers_of(device), method);
+  if (solver == nullptr) return "its methods are " + list_methods(solvers_of(device));
+  return solver->objection == nullptr ? std::nullopt : solver->objection(problem, device);
+}
+
+Search make_search(const Problem& problem, Taps taps, const Device& device, std::string_view method) {
+  return {device, signature_of(problem, device),
+          [problem, &device, name = std::string(method)](std::span<const std::int64_t> sizes) {
+            return enumerate(resized(problem, sizes), device, name);
+          },
+          [problem, taps, &device](std::span<const Candidate> candidates) {
+            return time_candidates(candidates, problem, taps, device);
+          }};
+}
+
+std::unique_ptr<Executor> build(const Candidate& candidate, const Problem& problem, Taps taps,
+                                const Device& device) {
+  return find_solver(solvers_of(device), candidate.method)
+      ->build(problem, taps, candidate.parameters, device);
+}
+
+Operand dense_operand(const Address& address, const Triple& extents, ElementType type) {
+  const std::int64_t size = size_of(type);
+  return {address,
+          {extents[y_axis] * extents[x_axis] * size, extents[x_axis] * size, size},
+          volume(extents) * size};
+}
+
+}  // namespace faltung

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "runtime/accelerator.hpp"
+
+namespace faltung {
+
+/// The shape of one use of kernels/group/fft.cl: a tile of complex elements in the registers of one group.
+struct GroupFft {
+  ElementType real_type = ElementType::float32;
+  std::int64_t y_bits = 0;
+  std::int64_t x_bits = 0;
+  bool along_y = false;
+  bool along_x = false;
+  std::int64_t register_bits = 4;  ///< 3 to 6.
+
+  [[nodiscard]] std::int64_t points() const;
+  [[nodiscard]] std::int64_t threads() const;
+  [[nodiscard]] std::int64_t levels() const;
+  [[nodiscard]] std::int64_t stages() const;
+  [[nodiscard]] bool fits(const Limits& limits) const;
+
+  /// For one direction and one point: arithmetic instructions, and words through shared memory and L1.
+  [[nodiscard]] double operations() const;
+  [[nodiscard]] double local_words() const;
+
+  /// A program with this transform's constants, for a kernel that holds `copies` tiles in registers.
+  [[nodiscard]] ProgramSource program(std::string entry, const Limits& limits, int copies = 1) const;
+
+  /// The table that the kernel takes as `roots`.
+  [[nodiscard]] Buffer make_roots(const Accelerator& device) const;
+};
+
+}  // namespace faltung

@@ -1,0 +1,156 @@
+#include "plan/planner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "plan/wisdom.hpp"
+
+namespace faltung {
+namespace {
+
+using Candidates = std::vector<Candidate>;
+
+const Candidate* find_recipe(const Candidates& candidates, const Candidate& wanted) {
+  const auto found =
+      std::ranges::find_if(candidates, [&](const Candidate& each) { return each.is_same_recipe(wanted); });
+  return found == candidates.end() ? nullptr : &*found;
+}
+
+bool has_method(const Candidates& candidates, const std::string& method) {
+  return std::ranges::find(candidates, method, &Candidate::method) != candidates.end();
+}
+
+/// In octaves, summed over the sizes. Infinite between problems that say nothing about each other.
+double distance(const Signature& first, const Signature& second) {
+  constexpr double unrelated = std::numeric_limits<double>::infinity();
+  if (first.kind != second.kind || first.sizes.size() != second.sizes.size()) return unrelated;
+  double sum = 0;
+  for (std::size_t index = 0; index < first.sizes.size(); ++index) {
+    if (second.sizes[index] <= 0) return unrelated;
+    sum += std::abs(
+        std::log2(static_cast<double>(first.sizes[index]) / static_cast<double>(second.sizes[index])));
+  }
+  return sum;
+}
+
+const Timings* nearest_problem(const Signature& problem, const Wisdom& stored, const Wisdom& shipped) {
+  double least = 5;
+  const Timings* nearest = nullptr;
+  for (const Wisdom* wisdom : {&stored, &shipped}) {
+    for (const Timings& timings : *wisdom) {
+      const double apart = distance(problem, timings.problem);
+      if (apart < least) std::tie(least, nearest) = std::pair(apart, &timings);
+    }
+  }
+  return nearest;
+}
+
+/// A recipe that was not timed on the neighbour is taken to be as disappointing as the worst that was.
+void calibrate(Candidates& candidates, const Search& search, const Timings& neighbour) {
+  Candidates ratios;
+  std::map<std::string, double> worst;
+  for (Candidate estimated : search.enumerate(neighbour.problem.sizes)) {
+    const Candidate* timed = find_recipe(neighbour.candidates, estimated);
+    if (timed == nullptr) continue;
+    estimated.seconds = timed->seconds / estimated.seconds;
+    worst[estimated.method] = std::max(worst[estimated.method], estimated.seconds);
+    ratios.push_back(estimated);
+  }
+  for (Candidate& candidate : candidates) {
+    if (!worst.contains(candidate.method)) continue;
+    const Candidate* ratio = find_recipe(ratios, candidate);
+    candidate.seconds *= ratio != nullptr ? ratio->seconds : worst[candidate.method];
+    candidate.basis = Basis::tuning;
+  }
+}
+
+/// Puts the timed candidates in the place of all others of their methods. Times of recipes that are no longer
+/// offered are left out, so no file can make a solver run with parameters that it did not choose.
+void substitute(Candidates& candidates, Candidates timed) {
+  std::erase_if(timed, [&](const Candidate& each) { return find_recipe(candidates, each) == nullptr; });
+  std::erase_if(candidates, [&](const Candidate& each) { return has_method(timed, each.method); });
+  candidates.insert(candidates.begin(), timed.begin(), timed.end());
+}
+
+void sort_by_time(Candidates& candidates) { std::ranges::stable_sort(candidates, {}, &Candidate::seconds); }
+
+/// Judged by the plain estimates, so that the verdict does not move as wisdom grows.
+std::map<std::string, double> best_estimates(const Search& search) {
+  Candidates estimates = search.enumerate(search.problem.sizes);
+  sort_by_time(estimates);
+  std::map<std::string, double> relative;
+  for (const Candidate& each : estimates)
+    relative.try_emplace(each.method, each.seconds / estimates.front().seconds);
+  return relative;
+}
+
+}  // namespace
+
+Candidates rank_candidates(const Search& search) {
+  Candidates candidates = search.enumerate(search.problem.sizes);
+  const Wisdom stored = stored_wisdom(search.device);
+  if (const Timings* neighbour = nearest_problem(search.problem, stored, shipped_tuning(search.device))) {
+    calibrate(candidates, search, *neighbour);
+  }
+  if (const auto exact = std::ranges::find(stored, search.problem, &Timings::problem);
+      exact != stored.end()) {
+    substitute(candidates, exact->candidates);
+  }
+  sort_by_time(candidates);
+  return candidates;
+}
+
+Candidates measure_candidates(const Search& search, const Thoroughness& thoroughness) {
+  Candidates candidates =
+      thoroughness.ignore_wisdom ? search.enumerate(search.problem.sizes) : rank_candidates(search);
+  sort_by_time(candidates);
+  const auto relative_estimates = best_estimates(search);
+  Candidates shortlist;
+  std::map<std::string, std::size_t> taken;
+  for (const Candidate& each : candidates) {
+    if (each.was_timed() || relative_estimates.at(each.method) > thoroughness.hopeless_ratio) continue;
+    if (taken[each.method]++ < thoroughness.recipes_per_method) shortlist.push_back(each);
+  }
+  if (!shortlist.empty()) {
+    const std::vector<double> times = search.time(shortlist);
+    for (std::size_t index = 0; index < times.size(); ++index) {
+      shortlist[index].seconds = times[index];
+      shortlist[index].basis = Basis::measurement;
+    }
+    substitute(candidates, shortlist);
+    std::erase_if(shortlist, [](const Candidate& each) { return std::isinf(each.seconds); });
+    sort_by_time(shortlist);
+    store_wisdom(search.device, {search.problem, shortlist});
+  }
+  sort_by_time(candidates);
+  // A mere estimate does not displace what was asked to be measured.
+  std::ranges::stable_partition(
+      candidates, [](const Candidate& each) { return each.was_timed() && !std::isinf(each.seconds); });
+  return candidates;
+}
+
+std::string to_string(const Parameters& parameters) {
+  std::vector<std::string> words;
+  for (const auto& [name, value] : parameters) words.push_back(fmt::format("{}={}", name, value));
+  return fmt::format("{}", fmt::join(words, " "));
+}
+
+std::string format_ranking(std::span<const Candidate> ranking) {
+  constexpr int shown_per_method = 3;
+  constexpr std::array bases{"estimated", "estimated from tuning", "stored wisdom", "measured"};
+  std::string text;
+  std::map<std::string, int> shown;
+  for (const Candidate& each : ranking) {
+    if (shown[each.method]++ >= shown_per_method) continue;
+    text += fmt::format("{} {:<9}{:>11.4f} ms  {:<22} {}\n", text.empty() ? '*' : ' ', each.method,
+                        1e3 * each.seconds, bases.at(static_cast<std::size_t>(each.basis)),
+                        to_string(each.parameters));
+  }
+  return text;
+}
+
+}  // namespace faltung

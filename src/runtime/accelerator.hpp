@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <type_traits>
+
+#include "core/fail.hpp"
+#include "core/layout.hpp"
+#include "runtime/device.hpp"
+#include "runtime/program_cache.hpp"
+#include "runtime/program_source.hpp"
+#include "runtime/staging_pool.hpp"
+
+namespace faltung {
+
+/// Device memory. It is freed with the last copy, once queued work has finished with it.
+struct Buffer {
+  std::shared_ptr<void> owner;
+  Address address;
+  std::int64_t bytes = 0;
+};
+
+/// Existing device memory, as the texture unit reads it: a line of elements.
+struct Texture {
+  std::shared_ptr<void> owner;
+  std::uint64_t handle = 0;
+  std::int64_t first_element = 0;  ///< The index of the element at the address it was made for.
+};
+
+/// Refers to the bytes of one kernel argument, for the length of a `launch` call.
+struct Argument {
+  template <class T>
+  requires std::is_trivially_copyable_v<T> Argument(const T& value) : data(&value), size(sizeof value) {}
+  /// Passes the base alone: kernels that take an offset take it apart, as OpenCL requires.
+  Argument(const Address& address) : Argument(address.base) {}
+  Argument(const Buffer& buffer) : Argument(buffer.address) {}
+  Argument(const Texture& texture) : Argument(texture.handle) {}
+  Argument(const std::vector<std::byte>& bytes) : data(bytes.data()), size(bytes.size()) {}
+
+  const void* data;
+  std::size_t size;
+};
+
+/// One user's handle on a compiled kernel. It is not for two threads at once.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+  virtual void launch(std::int64_t groups, std::initializer_list<Argument> arguments, Stream stream) = 0;
+};
+
+/// Kernels number their groups in 31 bits.
+[[nodiscard]] inline unsigned checked_group_count(std::int64_t groups) {
+  if (groups >> 31 != 0)
+    fail(ErrorKind::unsupported, "the work needs {} groups, over the limit of 2^31", groups);
+  return static_cast<unsigned>(groups);
+}
+
+/// A loaded program, which every plan on its device shares.
+class Program {
+ public:
+  virtual ~Program() = default;
+  [[nodiscard]] virtual std::unique_ptr<Kernel> make_kernel() const = 0;
+};
+
+/// A device that runs kernels. All of it is safe to call from several threads, and its context opens on first
+/// use.
+class Accelerator : public Device {
+ public:
+  virtual ~Accelerator() = default;
+
+  [[nodiscard]] virtual bool is_open() const = 0;
+  [[nodiscard]] virtual bool owns(const Address& address) const = 0;
+
+  [[nodiscard]] virtual Buffer allocate(std::int64_t bytes) const = 0;
+  /// Host memory that the device's copy engines reach directly.
+  [[nodiscard]] virtual std::shared_ptr<void> allocate_pinned(std::int64_t bytes) const = 0;
+  [[nodiscard]] virtual Texture make_texture(const Address& first, ByteRange range,
+                                             ElementType type) const = 0;
+  /// How many elements `make_texture` would need, to compare with `limits.texture_elements`.
+  [[nodiscard]] virtual std::int64_t texture_length(const Address& first, ByteRange range,
+                                                    ElementType type) const = 0;
+
+  /// These only queue the copy: host memory must stay as it is until `synchronize`.
+  virtual void upload(const void* source, const Address& destination, std::int64_t bytes, Stream) const = 0;
+  virtual void download(const Address& source, void* destination, std::int64_t bytes, Stream) const = 0;
+  virtual void copy(const Address& source, const Address& destination, std::int64_t bytes, Stream) const = 0;
+  virtual void synchronize(Stream stream) const = 0;
+
+  /// Everything besides the source that decides what `compile` returns.
+  [[nodiscard]] virtual std::string compiler_identity() const = 0;
+  [[nodiscard]] virtual std::string compile(const ProgramSource& source) const = 0;
+  [[nodiscard]] virtual std::shared_ptr<Program> load(const ProgramSource& source,
+                                                      const std::string& binary) const = 0;
+
+  /// Compiles the program unless it is in memory or in the disk cache.
+  [[nodiscard]] std::unique_ptr<Kernel> make_kernel(const ProgramSource& source) const {
+    return programs_.get(*this, source)->make_kernel();
+  }
+
+  [[nodiscard]] StagingPool::Lease borrow_staging() const { return staging_.borrow(*this); }
+
+  /// A new buffer that holds `values` when the call returns.
+  template <class T>
+  [[nodiscard]] Buffer make_buffer(const std::vector<T>& values) const {
+    Buffer buffer = allocate(static_cast<std::int64_t>(values.size() * sizeof(T)));
+    upload(values.data(), buffer.address, buffer.bytes, {});
+    synchronize({});
+    return buffer;
+  }
+
+ private:
+  mutable ProgramCache programs_;
+  mutable StagingPool staging_;
+};
+
+/// `device` must not be the CPU.
+[[nodiscard]] inline const Accelerator& as_accelerator(const Device& device) {
+  return static_cast<const Accelerator&>(device);
+}
+
+}  // namespace faltung

@@ -1,0 +1,108 @@
+#pragma once
+
+// The part of the CUDA driver API that faltung uses, declared here so that a build needs no CUDA toolkit.
+// tests/runtime compares it with cuda.h.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+struct CUctx_st;
+struct CUfunc_st;
+struct CUmod_st;
+struct CUstream_st;
+
+namespace faltung::cuda {
+
+using Result = int;
+using Pointer = unsigned long long;
+using TextureObject = unsigned long long;
+
+constexpr int api_version = 12000;
+constexpr Result out_of_memory = 2;
+
+enum class Attribute {
+  max_threads_per_block = 1,
+  clock_kilohertz = 13,
+  texture_alignment = 14,
+  multiprocessor_count = 16,
+  memory_clock_kilohertz = 36,
+  memory_bus_bits = 37,
+  compute_capability_major = 75,
+  compute_capability_minor = 76,
+  float32_to_float64_ratio = 87,
+  max_shared_bytes_per_block = 97,
+};
+
+constexpr int function_max_dynamic_shared_bytes = 8;
+constexpr int pointer_device_ordinal = 9;
+constexpr int linear_resource = 2;
+constexpr unsigned read_as_integer = 1;
+
+enum class TexelFormat { uint8 = 0x01, uint16 = 0x02, uint32 = 0x03 };
+
+struct LinearResource {
+  int type = linear_resource;
+  Pointer pointer = 0;
+  TexelFormat format{};
+  unsigned channels = 0;
+  std::size_t bytes = 0;
+  std::array<int, 28> reserved{};
+};
+
+struct TextureSettings {
+  std::array<int, 3> address_modes{};
+  int filter_mode = 0;
+  unsigned flags = read_as_integer;
+  std::array<int, 21> reserved{};
+};
+
+// clang-format off
+#define FALTUNG_CUDA_FUNCTIONS(X)                                                                           \
+  X(cuInit, unsigned)                                                                                       \
+  X(cuGetErrorString, Result, const char**)                                                                 \
+  X(cuDeviceGetCount, int*)                                                                                 \
+  X(cuDeviceGet, int*, int)                                                                                 \
+  X(cuDeviceGetName, char*, int, int)                                                                       \
+  X(cuDeviceGetAttribute, int*, Attribute, int)                                                             \
+  X(cuDeviceTotalMem, std::size_t*, int)                                                                    \
+  X(cuDeviceGetTexture1DLinearMaxWidth, std::size_t*, TexelFormat, unsigned, int)                           \
+  X(cuDevicePrimaryCtxRetain, CUctx_st**, int)                                                              \
+  X(cuDevicePrimaryCtxGetState, int, unsigned*, int*)                                                       \
+  X(cuCtxPushCurrent, CUctx_st*)                                                                            \
+  X(cuCtxPopCurrent, CUctx_st**)                                                                            \
+  X(cuCtxSynchronize)                                                                                       \
+  X(cuMemAlloc, Pointer*, std::size_t)                                                                      \
+  X(cuMemFree, Pointer)                                                                                     \
+  X(cuMemHostAlloc, void**, std::size_t, unsigned)                                                          \
+  X(cuMemFreeHost, void*)                                                                                   \
+  X(cuMemcpyHtoDAsync, Pointer, const void*, std::size_t, CUstream_st*)                                     \
+  X(cuMemcpyDtoHAsync, void*, Pointer, std::size_t, CUstream_st*)                                           \
+  X(cuMemcpyDtoDAsync, Pointer, Pointer, std::size_t, CUstream_st*)                                         \
+  X(cuPointerGetAttribute, void*, int, Pointer)                                                             \
+  X(cuStreamSynchronize, CUstream_st*)                                                                      \
+  X(cuModuleLoadData, CUmod_st**, const void*)                                                              \
+  X(cuModuleGetFunction, CUfunc_st**, CUmod_st*, const char*)                                               \
+  X(cuFuncSetAttribute, CUfunc_st*, int, int)                                                               \
+  X(cuLaunchKernel, CUfunc_st*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,       \
+    CUstream_st*, void**, void**)                                                                           \
+  X(cuTexObjectCreate, TextureObject*, const LinearResource*, const TextureSettings*, const void*)          \
+  X(cuTexObjectDestroy, TextureObject)
+// clang-format on
+
+struct Driver {
+  /// Loads and initialises the driver, or throws with the reason.
+  Driver();
+
+  /// Throws unless `result` is success. `action` completes "CUDA failed to ...".
+  void check(Result result, std::string_view action) const;
+
+  int version = 0;  ///< 12040 for CUDA 12.4.
+
+#define FALTUNG_DECLARE(name, ...) Result (*name)(__VA_ARGS__) = nullptr;
+  FALTUNG_CUDA_FUNCTIONS(FALTUNG_DECLARE)
+#undef FALTUNG_DECLARE
+};
+
+}  // namespace faltung::cuda

@@ -1,0 +1,95 @@
+#include "runtime/cuda/nvrtc.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <memory>
+
+#include "core/fail.hpp"
+#include "runtime/shared_library.hpp"
+
+namespace faltung::cuda {
+namespace {
+
+SharedLibrary load_nvrtc(int driver_major) {
+  std::vector<std::string> names;
+  for (int major = std::min(driver_major, 13); major >= 12; --major) {
+    const std::string name = fmt::format("libnvrtc.so.{}", major);
+    names.push_back(name);
+    if (const char* home = std::getenv("CUDA_HOME")) names.push_back(fmt::format("{}/lib64/{}", home, name));
+    names.push_back("/usr/local/cuda/lib64/" + name);
+  }
+  try {
+    return SharedLibrary(names);
+  } catch (const Error& error) {
+    fail(ErrorKind::unsupported,
+         "NVRTC is missing ({}); install the CUDA toolkit, or set CUDA_HOME or LD_LIBRARY_PATH to find it",
+         error.what());
+  }
+}
+
+}  // namespace
+
+Nvrtc::Nvrtc(int driver_major) {
+  const SharedLibrary library = load_nvrtc(driver_major);
+  library.bind(create_, "nvrtcCreateProgram");
+  library.bind(compile_, "nvrtcCompileProgram");
+  library.bind(destroy_, "nvrtcDestroyProgram");
+  library.bind(log_.size, "nvrtcGetProgramLogSize");
+  library.bind(log_.text, "nvrtcGetProgramLog");
+  library.bind(cubin_.size, "nvrtcGetCUBINSize");
+  library.bind(cubin_.text, "nvrtcGetCUBIN");
+  library.bind(ptx_.size, "nvrtcGetPTXSize");
+  library.bind(ptx_.text, "nvrtcGetPTX");
+
+  int (*get_version)(int*, int*) = nullptr;
+  int (*count_architectures)(int*) = nullptr;
+  int (*list_architectures)(int*) = nullptr;
+  library.bind(get_version, "nvrtcVersion");
+  library.bind(count_architectures, "nvrtcGetNumSupportedArchs");
+  library.bind(list_architectures, "nvrtcGetSupportedArchs");
+  int major = 0;
+  int minor = 0;
+  int count = 0;
+  get_version(&major, &minor);
+  version_ = fmt::format("{}.{}", major, minor);
+  count_architectures(&count);
+  architectures_.resize(count);
+  list_architectures(architectures_.data());
+}
+
+std::string Nvrtc::Getter::operator()(void* program) const {
+  std::size_t bytes = 0;
+  size(program, &bytes);
+  std::string result(bytes, '\0');
+  text(program, result.data());
+  return result;
+}
+
+Nvrtc::Output Nvrtc::compile(const ProgramSource& source, int architecture) const {
+  const auto newer = std::ranges::upper_bound(architectures_, architecture);
+  if (newer == architectures_.begin()) {
+    fail(ErrorKind::unsupported, "NVRTC {} cannot compile for sm_{}; install NVRTC 12", version_,
+         architecture);
+  }
+  const bool native = *(newer - 1) == architecture;
+  const std::string target = fmt::format("-arch={}_{}", native ? "sm" : "compute", *(newer - 1));
+  const std::array options{target.c_str(), "-std=c++17", "--ptxas-options=-v"};
+
+  void* program = nullptr;
+  const std::string text = expand(source);
+  if (create_(&program, text.c_str(), source.entry.c_str(), 0, nullptr, nullptr) != 0) {
+    fail(ErrorKind::device, "NVRTC failed to take the source of {}", source.entry);
+  }
+  const std::unique_ptr<void*, int (*)(void**)> cleanup(&program, destroy_);
+  const int status = compile_(program, options.size(), options.data());
+  const std::string log = log_(program).c_str();  // NOLINT(readability-redundant-string-cstr): drops the NUL
+  // A warning may mean that a line has another meaning in CUDA than in OpenCL.
+  if (status != 0 || log.find("warning #") != std::string::npos) {
+    fail(ErrorKind::device, "NVRTC {} failed to compile {}: {}", version_, source.entry,
+         log.substr(0, log.find('\n')));
+  }
+  return {native ? cubin_(program) : ptx_(program), log};
+}
+
+}  // namespace faltung::cuda

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "runtime/program_source.hpp"
+
+namespace faltung::cuda {
+
+/// NVIDIA's run-time compiler. It needs no GPU.
+class Nvrtc {
+ public:
+  /// Loads the newest NVRTC whose code a driver of this major version runs, or throws with the reason.
+  explicit Nvrtc(int driver_major);
+
+  struct Output {
+    std::string binary;
+    std::string log;  ///< Holds the registers and spills of the kernel.
+  };
+
+  /// `architecture` is 90 for sm_90. A card newer than the compiler gets PTX, which its driver compiles.
+  [[nodiscard]] Output compile(const ProgramSource& source, int architecture) const;
+
+  [[nodiscard]] const std::string& version() const { return version_; }
+  [[nodiscard]] int oldest_architecture() const { return architectures_.front(); }
+
+ private:
+  using SizeFunction = int(void*, std::size_t*);
+  using TextFunction = int(void*, char*);
+  struct Getter {
+    SizeFunction* size = nullptr;
+    TextFunction* text = nullptr;
+
+    [[nodiscard]] std::string operator()(void* program) const;
+  };
+
+  int (*create_)(void**, const char*, const char*, int, const char* const*, const char* const*) = nullptr;
+  int (*compile_)(void*, int, const char* const*) = nullptr;
+  int (*destroy_)(void**) = nullptr;
+  Getter log_, cubin_, ptx_;
+  std::string version_;
+  std::vector<int> architectures_;  ///< Ascending.
+};
+
+}  // namespace faltung::cuda

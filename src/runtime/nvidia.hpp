@@ -1,0 +1,16 @@
+#pragma once
+
+// Facts about NVIDIA's architectures that its drivers do not report. `capability` is 90 for sm_90.
+
+namespace faltung {
+
+constexpr int nvidia_lanes_per_unit(int capability) {
+  return capability == 60 || (capability >= 70 && capability <= 80) ? 64 : 128;
+}
+
+/// The chips with stacked memory and float64 at half the rate of float32.
+constexpr bool is_nvidia_data_centre_chip(int capability) {
+  return capability >= 60 && capability <= 100 && capability % 10 == 0;
+}
+
+}  // namespace faltung

@@ -1,0 +1,61 @@
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace faltung::opencl {
+
+// clang-format off
+#define FALTUNG_OPENCL_FUNCTIONS(X)                                                                         \
+  X(clGetPlatformIDs) X(clGetDeviceIDs) X(clGetDeviceInfo)                                                  \
+  X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clFinish)       \
+  X(clFlush) X(clCreateBuffer) X(clCreateImage) X(clReleaseMemObject) X(clGetMemObjectInfo)                 \
+  X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) X(clEnqueueCopyBuffer)                                     \
+  X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject)                                                          \
+  X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clBuildProgram) X(clGetProgramInfo)           \
+  X(clGetProgramBuildInfo) X(clReleaseProgram)                                                              \
+  X(clCreateKernel) X(clSetKernelArg) X(clEnqueueNDRangeKernel) X(clReleaseKernel)
+// clang-format on
+
+/// The OpenCL loader's functions, found at run time.
+struct Api {
+  /// Throws with the reason if there is no loader.
+  Api();
+
+#define FALTUNG_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
+  FALTUNG_OPENCL_FUNCTIONS(FALTUNG_DECLARE)
+#undef FALTUNG_DECLARE
+
+  template <class T>
+  [[nodiscard]] T device_value(cl_device_id device, cl_device_info what) const {
+    T value{};
+    clGetDeviceInfo(device, what, sizeof value, &value, nullptr);
+    return value;
+  }
+
+  [[nodiscard]] std::string device_text(cl_device_id device, cl_device_info what) const;
+};
+
+/// Throws unless `status` is success. `action` completes "OpenCL failed to ...".
+void check(cl_int status, std::string_view action);
+
+/// One reference to an OpenCL object.
+template <class Handle>
+using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
+
+/// Calls a `clCreate` function, whose last parameter receives the status, and owns the result.
+template <class Create, class Handle, class... Arguments>
+[[nodiscard]] Owned<Handle> create(std::string_view action, Create function, cl_int (*release)(Handle),
+                                   Arguments... arguments) {
+  cl_int status = CL_SUCCESS;
+  Handle handle = function(arguments..., &status);
+  check(status, action);
+  return {handle, release};
+}
+
+}  // namespace faltung::opencl

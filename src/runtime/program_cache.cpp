@@ -1,0 +1,61 @@
+#include "runtime/program_cache.hpp"
+
+#include "core/atomic_file.hpp"
+#include "faltung/error.hpp"
+#include "runtime/accelerator.hpp"
+#include "runtime/cache_folder.hpp"
+
+namespace faltung {
+namespace {
+
+// A cache file is the digest of a binary, then the binary. Drivers crash on damaged binaries.
+constexpr std::size_t digest_length = 32;
+
+std::shared_ptr<Program> load_cached(const Accelerator& device, const ProgramSource& source,
+                                     const std::filesystem::path& file) {
+  const std::string contents = read_file_or_nothing(file);
+  if (contents.size() <= digest_length) return nullptr;
+  const std::string binary = contents.substr(digest_length);
+  if (!contents.starts_with(digest(binary))) return nullptr;
+  try {
+    return device.load(source, binary);
+  } catch (const Error&) {
+    return nullptr;
+  }
+}
+
+void store_if_possible(const std::filesystem::path& file, const std::string& binary) {
+  std::error_code ignored;
+  std::filesystem::create_directories(file.parent_path(), ignored);
+  try {
+    write_file_atomically(file, digest(binary) + binary);
+  } catch (const Error&) {
+    // The next process compiles again.
+  }
+}
+
+std::shared_ptr<Program> load_or_compile(const Accelerator& device, const ProgramSource& source,
+                                         const std::string& key) {
+  const auto folder = cache_folder();
+  if (!folder) return device.load(source, device.compile(source));
+  const auto file = *folder / "programs" / digest(device.compiler_identity() + key);
+  if (auto program = load_cached(device, source, file)) return program;
+  const std::string binary = device.compile(source);
+  store_if_possible(file, binary);
+  return device.load(source, binary);
+}
+
+}  // namespace
+
+std::shared_ptr<Program> ProgramCache::get(const Accelerator& device, const ProgramSource& source) {
+  const std::string key = digest(expand(source));
+  std::unique_lock table_lock(mutex_);
+  Slot& slot = slots_[key];
+  table_lock.unlock();
+
+  const std::lock_guard slot_lock(slot.mutex);
+  if (!slot.program) slot.program = load_or_compile(device, source, key);
+  return slot.program;
+}
+
+}  // namespace faltung

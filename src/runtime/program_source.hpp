@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "faltung/element_type.hpp"
+
+namespace faltung {
+
+/// A file of kernels/entry, which holds one kernel, with its constants.
+struct ProgramSource {
+  std::string entry;
+  std::int64_t threads = 0;  ///< In a group.
+  std::int64_t shared_bytes = 0;
+  /// How many groups should fit one compute unit at once, which caps the registers of a thread.
+  std::int64_t resident_groups = 1;
+  std::map<std::string, std::int64_t> integers = {};
+  /// `{"INPUT", uint16}` defines INPUT_TYPE, its storage type, and the facts INPUT_IS_HALF and so on.
+  std::map<std::string, ElementType> types = {};
+};
+
+/// The kernel's name in the compiled program, where profilers show it.
+[[nodiscard]] inline std::string kernel_name(const ProgramSource& source) {
+  return "faltung_" + source.entry;
+}
+
+/// The constants, the dialect header and the entry file, with every `#include` expanded.
+[[nodiscard]] std::string expand(const ProgramSource& source);
+
+}  // namespace faltung

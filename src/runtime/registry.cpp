@@ -1,0 +1,126 @@
+#include "runtime/registry.hpp"
+
+#include <atomic>
+#include <charconv>
+
+#include "runtime/cpu/cpu.hpp"
+#include "runtime/cuda/cuda_device.hpp"
+#include "runtime/opencl/opencl_device.hpp"
+
+namespace faltung {
+namespace {
+
+using Devices = std::vector<std::unique_ptr<Accelerator>>;
+
+std::atomic<bool>& loaded_flag() {
+  static std::atomic<bool> loaded = false;
+  return loaded;
+}
+
+struct BackEnd {
+  explicit BackEnd(Devices (*find)()) {
+    try {
+      devices = find();
+    } catch (const Error& error) {
+      missing_reason = error.what();
+    }
+    loaded_flag() = true;
+  }
+
+  Devices devices;
+  std::string missing_reason;
+};
+
+// Never destroyed: drivers shut down in an unknown order at exit, and a caller's statics may hold plans.
+const BackEnd& back_end(Memory kind) {
+  if (kind == Memory::cuda) {
+    static const auto* const cuda = new BackEnd(cuda::find_devices);
+    return *cuda;
+  }
+  static const auto* const opencl = new BackEnd(opencl::find_devices);
+  return *opencl;
+}
+
+std::string_view api_name(Memory kind) { return kind == Memory::cuda ? "cuda" : "opencl"; }
+
+[[noreturn]] void reject_id(std::string_view id) {
+  reject("unknown device '{}'; expected cpu, cuda[:N] or opencl[:N]", id);
+}
+
+std::size_t parse_ordinal(std::string_view id) {
+  const std::size_t colon = id.find(':');
+  if (colon == std::string_view::npos) return 0;
+  std::size_t ordinal = 0;
+  const auto [end, error] = std::from_chars(id.data() + colon + 1, id.data() + id.size(), ordinal);
+  if (error != std::errc{} || end != id.data() + id.size()) reject_id(id);
+  return ordinal;
+}
+
+}  // namespace
+
+const Device& find_device(std::string_view id) {
+  if (id == "cpu") return cpu_device();
+  for (const Memory kind : {Memory::cuda, Memory::opencl}) {
+    if (id.substr(0, id.find(':')) != api_name(kind)) continue;
+    const std::size_t ordinal = parse_ordinal(id);
+    const BackEnd& found = back_end(kind);
+    if (ordinal < found.devices.size()) return *found.devices[ordinal];
+    fail(ErrorKind::unsupported, "device {} is absent: {}", id,
+         found.devices.empty() ? found.missing_reason : "the last is " + found.devices.back()->info.id);
+  }
+  reject_id(id);
+}
+
+const Device& device_of(const ConstView& view) {
+  if (view.memory() == Memory::host) return cpu_device();
+  for (const auto& device : back_end(view.memory()).devices) {
+    const bool has_no_memory = view.address().base == nullptr;
+    if (has_no_memory || device->owns(view.address())) return *device;
+  }
+  reject("a view is marked as {} memory, but no such device owns its address", api_name(view.memory()));
+}
+
+std::vector<const Accelerator*> accelerators(Memory kind) {
+  std::vector<const Accelerator*> found;
+  for (const auto& device : back_end(kind).devices) found.push_back(device.get());
+  return found;
+}
+
+bool has_loaded_a_back_end() { return loaded_flag(); }
+
+Buffer allocate_on(const Device& device, std::int64_t bytes) {
+  if (device.memory != Memory::host) return as_accelerator(device).allocate(bytes);
+  const std::shared_ptr<void> owner = allocate_host(bytes);
+  return {owner, {Memory::host, owner.get()}, bytes};
+}
+
+void require_stream_of(const Device& device, Stream stream) {
+  if (stream.memory != Memory::host && stream.memory != device.memory) {
+    reject("a {} stream was given for work on {}", api_name(stream.memory), device.info.id);
+  }
+}
+
+std::vector<DeviceInfo> devices() {
+  std::vector<DeviceInfo> found{cpu_device().info};
+  for (const Memory kind : {Memory::cuda, Memory::opencl}) {
+    for (const auto& device : back_end(kind).devices) found.push_back(device->info);
+  }
+  return found;
+}
+
+std::vector<MissingBackEnd> missing_back_ends() {
+  std::vector<MissingBackEnd> missing;
+  for (const Memory kind : {Memory::cuda, Memory::opencl}) {
+    if (back_end(kind).devices.empty())
+      missing.push_back({std::string(api_name(kind)), back_end(kind).missing_reason});
+  }
+  return missing;
+}
+
+void synchronize(std::string_view device, Stream stream) {
+  const Device& found = find_device(device);
+  require_stream_of(found, stream);
+  if (found.memory != Memory::host) as_accelerator(found).synchronize(stream);
+}
+
+}  // namespace faltung
