@@ -8,5 +8,6 @@ class App;
 
 namespace faltung::cli {
 
+void add_bench_command(CLI::App& program);
 
 }  // namespace faltung::cli

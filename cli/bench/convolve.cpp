@@ -1,0 +1,144 @@
+#include "bench/convolve.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdio>
+#include <optional>
+
+#include "bench/convolve_report.hpp"
+#include "bench/data.hpp"
+#include "core/fail.hpp"
+#include "core/layout.hpp"
+
+namespace faltung::bench {
+namespace {
+
+constexpr std::int64_t most_taps = 1 << 22;
+
+Boundary boundary_named(const std::string& name) {
+  using enum Boundary;
+  for (const auto& [known, boundary] : {std::pair{"constant", constant},
+                                        {"nearest", nearest},
+                                        {"reflect", reflect},
+                                        {"mirror", mirror},
+                                        {"wrap", wrap}}) {
+    if (name == known) return boundary;
+  }
+  reject("unknown boundary '{}'; expected constant, nearest, reflect, mirror or wrap", name);
+}
+
+/// "7x63", or "7" for that extent along each of the image's axes.
+Shape parse_kernel(const std::string& text, std::size_t image_rank) {
+  Shape shape;
+  const char* const end = text.data() + text.size();
+  for (const char* next = text.data(); next <= end; ++next) {
+    std::int64_t extent = 0;
+    next = std::from_chars(next, end, extent).ptr;
+    if (extent < 1 || (next != end && *next != 'x'))
+      reject("--kernels has '{}'; expected sizes such as 7 or 7x63", text);
+    shape.push_back(extent);
+  }
+  if (shape.size() > image_rank)
+    reject("the kernel {} has more axes than --size, which has {}", text, image_rank);
+  if (shape.size() == 1) shape = Shape(image_rank, shape[0]);
+  if (element_count(shape) > most_taps) reject("the kernel {} has over {} taps", to_string(shape), most_taps);
+  return shape;
+}
+
+std::vector<Shape> kernels_for(std::vector<std::string> texts, std::size_t image_rank) {
+  if (texts.empty()) {
+    texts = {"2", "3", "5", "7", "11", "15", "21", "31"};
+    if (image_rank < 3) texts.insert(texts.end(), {"63", "127", "255"});
+  }
+  std::vector<Shape> kernels;
+  kernels.reserve(texts.size());
+  for (const std::string& text : texts) kernels.push_back(parse_kernel(text, image_rank));
+  return kernels;
+}
+
+std::vector<DeviceInfo> devices_for(const std::vector<std::string>& names) {
+  std::vector<DeviceInfo> present = devices();
+  if (names.empty()) {
+    std::erase_if(present, [](const DeviceInfo& device) { return !device.is_gpu && device.id != "cpu"; });
+    return present;
+  }
+  std::vector<DeviceInfo> named;
+  for (const std::string& name : names) {
+    const auto device = std::ranges::find_if(
+        present, [&](const DeviceInfo& info) { return info.id == name || info.id == name + ":0"; });
+    if (device == present.end())
+      fail(ErrorKind::unsupported, "there is no device '{}'; see 'faltung devices'", name);
+    named.push_back(*device);
+  }
+  return named;
+}
+
+Shape default_size(const DeviceInfo& device) {
+  const std::int64_t side = device.is_gpu ? 8192 : device.id == "cpu" ? 2048 : 512;
+  return {side, side};
+}
+
+std::vector<std::string> default_methods(const DeviceInfo& device) {
+  if (device.id == "cpu") return {"direct", "fft", "auto"};
+  return {"direct", "texture", "tile-fft", "fft", "auto"};
+}
+
+Sweep sweep_for(const DeviceInfo& device, const ConvolveFlags& flags) {
+  const Shape size = flags.size.empty() ? default_size(device) : flags.size;
+  if (size.size() > 3 || std::ranges::min(size) < 1) {
+    reject("--size is {}; expected one to three positive extents", to_string(size));
+  }
+  return {.device = device,
+          .size = size,
+          .type = parse_element_type(flags.dtype),
+          .kernels = kernels_for(flags.kernels, size.size()),
+          .methods = flags.methods.empty() ? default_methods(device) : flags.methods,
+          .boundary = boundary_named(flags.boundary),
+          .effort = flags.plan == "measure" ? Effort::measure : Effort::estimate,
+          .budget_ms = static_cast<double>(flags.milliseconds)};
+}
+
+SweepResult run_and_collect(const Sweep& sweep, const ConstView& image, bool print_table) {
+  SweepResult result{sweep};
+  std::optional<Table> table;
+  const auto on_copy = [&](double copy_ms) {
+    result.copy_ms = copy_ms;
+    if (print_table) table = print_heading(result);
+  };
+  const auto on_cell = [&](const Cell& cell) {
+    result.cells.push_back(cell);
+    if (table) print_cell(*table, result, cell);
+  };
+  run_sweep(sweep, image, {on_copy, on_cell});
+  return result;
+}
+
+void require_right_results(const SweepResult& result) {
+  for (const Cell& cell : result.cells) {
+    if (cell.status != Status::wrong && cell.status != Status::failed) continue;
+    const std::string cause =
+        cell.status == Status::failed
+            ? cell.note
+            : fmt::format("a wrong result, with relative error {:.1e}", cell.relative_error);
+    fail(ErrorKind::device, "{} on {} with a {} kernel: {}", cell.method, result.sweep.device.id,
+         to_string(cell.kernel), cause);
+  }
+}
+
+}  // namespace
+
+void bench_convolve(const ConvolveFlags& flags) {
+  if (flags.threads > 0) set_num_threads(flags.threads);
+  std::vector<SweepResult> results;
+  std::optional<Array> image;
+  for (const DeviceInfo& device : devices_for(flags.devices)) {
+    const Sweep sweep = sweep_for(device, flags);
+    if (!image || image->shape() != sweep.size) image = random_image(sweep.type, sweep.size);
+    if (!flags.json && !results.empty()) std::puts("");
+    results.push_back(run_and_collect(sweep, *image, !flags.json));
+  }
+  if (flags.json) print_json(results, flags.boundary);
+  for (const SweepResult& result : results) require_right_results(result);
+}
+
+}  // namespace faltung::bench

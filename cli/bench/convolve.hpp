@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace faltung::bench {
+
+/// The flags of `faltung bench convolve`. An empty list asks for the default, which depends on the device.
+struct ConvolveFlags {
+  std::vector<std::string> devices;
+  std::vector<std::int64_t> size;
+  std::vector<std::string> kernels;
+  std::vector<std::string> methods;
+  std::string boundary = "constant";
+  std::string dtype = "float32";
+  std::string plan = "estimate";
+  int threads = 0;
+  int milliseconds = 30;
+  bool json = false;
+};
+
+/// Prints every result, and then fails if any was wrong.
+void bench_convolve(const ConvolveFlags& flags);
+
+}  // namespace faltung::bench

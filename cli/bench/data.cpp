@@ -1,0 +1,33 @@
+#include "bench/data.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "convert/host_copy.hpp"
+#include "core/element_traits.hpp"
+
+namespace faltung::bench {
+
+Array random_image(ElementType type, const Shape& shape) {
+  const double span = !is_integer(type) ? 2 : size_of(type) == 1 ? 0x1p8 : 0x1p16;
+  const double low = is_unsigned_integer(type) ? 0 : -span / 2;
+  const Array values(ElementType::float32, shape);
+  Random random(1);
+  std::generate_n(values.data<float>(), values.size(),
+                  [&] { return static_cast<float>(low + span * random.uniform()); });
+  return type == values.type() ? values : converted(values, type);
+}
+
+Array converted(const ConstView& source, ElementType type) {
+  Array result(type, source.shape());
+  convert_on_host(source, result);
+  return result;
+}
+
+Array poisoned(ElementType type, const Shape& shape, std::string_view device) {
+  const Array host(type, shape);
+  std::memset(host.data(), 0xff, host.size() * size_of(type));
+  return copy_to(host, device);
+}
+
+}  // namespace faltung::bench
