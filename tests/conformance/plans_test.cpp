@@ -86,11 +86,10 @@ TEST_P(Plans, TwoThreadsEachGetTheirOwnKernel) {
 TEST_P(Plans, LargeKernelNeedsMemoryNearTheImageSize) {
   const Array image = random_array(float32, {200, 200}, 1);
   const Array kernel = random_array(float32, {125, 125}, 2);
-  auto plan = plan_for(image, kernel, {});
-  if (!plan) return;
+  ConvolutionPlan plan(image, kernel, on_target());
   // Room for a few arrays padded to 512 x 512. A matrix of all windows would be 15625 images.
-  EXPECT_LE(plan->scratch_bytes(), 32 * image.size() * size_of(float32)) << *plan;
-  EXPECT_TRUE(within_bound(plan->run(image), reference::convolve(image, kernel), Data::random));
+  EXPECT_LE(plan.scratch_bytes(), 32 * image.size() * size_of(float32)) << plan;
+  EXPECT_TRUE(within_bound(plan.run(image), reference::convolve(image, kernel), Data::random));
 }
 
 }  // namespace

@@ -1,27 +1,10 @@
 #include "conformance/target.hpp"
 
-#include <algorithm>
 #include <numeric>
 
 #include "support/devices.hpp"
 
 namespace faltung::test {
-namespace {
-
-/// The limits that the documentation states. Any other refusal is a failure.
-bool may_decline(const Target& target, const ConstView& image, const ConstView& kernel,
-                 const ConvolutionOptions& options) {
-  const bool wide = image.type() == float64 || options.dtype == float64;
-  if (wide && !find_device_info(target.device).value().has_float64) return true;
-  const bool is_volume = kernel.rank() == 3;
-  if (target.method == "texture") return is_volume;
-  if (target.method == "tile-fft") return is_volume || std::ranges::max(kernel.shape()) > 63;
-  return false;
-}
-
-void mark_skipped(const char* reason) { GTEST_SKIP() << reason; }
-
-}  // namespace
 
 std::ostream& operator<<(std::ostream& stream, const Target& target) {
   return stream << as_test_name(target.device + "_" + target.method);
@@ -79,17 +62,6 @@ ConvolutionOptions TargetTest::on_target(ConvolutionOptions options) const {
   return options;
 }
 
-std::optional<ConvolutionPlan> TargetTest::plan_for(const ConstView& image, const ConstView& kernel,
-                                                    const ConvolutionOptions& options) const {
-  try {
-    return ConvolutionPlan(image, kernel, on_target(options));
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::unsupported || !may_decline(target(), image, kernel, options)) throw;
-    mark_skipped(error.what());
-    return std::nullopt;
-  }
-}
-
 Array TargetTest::result_of(const ConstView& image, const ConstView& kernel,
                             const ConvolutionOptions& options) const {
   return convolve(copy_to(image, device()), kernel, on_target(options));
@@ -98,20 +70,21 @@ Array TargetTest::result_of(const ConstView& image, const ConstView& kernel,
 void TargetTest::expect_reference(const ConstView& image, const ConstView& kernel,
                                   const ConvolutionOptions& options, const Placement& placement,
                                   Data data) const {
+  const bool is_wide = image.type() == float64 || options.dtype == float64;
+  if (is_wide && !find_device_info(device()).value().has_float64) GTEST_SKIP() << "the device has no float64";
   SCOPED_TRACE(placement.name);
   const std::string home = placement.on_host ? "cpu" : device();
   const GuardedArray input(image, placement.image, home);
-  auto plan = plan_for(input.view(), kernel, options);
-  if (!plan) return;
-  EXPECT_EQ(plan->device(), device());
-  EXPECT_TRUE(target().method == "auto" || plan->method() == target().method) << *plan;
+  ConvolutionPlan plan(input.view(), kernel, on_target(options));
+  EXPECT_EQ(plan.device(), device());
+  EXPECT_TRUE(target().method == "auto" || plan.method() == target().method) << plan;
 
-  const GuardedArray out(plan->output_type(), plan->output_shape(), placement.out, home);
-  plan->run(input.view(), out.view());
+  const GuardedArray out(plan.output_type(), plan.output_shape(), placement.out, home);
+  plan.run(input.view(), out.view());
   synchronize(device());
-  EXPECT_TRUE(within_bound(out.elements(), reference::convolve(image, kernel, options), data)) << *plan;
-  EXPECT_TRUE(out.guards_intact()) << *plan;
-  EXPECT_TRUE(input.guards_intact()) << *plan;
+  EXPECT_TRUE(within_bound(out.elements(), reference::convolve(image, kernel, options), data)) << plan;
+  EXPECT_TRUE(out.guards_intact()) << plan;
+  EXPECT_TRUE(input.guards_intact()) << plan;
 }
 
 }  // namespace faltung::test

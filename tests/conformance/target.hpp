@@ -8,7 +8,6 @@
 
 #include <gtest/gtest.h>
 
-#include <optional>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -74,10 +73,6 @@ class TargetTest : public testing::Test {
   }
   [[nodiscard]] ConvolutionOptions on_target(ConvolutionOptions options = {}) const;
 
-  /// Empty, with the test marked as skipped, where the method declines a problem beyond its stated limits.
-  [[nodiscard]] std::optional<ConvolutionPlan> plan_for(const ConstView& image, const ConstView& kernel,
-                                                        const ConvolutionOptions& options) const;
-
   /// The result for a copy of a host image on the device.
   [[nodiscard]] Array result_of(const ConstView& image, const ConstView& kernel,
                                 const ConvolutionOptions& options = {}) const;
@@ -95,7 +90,7 @@ class OnEachTarget : public TargetTest, public testing::WithParamInterface<Targe
 };
 
 #define FALTUNG_SUITE_ON_EACH_TARGET(Suite) \
-  using Suite = OnEachTarget;               \
+  struct Suite : OnEachTarget {};           \
   INSTANTIATE_TEST_SUITE_P(Every, Suite, testing::ValuesIn(targets()), testing::PrintToStringParamName())
 
 }  // namespace faltung::test

@@ -43,10 +43,9 @@ TEST_P(Values, LongSumsOnAFlatImageKeepTheBound) {
     const Array box = flat_array({side, side}, 1.0 / static_cast<double>(side * side));
     // An image much smaller than the kernel would make the bound, which counts the extension, slack.
     const Array image = flat_array({side == 31 ? 200 : 24, 200}, 0.7);
-    auto plan = plan_for(image, box, {.boundary = Boundary::nearest});
-    if (!plan) return;
+    ConvolutionPlan plan(image, box, on_target({.boundary = Boundary::nearest}));
     const double exact = values_of(image)[0] * values_of(box)[0] * static_cast<double>(side * side);
-    for (const double out : values_of(plan->run(image))) ASSERT_NEAR(out, exact, 1e-5 * exact) << *plan;
+    for (const double out : values_of(plan.run(image))) ASSERT_NEAR(out, exact, 1e-5 * exact) << plan;
   }
 }
 

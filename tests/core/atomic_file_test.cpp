@@ -1,0 +1,56 @@
+#include "core/atomic_file.hpp"
+
+#include <unistd.h>
+
+#include <fstream>
+#include <iterator>
+
+#include "support/assertions.hpp"
+
+namespace faltung::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class AtomicFiles : public testing::Test {
+ protected:
+  void SetUp() override { fs::create_directories(folder); }
+  void TearDown() override { fs::remove_all(folder); }
+
+  [[nodiscard]] std::string contents() const {
+    std::ifstream stream(path, std::ios::binary);
+    return {std::istreambuf_iterator<char>(stream), {}};
+  }
+  [[nodiscard]] auto file_count() const { return std::distance(fs::directory_iterator(folder), {}); }
+
+  const fs::path folder = fs::temp_directory_path() / ("faltung-atomic-" + std::to_string(getpid()));
+  const fs::path path = folder / "result.txt";
+};
+
+TEST_F(AtomicFiles, CommitReplacesAnOlderFile) {
+  write_file_atomically(path, "older and longer");
+  write_file_atomically(path, "newer");
+  EXPECT_EQ(contents(), "newer");
+  EXPECT_EQ(file_count(), 1);
+}
+
+TEST_F(AtomicFiles, WithoutACommitAnOlderFileStaysAndNothingElse) {
+  write_file_atomically(path, "older");
+  {
+    const AtomicFile file(path);
+    std::ofstream(file.temporary_path()) << "half";
+  }
+  EXPECT_EQ(contents(), "older");
+  EXPECT_EQ(file_count(), 1);
+}
+
+TEST_F(AtomicFiles, FailuresNameTheDestination) {
+  EXPECT_TRUE(
+      fails_with(ErrorKind::io, "absent/file", [&] { write_file_atomically(folder / "absent/file", ""); }));
+  fs::create_directory(path);
+  EXPECT_TRUE(fails_with(ErrorKind::io, "result.txt", [&] { write_file_atomically(path, "text"); }));
+  EXPECT_EQ(file_count(), 1);
+}
+
+}  // namespace
+}  // namespace faltung::test
