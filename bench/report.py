@@ -1,0 +1,143 @@
+"""Prints run.py's results as Markdown tables, and draws the crossover plot."""
+
+import argparse
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from results import BOUNDARIES, METHODS, Results
+
+Kernel = tuple[int, ...]
+Times = Mapping[Kernel, float]
+Column = Mapping[Kernel, str]
+
+
+def shape_text(shape: Kernel | list[int]) -> str:
+    return " x ".join(map(str, shape))
+
+
+def milliseconds(times: Times) -> Column:
+    return {kernel: f"{ms:.0f}" if ms >= 100 else f"{ms:#.3g}".rstrip(".") for kernel, ms in times.items()}
+
+
+def ratios(above: Times, below: Times) -> Column:
+    return {kernel: f"{ms / below[kernel]:.2f}" for kernel, ms in above.items() if kernel in below}
+
+
+def best_of(candidates: Mapping[str, Times]) -> Times:
+    best: dict[Kernel, float] = {}
+    for times in candidates.values():
+        for kernel, ms in times.items():
+            best[kernel] = min(ms, best.get(kernel, ms))
+    return best
+
+
+def table(title: str, caption: str, columns: Mapping[str, Column]) -> Iterator[str]:
+    """One row for each kernel, squares first. Empty columns are left out, and so is an empty table."""
+    columns = {name: column for name, column in columns.items() if column}
+    kernels = {kernel for column in columns.values() for kernel in column}
+    if not kernels:
+        return
+    rows = [["Kernel", *columns], ["---"] + ["---:"] * len(columns)]
+    for kernel in sorted(kernels, key=lambda shape: (len(set(shape)), shape)):
+        rows.append([shape_text(kernel), *(column.get(kernel, "") for column in columns.values())])
+    yield "\n".join([f"### {title}", "", caption, "", *(f"| {' | '.join(row)} |" for row in rows)])
+
+
+def setting(results: Results, name: str) -> str:
+    if name not in results.sweeps:
+        return "Milliseconds."
+    sweep = results.sweeps[name]
+    return (
+        f"{sweep['name']}, {shape_text(sweep['size'])} float32, in ms. A copy takes {sweep['copy_ms']:.3g}."
+    )
+
+
+def beside_peers(results: Results, name: str) -> dict[str, Column]:
+    peers = results.peer_times(name)
+    return {
+        "faltung": milliseconds(results.times(name)),
+        "Method": {kernel: cell["chosen"] for kernel, cell in results.cells(name).items()},
+        **{peer: milliseconds(times) for peer, times in peers.items()},
+        "Best peer / faltung": ratios(best_of(peers), results.times(name)),
+    }
+
+
+def methods_table(results: Results) -> Iterator[str]:
+    forced: dict[str, Times] = {method: results.times("main", method) for method in METHODS}
+    columns = {f"`{method}`": milliseconds(times) for method, times in forced.items()}
+    columns["`auto`"] = milliseconds(results.times("main"))
+    columns["`auto` / best"] = ratios(results.times("main"), best_of(forced))
+    columns["`texture` / `direct`"] = ratios(forced["texture"], forced["direct"])
+    return table("Methods", setting(results, "main"), columns)
+
+
+def variations_table(results: Results) -> Iterator[str]:
+    names = {f"`{boundary}`": boundary for boundary in BOUNDARIES} | {"Odd size": "odd", "OpenCL": "opencl"}
+    columns = {title: ratios(results.times(name), results.times("main")) for title, name in names.items()}
+    caption = (
+        "Times of `auto`, relative to the plain case. The odd image has one row fewer and one column more."
+    )
+    return table("Boundaries, odd sizes and OpenCL", caption, columns)
+
+
+def first_call_table(results: Results) -> Iterator[str]:
+    def first_calls(state: str) -> Column:
+        sweeps = [name for name in results.sweeps if name.startswith(f"{state} cache")]
+        cells = [item for name in sweeps for item in results.cells(name).items()]
+        return milliseconds({kernel: cell["plan_ms"] + cell["first_run_ms"] for kernel, cell in cells})
+
+    caption = "Planning and one run in a fresh process whose context exists, in ms."
+    return table(
+        "First call", caption, {"Empty cache": first_calls("empty"), "Warm cache": first_calls("warm")}
+    )
+
+
+def scratch_table(results: Results) -> Iterator[str]:
+    def images(method: str) -> Column:
+        cells = results.cells("main", method)
+        if not cells:
+            return {}
+        height, width = results.sweeps["main"]["size"]
+        return {
+            kernel: f"{cell['scratch_bytes'] / (4 * height * width):.3f}" for kernel, cell in cells.items()
+        }
+
+    return table(
+        "Scratch memory", "In float32 images.", {f"`{method}`": images(method) for method in METHODS}
+    )
+
+
+def cpu_table(results: Results) -> Iterator[str]:
+    columns = beside_peers(results, "cpu 1")
+    columns["Speed-up on two threads"] = ratios(results.times("cpu 1"), results.times("cpu 2"))
+    return table("CPU, one thread", setting(results, "cpu 1"), columns)
+
+
+def sections(results: Results) -> Iterator[str]:
+    yield from table("GPU", setting(results, "main"), beside_peers(results, "main"))
+    yield from table("GPU, small image", setting(results, "small"), beside_peers(results, "small"))
+    for make in (methods_table, variations_table, first_call_table, scratch_table, cpu_table):
+        yield from make(results)
+    if results.notices:
+        yield "\n".join(["### Notices", "", *(f"- {notice}" for notice in results.notices)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "results", type=Path, nargs="+", help="run.py's output; later files override earlier ones"
+    )
+    parser.add_argument("--plot", type=Path, help="where to draw the crossover plot, as .png or .svg")
+    arguments = parser.parse_args()
+    results = Results.load(arguments.results)
+    print("\n\n".join(sections(results)))
+    if arguments.plot:
+        if "main" not in results.sweeps:
+            parser.error("the plot needs results of the section 'methods'")
+        from crossover import draw_crossover  # Only the plot needs matplotlib.
+
+        draw_crossover(results, arguments.plot)
+
+
+if __name__ == "__main__":
+    main()

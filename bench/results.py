@@ -1,0 +1,78 @@
+"""The JSON that run.py writes and report.py reads."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import NotRequired, Self, TypedDict
+
+BOUNDARIES = ("nearest", "reflect", "mirror", "wrap")
+METHODS = ("direct", "texture", "tile-fft", "fft")
+
+
+class Cell(TypedDict):
+    """One method under one kernel, as `faltung bench convolve --json` prints it."""
+
+    kernel: list[int]
+    method: str
+    status: str
+    chosen: NotRequired[str]
+    ms: NotRequired[float]
+    scratch_bytes: NotRequired[int]
+    plan_ms: NotRequired[float]
+    first_run_ms: NotRequired[float]
+    error: NotRequired[float]
+
+
+class Sweep(TypedDict):
+    """One of the `devices` that `faltung bench convolve --json` prints."""
+
+    id: str
+    name: str
+    size: list[int]
+    copy_ms: float
+    results: list[Cell]
+
+
+class PeerTime(TypedDict):
+    peer: str
+    side: int
+    kernel: int
+    ms: float
+    error: float
+
+
+@dataclass
+class Results:
+    sweeps: dict[str, Sweep] = field(default_factory=dict)
+    # By the name of the sweep that the peers stand beside.
+    peers: dict[str, list[PeerTime]] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+
+    @classmethod
+    def load(cls, paths: Iterable[Path]) -> Self:
+        """Merges runs of single sections. Later files win."""
+        merged = cls()
+        for path in paths:
+            part = cls(**json.loads(path.read_text(encoding="utf-8")))
+            merged.sweeps |= part.sweeps
+            merged.peers |= part.peers
+            merged.notices += part.notices
+        return merged
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self), indent=1) + "\n", encoding="utf-8")
+
+    def cells(self, sweep: str, method: str = "auto") -> dict[tuple[int, ...], Cell]:
+        """The right results of one method, by kernel shape."""
+        cells = self.sweeps[sweep]["results"] if sweep in self.sweeps else []
+        return {tuple(c["kernel"]): c for c in cells if c["method"] == method and c["status"] == "ok"}
+
+    def times(self, sweep: str, method: str = "auto") -> dict[tuple[int, ...], float]:
+        return {kernel: cell["ms"] for kernel, cell in self.cells(sweep, method).items()}
+
+    def peer_times(self, sweep: str) -> dict[str, dict[tuple[int, ...], float]]:
+        times: dict[str, dict[tuple[int, ...], float]] = {}
+        for row in self.peers.get(sweep, []):
+            times.setdefault(row["peer"], {})[row["kernel"], row["kernel"]] = row["ms"]
+        return times

@@ -1,0 +1,174 @@
+"""Times faltung's convolution and its peers in one run, and writes one JSON file for report.py."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from peers import CPU_PEERS, GPU_PEERS
+from results import BOUNDARIES, METHODS, PeerTime, Results
+
+FOLDER = Path(__file__).resolve().parent
+KERNELS = (3, 5, 7, 11, 15, 21, 31, 63, 127, 255)
+FIRST_CALL_KERNELS = (7, 15, 255)
+CPU_MILLISECONDS = 200
+PEER_ERROR_LIMIT = 1e-4
+
+
+def joined(values: Iterable[object]) -> str:
+    return ",".join(map(str, values))
+
+
+@dataclass
+class Benchmark:
+    program: str
+    gpu: str
+    side: int
+    timeout: float
+    results: Results = field(default_factory=Results)
+    failed: bool = False
+
+    @property
+    def small_side(self) -> int:
+        return self.side // 4
+
+    def notice(self, text: str) -> None:
+        print(text, file=sys.stderr)
+        self.results.notices.append(text)
+
+    def output_of(self, name: str, command: list[str], variables: dict[str, str]) -> tuple[bytes, bool]:
+        """What the command printed, also if it failed, and whether it succeeded."""
+        try:
+            done = subprocess.run(
+                command, capture_output=True, env=os.environ | variables, timeout=self.timeout, check=False
+            )
+        except subprocess.TimeoutExpired as error:
+            self.notice(f"{name}: stopped after {self.timeout:g} s")
+            return error.stdout or b"", False
+        if done.returncode != 0:
+            lines = done.stderr.decode(errors="replace").strip().splitlines()
+            self.notice(f"{name}: {lines[-1] if lines else f'exit status {done.returncode}'}")
+        return done.stdout, done.returncode == 0
+
+    def has_gpu(self, name: str) -> bool:
+        devices = json.loads(subprocess.check_output([self.program, "devices", "--json"]))
+        return any(
+            device["id"] == name or (device["id"] == f"{name}:0" and device["is_gpu"]) for device in devices
+        )
+
+    def sweep(self, name: str, variables: dict[str, str] | None = None, **flags: object) -> None:
+        """One `faltung bench convolve`; by default `auto` on the GPU at the full size."""
+        defaults = {
+            "device": self.gpu,
+            "size": joined([self.side] * 2),
+            "kernels": joined(KERNELS),
+            "methods": "auto",
+        }
+        flags = {**defaults, **flags}
+        if flags["device"] != "cpu" and not self.has_gpu(str(flags["device"])):
+            self.notice(f"{name}: skipped, since there is no GPU '{flags['device']}'")
+            return
+        command = [self.program, "bench", "convolve", "--json", *(f"--{k}={v}" for k, v in flags.items())]
+        output, succeeded = self.output_of(name, command, variables or {})
+        self.failed |= not succeeded
+        if output:
+            self.results.sweeps[name] = json.loads(output)["devices"][0]
+
+    def time_peers(self, peers: Iterable[str], sweeps: dict[int, str], milliseconds: int = 30) -> None:
+        """`sweeps` names, for each side, the sweep that the peers stand beside."""
+        for peer in peers:
+            command = [sys.executable, str(FOLDER / "time_peer.py"), peer, f"--milliseconds={milliseconds}"]
+            command += ["--sides", *map(str, sweeps), "--kernels", *map(str, KERNELS)]
+            output, _ = self.output_of(f"{peer} is incomplete or absent", command, {})
+            rows: list[PeerTime] = [json.loads(line) for line in output.splitlines() if line.startswith(b"{")]
+            for row in rows:
+                if not row["error"] < PEER_ERROR_LIMIT:
+                    self.notice(f"{peer}: relative error {row['error']:.1e} at K = {row['kernel']}")
+                self.results.peers.setdefault(sweeps[row["side"]], []).append(row)
+
+
+def methods(benchmark: Benchmark) -> None:
+    kernels = joined([2, *KERNELS, "7x63", "1x1025"])
+    benchmark.sweep("main", kernels=kernels, methods=joined([*METHODS, "auto"]))
+
+
+def variations(benchmark: Benchmark) -> None:
+    for boundary in BOUNDARIES:
+        benchmark.sweep(boundary, boundary=boundary)
+    benchmark.sweep("odd", size=joined([benchmark.side - 1, benchmark.side + 1]))
+
+
+def opencl(benchmark: Benchmark) -> None:
+    benchmark.sweep("opencl", device="opencl")
+
+
+def small(benchmark: Benchmark) -> None:
+    benchmark.sweep("small", size=joined([benchmark.small_side] * 2))
+
+
+def first_call(benchmark: Benchmark) -> None:
+    for taps in FIRST_CALL_KERNELS:
+        with tempfile.TemporaryDirectory() as cache:
+            variables = {"FALTUNG_CACHE_DIR": cache, "CUDA_CACHE_DISABLE": "1"}
+            for state in ("empty", "warm"):
+                benchmark.sweep(f"{state} cache {taps}", variables, kernels=taps, milliseconds=1)
+
+
+def gpu_peers(benchmark: Benchmark) -> None:
+    benchmark.time_peers(GPU_PEERS, {benchmark.side: "main", benchmark.small_side: "small"})
+
+
+def cpu(benchmark: Benchmark) -> None:
+    size = joined([benchmark.small_side] * 2)
+    for threads in (1, 2):
+        benchmark.sweep(
+            f"cpu {threads}", device="cpu", size=size, threads=threads, milliseconds=CPU_MILLISECONDS
+        )
+    benchmark.time_peers(CPU_PEERS, {benchmark.small_side: "cpu 1"}, CPU_MILLISECONDS)
+
+
+SECTIONS: dict[str, Callable[[Benchmark], None]] = {
+    section.__name__.replace("_", "-"): section
+    for section in (methods, variations, opencl, small, first_call, gpu_peers, cpu)
+}
+
+
+def run_sections(benchmark: Benchmark, names: Sequence[str], output: Path) -> None:
+    for name in names:
+        start = time.perf_counter()
+        SECTIONS[name](benchmark)
+        benchmark.results.save(output)
+        print(f"{name} took {time.perf_counter() - start:.0f} s", file=sys.stderr)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    parser.add_argument("-o", "--output", type=Path, required=True)
+    parser.add_argument(
+        "--sections", nargs="+", choices=SECTIONS, default=list(SECTIONS), help="what to time"
+    )
+    parser.add_argument("--program", default=str(FOLDER.parent / "build/bin/faltung"), help="faltung's path")
+    parser.add_argument("--gpu", default="cuda", help="the device of the GPU sections")
+    parser.add_argument(
+        "--side", type=int, default=8192, help="of the image; the small one has a quarter of it"
+    )
+    parser.add_argument("--timeout", type=float, default=300, help="seconds for each sweep and each peer")
+    arguments = parser.parse_args()
+    benchmark = Benchmark(arguments.program, arguments.gpu, arguments.side, arguments.timeout)
+    try:
+        run_sections(benchmark, arguments.sections, arguments.output)
+    except OSError as error:
+        parser.error(str(error))
+    return 1 if benchmark.failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
