@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it sets $root, the project's folder.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "There is no apt-get here, so install the equivalents of these yourself: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+}
+
+# Installs the pinned Python packages of requirements/$1.txt into .venv.
+install_python_packages() {
+  install_packages python3 python3-venv
+  [[ -x $root/.venv/bin/pip ]] || python3 -m venv "$root/.venv"
+  "$root/.venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$root/requirements/$1.txt"
+}
+
+# Sets $scratch to a folder that goes when the script ends, and keeps compiled kernels and wisdom there.
+use_private_caches() {
+  scratch=$(mktemp -d)
+  trap 'rm -rf "$scratch"' EXIT
+  export FALTUNG_CACHE_DIR=$scratch/faltung POCL_CACHE_DIR=$scratch/pocl
+}
+
+# Makes the library $1 the only OpenCL driver. Debian's loader obeys the first variable, NVIDIA's the second.
+use_opencl_driver() {
+  mkdir -p "$scratch/vendors"
+  echo "$1" >"$scratch/vendors/only.icd"
+  export OCL_ICD_VENDORS=$scratch/vendors OCL_ICD_FILENAMES=$1
+}
