@@ -41,6 +41,8 @@ void run(int argc, char** argv) {
   program.set_version_flag("--version", fmt::format("faltung {}", version()));
   program.require_subcommand(0, 1);
   // In the order that --help lists them.
+  add_convolve_command(program);
+  add_devices_command(program);
   add_bench_command(program);
   try {
     program.parse(argc, argv);

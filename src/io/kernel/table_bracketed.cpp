@@ -189,6 +189,7 @@ bool opens_brackets(std::string_view line) {
   if (bracket == npos) return trimmed(line).ends_with('(');
   // Not in a title such as "Sobel [3 x 3]" or "weights [a.u.]".
   const std::string_view before = trimmed(line.substr(0, bracket));
+  if (trimmed(line).starts_with("[[")) return true;
   if (before.ends_with('=') || before.ends_with('(') || (!before.empty() && leading_factor(before)))
     return true;
   const std::vector<std::string_view> words = words_of(line.substr(bracket), marks);

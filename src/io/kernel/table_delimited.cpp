@@ -59,7 +59,7 @@ char separator_of(Lines lines) {
   const auto has_gap = [](const Line& line) {
     return trimmed(line.text).find("\t\t") != std::string_view::npos;
   };
-  const bool is_sheet = any_has('\t') && !any_has(' ') && std::ranges::all_of(lines, is_like_first);
+  const bool is_sheet = any_has('\t') && std::ranges::all_of(lines, is_like_first);
   return is_sheet && !std::ranges::all_of(lines, has_gap) ? '\t' : ' ';
 }
 
@@ -146,7 +146,7 @@ double tap_of(std::string_view cell, std::size_t line, char separator) {
   }
   const std::string pointed = replaced(cell, ",", ".");
   if (separator == ';' && !value_of(pointed) && words_of(cell, " \t,").size() > 1) {
-    reject("line {}: '{}' is not one number; semicolons end rows only inside brackets, as in [1 2; 3 4]",
+    reject("line {}: '{}' is not one number; leave out thousands marks, or put rows in brackets: [1 2; 3 4]",
            line, excerpt(cell));
   }
   return finite_value_of(value_of(pointed) ? pointed : cell, line);

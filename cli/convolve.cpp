@@ -1,0 +1,154 @@
+#include "faltung/convolve.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <chrono>
+
+#include "core/layout.hpp"
+#include "io/kernel/kernel.hpp"
+#include "io/naming.hpp"
+#include "io/text.hpp"
+#include "options.hpp"
+#include "output.hpp"
+
+namespace faltung::cli {
+namespace {
+
+constexpr std::size_t most_kernel_axes = 3;
+
+struct Request {
+  std::string image;
+  std::string kernel;
+  std::string output;
+  std::optional<io::RawLayout> raw;
+  ConvolutionOptions options;
+  bool explain = false;
+};
+
+/// Reads the kernel, and settles which axes it applies to.
+Array kernel_for(const io::ImageHeader& image, Request& request) {
+  std::vector<int>& axes = request.options.axes;
+  const std::vector<int> open = axes.empty() ? image.spatial_axes() : axes;
+  Array kernel = io::read_kernel(request.kernel, std::min(open.size(), most_kernel_axes));
+  if (axes.empty() && kernel.rank() > open.size()) {
+    reject(
+        "{}: the kernel is {}, but {} is {} with {} spatial axes{}", io::excerpt(request.kernel),
+        to_string(kernel.shape()), request.image, to_string(image.shape), open.size(),
+        kernel.rank() <= image.shape.size() ? "; to filter along colour, channel or time, give --axes" : "");
+  }
+  if (axes.empty()) axes.assign(open.end() - static_cast<std::ptrdiff_t>(kernel.rank()), open.end());
+  return kernel;
+}
+
+/// PNG holds no floats, so a picture keeps its depth.
+std::optional<ElementType> result_type(const Request& request, ElementType image) {
+  if (request.options.dtype || io::format_of_name(request.output) != io::Format::png)
+    return request.options.dtype;
+  if (image == ElementType::uint8 || image == ElementType::uint16) return image;
+  return {};
+}
+
+/// The input pixel under the kernel's middle tap when the first output is summed.
+std::int64_t first_position(std::int64_t taps, std::int64_t origin, const ConvolutionOptions& options) {
+  if (options.mode == Mode::same) return options.correlate ? -origin : origin;
+  const std::int64_t before_middle = options.correlate ? taps / 2 : taps - 1 - taps / 2;
+  return options.mode == Mode::valid ? before_middle : before_middle - (taps - 1);
+}
+
+io::ImageHeader result_header(io::ImageHeader header, const Shape& kernel, const ConvolutionOptions& options,
+                              const ConvolutionPlan& plan) {
+  header.shape = plan.output_shape();
+  header.type = plan.output_type();
+  header.offset.assign(header.shape.size(), 0);
+  for (std::size_t index = 0; index < kernel.size(); ++index) {
+    const std::int64_t origin = options.origin.empty() ? 0 : options.origin[index % options.origin.size()];
+    const std::int64_t axis = options.axes[index];
+    header.offset[axis < 0 ? axis + std::ssize(header.shape) : axis] =
+        first_position(kernel[index], origin, options);
+  }
+  return header;
+}
+
+void explain(const ConvolutionPlan& plan, std::chrono::duration<double> time) {
+  const auto pixels = static_cast<double>(element_count(plan.output_shape()));
+  fmt::print("{}\nran {} on {} in {:.3f} ms: {:.1f} megapixels a second\n", io::trimmed(plan.explain(), "\n"),
+             plan.method(), plan.device(), 1e3 * time.count(), 1e-6 * pixels / time.count());
+}
+
+void run(Request request) {
+  io::ImageReader reader(request.image, request.raw);
+  const io::ImageHeader& header = reader.header();
+  const Array kernel = kernel_for(header, request);
+  request.options.dtype = result_type(request, header.type);
+  const Array image = io::naming(request.image, [&] { return Array(header.type, header.shape); });
+
+  const std::string job = fmt::format("{} with {}", request.image, request.kernel);
+  const auto make_plan = [&](Effort effort) {
+    ConvolutionOptions options = request.options;
+    options.effort = effort;
+    return io::naming(job, [&] { return ConvolutionPlan(image, kernel, options); });
+  };
+  // An impossible output or a damaged input is refused before any time goes into measuring.
+  ConvolutionPlan plan = make_plan(Effort::estimate);
+  Output output(request.output, result_header(header, kernel.shape(), request.options, plan));
+  reader.read(Shape(image.rank(), 0), image);
+  if (request.options.effort == Effort::measure) plan = make_plan(Effort::measure);
+
+  const auto start = std::chrono::steady_clock::now();
+  const Array result = io::naming(job, [&] { return plan.run(image); });
+  const auto time = std::chrono::steady_clock::now() - start;
+  output.write(result);
+  output.commit();
+  if (request.explain) explain(plan, time);
+}
+
+void add_semantics(CLI::App& command, ConvolutionOptions& options) {
+  add_choice_option(command, "--mode", {"same", "full", "valid"},
+                    "N, N + K - 1, or N - K + 1 outputs on each axis", options.mode);
+  add_choice_option(command, "--boundary", {"constant", "nearest", "reflect", "mirror", "wrap"},
+                    "Left of abcd: the fill value, aaa, cba, dcb, or bcd", options.boundary);
+  add_value_option(command, "--fill", "V", "The value outside the image; 0 by default",
+                   [&options](const std::string& text) { options.fill = parse_real(text); });
+  add_value_option(command, "--origin", "A,B", "Move the kernel's centre from K/2",
+                   [&options](const std::string& text) { options.origin = parse_integers(text); });
+  add_axes_option(command, "The image axes to filter, slowest is 0; by default the last spatial ones",
+                  options.axes);
+  command.add_flag("--correlate", options.correlate, "Do not flip the kernel");
+  command.add_flag("--normalize", options.normalize, "Divide the kernel by its sum");
+  add_dtype_option(command, options.dtype);
+}
+
+void add_planning(CLI::App& command, Request& request) {
+  add_value_option(command, "--method", "auto|direct|texture|tile-fft|fft", "How to compute it",
+                   [&request](const std::string& text) { request.options.method = text; });
+  add_choice_option(command, "--plan", {"estimate", "measure"},
+                    "Predict the fastest method, or time them and remember the winner",
+                    request.options.effort);
+  add_device_option(command, request.options.device);
+  add_threads_option(command);
+  command.add_flag("--explain", request.explain, "Print the candidates, the choice and the speed");
+}
+
+}  // namespace
+
+void add_convolve_command(CLI::App& program) {
+  const auto request = std::make_shared<Request>();
+  CLI::App& command = *program.add_subcommand("convolve", "Convolve an image with a kernel");
+  command.add_option("IMAGE", request->image, "A TIFF, PNG, FITS, .npy or raw file")
+      ->required()
+      ->type_name("");
+  command
+      .add_option("KERNEL", request->kernel,
+                  "An image file, a text table, '[1 2; 3 4]', gaussian:S, disk:R or box:N")
+      ->required()
+      ->type_name("");
+  command.add_option("-o,--output", request->output, "The result: .tif, .png, .fits, .npy or .raw")
+      ->required()
+      ->type_name("OUT");
+  add_semantics(command, request->options);
+  add_planning(command, *request);
+  add_raw_options(command, request->raw);
+  command.callback([request] { run(*request); });
+}
+
+}  // namespace faltung::cli

@@ -1,0 +1,89 @@
+#include "options.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <limits>
+
+#include "faltung/device.hpp"
+#include "io/naming.hpp"
+#include "io/text.hpp"
+
+namespace faltung::cli {
+
+void add_value_option(CLI::App& command, const std::string& name, const std::string& value_name,
+                      const std::string& description, std::function<void(const std::string&)> store) {
+  const auto callback = [name, store = std::move(store)](const CLI::results_t& values) {
+    io::naming(name, [&] { store(values.back()); });
+    return true;
+  };
+  command.add_option(name, CLI::callback_t(callback), description)->type_name(value_name);
+}
+
+std::size_t parse_choice(const std::string& text, const std::vector<std::string>& choices) {
+  const auto found = std::ranges::find(choices, text);
+  if (found == choices.end()) reject("'{}' is not one of {}", io::excerpt(text), fmt::join(choices, ", "));
+  return found - choices.begin();
+}
+
+std::vector<std::int64_t> parse_integers(const std::string& text) {
+  std::vector<std::int64_t> values;
+  for (const std::string_view word : io::split(io::trimmed(text, " ()[]"), ",x")) {
+    const auto value = io::parse_number<std::int64_t>(io::trimmed(word));
+    if (!value) reject("expected whole numbers with commas between them, not '{}'", io::excerpt(text));
+    values.push_back(*value);
+  }
+  return values;
+}
+
+double parse_real(const std::string& text) {
+  const auto value = io::parse_number<double>(io::trimmed(text));
+  if (!value) reject("expected a number such as -1.5 or 3e8, not '{}'", io::excerpt(text));
+  return *value;
+}
+
+void add_axes_option(CLI::App& command, const std::string& description, std::vector<int>& axes) {
+  add_value_option(command, "--axes", "A,B", description, [&axes](const std::string& text) {
+    for (const std::int64_t axis : parse_integers(text)) {
+      if (!std::in_range<int>(axis)) reject("no image has an axis {}", axis);
+      axes.push_back(static_cast<int>(axis));
+    }
+  });
+}
+
+void add_device_option(CLI::App& command, std::string& device) {
+  add_value_option(command, "--device", "auto|cpu|cuda[:N]|opencl[:N]",
+                   "Where to run; by default FALTUNG_DEVICE, or auto",
+                   [&device](const std::string& text) { device = text; });
+}
+
+void add_dtype_option(CLI::App& command, std::optional<ElementType>& type) {
+  add_value_option(command, "--dtype", "TYPE", "The result's type, such as uint16 or float32",
+                   [&type](const std::string& text) { type = parse_element_type(text); });
+}
+
+void add_raw_options(CLI::App& command, std::optional<io::RawLayout>& layout) {
+  add_value_option(command, "--raw-shape", "A,B",
+                   "The shape of an input without a header, slowest axis first",
+                   [&layout](const std::string& text) {
+                     (layout ? *layout : layout.emplace()).shape = parse_integers(text);
+                   });
+  add_value_option(command, "--raw-dtype", "TYPE", "Its type, such as uint16, or '>u2' for big-endian",
+                   [&layout](const std::string& text) { (layout ? *layout : layout.emplace()).type = text; });
+  CLI::Option* shape = command.get_option("--raw-shape");
+  CLI::Option* type = command.get_option("--raw-dtype");
+  shape->needs(type);
+  type->needs(shape);
+}
+
+void add_threads_option(CLI::App& command) {
+  add_value_option(command, "--threads", "N", "The most CPU threads to use; by default one for each core",
+                   [](const std::string& text) {
+                     const auto count = io::parse_number<int>(text);
+                     if (!count || *count < 0) reject("expected a count, not '{}'", io::excerpt(text));
+                     set_num_threads(*count);
+                   });
+}
+
+}  // namespace faltung::cli

@@ -1,0 +1,45 @@
+#pragma once
+
+/// Options that several subcommands share. Each stores into a variable that must outlive the parse.
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "commands.hpp"
+#include "io/image_file.hpp"
+
+namespace faltung::cli {
+
+/// An option with one value, which may start with a minus sign. Errors from `store` name the option.
+void add_value_option(CLI::App& command, const std::string& name, const std::string& value_name,
+                      const std::string& description, std::function<void(const std::string&)> store);
+
+/// The position of `text` among the choices.
+[[nodiscard]] std::size_t parse_choice(const std::string& text, const std::vector<std::string>& choices);
+
+/// Such as "-1,2".
+[[nodiscard]] std::vector<std::int64_t> parse_integers(const std::string& text);
+
+[[nodiscard]] double parse_real(const std::string& text);
+
+/// `choices` are in the order of the enumeration.
+template <class Enum>
+void add_choice_option(CLI::App& command, const std::string& name, const std::vector<std::string>& choices,
+                       const std::string& description, Enum& value) {
+  std::string all;
+  for (const std::string& choice : choices) all += (all.empty() ? "" : "|") + choice;
+  add_value_option(command, name, all, description, [choices, &value](const std::string& text) {
+    value = static_cast<Enum>(parse_choice(text, choices));
+  });
+}
+
+void add_axes_option(CLI::App& command, const std::string& description, std::vector<int>& axes);
+void add_device_option(CLI::App& command, std::string& device);
+void add_dtype_option(CLI::App& command, std::optional<ElementType>& type);
+void add_raw_options(CLI::App& command, std::optional<io::RawLayout>& layout);
+void add_threads_option(CLI::App& command);
+
+}  // namespace faltung::cli
