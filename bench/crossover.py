@@ -9,8 +9,8 @@ from matplotlib.ticker import FormatStrFormatter, LogLocator, NullLocator
 
 from results import METHODS, Results
 
-# Beyond this many copies' time, a line only flattens the others.
-CEILING_IN_COPIES = 150
+# A line further above faltung's slowest time than this factor would only flatten the others.
+HEADROOM = 20
 
 
 def squares(times: Mapping[tuple[int, ...], float]) -> tuple[list[int], list[float]]:
@@ -27,7 +27,7 @@ def draw_panel(
     for name, line in lines.items():
         axes.plot(*squares(line), ".-", linewidth=1.2, label=name)
     axes.axhline(copy_ms, color="grey", linestyle=":", label="plain copy")
-    axes.set(title=title, xlabel="kernel side", ylim=(0.7 * copy_ms, CEILING_IN_COPIES * copy_ms))
+    axes.set(title=title, xlabel="kernel side", ylim=(0.7 * copy_ms, HEADROOM * max(times, default=copy_ms)))
     axes.set_xticks(sides, [str(side) for side in sides])
     axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.yaxis.set_major_formatter(FormatStrFormatter("%g"))
