@@ -23,12 +23,6 @@ void convert_strided(const std::byte* from, std::int64_t from_stride, std::byte*
   }
 }
 
-template <class T>
-std::int64_t copy_dense(const std::byte* from, std::byte* to, std::int64_t count) {
-  std::memcpy(to, from, count * sizeof(T));
-  return count;
-}
-
 RowConverter::Strided strided_converter(ElementType from, ElementType to) {
   return with_element(from, [&]<class From>(From) {
     return with_element(to, [&]<class To>(To) -> RowConverter::Strided {
@@ -42,18 +36,13 @@ RowConverter::Strided strided_converter(ElementType from, ElementType to) {
   });
 }
 
-RowConverter::Dense dense_converter(ElementType from, ElementType to) {
-  if (from != to) return vector_converter(from, to);
-  return with_element(from, []<class T>(T) -> RowConverter::Dense { return copy_dense<T>; });
-}
-
 }  // namespace
 
 RowConverter::RowConverter(ElementType from, ElementType to)
     : from_size_(size_of(from)),
       to_size_(size_of(to)),
       strided_(strided_converter(from, to)),
-      dense_(dense_converter(from, to)),
+      dense_(vector_converter(from, to)),
       scatter_(dense_ != nullptr && from != to && to_size_ <= 4 ? strided_converter(to, to) : nullptr) {}
 
 void RowConverter::operator()(const void* from, std::int64_t from_stride, void* to, std::int64_t to_stride,

@@ -16,7 +16,7 @@ class RowConverter {
   void operator()(const void* from, std::int64_t from_stride, void* to, std::int64_t to_stride,
                   std::int64_t count) const;
 
-  /// Converts whole vectors from the start of a dense row, and returns how many elements they held.
+  /// Converts a dense row and returns `count`, or returns 0 if the row is shorter than a vector.
   using Dense = std::int64_t (*)(const std::byte* from, std::byte* to, std::int64_t count);
   using Strided = void (*)(const std::byte* from, std::int64_t from_stride, std::byte* to,
                            std::int64_t to_stride, std::int64_t count);

@@ -1,5 +1,6 @@
 // Vector loops between the types that images have and the types that sums have.
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <limits>
@@ -87,9 +88,35 @@ std::int64_t convert_vectors(const std::byte* from, std::byte* to, std::int64_t 
   return count;
 }
 
+/// Aligned stores beat `memcpy` on the rows of a tile, while long rows gain from its streaming stores.
+template <std::int64_t Size>
+std::int64_t copy_vectors(const std::byte* from, std::byte* to, std::int64_t count) {
+  const hn::ScalableTag<std::uint8_t> d;
+  constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(d));
+  constexpr std::int64_t longest = 65536;
+  const std::int64_t bytes = count * Size;
+  if (HWY_TARGET == HWY_SCALAR || bytes < lanes || bytes > longest) {
+    std::memcpy(to, from, bytes);
+    return count;
+  }
+  const auto* const source = reinterpret_cast<const std::uint8_t*>(from);
+  auto* const destination = reinterpret_cast<std::uint8_t*>(to);
+  const std::int64_t last = bytes - lanes;
+  hn::StoreU(hn::LoadU(d, source), d, destination);
+  const auto misalignment = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(to) % lanes);
+#pragma GCC unroll 4
+  for (std::int64_t at = lanes - misalignment; at < last; at += lanes) {
+    hn::Store(hn::LoadU(d, source + at), d, destination + at);
+  }
+  hn::StoreU(hn::LoadU(d, source + last), d, destination + last);
+  return count;
+}
+
 template <class From, class To>
 constexpr RowConverter::Dense loop_for() {
-  if constexpr (HWY_TARGET != HWY_SCALAR && has_loop<From, To>) {
+  if constexpr (std::is_same_v<From, To>) {
+    return copy_vectors<sizeof(From)>;
+  } else if constexpr (HWY_TARGET != HWY_SCALAR && has_loop<From, To>) {
     return convert_vectors<Lane<From>, To, true>;
   } else if constexpr (HWY_TARGET != HWY_SCALAR && has_loop<To, From>) {
     return convert_vectors<From, Lane<To>, false>;

@@ -1,69 +1,94 @@
+// The direct method on the CPU. Threads take tiles of outputs. A tile's samples are converted and extended
+// into a buffer that stays in cache, or read where they lie if they need neither, and a register-blocked
+// stencil runs over them.
+
 #include <vector>
 
-#include "convert/cpu/row_converter.hpp"
+#include "convolve/cpu/cost.hpp"
+#include "convolve/cpu/direct_sum.hpp"
+#include "convolve/cpu/orientation.hpp"
+#include "convolve/cpu/schedule.hpp"
+#include "convolve/cpu/tiling.hpp"
 #include "convolve/solver.hpp"
-#include "runtime/cpu/cpu.hpp"
 
-namespace faltung {
+namespace faltung::cpu {
 namespace {
 
+/// Whether the items are the channels of one image, whose rows can be summed together.
+bool interleaves(const Operand& operand, ElementType type, std::int64_t batch) {
+  return operand.batch_stride == size_of(type) && operand.strides[x_axis] == batch * size_of(type);
+}
+
+template <class T>
 class DirectExecutor final : public Executor {
  public:
-  DirectExecutor(const Problem& problem, Taps taps) : problem_(problem), taps_(taps.begin(), taps.end()) {}
+  DirectExecutor(const Orientation& orientation, Taps taps, const Device& device)
+      : orientation_(orientation),
+        sum_(orientation.problem(), orientation.turned(taps)),
+        tiles_({{}, orientation.problem().output}, sum_.tile()),
+        item_seconds_(direct_seconds(orientation.problem(), device)) {
+    provide_for(schedule_for(orientation.problem().batch, 1));
+  }
 
-  void run(const Operands& operands, Stream) override {
-    const Problem& p = problem_;
-    const cpu::RowConverter load(p.input_type, ElementType::float64);
-    const cpu::RowConverter store(ElementType::float64, p.output_type);
-    const auto row_of = [](const Operand& operand, std::int64_t b, std::int64_t z, std::int64_t y) {
-      return static_cast<std::byte*>(operand.address.base) + operand.address.offset +
-             b * operand.batch_stride + z * operand.strides[0] + y * operand.strides[1];
-    };
-    parallel_for(operands.batch * p.output[0] * p.output[1], num_threads(), [&](std::int64_t index, int) {
-      const std::int64_t y = index % p.output[1];
-      const std::int64_t z = index / p.output[1] % p.output[0];
-      const std::int64_t b = index / p.output[1] / p.output[0];
-      std::vector<double> row(p.input[2]), line(p.output[2] + p.kernel[2] - 1);
-      std::vector<long double> sums(p.output[2]);
-      for (std::int64_t j = 0; j < p.kernel[0] * p.kernel[1]; ++j) {
-        const std::int64_t sz = fold_index(z + j / p.kernel[1] - p.lead[0], p.input[0], p.boundary);
-        const std::int64_t sy = fold_index(y + j % p.kernel[1] - p.lead[1], p.input[1], p.boundary);
-        const bool inside = sz >= 0 && sy >= 0;
-        if (inside)
-          load(row_of(operands.input, b, sz, sy), operands.input.strides[2], row.data(), 8, p.input[2]);
-        for (std::int64_t x = 0; x < std::ssize(line); ++x) {
-          const std::int64_t sx = fold_index(x - p.lead[2], p.input[2], p.boundary);
-          line[x] = inside && sx >= 0 ? row[sx] : p.fill;
-        }
-        for (std::int64_t x = 0; x < p.output[2]; ++x) {
-          long double sum = 0;
-          for (std::int64_t k = 0; k < p.kernel[2]; ++k) sum += taps_[j * p.kernel[2] + k] * line[x + k];
-          sums[x] += sum;
-        }
-      }
-      line.assign(sums.begin(), sums.end());
-      store(line.data(), 8, row_of(operands.output, b, z, y), operands.output.strides[2], p.output[2]);
+  void run(const Operands& given, Stream /*stream*/) override {
+    Operands operands = orientation_.turned(given);
+    if (operands.batch == 0) return;
+    const std::int64_t channels = channels_of(operands);
+    operands.batch /= channels;
+    const Schedule schedule = schedule_for(operands.batch, channels);
+    provide_for(schedule);
+    schedule.run([&](std::int64_t index, int worker) {
+      const Job job = job_at(index, operands, tiles_.size());
+      Item item = item_of(operands, job.item);
+      item.channels = channels;
+      sum_.sum(item, tiles_[job.part], scratch_[worker]);
     });
   }
 
-  [[nodiscard]] std::int64_t scratch_bytes() const override { return 0; }
+  [[nodiscard]] std::int64_t scratch_bytes() const override {
+    return std::ssize(scratch_) * scratch_.front().bytes();
+  }
 
  private:
-  Problem problem_;
-  std::vector<double> taps_;
+  [[nodiscard]] std::int64_t channels_of(const Operands& operands) const {
+    const Problem& problem = orientation_.problem();
+    const bool interleaved = problem.batch <= most_channels &&
+                             interleaves(operands.input, problem.input_type, operands.batch) &&
+                             interleaves(operands.output, problem.output_type, operands.batch);
+    return interleaved ? operands.batch : 1;
+  }
+
+  [[nodiscard]] Schedule schedule_for(std::int64_t items, std::int64_t channels) const {
+    return {items * tiles_.size(), static_cast<double>(items * channels) * item_seconds_};
+  }
+
+  /// Allocates again only if the number of threads has been raised.
+  void provide_for(const Schedule& schedule) {
+    while (std::ssize(scratch_) < schedule.workers()) scratch_.push_back(sum_.make_scratch());
+  }
+
+  Orientation orientation_;
+  DirectSum<T> sum_;
+  Tiling tiles_;
+  double item_seconds_;
+  std::vector<Scratch<T>> scratch_;
 };
 
-std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
-  const auto outputs = static_cast<double>(problem.batch * volume(problem.output));
-  return {{{}, outputs * static_cast<double>(volume(problem.kernel)) / device.rates.float32_fmas}};
+std::vector<Recipe> recipes(const Problem& original, const Device& device) {
+  const Problem problem = Orientation(original).problem();
+  const Tiling tiles({{}, problem.output}, direct_tile(problem));
+  return {{{}, elapsed_seconds(problem, device, tiles.size(), direct_seconds(problem, device))}};
 }
 
-std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Parameters&, const Device&) {
-  return std::make_unique<DirectExecutor>(problem, taps);
+std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Parameters& /*parameters*/,
+                                const Device& device) {
+  if (problem.sum_type == ElementType::float64) {
+    return std::make_unique<DirectExecutor<double>>(Orientation(problem), taps, device);
+  }
+  return std::make_unique<DirectExecutor<float>>(Orientation(problem), taps, device);
 }
 
 }  // namespace
+}  // namespace faltung::cpu
 
-const Solver cpu_direct_solver{"direct", nullptr, recipes, build};
-
-}  // namespace faltung
+const faltung::Solver faltung::cpu_direct_solver{"direct", nullptr, cpu::recipes, cpu::build};

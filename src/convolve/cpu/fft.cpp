@@ -1,12 +1,83 @@
+// The FFT method on the CPU: overlap-save. The extended input is cut into overlapping blocks, each block is
+// convolved cyclically, and the outputs that did not wrap round are kept. The taps are real, so two blocks
+// ride through one complex transform as its real and imaginary parts and never mix.
+
+#include <vector>
+
+#include "convolve/cpu/block_choice.hpp"
+#include "convolve/cpu/block_pairs.hpp"
+#include "convolve/cpu/cost.hpp"
+#include "convolve/cpu/orientation.hpp"
+#include "convolve/cpu/pair_convolver.hpp"
+#include "convolve/cpu/schedule.hpp"
 #include "convolve/solver.hpp"
 
-namespace faltung {
+namespace faltung::cpu {
 namespace {
 
-std::optional<std::string> objection(const Problem&, const Device&) { return "the CPU has no transform yet"; }
+template <class T>
+class FftExecutor final : public Executor {
+ public:
+  FftExecutor(const Orientation& orientation, Taps taps, const BlockLayout& layout, const Device& device)
+      : orientation_(orientation),
+        convolver_(orientation.problem(), orientation.turned(taps), layout),
+        pairs_(orientation.problem(), layout.shape),
+        item_seconds_(fft_seconds(orientation.problem(), layout, device)) {
+    provide_for(schedule_for(orientation.problem().batch));
+  }
+
+  void run(const Operands& given, Stream /*stream*/) override {
+    const Operands operands = orientation_.turned(given);
+    if (operands.batch == 0) return;
+    const Schedule schedule = schedule_for(operands.batch);
+    provide_for(schedule);
+    schedule.run([&](std::int64_t job, int worker) {
+      convolver_.convolve(pair_at(job, operands), workspaces_[worker]);
+    });
+  }
+
+  [[nodiscard]] std::int64_t scratch_bytes() const override {
+    std::int64_t bytes = convolver_.bytes();
+    for (const auto& workspace : workspaces_) bytes += workspace.bytes();
+    return bytes;
+  }
+
+ private:
+  [[nodiscard]] Pair pair_at(std::int64_t index, const Operands& operands) const {
+    const Job job = job_at(index, operands, pairs_.size());
+    return {item_of(operands, job.item), {pairs_.outputs(job.part, 0), pairs_.outputs(job.part, 1)}};
+  }
+
+  [[nodiscard]] Schedule schedule_for(std::int64_t items) const {
+    return {items * pairs_.size(), static_cast<double>(items) * item_seconds_};
+  }
+
+  void provide_for(const Schedule& schedule) {
+    while (std::ssize(workspaces_) < schedule.workers()) workspaces_.push_back(convolver_.make_workspace());
+  }
+
+  Orientation orientation_;
+  PairConvolver<T> convolver_;
+  BlockPairs pairs_;
+  double item_seconds_;
+  std::vector<typename PairConvolver<T>::Workspace> workspaces_;
+};
+
+std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
+  return block_recipes(Orientation(problem).problem(), device);
+}
+
+std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Parameters& parameters,
+                                const Device& device) {
+  const Orientation orientation(problem);
+  const BlockLayout layout = block_layout(orientation.problem(), parameters);
+  if (problem.sum_type == ElementType::float64) {
+    return std::make_unique<FftExecutor<double>>(orientation, taps, layout, device);
+  }
+  return std::make_unique<FftExecutor<float>>(orientation, taps, layout, device);
+}
 
 }  // namespace
+}  // namespace faltung::cpu
 
-const Solver cpu_fft_solver{"fft", objection, nullptr, nullptr};
-
-}  // namespace faltung
+const faltung::Solver faltung::cpu_fft_solver{"fft", nullptr, cpu::recipes, cpu::build};

@@ -78,13 +78,14 @@ const Device& cpu_device() {
 std::shared_ptr<void> allocate_host(std::int64_t bytes) {
   constexpr std::int64_t cache_line = 64;
   constexpr std::int64_t huge_page = power_of_two(21);
-  const bool is_big = bytes >= 2 * huge_page;
+  const bool is_big = bytes >= huge_page / 2;
   const std::int64_t alignment = is_big ? huge_page : cache_line;
-  void* memory = std::aligned_alloc(alignment, round_up(std::max<std::int64_t>(bytes, 1), alignment));
+  const std::int64_t reserved = round_up(std::max<std::int64_t>(bytes, 1), alignment);
+  void* memory = std::aligned_alloc(alignment, reserved);
   if (memory == nullptr) fail(ErrorKind::out_of_memory, "cannot allocate {} bytes of host memory", bytes);
 #ifdef MADV_HUGEPAGE
   // Touching small pages for the first time costs more than a small convolution does.
-  if (is_big) madvise(memory, bytes, MADV_HUGEPAGE);
+  if (is_big) madvise(memory, reserved, MADV_HUGEPAGE);
 #endif
   return {memory, std::free};
 }

@@ -1,0 +1,128 @@
+// Each estimate counts what its method does and prices it with weights fitted to timings on an AVX2 core.
+// Vector work is priced in the time of one vector multiply-add and traffic in the time of one byte, so both
+// follow the device's rates. Calls and branches are priced in seconds.
+
+#include "convolve/cpu/cost.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "convolve/cpu/block_pairs.hpp"
+#include "convolve/cpu/direct_sum.hpp"
+#include "convolve/cpu/schedule.hpp"
+#include "convolve/cpu/tiling.hpp"
+
+namespace faltung::cpu {
+namespace {
+
+/// What one thread can count on.
+constexpr double second_cache_bytes = 256e3;
+constexpr double third_cache_bytes = 4e6;
+
+double real(std::int64_t count) { return static_cast<double>(count); }
+
+double vector_seconds(const Problem& problem, const Device& device, std::int64_t lanes) {
+  const bool is_wide = problem.sum_type == ElementType::float64;
+  return real(lanes) / (is_wide ? device.rates.float64_fmas : device.rates.float32_fmas);
+}
+
+double item_bytes(const Problem& problem) {
+  return real(volume(problem.input)) * real(size_of(problem.input_type)) +
+         real(volume(problem.output)) * real(size_of(problem.output_type));
+}
+
+/// From 0 where `bytes` fit a cache with room to spare, to 1 where they are eight times too many.
+double spill(double bytes, double cache_bytes) {
+  return std::clamp(std::log2(bytes / cache_bytes) / 3, 0.0, 1.0);
+}
+
+/// The time to stream one item, as far as the batch is too large for the last cache.
+double memory_seconds(const Problem& problem, const Device& device) {
+  const double bytes = item_bytes(problem);
+  return bytes * spill(bytes * real(problem.batch), third_cache_bytes) / device.rates.memory_bytes;
+}
+
+/// What a forward and an inverse pass add for each complex vector.
+double pass_work(int radix) {
+  constexpr double by_radix[] = {0, 0, 3, 4.7, 4.1, 6.2, 6.2, 0, 7};
+  return by_radix[radix];
+}
+
+/// Everything that the FFT method does for one complex vector of a block.
+double vector_work(const BlockLayout& layout, ElementType type) {
+  constexpr double load_and_store = 47;
+  constexpr double across_lanes = 29;
+  constexpr double outer_stage = 14.6;
+  constexpr double beyond_second_cache = 32;
+  constexpr double beyond_third_cache = 78;
+  double work = load_and_store + (layout.transforms_x ? across_lanes : 0);
+  for (const Stage& stage : layout.stages) work += pass_work(stage.radix);
+  const double bytes = real(2 * layout.elements() * size_of(type));  // The block and the spectrum.
+  return work + outer_stage * static_cast<double>(layout.outer_stages) +
+         beyond_second_cache * spill(bytes, second_cache_bytes) +
+         beyond_third_cache * spill(bytes, third_cache_bytes);
+}
+
+/// Everything that the stencil does for one row of outputs.
+double row_work(const Problem& problem, std::int64_t lanes) {
+  constexpr double store = 4.5;
+  constexpr double conversion = 5.5;
+  constexpr double ragged_end = 0.85;  // For each tap: the narrow blocks that finish a row wait on latency.
+  const Triple& kernel = problem.kernel;
+  const bool shares_rows = kernel[y_axis] >= shared_rows - 1 && problem.output[y_axis] >= shared_rows;
+  const double taps = real(volume(kernel));
+  const double vector =
+      taps * (shares_rows ? 1 : 1.25) + store + (problem.output_type == problem.sum_type ? 0 : conversion);
+  return real(ceil_div(problem.output[x_axis], lanes)) * vector + ragged_end * taps;
+}
+
+}  // namespace
+
+double direct_seconds(const Problem& problem, const Device& device) {
+  constexpr double copy_work = 11;
+  constexpr double tile_seconds = 210e-9;
+  constexpr double row_seconds = 9e-9;
+  constexpr double exposed_memory = 0.77;  // The rest overlaps with the sums.
+  const std::int64_t lanes = transform_lanes(problem.sum_type);
+  const Triple& output = problem.output;
+  const Triple tile = direct_tile(problem);
+  const Triple samples = with_halo(tile, problem.kernel);
+  const double tiles = real(Tiling({{}, output}, tile).size());
+  const bool copies = !reads_in_place(problem) || output[x_axis] <= 16 * lanes;
+  const double work = real(output[z_axis] * output[y_axis]) * row_work(problem, lanes) +
+                      (copies ? copy_work * tiles * real(volume(samples) / lanes) : 0);
+  return work * vector_seconds(problem, device, lanes) +
+         tiles * (tile_seconds + row_seconds * real(samples[z_axis] * samples[y_axis])) +
+         exposed_memory * memory_seconds(problem, device);
+}
+
+double fft_seconds(const Problem& problem, const BlockLayout& layout, const Device& device) {
+  constexpr double pair_seconds = 100e-9;
+  constexpr double leaf_seconds = 60e-9;
+  constexpr double row_seconds = 30e-9;
+  constexpr double exposed_memory = 1.25;  // Short rows stream badly, and nothing overlaps with them.
+  const double vectors = real(layout.leaves * layout.padded_leaf_size / layout.lanes);
+  const double rows = real(volume(layout.shape) / layout.leaf_shape[x_axis]);
+  const double pair =
+      vectors * vector_work(layout, problem.sum_type) * vector_seconds(problem, device, layout.lanes) +
+      pair_seconds + leaf_seconds * real(layout.leaves) + row_seconds * rows;
+  return real(BlockPairs(problem, layout.shape).size()) * pair +
+         exposed_memory * memory_seconds(problem, device);
+}
+
+double elapsed_seconds(const Problem& problem, const Device& device, std::int64_t item_jobs,
+                       double item_seconds) {
+  const Schedule schedule(problem.batch * item_jobs, real(problem.batch) * item_seconds);
+  // A few threads use up the memory's bandwidth, which the rates give for one.
+  constexpr double saturating_threads = 4;
+  return std::max(schedule.elapsed_seconds(device.info.compute_units),
+                  real(problem.batch) * memory_seconds(problem, device) / saturating_threads);
+}
+
+double axis_work(std::int64_t length, std::int64_t lanes) {
+  double work = 90;
+  for (const int radix : radices_of(length / lanes)) work += pass_work(radix);
+  return work * real(length);
+}
+
+}  // namespace faltung::cpu

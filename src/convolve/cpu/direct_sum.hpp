@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "convolve/cpu/box_io.hpp"
+#include "convolve/cpu/stencil.hpp"
+#include "convolve/solver.hpp"
+#include "runtime/cpu/scratch.hpp"
+
+namespace faltung::cpu {
+
+/// Whether dense rows of the input are summed where they lie, away from its borders.
+[[nodiscard]] bool reads_in_place(const Problem& problem);
+
+/// The outputs that the direct method sums at a time, chosen so that their samples stay in cache.
+[[nodiscard]] Triple direct_tile(const Problem& problem);
+
+/// Sums boxes of outputs directly. `T` is the problem's sum type.
+template <class T>
+class DirectSum {
+ public:
+  DirectSum(const Problem& problem, Taps taps);
+
+  [[nodiscard]] const Triple& tile() const { return tile_; }
+
+  /// What one thread needs.
+  [[nodiscard]] Scratch<T> make_scratch() const { return Scratch<T>(sample_count_ + sum_count_); }
+
+  /// Writes the outputs in a box that is no larger than `tile()`.
+  void sum(const Item& item, const Box& box, const Scratch<T>& scratch) const;
+
+ private:
+  [[nodiscard]] Box interior_of(const Item& item, const Box& box) const;
+  [[nodiscard]] std::int64_t pitch_for(std::int64_t width, std::int64_t channels) const;
+  void sum_copied(const Item& item, const Box& box, T* scratch) const;
+  void sum_samples(const Grid& samples, const Item& item, const Box& box, T* scratch) const;
+
+  Problem problem_;
+  std::vector<T> taps_;
+  std::vector<Box> pieces_;
+  StencilCode<T> code_;
+  BoxReader reader_;
+  BoxWriter writer_;
+  Triple tile_;
+  std::int64_t sample_count_ = 0;
+  std::int64_t sum_count_ = 0;
+};
+
+}  // namespace faltung::cpu

@@ -1,0 +1,236 @@
+#include "fft/cpu/passes.hpp"
+
+#include <cstdint>
+#include <utility>
+
+#include "runtime/cpu/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "fft/cpu/passes.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "fft/cpu/butterflies-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace faltung::cpu::HWY_NAMESPACE {
+namespace {
+
+enum class Twiddles { none, scalars, vectors };
+
+/// For a vector that is used more than once.
+template <class T>
+HWY_INLINE Vector<T> load(const T* address) {
+  Vector<T> vector = hn::Load(hn::ScalableTag<T>(), address);
+  FALTUNG_KEEP_IN_REGISTER(vector);
+  return vector;
+}
+
+template <class T>
+HWY_INLINE Complex<T> load(const T* re, const T* im) {
+  return {load(re), load(im)};
+}
+
+template <class T>
+HWY_INLINE void store(Complex<T> value, T* re, T* im) {
+  hn::Store(value.re, hn::ScalableTag<T>(), re);
+  hn::Store(value.im, hn::ScalableTag<T>(), im);
+}
+
+template <Twiddles Kind, class T>
+HWY_INLINE Complex<T> twiddled(Complex<T> value, const T* twiddles, int leg) {
+  if (Kind == Twiddles::none || leg == 0) return value;
+  const hn::ScalableTag<T> d;
+  const T* const twiddle = twiddles + 2 * (leg - 1) * (Kind == Twiddles::vectors ? lanes<T> : 1);
+  if (Kind == Twiddles::vectors) return mul(value, load(twiddle, twiddle + lanes<T>));
+  return mul(value, {hn::Set(d, twiddle[0]), hn::Set(d, twiddle[1])});
+}
+
+/// The inverse takes `re` and `im` swapped, which conjugates the twiddles too.
+template <int Radix, bool Inverse, Twiddles Kind, class T>
+HWY_INLINE void butterfly(T* re, T* im, std::int64_t pitch, const T* twiddles) {
+  Complex<T> x[Radix];
+  FALTUNG_UNROLL for (int leg = 0; leg < Radix; ++leg) {
+    x[leg] = load(re + leg * pitch, im + leg * pitch);
+    if (Inverse) x[leg] = twiddled<Kind>(x[leg], twiddles, leg);
+  }
+  dft(x);
+  FALTUNG_UNROLL for (int leg = 0; leg < Radix; ++leg) {
+    store(Inverse ? x[leg] : twiddled<Kind>(x[leg], twiddles, leg), re + leg * pitch, im + leg * pitch);
+  }
+}
+
+/// Along x. The legs get short as the blocks get many, so the inner loop takes whichever is longer.
+template <int Radix, bool Inverse, class T>
+HWY_INLINE void run_with_vectors(const Pass<T>& pass, T* re, T* im) {
+  struct Loop {
+    std::int64_t count;
+    std::int64_t data_step;
+    std::int64_t twiddle_step;
+  };
+  Loop outer{pass.blocks, Radix * pass.leg_pitch, 0};
+  Loop inner{pass.length / lanes<T>, lanes<T>, 2 * (Radix - 1) * lanes<T>};
+  if (inner.count < outer.count) std::swap(inner, outer);
+  for (std::int64_t index = 0; index < outer.count; ++index) {
+    const T* twiddles = pass.twiddles + index * outer.twiddle_step;
+    std::int64_t at = index * outer.data_step;
+    for (const std::int64_t end = at + inner.count * inner.data_step; at != end; at += inner.data_step) {
+      butterfly<Radix, Inverse, Twiddles::vectors>(re + at, im + at, pass.leg_pitch, twiddles);
+      twiddles += inner.twiddle_step;
+    }
+  }
+}
+
+template <int Radix, bool Inverse, class T>
+HWY_INLINE void run_with_scalars(const Pass<T>& pass, T* re, T* im) {
+  constexpr int twiddle_step = 2 * (Radix - 1);
+  const std::int64_t pitch = pass.leg_pitch;
+  for (std::int64_t block = 0; block < pass.blocks; ++block, re += Radix * pitch, im += Radix * pitch) {
+    const T* twiddles = pass.twiddles;
+    std::int64_t at = 0;
+    if (pass.starts_with_ones) {
+      for (; at != pass.run; at += lanes<T>) {
+        butterfly<Radix, Inverse, Twiddles::none>(re + at, im + at, pitch, twiddles);
+      }
+      twiddles += twiddle_step;
+    }
+    for (; at != pass.length; twiddles += twiddle_step) {
+      for (const std::int64_t end = at + pass.run; at != end; at += lanes<T>) {
+        butterfly<Radix, Inverse, Twiddles::scalars>(re + at, im + at, pitch, twiddles);
+      }
+    }
+  }
+}
+
+template <class T, int Radix, bool Inverse>
+void run_pass(const Pass<T>& given) {
+  const Pass<T> pass = given;  // Vector stores could alias the caller's copy.
+  T* const re = pass.data + (Inverse ? pass.imaginary : 0);
+  T* const im = pass.data + (Inverse ? 0 : pass.imaginary);
+  if (pass.run < lanes<T>) {
+    run_with_vectors<Radix, Inverse>(pass, re, im);
+  } else {
+    run_with_scalars<Radix, Inverse>(pass, re, im);
+  }
+}
+
+/// Transposes a square of lanes by log2(Count) perfect shuffles.
+template <class T, int Count>
+HWY_INLINE void transpose(Vector<T> (&v)[Count]) {
+#if HWY_TARGET == HWY_AVX2
+  // Shuffles are cheap only within a half, so the halves are exchanged once and then transposed side by side.
+  const hn::ScalableTag<T> d;
+  constexpr int half = Count / 2;
+  Vector<T> w[Count];
+  FALTUNG_UNROLL for (int k = 0; k < half; ++k) {
+    w[k] = hn::ConcatLowerLower(d, v[k + half], v[k]);
+    w[k + half] = hn::ConcatUpperUpper(d, v[k + half], v[k]);
+  }
+  FALTUNG_UNROLL for (int round = 1; round < half; round *= 2) {
+    FALTUNG_UNROLL for (int k = 0; k < half; ++k) {
+      const int first = k + k / (half / 2) * (half / 2);
+      v[2 * k] = hn::InterleaveLower(d, w[first], w[first + half / 2]);
+      v[2 * k + 1] = hn::InterleaveUpper(d, w[first], w[first + half / 2]);
+    }
+    FALTUNG_UNROLL for (int k = 0; k < Count; ++k) w[k] = v[k];
+  }
+#elif HWY_TARGET != HWY_SCALAR
+  const hn::ScalableTag<T> d;
+  FALTUNG_UNROLL for (int round = 1; round < Count; round *= 2) {
+    Vector<T> w[Count];
+    FALTUNG_UNROLL for (int k = 0; k < Count / 2; ++k) {
+      w[k] = hn::ConcatEven(d, v[2 * k + 1], v[2 * k]);
+      w[k + Count / 2] = hn::ConcatOdd(d, v[2 * k + 1], v[2 * k]);
+    }
+    FALTUNG_UNROLL for (int k = 0; k < Count; ++k) v[k] = w[k];
+  }
+#else
+  static_cast<void>(v);
+#endif
+}
+
+/// Loads a square of vectors and transforms what were their lanes.
+template <class T>
+HWY_INLINE void load_transformed(const T* data, std::int64_t imaginary, Complex<T> (&x)[lanes<T>]) {
+  FALTUNG_UNROLL for (int part = 0; part < 2; ++part) {
+    Vector<T> v[lanes<T>];
+    FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) { v[k] = load(data + part * imaginary + k * lanes<T>); }
+    transpose<T>(v);
+    FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k)(part == 0 ? x[k].re : x[k].im) = v[k];
+  }
+  dft(x);
+}
+
+template <class T>
+void transform_lanes(T* data, std::int64_t imaginary, std::int64_t count) {
+  for (const T* const end = data + count; data < end; data += lanes<T> * lanes<T>) {
+    Complex<T> x[lanes<T>];
+    load_transformed(data, imaginary, x);
+    FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) {
+      store(x[k], data + k * lanes<T>, data + imaginary + k * lanes<T>);
+    }
+  }
+}
+
+template <class T>
+void convolve_lanes(T* data, const T* spectrum, std::int64_t imaginary, std::int64_t count) {
+  constexpr int square = lanes<T> * lanes<T>;
+  for (const T* const end = data + count; data < end; data += square, spectrum += square) {
+    Complex<T> x[lanes<T>];
+    load_transformed(data, imaginary, x);
+    FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) {
+      x[k] = swapped(mul(x[k], load(spectrum + k * lanes<T>, spectrum + imaginary + k * lanes<T>)));
+    }
+    dft(x);
+    FALTUNG_UNROLL for (int part = 0; part < 2; ++part) {
+      Vector<T> v[lanes<T>];
+      FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) v[k] = part == 0 ? x[k].im : x[k].re;
+      transpose<T>(v);
+      FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) {
+        hn::Store(v[k], hn::ScalableTag<T>(), data + part * imaginary + k * lanes<T>);
+      }
+    }
+  }
+}
+
+template <class T>
+void multiply(T* data, const T* spectrum, std::int64_t imaginary, std::int64_t count) {
+  for (const T* const end = data + count; data < end; data += lanes<T>, spectrum += lanes<T>) {
+    store(mul(load(data, data + imaginary), load(spectrum, spectrum + imaginary)), data, data + imaginary);
+  }
+}
+
+template <class T, std::size_t... Index>
+PassCode<T> code(std::index_sequence<Index...> /*radices*/) {
+  PassCode<T> result{lanes<T>, {}, {}, transform_lanes<T>, convolve_lanes<T>, multiply<T>};
+  ((result.forward[radices[Index]] = run_pass<T, radices[Index], false>), ...);
+  ((result.inverse[radices[Index]] = run_pass<T, radices[Index], true>), ...);
+  return result;
+}
+
+}  // namespace
+
+PassCode<float> float_passes() { return code<float>(std::make_index_sequence<radices.size()>()); }
+PassCode<double> double_passes() { return code<double>(std::make_index_sequence<radices.size()>()); }
+
+}  // namespace faltung::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace faltung::cpu {
+
+HWY_EXPORT(float_passes);
+HWY_EXPORT(double_passes);
+
+template <>
+PassCode<float> pass_code() {
+  return HWY_DYNAMIC_DISPATCH(float_passes)();
+}
+
+template <>
+PassCode<double> pass_code() {
+  return HWY_DYNAMIC_DISPATCH(double_passes)();
+}
+
+}  // namespace faltung::cpu
+#endif

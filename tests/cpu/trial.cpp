@@ -1,0 +1,173 @@
+#include "cpu/trial.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "convert/host_copy.hpp"
+#include "core/layout.hpp"
+#include "cpu/offsets.hpp"
+#include "runtime/cpu/cpu.hpp"
+
+namespace faltung::test {
+namespace {
+
+std::vector<double> random_values(std::int64_t count, unsigned seed) {
+  std::mt19937 generator(seed);
+  std::vector<double> values(count);
+  for (double& value : values) value = static_cast<double>(generator() % 65536) / 32768 - 1;
+  return values;
+}
+
+/// An array amid bytes that are all ones, which is NaN to a method that reads them.
+class Stored {
+ public:
+  Stored(ElementType type, std::int64_t batch, const Triple& extent, Storage storage)
+      : type_(type), shape_{batch, extent[0], extent[1], extent[2]}, strides_(4) {
+    std::int64_t stride = size_of(type);
+    for (const int axis : storage == Storage::interleaved ? std::array{0, 3, 2, 1} : std::array{3, 2, 1, 0}) {
+      strides_[axis] = storage == Storage::reversed ? -stride : stride;
+      stride = stride * (shape_[axis] + (storage == Storage::padded ? 3 : 0));
+      stride += storage == Storage::unaligned ? 1 : 0;
+    }
+    first_ = storage == Storage::reversed ? stride - size_of(type) : storage == Storage::unaligned ? 1 : 0;
+    bytes_.assign(stride, guard);
+  }
+
+  [[nodiscard]] View view() {
+    return {Address{Memory::host, bytes_.data(), first_}, type_, shape_, strides_};
+  }
+  [[nodiscard]] Operand operand() {
+    return {view().address(), {strides_[1], strides_[2], strides_[3]}, strides_[0]};
+  }
+
+  /// Whether only the elements were written. Destroys them.
+  [[nodiscard]] bool guards_intact() {
+    const View elements = view();
+    for (std::int64_t index = elements.size(); index-- > 0;) {
+      std::fill_n(elements.data() + offset_of(elements, index), size_of(type_), guard);
+    }
+    return std::ranges::count(bytes_, guard) == std::ssize(bytes_);
+  }
+
+ private:
+  static constexpr std::byte guard{0xff};
+
+  ElementType type_;
+  Shape shape_;
+  Strides strides_;
+  std::int64_t first_ = 0;
+  std::vector<std::byte> bytes_;
+};
+
+Triple index_in(const Triple& extent, std::int64_t flat) {
+  return {flat / extent[2] / extent[1] % extent[0], flat / extent[2] % extent[1], flat % extent[2]};
+}
+
+std::vector<double> extended(const Trial& trial, const Triple& extent) {
+  const Problem& problem = trial.problem;
+  std::vector<double> values(problem.batch * volume(extent));
+  for (std::int64_t flat = 0; flat < std::ssize(values); ++flat) {
+    const Triple index = index_in(extent, flat);
+    std::int64_t source = flat / volume(extent);
+    for (std::size_t axis = 0; axis < 3 && source >= 0; ++axis) {
+      const std::int64_t folded =
+          fold_index(index[axis] - problem.lead[axis], problem.input[axis], problem.boundary);
+      source = folded < 0 ? -1 : source * problem.input[axis] + folded;
+    }
+    values[flat] = source < 0 ? problem.fill : trial.samples[source];
+  }
+  return values;
+}
+
+struct Window {
+  double sum = 0;
+  double largest = 0;
+};
+
+std::vector<Window> windows_of(const Trial& trial) {
+  const auto& [depth, height, width] = trial.problem.kernel;
+  const Triple& output = trial.problem.output;
+  const Triple extent{output[0] + depth - 1, output[1] + height - 1, output[2] + width - 1};
+  const std::vector<double> values = extended(trial, extent);
+  std::vector<Window> windows(trial.problem.batch * volume(output));
+  for (std::int64_t flat = 0; flat < std::ssize(windows); ++flat) {
+    const auto [z, y, x] = index_in(output, flat);
+    long double sum = 0;
+    double largest = 0;
+    for (std::int64_t row = 0; row < depth * height; ++row) {
+      const std::int64_t plane = flat / volume(output) * extent[0] + z + row / height;
+      const double* samples = &values[(plane * extent[1] + y + row % height) * extent[2] + x];
+      for (std::int64_t tap = 0; tap < width; ++tap) {
+        sum += trial.taps[row * width + tap] * samples[tap];
+        largest = std::max(largest, std::abs(samples[tap]));
+      }
+    }
+    windows[flat] = {static_cast<double>(sum), largest};
+  }
+  return windows;
+}
+
+}  // namespace
+
+Trial::Trial(const Triple& input, const Triple& kernel, std::int64_t batch)
+    : problem{input, input, kernel, {kernel[0] / 2, kernel[1] / 2, kernel[2] / 2}, batch},
+      samples(random_values(batch * volume(input), 1)),
+      taps(random_values(volume(kernel), 2)) {}
+
+void Trial::use_float64() {
+  problem.input_type = problem.output_type = problem.sum_type = ElementType::float64;
+}
+
+std::vector<double> Trial::run(const Solver& solver, const Parameters& parameters) const {
+  Stored input(problem.input_type, problem.batch, problem.input, storage);
+  Stored output(problem.output_type, problem.batch, problem.output, storage);
+  convert_on_host(ConstView(samples.data(), input.view().shape()), input.view());
+  solver.build(problem, taps, parameters, cpu_device())
+      ->run({input.operand(), output.operand(), problem.batch}, {});
+  std::vector<double> result(output.view().size());
+  convert_on_host(output.view(), View(result.data(), output.view().shape()));
+  EXPECT_TRUE(output.guards_intact());
+  return result;
+}
+
+std::vector<double> Trial::run(const Solver& solver) const {
+  return run(solver, solver.recipes(problem, cpu_device()).front().parameters);
+}
+
+std::vector<double> Trial::exact() const {
+  std::vector<double> sums;
+  for (const Window& window : windows_of(*this)) sums.push_back(window.sum);
+  return sums;
+}
+
+testing::AssertionResult Trial::passes(const Solver& solver) const {
+  double tolerance = 0;
+  for (const double tap : taps)
+    tolerance += std::abs(tap) * (problem.sum_type == ElementType::float64 ? 2e-14 : 1e-5);
+  double ordinary = std::abs(problem.fill) < exceptional_magnitude ? std::abs(problem.fill) : 0;
+  for (const double sample : samples) {
+    if (std::abs(sample) < exceptional_magnitude) ordinary = std::max(ordinary, std::abs(sample));
+  }
+  const std::vector<Window> windows = windows_of(*this);
+  std::vector<Recipe> recipes = solver.recipes(problem, cpu_device());
+  if (recipes.size() > 2) recipes.erase(recipes.begin() + 1, recipes.end() - 1);
+  for (const Recipe& recipe : recipes) {
+    const std::vector<double> result = run(solver, recipe.parameters);
+    for (std::size_t index = 0; index < result.size(); ++index) {
+      const auto [sum, largest] = windows[index];
+      const bool same = std::isnan(sum) ? std::isnan(result[index]) : result[index] == sum;
+      if (same ||
+          (std::isfinite(sum) && std::abs(result[index] - sum) <= tolerance * std::max(ordinary, largest))) {
+        continue;
+      }
+      return testing::AssertionFailure()
+             << solver.method << testing::PrintToString(recipe.parameters) << " on "
+             << to_string(problem.input) << " with " << to_string(problem.kernel) << ": output " << index
+             << " is " << result[index] << ", not " << sum;
+    }
+  }
+  return testing::AssertionSuccess();
+}
+
+}  // namespace faltung::test

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "convolve/solver.hpp"
+
+namespace faltung::test {
+
+/// How a trial's input and output lie in memory.
+enum class Storage { dense, padded, interleaved, reversed, unaligned };
+
+/// A problem in the solvers' own form, with dense values in (batch, z, y, x) order.
+struct Trial {
+  /// Mode `same`, with random samples and taps.
+  Trial(const Triple& input, const Triple& kernel, std::int64_t batch = 1);
+
+  void use_float64();
+
+  [[nodiscard]] std::vector<double> run(const Solver& solver, const Parameters& parameters) const;
+  [[nodiscard]] std::vector<double> run(const Solver& solver) const;
+  [[nodiscard]] std::vector<double> exact() const;
+
+  /// Whether the solver's best and worst recipes give the non-finite outputs exactly, and each other output
+  /// within t |k|_1 times the largest ordinary sample or the largest in its window.
+  [[nodiscard]] testing::AssertionResult passes(const Solver& solver) const;
+
+  Problem problem;
+  Storage storage = Storage::dense;
+  std::vector<double> samples;
+  std::vector<double> taps;
+};
+
+}  // namespace faltung::test
