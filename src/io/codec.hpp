@@ -37,6 +37,6 @@ using Path = std::filesystem::path;
 [[nodiscard]] std::unique_ptr<Encoder> create_npy(const Path& path, const ImageHeader& header);
 [[nodiscard]] std::unique_ptr<Encoder> create_png(const Path& path, const ImageHeader& header);
 [[nodiscard]] std::unique_ptr<Encoder> create_raw(const Path& path, const ImageHeader& header);
-[[nodiscard]] std::unique_ptr<Encoder> create_tiff(const Path& path, const ImageHeader& header, bool as_ome);
+[[nodiscard]] std::unique_ptr<Encoder> create_tiff(const Path& path, ImageHeader header, bool as_ome);
 
 }  // namespace faltung::io

@@ -62,7 +62,7 @@ def test_the_first_image_is_found_and_its_header_carried(faltung, kind):
     [
         ("int32", {"compression_type": "GZIP_2", "tile_shape": (2, 7, 9)}),
         ("uint16", {"compression_type": "RICE_1"}),
-        ("int16", {"compression_type": "HCOMPRESS_1", "tile_shape": (1, 20, 24)}),
+        ("int16", {"compression_type": "HCOMPRESS_1", "tile_shape": (1, 16, 16)}),
         ("float32", {"compression_type": "RICE_1", "quantize_method": 1, "dither_seed": 5}),
         ("float64", {"compression_type": "GZIP_1", "quantize_level": 0}),
     ],
@@ -123,3 +123,21 @@ def test_a_header_that_claims_too_much_is_refused(faltung, kind, prefix):
     card = fits.Card(f"{prefix}NAXIS1", 100).image[:30].encode()
     Path("in.fits").write_bytes(Path("in.fits").read_bytes().replace(card, card[:-10] + b"2000000000"))
     assert "in.fits: the " in faltung.refuse("convolve", "in.fits", "box:3", "-o", "out.npy")
+
+
+@pytest.mark.parametrize(
+    ("compression", "keyword", "value"),
+    [
+        ("RICE_1", "ZTILE1", 0),
+        ("RICE_1", "ZVAL1", 0),
+        ("RICE_1", "ZPCOUNT", 2_000_000_000),
+        ("HCOMPRESS_1", "ZNAXIS1", 3),
+    ],
+)
+def test_wrong_parameters_of_compression_are_refused(faltung, compression, keyword, value):
+    fits.CompImageHDU(noise((20, 24)), compression_type=compression).writeto("in.fits")
+    damaged = bytearray(Path("in.fits").read_bytes())
+    start = damaged.index(f"{keyword:8}=".encode())
+    damaged[start : start + 80] = fits.Card(keyword, value).image.encode()
+    Path("in.fits").write_bytes(damaged)
+    assert "damaged" in faltung.refuse("convolve", "in.fits", "box:3", "-o", "out.npy")

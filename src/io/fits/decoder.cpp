@@ -1,7 +1,5 @@
 /// Reads the first image of a FITS file through CFITSIO, which also undoes tile compression and gzip.
 
-#include <fitsio.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -14,26 +12,16 @@
 #include "io/box.hpp"
 #include "io/codec.hpp"
 #include "io/fits/cards.hpp"
+#include "io/fits/cfitsio.hpp"
 
 namespace faltung::io {
 namespace {
 
+using fits::call;
 using fits::Cards;
 
 constexpr int most_axes = 9;  // CFITSIO reads boxes of no more.
 constexpr std::int64_t best_compression_ratio = 1 << 16;
-
-/// Calls CFITSIO, whose functions take a status last.
-template <class Function, class... Arguments>
-void call(Function function, Arguments... arguments) {
-  int status = 0;
-  function(arguments..., &status);
-  if (status == 0) return;
-  if (status == END_OF_FILE || status == READ_ERROR) reject("the FITS file is cut short");
-  std::array<char, FLEN_STATUS> text{};
-  fits_get_errstatus(status, text.data());
-  reject("the FITS file is damaged: {}", text.data());
-}
 
 struct CloseFits {
   void operator()(fitsfile* file) const {
@@ -99,6 +87,7 @@ class FitsDecoder final : public Decoder {
     Cards cards = current_cards();
     choose_type(cards);
     require_data();
+    fits::check_tiles(file_.get());
     if (fits::text_of(cards, "INHERIT") == "T") inherit(cards, primary);
     header_.axes = axis_names(cards, header_.shape.size());
     std::erase_if(cards, fits::describes_storage);
@@ -159,6 +148,7 @@ class FitsDecoder final : public Decoder {
   void move_to_first_image() {
     while ((header_.shape = current_shape()).empty() || element_count(header_.shape) == 0) {
       if (data_range().end == file_->Fptr->logfilesize) reject("the FITS file holds no image");
+      fits::check_next_header(file_.get(), data_range().size());
       call(fits_movrel_hdu, file_.get(), 1, nullptr);
     }
   }

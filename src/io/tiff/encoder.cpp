@@ -129,8 +129,7 @@ Directory page_directory(const PageShape& page, const Tags& tags, bool big, std:
 
 }  // namespace
 
-std::unique_ptr<Encoder> create_tiff(const Path& path, const ImageHeader& image, bool as_ome) {
-  ImageHeader header = image;
+std::unique_ptr<Encoder> create_tiff(const Path& path, ImageHeader header, bool as_ome) {
   if (header.type == ElementType::boolean) header.type = ElementType::uint8;
   const auto* carried = std::get_if<TiffMetadata>(&header.metadata);
   const TiffMetadata metadata = carried != nullptr ? *carried : TiffMetadata{};
