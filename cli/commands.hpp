@@ -11,5 +11,6 @@ namespace faltung::cli {
 void add_bench_command(CLI::App& program);
 void add_convolve_command(CLI::App& program);
 void add_devices_command(CLI::App& program);
+void add_tune_command(CLI::App& program);
 
 }  // namespace faltung::cli

@@ -44,6 +44,7 @@ void run(int argc, char** argv) {
   add_convolve_command(program);
   add_devices_command(program);
   add_bench_command(program);
+  add_tune_command(program);
   try {
     program.parse(argc, argv);
     if (program.get_subcommands().empty()) reject("no command was given; see 'faltung --help'");

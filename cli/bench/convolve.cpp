@@ -127,12 +127,17 @@ void require_right_results(const SweepResult& result) {
 
 }  // namespace
 
-void bench_convolve(const ConvolveFlags& flags) {
+std::vector<Sweep> sweeps_for(const ConvolveFlags& flags) {
   if (flags.threads > 0) set_num_threads(flags.threads);
+  std::vector<Sweep> sweeps;
+  for (const DeviceInfo& device : devices_for(flags.devices)) sweeps.push_back(sweep_for(device, flags));
+  return sweeps;
+}
+
+void bench_convolve(const ConvolveFlags& flags) {
   std::vector<SweepResult> results;
   std::optional<Array> image;
-  for (const DeviceInfo& device : devices_for(flags.devices)) {
-    const Sweep sweep = sweep_for(device, flags);
+  for (const Sweep& sweep : sweeps_for(flags)) {
     if (!image || image->shape() != sweep.size) image = random_image(sweep.type, sweep.size);
     if (!flags.json && !results.empty()) std::puts("");
     results.push_back(run_and_collect(sweep, *image, !flags.json));

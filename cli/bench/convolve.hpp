@@ -4,6 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "bench/convolve_sweep.hpp"
+#include "commands.hpp"
+
 namespace faltung::bench {
 
 /// The flags of `faltung bench convolve`. An empty list asks for the default, which depends on the device.
@@ -19,6 +22,12 @@ struct ConvolveFlags {
   int milliseconds = 30;
   bool json = false;
 };
+
+/// The flags that say what to time, which `faltung tune` shares.
+void add_sweep_flags(CLI::App& command, ConvolveFlags& flags);
+
+/// One for each device. It also sets the number of threads.
+[[nodiscard]] std::vector<Sweep> sweeps_for(const ConvolveFlags& flags);
 
 /// Prints every result, and then fails if any was wrong.
 void bench_convolve(const ConvolveFlags& flags);

@@ -66,13 +66,11 @@ FUNCTION Window window_at(const Frame* frame, Margins margins, Corner corner, in
   return window;
 }
 
-FUNCTION Index magnitude(Index value) { return value < 0 ? -value : value; }
-
 // Whether a window lies inside the image, with all of its samples a 32-bit offset from the first.
 FUNCTION bool is_interior(const Frame* frame, Window window, int height, int width) {
   return window.plane >= 0 && window.y >= 0 && window.x >= 0 && window.y + height <= frame->y.samples &&
          window.x + width <= frame->x.samples &&
-         magnitude(frame->y.input_stride) * height + magnitude(frame->x.input_stride) * width <= 0x7fffffff;
+         abs(frame->y.input_stride) * height + abs(frame->x.input_stride) * width <= 0x7fffffff;
 }
 
 FUNCTION Index first_offset(const Frame* frame, Window window) {

@@ -34,6 +34,7 @@ FUNCTION uint thread_index() { return threadIdx.x % THREADS; }
 FUNCTION uint group_index() { return blockIdx.x; }
 FUNCTION uint group_count() { return gridDim.x; }
 FUNCTION void synchronize_group() { __syncthreads(); }
+FUNCTION void synchronize_group_globally() { __syncthreads(); }
 FUNCTION void atomic_or(uint* word, uint bits) { atomicOr(word, bits); }
 
 // Half to even, saturating, and 0 for NaN.
@@ -62,9 +63,9 @@ FUNCTION ushort to_half_bits(double value) {
 
 // The raw bits of one texel, which has two channels if it is 8 bytes wide.
 FUNCTION ulong fetch_texel(TEXTURE texture, int index) {
-  uint low, high, unused[2];
-  asm("tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
-      : "=r"(low), "=r"(high), "=r"(unused[0]), "=r"(unused[1])
+  uint low, high;
+  asm("{ .reg .u32 z, w; tex.1d.v4.u32.s32 {%0, %1, z, w}, [%2, {%3}]; }"
+      : "=r"(low), "=r"(high)
       : "l"(texture), "r"(index));
   return (ulong)high << 32 | low;
 }

@@ -3,8 +3,22 @@
 
 #define JOIN_EXPANDED(first, second) first##second
 #define JOIN(first, second) JOIN_EXPANDED(first, second)
-#define UNROLL _Pragma("unroll")
 #define KEEP_ROLLED _Pragma("unroll 1")
+
+// Unrolling is what keeps arrays in a GPU's registers. A CPU has too few anyway, and compiles ten times as long.
+#ifdef ON_A_CPU
+#define UNROLL KEEP_ROLLED
+#else
+#define UNROLL _Pragma("unroll")
+#endif
+
+// Ends a group early. What follows must be harmless for it, because PoCL 3.1 miscompiles a return before a barrier.
+#ifdef ON_A_CPU
+#define MAY_LEAVE_IF(condition)
+#else
+#define MAY_LEAVE_IF(condition) \
+  if (condition) return
+#endif
 
 #ifdef __CUDACC_RTC__
 #include "dialect/cuda.cl"

@@ -16,8 +16,9 @@ FUNCTION uint thread_index() { return (uint)get_local_id(0) % THREADS; }
 FUNCTION uint group_index() { return get_group_id(0); }
 FUNCTION uint group_count() { return get_num_groups(0); }
 FUNCTION void synchronize_group() { barrier(CLK_LOCAL_MEM_FENCE); }
+FUNCTION void synchronize_group_globally() { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
-// Half to even, saturating, and 0 for NaN. The specification promises the last, but PoCL does not keep it.
+// Half to even, saturating, and 0 for NaN.
 FUNCTION int round_to_int(float value) { return value == value ? convert_int_sat_rte(value) : 0; }
 
 FUNCTION float half_bits_to_float(ushort bits) { return vload_half(0, (const half*)&bits); }

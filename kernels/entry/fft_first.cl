@@ -14,10 +14,8 @@ KERNEL faltung_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratch, Margin
                          GLOBAL uint* alarm, const Frame frame, const Wave wave, const Run run, const Real fill) {
   DECLARE_SHARED(Real, shared);
   const BlockRows rows = locate_rows(&frame, wave, wave.depth, wave.height);
-  if (rows.z >= pair_samples(&frame.z, rows.pair.first.z, rows.pair.second.z) ||
-      rows.y >= pair_samples(&frame.y, rows.pair.first.y, rows.pair.second.y)) {
-    return;
-  }
+  MAY_LEAVE_IF(rows.z >= pair_samples(&frame.z, rows.pair.first.z, rows.pair.second.z) ||
+               rows.y >= pair_samples(&frame.y, rows.pair.first.y, rows.pair.second.y));
   Element values[VALUES];
   load_pair(values, shared, source, margins, alarm, &frame, rows.pair, rows.z, rows.y, 0, fill, run);
   forward_fft(values, shared, roots);

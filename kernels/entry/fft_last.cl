@@ -12,10 +12,8 @@ KERNEL faltung_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* R
                         const Frame frame, const Wave wave, const Real gain) {
   DECLARE_SHARED(Real, shared);
   const BlockRows rows = locate_rows(&frame, wave, frame.z.step, frame.y.step);
-  if (rows.z >= pair_outputs(&frame.z, rows.pair.first.z, rows.pair.second.z) ||
-      rows.y >= pair_outputs(&frame.y, rows.pair.first.y, rows.pair.second.y)) {
-    return;
-  }
+  MAY_LEAVE_IF(rows.z >= pair_outputs(&frame.z, rows.pair.first.z, rows.pair.second.z) ||
+               rows.y >= pair_outputs(&frame.y, rows.pair.first.y, rows.pair.second.y));
   Element values[VALUES];
   GLOBAL const Element* const own = scratch + rows.offset + thread_in_scratch();
   UNROLL for (int i = 0; i < VALUES; ++i) values[i] = own[value_in_scratch(i)];

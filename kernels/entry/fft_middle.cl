@@ -26,7 +26,7 @@ KERNEL faltung_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Element* REST
   const TilePair pair = locate_pair(&frame, wave.first + block);
   const int planes_in = pair_samples(&frame.z, pair.first.z, pair.second.z);
   const int planes_out = pair_outputs(&frame.z, pair.first.z, pair.second.z);
-  if (!ALONG_Z && (int)plane >= (FORWARD ? planes_in : planes_out)) return;
+  MAY_LEAVE_IF(!ALONG_Z && (int)plane >= (FORWARD ? planes_in : planes_out));
   const int filled = ALONG_Z ? planes_in : pair_samples(&frame.y, pair.first.y, pair.second.y);
   const int kept = ALONG_Z ? planes_out : pair_outputs(&frame.y, pair.first.y, pair.second.y);
 
@@ -47,13 +47,12 @@ KERNEL faltung_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Element* REST
 
   if (FORWARD) forward_fft(values, shared, roots);
   if (FORWARD && INVERSE) {
-    if (run.holds_taps) {
-      store_spectrum(values, spectrum, strip);
-    } else {
-      multiply_by_spectrum(values, spectrum, strip);
-    }
+    if (run.holds_taps) store_spectrum(values, spectrum, strip);
+    MAY_LEAVE_IF(run.holds_taps);
+    multiply_by_spectrum(values, spectrum, strip);
   }
   if (INVERSE) inverse_fft(values, shared, roots);
+  if (entry != exit) synchronize_group_globally();  // Threads overwrite what others read.
 
   const int exit_row = row_of(thread_position(exit));
   GLOBAL Element* const destination = first + (Index)exit_row * PITCH + column_of(thread_position(exit));

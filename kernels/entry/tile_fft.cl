@@ -34,11 +34,9 @@ KERNEL faltung_tile_fft(SOURCE source, GLOBAL Output* RESTRICT output, Margins m
     if (PARTITIONED) synchronize_group();
     load_pair(values, shared, source, margins, alarm, &frame, pair, z, y, x, fill, run);
     forward_fft(values, shared, roots);
-    if (run.holds_taps) {
-      store_spectrum(values, spectrum, group_index());
-    } else {
-      multiply_by_spectrum(values, spectrum, part);
-    }
+    if (run.holds_taps) store_spectrum(values, spectrum, group_index());
+    MAY_LEAVE_IF(run.holds_taps);
+    if (!run.holds_taps) multiply_by_spectrum(values, spectrum, part);
     UNROLL for (int i = 0; i < VALUES; ++i) sums[i] = PARTITIONED ? add(sums[i], values[i]) : values[i];
   }
 

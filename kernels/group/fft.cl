@@ -25,6 +25,11 @@ FUNCTION uint value_position(int stage, uint value) { return value << lowest_hel
 FUNCTION int row_of(uint position) { return position >> X_BITS; }
 FUNCTION int column_of(uint position) { return low_bits(position, X_BITS); }
 
+// In stage 0 a thread's values are a lattice, row by row, with these distances between rows and columns.
+#define LATTICE_COLUMNS (1 << LESSER(GREATER(X_BITS - lowest_held_bit(0), 0), REGISTER_BITS))
+#define LATTICE_Y_STEP row_of(value_position(0, LATTICE_COLUMNS))
+#define LATTICE_X_STEP column_of(value_position(0, 1))
+
 // One slot of padding after each VALUES avoids bank conflicts in every stage.
 FUNCTION uint padded(uint position) { return position + (position >> REGISTER_BITS); }
 

@@ -1,13 +1,15 @@
 // Loads two real tiles into the registers of the group FFT's first stage.
 
 FUNCTION void load_interior(Real* samples, SOURCE source, const Frame* frame, Window window) {
-  const int y_stride = (int)frame->y.input_stride;
-  const int x_stride = (int)frame->x.input_stride;
-  const Index first =
-      first_offset(frame, window) + (row_of(thread_position(0)) * y_stride + column_of(thread_position(0)) * x_stride);
+  const Index y_stride = frame->y.input_stride;
+  const Index x_stride = frame->x.input_stride;
+  GLOBAL const Input* line = source + first_offset(frame, window) + row_of(thread_position(0)) * y_stride +
+                             column_of(thread_position(0)) * x_stride;
+  GLOBAL const Input* next = line;
   UNROLL for (int i = 0; i < VALUES; ++i) {
-    const uint position = value_position(0, i);
-    samples[i] = to_real(read_stored(source, first, row_of(position) * y_stride + column_of(position) * x_stride));
+    if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * y_stride;
+    samples[i] = to_real(read_stored(next, 0, 0));
+    next += LATTICE_X_STEP * x_stride;
   }
 }
 

@@ -7,13 +7,15 @@ FUNCTION void store_part(const Element* values, bool second, GLOBAL Output* REST
   const int rows = outputs_from(&frame->y, corner.y) - row;
   const int columns = outputs_from(&frame->x, corner.x) - column;
   if (columns <= 0 || z >= outputs_from(&frame->z, corner.z)) return;
-  GLOBAL Output* const own = output + output_offset(frame, corner) + z * frame->z.output_stride +
-                             row * frame->y.output_stride + column * frame->x.output_stride;
+  GLOBAL Output* line = output + output_offset(frame, corner) + z * frame->z.output_stride +
+                        row * frame->y.output_stride + column * frame->x.output_stride;
+  GLOBAL Output* next = line;
   UNROLL for (int i = 0; i < VALUES; ++i) {
-    const int down = row_of(value_position(0, i));
-    const int across = column_of(value_position(0, i));
+    if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * frame->y.output_stride;
+    const uint position = value_position(0, i);
     const Output result = to_output(gain * (second ? values[i].y : values[i].x));
-    if (down < rows && across < columns) own[down * frame->y.output_stride + across * frame->x.output_stride] = result;
+    if (row_of(position) < rows && column_of(position) < columns) *next = result;
+    next += LATTICE_X_STEP * frame->x.output_stride;
   }
 }
 

@@ -8,13 +8,14 @@ FUNCTION void store_tile(const Real* sums, SHARED Real* tile, GLOBAL Output* RES
   const int rows = outputs_from(&frame->y, corner.y);
   const int columns = outputs_from(&frame->x, corner.x);
 
-  if (x_stride == 1 && y_stride % 4 == 0 && columns % 4 == 0 && (size_t)first % sizeof(OutputQuad) == 0) {
+  const bool as_quads = x_stride == 1 && y_stride % 4 == 0 && columns % 4 == 0 && (size_t)first % sizeof(OutputQuad) == 0;
+  if (as_quads) {
     GLOBAL Output* const own = first + row * y_stride + column;
     UNROLL for (int y = 0; y < ROWS; ++y) {
       if (row + y < rows && column < columns) *(GLOBAL OutputQuad*)(own + y * y_stride) = to_outputs(sums + 4 * y);
     }
-    return;
   }
+  MAY_LEAVE_IF(as_quads);
 
   synchronize_group();
   UNROLL for (int y = 0; y < ROWS; ++y) {
@@ -28,11 +29,12 @@ FUNCTION void store_tile(const Real* sums, SHARED Real* tile, GLOBAL Output* RES
   synchronize_group();
   const int own_y = thread_index() / TILE_WIDTH;
   const int own_x = thread_index() % TILE_WIDTH;
-  GLOBAL Output* const own = first + own_y * y_stride + own_x * x_stride;
-  UNROLL for (int base = 0; base < TILE_HEIGHT * TILE_WIDTH; base += THREADS) {
-    const int y = base / TILE_WIDTH;
-    const int x = base % TILE_WIDTH;
-    const Output result = to_output(tile[base + thread_index()]);
-    if (y < rows - own_y && x < columns - own_x) own[y * y_stride + x * x_stride] = result;
+  GLOBAL Output* line = first + own_y * y_stride + own_x * x_stride;
+  UNROLL for (int y = 0; y < TILE_HEIGHT; y += CEIL_DIV(THREADS, TILE_WIDTH)) {
+    UNROLL for (int x = 0; x < TILE_WIDTH; x += THREADS) {
+      const Output result = to_output(tile[y * TILE_WIDTH + x + thread_index()]);
+      if (!as_quads && y < rows - own_y && x < columns - own_x) line[x * x_stride] = result;
+    }
+    line += CEIL_DIV(THREADS, TILE_WIDTH) * y_stride;
   }
 }

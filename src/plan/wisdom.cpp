@@ -127,7 +127,7 @@ bool store_wisdom(const Device& device, const Timings& timings) {
   const std::string text = read_file_or_nothing(*file);
   if (is_from_a_later_version(text)) return false;
   Wisdom wisdom = parse_wisdom(text);
-  merge(wisdom, timings);
+  if (!timings.candidates.empty()) merge(wisdom, timings);
   try {
     write_file_atomically(*file, format_wisdom(device, wisdom));
     return true;

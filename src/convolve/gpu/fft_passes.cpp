@@ -134,6 +134,12 @@ void add_recipes(std::vector<Recipe>& recipes, const Problem& problem, const Tri
           const FftPasses passes(problem, parameters, device.limits);
           const auto fits = [&](const MiddlePass& pass) { return pass.fft.fits(device.limits); };
           if (!passes.outer.fits(device.limits) || !std::ranges::all_of(passes.middle, fits)) continue;
+          const auto uses_them = [&](const MiddlePass& pass) {
+            return pass.fft.register_bits == ceil_log2(values);
+          };
+          if (passes.outer.register_bits != ceil_log2(values) &&
+              std::ranges::none_of(passes.middle, uses_them))
+            continue;
           if (strip > 4 && passes.middle[0].fft.x_bits != ceil_log2(strip)) continue;
           const double overdraft =
               std::max(1.0, 2.0 * static_cast<double>(bytes) / static_cast<double>(budget));

@@ -119,7 +119,11 @@ class OpenclDevice final : public Accelerator {
     shape.buffer = buffer_of(first);
     const Owned<cl_mem> image = create("create an image", api_->clCreateImage, api_->clReleaseMemObject,
                                        open().context.get(), CL_MEM_READ_ONLY, &format, &shape, nullptr);
-    return {image, reinterpret_cast<std::uint64_t>(image.get()), first.offset / size};
+    // PoCL 3.1 frees an image that queued launches still use.
+    const auto release = [this, image](void*) {
+      if (!info.is_gpu) api_->clFinish(queue({}));
+    };
+    return {{nullptr, release}, reinterpret_cast<std::uint64_t>(image.get()), first.offset / size};
   }
 
   void upload(const void* source, const Address& destination, std::int64_t bytes,
@@ -151,6 +155,7 @@ class OpenclDevice final : public Accelerator {
   [[nodiscard]] std::string compiler_identity() const override { return info.name + info.driver; }
 
   [[nodiscard]] std::string compile(const ProgramSource& source) const override {
+    const auto turn = wait_for_compiler();
     const std::string text = expand(source);
     const char* start = text.c_str();
     const Owned<cl_program> program =
@@ -170,6 +175,7 @@ class OpenclDevice final : public Accelerator {
 
   [[nodiscard]] std::shared_ptr<Program> load(const ProgramSource& source,
                                               const std::string& binary) const override {
+    const auto turn = wait_for_compiler();
     const std::size_t bytes = binary.size();
     const auto* start = reinterpret_cast<const unsigned char*>(binary.data());
     Owned<cl_program> program =
@@ -200,8 +206,13 @@ class OpenclDevice final : public Accelerator {
                   nullptr);
   }
 
+  /// Oclgrind crashes on two builds at once, and PoCL takes them in turn anyway.
+  [[nodiscard]] std::unique_lock<std::mutex> wait_for_compiler() const {
+    return info.is_gpu ? std::unique_lock<std::mutex>() : std::unique_lock(compiling_);
+  }
+
   [[nodiscard]] std::string build_options(const ProgramSource& source) const {
-    std::string options = "-cl-std=CL1.2 -w";
+    std::string options = info.is_gpu ? "-cl-std=CL1.2 -w" : "-cl-std=CL1.2 -w -DON_A_CPU";
     if (architecture.starts_with("sm_")) {
       const std::int64_t registers = 65536 / (source.threads * source.resident_groups) / 8 * 8;
       options += fmt::format(" -cl-nv-maxrregcount={}", std::min<std::int64_t>(registers, 255));
@@ -223,6 +234,7 @@ class OpenclDevice final : public Accelerator {
   std::shared_ptr<const Api> api_;
   cl_device_id handle_;
   mutable std::mutex opening_;
+  mutable std::mutex compiling_;
   mutable Connection connection_;
 };
 

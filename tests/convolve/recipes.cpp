@@ -1,0 +1,81 @@
+#include "recipes.hpp"
+
+#include "convolve/reduction.hpp"
+#include "convolve/search.hpp"
+#include "runtime/registry.hpp"
+#include "support/assertions.hpp"
+#include "support/devices.hpp"
+#include "support/guarded_array.hpp"
+#include "support/random.hpp"
+
+namespace faltung::test {
+namespace {
+
+Candidate direct(std::int64_t threads, std::int64_t rows, std::int64_t width, std::int64_t patch) {
+  return {"direct", {{"threads", threads}, {"rows", rows}, {"width", width}, {"patch", patch}}};
+}
+
+Candidate tile(std::int64_t height, std::int64_t width, std::int64_t values) {
+  return {"tile-fft", {{"height", height}, {"width", width}, {"values", values}}};
+}
+
+Candidate blocks(const Triple& block, std::int64_t values, std::int64_t wave, std::int64_t planes = 0) {
+  return {"fft",
+          {{"depth", block[0]},
+           {"height", block[1]},
+           {"width", block[2]},
+           {"values", values},
+           {"wave", wave},
+           {"planes", planes},
+           {"strip", 4}}};
+}
+
+}  // namespace
+
+Device typical_gpu() {
+  return {.memory = Memory::cuda,
+          .info = {"cuda:0", "A typical GPU", "", true, true, true, 132, std::int64_t{80} << 30},
+          .architecture = "typical",
+          .limits = {48 << 10, 1024, 4096, std::int64_t{20} << 30, 1 << 28},
+          .rates = {2.9e12, 33e12, 16e12}};
+}
+
+std::vector<Variant> variants() {
+  return {{"DirectQuads", {70, 392}, {3, 4}, direct(256, 4, 128, 0)},
+          {"DirectOddWidth", {70, 391}, {3, 4}, direct(256, 4, 128, 0)},
+          {"DirectCutPatches", {100, 330}, {11, 39}, direct(128, 8, 128, 32)},
+          {"DirectColumn", {150, 70}, {67, 1}, direct(64, 4, 32, 64)},
+          {"DirectLine", {1, 1700}, {1, 301}, direct(128, 1, 512, 32)},
+          {"TileOneExchange", {170, 190}, {9, 12}, tile(64, 64, 64)},
+          {"TileThreeStages", {290, 190}, {20, 12}, tile(128, 64, 32)},
+          {"TileAlongX", {9, 700}, {1, 40}, tile(4, 256, 16)},
+          {"TileAlongY", {330, 50}, {40, 1}, tile(128, 16, 16)},
+          {"TilePartitioned", {4, 60, 70}, {2, 30, 27}, tile(32, 32, 16)},
+          {"TileFloat64", {90, 150}, {6, 9}, tile(32, 64, 32), ElementType::float64},
+          {"FftWaves", {150, 1500}, {20, 33}, blocks({1, 64, 512}, 32, 4)},
+          {"FftLongColumns", {1100, 70}, {30, 5}, blocks({1, 1024, 64}, 16, 1)},
+          {"FftFivePasses", {20, 30, 140}, {5, 4, 3}, blocks({16, 16, 64}, 16, 5)},
+          {"FftPlanes", {20, 70, 140}, {5, 4, 3}, blocks({16, 32, 64}, 16, 5, 1)}};
+}
+
+std::vector<std::string> accelerators_under_test() {
+  std::vector<std::string> ids = devices_under_test();
+  std::erase(ids, "cpu");
+  return ids;
+}
+
+void expect_right(const Variant& variant, const std::string& device) {
+  const Array image = random_array(variant.type, variant.image);
+  const Array kernel = random_array(ElementType::float64, variant.kernel, 2);
+  const ConvolutionOptions options{.boundary = Boundary::reflect};
+  const Array input = copy_to(image, device);
+  const GuardedArray out(variant.type, variant.image, {}, device);
+  const Reduction reduction = reduce(input, kernel, options);
+  const auto executor = build(variant.candidate, reduction.problem, reduction.taps, find_device(device));
+  for_each_batch(reduction, input, out.view(),
+                 [&](const Operands& operands) { executor->run(operands, {}); });
+  EXPECT_TRUE(within_bound(out.view(), reference::convolve(image, kernel, options), reference::Data::random))
+      << variant.candidate.method << " " << to_string(variant.candidate.parameters);
+}
+
+}  // namespace faltung::test

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "plan/candidate.hpp"
+#include "runtime/device.hpp"
+
+namespace faltung::test {
+
+/// An H100 as the planner sees it, but with the 48 KiB of shared memory that every GPU has.
+[[nodiscard]] Device typical_gpu();
+
+/// A recipe of the kind that GPUs get, on an image with both interior and boundary tiles.
+struct Variant {
+  std::string name;
+  Shape image;
+  Shape kernel;
+  Candidate candidate;
+  ElementType type = ElementType::float32;
+};
+
+/// Between them, these take every branch that a constant of the kernels selects.
+[[nodiscard]] std::vector<Variant> variants();
+
+/// The names of the devices under test that run kernels.
+[[nodiscard]] std::vector<std::string> accelerators_under_test();
+
+/// Expects the candidate to keep the error bound, under `reflect`, which makes every margin count.
+void expect_right(const Variant& variant, const std::string& device);
+
+}  // namespace faltung::test

@@ -1,0 +1,27 @@
+#include <gtest/gtest.h>
+
+#include "recipes.hpp"
+#include "support/devices.hpp"
+
+namespace faltung::test {
+namespace {
+
+using Case = std::tuple<std::string, Variant>;
+
+// The suite's name sends it through Oclgrind and compute-sanitizer too.
+class SanitizedVariants : public testing::TestWithParam<Case> {};
+
+TEST_P(SanitizedVariants, KeepTheErrorBound) {
+  expect_right(std::get<1>(GetParam()), std::get<0>(GetParam()));
+}
+
+INSTANTIATE_TEST_SUITE_P(Every, SanitizedVariants,
+                         testing::Combine(testing::ValuesIn(accelerators_under_test()),
+                                          testing::ValuesIn(variants())),
+                         [](const testing::TestParamInfo<Case>& each) {
+                           return as_test_name(std::get<0>(each.param) + "_" + std::get<1>(each.param).name);
+                         });
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(SanitizedVariants);
+
+}  // namespace
+}  // namespace faltung::test
