@@ -33,24 +33,16 @@ FUNCTION void butterfly(Element* a, Element* b, Element w) {
   *a = sum;
 }
 
-// cos(2 pi k / 64)
-TABLE Part quadrant[17] = {1.0,
-                           0.99518472667219688624,
-                           0.98078528040323044913,
-                           0.95694033573220886494,
-                           0.92387953251128675613,
-                           0.88192126434835502971,
-                           0.83146961230254523708,
-                           0.77301045336273696081,
-                           0.70710678118654752440,
-                           0.63439328416364549822,
-                           0.55557023301960222474,
-                           0.47139673682599764856,
-                           0.38268343236508977173,
-                           0.29028467725446236764,
-                           0.19509032201612826785,
-                           0.09801714032956060199,
-                           0.0};
+// cos(2 pi k / 32)
+TABLE Part quadrant[9] = {1.0,
+                          0.98078528040323044913,
+                          0.92387953251128675613,
+                          0.83146961230254523708,
+                          0.70710678118654752440,
+                          0.55557023301960222474,
+                          0.38268343236508977173,
+                          0.19509032201612826785,
+                          0.0};
 
-// The forward 64th root of unity to a constant power below 16.
-FUNCTION Element twiddle(int power) { return make_element(quadrant[power], -quadrant[16 - power]); }
+// The forward 32nd root of unity to a constant power below 8.
+FUNCTION Element twiddle(int power) { return make_element(quadrant[power], -quadrant[8 - power]); }

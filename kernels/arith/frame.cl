@@ -6,6 +6,7 @@ typedef struct {
   int margin;  // Where this axis's entry for the first sample past the end stands in the table of margins.
   int step;    // Outputs from one tile to the next.
   uint tiles;
+  uint reciprocal, shift;  // Division by `tiles`, for numbers below 2^31.
 } Axis;
 
 typedef struct {
@@ -23,23 +24,22 @@ typedef struct {
   Index item, z, y, x;
 } Corner;
 
-// z runs before y, so that the planes which neighbours share are still in the cache.
-FUNCTION Corner locate_tile(const Frame* frame, Index item, uint tile) {
-  const uint line = tile / frame->x.tiles;
-  const uint band = line / frame->z.tiles;
-  Corner corner;
-  corner.item = item;
-  corner.x = (Index)(tile - line * frame->x.tiles) * frame->x.step;
-  corner.z = (Index)(line - band * frame->z.tiles) * frame->z.step;
-  corner.y = (Index)band * frame->y.step;
-  return corner;
+// Takes this axis's digit off a tile's number.
+FUNCTION Index take_position(const Axis* axis, uint* tile) {
+  const uint rest = (ulong)*tile * axis->reciprocal >> axis->shift;
+  const uint digit = *tile - rest * axis->tiles;
+  *tile = rest;
+  return (ulong)digit * (uint)axis->step;
 }
 
-FUNCTION uint tiles_per_item(const Frame* frame) { return frame->x.tiles * frame->y.tiles * frame->z.tiles; }
-
+// z runs before y, so that the planes which neighbours share are still in the cache.
 FUNCTION Corner locate_tile(const Frame* frame, uint tile) {
-  const uint item = tile / tiles_per_item(frame);
-  return locate_tile(frame, item, tile - item * tiles_per_item(frame));
+  Corner corner;
+  corner.x = take_position(&frame->x, &tile);
+  corner.z = take_position(&frame->z, &tile);
+  corner.y = take_position(&frame->y, &tile);
+  corner.item = tile;
+  return corner;
 }
 
 FUNCTION Index fold(const Axis* axis, Margins margins, Index index) {
@@ -66,11 +66,9 @@ FUNCTION Window window_at(const Frame* frame, Margins margins, Corner corner, in
   return window;
 }
 
-// Whether a window lies inside the image, with all of its samples a 32-bit offset from the first.
 FUNCTION bool is_interior(const Frame* frame, Window window, int height, int width) {
   return window.plane >= 0 && window.y >= 0 && window.x >= 0 && window.y + height <= frame->y.samples &&
-         window.x + width <= frame->x.samples &&
-         abs(frame->y.input_stride) * height + abs(frame->x.input_stride) * width <= 0x7fffffff;
+         window.x + width <= frame->x.samples;
 }
 
 FUNCTION Index first_offset(const Frame* frame, Window window) {

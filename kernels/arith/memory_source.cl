@@ -2,10 +2,10 @@
 
 #define SOURCE GLOBAL const Input* RESTRICT
 
-FUNCTION Input read_stored(SOURCE source, Index first, int offset) { return (source + first)[offset]; }
+// Names one element, and moves by adding elements to it.
+typedef GLOBAL const Input* Cursor;
 
-FUNCTION bool starts_a_quad(SOURCE source, Index first) { return (size_t)(source + first) % sizeof(InputQuad) == 0; }
-
-FUNCTION InputQuad read_quad(SOURCE source, Index first, int offset) {
-  return *(GLOBAL const InputQuad*)(source + first + offset);
-}
+FUNCTION Cursor cursor_at(SOURCE source, Index offset) { return source + offset; }
+FUNCTION Input read_stored(SOURCE source, Cursor cursor) { return *cursor; }
+FUNCTION bool starts_a_quad(Cursor cursor) { return (size_t)cursor % sizeof(InputQuad) == 0; }
+FUNCTION InputQuad read_quad(SOURCE source, Cursor cursor) { return *(GLOBAL const InputQuad*)cursor; }

@@ -13,12 +13,12 @@ typedef struct {
 // Partners come from one item of the batch, so that a bright image adds no rounding to a dim one. An odd tile's
 // partner lies beyond all samples and outputs.
 FUNCTION TilePair locate_pair(const Frame* frame, uint index) {
-  const uint tiles = tiles_per_item(frame);
+  const uint tiles = frame->x.tiles * frame->y.tiles * frame->z.tiles;
   const uint item = index / ((tiles + 1) / 2);
   const uint tile = 2 * (index - item * ((tiles + 1) / 2));
   TilePair pair;
-  pair.first = locate_tile(frame, item, tile);
-  pair.second = locate_tile(frame, item, LESSER(tile + 1, tiles - 1));
+  pair.first = locate_tile(frame, item * tiles + tile);
+  pair.second = locate_tile(frame, item * tiles + LESSER(tile + 1, tiles - 1));
   if (tile + 1 == tiles) pair.second.x = frame->x.outputs + frame->x.taps;
   return pair;
 }

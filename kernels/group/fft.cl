@@ -76,7 +76,6 @@ FUNCTION void inverse_step(Element* values, int stage, int held_bit, Roots roots
 #define FORWARD_STAGE(stage)                                    \
   if (stage < STAGES) {                                         \
     if (stage > 0) exchange(values, shared, stage - 1, stage);  \
-    forward_step(values, stage, 5, roots);                      \
     forward_step(values, stage, 4, roots);                      \
     forward_step(values, stage, 3, roots);                      \
     forward_step(values, stage, 2, roots);                      \
@@ -91,7 +90,6 @@ FUNCTION void inverse_step(Element* values, int stage, int held_bit, Roots roots
     inverse_step(values, stage, 2, roots);                      \
     inverse_step(values, stage, 3, roots);                      \
     inverse_step(values, stage, 4, roots);                      \
-    inverse_step(values, stage, 5, roots);                      \
     if (stage > 0) exchange(values, shared, stage, stage - 1);  \
   }
 

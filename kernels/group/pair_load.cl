@@ -8,7 +8,7 @@ FUNCTION void load_interior(Real* samples, SOURCE source, const Frame* frame, Wi
   GLOBAL const Input* next = line;
   UNROLL for (int i = 0; i < VALUES; ++i) {
     if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * y_stride;
-    samples[i] = to_real(read_stored(next, 0, 0));
+    samples[i] = to_real(*next);
     next += LATTICE_X_STEP * x_stride;
   }
 }

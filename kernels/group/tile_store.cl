@@ -10,9 +10,11 @@ FUNCTION void store_tile(const Real* sums, SHARED Real* tile, GLOBAL Output* RES
 
   const bool as_quads = x_stride == 1 && y_stride % 4 == 0 && columns % 4 == 0 && (size_t)first % sizeof(OutputQuad) == 0;
   if (as_quads) {
-    GLOBAL Output* const own = first + row * y_stride + column;
+    GLOBAL Output* own = first + row * y_stride + column;
     UNROLL for (int y = 0; y < ROWS; ++y) {
-      if (row + y < rows && column < columns) *(GLOBAL OutputQuad*)(own + y * y_stride) = to_outputs(sums + 4 * y);
+      const OutputQuad results = to_outputs(sums + 4 * y);
+      if (y < rows - row && column < columns) *(GLOBAL OutputQuad*)own = results;
+      own += y_stride;
     }
   }
   MAY_LEAVE_IF(as_quads);

@@ -13,8 +13,8 @@ typedef GLOBAL const Element* RESTRICT Roots;
 
 FUNCTION uint low_bits(uint value, int count) { return value & ((1U << count) - 1); }
 
-FUNCTION int reverse_five_bits(int value) {
-  return (value & 1) << 4 | (value & 2) << 2 | (value & 4) | (value & 8) >> 2 | (value & 16) >> 4;
+FUNCTION int reverse_four_bits(int value) {
+  return (value & 1) << 3 | (value & 2) << 1 | (value & 4) >> 1 | (value & 8) >> 3;
 }
 
 FUNCTION void sum_and_difference(Element a, Element b, Element* sum, Element* difference) {
@@ -36,7 +36,7 @@ FUNCTION void forward_level(Element* values, int low, int bit, uint base, Roots 
     if (done_elsewhere == 0 && held < 2) {
       sum_and_difference(*a, turned ? quarter_turn(a[span]) : a[span], a, a + span);
     } else {
-      const Element root = done_elsewhere == 0 ? twiddle(reverse_five_bits(held & ~1))
+      const Element root = done_elsewhere == 0 ? twiddle(reverse_four_bits(held & ~1))
                                                : own[((1 << done_held) + (held & ~1)) << done_elsewhere];
       butterfly(a, a + span, turned ? quarter_turn(root) : root);
     }
@@ -60,7 +60,7 @@ FUNCTION void inverse_level(Element* values, int low, int bit, uint base, Roots 
       sum_and_difference(*a, turned ? quarter_turn(a[span]) : a[span], turned ? a + span : a, turned ? a : a + span);
     } else {
       const Element root =
-          done_elsewhere == 0 ? twiddle(rest << (5 - done_held)) : own[((1 << done_held) + rest) << done_elsewhere];
+          done_elsewhere == 0 ? twiddle(rest << (4 - done_held)) : own[((1 << done_held) + rest) << done_elsewhere];
       butterfly(a, a + span, conjugate(turned ? quarter_turn(root) : root));
     }
   }

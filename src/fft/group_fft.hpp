@@ -11,7 +11,8 @@ struct GroupFft {
   std::int64_t x_bits = 0;
   bool along_y = false;
   bool along_x = false;
-  std::int64_t register_bits = 4;  ///< 3 to 6.
+  std::int64_t register_bits =
+      4;  ///< 3 to 5. With 64 values a thread, the code outgrows the instruction cache.
 
   [[nodiscard]] std::int64_t points() const;
   [[nodiscard]] std::int64_t threads() const;

@@ -60,8 +60,10 @@ void calibrate(Candidates& candidates, const Search& search, const Timings& neig
     worst[estimated.method] = std::max(worst[estimated.method], estimated.seconds);
     ratios.push_back(estimated);
   }
+  if (ratios.empty()) return;
+  const double worst_of_all = std::ranges::max(ratios, {}, &Candidate::seconds).seconds;
   for (Candidate& candidate : candidates) {
-    if (!worst.contains(candidate.method)) continue;
+    worst.try_emplace(candidate.method, worst_of_all);
     const Candidate* ratio = find_recipe(ratios, candidate);
     candidate.seconds *= ratio != nullptr ? ratio->seconds : worst[candidate.method];
     candidate.basis = Basis::tuning;

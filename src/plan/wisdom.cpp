@@ -110,8 +110,7 @@ const Wisdom& shipped_tuning(const Device& device) {
   static std::mutex mutex;
   static std::map<std::string, Wisdom> parsed;
   const std::lock_guard lock(mutex);
-  const auto [entry, is_new] =
-      parsed.try_emplace(fmt::format("tuning/{}-{}.json", api_of(device), device.architecture));
+  const auto [entry, is_new] = parsed.try_emplace(fmt::format("tuning/{}.json", device.architecture));
   if (const auto file = embedded_files().find(entry->first); is_new && file != embedded_files().end()) {
     entry->second = parse_wisdom(file->second);
   }

@@ -26,7 +26,7 @@ using Wisdom = std::vector<Timings>;
 [[nodiscard]] std::optional<std::filesystem::path> wisdom_file(const Device& device);
 [[nodiscard]] Wisdom stored_wisdom(const Device& device);
 
-/// What was measured on a device of the same API and architecture, and ships with the library.
+/// What was measured on a device of the same architecture, and ships with the library.
 [[nodiscard]] const Wisdom& shipped_tuning(const Device& device);
 
 /// Adds to the device's wisdom, replacing older times of the same methods. Safe beside other processes.

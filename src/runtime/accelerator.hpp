@@ -64,6 +64,11 @@ class Program {
   [[nodiscard]] virtual std::unique_ptr<Kernel> make_kernel() const = 0;
 };
 
+struct Compiled {
+  std::shared_ptr<Program> program;
+  std::string binary;  ///< What `load` takes.
+};
+
 /// A device that runs kernels. All of it is safe to call from several threads, and its context opens on first
 /// use.
 class Accelerator : public Device {
@@ -90,7 +95,7 @@ class Accelerator : public Device {
 
   /// Everything besides the source that decides what `compile` returns.
   [[nodiscard]] virtual std::string compiler_identity() const = 0;
-  [[nodiscard]] virtual std::string compile(const ProgramSource& source) const = 0;
+  [[nodiscard]] virtual Compiled compile(const ProgramSource& source) const = 0;
   [[nodiscard]] virtual std::shared_ptr<Program> load(const ProgramSource& source,
                                                       const std::string& binary) const = 0;
 

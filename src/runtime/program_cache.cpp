@@ -37,12 +37,12 @@ void store_if_possible(const std::filesystem::path& file, const std::string& bin
 std::shared_ptr<Program> load_or_compile(const Accelerator& device, const ProgramSource& source,
                                          const std::string& key) {
   const auto folder = cache_folder();
-  if (!folder) return device.load(source, device.compile(source));
+  if (!folder) return device.compile(source).program;
   const auto file = *folder / "programs" / digest(device.compiler_identity() + key);
   if (auto program = load_cached(device, source, file)) return program;
-  const std::string binary = device.compile(source);
-  store_if_possible(file, binary);
-  return device.load(source, binary);
+  const Compiled compiled = device.compile(source);
+  store_if_possible(file, compiled.binary);
+  return compiled.program;
 }
 
 }  // namespace

@@ -19,15 +19,14 @@ Candidate tile(std::int64_t height, std::int64_t width, std::int64_t values) {
   return {"tile-fft", {{"height", height}, {"width", width}, {"values", values}}};
 }
 
-Candidate blocks(const Triple& block, std::int64_t values, std::int64_t wave, std::int64_t planes = 0) {
+Candidate blocks(const Triple& block, std::int64_t values, std::int64_t planes = 0) {
   return {"fft",
           {{"depth", block[0]},
            {"height", block[1]},
            {"width", block[2]},
            {"values", values},
-           {"wave", wave},
-           {"planes", planes},
-           {"strip", 4}}};
+
+           {"planes", planes}}};
 }
 
 }  // namespace
@@ -46,16 +45,16 @@ std::vector<Variant> variants() {
           {"DirectCutPatches", {100, 330}, {11, 39}, direct(128, 8, 128, 32)},
           {"DirectColumn", {150, 70}, {67, 1}, direct(64, 4, 32, 64)},
           {"DirectLine", {1, 1700}, {1, 301}, direct(128, 1, 512, 32)},
-          {"TileOneExchange", {170, 190}, {9, 12}, tile(64, 64, 64)},
+          {"TileOneExchange", {90, 100}, {9, 12}, tile(32, 32, 32)},
           {"TileThreeStages", {290, 190}, {20, 12}, tile(128, 64, 32)},
           {"TileAlongX", {9, 700}, {1, 40}, tile(4, 256, 16)},
           {"TileAlongY", {330, 50}, {40, 1}, tile(128, 16, 16)},
           {"TilePartitioned", {4, 60, 70}, {2, 30, 27}, tile(32, 32, 16)},
           {"TileFloat64", {90, 150}, {6, 9}, tile(32, 64, 32), ElementType::float64},
-          {"FftWaves", {150, 1500}, {20, 33}, blocks({1, 64, 512}, 32, 4)},
-          {"FftLongColumns", {1100, 70}, {30, 5}, blocks({1, 1024, 64}, 16, 1)},
-          {"FftFivePasses", {20, 30, 140}, {5, 4, 3}, blocks({16, 16, 64}, 16, 5)},
-          {"FftPlanes", {20, 70, 140}, {5, 4, 3}, blocks({16, 32, 64}, 16, 5, 1)}};
+          {"FftWaves", {46, 1500}, {60, 3}, blocks({1, 64, 512}, 32)},
+          {"FftLongColumns", {1100, 70}, {30, 5}, blocks({1, 1024, 64}, 16)},
+          {"FftFivePasses", {20, 30, 140}, {5, 4, 3}, blocks({16, 16, 64}, 16)},
+          {"FftPlanes", {20, 70, 140}, {5, 4, 3}, blocks({16, 32, 64}, 16, 1)}};
 }
 
 std::vector<std::string> accelerators_under_test() {

@@ -21,6 +21,10 @@ struct Variant {
   ElementType type = ElementType::float32;
 };
 
+inline std::ostream& operator<<(std::ostream& stream, const Variant& variant) {
+  return stream << variant.name;
+}
+
 /// Between them, these take every branch that a constant of the kernels selects.
 [[nodiscard]] std::vector<Variant> variants();
 

@@ -97,7 +97,7 @@ std::vector<Triple> tile_shapes(const Problem& problem, const Device& device) {
   if (problem.output[y_axis] < 4 && problem.output[x_axis] > 128) return {{128, 1, 512}, {64, 1, 256}};
   if (!device.info.is_gpu || problem.output[x_axis] <= 32) return {{64, 4, 32}};
   return {{256, 4, 128}, {128, 4, 128}, {128, 8, 128}, {256, 8, 128},
-          {256, 4, 256}, {128, 8, 256}, {128, 4, 64},  {64, 4, 32}};
+          {128, 8, 256}, {64, 8, 128},  {128, 4, 64},  {64, 4, 32}};
 }
 
 }  // namespace
@@ -106,12 +106,12 @@ ProgramSource direct_program(std::string entry, const Problem& problem, const Pa
   const Tiling tiling(problem, parameters);
   const std::int64_t words = size_of(problem.sum_type) / 4;
   const std::int64_t registers =
-      std::min<std::int64_t>(tiling.is_one_patch ? 32 + 4 * tiling.rows * words : 128 * words, 255);
+      std::min<std::int64_t>(tiling.is_one_patch ? (tiling.rows > 4 ? 64 : 48) * words : 128 * words, 255);
   return {
       .entry = std::move(entry),
       .threads = tiling.threads,
       .shared_bytes = tiling.shared_elements() * size_of(problem.sum_type),
-      .resident_groups = std::min<std::int64_t>(65536 / registers, 1024) / tiling.threads,
+      .resident_groups = std::min<std::int64_t>(65536 / registers, 1536) / tiling.threads,
       .integers = {{"KERNEL_DEPTH", problem.kernel[z_axis]},
                    {"KERNEL_HEIGHT", problem.kernel[y_axis]},
                    {"KERNEL_WIDTH", problem.kernel[x_axis]},

@@ -10,9 +10,8 @@ namespace faltung {
 namespace {
 
 /// Scratch memory, with the spectrum, stays under this many images of the sum type where the kernel allows.
-constexpr double scratch_images = 2.45;
+constexpr double scratch_images = 2.4;
 constexpr std::int64_t small_scratch_bytes = 4 << 20;
-constexpr std::int64_t cached_bytes = 24 << 20;
 
 /// The fewest values for each thread that need no more stages than the most would.
 GroupFft with_best_radix(GroupFft fft, std::int64_t most_values, const Limits& limits) {
@@ -27,7 +26,7 @@ GroupFft with_best_radix(GroupFft fft, std::int64_t most_values, const Limits& l
 GroupFft strip_fft(ElementType real_type, std::int64_t length, std::int64_t pitch,
                    const Parameters& parameters, const Limits& limits) {
   GroupFft fft{.real_type = real_type, .y_bits = ceil_log2(length), .along_y = true};
-  const std::int64_t columns = std::max(parameters.at("strip"), 2048 / length);
+  const std::int64_t columns = std::max(std::clamp<std::int64_t>(8192 / length, 4, 16), 2048 / length);
   for (fft.x_bits = ceil_log2(std::min(columns, pitch));; --fft.x_bits) {
     const GroupFft best = with_best_radix(fft, parameters.at("values"), limits);
     if (best.fits(limits) || fft.x_bits == 0) return best;
@@ -42,13 +41,20 @@ std::int64_t count_blocks(const Problem& problem, const Triple& step) {
   return problem.batch * count_pairs(count_tiles(problem, step));
 }
 
+std::int64_t scratch_budget(const Problem& problem, const Device& device) {
+  const auto image_bytes =
+      static_cast<double>(problem.batch * volume(problem.output) * size_of(problem.sum_type));
+  return std::min({std::max(static_cast<std::int64_t>(scratch_images * image_bytes), small_scratch_bytes),
+                   device.limits.allocation_bytes, device.info.memory_bytes / 8});
+}
+
 double estimate(const Problem& problem, const FftPasses& passes, const Device& device) {
   const auto real = [](std::int64_t value) { return static_cast<double>(value); };
   const double blocks = real(count_blocks(problem, passes.step));
   const double waves = std::ceil(blocks / real(passes.blocks_per_wave));
   const double points = blocks * real(volume(passes.block)) / waves;
   const double element_bytes = 2 * real(size_of(problem.sum_type));
-  const bool stays_cached = (passes.blocks_per_wave + 1) * block_bytes(problem, passes.block) <= cached_bytes;
+
   // The share of each axis of a block that holds samples, and that is kept.
   std::array<double, 3> filled{};
   std::array<double, 3> kept{};
@@ -67,7 +73,7 @@ double estimate(const Problem& problem, const FftPasses& passes, const Device& d
     const double narrowness = std::max(1.0, 128 / element_bytes / real(power_of_two(fft.x_bits)));
     return estimate_seconds(
         {.groups = share * points / real(fft.points()),
-         .memory_bytes = other_bytes + (stays_cached ? 0.2 : 1) * scratch_bytes,
+         .memory_bytes = other_bytes + scratch_bytes,
          .cache_bytes = other_bytes + scratch_bytes * std::max(1.0, narrowness / 2),
          .local_words = share * points * (transforms * fft.local_words() + 4 * narrowness),
          .real_operations = share * points * transforms * fft.operations(),
@@ -86,7 +92,7 @@ double estimate(const Problem& problem, const FftPasses& passes, const Device& d
     const double share = is_product ? 1 : pass.forward ? filled[z_axis] : kept[z_axis];
     const double moved =
         share * ((pass.forward ? filled[pass.axis] : 1) + (pass.inverse ? kept[pass.axis] : 1));
-    const double spectrum = is_product && !stays_cached ? real(block_bytes(problem, passes.block)) : 0;
+    const double spectrum = is_product ? real(block_bytes(problem, passes.block)) : 0;
     seconds += pass_seconds(index + 1, pass.fft, share, is_product ? 2.2 : 1, moved, spectrum);
   }
   return waves * seconds;
@@ -98,8 +104,9 @@ std::vector<std::int64_t> block_lengths(const Problem& problem, Axis axis, const
   if (taps == 1 && axis != x_axis) return {1};
   const std::int64_t shortest = axis == x_axis ? 64 : axis == z_axis || device.info.is_gpu ? 16 : 64;
   const std::int64_t whole = std::max(problem.output[axis] + taps - 1, shortest);
+  const std::int64_t growth = device.info.is_gpu ? 2 : 4;  // A CPU compiles slowly, so it gets few shapes.
   std::vector<std::int64_t> lengths;
-  for (std::int64_t length = shortest; length < 2 * whole && length <= 16384; length *= 2) {
+  for (std::int64_t length = shortest; length < growth * whole && length <= 16384; length *= growth) {
     if (length >= std::min(taps + taps / 4, whole) || (length == 16384 && length >= taps))
       lengths.push_back(length);
   }
@@ -108,56 +115,41 @@ std::vector<std::int64_t> block_lengths(const Problem& problem, Axis axis, const
 
 void add_recipes(std::vector<Recipe>& recipes, const Problem& problem, const Triple& block,
                  const Device& device) {
-  Triple step{};
-  for (const Axis axis : {z_axis, y_axis, x_axis}) step[axis] = block[axis] - problem.kernel[axis] + 1;
-  const std::int64_t bytes = block_bytes(problem, block);
-  const std::int64_t blocks = count_blocks(problem, step);
-  const auto image_bytes =
-      static_cast<double>(problem.batch * volume(problem.output) * size_of(problem.sum_type));
-  const std::int64_t budget =
-      std::min({std::max(static_cast<std::int64_t>(scratch_images * image_bytes), small_scratch_bytes),
-                device.limits.allocation_bytes, device.info.memory_bytes / 8});
-  std::int64_t previous_wave = 0;
-  for (const std::int64_t room :
-       {budget, std::min(budget, cached_bytes), std::min(budget, cached_bytes * 5 / 3)}) {
-    const std::int64_t wave = ceil_div(blocks, ceil_div(blocks, std::max<std::int64_t>(room / bytes - 1, 1)));
-    if (std::exchange(previous_wave, wave) == wave || (room < budget && 2 * bytes > room)) continue;
-    for (const std::int64_t planes : {0, 1}) {
-      if (planes == 1 && (block[z_axis] == 1 || block[y_axis] == 1)) continue;
-      for (const std::int64_t values : {16, 32, 64}) {
-        if (values > 16 && !device.info.is_gpu) continue;
-        for (const std::int64_t strip : {4, 8, 16}) {
-          const Parameters parameters{{"depth", block[z_axis]}, {"height", block[y_axis]},
-                                      {"width", block[x_axis]}, {"planes", planes},
-                                      {"values", values},       {"wave", wave},
-                                      {"strip", strip}};
-          const FftPasses passes(problem, parameters, device.limits);
-          const auto fits = [&](const MiddlePass& pass) { return pass.fft.fits(device.limits); };
-          if (!passes.outer.fits(device.limits) || !std::ranges::all_of(passes.middle, fits)) continue;
-          const auto uses_them = [&](const MiddlePass& pass) {
-            return pass.fft.register_bits == ceil_log2(values);
-          };
-          if (passes.outer.register_bits != ceil_log2(values) &&
-              std::ranges::none_of(passes.middle, uses_them))
-            continue;
-          if (strip > 4 && passes.middle[0].fft.x_bits != ceil_log2(strip)) continue;
-          const double overdraft =
-              std::max(1.0, 2.0 * static_cast<double>(bytes) / static_cast<double>(budget));
-          recipes.push_back(
-              {parameters, (overdraft > 1 ? 4 * overdraft : 1) * estimate(problem, passes, device)});
-        }
-      }
+  // One block and the spectrum must fit in any case; a recipe that overdraws for them is the last resort.
+  const double overdraft = 2.0 * static_cast<double>(block_bytes(problem, block)) /
+                           static_cast<double>(scratch_budget(problem, device));
+  for (const std::int64_t planes : {0, 1}) {
+    if (planes == 1 && (block[z_axis] == 1 || block[y_axis] == 1)) continue;
+    for (std::int64_t values = 16; values <= (device.info.is_gpu ? 32 : 16); values *= 2) {
+      const Parameters parameters{{"depth", block[z_axis]},
+                                  {"height", block[y_axis]},
+                                  {"width", block[x_axis]},
+                                  {"planes", planes},
+                                  {"values", values}};
+      const FftPasses passes(problem, parameters, device);
+      std::vector<GroupFft> ffts{passes.outer};
+      for (const MiddlePass& pass : passes.middle) ffts.push_back(pass.fft);
+      const bool all_fit =
+          std::ranges::all_of(ffts, [&](const GroupFft& fft) { return fft.fits(device.limits); });
+      const bool is_distinct = std::ranges::count(ffts, ceil_log2(values), &GroupFft::register_bits) > 0;
+      if (!all_fit || !is_distinct) continue;
+      recipes.push_back(
+          {parameters, (overdraft > 1 ? 4 * overdraft : 1) * estimate(problem, passes, device)});
     }
   }
 }
 
 }  // namespace
 
-FftPasses::FftPasses(const Problem& problem, const Parameters& parameters, const Limits& limits)
-    : block{parameters.at("depth"), parameters.at("height"), parameters.at("width")},
-      step{},
-      blocks_per_wave(parameters.at("wave")) {
+FftPasses::FftPasses(const Problem& problem, const Parameters& parameters, const Device& device)
+    : block{parameters.at("depth"), parameters.at("height"), parameters.at("width")}, step{} {
+  const Limits& limits = device.limits;
   for (const Axis axis : {z_axis, y_axis, x_axis}) step[axis] = block[axis] - problem.kernel[axis] + 1;
+  const std::int64_t blocks = count_blocks(problem, step);
+  const std::int64_t room =
+      std::max<std::int64_t>(scratch_budget(problem, device) / block_bytes(problem, block) - 1, 1);
+  blocks_per_wave = ceil_div(blocks, ceil_div(blocks, room));
+
   const auto [depth, height, width] = block;
   const bool planes = parameters.at("planes") != 0;
   const std::int64_t rows = planes ? height : std::clamp<std::int64_t>(2048 / width, 1, height);

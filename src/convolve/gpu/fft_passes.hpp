@@ -15,14 +15,14 @@ struct MiddlePass {
 
 /// How the fft method cuts a problem into blocks and passes.
 struct FftPasses {
-  FftPasses(const Problem& problem, const Parameters& parameters, const Limits& limits);
+  FftPasses(const Problem& problem, const Parameters& parameters, const Device& device);
 
   /// The first, the middle ones in order, and the last.
   [[nodiscard]] std::vector<ProgramSource> programs(const Problem& problem, const Limits& limits) const;
 
   Triple block;
   Triple step;  ///< The outputs of a block.
-  std::int64_t blocks_per_wave;
+  std::int64_t blocks_per_wave = 1;
   GroupFft outer;  ///< Of the first and last passes.
   std::vector<MiddlePass> middle;
 };

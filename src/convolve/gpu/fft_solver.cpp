@@ -100,7 +100,7 @@ std::optional<std::string> objection(const Problem& problem, const Device& devic
 
 std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Parameters& parameters,
                                 const Device& device) {
-  return std::make_unique<FftExecutor>(problem, taps, FftPasses(problem, parameters, device.limits),
+  return std::make_unique<FftExecutor>(problem, taps, FftPasses(problem, parameters, device),
                                        as_accelerator(device));
 }
 

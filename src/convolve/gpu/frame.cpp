@@ -23,6 +23,8 @@ Geometry::Geometry(const Problem& problem, const Triple& step, const Accelerator
     const std::int64_t trail = problem.output[axis] + problem.kernel[axis] - 1 - lead - samples;
     for (std::int64_t index = -lead; index < 0; ++index)
       margins.push_back(fold_index(index, samples, problem.boundary));
+    const std::int64_t tiles = ceil_div(problem.output[axis], step[axis]);
+    const int shift = 31 + ceil_log2(tiles);
     frame_.axes[axis] = {.samples = samples,
                          .outputs = problem.output[axis],
                          .input_stride = 0,
@@ -32,7 +34,9 @@ Geometry::Geometry(const Problem& problem, const Triple& step, const Accelerator
                          .trail = static_cast<std::int32_t>(trail),
                          .margin = static_cast<std::int32_t>(margins.size()),
                          .step = static_cast<std::int32_t>(step[axis]),
-                         .tiles = static_cast<std::uint32_t>(ceil_div(problem.output[axis], step[axis]))};
+                         .tiles = static_cast<std::uint32_t>(tiles),
+                         .reciprocal = static_cast<std::uint32_t>(power_of_two(shift) / tiles + 1),
+                         .shift = static_cast<std::uint32_t>(shift)};
     for (std::int64_t index = 0; index < trail; ++index) {
       margins.push_back(fold_index(samples + index, samples, problem.boundary));
     }

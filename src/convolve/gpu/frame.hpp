@@ -11,7 +11,7 @@ struct Frame {
   struct Axis {
     std::int64_t samples, outputs, input_stride, output_stride;
     std::int32_t taps, lead, trail, margin, step;
-    std::uint32_t tiles;
+    std::uint32_t tiles, reciprocal, shift;
   };
 
   std::array<Axis, 3> axes;

@@ -141,11 +141,13 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
   std::vector<Recipe> found;
   for (int bits = 10; bits <= (device.info.is_gpu ? 14 : 12); bits += device.info.is_gpu ? 1 : 2) {
     for (int y_bits = 0; y_bits <= bits - 3; ++y_bits) {
-      for (int register_bits = 4; register_bits <= (device.info.is_gpu ? 6 : 4); ++register_bits) {
+      for (int register_bits = 4; register_bits <= (device.info.is_gpu ? 5 : 4); ++register_bits) {
         const Parameters parameters{{"height", power_of_two(y_bits)},
                                     {"width", power_of_two(bits - y_bits)},
                                     {"values", power_of_two(register_bits)}};
         const Tiling tiling(problem, parameters);
+        // A CPU compiles slowly, so it gets few shapes.
+        if (!device.info.is_gpu && tiling.fft.along_x && tiling.fft.along_y && 2 * y_bits != bits) continue;
         if (tiling.fft.threads() < 32 || !tiling.fft.fits(device.limits) || !is_sensible(problem, tiling))
           continue;
         found.push_back({parameters, estimate(problem, tiling, device)});

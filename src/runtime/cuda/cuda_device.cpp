@@ -171,8 +171,9 @@ class CudaDevice final : public Accelerator {
     return fmt::format("NVRTC {} {}", libraries_->nvrtc.version(), architecture);
   }
 
-  [[nodiscard]] std::string compile(const ProgramSource& source) const override {
-    return libraries_->nvrtc.compile(source, capability_).binary;
+  [[nodiscard]] Compiled compile(const ProgramSource& source) const override {
+    const std::string binary = libraries_->nvrtc.compile(source, capability_).binary;
+    return {load(source, binary), binary};
   }
 
   [[nodiscard]] std::shared_ptr<Program> load(const ProgramSource& source,

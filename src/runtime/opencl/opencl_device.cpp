@@ -154,7 +154,7 @@ class OpenclDevice final : public Accelerator {
 
   [[nodiscard]] std::string compiler_identity() const override { return info.name + info.driver; }
 
-  [[nodiscard]] std::string compile(const ProgramSource& source) const override {
+  [[nodiscard]] Compiled compile(const ProgramSource& source) const override {
     const auto turn = wait_for_compiler();
     const std::string text = expand(source);
     const char* start = text.c_str();
@@ -170,7 +170,7 @@ class OpenclDevice final : public Accelerator {
     check(
         api_->clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof destination, &destination, nullptr),
         "return a binary");
-    return binary;
+    return {std::make_shared<OpenclProgram>(*api_, open(), program, source), binary};
   }
 
   [[nodiscard]] std::shared_ptr<Program> load(const ProgramSource& source,
