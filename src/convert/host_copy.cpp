@@ -4,6 +4,7 @@
 #include "convert/host_copy.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <vector>
 
@@ -17,7 +18,7 @@ namespace faltung {
 namespace {
 
 constexpr std::int64_t task_elements = power_of_two(17);
-constexpr std::int64_t transposed_run = 32;
+constexpr std::int64_t square_side = 64;
 constexpr std::int64_t shortest_run = 8;
 
 struct Loop {
@@ -54,10 +55,10 @@ std::int64_t arrange_tile(std::vector<Loop>& loops) {
   if (transposes) std::iter_swap(densest_source, loops.begin() + 1);
   if (loops[0].count < shortest_run && loops[1].count > loops[0].count) {
     std::swap(loops[0], loops[1]);
-    return 8 * transposed_run;
+    return 4 * square_side;
   }
   if (!transposes) return task_elements;
-  return loops[1].count < shortest_run ? 8 * transposed_run : transposed_run;
+  return loops[1].count < shortest_run ? 4 * square_side : square_side;
 }
 
 /// Replaces `loop` by one over steps of `step`, and returns the loop within a step.
@@ -71,14 +72,17 @@ class TiledCopy {
  public:
   TiledCopy(const ConstView& source, const View& destination)
       : convert_(source.type(), destination.type()),
+        move_(destination.type(), destination.type()),
+        size_(size_of(destination.type())),
         from_(source.data()),
         to_(destination.data()),
         loops_(joined_loops(source, destination)) {
     const std::int64_t run = arrange_tile(loops_);
+    is_square_ = run == square_side;
     width_ = loops_[0].count;
     height_ = loops_[1].count;
     run_ = split_off(loops_[0], run);
-    rows_ = split_off(loops_[1], std::min(task_elements / run_.count, 4 * transposed_run));
+    rows_ = split_off(loops_[1], std::min(task_elements / run_.count, square_side));
     for (const Loop& loop : loops_) tiles_ *= loop.count;
   }
 
@@ -100,13 +104,34 @@ class TiledCopy {
       to += tile % loop.count * loop.to_stride;
       tile /= loop.count;
     }
-    for (std::int64_t row = 0; row < std::min(rows_.count, height_ - first_row); ++row) {
+    const std::int64_t height = std::min(rows_.count, height_ - first_row);
+    if (is_square_) {
+      transpose(from, to, height, width);
+      return;
+    }
+    for (std::int64_t row = 0; row < height; ++row) {
       convert_(from + row * rows_.from_stride, run_.from_stride, to + row * rows_.to_stride, run_.to_stride,
                width);
     }
   }
 
+  /// Through a buffer, since the source's lines would evict each other if its pitch is a power of two.
+  void transpose(const std::byte* from, std::byte* to, std::int64_t height, std::int64_t width) const {
+    constexpr std::int64_t widest_element = 16;
+    std::array<std::byte, square_side*(square_side + 1) * widest_element> buffer;
+    const std::int64_t pitch = (square_side + 1) * size_;
+    for (std::int64_t column = 0; column < width; ++column) {
+      convert_(from + column * run_.from_stride, rows_.from_stride, &buffer[column * pitch], size_, height);
+    }
+    for (std::int64_t row = 0; row < height; ++row) {
+      move_(&buffer[row * size_], pitch, to + row * rows_.to_stride, run_.to_stride, width);
+    }
+  }
+
   cpu::RowConverter convert_;
+  cpu::RowConverter move_;
+  std::int64_t size_;
+  bool is_square_ = false;
   const std::byte* from_;
   std::byte* to_;
   std::vector<Loop> loops_;  ///< Over tiles.

@@ -123,7 +123,8 @@ void expect_copied(const ConstView& source) {
   convert_on_host(source, destination);
   std::int64_t wrong = 0;
   for (std::int64_t index = 0; index < std::ssize(result); ++index) {
-    wrong += result[index] != source.data<std::int32_t>()[offset_of(source, index) / 4] ? 1 : 0;
+    const std::int64_t element = offset_of(source, index) / size_of(source.type());
+    wrong += result[index] != source.data<std::int32_t>()[element] ? 1 : 0;
   }
   EXPECT_EQ(wrong, 0) << to_string(source.shape()) << " at strides " << to_string(source.strides());
 }

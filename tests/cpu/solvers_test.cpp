@@ -89,6 +89,21 @@ TEST_P(Solvers, HandleColourImagesUnderEveryBoundary) {
   }
 }
 
+/// Tiny kernels choose their direction by where the output lies in its page.
+TEST_P(Solvers, GiveTheSameBitsWhereverTheOutputLies) {
+  const Trial trial({1, 8, 250}, {1, 3, 3});
+  const std::vector<double> expected = trial.run(cpu_direct_solver);
+  const auto executor = cpu_direct_solver.build(trial.problem, trial.taps, {}, cpu_device());
+  std::vector<float> memory(trial.samples.begin(), trial.samples.end());
+  memory.resize(6000);
+  const Operand input{{Memory::host, memory.data(), 0}, {0, 1000, 4}};
+  for (std::int64_t first = 2000; first < 3024; first += 4) {
+    std::fill(memory.begin() + 2000, memory.end(), 0);
+    executor->run({input, {{Memory::host, &memory[first], 0}, input.strides}}, {});
+    ASSERT_TRUE(std::equal(expected.begin(), expected.end(), &memory[first])) << first;
+  }
+}
+
 TEST_P(Solvers, ReadAndWriteEveryRealType) {
   for (int type = 0; type <= static_cast<int>(ElementType::float64); ++type) {
     for (const Storage storage : {Storage::dense, Storage::interleaved}) {

@@ -63,7 +63,7 @@ Triple direct_tile(const Problem& problem) {
   // Along an axis with taps, a longer tile copies less of its neighbours' samples.
   const bool is_flat = kernel[z_axis] == 1;
   const std::int64_t depth = evened(output[z_axis], is_flat ? 1 : 16, 1);
-  const std::int64_t rows = kernel[y_axis] == 1 ? 8 : is_flat ? 64 : 16;
+  const std::int64_t rows = kernel[y_axis] == 1 ? 8 : !is_flat || reads_in_place(problem) ? 16 : 64;
   const std::int64_t height = evened(output[y_axis], rows, shared_rows);
   const Triple samples = with_halo({depth, height, 1}, kernel);
   const std::int64_t width =

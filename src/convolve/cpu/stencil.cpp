@@ -164,10 +164,17 @@ std::int64_t sum_tiny(const Stencil<T>& given) {
   using V = hn::Vec<decltype(d)>;
   V taps[Size * Size];
   FALTUNG_UNROLL for (int tap = 0; tap < Size * Size; ++tap) taps[tap] = hn::Set(d, stencil.taps[tap]);
+  // A load waits for an earlier store to the same place in another page, so sums that lie just past their
+  // samples in the page are taken from the right.
+  const std::uintptr_t distance =
+      (reinterpret_cast<std::uintptr_t>(stencil.sums) - reinterpret_cast<std::uintptr_t>(stencil.samples)) %
+      4096;
+  const bool backwards = distance >= 16 && distance < 128;
+  const std::int64_t last = stencil.width - lanes<T>;
   std::int64_t y = 0;
   for (; y + 2 <= stencil.rows; y += 2) {
     for (std::int64_t next = 0; next < stencil.width; next += lanes<T>) {
-      const std::int64_t x = std::min(next, stencil.width - lanes<T>);
+      const std::int64_t x = backwards ? std::max<std::int64_t>(last - next, 0) : std::min(next, last);
       const T* const samples = stencil.samples + y * stencil.row_pitch + x;
       V upper = hn::Zero(d);
       V lower = hn::Zero(d);
