@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "plan/wisdom.hpp"
 
@@ -37,11 +38,13 @@ double distance(const Signature& first, const Signature& second) {
   return sum;
 }
 
-const Timings* nearest_problem(const Signature& problem, const Wisdom& stored, const Wisdom& shipped) {
+const Timings* nearest_problem(const Signature& problem, const std::string& method, const Wisdom& stored,
+                               const Wisdom& shipped) {
   double least = 5;
   const Timings* nearest = nullptr;
   for (const Wisdom* wisdom : {&stored, &shipped}) {
     for (const Timings& timings : *wisdom) {
+      if (!has_method(timings.candidates, method)) continue;
       const double apart = distance(problem, timings.problem);
       if (apart < least) std::tie(least, nearest) = std::pair(apart, &timings);
     }
@@ -49,18 +52,38 @@ const Timings* nearest_problem(const Signature& problem, const Wisdom& stored, c
   return nearest;
 }
 
-/// A recipe that was not timed on the neighbour is taken to be as disappointing as the worst that was.
-void calibrate(Candidates& candidates, const Search& search, const Timings& neighbour) {
-  Candidates ratios;
-  std::map<std::string, double> worst;
-  for (Candidate estimated : search.enumerate(neighbour.problem.sizes)) {
-    const Candidate* timed = find_recipe(neighbour.candidates, estimated);
-    if (timed == nullptr) continue;
-    estimated.seconds = timed->seconds / estimated.seconds;
-    worst[estimated.method] = std::max(worst[estimated.method], estimated.seconds);
-    ratios.push_back(estimated);
+/// Each method has its own, so that measuring one method does not hide what is known of the others.
+std::map<const Timings*, std::set<std::string>> neighbours_of(const Candidates& candidates,
+                                                              const Search& search, const Wisdom& stored) {
+  std::set<std::string> methods;
+  for (const Candidate& each : candidates) methods.insert(each.method);
+  std::map<const Timings*, std::set<std::string>> neighbours;
+  for (const std::string& method : methods) {
+    neighbours[nearest_problem(search.problem, method, stored, shipped_tuning(search.device))].insert(method);
   }
+  neighbours.erase(nullptr);
+  return neighbours;
+}
+
+/// The recipes that were timed on a neighbour, with the ratio of time to estimate in the place of seconds.
+Candidates ratios_on_neighbours(const Candidates& candidates, const Search& search, const Wisdom& stored) {
+  Candidates ratios;
+  for (const auto& [neighbour, methods] : neighbours_of(candidates, search, stored)) {
+    for (Candidate estimated : search.enumerate(neighbour->problem.sizes)) {
+      const Candidate* timed = find_recipe(neighbour->candidates, estimated);
+      if (timed == nullptr || !methods.contains(estimated.method)) continue;
+      estimated.seconds = timed->seconds / estimated.seconds;
+      ratios.push_back(estimated);
+    }
+  }
+  return ratios;
+}
+
+/// A recipe that was not timed is taken to be as disappointing as the worst that was.
+void calibrate(Candidates& candidates, const Candidates& ratios) {
   if (ratios.empty()) return;
+  std::map<std::string, double> worst;
+  for (const Candidate& each : ratios) worst[each.method] = std::max(worst[each.method], each.seconds);
   const double worst_of_all = std::ranges::max(ratios, {}, &Candidate::seconds).seconds;
   for (Candidate& candidate : candidates) {
     worst.try_emplace(candidate.method, worst_of_all);
@@ -95,9 +118,7 @@ std::map<std::string, double> best_estimates(const Search& search) {
 Candidates rank_candidates(const Search& search) {
   Candidates candidates = search.enumerate(search.problem.sizes);
   const Wisdom stored = stored_wisdom(search.device);
-  if (const Timings* neighbour = nearest_problem(search.problem, stored, shipped_tuning(search.device))) {
-    calibrate(candidates, search, *neighbour);
-  }
+  calibrate(candidates, ratios_on_neighbours(candidates, search, stored));
   if (const auto exact = std::ranges::find(stored, search.problem, &Timings::problem);
       exact != stored.end()) {
     substitute(candidates, exact->candidates);

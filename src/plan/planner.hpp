@@ -21,8 +21,8 @@ struct Search {
 };
 
 /// The candidates, fastest first, without running anything. A method with wisdom for this very problem has
-/// those times. Other estimates are scaled by how they fared on the nearest problem that was ever measured,
-/// here or for the shipped tuning data.
+/// those times. Other estimates are scaled by how they fared on the nearest problem for which their method
+/// was ever measured, here or for the shipped tuning data.
 [[nodiscard]] std::vector<Candidate> rank_candidates(const Search& search);
 
 struct Thoroughness {
