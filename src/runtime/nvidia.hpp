@@ -8,6 +8,11 @@ constexpr int nvidia_lanes_per_unit(int capability) {
   return capability == 60 || (capability >= 70 && capability <= 80) ? 64 : 128;
 }
 
+constexpr int nvidia_threads_per_unit(int capability) {
+  if (capability == 75) return 1024;
+  return (capability >= 86 && capability <= 89) || capability > 100 ? 1536 : 2048;
+}
+
 /// The chips with stacked memory and float64 at half the rate of float32.
 constexpr bool is_nvidia_data_centre_chip(int capability) {
   return capability >= 60 && capability <= 100 && capability % 10 == 0;

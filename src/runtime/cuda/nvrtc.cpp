@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "core/fail.hpp"
+#include "runtime/nvidia.hpp"
 #include "runtime/shared_library.hpp"
 
 namespace faltung::cuda {
@@ -26,6 +27,13 @@ SharedLibrary load_nvrtc(int driver_major) {
          "NVRTC is missing ({}); install the CUDA toolkit, or set CUDA_HOME or LD_LIBRARY_PATH to find it",
          error.what());
   }
+}
+
+/// The compiler drops a launch bound that asks for more threads than a compute unit holds.
+ProgramSource fitted(ProgramSource source, int architecture) {
+  source.resident_groups =
+      std::min(source.resident_groups, nvidia_threads_per_unit(architecture) / source.threads);
+  return source;
 }
 
 }  // namespace
@@ -77,7 +85,7 @@ Nvrtc::Output Nvrtc::compile(const ProgramSource& source, int architecture) cons
   const std::array options{target.c_str(), "-std=c++17", "--ptxas-options=-v"};
 
   void* program = nullptr;
-  const std::string text = expand(source);
+  const std::string text = expand(fitted(source, architecture));
   if (create_(&program, text.c_str(), source.entry.c_str(), 0, nullptr, nullptr) != 0) {
     fail(ErrorKind::device, "NVRTC failed to take the source of {}", source.entry);
   }
