@@ -26,7 +26,7 @@ void check_shape(const ConstView& kernel) {
 }
 
 /// A sum that is only the rounding of its terms, like 0.1 + 0.2 - 0.3, counts as zero.
-double nonzero_sum(const std::vector<double>& taps, ElementType given_as) {
+long double nonzero_sum(const std::vector<double>& taps, ElementType given_as) {
   long double sum = 0;
   long double magnitude = 0;
   for (const double tap : taps) {
@@ -37,7 +37,7 @@ double nonzero_sum(const std::vector<double>& taps, ElementType given_as) {
                           : given_as == ElementType::float32 ? 0x1p-24
                                                              : 0x1p-52;
   if (std::abs(sum) <= rounding * magnitude) reject("the kernel sums to zero, so it cannot be normalised");
-  return static_cast<double>(sum);
+  return sum;
 }
 
 }  // namespace
@@ -55,9 +55,10 @@ std::vector<double> read_taps(const ConstView& kernel, const ConvolutionOptions&
   for (const double tap : taps) {
     if (!std::isfinite(tap)) reject("the kernel holds {}; every tap must be finite", tap);
   }
-  const double divisor = options.normalize ? nonzero_sum(taps, kernel.type()) : 1;
+  // The sum of finite taps may pass the range of a double.
+  const long double divisor = options.normalize ? nonzero_sum(taps, kernel.type()) : 1;
   for (double& tap : taps) {
-    tap /= divisor;
+    tap = static_cast<double>(tap / divisor);
     if (sum_type == ElementType::float32 && std::abs(tap) > std::numeric_limits<float>::max()) {
       reject("the kernel holds {}, which is not finite in float32; ask for a float64 result", tap);
     }

@@ -94,5 +94,11 @@ TEST_P(Laws, NormalizedKernelKeepsAFlatImage) {
   expect_close(values_of(result_of(image, kernel, {.fill = 0.75, .normalize = true})), values_of(image));
 }
 
+TEST_P(Laws, NormalizingWorksWhereTheSumPassesTheRangeOfFloat64) {
+  const Array kernel = flat_array({3, 3}, 1e308, float64);
+  const Array image = flat_array({20, 30}, 0.75);
+  expect_close(values_of(result_of(image, kernel, {.fill = 0.75, .normalize = true})), values_of(image));
+}
+
 }  // namespace
 }  // namespace faltung::test
