@@ -1,7 +1,6 @@
 #include "convolve/placement.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <limits>
 
 #include "convolve/search.hpp"
@@ -18,11 +17,10 @@ constexpr double opening_seconds = 0.5;
 constexpr double planning_seconds = 5e-3;
 constexpr double cannot_serve = std::numeric_limits<double>::infinity();
 
-std::string requested_device(const Device& home, const ConvolutionOptions& options) {
-  if (options.device != "auto") return options.device;
-  if (home.memory != Memory::host) return home.info.id;
-  const char* named = std::getenv("FALTUNG_DEVICE");
-  return named != nullptr && *named != '\0' ? named : "auto";
+/// Null where the choice is left open.
+const Device* requested_device(const Device& home, const ConvolutionOptions& options) {
+  if (options.device != "auto") return &find_device(options.device);
+  return home.memory != Memory::host ? &home : device_from_environment();
 }
 
 /// For each of the expected runs, with transfers and its share of the start-up.
@@ -73,12 +71,11 @@ Placement fastest_device(const Reduction& reduction, const ConvolutionOptions& o
 Placement place(const Reduction& reduction, const Device& home, const ConvolutionOptions& options) {
   require_known_method(options.method);
   if (options.expected_runs < 1) reject("expected_runs is {}; it must be at least 1", options.expected_runs);
-  const std::string requested = requested_device(home, options);
-  Placement placement =
-      requested == "auto" ? fastest_device(reduction, options) : Placement{&find_device(requested), ""};
+  const Device* const requested = requested_device(home, options);
+  Placement placement = requested == nullptr ? fastest_device(reduction, options) : Placement{requested, ""};
   const Device& device = *placement.device;
   if (home.memory != Memory::host && &device != &home) {
-    reject("device {} was named, but the image is on {}; move it with copy_to", requested, home.info.id);
+    reject("device {} was named, but the image is on {}; move it with copy_to", options.device, home.info.id);
   }
   if (const auto objection = objection_to(options.method, reduction.problem, device)) {
     fail(ErrorKind::unsupported, "method {} cannot serve on {}: {}", options.method, device.info.id,

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <charconv>
+#include <cstdlib>
 
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/cuda/cuda_device.hpp"
@@ -69,6 +70,17 @@ const Device& find_device(std::string_view id) {
          found.devices.empty() ? found.missing_reason : "the last is " + found.devices.back()->info.id);
   }
   reject_id(id);
+}
+
+const Device* device_from_environment() {
+  const char* variable = std::getenv("FALTUNG_DEVICE");
+  const std::string_view id = variable == nullptr ? "" : variable;
+  if (id.empty() || id == "auto") return nullptr;
+  try {
+    return &find_device(id);
+  } catch (const Error& error) {
+    fail(error.kind(), "FALTUNG_DEVICE: {}", error.what());
+  }
 }
 
 const Device& device_of(const ConstView& view) {

@@ -10,6 +10,9 @@ namespace faltung {
 /// "cpu", "cuda[:N]" or "opencl[:N]". Only the back end that is named is loaded.
 [[nodiscard]] const Device& find_device(std::string_view id);
 
+/// The device that `FALTUNG_DEVICE` names, or null if that is unset or "auto".
+[[nodiscard]] const Device* device_from_environment();
+
 /// The device whose memory a view is of.
 [[nodiscard]] const Device& device_of(const ConstView& view);
 
