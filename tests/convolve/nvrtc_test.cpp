@@ -1,0 +1,61 @@
+// NVRTC needs no GPU, so the kernels' CUDA side is compiled wherever it is installed.
+
+#include "runtime/cuda/nvrtc.hpp"
+
+#include <gtest/gtest.h>
+
+#include "convolve/search.hpp"
+#include "core/embedded_files.hpp"
+#include "recipes.hpp"
+#include "support/environment.hpp"
+#include "support/fake_accelerator.hpp"
+
+namespace faltung::test {
+namespace {
+
+/// One for each file of kernels/entry, as the planner would choose it for a large image.
+std::map<std::string, ProgramSource> typical_programs() {
+  const PrivateCache cache;
+  const FakeAccelerator device(typical_gpu());
+  const Problem problem{
+      .input = {1, 1000, 1000}, .output = {1, 1000, 1000}, .kernel = {1, 5, 5}, .lead = {0, 2, 2}};
+  const std::vector<double> taps(volume(problem.kernel), 1);
+  for (const Solver* solver : solvers_of(device)) {
+    const Candidate best = rank_candidates(make_search(problem, taps, device, solver->method)).front();
+    (void)build(best, problem, taps, device);
+  }
+  std::map<std::string, ProgramSource> programs;
+  for (const ProgramSource& source : device.compiled()) programs.emplace(source.entry, source);
+  programs["convert"] = {.entry = "convert",
+                         .threads = 256,
+                         .shared_bytes = 65 * 64 * 4,
+                         .resident_groups = 4,
+                         .integers = {{"TILE_WIDTH", 64}, {"TILE_HEIGHT", 64}, {"TRANSPOSE", 1}},
+                         .types = {{"INPUT", ElementType::uint16}, {"OUTPUT", ElementType::uint16}}};
+  return programs;
+}
+
+class Nvrtc : public testing::TestWithParam<int> {};
+
+TEST_P(Nvrtc, CompilesEveryEntryWithoutAWarning) {
+  std::optional<cuda::Nvrtc> compiler;
+  try {
+    compiler.emplace(std::numeric_limits<int>::max());
+  } catch (const Error& error) {
+    GTEST_SKIP() << error.what();
+  }
+  const auto programs = typical_programs();
+  for (const auto& [name, text] : embedded_files()) {
+    if (!name.starts_with("kernels/entry/")) continue;
+    const auto program = programs.find(std::filesystem::path(name).stem());
+    ASSERT_NE(program, programs.end()) << "typical_programs has none for " << name;
+    const auto [binary, log] = compiler->compile(program->second, GetParam());
+    EXPECT_NE(binary.find(kernel_name(program->second)), std::string::npos) << name;
+    EXPECT_EQ(log.find("warning"), std::string::npos) << name << ": " << log;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Sm, Nvrtc, testing::Values(75, 90, 120), testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace faltung::test

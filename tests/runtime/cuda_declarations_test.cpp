@@ -1,0 +1,76 @@
+#include <gtest/gtest.h>
+
+#include "runtime/cuda/driver.hpp"
+
+#if __has_include(<cudaTypedefs.h>)
+#include <cuda.h>
+
+namespace faltung::cuda {
+namespace {
+
+TEST(CudaDeclarations, AttributesAgreeWithTheToolkit) {
+  using enum Attribute;
+  for (const auto& [ours, theirs] :
+       {std::pair{max_threads_per_block, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK},
+        {clock_kilohertz, CU_DEVICE_ATTRIBUTE_CLOCK_RATE},
+        {texture_alignment, CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT},
+        {multiprocessor_count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},
+        {memory_clock_kilohertz, CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE},
+        {memory_bus_bits, CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH},
+        {compute_capability_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR},
+        {compute_capability_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR},
+        {float32_to_float64_ratio, CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO},
+        {max_shared_bytes_per_block, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN}}) {
+    EXPECT_EQ(static_cast<int>(ours), theirs);
+  }
+}
+
+TEST(CudaDeclarations, ConstantsAgreeWithTheToolkit) {
+  EXPECT_EQ(out_of_memory, CUDA_ERROR_OUT_OF_MEMORY);
+  EXPECT_EQ(function_max_dynamic_shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  EXPECT_EQ(pointer_device_ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+  EXPECT_EQ(linear_resource, CU_RESOURCE_TYPE_LINEAR);
+  EXPECT_EQ(read_as_integer, CU_TRSF_READ_AS_INTEGER);
+  EXPECT_EQ(static_cast<int>(TexelFormat::uint8), CU_AD_FORMAT_UNSIGNED_INT8);
+  EXPECT_EQ(static_cast<int>(TexelFormat::uint16), CU_AD_FORMAT_UNSIGNED_INT16);
+  EXPECT_EQ(static_cast<int>(TexelFormat::uint32), CU_AD_FORMAT_UNSIGNED_INT32);
+}
+
+TEST(CudaDeclarations, StructsAgreeWithTheToolkit) {
+  EXPECT_EQ(sizeof(LinearResource), sizeof(CUDA_RESOURCE_DESC));
+  EXPECT_EQ(offsetof(LinearResource, type), offsetof(CUDA_RESOURCE_DESC, resType));
+  EXPECT_EQ(offsetof(LinearResource, pointer), offsetof(CUDA_RESOURCE_DESC, res.linear.devPtr));
+  EXPECT_EQ(offsetof(LinearResource, format), offsetof(CUDA_RESOURCE_DESC, res.linear.format));
+  EXPECT_EQ(offsetof(LinearResource, channels), offsetof(CUDA_RESOURCE_DESC, res.linear.numChannels));
+  EXPECT_EQ(offsetof(LinearResource, bytes), offsetof(CUDA_RESOURCE_DESC, res.linear.sizeInBytes));
+
+  EXPECT_EQ(sizeof(TextureSettings), sizeof(CUDA_TEXTURE_DESC));
+  EXPECT_EQ(offsetof(TextureSettings, address_modes), offsetof(CUDA_TEXTURE_DESC, addressMode));
+  EXPECT_EQ(offsetof(TextureSettings, filter_mode), offsetof(CUDA_TEXTURE_DESC, filterMode));
+  EXPECT_EQ(offsetof(TextureSettings, flags), offsetof(CUDA_TEXTURE_DESC, flags));
+}
+
+/// The size of the result and of each parameter, negative for pointers.
+template <class Returned, class... Parameters>
+std::vector<int> calling_convention(Returned (*)(Parameters...)) {
+  return {sizeof(Returned),
+          (std::is_pointer_v<Parameters> ? -1 : 1) * static_cast<int>(sizeof(std::tuple<Parameters>))...};
+}
+
+TEST(CudaDeclarations, FunctionsAgreeWithTheToolkit) {
+#define FALTUNG_COMPARE(name, ...)                                             \
+  EXPECT_EQ(calling_convention(static_cast<Result (*)(__VA_ARGS__)>(nullptr)), \
+            calling_convention(static_cast<decltype(&::name)>(nullptr)))       \
+      << #name;
+  FALTUNG_CUDA_FUNCTIONS(FALTUNG_COMPARE)
+#undef FALTUNG_COMPARE
+}
+
+}  // namespace
+}  // namespace faltung::cuda
+
+#else
+
+TEST(CudaDeclarations, AgreeWithTheToolkit) { GTEST_SKIP() << "the build found no cuda.h"; }
+
+#endif
