@@ -2,23 +2,23 @@
 #include <memory>
 
 #include "bench/convolve.hpp"
-#include "commands.hpp"
+#include "options.hpp"
 
 void faltung::bench::add_sweep_flags(CLI::App& command, ConvolveFlags& flags) {
-  command.add_option("--device", flags.devices, "Devices, such as cpu,cuda:0 [the CPU and every GPU]")
-      ->delimiter(',');
   command
-      .add_option("--size", flags.size,
-                  "The image's one to three extents [8192,8192 on a GPU; 2048,2048 on the CPU]")
+      .add_option("--device", flags.devices,
+                  "Devices, such as cpu,cuda:0 [FALTUNG_DEVICE, or the CPU and every GPU]")
       ->delimiter(',');
+  cli::add_value_option(command, "--size", "A,B",
+                        "The image's one to three extents [8192,8192 on a GPU; 2048,2048 on the CPU]",
+                        [&flags](const std::string& text) { flags.size = cli::parse_integers(text); });
   command.add_option("--kernels", flags.kernels, "Kernel sizes, such as 3,5,7x63 [2 to 255]")->delimiter(',');
   command.add_option("--methods", flags.methods, "Methods, such as direct,auto [all that the device has]")
       ->delimiter(',');
   command.add_option("--dtype", flags.dtype, "The type of the image and of the result")
       ->check(CLI::IsMember({"int8", "uint8", "int16", "uint16", "float32", "float64"}))
       ->capture_default_str();
-  command.add_option("--threads", flags.threads, "Threads on the CPU [one for each core]")
-      ->check(CLI::Range(1, 4096));
+  cli::add_threads_option(command);
 }
 
 namespace faltung::cli {
@@ -29,11 +29,8 @@ void add_convolve_case(CLI::App& parent) {
   CLI::App* command =
       parent.add_subcommand("convolve", "Time each method on random data that lies on the device");
   bench::add_sweep_flags(*command, *flags);
-  command->add_option("--boundary", flags->boundary, "constant, nearest, reflect, mirror or wrap")
-      ->capture_default_str();
-  command->add_option("--plan", flags->plan, "How plans are chosen")
-      ->check(CLI::IsMember({"estimate", "measure"}))
-      ->capture_default_str();
+  add_boundary_option(*command, flags->boundary);
+  add_plan_option(*command, flags->effort);
   command->add_option("--milliseconds", flags->milliseconds, "How long to time each method and kernel")
       ->check(CLI::Range(1, 60000))
       ->capture_default_str();

@@ -105,8 +105,7 @@ void run(Request request) {
 void add_semantics(CLI::App& command, ConvolutionOptions& options) {
   add_choice_option(command, "--mode", {"same", "full", "valid"},
                     "N, N + K - 1, or N - K + 1 outputs on each axis", options.mode);
-  add_choice_option(command, "--boundary", {"constant", "nearest", "reflect", "mirror", "wrap"},
-                    "Left of abcd: the fill value, aaa, cba, dcb, or bcd", options.boundary);
+  add_boundary_option(command, options.boundary);
   add_value_option(command, "--fill", "V", "The value outside the image; 0 by default",
                    [&options](const std::string& text) { options.fill = parse_real(text); });
   add_value_option(command, "--origin", "A,B", "Move the kernel's centre from K/2",
@@ -121,9 +120,7 @@ void add_semantics(CLI::App& command, ConvolutionOptions& options) {
 void add_planning(CLI::App& command, Request& request) {
   add_value_option(command, "--method", "auto|direct|texture|tile-fft|fft", "How to compute it",
                    [&request](const std::string& text) { request.options.method = text; });
-  add_choice_option(command, "--plan", {"estimate", "measure"},
-                    "Predict the fastest method, or time them and remember the winner",
-                    request.options.effort);
+  add_plan_option(command, request.options.effort);
   add_device_option(command, request.options.device);
   add_threads_option(command);
   command.add_flag("--explain", request.explain, "Print the candidates, the choice and the speed");

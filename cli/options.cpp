@@ -52,6 +52,11 @@ void add_axes_option(CLI::App& command, const std::string& description, std::vec
   });
 }
 
+void add_boundary_option(CLI::App& command, Boundary& boundary) {
+  add_choice_option(command, "--boundary", boundary_names,
+                    "Left of abcd: the fill value, aaa, cba, dcb, or bcd", boundary);
+}
+
 void add_device_option(CLI::App& command, std::string& device) {
   add_value_option(command, "--device", "auto|cpu|cuda[:N]|opencl[:N]",
                    "Where to run; by default FALTUNG_DEVICE, or auto",
@@ -61,6 +66,11 @@ void add_device_option(CLI::App& command, std::string& device) {
 void add_dtype_option(CLI::App& command, std::optional<ElementType>& type) {
   add_value_option(command, "--dtype", "TYPE", "The result's type, such as uint16 or float32",
                    [&type](const std::string& text) { type = parse_element_type(text); });
+}
+
+void add_plan_option(CLI::App& command, Effort& effort) {
+  add_choice_option(command, "--plan", {"estimate", "measure"},
+                    "Predict the fastest method, or time them and remember the winner", effort);
 }
 
 void add_raw_options(CLI::App& command, std::optional<io::RawLayout>& layout) {

@@ -9,9 +9,13 @@
 #include <vector>
 
 #include "commands.hpp"
+#include "faltung/convolve.hpp"
 #include "io/image_file.hpp"
 
 namespace faltung::cli {
+
+/// In the order of `Boundary`.
+inline const std::vector<std::string> boundary_names{"constant", "nearest", "reflect", "mirror", "wrap"};
 
 /// An option with one value, which may start with a minus sign. Errors from `store` name the option.
 void add_value_option(CLI::App& command, const std::string& name, const std::string& value_name,
@@ -37,8 +41,10 @@ void add_choice_option(CLI::App& command, const std::string& name, const std::ve
 }
 
 void add_axes_option(CLI::App& command, const std::string& description, std::vector<int>& axes);
+void add_boundary_option(CLI::App& command, Boundary& boundary);
 void add_device_option(CLI::App& command, std::string& device);
 void add_dtype_option(CLI::App& command, std::optional<ElementType>& type);
+void add_plan_option(CLI::App& command, Effort& effort);
 void add_raw_options(CLI::App& command, std::optional<io::RawLayout>& layout);
 void add_threads_option(CLI::App& command);
 

@@ -28,7 +28,6 @@ void tune_kernel(const bench::Sweep& sweep, const Shape& kernel, const Thoroughn
              {.dtype = sweep.type});
   const bool all_methods = std::ranges::count(sweep.methods, "auto") != 0;
   for (const std::string& method : all_methods ? std::vector<std::string>{"auto"} : sweep.methods) {
-    require_known_method(method);
     fmt::print("{} {}, {} taps:\n", to_string(sweep.size), name_of(sweep.type), to_string(kernel));
     if (const auto objection = objection_to(method, reduction.problem, device)) {
       fmt::print("  {} cannot serve: {}\n", method, *objection);

@@ -1,42 +1,27 @@
 #include "bench/convolve.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstdio>
 #include <optional>
 
 #include "bench/convolve_report.hpp"
 #include "bench/data.hpp"
-#include "core/fail.hpp"
+#include "convolve/search.hpp"
 #include "core/layout.hpp"
+#include "io/naming.hpp"
+#include "options.hpp"
+#include "runtime/registry.hpp"
 
 namespace faltung::bench {
 namespace {
 
 constexpr std::int64_t most_taps = 1 << 22;
 
-Boundary boundary_named(const std::string& name) {
-  using enum Boundary;
-  for (const auto& [known, boundary] : {std::pair{"constant", constant},
-                                        {"nearest", nearest},
-                                        {"reflect", reflect},
-                                        {"mirror", mirror},
-                                        {"wrap", wrap}}) {
-    if (name == known) return boundary;
-  }
-  reject("unknown boundary '{}'; expected constant, nearest, reflect, mirror or wrap", name);
-}
-
 /// "7x63", or "7" for that extent along each of the image's axes.
 Shape parse_kernel(const std::string& text, std::size_t image_rank) {
-  Shape shape;
-  const char* const end = text.data() + text.size();
-  for (const char* next = text.data(); next <= end; ++next) {
-    std::int64_t extent = 0;
-    next = std::from_chars(next, end, extent).ptr;
-    if (extent < 1 || (next != end && *next != 'x'))
-      reject("--kernels has '{}'; expected sizes such as 7 or 7x63", text);
-    shape.push_back(extent);
+  Shape shape = io::naming("--kernels", [&] { return cli::parse_integers(text); });
+  if (shape.empty() || std::ranges::min(shape) < 1) {
+    reject("--kernels has '{}'; expected sizes such as 7 or 7x63", text);
   }
   if (shape.size() > image_rank)
     reject("the kernel {} has more axes than --size, which has {}", text, image_rank);
@@ -57,20 +42,15 @@ std::vector<Shape> kernels_for(std::vector<std::string> texts, std::size_t image
 }
 
 std::vector<DeviceInfo> devices_for(const std::vector<std::string>& names) {
-  std::vector<DeviceInfo> present = devices();
-  if (names.empty()) {
-    std::erase_if(present, [](const DeviceInfo& device) { return !device.is_gpu && device.id != "cpu"; });
-    return present;
+  std::vector<DeviceInfo> chosen;
+  if (!names.empty() && names != std::vector<std::string>{"auto"}) {
+    for (const std::string& name : names) chosen.push_back(find_device(name).info);
+    return chosen;
   }
-  std::vector<DeviceInfo> named;
-  for (const std::string& name : names) {
-    const auto device = std::ranges::find_if(
-        present, [&](const DeviceInfo& info) { return info.id == name || info.id == name + ":0"; });
-    if (device == present.end())
-      fail(ErrorKind::unsupported, "there is no device '{}'; see 'faltung devices'", name);
-    named.push_back(*device);
-  }
-  return named;
+  if (const Device* device = device_from_environment()) return {device->info};
+  chosen = devices();
+  std::erase_if(chosen, [](const DeviceInfo& device) { return !device.is_gpu && device.id != "cpu"; });
+  return chosen;
 }
 
 Shape default_size(const DeviceInfo& device) {
@@ -93,8 +73,8 @@ Sweep sweep_for(const DeviceInfo& device, const ConvolveFlags& flags) {
           .type = parse_element_type(flags.dtype),
           .kernels = kernels_for(flags.kernels, size.size()),
           .methods = flags.methods.empty() ? default_methods(device) : flags.methods,
-          .boundary = boundary_named(flags.boundary),
-          .effort = flags.plan == "measure" ? Effort::measure : Effort::estimate,
+          .boundary = flags.boundary,
+          .effort = flags.effort,
           .budget_ms = static_cast<double>(flags.milliseconds)};
 }
 
@@ -128,7 +108,7 @@ void require_right_results(const SweepResult& result) {
 }  // namespace
 
 std::vector<Sweep> sweeps_for(const ConvolveFlags& flags) {
-  if (flags.threads > 0) set_num_threads(flags.threads);
+  for (const std::string& method : flags.methods) require_known_method(method);
   std::vector<Sweep> sweeps;
   for (const DeviceInfo& device : devices_for(flags.devices)) sweeps.push_back(sweep_for(device, flags));
   return sweeps;
@@ -142,7 +122,7 @@ void bench_convolve(const ConvolveFlags& flags) {
     if (!flags.json && !results.empty()) std::puts("");
     results.push_back(run_and_collect(sweep, *image, !flags.json));
   }
-  if (flags.json) print_json(results, flags.boundary);
+  if (flags.json) print_json(results, cli::boundary_names.at(static_cast<std::size_t>(flags.boundary)));
   for (const SweepResult& result : results) require_right_results(result);
 }
 

@@ -15,10 +15,9 @@ struct ConvolveFlags {
   std::vector<std::int64_t> size;
   std::vector<std::string> kernels;
   std::vector<std::string> methods;
-  std::string boundary = "constant";
+  Boundary boundary = Boundary::constant;
   std::string dtype = "float32";
-  std::string plan = "estimate";
-  int threads = 0;
+  Effort effort = Effort::estimate;
   int milliseconds = 30;
   bool json = false;
 };
@@ -26,7 +25,7 @@ struct ConvolveFlags {
 /// The flags that say what to time, which `faltung tune` shares.
 void add_sweep_flags(CLI::App& command, ConvolveFlags& flags);
 
-/// One for each device. It also sets the number of threads.
+/// One for each device.
 [[nodiscard]] std::vector<Sweep> sweeps_for(const ConvolveFlags& flags);
 
 /// Prints every result, and then fails if any was wrong.
