@@ -41,12 +41,13 @@ FUNCTION ushort to_half_bits(double value) {
 }
 #endif
 
-#ifdef __IMAGE_SUPPORT__
+#if defined(__IMAGE_SUPPORT__) && defined(INPUT_BITS_TYPE)
 #define TEXTURE __read_only image1d_buffer_t
 
-// The raw bits of one texel, which has two channels if it is 8 bytes wide.
+// The raw bits of one texel, which has four channels if it is 8 bytes wide.
 FUNCTION ulong fetch_texel(TEXTURE texture, int index) {
   const uint4 texel = read_imageui(texture, index);
-  return (ulong)texel.y << 32 | texel.x;
+  if (sizeof(INPUT_BITS_TYPE) < 8) return texel.x;
+  return (ulong)(texel.w << 16 | texel.z) << 32 | texel.y << 16 | texel.x;
 }
 #endif

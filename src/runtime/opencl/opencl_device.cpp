@@ -108,10 +108,11 @@ class OpenclDevice final : public Accelerator {
 
   [[nodiscard]] Texture make_texture(const Address& first, ByteRange range, ElementType type) const override {
     const std::int64_t size = size_of(type);
-    const cl_channel_order order = size == 8 ? CL_RG : CL_R;
+    // OpenCL requires four channels of every driver, while PoCL has no format with two.
+    const cl_channel_order order = size == 8 ? CL_RGBA : CL_R;
     const cl_channel_type bits = size == 1   ? CL_UNSIGNED_INT8
-                                 : size == 2 ? CL_UNSIGNED_INT16
-                                             : CL_UNSIGNED_INT32;
+                                 : size == 4 ? CL_UNSIGNED_INT32
+                                             : CL_UNSIGNED_INT16;
     const cl_image_format format{order, bits};
     cl_image_desc shape{};
     shape.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
