@@ -114,6 +114,10 @@ std::optional<std::string> objection_to(std::string_view method, const Problem& 
                                         const Device& device) {
   if (problem.sum_type == ElementType::float64 && !device.info.has_float64)
     return "the device has no float64";
+  if (device.memory != Memory::host && direct_solver.recipes(problem, device).empty()) {
+    return fmt::format("its groups, of at most {} threads and {} bytes of shared memory, are too small",
+                       device.limits.group_size, device.limits.shared_bytes);
+  }
   if (method == "auto") return objection_to("direct", problem, device);
   const Solver* solver = find_solver(solvers_of(device), method);
   if (solver == nullptr) return "its methods are " + list_methods(solvers_of(device));

@@ -91,6 +91,17 @@ TEST_P(SmallCard, RefusesFloat64) {
 INSTANTIATE_TEST_SUITE_P(SharedKibibytes, SmallCard, testing::Values(32, 48),
                          testing::PrintToStringParamName());
 
+TEST(TinyCard, IsRefusedWithTheCause) {
+  Device few_threads = small_gpu(32);
+  few_threads.limits.group_size = 16;
+  for (const Device& device : {few_threads, small_gpu(1)}) {
+    for (const char* method : {"auto", "direct", "texture", "tile-fft", "fft"}) {
+      const auto objection = objection_to(method, same_size({1, 64, 64}, {1, 3, 3}), device);
+      EXPECT_TRUE(objection.value_or("").ends_with("too small")) << method;
+    }
+  }
+}
+
 TEST(Scratch, StaysWithinWhatEachMethodPromises) {
   const PrivateCache cache;
   Device roomy = typical_gpu();
