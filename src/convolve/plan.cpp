@@ -132,8 +132,10 @@ std::string ConvolutionPlan::explain() const {
 }
 
 std::string ConvolutionPlan::summary() const {
-  return fmt::format("{} ({}) on {} ({})", method(), to_string(implementation_->ranking.front().parameters),
-                     device(), implementation_->device.info.name);
+  const Parameters& parameters = implementation_->ranking.front().parameters;
+  return fmt::format("{}{} on {} ({})", method(),
+                     parameters.empty() ? "" : " (" + to_string(parameters) + ")", device(),
+                     implementation_->device.info.name);
 }
 
 std::ostream& operator<<(std::ostream& stream, const ConvolutionPlan& plan) {

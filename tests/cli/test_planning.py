@@ -119,7 +119,7 @@ def test_bench_reports_each_method_under_each_kernel(faltung):
 def test_bench_says_which_method_cannot_serve(faltung):
     text = faltung.run("bench", "convolve", *SWEEP, "--methods", "texture,direct", "--milliseconds", 1)
     assert text.count("unsupported: method texture cannot serve on cpu") == 2
-    assert text.count(") on cpu (") == 2
+    assert text.count("direct on cpu (") == 2
 
 
 @pytest.mark.parametrize("command", [["tune"], ["bench", "convolve"]])
