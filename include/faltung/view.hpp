@@ -17,7 +17,8 @@ using Strides = std::vector<std::int64_t>;
 
 enum class Memory { host, cuda, opencl };
 
-/// Where an element lies: `offset` bytes past a host pointer, a CUDA device pointer, or the start of a `cl_mem`.
+/// Where an element lies: `offset` bytes past a host pointer, a CUDA device pointer, or the start of a
+/// `cl_mem`.
 struct Address {
   Memory memory = Memory::host;
   void* base = nullptr;

@@ -9,7 +9,9 @@ constexpr std::int64_t ceil_div(std::int64_t value, std::int64_t divisor) {
   return (value + divisor - 1) / divisor;
 }
 
-constexpr std::int64_t round_up(std::int64_t value, std::int64_t step) { return ceil_div(value, step) * step; }
+constexpr std::int64_t round_up(std::int64_t value, std::int64_t step) {
+  return ceil_div(value, step) * step;
+}
 
 /// The remainder that lies in [0, divisor), for negative values too.
 constexpr std::int64_t floor_mod(std::int64_t value, std::int64_t divisor) {

@@ -7,7 +7,8 @@ namespace faltung {
 
 ConstView::ConstView(Address first, ElementType type, Shape shape, Strides strides)
     : address_(first), type_(type), shape_(std::move(shape)), strides_(std::move(strides)) {
-  if (size() > 0 && first.base == nullptr) reject("a view of {} elements has a null pointer", to_string(shape_));
+  if (size() > 0 && first.base == nullptr)
+    reject("a view of {} elements has a null pointer", to_string(shape_));
   if (strides_.empty()) strides_ = dense_strides(shape_, type_);
   if (strides_.size() != shape_.size()) {
     reject("a view of shape {} has {} strides; expected {}", to_string(shape_), strides_.size(), rank());
