@@ -27,7 +27,7 @@ FUNCTION Output round_to_output(Real value) {
 
 FUNCTION Output to_output(Real value) {
   if (OUTPUT_IS_HALF) return (Output)to_half_bits(value);
-  if (OUTPUT_IS_BOOL) return value != 0;
+  if (OUTPUT_IS_BOOL) return value > (Real)0.5f;
   if (OUTPUT_IS_INTEGER) return round_to_output(value);
   return (Output)value;
 }

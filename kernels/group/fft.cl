@@ -33,26 +33,31 @@ FUNCTION int column_of(uint position) { return low_bits(position, X_BITS); }
 // One slot of padding after each VALUES avoids bank conflicts in every stage.
 FUNCTION uint padded(uint position) { return position + (position >> REGISTER_BITS); }
 
-// No other thread touches this slot from the exchange that begins the stage to the one that ends it.
-FUNCTION SHARED Part* slot(SHARED Part* shared, int stage, uint value) {
-  const int parts = SPLIT_EXCHANGE ? 1 : 2;
-  return shared + parts * padded(thread_position(stage)) + parts * padded(value_position(stage, value));
+// A thread's slots in one stage. No other thread touches them from the exchange that begins the stage to the one
+// that ends it. Call this outside loops: with it inside, NVIDIA's OpenCL leaves some rolled and the values in memory.
+#define SLOT_PARTS (SPLIT_EXCHANGE ? 1 : 2)
+FUNCTION SHARED Part* own_slots(SHARED Part* shared, int stage) {
+  return shared + SLOT_PARTS * padded(thread_position(stage));
 }
+
+FUNCTION int slot_of(int stage, int value) { return SLOT_PARTS * padded(value_position(stage, value)); }
 
 // SPLIT_EXCHANGE passes the two parts in turn, which halves the shared memory for two more barriers.
 FUNCTION void exchange(Element* values, SHARED Part* shared, int from, int to) {
+  SHARED Part* const sent = own_slots(shared, from);
+  SHARED const Part* const received = own_slots(shared, to);
   if (SPLIT_EXCHANGE) {
-    UNROLL for (int i = 0; i < VALUES; ++i) *slot(shared, from, i) = values[i].x;
+    UNROLL for (int i = 0; i < VALUES; ++i) sent[slot_of(from, i)] = values[i].x;
     synchronize_group();
-    UNROLL for (int i = 0; i < VALUES; ++i) values[i].x = *slot(shared, to, i);
+    UNROLL for (int i = 0; i < VALUES; ++i) values[i].x = received[slot_of(to, i)];
     synchronize_group();
-    UNROLL for (int i = 0; i < VALUES; ++i) *slot(shared, from, i) = values[i].y;
+    UNROLL for (int i = 0; i < VALUES; ++i) sent[slot_of(from, i)] = values[i].y;
     synchronize_group();
-    UNROLL for (int i = 0; i < VALUES; ++i) values[i].y = *slot(shared, to, i);
+    UNROLL for (int i = 0; i < VALUES; ++i) values[i].y = received[slot_of(to, i)];
   } else {
-    UNROLL for (int i = 0; i < VALUES; ++i) *(SHARED Element*)slot(shared, from, i) = values[i];
+    UNROLL for (int i = 0; i < VALUES; ++i) *(SHARED Element*)(sent + slot_of(from, i)) = values[i];
     synchronize_group();
-    UNROLL for (int i = 0; i < VALUES; ++i) values[i] = *(SHARED Element*)slot(shared, to, i);
+    UNROLL for (int i = 0; i < VALUES; ++i) values[i] = *(SHARED const Element*)(received + slot_of(to, i));
   }
 }
 

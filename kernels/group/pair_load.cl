@@ -16,6 +16,7 @@ FUNCTION void load_interior(Real* samples, SOURCE source, const Frame* frame, Wi
 // Registers cannot be indexed in a rolled loop, so the samples pass through the thread's own slots.
 FUNCTION void load_anywhere(Real* samples, SHARED Real* shared, SOURCE source, Margins margins, const Frame* frame,
                             Window window, Real fill, Run run) {
+  SHARED Real* const own = own_slots(shared, 0);
   KEEP_ROLLED for (int start = 0; start < VALUES; start += 8) {
     Real some[8];
     UNROLL for (int i = 0; i < 8; ++i) {
@@ -24,9 +25,9 @@ FUNCTION void load_anywhere(Real* samples, SHARED Real* shared, SOURCE source, M
       some[i] = !INPUT_IS_REAL && run.holds_taps && place.mark >= 0 ? ((GLOBAL const Real*)source)[place.offset]
                                                                      : load_sample(source, place, fill);
     }
-    UNROLL for (int i = 0; i < 8; ++i) *slot(shared, 0, start + i) = some[i];
+    UNROLL for (int i = 0; i < 8; ++i) own[slot_of(0, start + i)] = some[i];
   }
-  UNROLL for (int i = 0; i < VALUES; ++i) samples[i] = *slot(shared, 0, i);
+  UNROLL for (int i = 0; i < VALUES; ++i) samples[i] = own[slot_of(0, i)];
 }
 
 FUNCTION void load_part(Real* samples, SHARED Real* shared, SOURCE source, Margins margins, const Frame* frame,
