@@ -80,6 +80,7 @@ void run(Request request) {
   const io::ImageHeader& header = reader.header();
   const Array kernel = kernel_for(header, request);
   request.options.dtype = result_type(request, header.type);
+  request.options.expected_runs = 1;
   const Array image = io::naming(request.image, [&] { return Array(header.type, header.shape); });
 
   const std::string job = fmt::format("{} with {}", request.image, request.kernel);
