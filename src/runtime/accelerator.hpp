@@ -93,8 +93,8 @@ class Accelerator : public Device {
   virtual void copy(const Address& source, const Address& destination, std::int64_t bytes, Stream) const = 0;
   virtual void synchronize(Stream stream) const = 0;
 
-  /// Everything besides the source that decides what `compile` returns.
-  [[nodiscard]] virtual std::string compiler_identity() const = 0;
+  /// Everything besides the source's text that decides what `compile` returns.
+  [[nodiscard]] virtual std::string compiler_identity(const ProgramSource& source) const = 0;
   [[nodiscard]] virtual Compiled compile(const ProgramSource& source) const = 0;
   [[nodiscard]] virtual std::shared_ptr<Program> load(const ProgramSource& source,
                                                       const std::string& binary) const = 0;

@@ -38,7 +38,7 @@ std::shared_ptr<Program> load_or_compile(const Accelerator& device, const Progra
                                          const std::string& key) {
   const auto folder = cache_folder();
   if (!folder) return device.compile(source).program;
-  const auto file = *folder / "programs" / digest(device.compiler_identity() + key);
+  const auto file = *folder / "programs" / digest(device.compiler_identity(source) + key);
   if (auto program = load_cached(device, source, file)) return program;
   const Compiled compiled = device.compile(source);
   store_if_possible(file, compiled.binary);

@@ -2,11 +2,10 @@
 
 #include "runtime/cuda/nvrtc.hpp"
 
-#include <gtest/gtest.h>
-
 #include "convolve/search.hpp"
 #include "core/embedded_files.hpp"
 #include "recipes.hpp"
+#include "support/assertions.hpp"
 #include "support/environment.hpp"
 #include "support/fake_accelerator.hpp"
 
@@ -35,15 +34,28 @@ std::map<std::string, ProgramSource> typical_programs() {
   return programs;
 }
 
-class Nvrtc : public testing::TestWithParam<int> {};
-
-TEST_P(Nvrtc, CompilesEveryEntryWithoutAWarning) {
-  std::optional<cuda::Nvrtc> compiler;
-  try {
-    compiler.emplace(std::numeric_limits<int>::max());
-  } catch (const Error& error) {
-    GTEST_SKIP() << error.what();
+class Nvrtc : public testing::Test {
+ protected:
+  void SetUp() override {
+    try {
+      compiler = std::make_unique<cuda::Nvrtc>(std::numeric_limits<int>::max());
+    } catch (const Error& error) {
+      GTEST_SKIP() << error.what();
+    }
   }
+
+  std::unique_ptr<cuda::Nvrtc> compiler;
+};
+
+TEST_F(Nvrtc, ACardTooOldIsRefusedAndOneTooNewGetsPtx) {
+  const ProgramSource source = typical_programs().at("convert");
+  EXPECT_TRUE(fails_with(ErrorKind::unsupported, "sm_35", [&] { (void)compiler->compile(source, 35); }));
+  EXPECT_NE(compiler->compile(source, 990).binary.find(".entry faltung_convert"), std::string::npos);
+}
+
+struct NvrtcFor : Nvrtc, testing::WithParamInterface<int> {};
+
+TEST_P(NvrtcFor, CompilesEveryEntryWithoutAWarning) {
   const auto programs = typical_programs();
   for (const auto& [name, text] : embedded_files()) {
     if (!name.starts_with("kernels/entry/")) continue;
@@ -55,7 +67,7 @@ TEST_P(Nvrtc, CompilesEveryEntryWithoutAWarning) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Sm, Nvrtc, testing::Values(75, 90, 120), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Sm, NvrtcFor, testing::Values(75, 90, 120), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace faltung::test

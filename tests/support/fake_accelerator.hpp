@@ -20,7 +20,7 @@ class FakeAccelerator : public Accelerator {
   }
   [[nodiscard]] int loads() const { return loads_; }
 
-  [[nodiscard]] std::string compiler_identity() const override { return info.driver; }
+  [[nodiscard]] std::string compiler_identity(const ProgramSource&) const override { return info.driver; }
 
   [[nodiscard]] Compiled compile(const ProgramSource& source) const override {
     const std::lock_guard lock(mutex_);

@@ -1,5 +1,7 @@
 #include "runtime/cuda/cuda_device.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <mutex>
 
@@ -86,6 +88,8 @@ class CudaDevice final : public Accelerator {
     rates = query_rates();
   }
 
+  [[nodiscard]] int capability() const { return capability_; }
+
   [[nodiscard]] bool is_open() const override {
     unsigned flags = 0;
     int active = 0;
@@ -167,8 +171,9 @@ class CudaDevice final : public Accelerator {
     driver_.check(driver_.cuStreamSynchronize(handle_of(stream)), "finish queued work");
   }
 
-  [[nodiscard]] std::string compiler_identity() const override {
-    return fmt::format("NVRTC {} {}", libraries_->nvrtc.version(), architecture);
+  [[nodiscard]] std::string compiler_identity(const ProgramSource&) const override {
+    return fmt::format("NVRTC {} {} {}", libraries_->nvrtc.version(), architecture,
+                       fmt::join(Nvrtc::options, " "));
   }
 
   [[nodiscard]] Compiled compile(const ProgramSource& source) const override {
@@ -274,8 +279,14 @@ std::vector<std::unique_ptr<Accelerator>> find_devices() {
   libraries->driver.check(libraries->driver.cuDeviceGetCount(&count), "count devices");
   if (count == 0) fail(ErrorKind::unsupported, "the NVIDIA driver finds no GPU");
   std::vector<std::unique_ptr<Accelerator>> found(count);
-  for (int ordinal = 0; ordinal < count; ++ordinal)
-    found[ordinal] = std::make_unique<CudaDevice>(libraries, ordinal);
+  int newest = 0;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    auto device = std::make_unique<CudaDevice>(libraries, ordinal);
+    newest = std::max(newest, device->capability());
+    found[ordinal] = std::move(device);
+  }
+  // Failing here leaves such cards to OpenCL.
+  libraries->nvrtc.require_support(newest);
   return found;
 }
 

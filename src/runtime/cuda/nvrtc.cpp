@@ -1,7 +1,6 @@
 #include "runtime/cuda/nvrtc.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <memory>
 
@@ -74,15 +73,20 @@ std::string Nvrtc::Getter::operator()(void* program) const {
   return result;
 }
 
-Nvrtc::Output Nvrtc::compile(const ProgramSource& source, int architecture) const {
-  const auto newer = std::ranges::upper_bound(architectures_, architecture);
-  if (newer == architectures_.begin()) {
+void Nvrtc::require_support(int architecture) const {
+  if (architectures_.empty() || architecture < architectures_.front()) {
     fail(ErrorKind::unsupported, "NVRTC {} cannot compile for sm_{}; install NVRTC 12", version_,
          architecture);
   }
+}
+
+Nvrtc::Output Nvrtc::compile(const ProgramSource& source, int architecture) const {
+  require_support(architecture);
+  const auto newer = std::ranges::upper_bound(architectures_, architecture);
   const bool native = *(newer - 1) == architecture;
   const std::string target = fmt::format("-arch={}_{}", native ? "sm" : "compute", *(newer - 1));
-  const std::array options{target.c_str(), "-std=c++17", "--ptxas-options=-v"};
+  std::vector<const char*> arguments(options.begin(), options.end());
+  arguments.push_back(target.c_str());
 
   void* program = nullptr;
   const std::string text = expand(fitted(source, architecture));
@@ -90,7 +94,7 @@ Nvrtc::Output Nvrtc::compile(const ProgramSource& source, int architecture) cons
     fail(ErrorKind::device, "NVRTC failed to take the source of {}", source.entry);
   }
   const std::unique_ptr<void*, int (*)(void**)> cleanup(&program, destroy_);
-  const int status = compile_(program, options.size(), options.data());
+  const int status = compile_(program, static_cast<int>(arguments.size()), arguments.data());
   const std::string log = log_(program).c_str();  // NOLINT(readability-redundant-string-cstr): drops the NUL
   // A warning may mean that a line has another meaning in CUDA than in OpenCL.
   if (status != 0 || log.find("warning #") != std::string::npos) {

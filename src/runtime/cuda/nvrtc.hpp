@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -19,11 +20,16 @@ class Nvrtc {
     std::string log;  ///< Holds the registers and spills of the kernel.
   };
 
+  /// Besides the architecture.
+  static constexpr std::array options{"-std=c++17", "--ptxas-options=-v"};
+
+  /// Throws if the architecture is older than any that this compiler knows.
+  void require_support(int architecture) const;
+
   /// `architecture` is 90 for sm_90. A card newer than the compiler gets PTX, which its driver compiles.
   [[nodiscard]] Output compile(const ProgramSource& source, int architecture) const;
 
   [[nodiscard]] const std::string& version() const { return version_; }
-  [[nodiscard]] int oldest_architecture() const { return architectures_.front(); }
 
  private:
   using SizeFunction = int(void*, std::size_t*);

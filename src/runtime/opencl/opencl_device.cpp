@@ -153,7 +153,9 @@ class OpenclDevice final : public Accelerator {
     check(api_->clFinish(queue(stream)), "finish queued work");
   }
 
-  [[nodiscard]] std::string compiler_identity() const override { return info.name + info.driver; }
+  [[nodiscard]] std::string compiler_identity(const ProgramSource& source) const override {
+    return info.name + info.driver + build_options(source);
+  }
 
   [[nodiscard]] Compiled compile(const ProgramSource& source) const override {
     const auto turn = wait_for_compiler();
