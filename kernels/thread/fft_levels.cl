@@ -13,9 +13,8 @@ typedef GLOBAL const Element* RESTRICT Roots;
 
 FUNCTION uint low_bits(uint value, int count) { return value & ((1U << count) - 1); }
 
-FUNCTION int reverse_four_bits(int value) {
-  return (value & 1) << 3 | (value & 2) << 1 | (value & 4) >> 1 | (value & 8) >> 3;
-}
+// By table, because LLVM turns the plain shifts into an intrinsic that Oclgrind cannot run.
+FUNCTION int reverse_four_bits(int value) { return (int)(0xF7B3D591E6A2C480UL >> 4 * (value & 15)) & 15; }
 
 FUNCTION void sum_and_difference(Element a, Element b, Element* sum, Element* difference) {
   *sum = add(a, b);
