@@ -5,6 +5,7 @@ FUNCTION void apply_patch(Real* sums, SHARED const Real* samples, const Real* ta
     if (row >= ROWS + height - 1) continue;
     Real line[4 * CEIL_DIV(PHASE + PATCH_WIDTH + 3, 4)];
     UNROLL for (int column = 0; column < PHASE + PATCH_WIDTH + 3; column += 4) {
+      if (column >= PHASE + width + 3) continue;
       unpack_quad(*(SHARED const RealQuad*)(samples + row * SHARED_WIDTH + column), line + column);
     }
     UNROLL for (int y = 0; y < ROWS; ++y) {
