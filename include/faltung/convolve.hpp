@@ -19,11 +19,16 @@ enum class Mode { same, full, valid };
 /// What lies left of `abcd`: the fill value, `aaa`, `cba`, `dcb`, or `bcd`.
 enum class Boundary { constant, nearest, reflect, mirror, wrap };
 
+/// `propagate` makes exactly the outputs whose window holds a NaN or an infinity non-finite. `interpolate`
+/// leaves NaN samples out, and rescales by the kernel's sum over the sum of the taps used; with none used the
+/// output is NaN.
+enum class NanPolicy { propagate, interpolate };
+
 /// Whether the planner predicts the candidates' times, or times them and stores the winner as wisdom.
 enum class Effort { estimate, measure };
 
 /// With c = K / 2 + origin on each axis, mode `same` is out[i] = sum k[j] x[i + c - j], and correlation is
-/// out[i] = sum k[j] x[i - c + j].
+/// out[i] = sum conj(k[j]) x[i - c + j].
 struct ConvolutionOptions {
   Mode mode = Mode::same;
   Boundary boundary = Boundary::constant;
@@ -36,10 +41,12 @@ struct ConvolutionOptions {
   bool correlate = false;
   /// Divide the kernel by its sum.
   bool normalize = false;
-  /// The result's type. By default float64 for float64 images and integers over 16 bits, and else float32.
-  /// Integer results are rounded half to even and saturate, and NaN becomes 0.
+  /// Under `interpolate`, a NaN fill marks the outside as missing.
+  NanPolicy nan = NanPolicy::propagate;
+  /// The result's type. By default float64 for float64 images and integers over 16 bits, and else float32;
+  /// complex if either operand is. Integer results are rounded half to even and saturate, and NaN becomes 0.
   std::optional<ElementType> dtype = {};
-  /// "auto", "direct", "texture", "tile-fft" or "fft".
+  /// "auto", "direct", "texture", "tile-fft", "fft" or "separable".
   std::string method = "auto";
   /// "auto", "cpu", "cuda[:N]" or "opencl[:N]". "auto" is where the image lives; for an image on the host it
   /// is `FALTUNG_DEVICE` if that is set, and else the device that finishes first, transfers included.
@@ -65,6 +72,11 @@ class ConvolutionPlan {
 
   /// The same, into a new array beside the image.
   [[nodiscard]] Array run(const ConstView& image, Stream stream = {});
+
+  /// The adjoint of the plan's linear part, that is without the fill value and any rounding: `result` has the
+  /// output's shape and type, and `out` the image's shape and the type of the sums. The first call plans it.
+  void adjoint(const ConstView& result, const View& out, Stream stream = {});
+  [[nodiscard]] Array adjoint(const ConstView& result, Stream stream = {});
 
   [[nodiscard]] const Shape& output_shape() const;
   [[nodiscard]] ElementType output_type() const;

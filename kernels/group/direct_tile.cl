@@ -69,8 +69,17 @@ FUNCTION void sum_chunks(Real* totals, SHARED Real* tile, int own, SOURCE source
   }
 }
 
+// On the alarm, entry/repair.cl interpolates. Sums past the image's end hold anything, and a false
+// alarm costs only time.
+FUNCTION bool holds_nan(const Real* sums, const Frame* frame, Corner corner, int row, int column) {
+  bool found = false;
+  UNROLL for (int i = 0; i < 4 * ROWS; ++i) found = found | (sums[i] != sums[i]);
+  return found && row < outputs_from(&frame->y, corner.y) && column < outputs_from(&frame->x, corner.x);
+}
+
 FUNCTION void convolve_tile(SHARED Real* tile, SOURCE source, GLOBAL Output* RESTRICT output, Margins margins,
-                            TapBuffer stored_taps, const TapArguments* taps, const Frame* frame, Real fill) {
+                            TapBuffer stored_taps, const TapArguments* taps, const Frame* frame, Real fill,
+                            GLOBAL uint* alarm, uint stamp) {
   const Corner corner = locate_tile(frame, group_index());
   const int row = thread_index() / THREADS_ACROSS * ROWS;
   const int column = thread_index() % THREADS_ACROSS * 4;
@@ -84,5 +93,6 @@ FUNCTION void convolve_tile(SHARED Real* tile, SOURCE source, GLOBAL Output* RES
   } else {
     sum_chunks(sums, tile, own, source, margins, stored_taps, frame, corner, fill);
   }
+  if (INTERPOLATE && holds_nan(sums, frame, corner, row, column)) *alarm = stamp;
   store_tile(sums, tile, output, frame, corner, row, column);
 }

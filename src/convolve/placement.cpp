@@ -30,8 +30,8 @@ double seconds_on(const Device& device, const Reduction& reduction, const Convol
   const double work =
       rank_candidates(make_search(problem, reduction.taps, device, options.method)).front().seconds;
   if (device.memory == Memory::host) return work;
-  const std::int64_t bytes = problem.batch * (volume(problem.input) * size_of(problem.input_type) +
-                                              volume(problem.output) * size_of(problem.output_type));
+  const std::int64_t bytes = problem.batch * (volume(problem.input) * size_of(reduction.input_type) +
+                                              volume(problem.output) * size_of(reduction.output_type));
   if (bytes > device.info.memory_bytes / 2) return cannot_serve;
   const double start = planning_seconds + (as_accelerator(device).is_open() ? 0 : opening_seconds);
   return work + transfer_latency_seconds + static_cast<double>(bytes) / transfer_bytes_per_second +
@@ -77,10 +77,7 @@ Placement place(const Reduction& reduction, const Device& home, const Convolutio
   if (home.memory != Memory::host && &device != &home) {
     reject("device {} was named, but the image is on {}; move it with copy_to", options.device, home.info.id);
   }
-  if (const auto objection = objection_to(options.method, reduction.problem, device)) {
-    fail(ErrorKind::unsupported, "method {} cannot serve on {}: {}", options.method, device.info.id,
-         *objection);
-  }
+  require_no_objection(options.method, reduction.problem, device);
   return placement;
 }
 

@@ -30,6 +30,8 @@ struct Problem {
   ElementType input_type = ElementType::float32;
   ElementType output_type = ElementType::float32;
   ElementType sum_type = ElementType::float32;  ///< float32 or float64.
+  bool interpolate = false;                     ///< Only where a sample can be NaN.
+  bool is_separable = false;
 };
 
 /// An input or output as solvers see it. Strides are signed bytes.

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
+#include "convolve/factors.hpp"
 #include "convolve/taps.hpp"
 #include "core/axis_pairs.hpp"
 #include "core/element_traits.hpp"
@@ -119,15 +121,27 @@ std::array<int, 3> assign_axes(const ConstView& image, const std::vector<AxisPla
   return assigned;
 }
 
-void choose_types(Problem& problem, ElementType image, const ConvolutionOptions& options) {
-  problem.input_type = image;
-  problem.output_type =
-      options.dtype.value_or(needs_float64(image) ? ElementType::float64 : ElementType::float32);
-  const bool wide = needs_float64(image) || problem.output_type == ElementType::float64;
-  problem.sum_type = wide ? ElementType::float64 : ElementType::float32;
-  for (const ElementType type : {problem.input_type, problem.output_type}) {
-    if (is_complex(type)) fail(ErrorKind::unsupported, "convolution takes real data, not {}", name_of(type));
+void choose_types(Reduction& reduction, ElementType image, ElementType kernel,
+                  const ConvolutionOptions& options) {
+  const ElementType precision = needs_float64(image) ? ElementType::float64 : ElementType::float32;
+  const bool has_complex_operand = is_complex(image) || is_complex(kernel);
+  const ElementType result = options.dtype.value_or(has_complex_operand ? complex_of(precision) : precision);
+  if (has_complex_operand && !is_complex(result)) {
+    reject(
+        "a complex image or kernel gives a complex result, which {} cannot hold; ask for complex64 or "
+        "complex128",
+        name_of(result));
   }
+  const bool interpolate = options.nan == NanPolicy::interpolate;
+  if (interpolate && is_complex(result))
+    fail(ErrorKind::unsupported, "interpolation over NaN takes real data, not complex");
+  reduction.input_type = image;
+  reduction.output_type = result;
+  Problem& problem = reduction.problem;
+  problem.input_type = real_part_of(image);
+  problem.output_type = real_part_of(result);
+  problem.sum_type = problem.output_type == ElementType::float64 ? ElementType::float64 : precision;
+  problem.interpolate = interpolate && (is_real_float(image) || std::isnan(options.fill));
 }
 
 /// The kernel's values along z, y and x, reversed for a convolution.
@@ -150,8 +164,8 @@ std::vector<double> arrange_taps(const std::vector<double>& values, const Shape&
 Reduction reduce(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options) {
   Reduction reduction;
   Problem& problem = reduction.problem;
-  choose_types(problem, image.type(), options);
-  const std::vector<double> values = read_taps(kernel, options, problem.sum_type);
+  choose_types(reduction, image.type(), kernel.type(), options);
+  const auto [values, imaginary_values] = read_taps(kernel, options, problem.sum_type);
   const std::vector<AxisPlan> plans = plan_axes(image, kernel, options);
   reduction.input_shape = image.shape();
   for (const AxisPlan& plan : plans) reduction.output_shape.push_back(plan.outputs);
@@ -173,6 +187,12 @@ Reduction reduce(const ConstView& image, const ConstView& kernel, const Convolut
   const bool reads_fill = options.boundary == Boundary::constant && options.mode != Mode::valid;
   problem.fill = reads_fill ? options.fill : 0;
   reduction.taps = arrange_taps(values, kernel.shape(), kernel_axes, options.correlate);
+  if (imaginary_values.empty()) {
+    problem.is_separable = factorise(problem, reduction.taps).has_value() &&
+                           (is_complex(image.type()) || !is_complex(reduction.output_type));
+  } else {
+    reduction.imaginary_taps = arrange_taps(imaginary_values, kernel.shape(), kernel_axes, options.correlate);
+  }
   return reduction;
 }
 

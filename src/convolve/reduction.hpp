@@ -10,8 +10,13 @@ namespace faltung {
 
 /// A caller's convolution, checked and reduced to the canonical problem.
 struct Reduction {
-  Problem problem;
+  Problem problem;  ///< With the types of the real parts.
   std::vector<double> taps;
+  std::vector<double> imaginary_taps;  ///< Empty for a real kernel.
+  ElementType input_type = ElementType::float32;
+  ElementType output_type = ElementType::float32;
+  /// In an adjoint, the forward problem, if the result is its extended image and has still to be folded.
+  std::optional<Problem> folded_into;
   /// The image axis behind z, y and x, or -1. The others are the batch.
   std::array<int, 3> image_axes{-1, -1, -1};
   Shape input_shape;

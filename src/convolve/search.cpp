@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "convolve/cpu/interpolation.hpp"
 #include "plan/timing.hpp"
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/registry.hpp"
@@ -12,8 +13,9 @@
 namespace faltung {
 namespace {
 
-constexpr std::array cpu_solvers{&cpu_direct_solver, &cpu_fft_solver};
-constexpr std::array gpu_solvers{&direct_solver, &texture_solver, &tile_fft_solver, &fft_solver};
+constexpr std::array cpu_solvers{&cpu_direct_solver, &cpu_fft_solver, &separable_solver};
+constexpr std::array gpu_solvers{&direct_solver, &texture_solver, &tile_fft_solver, &fft_solver,
+                                 &separable_solver};
 
 const Solver* find_solver(std::span<const Solver* const> solvers, std::string_view method) {
   const auto found = std::ranges::find(solvers, method, &Solver::method);
@@ -46,6 +48,7 @@ Problem resized(Problem problem, std::span<const std::int64_t> sizes) {
   problem.batch = sizes[0];
   problem.input = problem.output = output;
   problem.kernel = kernel;
+  problem.is_separable = false;
   problem.lead = {kernel[0] / 2, kernel[1] / 2, kernel[2] / 2};
   return problem;
 }
@@ -56,8 +59,10 @@ std::vector<Candidate> enumerate(const Problem& problem, const Device& device, s
     if ((method != "auto" && method != solver->method) || objection_to(solver->method, problem, device))
       continue;
     for (Recipe& recipe : solver->recipes(problem, device)) {
-      candidates.push_back(
-          {std::string(solver->method), std::move(recipe.parameters), recipe.estimated_seconds});
+      // The passes of a separable kernel have been ranked, and so calibrated, already.
+      candidates.push_back({std::string(solver->method), std::move(recipe.parameters),
+                            recipe.estimated_seconds,
+                            solver == &separable_solver ? Basis::tuning : Basis::estimate});
     }
   }
   return candidates;
@@ -124,6 +129,12 @@ std::optional<std::string> objection_to(std::string_view method, const Problem& 
   return solver->objection == nullptr ? std::nullopt : solver->objection(problem, device);
 }
 
+void require_no_objection(std::string_view method, const Problem& problem, const Device& device) {
+  if (const auto objection = objection_to(method, problem, device)) {
+    fail(ErrorKind::unsupported, "method {} cannot serve on {}: {}", method, device.info.id, *objection);
+  }
+}
+
 Search make_search(const Problem& problem, Taps taps, const Device& device, std::string_view method) {
   return {device, signature_of(problem, device),
           [problem, &device, name = std::string(method)](std::span<const std::int64_t> sizes) {
@@ -136,8 +147,17 @@ Search make_search(const Problem& problem, Taps taps, const Device& device, std:
 
 std::unique_ptr<Executor> build(const Candidate& candidate, const Problem& problem, Taps taps,
                                 const Device& device) {
-  return find_solver(solvers_of(device), candidate.method)
-      ->build(problem, taps, candidate.parameters, device);
+  auto executor =
+      find_solver(solvers_of(device), candidate.method)->build(problem, taps, candidate.parameters, device);
+  if (!problem.interpolate || device.memory != Memory::host) return executor;
+  return cpu::with_interpolation(std::move(executor), problem, taps, candidate.method == "fft");
+}
+
+View view_of(const Operand& operand, std::int64_t batch, const Triple& extents, ElementType type) {
+  return {operand.address,
+          type,
+          {batch, extents[z_axis], extents[y_axis], extents[x_axis]},
+          {operand.batch_stride, operand.strides[z_axis], operand.strides[y_axis], operand.strides[x_axis]}};
 }
 
 Operand dense_operand(const Address& address, const Triple& extents, ElementType type) {

@@ -19,12 +19,18 @@ void require_known_method(std::string_view method);
 [[nodiscard]] std::optional<std::string> objection_to(std::string_view method, const Problem& problem,
                                                       const Device& device);
 
+void require_no_objection(std::string_view method, const Problem& problem, const Device& device);
+
 /// The problem as the planner sees it, limited to `method` unless that is "auto". It refers to `taps`.
 [[nodiscard]] Search make_search(const Problem& problem, Taps taps, const Device& device,
                                  std::string_view method);
 
 [[nodiscard]] std::unique_ptr<Executor> build(const Candidate& candidate, const Problem& problem, Taps taps,
                                               const Device& device);
+
+/// With the axes batch, z, y and x.
+[[nodiscard]] View view_of(const Operand& operand, std::int64_t batch, const Triple& extents,
+                           ElementType type);
 
 /// Dense C-order data as an operand.
 [[nodiscard]] Operand dense_operand(const Address& address, const Triple& extents, ElementType type);

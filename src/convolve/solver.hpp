@@ -42,5 +42,6 @@ extern const Solver direct_solver;
 extern const Solver texture_solver;
 extern const Solver tile_fft_solver;
 extern const Solver fft_solver;
+extern const Solver separable_solver;
 
 }  // namespace faltung

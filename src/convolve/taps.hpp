@@ -6,8 +6,14 @@
 
 namespace faltung {
 
-/// The kernel's values in C order, from wherever it lies: checked, and normalised if the options ask.
-[[nodiscard]] std::vector<double> read_taps(const ConstView& kernel, const ConvolutionOptions& options,
-                                            ElementType sum_type);
+struct KernelValues {
+  std::vector<double> real;
+  std::vector<double> imaginary;  ///< Empty for a real kernel.
+};
+
+/// The kernel's values in C order, from wherever it lies: checked, and normalised and conjugated as the
+/// options ask.
+[[nodiscard]] KernelValues read_taps(const ConstView& kernel, const ConvolutionOptions& options,
+                                     ElementType sum_type);
 
 }  // namespace faltung

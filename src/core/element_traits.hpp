@@ -8,6 +8,16 @@ constexpr bool is_complex(ElementType type) {
   return type == ElementType::complex64 || type == ElementType::complex128;
 }
 
+constexpr ElementType real_part_of(ElementType type) {
+  using enum ElementType;
+  return type == complex64 ? float32 : type == complex128 ? float64 : type;
+}
+
+/// Of float32 or float64.
+constexpr ElementType complex_of(ElementType part) {
+  return part == ElementType::float64 ? ElementType::complex128 : ElementType::complex64;
+}
+
 constexpr bool is_real_float(ElementType type) {
   return type == ElementType::float16 || type == ElementType::float32 || type == ElementType::float64;
 }

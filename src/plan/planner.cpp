@@ -86,6 +86,7 @@ void calibrate(Candidates& candidates, const Candidates& ratios) {
   for (const Candidate& each : ratios) worst[each.method] = std::max(worst[each.method], each.seconds);
   const double worst_of_all = std::ranges::max(ratios, {}, &Candidate::seconds).seconds;
   for (Candidate& candidate : candidates) {
+    if (candidate.basis != Basis::estimate) continue;
     worst.try_emplace(candidate.method, worst_of_all);
     const Candidate* ratio = find_recipe(ratios, candidate);
     candidate.seconds *= ratio != nullptr ? ratio->seconds : worst[candidate.method];

@@ -156,7 +156,7 @@ def test_an_impossible_output_is_refused(faltung, out, cause):
 
 @pytest.mark.parametrize(
     ("kernel", "cause"),
-    [([[1, np.nan]], "finite"), ([[np.inf]], "finite"), ([[]], "empty"), ([1j], "complex")],
+    [([[1, np.nan]], "finite"), ([[np.inf]], "finite"), ([[]], "empty"), ([complex(1, np.nan)], "finite")],
 )
 def test_a_bad_kernel_file_is_named(faltung, kernel, cause):
     np.save("k.npy", kernel)

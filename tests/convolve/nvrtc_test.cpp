@@ -2,6 +2,7 @@
 
 #include "runtime/cuda/nvrtc.hpp"
 
+#include "convolve/accumulator.hpp"
 #include "convolve/search.hpp"
 #include "core/embedded_files.hpp"
 #include "recipes.hpp"
@@ -16,13 +17,18 @@ namespace {
 std::map<std::string, ProgramSource> typical_programs() {
   const PrivateCache cache;
   const FakeAccelerator device(typical_gpu());
-  const Problem problem{
-      .input = {1, 1000, 1000}, .output = {1, 1000, 1000}, .kernel = {1, 5, 5}, .lead = {0, 2, 2}};
+  const Problem problem{.input = {1, 1000, 1000},
+                        .output = {1, 1000, 1000},
+                        .kernel = {1, 5, 5},
+                        .lead = {0, 2, 2},
+                        .interpolate = true};
   const std::vector<double> taps(volume(problem.kernel), 1);
   for (const Solver* solver : solvers_of(device)) {
+    if (objection_to(solver->method, problem, device)) continue;
     const Candidate best = rank_candidates(make_search(problem, taps, device, solver->method)).front();
     (void)build(best, problem, taps, device);
   }
+  const Accumulator accumulator(ElementType::float32, device);
   std::map<std::string, ProgramSource> programs;
   for (const ProgramSource& source : device.compiled()) programs.emplace(source.entry, source);
   programs["convert"] = {.entry = "convert",

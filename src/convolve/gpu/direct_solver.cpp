@@ -12,7 +12,7 @@ class DirectExecutor final : public Executor {
   explicit DirectExecutor(DirectLaunch launch) : launch_(std::move(launch)) {}
 
   void run(const Operands& operands, Stream stream) override {
-    launch_(operands.input.address, operands, stream);
+    launch_(operands.input.address, operands.input.address.offset, operands, stream);
   }
   [[nodiscard]] std::int64_t scratch_bytes() const override { return launch_.scratch_bytes(); }
 

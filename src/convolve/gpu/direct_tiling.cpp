@@ -10,7 +10,7 @@ namespace {
 
 /// A running sum of this many equal terms stays within half of the error bound.
 constexpr std::int64_t most_terms = 256;
-constexpr std::int64_t other_argument_bytes = sizeof(Frame) + 64;
+constexpr std::int64_t other_argument_bytes = sizeof(Frame) + 80;
 
 struct Tiling {
   Tiling(const Problem& problem, const Parameters& parameters)
@@ -122,7 +122,8 @@ ProgramSource direct_program(std::string entry, const Problem& problem, const Pa
                    {"CHUNK_WIDTH", tiling.chunk_width},
                    {"PHASE", tiling.phase},
                    {"TAPS_ARE_ARGUMENTS", tiling.is_one_patch},
-                   {"MOST_TERMS", most_terms}},
+                   {"MOST_TERMS", most_terms},
+                   {"INTERPOLATE", problem.interpolate}},
       .types = {{"INPUT", problem.input_type}, {"OUTPUT", problem.output_type}, {"REAL", problem.sum_type}}};
 }
 
@@ -149,6 +150,7 @@ std::vector<Recipe> direct_recipes(const Problem& problem, const Device& device)
 DirectLaunch::DirectLaunch(const ProgramSource& program, const Problem& problem, Taps taps,
                            const Accelerator& device)
     : geometry_(problem, tile_of(program), device), kernel_(device.make_kernel(program)) {
+  if (problem.interpolate) repair_ = std::make_unique<Repair>(problem, taps, device);
   const auto& constants = program.integers;
   tap_arguments_ =
       real_bytes(taps_by_patch(problem, taps, constants.at("PATCH_HEIGHT"), constants.at("PATCH_WIDTH")),
@@ -158,11 +160,16 @@ DirectLaunch::DirectLaunch(const ProgramSource& program, const Problem& problem,
   }
 }
 
-void DirectLaunch::operator()(Argument source, const Operands& operands, Stream stream) {
+void DirectLaunch::operator()(Argument source, std::int64_t offset, const Operands& operands, Stream stream) {
+  Operands in_source = operands;
+  in_source.input.address.offset = offset;
+  const Address alarm = repair_ ? repair_->alarm().address : Address{};
+  const std::uint32_t stamp = repair_ ? repair_->next_stamp() : 0;
   kernel_->launch(operands.batch * geometry_.tiles_per_item(),
-                  {source, operands.output.address, geometry_.margins(), stored_taps_,
-                   geometry_.frame(operands), geometry_.fill(), tap_arguments_},
+                  {source, operands.output.address, geometry_.margins(), stored_taps_, alarm,
+                   geometry_.frame(in_source), stamp, geometry_.fill(), tap_arguments_},
                   stream);
+  if (repair_) (*repair_)(operands, stream);
 }
 
 }  // namespace faltung

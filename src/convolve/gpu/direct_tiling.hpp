@@ -1,6 +1,7 @@
 #pragma once
 
 #include "convolve/gpu/frame.hpp"
+#include "convolve/gpu/repair.hpp"
 
 namespace faltung {
 
@@ -15,15 +16,18 @@ class DirectLaunch {
  public:
   DirectLaunch(const ProgramSource& program, const Problem& problem, Taps taps, const Accelerator& device);
 
-  /// The input's offset is from the start of `source`, which is an address or a texture.
-  void operator()(Argument source, const Operands& operands, Stream stream);
-  [[nodiscard]] std::int64_t scratch_bytes() const { return geometry_.margins().bytes + stored_taps_.bytes; }
+  /// `source` is the input's memory or a texture over it, in which the first sample lies `offset` bytes on.
+  void operator()(Argument source, std::int64_t offset, const Operands& operands, Stream stream);
+  [[nodiscard]] std::int64_t scratch_bytes() const {
+    return geometry_.margins().bytes + stored_taps_.bytes + (repair_ ? repair_->scratch_bytes() : 0);
+  }
 
  private:
   Geometry geometry_;
   std::unique_ptr<Kernel> kernel_;
   RealBytes tap_arguments_;
   Buffer stored_taps_;
+  std::unique_ptr<Repair> repair_;  ///< Only to interpolate.
 };
 
 }  // namespace faltung

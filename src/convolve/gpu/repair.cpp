@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/element_traits.hpp"
 
@@ -24,12 +25,13 @@ ProgramSource repair_program(const Problem& problem, const Device& device) {
   return {
       .entry = "repair",
       .threads = threads,
-      .shared_bytes = samples * size_of(problem.sum_type) + 4 * width + 8,
+      .shared_bytes = samples * size_of(problem.sum_type) + 4 * width + 16,
       .resident_groups = 3,
       .integers = {{"TILE_HEIGHT", height},
                    {"TILE_WIDTH", width},
                    {"CHUNK_HEIGHT", chunk_height},
-                   {"CHUNK_WIDTH", chunk_width}},
+                   {"CHUNK_WIDTH", chunk_width},
+                   {"INTERPOLATE", problem.interpolate}},
       .types = {{"INPUT", problem.input_type}, {"OUTPUT", problem.output_type}, {"REAL", problem.sum_type}}};
 }
 
@@ -41,6 +43,8 @@ Repair::Repair(const Problem& problem, Taps taps, const Accelerator& device)
   geometry_.emplace(problem, Triple{1, program.integers.at("TILE_HEIGHT"), program.integers.at("TILE_WIDTH")},
                     device);
   taps_ = device.make_buffer(real_bytes(taps, problem.sum_type));
+  tap_sum_ =
+      real_bytes(static_cast<double>(std::accumulate(taps.begin(), taps.end(), 0.0L)), problem.sum_type);
   kernel_ = device.make_kernel(program);
 }
 
@@ -49,7 +53,7 @@ void Repair::operator()(const Operands& operands, Stream stream) {
   const std::uint32_t tiles = checked_group_count(operands.batch * geometry_->tiles_per_item());
   kernel_->launch(std::min<std::int64_t>(tiles, most_groups_),
                   {operands.input.address, operands.output.address, geometry_->margins(), taps_, alarm_,
-                   geometry_->frame(operands), stamp_, tiles, geometry_->fill()},
+                   geometry_->frame(operands), stamp_, tiles, geometry_->fill(), tap_sum_},
                   stream);
 }
 

@@ -9,8 +9,9 @@ namespace faltung {
 
 [[nodiscard]] ProgramSource repair_program(const Problem& problem, const Device& device);
 
-/// Sums again the outputs that exceptional samples reach, without the host ever learning whether there were
-/// any. A kernel that meets one writes the run's stamp to the alarm word, which therefore needs no clearing.
+/// Sums again the outputs that exceptional samples reach, leaving NaN out if the problem interpolates,
+/// without the host ever learning whether there were any. A kernel that meets one writes the run's stamp to
+/// the alarm word, which therefore needs no clearing.
 class Repair {
  public:
   Repair(const Problem& problem, Taps taps, const Accelerator& device);
@@ -28,6 +29,7 @@ class Repair {
   std::int64_t most_groups_;
   std::optional<Geometry> geometry_;  ///< Empty if nothing can be exceptional.
   Buffer taps_;
+  RealBytes tap_sum_;
   std::unique_ptr<Kernel> kernel_;
 };
 

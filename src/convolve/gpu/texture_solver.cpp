@@ -15,13 +15,6 @@ namespace {
 /// Room for aligning a texture's start.
 constexpr std::int64_t slack_elements = 512;
 
-View view_of(const Operand& input, std::int64_t batch, const Problem& problem) {
-  return {input.address,
-          problem.input_type,
-          {batch, problem.input[z_axis], problem.input[y_axis], problem.input[x_axis]},
-          {input.batch_stride, input.strides[z_axis], input.strides[y_axis], input.strides[x_axis]}};
-}
-
 class TextureExecutor final : public Executor {
  public:
   TextureExecutor(DirectLaunch launch, const Problem& problem, const Accelerator& device)
@@ -29,18 +22,17 @@ class TextureExecutor final : public Executor {
 
   void run(const Operands& given, Stream stream) override {
     Operands operands = given;
-    View input = view_of(operands.input, operands.batch, problem_);
+    View input = view_of(operands.input, operands.batch, problem_.input, problem_.input_type);
     if (device_.texture_length(input.address(), byte_range(input), input.type()) >
         device_.limits.texture_elements) {
       if (packed_.bytes == 0)
         packed_ = device_.allocate(problem_.batch * volume(problem_.input) * size_of(input.type()));
       operands.input = dense_operand(packed_.address, problem_.input, input.type());
-      const View dense = view_of(operands.input, operands.batch, problem_);
+      const View dense = view_of(operands.input, operands.batch, problem_.input, problem_.input_type);
       enqueue_copy(std::exchange(input, dense), dense, stream);
     }
     const Texture& texture = texture_over(input);
-    operands.input.address.offset = texture.first_element * size_of(input.type());
-    launch_(texture, operands, stream);
+    launch_(texture, texture.first_element * size_of(input.type()), operands, stream);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {

@@ -68,7 +68,6 @@ Array grey_of(const Array& taps, std::size_t colour_axis) {
 
 Array taps_of(const Image& image) {
   const ImageHeader& header = image.header;
-  if (is_complex(header.type)) reject("the kernel is {}; expected real numbers", name_of(header.type));
   if (image.pixels.size() == 0) reject("the kernel is empty");
   for (std::size_t axis = 0; axis < header.axes.size(); ++axis) {
     if ((header.axes[axis] == 'C' || header.axes[axis] == 'T') && header.shape[axis] > 1) {
@@ -80,15 +79,16 @@ Array taps_of(const Image& image) {
   return colour_axis == std::string::npos ? image.pixels : grey_of(image.pixels, colour_axis);
 }
 
-/// As float64, without the first axes of length 1 that are too many.
+/// As float64 or complex128, without the first axes of length 1 that are too many.
 Array fitted(const Array& taps, std::size_t rank) {
   Shape shape = taps.rank() == 0 ? Shape{1} : taps.shape();
   while (shape.size() > std::max<std::size_t>(rank, 1) && std::ranges::count(shape, 1) > 0) {
     shape.erase(std::ranges::find(shape, 1));
   }
-  Array result(ElementType::float64, shape);
+  Array result(is_complex(taps.type()) ? ElementType::complex128 : ElementType::float64, shape);
   convert_on_host(ConstView(taps.data(), taps.type(), shape), result);
-  for (const double tap : std::span(result.data<double>(), result.size())) {
+  const std::size_t parts = result.size() * size_of(result.type()) / sizeof(double);
+  for (const double tap : std::span(reinterpret_cast<const double*>(result.data()), parts)) {
     if (!std::isfinite(tap)) reject("the kernel holds {}; expected finite numbers", tap);
   }
   return result;

@@ -1,0 +1,124 @@
+// A kernel that is an outer product of lines runs as one pass along each axis, through scratch images of the
+// sum type. Each pass is a problem of its own, for which the planner picks the method. A constant boundary
+// stays constant: a later pass sees the fill value as the earlier ones would have filtered it.
+
+#include <numeric>
+
+#include "convolve/factors.hpp"
+#include "convolve/search.hpp"
+#include "runtime/registry.hpp"
+
+namespace faltung {
+namespace {
+
+struct Pass {
+  Axis axis;
+  Problem problem;  ///< With z and y swapped for the pass along z, since solvers tile y and x.
+  Triple output;    ///< Not swapped.
+};
+
+void swap_z_and_y(Triple& values) { std::swap(values[z_axis], values[y_axis]); }
+
+std::vector<Pass> passes_of(const Problem& whole) {
+  std::vector<Pass> passes;
+  Triple extents = whole.input;
+  for (const Axis axis : {x_axis, y_axis, z_axis}) {
+    if (whole.kernel[axis] == 1) continue;
+    Problem problem{.input = extents,
+                    .batch = whole.batch,
+                    .boundary = whole.boundary,
+                    .input_type = passes.empty() ? whole.input_type : whole.sum_type,
+                    .output_type = whole.sum_type,
+                    .sum_type = whole.sum_type};
+    extents[axis] = whole.output[axis];
+    problem.output = extents;
+    problem.kernel[axis] = whole.kernel[axis];
+    problem.lead[axis] = whole.lead[axis];
+    if (axis == z_axis) {
+      for (Triple* values : {&problem.input, &problem.output, &problem.kernel, &problem.lead})
+        swap_z_and_y(*values);
+    }
+    passes.push_back({axis, problem, extents});
+  }
+  passes.back().problem.output_type = whole.output_type;
+  return passes;
+}
+
+Candidate best_for(const Problem& problem, const Device& device) {
+  return rank_candidates(make_search(problem, {}, device, "auto")).front();
+}
+
+class SeparableExecutor final : public Executor {
+ public:
+  SeparableExecutor(const Problem& whole, Factors factors, const Device& device) : passes_(passes_of(whole)) {
+    if (whole.kernel[z_axis] == 1) {
+      for (double& tap : factors[y_axis]) tap *= factors[z_axis].front();
+    }
+    double fill = whole.fill;
+    for (Pass& pass : passes_) {
+      const std::vector<double>& taps = factors[pass.axis];
+      pass.problem.fill = std::exchange(fill, fill * std::accumulate(taps.begin(), taps.end(), 0.0));
+      executors_.push_back(build(best_for(pass.problem, device), pass.problem, taps, device));
+      if (&pass == &passes_.back()) break;
+      scratch_.push_back(allocate_on(device, whole.batch * volume(pass.output) * size_of(whole.sum_type)));
+    }
+  }
+
+  void run(const Operands& whole, Stream stream) override {
+    Operand input = whole.input;
+    for (std::size_t index = 0; index < passes_.size(); ++index) {
+      const Pass& pass = passes_[index];
+      const Operand output = index < scratch_.size()
+                                 ? dense_operand(scratch_[index].address, pass.output, pass.problem.sum_type)
+                                 : whole.output;
+      Operands operands{std::exchange(input, output), output, whole.batch};
+      if (pass.axis == z_axis) {
+        swap_z_and_y(operands.input.strides);
+        swap_z_and_y(operands.output.strides);
+      }
+      executors_[index]->run(operands, stream);
+    }
+  }
+
+  [[nodiscard]] std::int64_t scratch_bytes() const override {
+    std::int64_t bytes = 0;
+    for (const auto& executor : executors_) bytes += executor->scratch_bytes();
+    for (const Buffer& buffer : scratch_) bytes += buffer.bytes;
+    return bytes;
+  }
+
+ private:
+  std::vector<Pass> passes_;
+  std::vector<std::unique_ptr<Executor>> executors_;
+  std::vector<Buffer> scratch_;
+};
+
+std::optional<std::string> objection(const Problem& problem, const Device& device) {
+  if (!problem.is_separable) return "the kernel is not a product of real lines along two or three axes";
+  if (problem.interpolate) return "it does not interpolate over NaN";
+  const std::int64_t bytes =
+      problem.batch * std::max(volume(problem.input), volume(problem.output)) * size_of(problem.sum_type);
+  const bool is_past_limit = device.memory != Memory::host && bytes > device.limits.allocation_bytes;
+  if (is_past_limit || bytes > device.info.memory_bytes / 8)
+    return "its scratch images would take too much of the device's memory";
+  return std::nullopt;
+}
+
+std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
+  // It must win clearly to be worth its scratch images.
+  constexpr double handicap = 1.05;
+  double seconds = 0;
+  for (const Pass& pass : passes_of(problem)) seconds += best_for(pass.problem, device).seconds;
+  return {{{}, handicap * seconds}};
+}
+
+std::unique_ptr<Executor> build_passes(const Problem& problem, Taps taps, const Parameters& /*parameters*/,
+                                       const Device& device) {
+  return std::make_unique<SeparableExecutor>(problem, factorise(problem, taps).value(), device);
+}
+
+}  // namespace
+
+const Solver separable_solver{"separable", objection, recipes, build_passes};
+
+}  // namespace faltung
