@@ -1,14 +1,23 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
+#include "bench/convert.hpp"
 #include "bench/convolve.hpp"
 #include "options.hpp"
 
-void faltung::bench::add_sweep_flags(CLI::App& command, ConvolveFlags& flags) {
+namespace {
+
+void add_devices_option(CLI::App& command, std::vector<std::string>& devices) {
   command
-      .add_option("--device", flags.devices,
+      .add_option("--device", devices,
                   "Devices, such as cpu,cuda:0 [FALTUNG_DEVICE, or the CPU and every GPU]")
       ->delimiter(',');
+}
+
+}  // namespace
+
+void faltung::bench::add_sweep_flags(CLI::App& command, ConvolveFlags& flags) {
+  add_devices_option(command, flags.devices);
   cli::add_value_option(command, "--size", "A,B",
                         "The image's one to three extents [8192,8192 on a GPU; 2048,2048 on the CPU]",
                         [&flags](const std::string& text) { flags.size = cli::parse_integers(text); });
@@ -24,6 +33,26 @@ void faltung::bench::add_sweep_flags(CLI::App& command, ConvolveFlags& flags) {
 namespace faltung::cli {
 namespace {
 
+void add_timing_flags(CLI::App& command, int& milliseconds, bool& json) {
+  command.add_option("--milliseconds", milliseconds, "How long to time each row")
+      ->check(CLI::Range(1, 60000))
+      ->capture_default_str();
+  command.add_flag("--json", json, "Print JSON");
+}
+
+void add_convert_case(CLI::App& parent) {
+  const auto flags = std::make_shared<bench::ConvertFlags>();
+  CLI::App& command =
+      *parent.add_subcommand("convert", "Time int16 to float32: plain, transposed and unaligned");
+  add_devices_option(command, flags->devices);
+  add_value_option(command, "--size", "A,B",
+                   "The image's extents [16384,16384 on a GPU; 4096,4096 on the CPU]",
+                   [flags](const std::string& text) { flags->size = parse_integers(text); });
+  add_threads_option(command);
+  add_timing_flags(command, flags->milliseconds, flags->json);
+  command.callback([flags] { bench::bench_convert(*flags); });
+}
+
 void add_convolve_case(CLI::App& parent) {
   const auto flags = std::make_shared<bench::ConvolveFlags>();
   CLI::App* command =
@@ -31,10 +60,8 @@ void add_convolve_case(CLI::App& parent) {
   bench::add_sweep_flags(*command, *flags);
   add_boundary_option(*command, flags->boundary);
   add_plan_option(*command, flags->effort);
-  command->add_option("--milliseconds", flags->milliseconds, "How long to time each method and kernel")
-      ->check(CLI::Range(1, 60000))
-      ->capture_default_str();
-  command->add_flag("--json", flags->json, "Print JSON");
+  command->add_flag("--host", flags->from_host, "Time from host memory to host memory, transfers included");
+  add_timing_flags(*command, flags->milliseconds, flags->json);
   command->callback([flags] { bench::bench_convolve(*flags); });
 }
 
@@ -45,6 +72,7 @@ void add_bench_command(CLI::App& program) {
       program.add_subcommand("bench", "Time faltung on this machine, and check the timed results");
   command->require_subcommand(1);
   add_convolve_case(*command);
+  add_convert_case(*command);
 }
 
 }  // namespace faltung::cli

@@ -41,18 +41,6 @@ std::vector<Shape> kernels_for(std::vector<std::string> texts, std::size_t image
   return kernels;
 }
 
-std::vector<DeviceInfo> devices_for(const std::vector<std::string>& names) {
-  std::vector<DeviceInfo> chosen;
-  if (!names.empty() && names != std::vector<std::string>{"auto"}) {
-    for (const std::string& name : names) chosen.push_back(find_device(name).info);
-    return chosen;
-  }
-  if (const Device* device = device_from_environment()) return {device->info};
-  chosen = devices();
-  std::erase_if(chosen, [](const DeviceInfo& device) { return !device.is_gpu && device.id != "cpu"; });
-  return chosen;
-}
-
 Shape default_size(const DeviceInfo& device) {
   const std::int64_t side = device.is_gpu ? 8192 : device.id == "cpu" ? 2048 : 512;
   return {side, side};
@@ -75,6 +63,7 @@ Sweep sweep_for(const DeviceInfo& device, const ConvolveFlags& flags) {
           .methods = flags.methods.empty() ? default_methods(device) : flags.methods,
           .boundary = flags.boundary,
           .effort = flags.effort,
+          .from_host = flags.from_host,
           .budget_ms = static_cast<double>(flags.milliseconds)};
 }
 
@@ -106,6 +95,18 @@ void require_right_results(const SweepResult& result) {
 }
 
 }  // namespace
+
+std::vector<DeviceInfo> devices_for(const std::vector<std::string>& names) {
+  std::vector<DeviceInfo> chosen;
+  if (!names.empty() && names != std::vector<std::string>{"auto"}) {
+    for (const std::string& name : names) chosen.push_back(find_device(name).info);
+    return chosen;
+  }
+  if (const Device* device = device_from_environment()) return {device->info};
+  chosen = devices();
+  std::erase_if(chosen, [](const DeviceInfo& device) { return !device.is_gpu && device.id != "cpu"; });
+  return chosen;
+}
 
 std::vector<Sweep> sweeps_for(const ConvolveFlags& flags) {
   for (const std::string& method : flags.methods) require_known_method(method);

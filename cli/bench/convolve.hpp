@@ -18,12 +18,16 @@ struct ConvolveFlags {
   Boundary boundary = Boundary::constant;
   std::string dtype = "float32";
   Effort effort = Effort::estimate;
+  bool from_host = false;
   int milliseconds = 30;
   bool json = false;
 };
 
 /// The flags that say what to time, which `faltung tune` shares.
 void add_sweep_flags(CLI::App& command, ConvolveFlags& flags);
+
+/// The named devices; by default `FALTUNG_DEVICE`, or else the CPU and every GPU.
+[[nodiscard]] std::vector<DeviceInfo> devices_for(const std::vector<std::string>& names);
 
 /// One for each device.
 [[nodiscard]] std::vector<Sweep> sweeps_for(const ConvolveFlags& flags);

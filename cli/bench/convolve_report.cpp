@@ -42,6 +42,7 @@ Json json_of(const SweepResult& result) {
   if (sweep.device.id == "cpu") json["threads"] = num_threads();
   json["size"] = sweep.size;
   json["dtype"] = name_of(sweep.type);
+  json["host"] = sweep.from_host;
   json["copy_ms"] = result.copy_ms;
   json["results"] = Json::array();
   for (const Cell& cell : result.cells) json["results"].push_back(json_of(result, cell));
@@ -53,8 +54,9 @@ Json json_of(const SweepResult& result) {
 Table print_heading(const SweepResult& result) {
   const Sweep& sweep = result.sweep;
   const std::string threads = sweep.device.id == "cpu" ? fmt::format(", threads: {}", num_threads()) : "";
-  fmt::print("{}: {}{}\n{} {}; a copy takes {:.4f} ms\n", sweep.device.id, sweep.device.name, threads,
-             to_string(sweep.size), name_of(sweep.type), result.copy_ms);
+  fmt::print("{}: {}{}\n{} {}{}; a copy takes {:.4f} ms\n", sweep.device.id, sweep.device.name, threads,
+             to_string(sweep.size), name_of(sweep.type), sweep.from_host ? " from host to host" : "",
+             result.copy_ms);
   return Table({{"kernel", 12, true},
                 {"method", 8, true},
                 {"ms", 9},

@@ -47,9 +47,10 @@ class SweepRun {
  public:
   SweepRun(const Sweep& sweep, const ConstView& image)
       : sweep_(sweep),
-        image_(copy_to(image, sweep.device.id)),
-        poison_(poisoned(sweep.type, sweep.size, sweep.device.id)),
-        out_(sweep.type, sweep.size, sweep.device.id),
+        home_(sweep.from_host ? "cpu" : sweep.device.id),
+        image_(copy_to(image, home_)),
+        poison_(poisoned(sweep.type, sweep.size, home_)),
+        out_(sweep.type, sweep.size, home_),
         checks_(sweep.kernels.size()) {
     for (const Shape& kernel : sweep.kernels) {
       for (const std::string& method : sweep.methods) cells_.push_back({.kernel = kernel, .method = method});
@@ -62,8 +63,7 @@ class SweepRun {
   }
 
   void report(const SweepObserver& observer) {
-    // The longer budget also lets an idle GPU raise its clocks.
-    observer.on_copy(copy_ms(image_, out_, sweep_.device.id, 3 * sweep_.budget_ms));
+    observer.on_copy(time_copy());
     for (std::size_t index = 0; index < cells_.size(); ++index) {
       Cell& cell = cells_[index];
       if (cell.status == Status::ok && is_too_slow(cell)) {
@@ -78,6 +78,20 @@ class SweepRun {
   }
 
  private:
+  /// From the host, the copy goes to the device and back.
+  [[nodiscard]] double time_copy() const {
+    const std::string& device = sweep_.device.id;
+    // The longer budget also lets an idle GPU raise its clocks.
+    const double budget_ms = 3 * sweep_.budget_ms;
+    if (home_ == device) return copy_ms(image_, out_, device, budget_ms);
+    const Array staged(sweep_.type, sweep_.size, device);
+    const Work round_trip = [&] {
+      copy(image_, staged);
+      copy(staged, out_);
+    };
+    return time_work(round_trip, device, budget_ms).run_ms;
+  }
+
   /// Compiles every program and takes the exact sums, all at once and before any timing. The plans are not
   /// kept, since the scratch of all of them may not fit.
   void prepare(const ConstView& float_image) {
@@ -146,6 +160,7 @@ class SweepRun {
   }
 
   const Sweep& sweep_;
+  std::string home_;
   Array image_;
   Array poison_;
   Array out_;

@@ -19,7 +19,8 @@ struct Sweep {
   std::vector<std::string> methods;
   Boundary boundary = Boundary::constant;
   Effort effort = Effort::estimate;
-  double budget_ms = 0;  ///< For timing one cell.
+  bool from_host = false;  ///< The image and the result lie in pageable host memory.
+  double budget_ms = 0;    ///< For timing one cell.
 };
 
 enum class Status {

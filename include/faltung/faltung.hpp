@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "faltung/array.hpp"
+#include "faltung/convert.hpp"
 #include "faltung/convolve.hpp"
 #include "faltung/device.hpp"
 #include "faltung/element_type.hpp"

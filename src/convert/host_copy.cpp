@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "convert/cpu/row_converter.hpp"
+#include "convert/cpu/row_scaler.hpp"
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
@@ -70,8 +70,8 @@ Loop split_off(Loop& loop, std::int64_t step) {
 
 class TiledCopy {
  public:
-  TiledCopy(const ConstView& source, const View& destination)
-      : convert_(source.type(), destination.type()),
+  TiledCopy(const ConstView& source, const View& destination, const Scaling& scaling)
+      : convert_(source.type(), destination.type(), scaling),
         move_(destination.type(), destination.type()),
         size_(size_of(destination.type())),
         from_(source.data()),
@@ -128,7 +128,7 @@ class TiledCopy {
     }
   }
 
-  cpu::RowConverter convert_;
+  cpu::RowScaler convert_;
   cpu::RowConverter move_;
   std::int64_t size_;
   bool is_square_ = false;
@@ -144,12 +144,12 @@ class TiledCopy {
 
 }  // namespace
 
-void convert_on_host(const ConstView& source, const View& destination) {
+void convert_on_host(const ConstView& source, const View& destination, const Scaling& scaling) {
   if (source.shape() != destination.shape()) {
     reject("cannot copy an array of {} into one of {}; the shapes must be equal", to_string(source.shape()),
            to_string(destination.shape()));
   }
-  if (source.size() > 0) TiledCopy(source, destination).run();
+  if (source.size() > 0) TiledCopy(source, destination, scaling).run();
 }
 
 }  // namespace faltung

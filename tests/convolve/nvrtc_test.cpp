@@ -2,6 +2,7 @@
 
 #include "runtime/cuda/nvrtc.hpp"
 
+#include "convert/convert_kernel.hpp"
 #include "convolve/accumulator.hpp"
 #include "convolve/search.hpp"
 #include "core/embedded_files.hpp"
@@ -29,14 +30,12 @@ std::map<std::string, ProgramSource> typical_programs() {
     (void)build(best, problem, taps, device);
   }
   const Accumulator accumulator(ElementType::float32, device);
+  float untouched = 0;
+  const Address unused{device.memory, &untouched};
+  launch_convert(device, ConstView(unused, ElementType::int16, {1000, 1000}, {2, 2000}),
+                 View(unused, ElementType::float32, {1000, 1000}), {.scale = 2}, {});
   std::map<std::string, ProgramSource> programs;
   for (const ProgramSource& source : device.compiled()) programs.emplace(source.entry, source);
-  programs["convert"] = {.entry = "convert",
-                         .threads = 256,
-                         .shared_bytes = 65 * 64 * 4,
-                         .resident_groups = 4,
-                         .integers = {{"TILE_WIDTH", 64}, {"TILE_HEIGHT", 64}, {"TRANSPOSE", 1}},
-                         .types = {{"INPUT", ElementType::uint16}, {"OUTPUT", ElementType::uint16}}};
   return programs;
 }
 

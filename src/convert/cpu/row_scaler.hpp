@@ -1,0 +1,23 @@
+#pragma once
+
+#include "convert/cpu/row_converter.hpp"
+#include "convert/scaling.hpp"
+
+namespace faltung::cpu {
+
+/// A `RowConverter` that also scales, through a buffer that stays in the first-level cache.
+class RowScaler {
+ public:
+  RowScaler(ElementType from, ElementType to, const Scaling& scaling);
+
+  void operator()(const std::byte* from, std::int64_t from_stride, std::byte* to, std::int64_t to_stride,
+                  std::int64_t count) const;
+
+ private:
+  Scaling scaling_;
+  ElementType buffered_;
+  RowConverter load_;
+  RowConverter store_;
+};
+
+}  // namespace faltung::cpu
