@@ -42,6 +42,7 @@ void run(int argc, char** argv) {
   program.require_subcommand(0, 1);
   // In the order that --help lists them.
   add_convolve_command(program);
+  add_convert_command(program);
   add_devices_command(program);
   add_bench_command(program);
   add_tune_command(program);

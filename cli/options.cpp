@@ -37,6 +37,15 @@ std::vector<std::int64_t> parse_integers(const std::string& text) {
   return values;
 }
 
+std::vector<int> parse_axes(const std::string& text) {
+  std::vector<int> axes;
+  for (const std::int64_t axis : parse_integers(text)) {
+    if (!std::in_range<int>(axis)) reject("no image has an axis {}", axis);
+    axes.push_back(static_cast<int>(axis));
+  }
+  return axes;
+}
+
 double parse_real(const std::string& text) {
   const auto value = io::parse_number<double>(io::trimmed(text));
   if (!value) reject("expected a number such as -1.5 or 3e8, not '{}'", io::excerpt(text));
@@ -44,12 +53,8 @@ double parse_real(const std::string& text) {
 }
 
 void add_axes_option(CLI::App& command, const std::string& description, std::vector<int>& axes) {
-  add_value_option(command, "--axes", "A,B", description, [&axes](const std::string& text) {
-    for (const std::int64_t axis : parse_integers(text)) {
-      if (!std::in_range<int>(axis)) reject("no image has an axis {}", axis);
-      axes.push_back(static_cast<int>(axis));
-    }
-  });
+  add_value_option(command, "--axes", "A,B", description,
+                   [&axes](const std::string& text) { axes = parse_axes(text); });
 }
 
 void add_boundary_option(CLI::App& command, Boundary& boundary) {

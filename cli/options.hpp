@@ -27,6 +27,8 @@ void add_value_option(CLI::App& command, const std::string& name, const std::str
 /// Such as "-1,2".
 [[nodiscard]] std::vector<std::int64_t> parse_integers(const std::string& text);
 
+[[nodiscard]] std::vector<int> parse_axes(const std::string& text);
+
 [[nodiscard]] double parse_real(const std::string& text);
 
 /// `choices` are in the order of the enumeration.
