@@ -30,3 +30,13 @@ extern "C" int npp_filter(const float* image, float* out, int side, const float*
                                       NppiSize{taps, taps}, NppiPoint{taps / 2, taps / 2},
                                       NPP_BORDER_REPLICATE, context);
 }
+
+/// The same with int16 in and out.
+extern "C" int npp_filter_int16(const short* image, short* out, int side, const float* kernel, int taps) {
+  static const NppStreamContext context = default_stream_context();
+  const int pitch = side * static_cast<int>(sizeof(short));
+  const NppiSize extent{side, side};
+  return nppiFilterBorder32f_16s_C1R_Ctx(image, pitch, extent, NppiPoint{0, 0}, out, pitch, extent, kernel,
+                                         NppiSize{taps, taps}, NppiPoint{taps / 2, taps / 2},
+                                         NPP_BORDER_REPLICATE, context);
+}

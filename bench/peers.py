@@ -53,25 +53,28 @@ def npp(image: Image, kernel: Image) -> Iterator[Variant]:
     yield Variant(run, cupy.cuda.runtime.deviceSynchronize)
 
 
-def padded_cufft(source: Any, kernel: Image, padded_side: int) -> Variant:
+def padded_cufft(source: Any, kernel: Image, shape: tuple[int, ...]) -> Variant:
     """Pad, transform, multiply by the stored spectrum, transform back. The result is a view, not a copy."""
     import cupy
     from cupy.cuda import cufft, runtime
 
-    shape, half = (padded_side, padded_side), padded_side // 2 + 1
-    forward = cufft.PlanNd(shape, None, 1, 0, None, 1, 0, cufft.CUFFT_R2C, 1, "C", 1, half)
-    inverse = cufft.PlanNd(shape, None, 1, 0, None, 1, 0, cufft.CUFFT_C2R, 1, "C", 1, padded_side)
+    last, half = len(shape) - 1, shape[-1] // 2 + 1
+    forward = cufft.PlanNd(shape, None, 1, 0, None, 1, 0, cufft.CUFFT_R2C, 1, "C", last, half)
+    inverse = cufft.PlanNd(shape, None, 1, 0, None, 1, 0, cufft.CUFFT_C2R, 1, "C", last, shape[-1])
     padded, out = cupy.zeros(shape, np.float32), cupy.zeros(shape, np.float32)
-    spectrum, response = (cupy.empty((padded_side, half), np.complex64) for _ in range(2))
-    out[: len(kernel), : len(kernel)] = cupy.asarray(kernel / padded_side**2)
+    spectrum, response = (cupy.empty((*shape[:-1], half), np.complex64) for _ in range(2))
+    out[tuple(map(slice, kernel.shape))] = cupy.asarray(kernel / math.prod(shape))
     forward.fft(out, response, cufft.CUFFT_FORWARD)
-    side, centre = len(source), len(kernel) // 2
-    result = out[centre : centre + side, centre : centre + side]
-    row_bytes = source.strides[0]
+    centre = len(kernel) // 2
+    result = out[tuple(slice(centre, centre + side) for side in source.shape)]
+    corner = padded[tuple(map(slice, source.shape))]
 
     def run() -> Any:
-        to, kind = padded.data.ptr, runtime.memcpyDeviceToDevice
-        runtime.memcpy2DAsync(to, padded.strides[0], source.data.ptr, row_bytes, row_bytes, side, kind, 0)
+        if source.ndim == 2:
+            to, kind, width = padded.data.ptr, runtime.memcpyDeviceToDevice, source.strides[0]
+            runtime.memcpy2DAsync(to, padded.strides[0], source.data.ptr, width, width, len(source), kind, 0)
+        else:
+            cupy.copyto(corner, source)
         forward.fft(padded, spectrum, cufft.CUFFT_FORWARD)
         cupy.multiply(spectrum, response, out=spectrum)
         inverse.fft(spectrum, out, cufft.CUFFT_INVERSE)
@@ -87,7 +90,7 @@ def planned_cufft(image: Image, kernel: Image) -> Iterator[Variant]:
     source = cupy.asarray(image)
     least = len(image) + len(kernel) - 1
     for side in {next_fast_len(least), next_fast_len(least, real=True), math.ceil(least / 1024) * 1024}:
-        yield padded_cufft(source, kernel, side)
+        yield padded_cufft(source, kernel, (side, side))
 
 
 def cupy_ndimage(image: Image, kernel: Image) -> Iterator[Variant]:

@@ -4,19 +4,19 @@ import argparse
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from results import BOUNDARIES, METHODS, Results
+from results import BOUNDARIES, METHODS, Results, shape_text
 
 Kernel = tuple[int, ...]
 Times = Mapping[Kernel, float]
 Column = Mapping[Kernel, str]
 
 
-def shape_text(shape: Kernel | list[int]) -> str:
-    return " x ".join(map(str, shape))
+def time_text(ms: float) -> str:
+    return f"{ms:.0f}" if ms >= 100 else f"{ms:#.3g}".rstrip(".")
 
 
 def milliseconds(times: Times) -> Column:
-    return {kernel: f"{ms:.0f}" if ms >= 100 else f"{ms:#.3g}".rstrip(".") for kernel, ms in times.items()}
+    return {kernel: time_text(ms) for kernel, ms in times.items()}
 
 
 def ratios(above: Times, below: Times) -> Column:
@@ -31,6 +31,10 @@ def best_of(candidates: Mapping[str, Times]) -> Times:
     return best
 
 
+def markdown(title: str, caption: str, rows: list[list[str]]) -> str:
+    return "\n".join([f"### {title}", "", caption, "", *(f"| {' | '.join(row)} |" for row in rows)])
+
+
 def table(title: str, caption: str, columns: Mapping[str, Column]) -> Iterator[str]:
     """One row for each kernel, squares first. Empty columns are left out, and so is an empty table."""
     columns = {name: column for name, column in columns.items() if column}
@@ -40,7 +44,7 @@ def table(title: str, caption: str, columns: Mapping[str, Column]) -> Iterator[s
     rows = [["Kernel", *columns], ["---"] + ["---:"] * len(columns)]
     for kernel in sorted(kernels, key=lambda shape: (len(set(shape)), shape)):
         rows.append([shape_text(kernel), *(column.get(kernel, "") for column in columns.values())])
-    yield "\n".join([f"### {title}", "", caption, "", *(f"| {' | '.join(row)} |" for row in rows)])
+    yield markdown(title, caption, rows)
 
 
 def setting(results: Results, name: str) -> str:
@@ -107,6 +111,16 @@ def scratch_table(results: Results) -> Iterator[str]:
     )
 
 
+def others_table(results: Results) -> Iterator[str]:
+    own = ["faltung", "Copy"]
+    rows = [["Work", *own, "Peers"], ["---", "---:", "---:", "---"]]
+    for title, times in results.others.items():
+        peers = ", ".join(f"{name} {time_text(ms)}" for name, ms in times.items() if name not in own)
+        rows.append([title, *(time_text(times[name]) if name in times else "" for name in own), peers])
+    if results.others:
+        yield markdown("Other GPU work", "In ms. The copy is faltung's, of as many bytes.", rows)
+
+
 def cpu_table(results: Results) -> Iterator[str]:
     columns = beside_peers(results, "cpu 1")
     columns["Speed-up on two threads"] = ratios(results.times("cpu 1"), results.times("cpu 2"))
@@ -116,7 +130,7 @@ def cpu_table(results: Results) -> Iterator[str]:
 def sections(results: Results) -> Iterator[str]:
     yield from table("GPU", setting(results, "main"), beside_peers(results, "main"))
     yield from table("GPU, small image", setting(results, "small"), beside_peers(results, "small"))
-    for make in (methods_table, variations_table, first_call_table, scratch_table, cpu_table):
+    for make in (methods_table, variations_table, first_call_table, scratch_table, others_table, cpu_table):
         yield from make(results)
     if results.notices:
         yield "\n".join(["### Notices", "", *(f"- {notice}" for notice in results.notices)])

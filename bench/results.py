@@ -8,6 +8,41 @@ from typing import NotRequired, Self, TypedDict
 
 BOUNDARIES = ("nearest", "reflect", "mirror", "wrap")
 METHODS = ("direct", "texture", "tile-fft", "fft")
+VOLUME_KERNELS = (3, 7, 31)
+HOST_KERNEL = 15
+
+
+def shape_text(shape: Iterable[int]) -> str:
+    return " x ".join(map(str, shape))
+
+
+@dataclass(frozen=True)
+class Work:
+    """The sizes and titles of the GPU work besides 2D float32 convolution, for a main image of `side`."""
+
+    side: int
+
+    @property
+    def conversion_size(self) -> tuple[int, int]:
+        return 2 * self.side, 2 * self.side
+
+    @property
+    def volume_size(self) -> tuple[int, int, int]:
+        return self.side // 64, self.side // 8, self.side // 8
+
+    @property
+    def int16(self) -> str:
+        return f"int16 in and out, {self.side} x {self.side}, K = 3"
+
+    @property
+    def host(self) -> str:
+        return f"Host to host, {self.side} x {self.side} float32, K = {HOST_KERNEL}"
+
+    def conversion(self, case: str) -> str:
+        return f"int16 to float32, {shape_text(self.conversion_size)}, {case}"
+
+    def volume(self, taps: int) -> str:
+        return f"{shape_text(self.volume_size)} float32, K = {taps}"
 
 
 class Cell(TypedDict):
@@ -47,6 +82,8 @@ class Results:
     sweeps: dict[str, Sweep] = field(default_factory=dict)
     # By the name of the sweep that the peers stand beside.
     peers: dict[str, list[PeerTime]] = field(default_factory=dict)
+    # Milliseconds by a title from `Work`, and then by "faltung", "Copy" or a peer's name.
+    others: dict[str, dict[str, float]] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
 
     @classmethod
@@ -57,6 +94,7 @@ class Results:
             part = cls(**json.loads(path.read_text(encoding="utf-8")))
             merged.sweeps |= part.sweeps
             merged.peers |= part.peers
+            merged.others |= part.others
             merged.notices += part.notices
         return merged
 

@@ -1,4 +1,4 @@
-"""Times faltung's convolution and its peers in one run, and writes one JSON file for report.py."""
+"""Times faltung and its peers in one run, and writes one JSON file for report.py."""
 
 import argparse
 import json
@@ -10,9 +10,10 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from peers import CPU_PEERS, GPU_PEERS
-from results import BOUNDARIES, METHODS, PeerTime, Results
+from results import BOUNDARIES, HOST_KERNEL, METHODS, VOLUME_KERNELS, PeerTime, Results, Work
 
 FOLDER = Path(__file__).resolve().parent
 KERNELS = (3, 5, 7, 11, 15, 21, 31, 63, 127, 255)
@@ -62,6 +63,16 @@ class Benchmark:
             device["id"] == name or (device["id"] == f"{name}:0" and device["is_gpu"]) for device in devices
         )
 
+    def bench(self, name: str, case: str, flags: dict[str, object], variables: dict[str, str]) -> Any:
+        """What `faltung bench` reports for the one device in `flags`, or None."""
+        if flags["device"] != "cpu" and not self.has_gpu(str(flags["device"])):
+            self.notice(f"{name}: skipped, since there is no GPU '{flags['device']}'")
+            return None
+        words = [f"--{key}" if value is True else f"--{key}={value}" for key, value in flags.items()]
+        output, succeeded = self.output_of(name, [self.program, "bench", case, "--json", *words], variables)
+        self.failed |= not succeeded
+        return json.loads(output)["devices"][0] if output else None
+
     def sweep(self, name: str, variables: dict[str, str] | None = None, **flags: object) -> None:
         """One `faltung bench convolve`; by default `auto` on the GPU at the full size."""
         defaults = {
@@ -70,15 +81,24 @@ class Benchmark:
             "kernels": joined(KERNELS),
             "methods": "auto",
         }
-        flags = {**defaults, **flags}
-        if flags["device"] != "cpu" and not self.has_gpu(str(flags["device"])):
-            self.notice(f"{name}: skipped, since there is no GPU '{flags['device']}'")
-            return
-        command = [self.program, "bench", "convolve", "--json", *(f"--{k}={v}" for k, v in flags.items())]
-        output, succeeded = self.output_of(name, command, variables or {})
-        self.failed |= not succeeded
-        if output:
-            self.results.sweeps[name] = json.loads(output)["devices"][0]
+        if sweep := self.bench(name, "convolve", {**defaults, **flags}, variables or {}):
+            self.results.sweeps[name] = sweep
+
+    def record_sweep(self, name: str, title_of: Callable[[int], str]) -> None:
+        """Copies a sweep's times into the table of other work."""
+        for kernel, ms in self.results.times(name).items():
+            times = {"faltung": ms, "Copy": self.results.sweeps[name]["copy_ms"]}
+            self.results.others.setdefault(title_of(kernel[0]), {}).update(times)
+
+    def time_other_peers(self, *peers: str) -> None:
+        for peer in peers:
+            command = [sys.executable, str(FOLDER / "other_peers.py"), peer, f"--side={self.side}"]
+            output, _ = self.output_of(f"{peer} is incomplete or absent", command, {})
+            for row in (json.loads(line) for line in output.splitlines() if line.startswith(b"{")):
+                if not row["error"] < PEER_ERROR_LIMIT:
+                    self.notice(f"{peer}: relative error {row['error']:.1e} at {row['row']}")
+                times = self.results.others.setdefault(row["row"], {})
+                times[peer] = min(row["ms"], times.get(peer, row["ms"]))
 
     def time_peers(self, peers: Iterable[str], sweeps: dict[int, str], milliseconds: int = 30) -> None:
         """`sweeps` names, for each side, the sweep that the peers stand beside."""
@@ -124,6 +144,36 @@ def gpu_peers(benchmark: Benchmark) -> None:
     benchmark.time_peers(GPU_PEERS, {benchmark.side: "main", benchmark.small_side: "small"})
 
 
+def conversion(benchmark: Benchmark) -> None:
+    work = Work(benchmark.side)
+    flags: dict[str, object] = {"device": benchmark.gpu, "size": joined(work.conversion_size)}
+    if device := benchmark.bench("conversion", "convert", flags, {}):
+        for result in device["results"]:
+            if result["status"] == "ok":
+                times = {"faltung": result["ms"], "Copy": device["floor_ms"]}
+                benchmark.results.others[work.conversion(result["case"])] = times
+    benchmark.time_other_peers("PyTorch copy_")
+
+
+def int16(benchmark: Benchmark) -> None:
+    benchmark.sweep("int16", dtype="int16", kernels=3)
+    benchmark.record_sweep("int16", lambda _: Work(benchmark.side).int16)
+    benchmark.time_other_peers("NPP")
+
+
+def volume(benchmark: Benchmark) -> None:
+    work = Work(benchmark.side)
+    benchmark.sweep("volume", size=joined(work.volume_size), kernels=joined(VOLUME_KERNELS))
+    benchmark.record_sweep("volume", work.volume)
+    benchmark.time_other_peers("CuPy ndimage", "cuFFT")
+
+
+def host(benchmark: Benchmark) -> None:
+    benchmark.sweep("host", host=True, kernels=HOST_KERNEL)
+    benchmark.record_sweep("host", lambda _: Work(benchmark.side).host)
+    benchmark.time_other_peers("Pageable copies alone", "Pinned copies alone")
+
+
 def cpu(benchmark: Benchmark) -> None:
     size = joined([benchmark.small_side] * 2)
     for threads in (1, 2):
@@ -135,7 +185,19 @@ def cpu(benchmark: Benchmark) -> None:
 
 SECTIONS: dict[str, Callable[[Benchmark], None]] = {
     section.__name__.replace("_", "-"): section
-    for section in (methods, variations, opencl, small, first_call, gpu_peers, cpu)
+    for section in (
+        methods,
+        variations,
+        opencl,
+        small,
+        first_call,
+        gpu_peers,
+        conversion,
+        int16,
+        volume,
+        host,
+        cpu,
+    )
 }
 
 

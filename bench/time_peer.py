@@ -11,6 +11,7 @@ import time
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from peers import CPU_PEERS, GPU_PEERS, Image, Variant
 from results import PeerTime
@@ -40,19 +41,22 @@ def median_ms(variant: Variant, budget_ms: float) -> float:
     return statistics.median(batches)
 
 
-def random_kernel(taps: int) -> Image:
+def random_kernel(taps: int, rank: int = 2) -> Image:
     """Dense and not separable. A half turn leaves it unchanged, so peers that correlate need no flip."""
-    kernel = np.random.default_rng(2).uniform(-1, 1, (taps, taps)).astype(np.float32)
-    return kernel + kernel[::-1, ::-1]
+    kernel = np.random.default_rng(2).uniform(-1, 1, (taps,) * rank).astype(np.float32)
+    return kernel + np.flip(kernel)
 
 
-def relative_error(out: Any, image: Image, kernel: Image) -> float:
-    """At a few interior outputs, since the peers' boundaries differ."""
+def relative_error(out: Any, image: NDArray[Any], kernel: Image, rounding: float = 0) -> float:
+    """At a few interior outputs, since the peers' boundaries differ. `rounding` is what a cast may add."""
     taps = len(kernel)
-    corners = np.random.default_rng(3).integers(0, len(image) - taps + 1, (32, 2)).tolist()
-    exact = np.array([np.sum(image[y : y + taps, x : x + taps] * kernel.astype(float)) for y, x in corners])
-    found = np.array([float(out[y + taps // 2, x + taps // 2]) for y, x in corners])
-    return float(np.linalg.norm(found - exact) / np.linalg.norm(exact))
+    corners = (
+        np.random.default_rng(3).integers(0, np.array(image.shape) - taps + 1, (32, image.ndim)).tolist()
+    )
+    windows = [image[tuple(slice(start, start + taps) for start in corner)] for corner in corners]
+    exact = np.array([np.sum(window * kernel.astype(float)) for window in windows])
+    found = np.array([float(out[tuple(start + taps // 2 for start in corner)]) for corner in corners])
+    return float(np.linalg.norm(np.maximum(np.abs(found - exact) - rounding, 0)) / np.linalg.norm(exact))
 
 
 def fastest_variant(name: str, image: Image, taps: int, budget_ms: float) -> PeerTime:
