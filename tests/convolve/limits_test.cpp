@@ -63,6 +63,7 @@ TEST_P(SmallCard, EverySolverFitsItsLimits) {
   const FakeAccelerator device(small_gpu(GetParam()));
   for (const Problem& problem : seeded_problems()) {
     for (const Solver* solver : solvers_of(device)) {
+      if (solver == &separable_solver) continue;  // Its passes are the other solvers'.
       SCOPED_TRACE(fmt::format("{} on {} with {} taps", solver->method, to_string(problem.input),
                                to_string(problem.kernel)));
       ASSERT_EQ(objection_to(solver->method, problem, device).value_or(""), "");
