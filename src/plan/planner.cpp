@@ -152,8 +152,8 @@ Candidates measure_candidates(const Search& search, const Thoroughness& thorough
   }
   sort_by_time(candidates);
   // A mere estimate does not displace what was asked to be measured.
-  std::ranges::stable_partition(
-      candidates, [](const Candidate& each) { return each.was_timed() && !std::isinf(each.seconds); });
+  std::stable_partition(candidates.begin(), candidates.end(),
+                        [](const Candidate& each) { return each.was_timed() && !std::isinf(each.seconds); });
   return candidates;
 }
 

@@ -264,7 +264,7 @@ std::vector<std::unique_ptr<Accelerator>> find_devices() {
   std::vector<std::unique_ptr<Accelerator>> found;
   for (cl_device_id handle : list_devices(*api)) found.push_back(std::make_unique<OpenclDevice>(api, handle));
   if (found.empty()) fail(ErrorKind::unsupported, "the installed OpenCL drivers find no device");
-  std::ranges::stable_partition(found, [](const auto& device) { return device->info.is_gpu; });
+  std::stable_partition(found.begin(), found.end(), [](const auto& device) { return device->info.is_gpu; });
   for (std::size_t index = 0; index < found.size(); ++index)
     found[index]->info.id = fmt::format("opencl:{}", index);
   return found;
