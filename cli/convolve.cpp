@@ -4,12 +4,15 @@
 #include <algorithm>
 #include <chrono>
 
+#include "convolve/tiled/tiled_plan.hpp"
 #include "core/layout.hpp"
 #include "io/kernel/kernel.hpp"
 #include "io/naming.hpp"
 #include "io/text.hpp"
+#include "memory.hpp"
 #include "options.hpp"
 #include "output.hpp"
+#include "progress.hpp"
 
 namespace faltung::cli {
 namespace {
@@ -56,7 +59,7 @@ std::int64_t first_position(std::int64_t taps, std::int64_t origin, const Convol
 }
 
 io::ImageHeader result_header(io::ImageHeader header, const Shape& kernel, const ConvolutionOptions& options,
-                              const ConvolutionPlan& plan) {
+                              const auto& plan) {
   header.shape = plan.output_shape();
   header.type = plan.output_type();
   header.offset.assign(header.shape.size(), 0);
@@ -69,25 +72,24 @@ io::ImageHeader result_header(io::ImageHeader header, const Shape& kernel, const
   return header;
 }
 
-void explain(const ConvolutionPlan& plan, std::chrono::duration<double> time) {
-  const auto pixels = static_cast<double>(element_count(plan.output_shape()));
-  fmt::print("{}\nran {} on {} in {:.3f} ms: {:.1f} megapixels a second\n", io::trimmed(plan.explain(), "\n"),
+void explain(const std::string& reasoning, const ConvolutionPlan& plan, const Shape& result,
+             std::chrono::duration<double> time) {
+  const auto pixels = static_cast<double>(element_count(result));
+  fmt::print("{}\nran {} on {} in {:.3f} ms: {:.1f} megapixels a second\n", io::trimmed(reasoning, "\n"),
              plan.method(), plan.device(), 1e3 * time.count(), 1e-6 * pixels / time.count());
 }
 
-void run(Request request) {
-  io::ImageReader reader(request.image, request.raw);
-  const io::ImageHeader& header = reader.header();
-  const Array kernel = kernel_for(header, request);
-  request.options.dtype = result_type(request, header.type);
-  request.options.expected_runs = 1;
-  const Array image = io::naming(request.image, [&] { return Array(header.type, header.shape); });
+std::string job_of(const Request& request) {
+  return fmt::format("{} with {}", request.image, request.kernel);
+}
 
-  const std::string job = fmt::format("{} with {}", request.image, request.kernel);
+void run_in_memory(const Request& request, io::ImageReader& reader, const Array& kernel) {
+  const io::ImageHeader& header = reader.header();
+  const Array image = io::naming(request.image, [&] { return Array(header.type, header.shape); });
   const auto make_plan = [&](Effort effort) {
     ConvolutionOptions options = request.options;
     options.effort = effort;
-    return io::naming(job, [&] { return ConvolutionPlan(image, kernel, options); });
+    return io::naming(job_of(request), [&] { return ConvolutionPlan(image, kernel, options); });
   };
   // An impossible output or a damaged input is refused before any time goes into measuring.
   ConvolutionPlan plan = make_plan(Effort::estimate);
@@ -96,18 +98,51 @@ void run(Request request) {
   if (request.options.effort == Effort::measure) plan = make_plan(Effort::measure);
 
   const auto start = std::chrono::steady_clock::now();
-  const Array result = io::naming(job, [&] { return plan.run(image); });
+  const Array result = io::naming(job_of(request), [&] { return plan.run(image); });
   const auto time = std::chrono::steady_clock::now() - start;
   output.write(result);
   output.commit();
-  if (request.explain) explain(plan, time);
+  if (request.explain) explain(plan.explain(), plan, plan.output_shape(), time);
+}
+
+void run_in_tiles(const Request& request, io::ImageReader& reader, const Array& kernel) {
+  const io::ImageHeader& header = reader.header();
+  const std::byte never_read{};
+  const ConstView pattern(&never_read, header.type, header.shape);
+  ProgressLine line;
+  ConvolutionOptions options = request.options;
+  options.progress = [&line](double done) {
+    line.show(done);
+    return true;
+  };
+  tiled::TiledPlan tiles = io::naming(
+      job_of(request), [&] { return tiled::TiledPlan(pattern, kernel, options, tiled::Order::sequential); });
+  Output output(request.output, result_header(header, kernel.shape(), options, tiles));
+
+  const auto start = std::chrono::steady_clock::now();
+  tiles.run([&](const Shape& first, const View& box) { reader.read(first, box); },
+            [&](const Shape&, const ConstView& box) { output.write(box); });
+  const auto time = std::chrono::steady_clock::now() - start;
+  output.commit();
+  if (request.explain) explain(tiles.explain(), tiles.plan(), tiles.output_shape(), time);
+}
+
+void run(Request request) {
+  io::ImageReader reader(request.image, request.raw);
+  const io::ImageHeader& header = reader.header();
+  const Array kernel = kernel_for(header, request);
+  request.options.dtype = result_type(request, header.type);
+  request.options.expected_runs = 1;
+  const bool is_limited = request.options.memory_limit > 0 && element_count(header.shape) > 0;
+  if (is_limited || is_large(header)) return run_in_tiles(request, reader, kernel);
+  run_in_memory(request, reader, kernel);
 }
 
 void add_semantics(CLI::App& command, ConvolutionOptions& options) {
   add_choice_option(command, "--mode", {"same", "full", "valid"},
                     "N, N + K - 1, or N - K + 1 outputs on each axis", options.mode);
   add_boundary_option(command, options.boundary);
-  add_value_option(command, "--fill", "V", "The value outside the image; 0 by default",
+  add_value_option(command, "--fill", "V", "The value outside the image, which may be nan; 0 by default",
                    [&options](const std::string& text) { options.fill = parse_real(text); });
   add_value_option(command, "--origin", "A,B", "Move the kernel's centre from K/2",
                    [&options](const std::string& text) { options.origin = parse_integers(text); });
@@ -115,15 +150,19 @@ void add_semantics(CLI::App& command, ConvolutionOptions& options) {
                   options.axes);
   command.add_flag("--correlate", options.correlate, "Do not flip the kernel");
   command.add_flag("--normalize", options.normalize, "Divide the kernel by its sum");
+  add_choice_option(command, "--nan", {"propagate", "interpolate"},
+                    "Let NaN spoil its windows, or leave it out and rescale", options.nan);
   add_dtype_option(command, options.dtype);
 }
 
 void add_planning(CLI::App& command, Request& request) {
-  add_value_option(command, "--method", "auto|direct|texture|tile-fft|fft", "How to compute it",
+  add_value_option(command, "--method", "auto|direct|texture|tile-fft|fft|separable", "How to compute it",
                    [&request](const std::string& text) { request.options.method = text; });
   add_plan_option(command, request.options.effort);
   add_device_option(command, request.options.device);
   add_threads_option(command);
+  add_value_option(command, "--memory", "256M", "Stream the file in tiles that need no more memory than this",
+                   [&request](const std::string& text) { request.options.memory_limit = parse_size(text); });
   command.add_flag("--explain", request.explain, "Print the candidates, the choice and the speed");
 }
 

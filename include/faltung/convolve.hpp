@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <iosfwd>
 #include <memory>
 #include <optional>
@@ -54,6 +55,12 @@ struct ConvolutionOptions {
   Effort effort = Effort::estimate;
   /// Roughly how often a plan will run. Device "auto" weighs a GPU's start-up against it.
   std::int64_t expected_runs = 1000;
+  /// For images on the host: the most bytes to work in, on host and device together, or 0 for no limit. The
+  /// work is then done in tiles, as it always is when it would not fit the device.
+  std::int64_t memory_limit = 0;
+  /// For images on the host: called between tiles, on the thread that called `run`, with the share that is
+  /// done, from 0 to 1. Returning false ends the run with `ErrorKind::cancelled`.
+  std::function<bool(double done)> progress = {};
 };
 
 /// A convolution prepared for one kernel and for images of one shape, type and kind of memory.
@@ -83,7 +90,8 @@ class ConvolutionPlan {
   [[nodiscard]] std::string method() const;
   [[nodiscard]] std::string device() const;
 
-  /// The working memory that the method holds on the plan's device, without copies of host arrays.
+  /// The working memory that the method holds on the plan's device, without copies of host arrays. For
+  /// work in tiles, all that counts against `memory_limit`.
   [[nodiscard]] std::int64_t scratch_bytes() const;
 
   /// The problem, the candidates with their estimated or measured times, and the choice, for people to read.

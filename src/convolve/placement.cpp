@@ -32,7 +32,6 @@ double seconds_on(const Device& device, const Reduction& reduction, const Convol
   if (device.memory == Memory::host) return work;
   const std::int64_t bytes = problem.batch * (volume(problem.input) * size_of(reduction.input_type) +
                                               volume(problem.output) * size_of(reduction.output_type));
-  if (bytes > device.info.memory_bytes / 2) return cannot_serve;
   const double start = planning_seconds + (as_accelerator(device).is_open() ? 0 : opening_seconds);
   return work + transfer_latency_seconds + static_cast<double>(bytes) / transfer_bytes_per_second +
          start / static_cast<double>(options.expected_runs);

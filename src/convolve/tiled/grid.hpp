@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "convolve/reduction.hpp"
+#include "core/slabs.hpp"
+
+namespace faltung::tiled {
+
+/// `sequential` tiles follow each other in C order, as a file is written; so only one axis is partly cut.
+enum class Order { any, sequential };
+
+struct Tile {
+  /// The samples that the tile's sums read. It may reach outside the image.
+  Box window;
+  /// The outputs that no earlier tile gave.
+  Box outputs;
+  /// The same among the outputs that the window yields.
+  Box kept;
+};
+
+/// An output cut into tiles of one shape, so that one plan serves them all. The last tile along an axis moves
+/// back to end with the output, and the part that it repeats is dropped.
+class Grid {
+ public:
+  /// A single tile. The output is not empty.
+  Grid(const Reduction& reduction, Order order);
+
+  /// A grid of somewhat smaller tiles, unless those would be too small to be of use.
+  [[nodiscard]] std::optional<Grid> finer() const;
+
+  [[nodiscard]] const Shape& tile_shape() const { return tile_; }
+  [[nodiscard]] Shape window_shape() const;
+  [[nodiscard]] std::int64_t count() const;
+  [[nodiscard]] Tile tile(std::int64_t index) const;
+
+  /// The samples in all windows, over those in the window of a single tile.
+  [[nodiscard]] double redundancy() const;
+
+ private:
+  [[nodiscard]] std::size_t axis_to_cut() const;
+
+  Order order_;
+  Shape output_;
+  Shape tile_;
+  Shape halo_;  ///< One less than the taps.
+  Shape lead_;
+};
+
+}  // namespace faltung::tiled
