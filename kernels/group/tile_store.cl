@@ -10,11 +10,11 @@ FUNCTION void store_tile(const Real* sums, SHARED Real* tile, GLOBAL Output* RES
 
   const bool as_quads = x_stride == 1 && y_stride % 4 == 0 && columns % 4 == 0 && (size_t)first % sizeof(OutputQuad) == 0;
   if (as_quads) {
-    GLOBAL Output* own = first + row * y_stride + column;
+    GLOBAL OutputQuad* own = (GLOBAL OutputQuad*)first + row * (y_stride >> 2) + column / 4;
     UNROLL for (int y = 0; y < ROWS; ++y) {
       const OutputQuad results = to_outputs(sums + 4 * y);
-      if (y < rows - row && column < columns) *(GLOBAL OutputQuad*)own = results;
-      own += y_stride;
+      if (y < rows - row && column < columns) *own = results;
+      own += y_stride >> 2;
     }
   }
   MAY_LEAVE_IF(as_quads);

@@ -35,6 +35,7 @@ std::vector<std::unique_ptr<Kernel>> make_kernels(std::vector<ProgramSource> pro
   const std::size_t wanted = programs.size();
   if (may_be_exceptional(problem)) programs.push_back(repair_program(problem, device));
   std::vector<std::future<std::unique_ptr<Kernel>>> pending;
+  pending.reserve(programs.size());
   for (const ProgramSource& program : programs) {
     pending.push_back(std::async(std::launch::async, [&] { return device.make_kernel(program); }));
   }

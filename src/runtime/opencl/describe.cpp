@@ -11,6 +11,9 @@
 namespace faltung::opencl {
 namespace {
 
+/// NVIDIA's driver reports 48 KiB for every card, but on sm_90 builds and runs kernels with this much.
+constexpr std::int64_t hopper_shared_bytes = 128 << 10;
+
 /// 90 for sm_90, and 0 for other makers' devices.
 int nvidia_capability(const Api& api, cl_device_id device) {
   if (api.device_text(device, CL_DEVICE_EXTENSIONS).find("cl_nv_device_attribute_query") ==
@@ -59,7 +62,7 @@ Device describe(const Api& api, cl_device_id device) {
   return {.memory = Memory::opencl,
           .info = info,
           .architecture = capability != 0 ? fmt::format("sm_{}", capability) : info.name,
-          .limits = {.shared_bytes = bytes(CL_DEVICE_LOCAL_MEM_SIZE),
+          .limits = {.shared_bytes = capability == 90 ? hopper_shared_bytes : bytes(CL_DEVICE_LOCAL_MEM_SIZE),
                      .group_size = size(CL_DEVICE_MAX_WORK_GROUP_SIZE),
                      .argument_bytes = size(CL_DEVICE_MAX_PARAMETER_SIZE),
                      .allocation_bytes = bytes(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
