@@ -176,6 +176,12 @@ std::int64_t sum_tiny(const Stencil<T>& given) {
     for (std::int64_t next = 0; next < stencil.width; next += lanes<T>) {
       const std::int64_t x = backwards ? std::max<std::int64_t>(last - next, 0) : std::min(next, last);
       const T* const samples = stencil.samples + y * stencil.row_pitch + x;
+      // A Xeon's prefetcher starts afresh in every page, so the next pair of rows is asked for now. With
+      // vectors narrower than a cache line that costs more than it gains.
+      FALTUNG_UNROLL for (int row = 2; row < (HWY_TARGET == HWY_AVX3 ? 4 : 2); ++row) {
+        __builtin_prefetch(samples + (row + Size - 1) * stencil.row_pitch, 0, 2);
+        __builtin_prefetch(stencil.sums + (y + row) * stencil.sums_pitch + x, 1, 2);
+      }
       V upper = hn::Zero(d);
       V lower = hn::Zero(d);
       FALTUNG_UNROLL for (int tap = 0; tap < Size * (Size + 1); ++tap) {
