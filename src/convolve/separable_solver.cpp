@@ -105,8 +105,8 @@ std::optional<std::string> objection(const Problem& problem, const Device& devic
 }
 
 std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
-  // It must win clearly to be worth its scratch images.
-  constexpr double handicap = 1.05;
+  // It must win clearly to be worth its scratch images, which on the CPU fall out of the caches.
+  const double handicap = device.memory == Memory::host ? 1.6 : 1.05;
   double seconds = 0;
   for (const Pass& pass : passes_of(problem)) seconds += best_for(pass.problem, device).seconds;
   return {{{}, handicap * seconds}};

@@ -2,6 +2,7 @@
 // into a buffer that stays in cache, or read where they lie if they need neither, and a register-blocked
 // stencil runs over them.
 
+#include <atomic>
 #include <vector>
 
 #include "convolve/cpu/cost.hpp"
@@ -37,12 +38,17 @@ class DirectExecutor final : public Executor {
     operands.batch /= channels;
     const Schedule schedule = schedule_for(operands.batch, channels);
     provide_for(schedule);
+    met_exceptional_ = false;
     schedule.run([&](std::int64_t index, int worker) {
       const Job job = job_at(index, operands, tiles_.size());
       Item item = item_of(operands, job.item);
       item.channels = channels;
-      sum_.sum(item, tiles_[job.part], scratch_[worker]);
+      if (sum_.sum(item, tiles_[job.part], scratch_[worker])) met_exceptional_ = true;
     });
+  }
+
+  [[nodiscard]] bool may_have_met_nan() const override {
+    return met_exceptional_ || !orientation_.problem().interpolate;
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {
@@ -72,6 +78,7 @@ class DirectExecutor final : public Executor {
   Tiling tiles_;
   double item_seconds_;
   std::vector<Scratch<T>> scratch_;
+  std::atomic<bool> met_exceptional_ = false;
 };
 
 std::vector<Recipe> recipes(const Problem& original, const Device& device) {

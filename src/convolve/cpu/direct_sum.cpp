@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "convolve/cpu/orientation.hpp"
+#include "convolve/cpu/screen.hpp"
 #include "convolve/cpu/tiling.hpp"
 #include "core/arithmetic.hpp"
 
@@ -97,15 +98,13 @@ std::int64_t DirectSum<T>::pitch_for(std::int64_t width, std::int64_t channels) 
 }
 
 template <class T>
-void DirectSum<T>::sum(const Item& item, const Box& box, const Scratch<T>& scratch) const {
+bool DirectSum<T>::sum(const Item& item, const Box& box, const Scratch<T>& scratch) const {
   const Box interior = interior_of(item, box);
-  if (volume(interior.extent) == 0) {
-    sum_copied(item, box, scratch.data());
-    return;
-  }
+  if (volume(interior.extent) == 0) return sum_copied(item, box, scratch.data());
   const Triple& lead = problem_.lead;
   const auto& [z, y, x] = interior.origin;
-  sum_samples(item.input.from({z - lead[0], y - lead[1], x - lead[2]}), item, interior, scratch.data());
+  bool exceptional =
+      sum_samples(item.input.from({z - lead[0], y - lead[1], x - lead[2]}), item, interior, scratch.data());
   Box rest = box;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     Box before = rest;
@@ -114,11 +113,12 @@ void DirectSum<T>::sum(const Item& item, const Box& box, const Scratch<T>& scrat
     after.origin[axis] = interior.origin[axis] + interior.extent[axis];
     after.extent[axis] = rest.origin[axis] + rest.extent[axis] - after.origin[axis];
     for (const Box& border : {before, after}) {
-      if (border.extent[axis] > 0) sum_copied(item, border, scratch.data());
+      if (border.extent[axis] > 0) exceptional |= sum_copied(item, border, scratch.data());
     }
     rest.origin[axis] = interior.origin[axis];
     rest.extent[axis] = interior.extent[axis];
   }
+  return exceptional;
 }
 
 /// The part of a box that is worth summing straight from the input, which may be empty.
@@ -142,15 +142,15 @@ Box DirectSum<T>::interior_of(const Item& item, const Box& box) const {
 }
 
 template <class T>
-void DirectSum<T>::sum_copied(const Item& item, const Box& box, T* scratch) const {
+bool DirectSum<T>::sum_copied(const Item& item, const Box& box, T* scratch) const {
   const Triple extent = with_halo(box.extent, problem_.kernel);
   const Grid samples = dense_grid(scratch, extent[y_axis], pitch_for(box.extent[x_axis], item.channels));
   reader_.read(item, {box.origin, extent}, samples);
-  sum_samples(samples, item, box, scratch);
+  return sum_samples(samples, item, box, scratch);
 }
 
 template <class T>
-void DirectSum<T>::sum_samples(const Grid& samples, const Item& item, const Box& box, T* scratch) const {
+bool DirectSum<T>::sum_samples(const Grid& samples, const Item& item, const Box& box, T* scratch) const {
   constexpr std::int64_t size = sizeof(T);
   const auto& [depth, height, columns] = box.extent;
   const std::int64_t width = columns * item.channels;
@@ -166,6 +166,7 @@ void DirectSum<T>::sum_samples(const Grid& samples, const Item& item, const Box&
                      .sums_pitch = (in_place ? item.output : buffer).strides[y_axis] / size,
                      .width = in_place ? width : round_up(width, code_.lanes)};
   const std::int64_t step = in_place ? height : shared_rows;
+  bool exceptional = false;
   for (std::int64_t z = 0; z < depth; ++z) {
     for (std::int64_t y = 0; y < height; y += step) {
       const Box strip{{box.origin[z_axis] + z, box.origin[y_axis] + y, box.origin[x_axis]},
@@ -174,9 +175,13 @@ void DirectSum<T>::sum_samples(const Grid& samples, const Item& item, const Box&
       stencil.sums = reinterpret_cast<T*>(in_place ? item.output.from(strip.origin).data : buffer.data);
       stencil.rows = strip.extent[y_axis];
       code_.sum(stencil);
+      for (std::int64_t row = 0; problem_.interpolate && row < stencil.rows; ++row) {
+        exceptional |= any_exceptional(stencil.sums + row * stencil.sums_pitch, width);
+      }
       if (!in_place) writer_.write(buffer, strip, item);
     }
   }
+  return exceptional;
 }
 
 template class DirectSum<float>;

@@ -27,14 +27,15 @@ class DirectSum {
   /// What one thread needs.
   [[nodiscard]] Scratch<T> make_scratch() const { return Scratch<T>(sample_count_ + sum_count_); }
 
-  /// Writes the outputs in a box that is no larger than `tile()`.
-  void sum(const Item& item, const Box& box, const Scratch<T>& scratch) const;
+  /// Writes the outputs in a box that is no larger than `tile()`. If the problem interpolates, it returns
+  /// whether any is exceptional.
+  bool sum(const Item& item, const Box& box, const Scratch<T>& scratch) const;
 
  private:
   [[nodiscard]] Box interior_of(const Item& item, const Box& box) const;
   [[nodiscard]] std::int64_t pitch_for(std::int64_t width, std::int64_t channels) const;
-  void sum_copied(const Item& item, const Box& box, T* scratch) const;
-  void sum_samples(const Grid& samples, const Item& item, const Box& box, T* scratch) const;
+  bool sum_copied(const Item& item, const Box& box, T* scratch) const;
+  bool sum_samples(const Grid& samples, const Item& item, const Box& box, T* scratch) const;
 
   Problem problem_;
   std::vector<T> taps_;

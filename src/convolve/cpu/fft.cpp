@@ -2,6 +2,7 @@
 // convolved cyclically, and the outputs that did not wrap round are kept. The taps are real, so two blocks
 // ride through one complex transform as its real and imaginary parts and never mix.
 
+#include <algorithm>
 #include <vector>
 
 #include "convolve/cpu/block_choice.hpp"
@@ -31,9 +32,14 @@ class FftExecutor final : public Executor {
     if (operands.batch == 0) return;
     const Schedule schedule = schedule_for(operands.batch);
     provide_for(schedule);
+    for (auto& workspace : workspaces_) workspace.met_exceptional = false;
     schedule.run([&](std::int64_t job, int worker) {
       convolver_.convolve(pair_at(job, operands), workspaces_[worker]);
     });
+  }
+
+  [[nodiscard]] bool may_have_met_nan() const override {
+    return std::ranges::any_of(workspaces_, &PairConvolver<T>::Workspace::met_exceptional);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {

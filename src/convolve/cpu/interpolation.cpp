@@ -1,13 +1,11 @@
 #include "convolve/cpu/interpolation.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <limits>
 #include <numeric>
 
 #include "convolve/cpu/box_io.hpp"
-#include "convolve/cpu/screen.hpp"
 #include "convolve/search.hpp"
 #include "core/arithmetic.hpp"
 #include "runtime/cpu/cpu.hpp"
@@ -17,7 +15,6 @@ namespace {
 
 /// Of the kernel's whole weight. Above it, a transform's rounding stays within the bound after the division.
 constexpr double least_weight_to_transform = 0.05;
-constexpr std::int64_t scan_elements = 4096;
 
 std::int64_t count_boxes(const Triple& extents, const Triple& step) {
   return ceil_div(extents[0], step[0]) * ceil_div(extents[1], step[1]) * ceil_div(extents[2], step[2]);
@@ -60,16 +57,12 @@ class InterpolatingExecutor final : public Executor {
         taps_(taps.begin(), taps.end()),
         tap_sum_(static_cast<Real>(std::accumulate(taps.begin(), taps.end(), 0.0L))),
         may_transform_(may_transform && std::ranges::min(taps) >= 0),
-        input_reader_({.input = problem.input,
-                       .output = problem.input,
-                       .input_type = problem.input_type,
-                       .sum_type = problem.sum_type}),
         window_reader_(problem),
         writer_(problem) {}
 
   void run(const Operands& operands, Stream stream) override {
     propagating_->run(operands, stream);
-    if (!std::isnan(problem_.fill) && !may_hold_nan(operands)) return;
+    if (!propagating_->may_have_met_nan()) return;
     const std::int64_t tiles = count_boxes(problem_.output, tile_.output);
     for (std::int64_t index = 0; index < operands.batch * tiles; ++index) {
       interpolate(item_of(operands, index / tiles), box_at(index % tiles, problem_.output, tile_.output));
@@ -82,23 +75,6 @@ class InterpolatingExecutor final : public Executor {
   }
 
  private:
-  [[nodiscard]] bool may_hold_nan(const Operands& operands) const {
-    const Triple step{1, std::max<std::int64_t>(scan_elements / problem_.input[x_axis], 1), scan_elements};
-    const std::int64_t boxes = count_boxes(problem_.input, step);
-    std::atomic<bool> found = false;
-    parallel_for(operands.batch * boxes, num_threads(), [&](std::int64_t index, int) {
-      if (found) return;
-      alignas(64) std::array<Real, scan_elements> samples;
-      const Box box = box_at(index % boxes, problem_.input, step);
-      input_reader_.read(item_of(operands, index / boxes), box,
-                         dense_grid(samples.data(), box.extent[y_axis], box.extent[x_axis]));
-      const std::int64_t padded = round_up(volume(box.extent), 64);
-      std::fill(samples.data() + volume(box.extent), samples.data() + padded, Real{0});
-      if (any_exceptional(samples.data(), padded)) found = true;
-    });
-    return found;
-  }
-
   void interpolate(const Item& item, const Box& box) {
     const std::int64_t samples = volume(tile_.input);
     const std::int64_t outputs = volume(tile_.output);
@@ -150,7 +126,7 @@ class InterpolatingExecutor final : public Executor {
   std::vector<double> taps_;
   Real tap_sum_;
   bool may_transform_;
-  BoxReader input_reader_;
+
   BoxReader window_reader_;
   BoxWriter writer_;
   std::vector<Real> windows_;

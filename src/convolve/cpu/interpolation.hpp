@@ -4,7 +4,7 @@
 
 namespace faltung::cpu {
 
-/// Follows an executor that propagates NaN with a search for NaN in the input. Each tile that one reaches is
+/// Follows an executor that propagates NaN, if that met any. Each tile that one reaches is
 /// done again as two convolutions, of the samples with zeros for NaN and of their weights, whose quotient is
 /// stored. With `may_transform` these are tried by FFT first, and summed directly only where the weights are
 /// small enough to amplify its rounding.

@@ -62,6 +62,7 @@ class PairConvolver<T>::Leaves final : public LeafStream {
     }
     owner_.reader_.read(item_, box_of(leaf, part), grid_of(samples));
     if (!owner_.screens_ || !any_exceptional(samples, count)) return;
+    workspace_.met_exceptional = true;
     std::optional<Repair>& repair = workspace_.repairs[part];
     if (!repair) repair.emplace(owner_.problem_, owner_.taps_, layout_.shape);
     repair->set_aside(samples, leaf * count, count);

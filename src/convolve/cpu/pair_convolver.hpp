@@ -26,6 +26,7 @@ class PairConvolver {
   struct Workspace {
     Scratch<T> block;
     std::array<std::optional<Repair>, 2> repairs;  ///< For each of the pair, made when first needed.
+    bool met_exceptional = false;
 
     [[nodiscard]] std::int64_t bytes() const;
   };

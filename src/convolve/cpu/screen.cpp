@@ -1,5 +1,6 @@
 #include "convolve/cpu/screen.hpp"
 
+#include <cmath>
 #include <cstdint>
 
 #include "convolve/problem.hpp"
@@ -20,9 +21,14 @@ HWY_INLINE bool screen(const T* samples, std::int64_t count) {
   const hn::ScalableTag<T> d;
   const auto limit = hn::Set(d, static_cast<T>(exceptional_magnitude));
   auto ordinary = hn::Eq(limit, limit);
+  const auto lanes = static_cast<std::int64_t>(hn::Lanes(d));
+  const std::int64_t whole = count / lanes * lanes;
+  for (std::int64_t index = whole; index < count; ++index) {
+    if (!(std::abs(samples[index]) < static_cast<T>(exceptional_magnitude))) return true;
+  }
 #pragma GCC unroll 4
-  for (std::int64_t index = 0; index < count; index += static_cast<std::int64_t>(hn::Lanes(d))) {
-    ordinary = hn::And(ordinary, hn::Lt(hn::Abs(hn::Load(d, samples + index)), limit));
+  for (std::int64_t index = 0; index < whole; index += lanes) {
+    ordinary = hn::And(ordinary, hn::Lt(hn::Abs(hn::LoadU(d, samples + index)), limit));
   }
   return !hn::AllTrue(d, ordinary);
 }

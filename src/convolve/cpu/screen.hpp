@@ -4,7 +4,7 @@
 
 namespace faltung::cpu {
 
-/// Whether any sample is exceptional. The samples are aligned, whole vectors.
+/// Whether any sample is exceptional.
 template <class T>
 [[nodiscard]] bool any_exceptional(const T* samples, std::int64_t count);
 
