@@ -88,8 +88,7 @@ class FoldingExecutor final : public Executor {
 }  // namespace
 
 Reduction adjoint_of(const Reduction& forward) {
-  if (forward.problem.interpolate)
-    reject("a plan that interpolates over NaN is not linear, so it has no adjoint");
+  if (!forward.is_linear) reject("a plan that interpolates over NaN is not linear, so it has no adjoint");
   Reduction adjoint = forward;
   std::swap(adjoint.input_shape, adjoint.output_shape);
   std::ranges::reverse(adjoint.taps);

@@ -135,6 +135,7 @@ void choose_types(Reduction& reduction, ElementType image, ElementType kernel,
   const bool interpolate = options.nan == NanPolicy::interpolate;
   if (interpolate && is_complex(result))
     fail(ErrorKind::unsupported, "interpolation over NaN takes real data, not complex");
+  reduction.is_linear = !interpolate;
   reduction.input_type = image;
   reduction.output_type = result;
   Problem& problem = reduction.problem;
@@ -143,6 +144,9 @@ void choose_types(Reduction& reduction, ElementType image, ElementType kernel,
   problem.sum_type = problem.output_type == ElementType::float64 ? ElementType::float64 : precision;
   problem.interpolate = interpolate && (is_real_float(image) || std::isnan(options.fill));
 }
+
+/// In a wide gap only the smallest taps may be left, and their products must not underflow float32.
+bool underflows_as_a_weight(double tap) { return tap != 0 && std::abs(tap) < 0x1p-80; }
 
 /// The kernel's values along z, y and x, reversed for a convolution.
 std::vector<double> arrange_taps(const std::vector<double>& values, const Shape& shape,
@@ -185,7 +189,10 @@ Reduction reduce(const ConstView& image, const ConstView& kernel, const Convolut
   problem.batch = image.size() / volume(problem.input);
   problem.boundary = options.boundary;
   const bool reads_fill = options.boundary == Boundary::constant && options.mode != Mode::valid;
+  if (problem.interpolate && std::ranges::any_of(values, underflows_as_a_weight))
+    problem.sum_type = ElementType::float64;
   problem.fill = reads_fill ? options.fill : 0;
+  if (problem.sum_type == ElementType::float32) problem.fill = static_cast<float>(problem.fill);
   reduction.taps = arrange_taps(values, kernel.shape(), kernel_axes, options.correlate);
   if (imaginary_values.empty()) {
     problem.is_separable = factorise(problem, reduction.taps).has_value() &&

@@ -15,6 +15,7 @@ struct Reduction {
   std::vector<double> imaginary_taps;  ///< Empty for a real kernel.
   ElementType input_type = ElementType::float32;
   ElementType output_type = ElementType::float32;
+  bool is_linear = true;
   /// In an adjoint, the forward problem, if the result is its extended image and has still to be folded.
   std::optional<Problem> folded_into;
   /// The image axis behind z, y and x, or -1. The others are the batch.

@@ -1,5 +1,5 @@
 // A kernel that is an outer product of lines runs as one pass along each axis, through scratch images of the
-// sum type. Each pass is a problem of its own, for which the planner picks the method. A constant boundary
+// sum type. Each pass is a problem of its own, for which the planner picks the recipe. A constant boundary
 // stays constant: a later pass sees the fill value as the earlier ones would have filtered it.
 
 #include <numeric>
@@ -13,6 +13,7 @@ namespace {
 
 struct Pass {
   Axis axis;
+  bool is_first;
   Problem problem;  ///< With z and y swapped for the pass along z, since solvers tile y and x.
   Triple output;    ///< Not swapped.
 };
@@ -38,14 +39,15 @@ std::vector<Pass> passes_of(const Problem& whole) {
       for (Triple* values : {&problem.input, &problem.output, &problem.kernel, &problem.lead})
         swap_z_and_y(*values);
     }
-    passes.push_back({axis, problem, extents});
+    passes.push_back({axis, passes.empty(), problem, extents});
   }
   passes.back().problem.output_type = whole.output_type;
   return passes;
 }
 
-Candidate best_for(const Problem& problem, const Device& device) {
-  return rank_candidates(make_search(problem, {}, device, "auto")).front();
+/// Only the first pass may transform: small taps can shrink a no-data marker until it is no longer set aside.
+Candidate best_for(const Pass& pass, const Device& device) {
+  return rank_candidates(make_search(pass.problem, {}, device, pass.is_first ? "auto" : "direct")).front();
 }
 
 class SeparableExecutor final : public Executor {
@@ -58,7 +60,7 @@ class SeparableExecutor final : public Executor {
     for (Pass& pass : passes_) {
       const std::vector<double>& taps = factors[pass.axis];
       pass.problem.fill = std::exchange(fill, fill * std::accumulate(taps.begin(), taps.end(), 0.0));
-      executors_.push_back(build(best_for(pass.problem, device), pass.problem, taps, device));
+      executors_.push_back(build(best_for(pass, device), pass.problem, taps, device));
       if (&pass == &passes_.back()) break;
       scratch_.push_back(allocate_on(device, whole.batch * volume(pass.output) * size_of(whole.sum_type)));
     }
@@ -108,7 +110,7 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
   // It must win clearly to be worth its scratch images, which on the CPU fall out of the caches.
   const double handicap = device.memory == Memory::host ? 1.6 : 1.05;
   double seconds = 0;
-  for (const Pass& pass : passes_of(problem)) seconds += best_for(pass.problem, device).seconds;
+  for (const Pass& pass : passes_of(problem)) seconds += best_for(pass, device).seconds;
   return {{{}, handicap * seconds}};
 }
 

@@ -87,6 +87,13 @@ TEST_P(Interpolation, TinyWeightsDoNotAmplifyRounding) {
   }
 }
 
+TEST_P(Interpolation, WeightsBelowTheRangeOfFloat32StillCount) {
+  const Array kernel = gaussian(3, 0.06);
+  const Tensor image = with_gaps({20, 37}, 41, 4);
+  const ConvolutionOptions options{.nan = NanPolicy::interpolate};
+  expect_interpolated(result_of(array_of(image), kernel, options), image, kernel, options);
+}
+
 TEST_P(Interpolation, AllNanWithAMissingOutsideStaysNan) {
   const Array out =
       result_of(flat_array({40, 50}, NAN), gaussian(3, 1), {.fill = NAN, .nan = NanPolicy::interpolate});
@@ -114,8 +121,10 @@ TEST_P(Interpolation, NeedsAKernelWithANonZeroSumAndHasNoAdjoint) {
   EXPECT_TRUE(fails_with(ErrorKind::invalid_argument, "sums to zero", [&] {
     ConvolutionPlan(image, array_of({{2}, {1, -1}}), options);
   }));
-  ConvolutionPlan plan(image, gaussian(3, 1), options);
-  EXPECT_TRUE(fails_with(ErrorKind::invalid_argument, "no adjoint", [&] { (void)plan.adjoint(image); }));
+  for (const ElementType type : {float32, uint16}) {
+    ConvolutionPlan plan(flat_array({20, 37}, 1, type), gaussian(3, 1), options);
+    EXPECT_TRUE(fails_with(ErrorKind::invalid_argument, "no adjoint", [&] { (void)plan.adjoint(image); }));
+  }
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "support/devices.hpp"
@@ -59,6 +60,18 @@ TEST_P(Separable, ExceptionalSamplesSpoilOnlyTheirWindows) {
   image.values[500] = NAN;
   image.values[1500] = -3.4e38;
   expect_reference(array_of(image), flat_array({4, 5}, 0.04));
+}
+
+TEST_P(Separable, AMarkerThatTheFirstPassShrinksSpoilsOnlyItsWindow) {
+  Tensor image = reference::tensor_of(flat_array({300, 140}, 1));
+  image.values[150 * 140 + 3] = 1e20;
+  expect_reference(array_of(image), flat_array({127, 127}, 1), {.normalize = true});
+}
+
+TEST_P(Separable, AFillBeyondFloat32IsInfinite) {
+  const auto out =
+      values_of(result_of(flat_array({30, 70}, 1), array_of({{2, 2}, {1, -1, 2, -2}}), {.fill = 1e39}));
+  EXPECT_EQ(std::ranges::count_if(out, [](double value) { return !std::isfinite(value); }), 30 + 70 - 1);
 }
 
 TEST_P(Separable, ANearlySeparableKernelIsNotTakenForOne) {
