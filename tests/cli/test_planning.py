@@ -19,8 +19,10 @@ def _start_without_wisdom(faltung, tmp_path_factory):
 
 
 def explain(faltung, *flags, **options):
-    text = faltung.run("convolve", "in.npy", "box:3", "-o", "out.npy", "--explain", *flags, **options)
-    assert_close(np.load("out.npy"), reference(np.load("in.npy"), np.ones((3, 3)) / 9))
+    # Not separable, like the kernels that tune times.
+    np.save("k.npy", kernel := np.arange(9).reshape(3, 3) ** 2 / 204)
+    text = faltung.run("convolve", "in.npy", "k.npy", "-o", "out.npy", "--explain", *flags, **options)
+    assert_close(np.load("out.npy"), reference(np.load("in.npy"), kernel))
     return text
 
 
