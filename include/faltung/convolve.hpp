@@ -10,6 +10,7 @@
 
 #include "faltung/array.hpp"
 #include "faltung/device.hpp"
+#include "faltung/effort.hpp"
 #include "faltung/view.hpp"
 
 namespace faltung {
@@ -24,9 +25,6 @@ enum class Boundary { constant, nearest, reflect, mirror, wrap };
 /// leaves NaN samples out, and rescales by the kernel's sum over the sum of the taps used; with none used the
 /// output is NaN.
 enum class NanPolicy { propagate, interpolate };
-
-/// Whether the planner predicts the candidates' times, or times them and stores the winner as wisdom.
-enum class Effort { estimate, measure };
 
 /// With c = K / 2 + origin on each axis, mode `same` is out[i] = sum k[j] x[i + c - j], and correlation is
 /// out[i] = sum conj(k[j]) x[i - c + j].

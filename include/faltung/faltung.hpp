@@ -8,6 +8,7 @@
 #include "faltung/device.hpp"
 #include "faltung/element_type.hpp"
 #include "faltung/error.hpp"
+#include "faltung/fft.hpp"
 #include "faltung/view.hpp"
 
 namespace faltung {

@@ -22,6 +22,10 @@ struct Buffer {
   std::int64_t bytes = 0;
 };
 
+/// What a fetch returns: an element's bits, or for 8 and 16 bits their unsigned value over the largest one,
+/// which the texture unit converts to a float by itself.
+enum class TexelReading { bits, normalized };
+
 /// Existing device memory, as the texture unit reads it: a line of elements.
 struct Texture {
   std::shared_ptr<void> owner;
@@ -81,8 +85,8 @@ class Accelerator : public Device {
   [[nodiscard]] virtual Buffer allocate(std::int64_t bytes) const = 0;
   /// Host memory that the device's copy engines reach directly.
   [[nodiscard]] virtual std::shared_ptr<void> allocate_pinned(std::int64_t bytes) const = 0;
-  [[nodiscard]] virtual Texture make_texture(const Address& first, ByteRange range,
-                                             ElementType type) const = 0;
+  [[nodiscard]] virtual Texture make_texture(const Address& first, ByteRange range, ElementType type,
+                                             TexelReading reading) const = 0;
   /// How many elements `make_texture` would need, to compare with `limits.texture_elements`.
   [[nodiscard]] virtual std::int64_t texture_length(const Address& first, ByteRange range,
                                                     ElementType type) const = 0;

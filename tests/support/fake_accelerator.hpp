@@ -40,7 +40,9 @@ class FakeAccelerator : public Accelerator {
   [[nodiscard]] bool owns(const Address&) const override { return false; }
   [[nodiscard]] Buffer allocate(std::int64_t bytes) const override { return {{}, {memory}, bytes}; }
   [[nodiscard]] std::shared_ptr<void> allocate_pinned(std::int64_t) const override { return {}; }
-  [[nodiscard]] Texture make_texture(const Address&, ByteRange, ElementType) const override { return {}; }
+  [[nodiscard]] Texture make_texture(const Address&, ByteRange, ElementType, TexelReading) const override {
+    return {};
+  }
   [[nodiscard]] std::int64_t texture_length(const Address&, ByteRange, ElementType) const override {
     return 0;
   }

@@ -50,7 +50,9 @@ class TextureExecutor final : public Executor {
     }
     // Dropping a CUDA texture waits for the device, while keeping an OpenCL image keeps its buffer alive.
     if (textures_.size() >= (device_.memory == Memory::cuda ? 256 : 1)) textures_.pop_front();
-    return textures_.emplace_back(key, device_.make_texture(input.address(), range, input.type())).second;
+    return textures_
+        .emplace_back(key, device_.make_texture(input.address(), range, input.type(), TexelReading::bits))
+        .second;
   }
 
   DirectLaunch launch_;

@@ -125,7 +125,8 @@ class CudaDevice final : public Accelerator {
            size_of(type);
   }
 
-  [[nodiscard]] Texture make_texture(const Address& first, ByteRange range, ElementType type) const override {
+  [[nodiscard]] Texture make_texture(const Address& first, ByteRange range, ElementType type,
+                                     TexelReading reading) const override {
     const std::int64_t size = size_of(type);
     const LinearResource resource{
         .pointer = texture_start(first, range),
@@ -134,7 +135,8 @@ class CudaDevice final : public Accelerator {
                               : TexelFormat::uint32,
         .channels = size == 8 ? 2U : 1U,
         .bytes = static_cast<std::size_t>(texture_length(first, range, type) * size)};
-    const TextureSettings settings;
+    TextureSettings settings;
+    if (reading == TexelReading::normalized) settings.flags = 0;
     const ContextScope scope = enter();
     TextureObject texture = 0;
     driver_.check(driver_.cuTexObjectCreate(&texture, &resource, &settings, nullptr), "create a texture");

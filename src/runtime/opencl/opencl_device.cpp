@@ -106,14 +106,16 @@ class OpenclDevice final : public Accelerator {
     return (first.offset + range.end) / size_of(type);
   }
 
-  [[nodiscard]] Texture make_texture(const Address& first, ByteRange range, ElementType type) const override {
+  [[nodiscard]] Texture make_texture(const Address& first, ByteRange range, ElementType type,
+                                     TexelReading reading) const override {
     const std::int64_t size = size_of(type);
     // OpenCL requires four channels of every driver, while PoCL has no format with two.
     const cl_channel_order order = size == 8 ? CL_RGBA : CL_R;
     const cl_channel_type bits = size == 1   ? CL_UNSIGNED_INT8
                                  : size == 4 ? CL_UNSIGNED_INT32
                                              : CL_UNSIGNED_INT16;
-    const cl_image_format format{order, bits};
+    const cl_channel_type fraction = size == 1 ? CL_UNORM_INT8 : CL_UNORM_INT16;
+    const cl_image_format format{order, reading == TexelReading::normalized ? fraction : bits};
     cl_image_desc shape{};
     shape.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
     shape.image_width = texture_length(first, range, type);
