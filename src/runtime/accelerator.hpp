@@ -22,11 +22,18 @@ struct Buffer {
   std::int64_t bytes = 0;
 };
 
-/// What a fetch returns: an element's bits, or for 8 and 16 bits their unsigned value over the largest one,
-/// which the texture unit converts to a float by itself.
-enum class TexelReading { bits, normalized };
+/// What one fetch returns. Only elements of 8 and 16 bits have a choice.
+struct Texel {
+  ElementType type;
+  std::int64_t elements = 1;  ///< 1 or 4.
+  /// Instead of an element's bits, their unsigned value over the largest one, which the texture unit converts
+  /// to a float by itself.
+  bool is_normalized = false;
 
-/// Existing device memory, as the texture unit reads it: a line of elements.
+  [[nodiscard]] std::int64_t bytes() const { return elements * size_of(type); }
+};
+
+/// Existing device memory, as the texture unit reads it: a line of texels.
 struct Texture {
   std::shared_ptr<void> owner;
   std::uint64_t handle = 0;
@@ -85,11 +92,9 @@ class Accelerator : public Device {
   [[nodiscard]] virtual Buffer allocate(std::int64_t bytes) const = 0;
   /// Host memory that the device's copy engines reach directly.
   [[nodiscard]] virtual std::shared_ptr<void> allocate_pinned(std::int64_t bytes) const = 0;
-  [[nodiscard]] virtual Texture make_texture(const Address& first, ByteRange range, ElementType type,
-                                             TexelReading reading) const = 0;
-  /// How many elements `make_texture` would need, to compare with `limits.texture_elements`.
-  [[nodiscard]] virtual std::int64_t texture_length(const Address& first, ByteRange range,
-                                                    ElementType type) const = 0;
+  [[nodiscard]] virtual Texture make_texture(const Address& first, ByteRange range, Texel texel) const = 0;
+  /// False if the range takes too many texels, or the last one would reach past the end of the memory.
+  [[nodiscard]] virtual bool can_make_texture(const Address& first, ByteRange range, Texel texel) const = 0;
 
   /// These only queue the copy: host memory must stay as it is until `synchronize`.
   virtual void upload(const void* source, const Address& destination, std::int64_t bytes, Stream) const = 0;

@@ -40,12 +40,8 @@ class FakeAccelerator : public Accelerator {
   [[nodiscard]] bool owns(const Address&) const override { return false; }
   [[nodiscard]] Buffer allocate(std::int64_t bytes) const override { return {{}, {memory}, bytes}; }
   [[nodiscard]] std::shared_ptr<void> allocate_pinned(std::int64_t) const override { return {}; }
-  [[nodiscard]] Texture make_texture(const Address&, ByteRange, ElementType, TexelReading) const override {
-    return {};
-  }
-  [[nodiscard]] std::int64_t texture_length(const Address&, ByteRange, ElementType) const override {
-    return 0;
-  }
+  [[nodiscard]] Texture make_texture(const Address&, ByteRange, Texel) const override { return {}; }
+  [[nodiscard]] bool can_make_texture(const Address&, ByteRange, Texel) const override { return true; }
   void upload(const void*, const Address&, std::int64_t, Stream) const override {}
   void download(const Address&, void*, std::int64_t, Stream) const override {}
   void copy(const Address&, const Address&, std::int64_t, Stream) const override {}

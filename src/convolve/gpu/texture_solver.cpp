@@ -23,8 +23,7 @@ class TextureExecutor final : public Executor {
   void run(const Operands& given, Stream stream) override {
     Operands operands = given;
     View input = view_of(operands.input, operands.batch, problem_.input, problem_.input_type);
-    if (device_.texture_length(input.address(), byte_range(input), input.type()) >
-        device_.limits.texture_elements) {
+    if (!device_.can_make_texture(input.address(), byte_range(input), {input.type()})) {
       if (packed_.bytes == 0)
         packed_ = device_.allocate(problem_.batch * volume(problem_.input) * size_of(input.type()));
       operands.input = dense_operand(packed_.address, problem_.input, input.type());
@@ -50,9 +49,7 @@ class TextureExecutor final : public Executor {
     }
     // Dropping a CUDA texture waits for the device, while keeping an OpenCL image keeps its buffer alive.
     if (textures_.size() >= (device_.memory == Memory::cuda ? 256 : 1)) textures_.pop_front();
-    return textures_
-        .emplace_back(key, device_.make_texture(input.address(), range, input.type(), TexelReading::bits))
-        .second;
+    return textures_.emplace_back(key, device_.make_texture(input.address(), range, {input.type()})).second;
   }
 
   DirectLaunch launch_;

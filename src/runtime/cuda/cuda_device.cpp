@@ -119,24 +119,21 @@ class CudaDevice final : public Accelerator {
     return {on_release([this, pointer] { driver_.cuMemFreeHost(pointer); }), pointer};
   }
 
-  [[nodiscard]] std::int64_t texture_length(const Address& first, ByteRange range,
-                                            ElementType type) const override {
-    return static_cast<std::int64_t>(pointer_to(first) + range.end - texture_start(first, range)) /
-           size_of(type);
+  [[nodiscard]] bool can_make_texture(const Address& first, ByteRange range, Texel texel) const override {
+    return texture_length(first, range, texel) <= limits.texture_elements;
   }
 
-  [[nodiscard]] Texture make_texture(const Address& first, ByteRange range, ElementType type,
-                                     TexelReading reading) const override {
-    const std::int64_t size = size_of(type);
+  [[nodiscard]] Texture make_texture(const Address& first, ByteRange range, Texel texel) const override {
+    const std::int64_t size = size_of(texel.type);
     const LinearResource resource{
         .pointer = texture_start(first, range),
         .format = size == 1   ? TexelFormat::uint8
                   : size == 2 ? TexelFormat::uint16
                               : TexelFormat::uint32,
-        .channels = size == 8 ? 2U : 1U,
-        .bytes = static_cast<std::size_t>(texture_length(first, range, type) * size)};
+        .channels = size == 8 ? 2U : static_cast<unsigned>(texel.elements),
+        .bytes = static_cast<std::size_t>(texture_length(first, range, texel) * texel.bytes())};
     TextureSettings settings;
-    if (reading == TexelReading::normalized) settings.flags = 0;
+    if (texel.is_normalized) settings.flags = 0;
     const ContextScope scope = enter();
     TextureObject texture = 0;
     driver_.check(driver_.cuTexObjectCreate(&texture, &resource, &settings, nullptr), "create a texture");
@@ -216,6 +213,12 @@ class CudaDevice final : public Accelerator {
 
   [[nodiscard]] Pointer texture_start(const Address& first, ByteRange range) const {
     return (pointer_to(first) + range.begin) / texture_alignment_ * texture_alignment_;
+  }
+
+  /// In texels. They are aligned, so one that holds a byte of the range lies wholly in mapped memory.
+  [[nodiscard]] std::int64_t texture_length(const Address& first, ByteRange range, Texel texel) const {
+    return ceil_div(static_cast<std::int64_t>(pointer_to(first) + range.end - texture_start(first, range)),
+                    texel.bytes());
   }
 
   [[nodiscard]] int attribute(Attribute which) const {

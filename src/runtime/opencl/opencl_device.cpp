@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "runtime/opencl/describe.hpp"
 
@@ -101,24 +102,26 @@ class OpenclDevice final : public Accelerator {
             }};
   }
 
-  [[nodiscard]] std::int64_t texture_length(const Address& first, ByteRange range,
-                                            ElementType type) const override {
-    return (first.offset + range.end) / size_of(type);
+  [[nodiscard]] bool can_make_texture(const Address& first, ByteRange range, Texel texel) const override {
+    std::size_t bytes = 0;
+    check(api_->clGetMemObjectInfo(buffer_of(first), CL_MEM_SIZE, sizeof bytes, &bytes, nullptr),
+          "describe a buffer");
+    return ceil_div(first.offset + range.end, texel.bytes()) <=
+           std::min(limits.texture_elements, static_cast<std::int64_t>(bytes) / texel.bytes());
   }
 
-  [[nodiscard]] Texture make_texture(const Address& first, ByteRange range, ElementType type,
-                                     TexelReading reading) const override {
-    const std::int64_t size = size_of(type);
+  [[nodiscard]] Texture make_texture(const Address& first, ByteRange range, Texel texel) const override {
+    const std::int64_t size = size_of(texel.type);
     // OpenCL requires four channels of every driver, while PoCL has no format with two.
-    const cl_channel_order order = size == 8 ? CL_RGBA : CL_R;
+    const cl_channel_order order = size == 8 || texel.elements == 4 ? CL_RGBA : CL_R;
     const cl_channel_type bits = size == 1   ? CL_UNSIGNED_INT8
                                  : size == 4 ? CL_UNSIGNED_INT32
                                              : CL_UNSIGNED_INT16;
     const cl_channel_type fraction = size == 1 ? CL_UNORM_INT8 : CL_UNORM_INT16;
-    const cl_image_format format{order, reading == TexelReading::normalized ? fraction : bits};
+    const cl_image_format format{order, texel.is_normalized ? fraction : bits};
     cl_image_desc shape{};
     shape.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER;
-    shape.image_width = texture_length(first, range, type);
+    shape.image_width = ceil_div(first.offset + range.end, texel.bytes());
     shape.buffer = buffer_of(first);
     const Owned<cl_mem> image = create("create an image", api_->clCreateImage, api_->clReleaseMemObject,
                                        open().context.get(), CL_MEM_READ_ONLY, &format, &shape, nullptr);
