@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -32,10 +33,15 @@ struct MissingBackEnd {
 [[nodiscard]] std::vector<MissingBackEnd> missing_back_ends();
 
 /// Where work on device memory is queued. The default is the device's own queue, which on CUDA is the
-/// legacy default stream. `faltung/cuda.hpp` makes one from a caller's stream.
+/// legacy default stream. `faltung/cuda.hpp` and `faltung/opencl.hpp` make one from a caller's stream or
+/// queue, and fill in the members.
 struct Stream {
   Memory memory = Memory::host;
   void* handle = nullptr;
+  const void* wait_list = nullptr;  ///< `wait_count` events that the work waits for.
+  std::size_t wait_count = 0;
+  void* done = nullptr;      ///< Where the event of the work's end goes.
+  void* sequence = nullptr;  ///< The library's own: what orders the commands of one call.
 };
 
 /// Waits for the work queued on a stream of `device`.

@@ -4,20 +4,24 @@
 #include "runtime/registry.hpp"
 
 namespace faltung {
+namespace {
 
-struct Array::Storage : Buffer {
-  Storage(const Device& device, std::int64_t size) : Buffer(allocate_on(device, size)) {}
-};
+Array allocate_array(const Device& device, ElementType type, const Shape& shape) {
+  const Buffer buffer = allocate_on(device, element_count(shape) * size_of(type));
+  return {buffer.address, type, shape, buffer.owner};
+}
+
+}  // namespace
 
 Array::Array(ElementType type, const Shape& shape, std::string_view device)
-    : Array(Storage(find_device(device), element_count(shape) * size_of(type)), type, shape) {}
+    : Array(allocate_array(find_device(device), type, shape)) {}
 
-Array::Array(const Storage& storage, ElementType type, const Shape& shape)
-    : View(storage.address, type, shape), owner_(storage.owner) {}
+Array::Array(Address first, ElementType type, const Shape& shape, std::shared_ptr<void> owner)
+    : View(first, type, shape), owner_(std::move(owner)) {}
 
-Array copy_to(const ConstView& source, std::string_view device) {
+Array copy_to(const ConstView& source, std::string_view device, Stream stream) {
   Array result(source.type(), source.shape(), device);
-  copy(source, result);
+  copy(source, result, stream);
   return result;
 }
 

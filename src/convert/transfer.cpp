@@ -38,14 +38,16 @@ class StagedSlabs {
   std::array<StagingPool::Lease, 2> blocks_;
 };
 
-void copy_to_device(const Accelerator& device, const ConstView& source, const View& destination) {
-  if (is_dense(destination)) return upload(device, source, destination.address(), {});
-  copy(copy_to(source, device.info.id), destination);
+void copy_to_device(const Accelerator& device, const ConstView& source, const View& destination,
+                    Stream stream) {
+  if (is_dense(destination)) return upload(device, source, destination.address(), stream);
+  copy(copy_to(source, device.info.id, stream), destination, stream);
 }
 
-void copy_to_host(const Accelerator& device, const ConstView& source, const View& destination) {
-  if (is_dense(source)) return download(device, source.address(), destination, {});
-  copy(copy_to(source, device.info.id), destination);
+void copy_to_host(const Accelerator& device, const ConstView& source, const View& destination,
+                  Stream stream) {
+  if (is_dense(source)) return download(device, source.address(), destination, stream);
+  copy(copy_to(source, device.info.id, stream), destination, stream);
 }
 
 }  // namespace
@@ -86,7 +88,7 @@ void download(const Accelerator& device, const Address& source, const View& dest
   }
 }
 
-void copy(const ConstView& source, const View& destination) {
+void copy(const ConstView& source, const View& destination, Stream stream) {
   if (source.shape() != destination.shape() || source.type() != destination.type()) {
     reject("cannot copy {} {} into {} {}; shape and type must agree", to_string(source.shape()),
            name_of(source.type()), to_string(destination.shape()), name_of(destination.type()));
@@ -97,15 +99,16 @@ void copy(const ConstView& source, const View& destination) {
   }
   const Device& from = device_of(source);
   const Device& to = device_of(destination);
+  require_stream_of(from.memory == Memory::host ? to : from, stream);
   if (&from == &to) {
-    enqueue_copy(source, destination);
-    if (to.memory != Memory::host) as_accelerator(to).synchronize({});
+    enqueue_copy(source, destination, stream);
+    if (to.memory != Memory::host) as_accelerator(to).synchronize(stream);
   } else if (from.memory == Memory::host) {
-    copy_to_device(as_accelerator(to), source, destination);
+    copy_to_device(as_accelerator(to), source, destination, stream);
   } else if (to.memory == Memory::host) {
-    copy_to_host(as_accelerator(from), source, destination);
+    copy_to_host(as_accelerator(from), source, destination, stream);
   } else {
-    copy(copy_to(source), destination);
+    copy(copy_to(source, "cpu", stream), destination);
   }
 }
 

@@ -40,6 +40,12 @@ struct Texture {
   std::int64_t first_element = 0;  ///< The index of the element at the address it was made for.
 };
 
+/// A stream that the library made. Its work may run beside that of any other.
+struct OwnedStream {
+  std::shared_ptr<void> owner;
+  Stream stream;
+};
+
 /// Refers to the bytes of one kernel argument, for the length of a `launch` call.
 struct Argument {
   template <class T>
@@ -47,11 +53,12 @@ struct Argument {
   /// Passes the base alone: kernels that take an offset take it apart, as OpenCL requires.
   Argument(const Address& address) : Argument(address.base) {}
   Argument(const Buffer& buffer) : Argument(buffer.address) {}
-  Argument(const Texture& texture) : Argument(texture.handle) {}
+  Argument(const Texture& texture) : data(&texture.handle), size(sizeof texture.handle), texture(&texture) {}
   Argument(const std::vector<std::byte>& bytes) : data(bytes.data()), size(bytes.size()) {}
 
   const void* data;
   std::size_t size;
+  const Texture* texture = nullptr;
 };
 
 /// One user's handle on a compiled kernel. It is not for two threads at once.
@@ -95,6 +102,8 @@ class Accelerator : public Device {
   [[nodiscard]] virtual Texture make_texture(const Address& first, ByteRange range, Texel texel) const = 0;
   /// False if the range takes too many texels, or the last one would reach past the end of the memory.
   [[nodiscard]] virtual bool can_make_texture(const Address& first, ByteRange range, Texel texel) const = 0;
+
+  [[nodiscard]] virtual OwnedStream make_stream() const = 0;
 
   /// These only queue the copy: host memory must stay as it is until `synchronize`.
   virtual void upload(const void* source, const Address& destination, std::int64_t bytes, Stream) const = 0;

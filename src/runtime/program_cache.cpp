@@ -34,11 +34,10 @@ void store_if_possible(const std::filesystem::path& file, const std::string& bin
   }
 }
 
-std::shared_ptr<Program> load_or_compile(const Accelerator& device, const ProgramSource& source,
-                                         const std::string& key) {
+std::shared_ptr<Program> load_or_compile(const Accelerator& device, const ProgramSource& source) {
   const auto folder = cache_folder();
   if (!folder) return device.compile(source).program;
-  const auto file = *folder / "programs" / digest(device.compiler_identity(source) + key);
+  const auto file = *folder / "programs" / digest(device.compiler_identity(source) + expand(source));
   if (auto program = load_cached(device, source, file)) return program;
   const Compiled compiled = device.compile(source);
   store_if_possible(file, compiled.binary);
@@ -48,13 +47,12 @@ std::shared_ptr<Program> load_or_compile(const Accelerator& device, const Progra
 }  // namespace
 
 std::shared_ptr<Program> ProgramCache::get(const Accelerator& device, const ProgramSource& source) {
-  const std::string key = digest(expand(source));
   std::unique_lock table_lock(mutex_);
-  Slot& slot = slots_[key];
+  Slot& slot = slots_[source];
   table_lock.unlock();
 
   const std::lock_guard slot_lock(slot.mutex);
-  if (!slot.program) slot.program = load_or_compile(device, source, key);
+  if (!slot.program) slot.program = load_or_compile(device, source);
   return slot.program;
 }
 

@@ -3,7 +3,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <string>
 
 #include "runtime/program_source.hpp"
 
@@ -25,7 +24,7 @@ class ProgramCache {
   };
 
   std::mutex mutex_;
-  std::map<std::string, Slot> slots_;
+  std::map<ProgramSource, Slot> slots_;
 };
 
 }  // namespace faltung

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -18,6 +19,8 @@ struct ProgramSource {
   std::map<std::string, std::int64_t> integers = {};
   /// `{"INPUT", uint16}` defines INPUT_TYPE, its storage type, and the facts INPUT_IS_HALF and so on.
   std::map<std::string, ElementType> types = {};
+
+  auto operator<=>(const ProgramSource&) const = default;
 };
 
 /// The kernel's name in the compiled program, where profilers show it.

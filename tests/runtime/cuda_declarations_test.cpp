@@ -29,6 +29,7 @@ TEST(CudaDeclarations, ConstantsAgreeWithTheToolkit) {
   EXPECT_EQ(out_of_memory, CUDA_ERROR_OUT_OF_MEMORY);
   EXPECT_EQ(function_max_dynamic_shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   EXPECT_EQ(pointer_device_ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
+  EXPECT_EQ(non_blocking_stream, CU_STREAM_NON_BLOCKING);
   EXPECT_EQ(linear_resource, CU_RESOURCE_TYPE_LINEAR);
   EXPECT_EQ(read_as_integer, CU_TRSF_READ_AS_INTEGER);
   EXPECT_EQ(static_cast<int>(TexelFormat::uint8), CU_AD_FORMAT_UNSIGNED_INT8);

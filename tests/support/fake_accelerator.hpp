@@ -42,6 +42,7 @@ class FakeAccelerator : public Accelerator {
   [[nodiscard]] std::shared_ptr<void> allocate_pinned(std::int64_t) const override { return {}; }
   [[nodiscard]] Texture make_texture(const Address&, ByteRange, Texel) const override { return {}; }
   [[nodiscard]] bool can_make_texture(const Address&, ByteRange, Texel) const override { return true; }
+  [[nodiscard]] OwnedStream make_stream() const override { return {}; }
   void upload(const void*, const Address&, std::int64_t, Stream) const override {}
   void download(const Address&, void*, std::int64_t, Stream) const override {}
   void copy(const Address&, const Address&, std::int64_t, Stream) const override {}

@@ -144,6 +144,13 @@ class CudaDevice final : public Accelerator {
             texture, static_cast<std::int64_t>(pointer_to(first) - resource.pointer) / size};
   }
 
+  [[nodiscard]] OwnedStream make_stream() const override {
+    const ContextScope scope = enter();
+    CUstream_st* stream = nullptr;
+    driver_.check(driver_.cuStreamCreate(&stream, non_blocking_stream), "create a stream");
+    return {on_release([this, stream] { driver_.cuStreamDestroy(stream); }), {Memory::cuda, stream}};
+  }
+
   void upload(const void* source, const Address& destination, std::int64_t bytes,
               Stream stream) const override {
     const ContextScope scope = enter();

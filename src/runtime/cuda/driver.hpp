@@ -39,6 +39,7 @@ constexpr int function_max_dynamic_shared_bytes = 8;
 constexpr int pointer_device_ordinal = 9;
 constexpr int linear_resource = 2;
 constexpr unsigned read_as_integer = 1;
+constexpr unsigned non_blocking_stream = 1;
 
 enum class TexelFormat { uint8 = 0x01, uint16 = 0x02, uint32 = 0x03 };
 
@@ -81,6 +82,8 @@ struct TextureSettings {
   X(cuMemcpyDtoHAsync, void*, Pointer, std::size_t, CUstream_st*)                                           \
   X(cuMemcpyDtoDAsync, Pointer, Pointer, std::size_t, CUstream_st*)                                         \
   X(cuPointerGetAttribute, void*, int, Pointer)                                                             \
+  X(cuStreamCreate, CUstream_st**, unsigned)                                                                \
+  X(cuStreamDestroy, CUstream_st*)                                                                          \
   X(cuStreamSynchronize, CUstream_st*)                                                                      \
   X(cuModuleLoadData, CUmod_st**, const void*)                                                              \
   X(cuModuleGetFunction, CUfunc_st**, CUmod_st*, const char*)                                               \

@@ -132,6 +132,13 @@ class OpenclDevice final : public Accelerator {
     return {{nullptr, release}, reinterpret_cast<std::uint64_t>(image.get()), first.offset / size};
   }
 
+  [[nodiscard]] OwnedStream make_stream() const override {
+    const Owned<cl_command_queue> queue =
+        create("create a queue", api_->clCreateCommandQueue, api_->clReleaseCommandQueue,
+               open().context.get(), handle_, 0);
+    return {queue, {Memory::opencl, queue.get()}};
+  }
+
   void upload(const void* source, const Address& destination, std::int64_t bytes,
               Stream stream) const override {
     check(api_->clEnqueueWriteBuffer(queue(stream), buffer_of(destination), CL_FALSE, destination.offset,
