@@ -6,16 +6,13 @@
 #include <memory>
 
 #include "faltung/array.hpp"
-#include "runtime/device.hpp"
+#include "runtime/accelerator.hpp"
 
 namespace faltung::tiled {
 
-/// Where a thread queues its work on a device. On CUDA each thread has a stream of its own, so that copies
-/// run beside kernels.
-[[nodiscard]] Stream stream_of_this_thread(const Device& device);
-
 /// The way of tiles to or from a device: two arrays there that take turns, so that one can be filled or
-/// emptied while the other is computed on. Off the CPU they are reached through one block of pinned memory.
+/// emptied while the other is computed on. Off the CPU they are reached through one block of pinned memory
+/// and a stream of the lane's own, so that its copies run beside kernels and beside the other lane's.
 class Lane {
  public:
   Lane(const Device& device, ElementType type, const Shape& shape);
@@ -38,6 +35,7 @@ class Lane {
   const Device& device_;
   std::array<Array, 2> arrays_;
   std::shared_ptr<void> pinned_;
+  OwnedStream copies_;
 };
 
 }  // namespace faltung::tiled

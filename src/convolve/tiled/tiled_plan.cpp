@@ -139,7 +139,6 @@ void TiledPlan::run(const BoxReader& read, const BoxWriter& write) {
     const Tile tile = grid_.tile(index);
     write(tile.outputs.start, part_of(results_->receive(index), tile.kept));
   };
-  const Stream stream = stream_of_this_thread(*placement_.device);
   const std::int64_t count = grid_.count();
   report(0);
   load(0);
@@ -149,8 +148,8 @@ void TiledPlan::run(const BoxReader& read, const BoxWriter& write) {
     std::future<void> storing;
     if (index + 1 < count) loading = std::async(std::launch::async, load, index + 1);
     if (index > 0) storing = std::async(std::launch::async, store, index - 1);
-    plan_->run(windows_->on_device(index), results_->on_device(index), stream);
-    synchronize(placement_.device->info.id, stream);
+    plan_->run(windows_->on_device(index), results_->on_device(index));
+    synchronize(placement_.device->info.id);
     if (loading.valid()) loading.get();
     if (storing.valid()) storing.get();
     if (index + 1 < count) report(index + 1);
