@@ -1,0 +1,74 @@
+#include "plan/device_choice.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "runtime/cpu/cpu.hpp"
+#include "runtime/registry.hpp"
+
+namespace faltung {
+namespace {
+
+// Typical of a PCIe 4 card; the choice only needs the order of magnitude.
+constexpr double transfer_bytes_per_second = 15e9;
+constexpr double transfer_latency_seconds = 50e-6;
+constexpr double opening_seconds = 0.5;
+constexpr double planning_seconds = 5e-3;
+
+/// Null where the choice is left open.
+const Device* requested_device(const Job& job, const Device& home) {
+  if (job.device != "auto") return &find_device(job.device);
+  return home.memory != Memory::host ? &home : device_from_environment();
+}
+
+/// For each of the expected runs: the transfers and a share of the start-up.
+double overhead_on(const Device& device, const Job& job) {
+  if (device.memory == Memory::host) return 0;
+  const double start = planning_seconds + (as_accelerator(device).is_open() ? 0 : opening_seconds);
+  return transfer_latency_seconds + static_cast<double>(job.transfer_bytes) / transfer_bytes_per_second +
+         start / static_cast<double>(job.expected_runs);
+}
+
+std::vector<const Accelerator*> gpus() {
+  // A CUDA card would appear again under OpenCL.
+  if (auto cuda = accelerators(Memory::cuda); !cuda.empty()) return cuda;
+  auto opencl = accelerators(Memory::opencl);
+  std::erase_if(opencl, [](const Accelerator* device) { return !device->info.is_gpu; });
+  return opencl;
+}
+
+DeviceChoice fastest_device(const Job& job) {
+  DeviceChoice choice{&cpu_device(), ""};
+  double least = std::numeric_limits<double>::infinity();
+  const auto weigh = [&](const Device& device) {
+    const std::optional<double> work = job.seconds_on(device);
+    if (!work) return;
+    const double seconds = *work + overhead_on(device, job);
+    choice.reasoning += fmt::format("  {:<9}{:>11.4f} ms  estimated{}\n", device.info.id, 1e3 * seconds,
+                                    device.memory == Memory::host ? "" : ", with transfers and start-up");
+    if (seconds < least) std::tie(least, choice.device) = std::pair(seconds, &device);
+  };
+  weigh(cpu_device());
+  // Small work is done before a GPU's driver would have loaded.
+  const double start =
+      (has_loaded_a_back_end() ? 0 : opening_seconds) / static_cast<double>(job.expected_runs);
+  if (least > transfer_latency_seconds + start) {
+    for (const Accelerator* gpu : gpus()) weigh(*gpu);
+  }
+  return choice;
+}
+
+}  // namespace
+
+DeviceChoice choose_device(const Job& job, const Device& home) {
+  if (job.expected_runs < 1) reject("expected_runs is {}; it must be at least 1", job.expected_runs);
+  const Device* const requested = requested_device(job, home);
+  if (requested == nullptr) return fastest_device(job);
+  if (home.memory != Memory::host && requested != &home) {
+    reject("device {} was named, but the {} is on {}; move it with copy_to", job.device, job.operand,
+           home.info.id);
+  }
+  return {requested, ""};
+}
+
+}  // namespace faltung

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "runtime/device.hpp"
+
+namespace faltung {
+
+/// What the choice of a device needs to know about a problem of any kind.
+struct Job {
+  std::string_view operand;  ///< What messages call the input.
+  std::string_view device;   ///< As the options name it.
+  std::int64_t expected_runs = 1;
+  std::int64_t transfer_bytes = 0;  ///< To a GPU and back, in one run.
+  /// Of one run on data that is already there. Nothing if the device cannot serve.
+  std::function<std::optional<double>(const Device&)> seconds_on;
+};
+
+struct DeviceChoice {
+  const Device* device = nullptr;
+  /// A line for each device that was weighed, if there was a choice.
+  std::string reasoning;
+};
+
+/// The device that the job names, or else `home`, where its input lives, or for input on the host the device
+/// that finishes first. That is the CPU if none can serve.
+[[nodiscard]] DeviceChoice choose_device(const Job& job, const Device& home);
+
+}  // namespace faltung
