@@ -26,6 +26,13 @@ FUNCTION Element mul_add(Element a, Element b, Element c) {
   return make_element(fma(a.x, b.x, fma(-a.y, b.y, c.x)), fma(a.x, b.y, fma(a.y, b.x, c.y)));
 }
 
+FUNCTION Element scaled(Element a, Part factor) { return make_element(a.x * factor, a.y * factor); }
+
+// a factor + c
+FUNCTION Element scale_add(Element a, Part factor, Element c) {
+  return make_element(fma(a.x, factor, c.x), fma(a.y, factor, c.y));
+}
+
 // (a, b) becomes (a + w b, a - w b), in six fused operations: the difference is 2a minus the sum.
 FUNCTION void butterfly(Element* a, Element* b, Element w) {
   const Element sum = mul_add(*b, w, *a);

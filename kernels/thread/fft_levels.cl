@@ -6,20 +6,14 @@
 // twiddle depends only on the bits already done: those held in registers select it at compile time, and where
 // there are no others it is a constant. src/fft/group_fft.cpp lays out the table for the rest.
 
+#include "thread/butterfly.cl"
+
 #define VALUES (1 << REGISTER_BITS)
 #define TILE_BITS (X_BITS + Y_BITS)
 
 typedef GLOBAL const Element* RESTRICT Roots;
 
 FUNCTION uint low_bits(uint value, int count) { return value & ((1U << count) - 1); }
-
-// By table, because LLVM turns the plain shifts into an intrinsic that Oclgrind cannot run.
-FUNCTION int reverse_four_bits(int value) { return (int)(0xF7B3D591E6A2C480UL >> 4 * (value & 15)) & 15; }
-
-FUNCTION void sum_and_difference(Element a, Element b, Element* sum, Element* difference) {
-  *sum = add(a, b);
-  *difference = subtract(a, b);
-}
 
 FUNCTION void forward_level(Element* values, int low, int bit, uint base, Roots roots) {
   const int axis_top = bit >= X_BITS ? TILE_BITS : X_BITS;
@@ -31,13 +25,11 @@ FUNCTION void forward_level(Element* values, int low, int bit, uint base, Roots 
   UNROLL for (int pair = 0; pair < VALUES / 2; ++pair) {
     Element* const a = values + pair + (pair & -span);
     const int held = low_bits(pair >> (bit - low), done_held);
-    const bool turned = held & 1;
-    if (done_elsewhere == 0 && held < 2) {
-      sum_and_difference(*a, turned ? quarter_turn(a[span]) : a[span], a, a + span);
+    if (done_elsewhere == 0) {
+      constant_butterfly(a, a + span, held);
     } else {
-      const Element root = done_elsewhere == 0 ? twiddle(reverse_four_bits(held & ~1))
-                                               : own[((1 << done_held) + (held & ~1)) << done_elsewhere];
-      butterfly(a, a + span, turned ? quarter_turn(root) : root);
+      const Element root = own[((1 << done_held) + (held & ~1)) << done_elsewhere];
+      butterfly(a, a + span, (held & 1) ? quarter_turn(root) : root);
     }
   }
 }

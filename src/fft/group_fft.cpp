@@ -25,12 +25,6 @@ std::int64_t longest_axis_bits(const GroupFft& fft) {
   return std::max(fft.along_y ? fft.y_bits : 0, fft.along_x ? fft.x_bits : 0);
 }
 
-std::int64_t reverse_bits(std::int64_t value, std::int64_t count) {
-  std::int64_t reversed = 0;
-  for (std::int64_t bit = 0; bit < count; ++bit) reversed |= (value >> bit & 1) << (count - 1 - bit);
-  return reversed;
-}
-
 }  // namespace
 
 std::int64_t GroupFft::points() const { return power_of_two(y_bits + x_bits); }

@@ -4,6 +4,13 @@
 
 namespace faltung {
 
+/// The low `count` bits of `value`, in reverse.
+constexpr std::int64_t reverse_bits(std::int64_t value, std::int64_t count) {
+  std::int64_t reversed = 0;
+  for (std::int64_t bit = 0; bit < count; ++bit) reversed |= (value >> bit & 1) << (count - 1 - bit);
+  return reversed;
+}
+
 /// The shape of one use of kernels/group/fft.cl: a tile of complex elements in the registers of one group.
 struct GroupFft {
   ElementType real_type = ElementType::float32;
@@ -13,6 +20,8 @@ struct GroupFft {
   bool along_x = false;
   std::int64_t register_bits =
       4;  ///< 3 to 5. With 64 values a thread, the code outgrows the instruction cache.
+
+  bool operator==(const GroupFft&) const = default;
 
   [[nodiscard]] std::int64_t points() const;
   [[nodiscard]] std::int64_t threads() const;
