@@ -21,8 +21,6 @@ struct GroupFft {
   std::int64_t register_bits =
       4;  ///< 3 to 5. With 64 values a thread, the code outgrows the instruction cache.
 
-  bool operator==(const GroupFft&) const = default;
-
   [[nodiscard]] std::int64_t points() const;
   [[nodiscard]] std::int64_t threads() const;
   [[nodiscard]] std::int64_t levels() const;

@@ -6,6 +6,7 @@
 #include "convolve/accumulator.hpp"
 #include "convolve/search.hpp"
 #include "core/embedded_files.hpp"
+#include "fft/solver.hpp"
 #include "recipes.hpp"
 #include "support/assertions.hpp"
 #include "support/environment.hpp"
@@ -29,6 +30,9 @@ std::map<std::string, ProgramSource> typical_programs() {
     const Candidate best = rank_candidates(make_search(problem, taps, device, solver->method)).front();
     (void)build(best, problem, taps, device);
   }
+  const fourier::Problem transform{.shape = {1024, 1000}, .axes = {0, 1}};
+  (void)fourier::gpu_solver.build(transform,
+                                  fourier::gpu_solver.recipes(transform, device).front().parameters, device);
   const Accumulator accumulator(ElementType::float32, device);
   float untouched = 0;
   const Address unused{device.memory, &untouched};

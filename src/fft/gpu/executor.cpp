@@ -21,7 +21,7 @@ class Launch {
       : pass_(pass),
         real_type_(problem.real_type),
         shape_(problem.spectrum_shape()),
-        kernel_(device.make_kernel(program_of(pass, real_type_, device.limits).value())),
+        kernel_(device.make_kernel(pass.program)),
         tables_(
             make_tables(pass, problem, pass.is_chirped() ? pass.count : problem.shape[pass.axis], device)),
         sign_(real_bytes(pass.input.conjugates ? -1 : 1, real_type_)),

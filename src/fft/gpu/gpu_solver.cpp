@@ -18,7 +18,7 @@ double bytes_per_point(const Port& port, ElementType real_type) {
 
 double seconds_of(const Pass& pass, const Problem& problem, const Device& device) {
   constexpr double bytes_per_request = 70;  // The cache takes as long for a shorter run.
-  const ProgramSource program = program_of(pass, problem.real_type, device.limits).value();
+  const ProgramSource& program = pass.program;
   const auto lines = static_cast<double>(line_count(problem, pass));
   const double points = lines * static_cast<double>(pass.length);
   const double point_bytes =
@@ -43,6 +43,10 @@ double seconds_of(const Pass& pass, const Problem& problem, const Device& device
                           program, device);
 }
 
+bool has_same_kernel(const Pass& first, const Pass& second) {
+  return first.program.integers == second.program.integers;
+}
+
 std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
   std::vector<Recipe> found;
   std::vector<std::vector<Pass>> schedules;
@@ -53,7 +57,10 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
         const Parameters parameters{
             {"row_values", row_values}, {"column_values", column_values}, {"column_lines", column_lines}};
         auto passes = schedule(problem, parameters, device.limits);
-        if (!passes || std::ranges::find(schedules, *passes) != schedules.end()) continue;
+        const auto is_the_same = [&](const auto& other) {
+          return std::ranges::equal(*passes, other, has_same_kernel);
+        };
+        if (!passes || std::ranges::any_of(schedules, is_the_same)) continue;
         found.push_back({parameters});
         for (const Pass& pass : *passes) found.back().estimated_seconds += seconds_of(pass, problem, device);
         schedules.push_back(std::move(*passes));

@@ -25,8 +25,6 @@ struct Port {
   Weights weights = Weights::none;
   bool conjugates = false;
   bool is_across = false;  ///< Whether neighbouring lines lie closer than neighbouring points.
-
-  bool operator==(const Port&) const = default;
 };
 
 /// One launch: transforms of `length` points along one axis.
@@ -42,8 +40,7 @@ struct Pass {
 
   std::variant<Radices, GroupFft> transform;
   std::int64_t lines = 1;  ///< In a group.
-
-  bool operator==(const Pass&) const = default;
+  ProgramSource program;
 
   /// Whether the launch is the whole of Bluestein's algorithm.
   [[nodiscard]] bool is_chirped() const {
@@ -52,7 +49,7 @@ struct Pass {
   [[nodiscard]] bool is_folded() const { return input.form == Form::folded || output.form == Form::folded; }
 };
 
-/// The pass's kernel, unless the device's groups cannot hold it.
+/// The kernel for the rest of the pass, unless the device's groups cannot hold it.
 [[nodiscard]] std::optional<ProgramSource> program_of(const Pass& pass, ElementType real_type,
                                                       const Limits& limits);
 

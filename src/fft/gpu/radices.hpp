@@ -12,8 +12,6 @@ struct Radices {
   std::int64_t threads = 1;
   std::int64_t values = 1;  ///< The most that a thread holds.
   double operations = 0;    ///< Arithmetic instructions for each point, with those of idle threads.
-
-  bool operator==(const Radices&) const = default;
 };
 
 /// Whether no prime factor is above 13.

@@ -147,7 +147,10 @@ class Scheduler {
     if (is_across) filling = power_of_two(ceil_log2(filling));
     for (pass.lines = std::max(wanted, filling); pass.lines >= least; pass.lines /= 2) {
       if (is_binary) pass.transform = group_fft(pass, values);
-      if (program_of(pass, problem_.real_type, limits_)) return pass;
+      if (auto program = program_of(pass, problem_.real_type, limits_)) {
+        pass.program = std::move(*program);
+        return pass;
+      }
     }
     return std::nullopt;
   }
@@ -200,7 +203,8 @@ std::optional<Passes> schedule(const Problem& problem, const Parameters& style, 
                .input = {.place = source, .conjugates = problem.is_inverse(), .is_across = is_across},
                .output = {.place = target, .conjugates = problem.is_inverse(), .is_across = is_across},
                .scale = is_last ? problem.scale : 1,
-               .transform = {}};
+               .transform = {},
+               .program = {}};
     if (problem.is_real() && axis == problem.axes.back()) {
       whole.input.form = problem.is_inverse() ? Form::halved : Form::real;
       whole.output.form = problem.is_inverse() ? Form::real : Form::halved;
