@@ -29,7 +29,7 @@ FUNCTION void OF_STAGE(odd_dft_)(Element* values) {
       cosines = scale_add(sums[j], root.x, cosines);
       sines = j == 1 ? scaled(differences[j], root.y) : scale_add(differences[j], root.y, sines);
     }
-    sum_and_difference(cosines, quarter_turn(sines), values + k, values + ODD_PART - k);
+    sum_and_difference(cosines, quarter_turn(sines), values + k, values + (ODD_PART - k));
   }
 }
 
