@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "bench/convert_reads.hpp"
 #include "bench/convolve.hpp"
 #include "bench/data.hpp"
 #include "bench/table.hpp"
@@ -102,6 +103,39 @@ Json time_device(const DeviceInfo& device, const ConstView& host_image, double b
   return json;
 }
 
+Json reads_of(const DeviceInfo& device, const ConstView& image, double budget_ms) {
+  Json json = Json::array();
+  if (!device.has_textures) return json;
+  for (const auto& [work, way, ms, is_right] : time_reads(device, image, budget_ms)) {
+    json.push_back({{"work", work}, {"case", way}, {"status", is_right ? "ok" : "wrong"}, {"ms", ms}});
+  }
+  return json;
+}
+
+void print_reads(const Json& reads) {
+  std::optional<Table> table;
+  Json loads;
+  for (const Json& read : reads) {
+    if (read["case"] == "loads") {
+      loads = read;
+      fmt::print("{}\n", read["work"].get<std::string>());
+      table = Table({{"read by", 21, true}, {"ms", 9}, {"x loads", 7}, {"result", 0, true}});
+    }
+    const double ms = read["ms"];
+    table.value().print({read["case"].get<std::string>(), fmt::format("{:.4f}", ms),
+                         fmt::format("{:.2f}", ms / loads["ms"].get<double>())},
+                        read["status"].get<std::string>());
+  }
+}
+
+void require_right(const Json& results, const std::string& device) {
+  for (const Json& result : results) {
+    if (result["status"] == "ok") continue;
+    fail(ErrorKind::device, "the case '{}' on {} gave a wrong result", result["case"].get<std::string>(),
+         device);
+  }
+}
+
 void print_table(const DeviceInfo& device, const Json& json) {
   fmt::print("{}: {}\n{} int16 to float32; at the speed of a copy that takes {:.4f} ms\n", device.id,
              device.name, to_string(json["size"].get<Shape>()), json["floor_ms"].get<double>());
@@ -112,6 +146,7 @@ void print_table(const DeviceInfo& device, const Json& json) {
                  fmt::format("{:.2f}", result["floor_ratio"].get<double>())},
                 result["status"].get<std::string>());
   }
+  print_reads(json["reads"]);
 }
 
 }  // namespace
@@ -124,16 +159,14 @@ void bench_convert(const ConvertFlags& flags) {
     if (!image || image->shape() != size) image = random_image(ElementType::int16, size);
     if (!flags.json && !timed.empty()) std::puts("");
     timed.push_back(time_device(device, *image, flags.milliseconds));
+    timed.back()["reads"] = reads_of(device, *image, flags.milliseconds);
     if (!flags.json) print_table(device, timed.back());
   }
   const Json json{{"format", 1}, {"benchmark", "convert"}, {"devices", timed}};
   if (flags.json) std::puts(json.dump(2, ' ', false, Json::error_handler_t::replace).c_str());
   for (const Json& device : timed) {
-    for (const Json& result : device["results"]) {
-      if (result["status"] == "ok") continue;
-      fail(ErrorKind::device, "the {} conversion on {} gave a wrong result",
-           result["case"].get<std::string>(), device["id"].get<std::string>());
-    }
+    require_right(device["results"], device["id"]);
+    require_right(device["reads"], device["id"]);
   }
 }
 

@@ -61,11 +61,21 @@ FUNCTION ushort to_half_bits(double value) {
 
 #define TEXTURE unsigned long long
 
-// The raw bits of one texel, which has two channels if it is 8 bytes wide.
-FUNCTION ulong fetch_texel(TEXTURE texture, int index) {
-  uint low, high;
-  asm("{ .reg .u32 z, w; tex.1d.v4.u32.s32 {%0, %1, z, w}, [%2, {%3}]; }"
-      : "=r"(low), "=r"(high)
+FUNCTION QuadOf<uint> fetch_channels(TEXTURE texture, int index) {
+  QuadOf<uint> texel;
+  asm("tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
+      : "=r"(texel.x), "=r"(texel.y), "=r"(texel.z), "=r"(texel.w)
       : "l"(texture), "r"(index));
-  return (ulong)high << 32 | low;
+  return texel;
 }
+
+FUNCTION QuadOf<float> fetch_fractions(TEXTURE texture, int index) {
+  QuadOf<float> texel;
+  asm("tex.1d.v4.f32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
+      : "=f"(texel.x), "=f"(texel.y), "=f"(texel.z), "=f"(texel.w)
+      : "l"(texture), "r"(index));
+  return texel;
+}
+
+// An element of 8 bytes takes two channels.
+FUNCTION ulong join_channels(QuadOf<uint> texel) { return (ulong)texel.y << 32 | texel.x; }

@@ -44,10 +44,11 @@ FUNCTION ushort to_half_bits(double value) {
 #if defined(__IMAGE_SUPPORT__) && defined(INPUT_BITS_TYPE)
 #define TEXTURE __read_only image1d_buffer_t
 
-// The raw bits of one texel, which has four channels if it is 8 bytes wide.
-FUNCTION ulong fetch_texel(TEXTURE texture, int index) {
-  const uint4 texel = read_imageui(texture, index);
-  if (sizeof(INPUT_BITS_TYPE) < 8) return texel.x;
+FUNCTION uint4 fetch_channels(TEXTURE texture, int index) { return read_imageui(texture, index); }
+FUNCTION float4 fetch_fractions(TEXTURE texture, int index) { return read_imagef(texture, index); }
+
+// An element of 8 bytes takes four channels.
+FUNCTION ulong join_channels(uint4 texel) {
   return (ulong)(texel.w << 16 | texel.z) << 32 | texel.y << 16 | texel.x;
 }
 #endif

@@ -71,7 +71,7 @@ FUNCTION void load_singles(SHARED Real* tile, SOURCE source, Cursor first, Index
     Input samples[SINGLES_AT_ONCE];
     UNROLL for (int i = 0; i < SINGLES_AT_ONCE; ++i) {
       go_to_item(&reading, start + i, 1, first, y_stride, x_stride, inside, all_inside);
-      if (reading.is_loaded) samples[i] = read_stored(source, reading.cursor);
+      read_if(reading.is_loaded, source, reading.cursor, samples + i);
     }
     UNROLL for (int i = 0; i < SINGLES_AT_ONCE; ++i) {
       go_to_item(&writing, start + i, 1, first, y_stride, x_stride, inside, all_inside);

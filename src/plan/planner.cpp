@@ -104,6 +104,13 @@ void substitute(Candidates& candidates, Candidates timed) {
 
 void sort_by_time(Candidates& candidates) { std::ranges::stable_sort(candidates, {}, &Candidate::seconds); }
 
+/// Recipes with other parameters, and not just other values, work in another way.
+std::string form_of(const Candidate& candidate) {
+  std::string form = candidate.method;
+  for (const auto& [name, value] : candidate.parameters) form += ' ' + name;
+  return form;
+}
+
 /// Judged by the plain estimates, so that the verdict does not move as wisdom grows.
 std::map<std::string, double> best_estimates(const Search& search) {
   Candidates estimates = search.enumerate(search.problem.sizes);
@@ -135,9 +142,12 @@ Candidates measure_candidates(const Search& search, const Thoroughness& thorough
   const auto relative_estimates = best_estimates(search);
   Candidates shortlist;
   std::map<std::string, std::size_t> taken;
+  std::set<std::string> forms;
   for (const Candidate& each : candidates) {
     if (each.was_timed() || relative_estimates.at(each.method) > thoroughness.hopeless_ratio) continue;
-    if (taken[each.method]++ < thoroughness.recipes_per_method) shortlist.push_back(each);
+    const bool is_first_of_its_form = forms.insert(form_of(each)).second;
+    if (taken[each.method]++ < thoroughness.recipes_per_method || is_first_of_its_form)
+      shortlist.push_back(each);
   }
   if (!shortlist.empty()) {
     const std::vector<double> times = search.time(shortlist);

@@ -168,6 +168,14 @@ def test_bench_times_and_checks_each_case(faltung):
 
 
 @pytest.mark.parametrize("device", DEVICES)
+def test_bench_puts_loads_beside_the_texture_unit(faltung, device):
+    flags = ["--device", device, "--size", "70,90", "--milliseconds", 1, "--json"]
+    (timed,) = json.loads(faltung.run("bench", "convert", *flags))["devices"]
+    ways = [] if device == "cpu" else ["loads", "texture converting", "texture raw"]
+    assert [(row["case"], row["status"]) for row in timed["reads"]] == 2 * [(way, "ok") for way in ways]
+
+
+@pytest.mark.parametrize("device", DEVICES)
 def test_bench_convolves_from_host_to_host(faltung, device):
     flags = ["--size", "64,80", "--kernels", 3, "--methods", "direct", "--milliseconds", 1, "--json"]
     (sweep,) = json.loads(faltung.run("bench", "convolve", "--host", "--device", device, *flags))["devices"]
