@@ -1,8 +1,8 @@
 #include "plan/timing.hpp"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
+#include <cmath>
 #include <cstring>
 #include <random>
 
@@ -11,24 +11,28 @@
 
 namespace faltung {
 
-double time_on_device(const Device& device, const std::function<void()>& enqueue) {
+CallTimes time_calls(const Device& device, const std::function<void()>& enqueue, const Pace& pace) {
   const auto time_batch = [&](int calls) {
     const auto start = std::chrono::steady_clock::now();
     for (int call = 0; call < calls; ++call) enqueue();
     if (device.memory != Memory::host) as_accelerator(device).synchronize({});
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
   };
-  constexpr double batch_seconds = 2e-3;
-  constexpr double long_run_seconds = 0.1;
+  constexpr double steady_seconds = 0.1;
+  constexpr std::size_t least_batches = 3;
 
-  time_batch(1);
-  const double once = time_batch(1);
-  if (once > long_run_seconds) return once;
-  const int calls = static_cast<int>(std::clamp(batch_seconds / once, 1.0, 200.0));
-  std::array<double, 3> times{};
-  for (double& time : times) time = time_batch(calls);
+  const double first = time_batch(1);
+  double latest = time_batch(1);
+  if (latest > std::max(steady_seconds, pace.total_seconds)) return {first, latest};
+  std::vector<double> times;
+  for (double spent = 0; spent < pace.total_seconds || times.size() < least_batches;) {
+    const int calls =
+        static_cast<int>(std::min<double>(std::ceil(pace.batch_seconds / latest), pace.most_calls));
+    latest = times.emplace_back(time_batch(calls));
+    spent += latest * calls;
+  }
   std::ranges::sort(times);
-  return times[1];
+  return {first, times[times.size() / 2]};
 }
 
 Buffer random_buffer(const Device& device, ElementType type, std::int64_t count) {
