@@ -3,18 +3,15 @@
 
 #include "bench/convert.hpp"
 #include "bench/convolve.hpp"
+#include "bench/fft.hpp"
 #include "options.hpp"
 
-namespace {
-
-void add_devices_option(CLI::App& command, std::vector<std::string>& devices) {
+void faltung::bench::add_devices_option(CLI::App& command, std::vector<std::string>& devices) {
   command
       .add_option("--device", devices,
                   "Devices, such as cpu,cuda:0 [FALTUNG_DEVICE, or the CPU and every GPU]")
       ->delimiter(',');
 }
-
-}  // namespace
 
 void faltung::bench::add_sweep_flags(CLI::App& command, ConvolveFlags& flags) {
   add_devices_option(command, flags.devices);
@@ -26,6 +23,21 @@ void faltung::bench::add_sweep_flags(CLI::App& command, ConvolveFlags& flags) {
       ->delimiter(',');
   command.add_option("--dtype", flags.dtype, "The type of the image and of the result")
       ->check(CLI::IsMember({"int8", "uint8", "int16", "uint16", "float32", "float64"}))
+      ->capture_default_str();
+  cli::add_threads_option(command);
+}
+
+void faltung::bench::add_size_flags(CLI::App& command, FftFlags& flags) {
+  add_devices_option(command, flags.devices);
+  command
+      .add_option("--sizes", flags.sizes,
+                  "Sizes, such as 1000,2048x2048 [squares of 1024, 2048, 4096, 8192, 1000 and 1009]")
+      ->delimiter(',');
+  command.add_option("--batch", flags.batch, "How many arrays one call transforms")
+      ->check(CLI::Range(1, 1 << 30))
+      ->capture_default_str();
+  command.add_option("--dtype", flags.dtype, "The type of the samples; a real one takes the real transform")
+      ->check(CLI::IsMember({"complex64", "complex128", "float32", "float64"}))
       ->capture_default_str();
   cli::add_threads_option(command);
 }
@@ -44,7 +56,7 @@ void add_convert_case(CLI::App& parent) {
   const auto flags = std::make_shared<bench::ConvertFlags>();
   CLI::App& command =
       *parent.add_subcommand("convert", "Time int16 to float32: plain, transposed and unaligned");
-  add_devices_option(command, flags->devices);
+  bench::add_devices_option(command, flags->devices);
   add_value_option(command, "--size", "A,B",
                    "The image's extents [16384,16384 on a GPU; 4096,4096 on the CPU]",
                    [flags](const std::string& text) { flags->size = parse_integers(text); });
@@ -65,6 +77,18 @@ void add_convolve_case(CLI::App& parent) {
   command->callback([flags] { bench::bench_convolve(*flags); });
 }
 
+void add_fft_case(CLI::App& parent) {
+  const auto flags = std::make_shared<bench::FftFlags>();
+  CLI::App& command = *parent.add_subcommand("fft", "Compare faltung's FFT with each route to cuFFT");
+  bench::add_size_flags(command, *flags);
+  command.add_option("--routes", flags->routes, "Routes [all that the device has]")
+      ->delimiter(',')
+      ->check(CLI::IsMember(bench::route_names));
+  add_plan_option(command, flags->effort);
+  add_timing_flags(command, flags->milliseconds, flags->json);
+  command.callback([flags] { bench::bench_fft(*flags); });
+}
+
 }  // namespace
 
 void add_bench_command(CLI::App& program) {
@@ -73,6 +97,7 @@ void add_bench_command(CLI::App& program) {
   command->require_subcommand(1);
   add_convolve_case(*command);
   add_convert_case(*command);
+  add_fft_case(*command);
 }
 
 }  // namespace faltung::cli

@@ -43,6 +43,7 @@ void run(int argc, char** argv) {
   // In the order that --help lists them.
   add_convolve_command(program);
   add_convert_command(program);
+  add_fft_command(program);
   add_devices_command(program);
   add_bench_command(program);
   add_tune_command(program);

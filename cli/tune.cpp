@@ -6,9 +6,13 @@
 
 #include "bench/convolve.hpp"
 #include "bench/data.hpp"
+#include "bench/fft.hpp"
 #include "commands.hpp"
 #include "convolve/reduction.hpp"
 #include "convolve/search.hpp"
+#include "fft/reduction.hpp"
+#include "fft/search.hpp"
+#include "options.hpp"
 #include "plan/wisdom.hpp"
 #include "runtime/registry.hpp"
 
@@ -16,9 +20,27 @@ namespace faltung::cli {
 namespace {
 
 struct TuneFlags {
-  bench::ConvolveFlags problems;
+  bench::ConvolveFlags convolve;
+  bench::FftFlags fft;
   Thoroughness thoroughness{.recipes_per_method = 8, .ignore_wisdom = true};
 };
+
+/// Before anything is timed in vain.
+void announce_wisdom(const Device& device) {
+  const auto file = wisdom_file(device);
+  if (!file || !store_wisdom(device, {})) {
+    fail(ErrorKind::io, "{}: cannot store wisdom; set FALTUNG_CACHE_DIR to a folder of your own",
+         file.value_or("the cache folder").string());
+  }
+  fmt::print("{} ({}), wisdom in {}\n", device.info.id, device.info.name, file->string());
+}
+
+void measure_and_print(const Search& search, const Thoroughness& thoroughness) {
+  std::vector<Candidate> ranking = measure_candidates(search, thoroughness);
+  std::erase_if(ranking, [](const Candidate& candidate) { return !candidate.was_timed(); });
+  fmt::print("{}", format_ranking(ranking));
+  std::fflush(stdout);
+}
 
 void tune_kernel(const bench::Sweep& sweep, const Shape& kernel, const Thoroughness& thoroughness) {
   const Device& device = find_device(sweep.device.id);
@@ -33,24 +55,39 @@ void tune_kernel(const bench::Sweep& sweep, const Shape& kernel, const Thoroughn
       fmt::print("  {} cannot serve: {}\n", method, *objection);
       continue;
     }
-    const Search search = make_search(reduction.problem, reduction.taps, device, method);
-    std::vector<Candidate> ranking = measure_candidates(search, thoroughness);
-    std::erase_if(ranking, [](const Candidate& candidate) { return !candidate.was_timed(); });
-    fmt::print("{}", format_ranking(ranking));
-    std::fflush(stdout);
+    measure_and_print(make_search(reduction.problem, reduction.taps, device, method), thoroughness);
   }
 }
 
-void tune(const TuneFlags& flags) {
-  for (const bench::Sweep& sweep : bench::sweeps_for(flags.problems)) {
-    const Device& device = find_device(sweep.device.id);
-    const auto file = wisdom_file(device);
-    if (!store_wisdom(device, {})) {
-      fail(ErrorKind::io, "{}: cannot store wisdom; set FALTUNG_CACHE_DIR to a folder of your own",
-           file.value_or("the cache folder").string());
-    }
-    fmt::print("{} ({}), wisdom in {}\n", sweep.device.id, sweep.device.name, file->string());
+void tune_convolution(const TuneFlags& flags) {
+  for (const bench::Sweep& sweep : bench::sweeps_for(flags.convolve)) {
+    announce_wisdom(find_device(sweep.device.id));
     for (const Shape& kernel : sweep.kernels) tune_kernel(sweep, kernel, flags.thoroughness);
+  }
+}
+
+void tune_size(const bench::FftWork& work, const Device& device, const Thoroughness& thoroughness) {
+  const std::byte unread{};
+  fourier::Problem problem =
+      fourier::reduce(ConstView(&unread, work.type, work.shape()), work.options()).problem;
+  const auto tune = [&](std::string_view transform) {
+    fmt::print("{} {}, {}:\n", to_string(work.shape()), name_of(work.type), transform);
+    if (const auto objection = objection_to("native", problem, device))
+      return fmt::print("  native cannot serve: {}\n", *objection);
+    measure_and_print(make_search(problem, device, "native"), thoroughness);
+  };
+  if (!problem.is_real()) return tune("FFT");
+  tune("real FFT");
+  problem.kind = fourier::Kind::real_inverse;
+  tune("real inverse FFT");
+}
+
+void tune_fft(const TuneFlags& flags) {
+  const std::vector<bench::FftWork> all = bench::fft_work_for(flags.fft);
+  for (const DeviceInfo& info : bench::devices_for(flags.fft.devices)) {
+    const Device& device = find_device(info.id);
+    announce_wisdom(device);
+    for (const bench::FftWork& work : all) tune_size(work, device, flags.thoroughness);
   }
 }
 
@@ -60,12 +97,24 @@ void add_tune_command(CLI::App& program) {
   const auto flags = std::make_shared<TuneFlags>();
   CLI::App* command =
       program.add_subcommand("tune", "Time the planner's candidates and keep the times as wisdom");
-  bench::add_sweep_flags(*command, flags->problems);
-  command
-      ->add_option("--candidates", flags->thoroughness.recipes_per_method, "How many of each method to time")
-      ->check(CLI::Range(1, 1000))
-      ->capture_default_str();
-  command->callback([flags] { tune(*flags); });
+  command->require_subcommand(0, 1);
+  CLI::App* convolve = command->add_subcommand("convolve", "Only convolutions");
+  CLI::App* fft = command->add_subcommand("fft", "Only Fourier transforms");
+  bench::add_devices_option(*command, flags->convolve.devices);
+  add_threads_option(*command);
+  bench::add_sweep_flags(*convolve, flags->convolve);
+  bench::add_size_flags(*fft, flags->fft);
+  for (CLI::App* each : {command, convolve, fft}) {
+    each->add_option("--candidates", flags->thoroughness.recipes_per_method,
+                     "How many of each method to time")
+        ->check(CLI::Range(1, 1000))
+        ->capture_default_str();
+  }
+  command->callback([flags, convolve, fft] {
+    if (flags->fft.devices.empty()) flags->fft.devices = flags->convolve.devices;
+    if (!fft->parsed()) tune_convolution(*flags);
+    if (!convolve->parsed()) tune_fft(*flags);
+  });
 }
 
 }  // namespace faltung::cli

@@ -23,6 +23,8 @@ struct ConvolveFlags {
   bool json = false;
 };
 
+void add_devices_option(CLI::App& command, std::vector<std::string>& devices);
+
 /// The flags that say what to time, which `faltung tune` shares.
 void add_sweep_flags(CLI::App& command, ConvolveFlags& flags);
 

@@ -79,11 +79,11 @@ def test_edited_parameters_never_reach_a_solver(faltung):
 def test_measuring_works_where_nothing_can_be_stored(faltung):
     cache = {"FALTUNG_CACHE_DIR": "in.npy/cache"}
     assert "measured" in explain(faltung, "--plan", "measure", environment=cache)
-    assert "cannot store wisdom" in faltung.refuse("tune", *SWEEP, status=1, environment=cache)
+    assert "cannot store wisdom" in faltung.refuse("tune", "convolve", *SWEEP, status=1, environment=cache)
 
 
 def test_tune_stores_what_convolve_then_uses(faltung):
-    text = faltung.run("tune", *SWEEP, "--candidates", 1)
+    text = faltung.run("tune", "convolve", *SWEEP, "--candidates", 1)
     assert str(wisdom_file(faltung)) in text
     wisdom = json.loads(wisdom_file(faltung).read_text())
     assert wisdom["format"] == 1
@@ -97,7 +97,7 @@ def test_tune_stores_what_convolve_then_uses(faltung):
 
 
 def test_tunes_that_run_at_once_keep_each_others_times(faltung):
-    runs = [faltung.start("tune", "--size", "64,80", "--kernels", taps) for taps in range(2, 6)]
+    runs = [faltung.start("tune", "convolve", "--size", "64,80", "--kernels", taps) for taps in range(2, 6)]
     assert [(run.communicate()[1], run.returncode) for run in runs] == [("", 0)] * 4
     assert len(json.loads(wisdom_file(faltung).read_text())["problems"]) == 4
 
@@ -124,7 +124,7 @@ def test_bench_says_which_method_cannot_serve(faltung):
     assert text.count("direct on cpu (") == 2
 
 
-@pytest.mark.parametrize("command", [["tune"], ["bench", "convolve"]])
+@pytest.mark.parametrize("command", [["tune", "convolve"], ["bench", "convolve"]])
 @pytest.mark.parametrize(
     ("flag", "cause"),
     [

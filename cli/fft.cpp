@@ -1,0 +1,82 @@
+#include "faltung/fft.hpp"
+
+#include <CLI/CLI.hpp>
+#include <chrono>
+
+#include "core/layout.hpp"
+#include "io/naming.hpp"
+#include "options.hpp"
+#include "output.hpp"
+
+namespace faltung::cli {
+namespace {
+
+struct Request {
+  std::string input;
+  std::string output;
+  std::optional<io::RawLayout> raw;
+  FftOptions options{.expected_runs = 1};
+  bool explain = false;
+};
+
+void run(const Request& request) {
+  io::ImageReader reader(request.input, request.raw);
+  const io::ImageHeader& header = reader.header();
+  const Array input = io::naming(request.input, [&] { return Array(header.type, header.shape); });
+  const auto make_plan = [&](Effort effort) {
+    FftOptions options = request.options;
+    options.effort = effort;
+    return io::naming(request.input, [&] { return FftPlan(input, options); });
+  };
+  // An impossible output or a damaged input is refused before any time goes into measuring.
+  FftPlan plan = make_plan(Effort::estimate);
+  if (io::format_of_name(request.output) == io::Format::png)
+    reject("{}: PNG cannot hold {}; write .npy or .tif", request.output, name_of(plan.output_type()));
+  // Pixel sizes and world coordinates would be wrong in the other domain, so only the axes' names carry over.
+  Output output(request.output, {plan.output_shape(), plan.output_type(), header.axes});
+  reader.read(Shape(input.rank(), 0), input);
+  if (request.options.effort == Effort::measure) plan = make_plan(Effort::measure);
+
+  const bool in_place = plan.output_shape() == input.shape() && plan.output_type() == input.type();
+  const Array result =
+      in_place ? input
+               : io::naming(request.input, [&] { return Array(plan.output_type(), plan.output_shape()); });
+  const auto start = std::chrono::steady_clock::now();
+  io::naming(request.input, [&] { plan.run(input, result); });
+  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+  output.write(result);
+  output.commit();
+  if (request.explain)
+    fmt::print("{}ran {} on {} in {:.3f} ms\n", plan.explain(), plan.method(), plan.device(), time.count());
+}
+
+}  // namespace
+
+void add_fft_command(CLI::App& program) {
+  const auto request = std::make_shared<Request>();
+  FftOptions& options = request->options;
+  CLI::App& command =
+      *program.add_subcommand("fft", "Take the Fourier transform of an image, as NumPy's fftn");
+  command.add_option("IN", request->input, "A TIFF, PNG, FITS, .npy or raw file")->required()->type_name("");
+  command
+      .add_option("-o,--output", request->output, "The result: .npy, .tif or .raw, or .fits if it is real")
+      ->required()
+      ->type_name("OUT");
+  command.add_flag("--inverse", options.inverse, "From frequencies to samples");
+  command.add_flag("--real", options.real, "The samples are real, and the last axis has n/2 + 1 frequencies");
+  add_axes_option(command, "The axes to transform, slowest is 0; by default all", options.axes);
+  add_value_option(command, "--shape", "A,B", "The length along each of the axes: cut, or pad with zeros",
+                   [&options](const std::string& text) { options.shape = parse_integers(text); });
+  add_choice_option(command, "--norm", {"backward", "ortho", "forward"},
+                    "Divide the inverse by n, both by its root, or the forward by n", options.norm);
+  add_value_option(command, "--method", "auto|native|cufft", "How to compute it; auto is native",
+                   [&options](const std::string& text) { options.method = text; });
+  add_plan_option(command, options.effort);
+  add_device_option(command, options.device);
+  add_threads_option(command);
+  command.add_flag("--explain", request->explain, "Print the candidates, the choice and the time");
+  add_raw_options(command, request->raw);
+  command.callback([request] { run(*request); });
+}
+
+}  // namespace faltung::cli
