@@ -1,10 +1,10 @@
 """Prints run.py's results as Markdown tables, and draws the crossover plot."""
 
 import argparse
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from results import BOUNDARIES, METHODS, Results, shape_text
+from results import BOUNDARIES, FFT_ROUTES, FFT_THREADS, METHODS, Results, shape_text
 
 Kernel = tuple[int, ...]
 Times = Mapping[Kernel, float]
@@ -35,13 +35,13 @@ def markdown(title: str, caption: str, rows: list[list[str]]) -> str:
     return "\n".join([f"### {title}", "", caption, "", *(f"| {' | '.join(row)} |" for row in rows)])
 
 
-def table(title: str, caption: str, columns: Mapping[str, Column]) -> Iterator[str]:
-    """One row for each kernel, squares first. Empty columns are left out, and so is an empty table."""
+def table(title: str, caption: str, columns: Mapping[str, Column], heading: str = "Kernel") -> Iterator[str]:
+    """One row for each shape, squares first. Empty columns are left out, and so is an empty table."""
     columns = {name: column for name, column in columns.items() if column}
     kernels = {kernel for column in columns.values() for kernel in column}
     if not kernels:
         return
-    rows = [["Kernel", *columns], ["---"] + ["---:"] * len(columns)]
+    rows = [[heading, *columns], ["---"] + ["---:"] * len(columns)]
     for kernel in sorted(kernels, key=lambda shape: (len(set(shape)), shape)):
         rows.append([shape_text(kernel), *(column.get(kernel, "") for column in columns.values())])
     yield markdown(title, caption, rows)
@@ -127,11 +127,26 @@ def cpu_table(results: Results) -> Iterator[str]:
     return table("CPU, one thread", setting(results, "cpu 1"), columns)
 
 
+def fft_tables(results: Results, title: str, names: Sequence[str], peers: Sequence[str]) -> Iterator[str]:
+    """Times and errors of `names`. The first is compared with each of `peers`."""
+    rows = {name: results.fft.get(name, []) for name in names}
+    times = {name: {tuple(row["size"]): row["ms"] for row in rows[name]} for name in names}
+    columns = {name: milliseconds(times[name]) for name in names}
+    columns |= {f"{peer} / {names[0]}": ratios(times[peer], times[names[0]]) for peer in peers}
+    device = next((row["name"] for name in names for row in rows[name]), "")
+    yield from table(title, f"{device}, complex64 in place, in ms.", columns, "Size")
+    errors = {name: {tuple(row["size"]): f"{row['error']:.1e}" for row in rows[name]} for name in names}
+    yield from table(f"{title}: errors", "Relative to float64, in the L2 norm.", errors, "Size")
+
+
 def sections(results: Results) -> Iterator[str]:
     yield from table("GPU", setting(results, "main"), beside_peers(results, "main"))
     yield from table("GPU, small image", setting(results, "small"), beside_peers(results, "small"))
     for make in (methods_table, variations_table, first_call_table, scratch_table, others_table, cpu_table):
         yield from make(results)
+    yield from fft_tables(results, "FFT on the GPU", [*FFT_ROUTES, "VkFFT", "clFFT"], ["cuFFT", "VkFFT"])
+    cpu_peers = ["scipy.fft", "FFTW"]
+    yield from fft_tables(results, "FFT on the CPU", [*FFT_THREADS, *cpu_peers], cpu_peers)
     if results.notices:
         yield "\n".join(["### Notices", "", *(f"- {notice}" for notice in results.notices)])
 

@@ -10,6 +10,16 @@ BOUNDARIES = ("nearest", "reflect", "mirror", "wrap")
 METHODS = ("direct", "texture", "tile-fft", "fft")
 VOLUME_KERNELS = (3, 7, 31)
 HOST_KERNEL = 15
+# The API and the route of `faltung bench fft`.
+FFT_ROUTES = {
+    "faltung, OpenCL": ("opencl", "native"),
+    "faltung, CUDA": ("cuda", "native"),
+    "cuFFT": ("cuda", "cufft"),
+    "cuFFT, shared `cl_mem`": ("opencl", "cufft-shared"),
+    "cuFFT, staged `cl_mem`": ("opencl", "cufft-staged"),
+    "cuFFT, through the host": ("opencl", "cufft-host"),
+}
+FFT_THREADS = {"faltung": 1, "faltung, two threads": 2}
 
 
 def shape_text(shape: Iterable[int]) -> str:
@@ -77,6 +87,13 @@ class PeerTime(TypedDict):
     error: float
 
 
+class FftTime(TypedDict):
+    size: list[int]
+    name: str  # Of the device.
+    ms: float
+    error: float
+
+
 @dataclass
 class Results:
     sweeps: dict[str, Sweep] = field(default_factory=dict)
@@ -84,6 +101,8 @@ class Results:
     peers: dict[str, list[PeerTime]] = field(default_factory=dict)
     # Milliseconds by a title from `Work`, and then by "faltung", "Copy" or a peer's name.
     others: dict[str, dict[str, float]] = field(default_factory=dict)
+    # By a key of FFT_ROUTES or FFT_THREADS, or by a peer's name.
+    fft: dict[str, list[FftTime]] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
 
     @classmethod
@@ -95,6 +114,7 @@ class Results:
             merged.sweeps |= part.sweeps
             merged.peers |= part.peers
             merged.others |= part.others
+            merged.fft |= part.fft
             merged.notices += part.notices
         return merged
 

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,12 +14,26 @@ from pathlib import Path
 from typing import Any
 
 from peers import CPU_PEERS, GPU_PEERS
-from results import BOUNDARIES, HOST_KERNEL, METHODS, VOLUME_KERNELS, PeerTime, Results, Work
+from results import (
+    BOUNDARIES,
+    FFT_ROUTES,
+    FFT_THREADS,
+    HOST_KERNEL,
+    METHODS,
+    VOLUME_KERNELS,
+    FftTime,
+    PeerTime,
+    Results,
+    Work,
+    shape_text,
+)
 
 FOLDER = Path(__file__).resolve().parent
 KERNELS = (3, 5, 7, 11, 15, 21, 31, 63, 127, 255)
 FIRST_CALL_KERNELS = (7, 15, 255)
 CPU_MILLISECONDS = 200
+FFT_MILLISECONDS = 100
+AWKWARD_FFT_SIDES = (1000, 1009)
 PEER_ERROR_LIMIT = 1e-4
 
 
@@ -57,21 +72,29 @@ class Benchmark:
             self.notice(f"{name}: {lines[-1] if lines else f'exit status {done.returncode}'}")
         return done.stdout, done.returncode == 0
 
+    def gpu_under(self, api: str) -> str:
+        return self.gpu if self.gpu.startswith(api) else api
+
     def has_gpu(self, name: str) -> bool:
         devices = json.loads(subprocess.check_output([self.program, "devices", "--json"]))
         return any(
             device["id"] == name or (device["id"] == f"{name}:0" and device["is_gpu"]) for device in devices
         )
 
-    def bench(self, name: str, case: str, flags: dict[str, object], variables: dict[str, str]) -> Any:
-        """What `faltung bench` reports for the one device in `flags`, or None."""
+    def report(self, name: str, case: str, flags: dict[str, object], variables: dict[str, str]) -> Any:
+        """What `faltung bench` prints for the one device in `flags`, or None."""
         if flags["device"] != "cpu" and not self.has_gpu(str(flags["device"])):
             self.notice(f"{name}: skipped, since there is no GPU '{flags['device']}'")
             return None
         words = [f"--{key}" if value is True else f"--{key}={value}" for key, value in flags.items()]
         output, succeeded = self.output_of(name, [self.program, "bench", case, "--json", *words], variables)
         self.failed |= not succeeded
-        return json.loads(output)["devices"][0] if output else None
+        return json.loads(output) if output else None
+
+    def bench(self, name: str, case: str, flags: dict[str, object], variables: dict[str, str]) -> Any:
+        """The device's part of the report, or None."""
+        report = self.report(name, case, flags, variables)
+        return report and report["devices"][0]
 
     def sweep(self, name: str, variables: dict[str, str] | None = None, **flags: object) -> None:
         """One `faltung bench convolve`; by default `auto` on the GPU at the full size."""
@@ -111,6 +134,33 @@ class Benchmark:
                 if not row["error"] < PEER_ERROR_LIMIT:
                     self.notice(f"{peer}: relative error {row['error']:.1e} at K = {row['kernel']}")
                 self.results.peers.setdefault(sweeps[row["side"]], []).append(row)
+
+    def fft_rows(self, sides: Sequence[int], **flags: object) -> list[Any]:
+        sizes = joined(f"{side}x{side}" for side in sides)
+        report = self.report(f"FFT on {flags['device']}", "fft", {"sizes": sizes, **flags}, {})
+        return report["results"] if report else []
+
+    def record_fft(self, title: str, rows: Iterable[Any]) -> None:
+        """Keeps the right results, and leaves a notice for each of the others."""
+        for row in rows:
+            error = row.get("error")
+            if error is not None and error < PEER_ERROR_LIMIT and row.get("status", "ok") == "ok":
+                timed = FftTime(size=row["size"], name=row["name"], ms=row["ms"], error=error)
+                self.results.fft.setdefault(title, []).append(timed)
+            else:
+                self.notice(f"{title} at {shape_text(row['size'])}: {row.get('reason', 'a wrong result')}")
+
+    def time_fft_peer(self, peer: str, command: list[str], sides: Sequence[int], milliseconds: int) -> None:
+        arguments = map(str, [milliseconds, *sides])
+        output, _ = self.output_of(f"{peer} is incomplete or absent", [*command, *arguments], {})
+        self.record_fft(peer, (json.loads(line) for line in output.splitlines() if line.startswith(b"{")))
+
+    def time_built_fft_peer(self, peer: str, sides: Sequence[int], milliseconds: int) -> None:
+        name = f"time_{peer.lower()}"
+        if program := shutil.which(name, path=FOLDER.parent / "build/fft-peers") or shutil.which(name):
+            self.time_fft_peer(peer, [program], sides, milliseconds)
+        else:
+            self.notice(f"{peer}: skipped, since {name} is neither in build/fft-peers nor on the PATH")
 
 
 def methods(benchmark: Benchmark) -> None:
@@ -183,6 +233,36 @@ def cpu(benchmark: Benchmark) -> None:
     benchmark.time_peers(CPU_PEERS, {benchmark.small_side: "cpu 1"}, CPU_MILLISECONDS)
 
 
+def gpu_fft_sides(benchmark: Benchmark) -> list[int]:
+    return [*(benchmark.side // divisor for divisor in (8, 4, 2, 1)), *AWKWARD_FFT_SIDES]
+
+
+def fft(benchmark: Benchmark) -> None:
+    for api in ("opencl", "cuda"):
+        device = benchmark.gpu_under(api)
+        rows = benchmark.fft_rows(gpu_fft_sides(benchmark), device=device, milliseconds=FFT_MILLISECONDS)
+        for title, route in FFT_ROUTES.items():
+            benchmark.record_fft(title, (row for row in rows if (api, row["route"]) == route))
+
+
+def fft_peers(benchmark: Benchmark) -> None:
+    if not benchmark.has_gpu(benchmark.gpu_under("opencl")):
+        benchmark.notice("VkFFT and clFFT: skipped, since there is no GPU 'opencl'")
+        return
+    for peer in ("VkFFT", "clFFT"):
+        benchmark.time_built_fft_peer(peer, gpu_fft_sides(benchmark), FFT_MILLISECONDS)
+
+
+def fft_cpu(benchmark: Benchmark) -> None:
+    sides = [*(benchmark.side // divisor for divisor in (32, 16, 8, 4, 2)), *AWKWARD_FFT_SIDES]
+    for title, threads in FFT_THREADS.items():
+        rows = benchmark.fft_rows(sides, device="cpu", threads=threads, milliseconds=CPU_MILLISECONDS)
+        benchmark.record_fft(title, rows)
+    scipy = [sys.executable, str(FOLDER / "time_scipy_fft.py")]
+    benchmark.time_fft_peer("scipy.fft", scipy, sides, CPU_MILLISECONDS)
+    benchmark.time_built_fft_peer("FFTW", sides, CPU_MILLISECONDS)
+
+
 SECTIONS: dict[str, Callable[[Benchmark], None]] = {
     section.__name__.replace("_", "-"): section
     for section in (
@@ -197,6 +277,9 @@ SECTIONS: dict[str, Callable[[Benchmark], None]] = {
         volume,
         host,
         cpu,
+        fft,
+        fft_peers,
+        fft_cpu,
     )
 }
 
