@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(cpu_tests ${sources})
 target_include_directories(cpu_tests PRIVATE ..)
-target_link_libraries(cpu_tests PRIVATE faltung_internal PkgConfig::highway GTest::gtest_main)
+target_link_libraries(cpu_tests PRIVATE faltung_internal faltung_reference PkgConfig::highway GTest::gtest_main)
 add_test(NAME cpu COMMAND cpu_tests)

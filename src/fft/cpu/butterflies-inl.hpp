@@ -8,6 +8,9 @@
 #define FALTUNG_FFT_CPU_BUTTERFLIES_INL
 #endif
 
+#include <array>
+#include <numbers>
+
 #include "runtime/cpu/targets.hpp"
 // Highway comes after the choice of targets.
 #include <hwy/highway.h>
@@ -173,6 +176,44 @@ HWY_INLINE void dft(Complex<T> (&x)[16]) {
     x[k] = add(even[k], low);
     x[k + 8] = sub(even[k], low);
     quarter_turns(even[k + 4], high, x[k + 4], x[k + 12]);
+  }
+}
+
+/// The cosine and the sine of each multiple of 2 pi / Order, by their series.
+template <int Order>
+constexpr auto circle = [] {
+  std::array<std::array<double, 2>, Order> points{};
+  for (int k = 0; k < Order; ++k) {
+    const long double angle = 2 * std::numbers::pi_v<long double> * (2 * k < Order ? k : k - Order) / Order;
+    long double sums[2] = {};
+    long double term = 1;
+    for (int power = 0; power < 40; term *= angle / ++power) sums[power % 2] += power % 4 < 2 ? term : -term;
+    points[k] = {static_cast<double>(sums[0]), static_cast<double>(sums[1])};
+  }
+  return points;
+}();
+
+/// Mirrored inputs share a cosine and have opposite sines, and so do mirrored outputs.
+template <class T, int Order>
+requires(Order > 5 && Order % 2 == 1) HWY_INLINE void dft(Complex<T> (&x)[Order]) {
+  constexpr int half = Order / 2;
+  const Complex<T> first = x[0];
+  Complex<T> sums[half];
+  Complex<T> differences[half];
+  FALTUNG_UNROLL for (int j = 1; j <= half; ++j) {
+    sums[j - 1] = add(x[j], x[Order - j]);
+    differences[j - 1] = sub(x[j], x[Order - j]);
+    x[0] = add(x[0], sums[j - 1]);
+  }
+  FALTUNG_UNROLL for (int k = 1; k <= half; ++k) {
+    const double sine = circle<Order>[k][1];
+    Complex<T> even = add_scaled(first, circle<Order>[k][0], sums[0]);
+    Complex<T> odd = differences[0];
+    FALTUNG_UNROLL for (int j = 2; j <= half; ++j) {
+      even = add_scaled(even, circle<Order>[j * k % Order][0], sums[j - 1]);
+      odd = add_scaled(odd, circle<Order>[j * k % Order][1] / sine, differences[j - 1]);
+    }
+    quarter_turns(even, sine, odd, x[k], x[Order - k]);
   }
 }
 

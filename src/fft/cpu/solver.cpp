@@ -1,122 +1,127 @@
-// Transforms one line at a time in float64: by radix 2, and by Bluestein's method at other lengths.
+// A transform goes axis by axis: the first from the input to the output, and the others in place there. A
+// real inverse does its real axis last, and the others in a spectrum of its own, which spares the input.
 
 #include "fft/solver.hpp"
 
-#include <bit>
-#include <cmath>
+#include <algorithm>
+#include <functional>
 
 #include "core/layout.hpp"
-#include "fft/cpu/roots.hpp"
+#include "fft/cpu/axis_transform.hpp"
+#include "fft/cpu/sweep.hpp"
 
 namespace faltung::cpu {
 namespace {
 
-using Line = std::vector<std::complex<double>>;
+using fourier::Kind;
 
-void transform_power_of_two(Line& x) {
-  const std::int64_t n = std::ssize(x);
-  const Roots roots(n);
-  Line y(n);
-  for (std::int64_t run = 1; run < n; run *= 2, x.swap(y)) {
-    for (std::int64_t first = 0; first < n / 2; first += run) {
-      const std::complex<double> root = roots[first];
-      for (std::int64_t at = first; at < first + run; ++at) {
-        y[first + at] = x[at] + x[at + n / 2];
-        y[first + at + run] = (x[at] - x[at + n / 2]) * root;
-      }
-    }
+struct Step {
+  int axis;
+  AxisPlan plan;
+};
+
+/// Complex axes of one element change nothing, and are left out unless no other would copy the input.
+std::vector<int> axes_in_turn(const fourier::Problem& problem) {
+  std::vector<int> axes(problem.axes.begin(), problem.axes.end() - (problem.is_real() ? 1 : 0));
+  std::erase_if(axes, [&](int axis) { return problem.shape[axis] == 1; });
+  std::ranges::sort(axes, std::greater{});
+  if (problem.is_real() || axes.empty()) {
+    axes.insert(problem.kind == Kind::real_inverse ? axes.end() : axes.begin(), problem.axes.back());
   }
+  return axes;
 }
 
-void transform(Line& x) {
-  if (std::has_single_bit(x.size())) return transform_power_of_two(x);
-  const std::int64_t n = std::ssize(x);
-  const Roots roots(2 * n);
-  Line filter(std::bit_ceil(2 * x.size()));
-  const std::int64_t m = std::ssize(filter);
-  x.resize(m);
-  for (std::int64_t j = 0; j < n; ++j) {
-    x[j] *= roots[j * j % (2 * n)];
-    filter[j] = filter[(m - j) % m] = std::conj(roots[j * j % (2 * n)]);
+std::vector<Step> steps_of(const fourier::Problem& problem, const Device& device) {
+  const std::vector<int> axes = axes_in_turn(problem);
+  const Shape spectrum = problem.spectrum_shape();
+  const Kind complex_kind = problem.is_inverse() ? Kind::inverse : Kind::forward;
+  std::vector<Step> steps;
+  for (const int axis : axes) {
+    const LineProblem lines{.kind = axis == problem.axes.back() ? problem.kind : complex_kind,
+                            .length = problem.shape[axis],
+                            .lines = element_count(spectrum) / spectrum[axis],
+                            .scale = axis == axes.back() ? problem.scale : 1};
+    const bool are_columns = element_count(std::span(spectrum).subspan(axis + 1)) > 1;
+    steps.push_back({axis, plan_axis(lines, are_columns, problem.real_type, device)});
   }
-  transform_power_of_two(x);
-  transform_power_of_two(filter);
-  for (std::int64_t k = 0; k < m; ++k) x[k] = std::conj(x[k] * filter[k]) / static_cast<double>(m);
-  transform_power_of_two(x);
-  x.resize(n);
-  for (std::int64_t k = 0; k < n; ++k) x[k] = std::conj(x[k]) * roots[k * k % (2 * n)];
-}
-
-std::int64_t line_offset(const ConstView& view, int axis, std::int64_t line) {
-  std::int64_t offset = 0;
-  for (int other = static_cast<int>(view.rank()); other-- > 0;) {
-    if (other == axis) continue;
-    offset += line % view.shape()[other] * view.strides()[other];
-    line /= view.shape()[other];
-  }
-  return offset;
+  return steps;
 }
 
 template <class T>
-void transform_axis(const ConstView& input, const View& out, int axis, bool inverse, double scale) {
-  const bool reads_reals = input.type() == element_type_of<T>();
-  const bool writes_reals = out.type() == element_type_of<T>();
-  const std::int64_t given = input.shape()[axis];
-  const std::int64_t n = std::max(given, out.shape()[axis]);
-  const double sign = inverse ? -1 : 1;
-  Line x(n);
-  for (std::int64_t line = 0; line < input.size() / given; ++line) {
-    const std::byte* from = input.data() + line_offset(input, axis, line);
-    for (std::int64_t j = 0; j < given; ++j, from += input.strides()[axis]) {
-      const T* parts = reinterpret_cast<const T*>(from);
-      x[j] = {parts[0], reads_reals || (writes_reals && 2 * j % n == 0) ? 0 : sign * parts[1]};
-    }
-    for (std::int64_t j = given; j < n; ++j) x[j] = std::conj(x[n - j]);
-    transform(x);
-    std::byte* to = out.data() + line_offset(out, axis, line);
-    for (std::int64_t k = 0; k < out.shape()[axis]; ++k, to += out.strides()[axis]) {
-      T* parts = reinterpret_cast<T*>(to);
-      parts[0] = static_cast<T>(scale * x[k].real());
-      if (!writes_reals) parts[1] = static_cast<T>(sign * scale * x[k].imag());
-    }
-  }
-}
-
-template <class T>
-class LineExecutor final : public fourier::Executor {
+class BundledTransform final : public AxisTransform<T> {
  public:
-  explicit LineExecutor(const fourier::Problem& problem)
-      : problem_(problem),
-        spectrum_(problem.kind == fourier::Kind::real_inverse ? element_count(problem.spectrum_shape()) : 0) {
+  explicit BundledTransform(const AxisPlan& plan)
+      : sweep_(plan.problem, false), panels_(sweep_.panel_size()), seconds_(plan.seconds) {}
+
+  void run(const T* input, T* out, const Lines& lines) override {
+    sweep_.run(input, out, lines, panels_, seconds_);
+  }
+  [[nodiscard]] std::int64_t bytes() const override { return sweep_.bytes() + panels_.bytes(); }
+
+ private:
+  Sweep<T> sweep_;
+  WorkerMemory<T> panels_;
+  double seconds_;
+};
+
+template <class T>
+std::unique_ptr<AxisTransform<T>> make_transform(const AxisPlan& plan) {
+  if (plan.method == AxisMethod::split) return make_split_transform<T>(plan);
+  if (plan.method == AxisMethod::chirp) return make_chirp_transform<T>(plan);
+  return std::make_unique<BundledTransform<T>>(plan);
+}
+
+template <class T>
+class AxesExecutor final : public fourier::Executor {
+ public:
+  AxesExecutor(const fourier::Problem& problem, const Device& device) {
+    for (const Step& step : steps_of(problem, device))
+      steps_.emplace_back(step.axis, make_transform<T>(step.plan));
+    if (problem.kind != Kind::real_inverse || steps_.size() == 1) return;
+    spectrum_bytes_ = element_count(problem.spectrum_shape()) * std::int64_t{sizeof(std::complex<T>)};
+    spectrum_memory_ = allocate_host(spectrum_bytes_);
+    spectrum_.emplace(static_cast<std::complex<T>*>(spectrum_memory_.get()), problem.spectrum_shape());
   }
 
   void run(const ConstView& input, const View& out, Stream /*stream*/) override {
-    std::vector<int> axes = problem_.axes;
-    if (spectrum_.empty()) std::swap(axes.front(), axes.back());
-    const View between = spectrum_.empty() ? out : View(spectrum_.data(), problem_.spectrum_shape());
-    for (const int axis : axes) {
-      const bool is_last = axis == axes.back();
-      transform_axis<T>(axis == axes.front() ? input : between, is_last ? out : between, axis,
-                        problem_.is_inverse(), is_last ? problem_.scale : 1);
+    const ConstView* from = &input;
+    for (const auto& [axis, transform] : steps_) {
+      const View& to = spectrum_ && axis != steps_.back().first ? *spectrum_ : out;
+      transform->run(reinterpret_cast<const T*>(from->data()), reinterpret_cast<T*>(to.data()),
+                     lines_along(axis, *from, to, sizeof(T)));
+      from = &to;
     }
   }
 
-  [[nodiscard]] std::int64_t scratch_bytes() const override { return spectrum_.size() * 2 * sizeof(T); }
+  [[nodiscard]] std::int64_t scratch_bytes() const override {
+    std::int64_t bytes = spectrum_bytes_;
+    for (const auto& [axis, transform] : steps_) bytes += transform->bytes();
+    return bytes;
+  }
 
  private:
-  fourier::Problem problem_;
-  std::vector<std::complex<T>> spectrum_;
+  std::vector<std::pair<int, std::unique_ptr<AxisTransform<T>>>> steps_;
+  std::int64_t spectrum_bytes_ = 0;
+  std::shared_ptr<void> spectrum_memory_;
+  std::optional<View> spectrum_;
 };
 
-std::vector<Recipe> recipes(const fourier::Problem& problem, const Device& /*device*/) {
-  const auto points = static_cast<double>(element_count(problem.shape));
-  return {{{}, 2e-9 * points * std::log2(2 * points)}};
+std::vector<Recipe> recipes(const fourier::Problem& problem, const Device& device) {
+  double seconds = 0;
+  for (const auto& [axis, plan] : steps_of(problem, device)) {
+    // A few threads use up the memory's bandwidth, which the rates give for one.
+    constexpr double saturating_threads = 4;
+    seconds += std::max(Schedule(plan.jobs, plan.seconds).elapsed_seconds(device.info.compute_units),
+                        plan.traffic_seconds / saturating_threads);
+  }
+  return {{{}, seconds}};
 }
 
 std::unique_ptr<fourier::Executor> build(const fourier::Problem& problem, const Parameters& /*parameters*/,
-                                         const Device& /*device*/) {
-  if (problem.real_type == ElementType::float64) return std::make_unique<LineExecutor<double>>(problem);
-  return std::make_unique<LineExecutor<float>>(problem);
+                                         const Device& device) {
+  if (problem.real_type == ElementType::float64)
+    return std::make_unique<AxesExecutor<double>>(problem, device);
+  return std::make_unique<AxesExecutor<float>>(problem, device);
 }
 
 }  // namespace

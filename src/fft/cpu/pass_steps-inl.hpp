@@ -1,0 +1,100 @@
+// What the loops over memory are made of: loads, stores, butterflies in place and transposes. Highway
+// includes this file once for each instruction set.
+
+#if defined(FALTUNG_FFT_CPU_PASS_STEPS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef FALTUNG_FFT_CPU_PASS_STEPS_INL
+#undef FALTUNG_FFT_CPU_PASS_STEPS_INL
+#else
+#define FALTUNG_FFT_CPU_PASS_STEPS_INL
+#endif
+
+#include <cstdint>
+
+#include "fft/cpu/butterflies-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace faltung::cpu::HWY_NAMESPACE {
+
+enum class Twiddles { none, scalars, vectors };
+
+/// For a vector that is used more than once.
+template <class T>
+HWY_INLINE Vector<T> load(const T* address) {
+  Vector<T> vector = hn::Load(hn::ScalableTag<T>(), address);
+  FALTUNG_KEEP_IN_REGISTER(vector);
+  return vector;
+}
+
+template <class T>
+HWY_INLINE Complex<T> load(const T* re, const T* im) {
+  return {load(re), load(im)};
+}
+
+template <class T>
+HWY_INLINE void store(Complex<T> value, T* re, T* im) {
+  hn::Store(value.re, hn::ScalableTag<T>(), re);
+  hn::Store(value.im, hn::ScalableTag<T>(), im);
+}
+
+template <Twiddles Kind, class T>
+HWY_INLINE Complex<T> twiddled(Complex<T> value, const T* twiddles, int leg) {
+  if (Kind == Twiddles::none || leg == 0) return value;
+  const hn::ScalableTag<T> d;
+  const T* const twiddle = twiddles + 2 * (leg - 1) * (Kind == Twiddles::vectors ? lanes<T> : 1);
+  if (Kind == Twiddles::vectors) return mul(value, load(twiddle, twiddle + lanes<T>));
+  return mul(value, {hn::Set(d, twiddle[0]), hn::Set(d, twiddle[1])});
+}
+
+/// The inverse takes `re` and `im` swapped, which conjugates the twiddles too.
+template <int Radix, bool Inverse, Twiddles Kind, class T>
+HWY_INLINE void butterfly(T* re, T* im, std::int64_t pitch, const T* twiddles) {
+  Complex<T> x[Radix];
+  FALTUNG_UNROLL for (int leg = 0; leg < Radix; ++leg) {
+    x[leg] = load(re + leg * pitch, im + leg * pitch);
+    if (Inverse) x[leg] = twiddled<Kind>(x[leg], twiddles, leg);
+  }
+  dft(x);
+  FALTUNG_UNROLL for (int leg = 0; leg < Radix; ++leg) {
+    store(Inverse ? x[leg] : twiddled<Kind>(x[leg], twiddles, leg), re + leg * pitch, im + leg * pitch);
+  }
+}
+
+/// Transposes a square of lanes by log2(Count) perfect shuffles.
+template <class T, int Count>
+HWY_INLINE void transpose(Vector<T> (&v)[Count]) {
+#if HWY_TARGET == HWY_AVX2
+  // Shuffles are cheap only within a half, so the halves are exchanged once and then transposed side by side.
+  const hn::ScalableTag<T> d;
+  constexpr int half = Count / 2;
+  Vector<T> w[Count];
+  FALTUNG_UNROLL for (int k = 0; k < half; ++k) {
+    w[k] = hn::ConcatLowerLower(d, v[k + half], v[k]);
+    w[k + half] = hn::ConcatUpperUpper(d, v[k + half], v[k]);
+  }
+  FALTUNG_UNROLL for (int round = 1; round < half; round *= 2) {
+    FALTUNG_UNROLL for (int k = 0; k < half; ++k) {
+      const int first = k + k / (half / 2) * (half / 2);
+      v[2 * k] = hn::InterleaveLower(d, w[first], w[first + half / 2]);
+      v[2 * k + 1] = hn::InterleaveUpper(d, w[first], w[first + half / 2]);
+    }
+    FALTUNG_UNROLL for (int k = 0; k < Count; ++k) w[k] = v[k];
+  }
+#elif HWY_TARGET != HWY_SCALAR
+  const hn::ScalableTag<T> d;
+  FALTUNG_UNROLL for (int round = 1; round < Count; round *= 2) {
+    Vector<T> w[Count];
+    FALTUNG_UNROLL for (int k = 0; k < Count / 2; ++k) {
+      w[k] = hn::ConcatEven(d, v[2 * k + 1], v[2 * k]);
+      w[k + Count / 2] = hn::ConcatOdd(d, v[2 * k + 1], v[2 * k]);
+    }
+    FALTUNG_UNROLL for (int k = 0; k < Count; ++k) v[k] = w[k];
+  }
+#else
+  static_cast<void>(v);
+#endif
+}
+
+}  // namespace faltung::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
