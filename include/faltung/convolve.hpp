@@ -106,7 +106,8 @@ class ConvolutionPlan {
 /// Prints the plan's summary.
 std::ostream& operator<<(std::ostream& stream, const ConvolutionPlan& plan);
 
-/// Plans, runs once, and waits for the result, which lies beside the image.
+/// Plans and runs once, into a new array beside the image. Waits for the result, unless `stream` is an OpenCL
+/// queue.
 [[nodiscard]] Array convolve(const ConstView& image, const ConstView& kernel,
                              const ConvolutionOptions& options = {}, Stream stream = {});
 

@@ -7,10 +7,12 @@
 
 #include "convert/convert_kernel.hpp"
 #include "convert/device_copy.hpp"
+#include "convert/home.hpp"
 #include "convert/host_copy.hpp"
 #include "convert/transfer.hpp"
 #include "core/arithmetic.hpp"
 #include "core/slabs.hpp"
+#include "runtime/call.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung {
@@ -25,7 +27,7 @@ const Device& device_for(const Device& home, const ConvertOptions& options) {
     const Device* const preferred = home.memory == Memory::host ? device_from_environment() : nullptr;
     return preferred == nullptr ? home : *preferred;
   }
-  const Device& named = find_device(options.device);
+  const Device& named = find_device(options.device, home);
   if (home.memory != Memory::host && &named != &home) {
     reject("device {} was named, but the source is on {}; move it with copy_to", options.device,
            home.info.id);
@@ -51,17 +53,23 @@ void convert_through(const Accelerator& device, const ConstView& source, const V
   }
 }
 
+void convert_on(const Device& device, const ConstView& source, const View& out, const Scaling& scaling,
+                Stream stream) {
+  if (device.memory == Memory::host) return convert_on_host(source, out, scaling);
+  if (source.memory() == Memory::host)
+    return convert_through(as_accelerator(device), source, out, scaling, stream);
+  if (source.type() == out.type() && scaling.is_identity()) return enqueue_copy(source, out, stream);
+  launch_convert(as_accelerator(device), source, out, scaling, stream);
+}
+
 void require_output(const ConstView& source, const View& out, ElementType type, const Device& home) {
   if (out.shape() != source.shape() || out.type() != type) {
     reject("the output is {} {}, but the conversion gives {} {}", to_string(out.shape()), name_of(out.type()),
            to_string(source.shape()), name_of(type));
   }
   if (out.size() == 0) return;
-  if (const Device& actual = device_of(out); &actual != &home) {
-    reject("the output is on {}, but the source is on {}; move one with copy_to", actual.info.id,
-           home.info.id);
-  }
-  if (may_overlap(source, out) || may_overlap_itself(out)) {
+  require_on(home, "output", out, "the source is");
+  if (may_share_memory(source, out) || may_overlap_itself(out)) {
     reject("the output of a conversion overlaps its source or itself; give it memory of its own");
   }
   require_aligned(source);
@@ -94,23 +102,19 @@ void convert(const ConstView& source, const View& out, const ConvertOptions& opt
   ConvertOptions typed = options;
   typed.dtype = options.dtype.value_or(out.type());
   const ConstView turned = transposed(source, checked_axis_order(source.type(), source.rank(), typed));
-  const Device& home = device_of(source);
-  const Device& device = device_for(home, options);
-  require_output(turned, out, *typed.dtype, home);
-  require_stream_of(device, stream);
-  if (out.size() == 0) return;
-
-  const Scaling scaling{options.scale, options.offset};
-  if (device.memory == Memory::host) return convert_on_host(turned, out, scaling);
-  if (&device != &home) return convert_through(as_accelerator(device), turned, out, scaling, stream);
-  if (source.type() == out.type() && scaling.is_identity()) return enqueue_copy(turned, out, stream);
-  launch_convert(as_accelerator(device), turned, out, scaling, stream);
+  Home home(source, options.device, stream);
+  const Device& device = device_for(home.device(), options);
+  require_output(turned, out, *typed.dtype, home.device());
+  const auto work = [&](const View& target, Stream ordered) {
+    if (target.size() > 0) convert_on(device, turned, target, {options.scale, options.offset}, ordered);
+  };
+  home.run(device, turned, out, stream, work, OutputUse::write);
 }
 
 Array convert(const ConstView& source, const ConvertOptions& options, Stream stream) {
   const std::vector<int> order = checked_axis_order(source.type(), source.rank(), options);
-  Array out(options.dtype.value_or(source.type()), transposed(source, order).shape(),
-            device_of(source).info.id);
+  Array out = Home(source, options.device, stream)
+                  .make_array(options.dtype.value_or(source.type()), transposed(source, order).shape());
   convert(source, out, options, stream);
   return out;
 }

@@ -20,7 +20,8 @@ void require_aligned(const ConstView& view) {
 void enqueue_copy(const ConstView& source, const View& destination, Stream stream) {
   if (source.size() == 0) return;
   if (source.memory() == Memory::host) return convert_on_host(source, destination);
-  const Accelerator& device = as_accelerator(device_of(source));
+  const std::shared_ptr<const Device> home = hold_device_of(source, "auto", stream);
+  const Accelerator& device = as_accelerator(*home);
   const std::vector<int> order = axes_in_memory_order(destination);
   if (is_dense(transposed(source, order)) && is_dense(transposed(destination, order))) {
     return device.copy(source.address(), destination.address(), source.size() * size_of(source.type()),

@@ -1,17 +1,18 @@
-
+#include "convert/home.hpp"
 #include "faltung/convolve.hpp"
-#include "runtime/registry.hpp"
 
 namespace faltung {
 namespace {
 
-ConvolutionPlan plan_once(const ConstView& image, const ConstView& kernel, ConvolutionOptions options,
+ConvolutionPlan plan_once(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options,
                           Stream stream) {
+  const Home home(image, options.device, stream);
   // Work on the stream may still be writing the taps.
-  if (kernel.memory() != Memory::host && stream.handle != nullptr)
-    synchronize(device_of(kernel).info.id, stream);
-  options.expected_runs = 1;
-  return {image, kernel, options};
+  if (kernel.memory() != Memory::host && stream.handle != nullptr) {
+    stream.done = nullptr;
+    synchronize(Home(kernel, "auto", stream).device().info.id, stream);
+  }
+  return {image, kernel, for_one_run(options, home)};
 }
 
 }  // namespace
@@ -20,7 +21,7 @@ Array convolve(const ConstView& image, const ConstView& kernel, const Convolutio
                Stream stream) {
   ConvolutionPlan plan = plan_once(image, kernel, options, stream);
   Array out = plan.run(image, stream);
-  synchronize(plan.device(), stream);
+  finish_one_run(plan.device(), stream);
   return out;
 }
 
@@ -30,7 +31,7 @@ void convolve(const ConstView& image, const ConstView& kernel, const View& out,
   typed.dtype = options.dtype.value_or(out.type());
   ConvolutionPlan plan = plan_once(image, kernel, typed, stream);
   plan.run(image, out, stream);
-  synchronize(plan.device(), stream);
+  finish_one_run(plan.device(), stream);
 }
 
 }  // namespace faltung

@@ -1,9 +1,10 @@
 #include "convolve/pipeline.hpp"
 
-#include "convert/device_copy.hpp"
 #include "convert/transfer.hpp"
 #include "convolve/assembly.hpp"
 #include "convolve/search.hpp"
+#include "plan/view_checks.hpp"
+#include "runtime/call.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung {
@@ -17,27 +18,13 @@ View laid_out_like(const ConstView& pattern, const std::vector<int>& order, cons
   return {address, pattern.type(), pattern.shape(), strides};
 }
 
-void require_view(std::string_view role, const ConstView& view, const Shape& shape, ElementType type,
-                  const Device& home) {
-  if (view.shape() != shape || view.type() != type) {
-    reject("the {} is {} {}, but the plan expects {} {}", role, to_string(view.shape()), name_of(view.type()),
-           to_string(shape), name_of(type));
-  }
-  if (view.size() == 0) return;
-  if (const Device& actual = device_of(view); &actual != &home) {
-    reject("the {} is on {}, but the plan expects it on {}", role, actual.info.id, home.info.id);
-  }
-  require_aligned(view);
-}
-
 }  // namespace
 
 void require_views(const Reduction& reduction, const Device& home, const ConstView& image, const View& out) {
-  require_view("image", image, reduction.input_shape, reduction.input_type, home);
-  require_view("output", out, reduction.output_shape, reduction.output_type, home);
-  if (may_overlap(image, out)) reject("the output overlaps the image; give it memory of its own");
-  if (may_overlap_itself(out))
-    reject("the output's strides make its elements overlap; give each its own memory");
+  require_planned_view("image", image, reduction.input_shape, reduction.input_type, home);
+  require_planned_view("output", out, reduction.output_shape, reduction.output_type, home);
+  if (may_share_memory(image, out)) reject("the output overlaps the image; give it memory of its own");
+  require_distinct_elements(out);
 }
 
 Pipeline::Pipeline(Reduction reduction, const Device& home, const Device& device, std::string_view method,
@@ -56,8 +43,6 @@ Pipeline::Pipeline(Reduction reduction, const Device& home, const Device& device
 }
 
 void Pipeline::run(const ConstView& image, const View& out, Stream stream) {
-  require_views(reduction_, home_, image, out);
-  require_stream_of(device_, stream);
   if (!executor_) return;
   if (&device_ == &home_) return run_in_place(image, out, stream);
 

@@ -6,14 +6,14 @@
 
 namespace faltung {
 
-/// One direction of a plan: the planner's choice for a reduction, built, with the checks and the transfers
-/// around it.
+/// One direction of a plan: the planner's choice for a reduction, built, with the transfers around it.
 class Pipeline {
  public:
   /// The caller's views lie on `home`, which is the CPU unless it is `device`.
   Pipeline(Reduction reduction, const Device& home, const Device& device, std::string_view method,
            Effort effort);
 
+  /// The views have passed `require_views`.
   void run(const ConstView& image, const View& out, Stream stream);
 
   [[nodiscard]] const Reduction& reduction() const { return reduction_; }

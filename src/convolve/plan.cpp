@@ -1,12 +1,12 @@
 #include <ostream>
 
+#include "convert/home.hpp"
 #include "convolve/adjoint.hpp"
 #include "convolve/pipeline.hpp"
 #include "convolve/placement.hpp"
 #include "convolve/tiled/tiled_plan.hpp"
 #include "faltung/convolve.hpp"
-#include "plan/planner.hpp"
-#include "runtime/registry.hpp"
+#include "plan/explanation.hpp"
 
 namespace faltung {
 
@@ -14,24 +14,27 @@ class ConvolutionPlan::Implementation {
  public:
   Implementation(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options)
       : reduction(reduce(image, kernel, options)),
-        home(device_of(image)),
-        placement(place(reduction, home, options)),
+        home(image, options.device),
+        placement(place(reduction, home.device(), options)),
         device(*placement.device),
         method_(options.method),
         effort_(options.effort),
         is_limited_(options.memory_limit > 0) {
-    if (tiled::is_needed(reduction, home, device, options)) {
+    if (tiled::is_needed(reduction, home.device(), device, options)) {
       tiles = std::make_unique<tiled::TiledPlan>(image, kernel, options, tiled::Order::any);
     } else {
-      forward = std::make_unique<Pipeline>(reduction, home, device, method_, effort_);
+      forward = std::make_unique<Pipeline>(reduction, home.device(), device, method_, effort_);
     }
   }
 
-  void run(const ConstView& image, const View& out, Stream stream) const {
-    if (forward) return forward->run(image, out, stream);
-    require_views(reduction, home, image, out);
-    require_stream_of(device, stream);
-    tiles->run(image, out);
+  /// `pipeline` is null for the tiles.
+  void run(Pipeline* pipeline, const ConstView& image, const View& out, Stream stream) {
+    require_views(pipeline != nullptr ? pipeline->reduction() : reduction, home.device(), image, out);
+    const auto in_one_piece = [pipeline, &image](const View& target, Stream ordered) {
+      pipeline->run(image, target, ordered);
+    };
+    if (pipeline != nullptr) return home.run(device, image, out, stream, in_one_piece);
+    home.run(device, image, out, stream, [&](const View& target, Stream) { tiles->run(image, target); });
   }
 
   /// Planned when it is first used.
@@ -39,7 +42,7 @@ class ConvolutionPlan::Implementation {
     if (tiles && is_limited_)
       fail(ErrorKind::unsupported, "the adjoint is not computed in tiles; use a plan without memory_limit");
     if (!adjoint_)
-      adjoint_ = std::make_unique<Pipeline>(adjoint_of(reduction), home, device, method_, effort_);
+      adjoint_ = std::make_unique<Pipeline>(adjoint_of(reduction), home.device(), device, method_, effort_);
     return *adjoint_;
   }
 
@@ -49,8 +52,8 @@ class ConvolutionPlan::Implementation {
   }
 
   const Reduction reduction;
-  const Device& home;  ///< Where the caller's views lie.
-  const Placement placement;
+  Home home;
+  const DeviceChoice placement;
   const Device& device;
   std::unique_ptr<Pipeline> forward;  ///< Null if the work is done in tiles.
   std::unique_ptr<tiled::TiledPlan> tiles;
@@ -71,22 +74,22 @@ ConvolutionPlan& ConvolutionPlan::operator=(ConvolutionPlan&&) noexcept = defaul
 ConvolutionPlan::~ConvolutionPlan() = default;
 
 void ConvolutionPlan::run(const ConstView& image, const View& out, Stream stream) {
-  implementation_->run(image, out, stream);
+  implementation_->run(implementation_->forward.get(), image, out, stream);
 }
 
 Array ConvolutionPlan::run(const ConstView& image, Stream stream) {
-  Array out(output_type(), output_shape(), implementation_->home.info.id);
+  Array out = implementation_->home.make_array(output_type(), output_shape());
   run(image, out, stream);
   return out;
 }
 
 void ConvolutionPlan::adjoint(const ConstView& result, const View& out, Stream stream) {
-  implementation_->adjoint().run(result, out, stream);
+  implementation_->run(&implementation_->adjoint(), result, out, stream);
 }
 
 Array ConvolutionPlan::adjoint(const ConstView& result, Stream stream) {
   const Reduction& reduction = implementation_->adjoint().reduction();
-  Array out(reduction.output_type, reduction.output_shape, implementation_->home.info.id);
+  Array out = implementation_->home.make_array(reduction.output_type, reduction.output_shape);
   adjoint(result, out, stream);
   return out;
 }
@@ -110,21 +113,15 @@ std::string ConvolutionPlan::explain() const {
   const Problem& problem = plan.reduction.problem;
   std::span<const std::int64_t> taps = problem.kernel;
   if (taps.front() == 1) taps = taps.subspan(1);
-  std::string text =
-      fmt::format("problem: {} {} to {} {}, {} taps, {} sums\n", to_string(plan.reduction.input_shape),
-                  name_of(plan.reduction.input_type), to_string(output_shape()), name_of(output_type()),
-                  to_string(taps), name_of(problem.sum_type));
-  if (!plan.placement.reasoning.empty()) text += "devices:\n" + plan.placement.reasoning;
-  return text + fmt::format("candidates on {}:\n{}choice: {}\n", device(),
-                            format_ranking(plan.forward->ranking()), summary());
+  return fmt::format("problem: {} {} to {} {}, {} taps, {} sums\n{}", to_string(plan.reduction.input_shape),
+                     name_of(plan.reduction.input_type), to_string(output_shape()), name_of(output_type()),
+                     to_string(taps), name_of(problem.sum_type),
+                     explain_choice(plan.placement, plan.forward->ranking()));
 }
 
 std::string ConvolutionPlan::summary() const {
   if (implementation_->tiles) return implementation_->tiles->plan().summary();
-  const Parameters& parameters = implementation_->forward->ranking().front().parameters;
-  return fmt::format("{}{} on {} ({})", method(),
-                     parameters.empty() ? "" : " (" + to_string(parameters) + ")", device(),
-                     implementation_->device.info.name);
+  return summarise(implementation_->forward->ranking().front(), implementation_->device);
 }
 
 std::ostream& operator<<(std::ostream& stream, const ConvolutionPlan& plan) {

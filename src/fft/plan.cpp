@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <ostream>
 
+#include "convert/home.hpp"
+#include "core/fail.hpp"
+#include "core/layout.hpp"
 #include "faltung/fft.hpp"
 #include "fft/reduction.hpp"
 #include "fft/search.hpp"
 #include "fft/staging.hpp"
 #include "plan/explanation.hpp"
 #include "plan/view_checks.hpp"
-#include "runtime/registry.hpp"
 
 namespace faltung {
 namespace {
@@ -54,8 +56,8 @@ class FftPlan::Implementation {
  public:
   Implementation(const ConstView& input, const FftOptions& options)
       : reduction(fourier::reduce(input, options)),
-        home(device_of(input)),
-        choice(place(reduction, home, options)),
+        home(input, options.device),
+        choice(place(reduction, home.device(), options)),
         device(*choice.device),
         keeps_views_(std::ranges::is_sorted(reduction.order) && reduction.kept_shape == input.shape()) {
     const bool is_empty = element_count(reduction.output_shape) == 0;
@@ -64,14 +66,18 @@ class FftPlan::Implementation {
         options.effort == Effort::measure && !is_empty ? measure_candidates(search) : rank_candidates(search);
     if (is_empty) return;
     executor = with_staging(build(ranking.front(), reduction.problem, device), reduction, device);
-    if (&device != &home) executor = with_transfers(std::move(executor), reduction, device);
+    if (&device != &home.device()) executor = with_transfers(std::move(executor), reduction, device);
   }
 
-  void run(const ConstView& input, const View& out, Stream stream) const {
-    require_planned_view("input", input, reduction.input_shape, reduction.input_type, home);
-    require_planned_view("output", out, reduction.output_shape, reduction.output_type, home);
+  void run(const ConstView& input, const View& out, Stream stream) {
+    require_planned_view("input", input, reduction.input_shape, reduction.input_type, home.device());
+    require_planned_view("output", out, reduction.output_shape, reduction.output_type, home.device());
     require_distinct_elements(out);
-    require_stream_of(device, stream);
+    home.run(device, input, out, stream,
+             [this, &input](const View& target, Stream ordered) { transform(input, target, ordered); });
+  }
+
+  void transform(const ConstView& input, const View& out, Stream stream) const {
     if (!executor) return;
     if (keeps_views_) return executor->run(input, out, stream);
     const ConstView kept(input.address(), input.type(), reduction.kept_shape,
@@ -80,7 +86,7 @@ class FftPlan::Implementation {
   }
 
   const Reduction reduction;
-  const Device& home;  ///< Where the caller's views lie.
+  Home home;
   const DeviceChoice choice;
   const Device& device;
   std::vector<Candidate> ranking;
@@ -102,7 +108,7 @@ void FftPlan::run(const ConstView& input, const View& out, Stream stream) {
 }
 
 Array FftPlan::run(const ConstView& input, Stream stream) {
-  Array out(output_type(), output_shape(), implementation_->home.info.id);
+  Array out = implementation_->home.make_array(output_type(), output_shape());
   run(input, out, stream);
   return out;
 }

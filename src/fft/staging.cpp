@@ -7,6 +7,7 @@
 #include "convert/host_copy.hpp"
 #include "convert/transfer.hpp"
 #include "core/slabs.hpp"
+#include "runtime/call.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung::fourier {
@@ -90,7 +91,7 @@ class Staging final : public Executor {
 
   void run_into_aligned(const ConstView& input, const View& out, Stream stream) {
     if (input_fits_ && !is_real_ && are_the_same(input, out)) return executor_->run(out, out, stream);
-    const bool overlaps = may_overlap(input, out);
+    const bool overlaps = may_share_memory(input, out);
     if (input_fits_ && !overlaps && has_aligned_elements(input)) return executor_->run(input, out, stream);
     const View& prepared = is_real_ || overlaps ? input_.view() : out;
     pad(input, prepared, stream);

@@ -17,7 +17,7 @@ constexpr double planning_seconds = 5e-3;
 
 /// Null where the choice is left open.
 const Device* requested_device(const Job& job, const Device& home) {
-  if (job.device != "auto") return &find_device(job.device);
+  if (job.device != "auto") return &find_device(job.device, home);
   return home.memory != Memory::host ? &home : device_from_environment();
 }
 

@@ -1,7 +1,7 @@
 #include "plan/view_checks.hpp"
 
 #include "convert/device_copy.hpp"
-#include "runtime/registry.hpp"
+#include "runtime/call.hpp"
 
 namespace faltung {
 
@@ -12,9 +12,7 @@ void require_planned_view(std::string_view role, const ConstView& view, const Sh
            to_string(shape), name_of(type));
   }
   if (view.size() == 0) return;
-  if (const Device& actual = device_of(view); &actual != &home) {
-    reject("the {} is on {}, but the plan expects it on {}", role, actual.info.id, home.info.id);
-  }
+  require_on(home, role, view, "the plan expects it");
   require_aligned(view);
 }
 

@@ -4,9 +4,11 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "runtime/call.hpp"
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/cuda/cuda_device.hpp"
-#include "runtime/opencl/opencl_device.hpp"
+#include "runtime/opencl/buffers.hpp"
+#include "runtime/opencl/contexts.hpp"
 
 namespace faltung {
 namespace {
@@ -57,6 +59,13 @@ std::size_t parse_ordinal(std::string_view id) {
   return ordinal;
 }
 
+/// Null if there is no preference.
+cl_device_id preferred_opencl_device(std::string_view id, Stream stream) {
+  if (id.starts_with("opencl")) return opencl::as_opencl(find_device(id)).root();
+  if (stream.memory != Memory::opencl || stream.handle == nullptr) return nullptr;
+  return opencl::root_of(static_cast<cl_command_queue>(stream.handle));
+}
+
 }  // namespace
 
 const Device& find_device(std::string_view id) {
@@ -83,11 +92,18 @@ const Device* device_from_environment() {
   }
 }
 
-const Device& device_of(const ConstView& view) {
-  if (view.memory() == Memory::host) return cpu_device();
+const Device& find_device(std::string_view id, const Device& home) {
+  const Device& found = find_device(id);
+  return found.info.id == home.info.id ? home : found;
+}
+
+std::shared_ptr<const Device> hold_device_of(const ConstView& view, std::string_view id, Stream stream) {
+  if (view.memory() == Memory::host) return unowned(cpu_device());
+  const Address& address = view.address();
+  if (view.memory() == Memory::opencl && address.base != nullptr)
+    return opencl::device_of_buffer(opencl::buffer_of(address), preferred_opencl_device(id, stream));
   for (const auto& device : back_end(view.memory()).devices) {
-    const bool has_no_memory = view.address().base == nullptr;
-    if (has_no_memory || device->owns(view.address())) return *device;
+    if (address.base == nullptr || device->owns(address)) return unowned(*device);
   }
   reject("a view is marked as {} memory, but no such device owns its address", api_name(view.memory()));
 }
@@ -104,6 +120,13 @@ Buffer allocate_on(const Device& device, std::int64_t bytes) {
   if (device.memory != Memory::host) return as_accelerator(device).allocate(bytes);
   const std::shared_ptr<void> owner = allocate_host(bytes);
   return {owner, {Memory::host, owner.get()}, bytes};
+}
+
+Array array_in(std::shared_ptr<const Device> device, const Buffer& buffer, ElementType type,
+               const Shape& shape) {
+  // The buffer goes first.
+  using Both = std::pair<std::shared_ptr<const Device>, std::shared_ptr<void>>;
+  return {buffer.address, type, shape, std::make_shared<Both>(std::move(device), buffer.owner)};
 }
 
 void require_stream_of(const Device& device, Stream stream) {
@@ -131,8 +154,12 @@ std::vector<MissingBackEnd> missing_back_ends() {
 
 void synchronize(std::string_view device, Stream stream) {
   const Device& found = find_device(device);
-  require_stream_of(found, stream);
-  if (found.memory != Memory::host) as_accelerator(found).synchronize(stream);
+  std::shared_ptr<void> last_event;
+  make_call(found, stream, last_event, [&](Stream ordered) {
+    if (found.memory == Memory::host) return;
+    if (stream.wait_count > 0) as_accelerator(found).synchronize(ordered);
+    as_accelerator(found).synchronize({stream.memory, stream.handle});
+  });
 }
 
 }  // namespace faltung

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "faltung/array.hpp"
 #include "runtime/accelerator.hpp"
 
 namespace faltung {
@@ -13,8 +14,18 @@ namespace faltung {
 /// The device that `FALTUNG_DEVICE` names, or null if that is unset or "auto".
 [[nodiscard]] const Device* device_from_environment();
 
-/// The device whose memory a view is of.
-[[nodiscard]] const Device& device_of(const ConstView& view);
+/// As `find_device`, but `home` itself if `id` names it, in whichever context it is.
+[[nodiscard]] const Device& find_device(std::string_view id, const Device& home);
+
+/// The device whose memory a view is of. One in a caller's OpenCL context lasts only while it is held. If
+/// that context has several, the device `id` is preferred, and for "auto" that of `stream`.
+[[nodiscard]] std::shared_ptr<const Device> hold_device_of(const ConstView& view,
+                                                           std::string_view id = "auto", Stream stream = {});
+
+/// A numbered device, which lasts as long as the process.
+[[nodiscard]] inline std::shared_ptr<const Device> unowned(const Device& device) {
+  return {std::shared_ptr<void>(), &device};
+}
 
 /// The devices of `Memory::cuda` or `Memory::opencl`.
 [[nodiscard]] std::vector<const Accelerator*> accelerators(Memory kind);
@@ -24,6 +35,10 @@ namespace faltung {
 
 /// Uninitialised memory on any device, the CPU included.
 [[nodiscard]] Buffer allocate_on(const Device& device, std::int64_t bytes);
+
+/// An array that holds its buffer and the buffer's device.
+[[nodiscard]] Array array_in(std::shared_ptr<const Device> device, const Buffer& buffer, ElementType type,
+                             const Shape& shape);
 
 /// Refuses a stream of another API than the device's.
 void require_stream_of(const Device& device, Stream stream);

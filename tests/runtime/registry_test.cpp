@@ -66,7 +66,7 @@ TEST(Registry, AStreamOfAnotherApiIsRefused) {
 class DeviceMemory : public testing::TestWithParam<std::string> {};
 
 TEST_P(DeviceMemory, BelongsToItsDevice) {
-  EXPECT_EQ(device_of(Array(ElementType::uint8, {3}, GetParam())).info.id, GetParam());
+  EXPECT_EQ(hold_device_of(Array(ElementType::uint8, {3}, GetParam()))->info.id, GetParam());
 }
 
 TEST_P(DeviceMemory, RunningOutIsAnErrorThatLeavesTheDeviceUsable) {

@@ -53,7 +53,7 @@ class TiledPlan {
   Shape output_shape_;
   ElementType window_type_;
   ElementType output_type_;
-  Placement placement_;
+  DeviceChoice placement_;
   std::function<bool(double)> progress_;
   Grid grid_;
   std::unique_ptr<ConvolutionPlan> plan_;

@@ -19,28 +19,7 @@ struct Libraries {
   Nvrtc nvrtc{driver.version / 1000};
 };
 
-Pointer pointer_to(const Address& address) {
-  return reinterpret_cast<Pointer>(address.base) + address.offset;
-}
-
 CUstream_st* handle_of(Stream stream) { return static_cast<CUstream_st*>(stream.handle); }
-
-/// Makes a context current and restores the caller's afterwards.
-class ContextScope {
- public:
-  ContextScope(const Driver& driver, CUctx_st* context) : driver_(driver) {
-    driver.cuCtxPushCurrent(context);
-  }
-  ContextScope(const ContextScope&) = delete;
-  ContextScope& operator=(const ContextScope&) = delete;
-  ~ContextScope() {
-    CUctx_st* popped = nullptr;
-    driver_.cuCtxPopCurrent(&popped);
-  }
-
- private:
-  const Driver& driver_;
-};
 
 class CudaKernel final : public Kernel, public Program {
  public:
@@ -73,7 +52,7 @@ class CudaKernel final : public Kernel, public Program {
   std::vector<void*> pointers_;
 };
 
-class CudaDevice final : public Accelerator {
+class CudaDevice final : public Gpu {
  public:
   CudaDevice(std::shared_ptr<const Libraries> libraries, int ordinal)
       : libraries_(std::move(libraries)), driver_(libraries_->driver), ordinal_(ordinal) {
@@ -89,6 +68,21 @@ class CudaDevice final : public Accelerator {
   }
 
   [[nodiscard]] int capability() const { return capability_; }
+  [[nodiscard]] const Driver& driver() const override { return driver_; }
+  [[nodiscard]] int ordinal() const override { return ordinal_; }
+
+  [[nodiscard]] Uuid uuid() const override {
+    Uuid uuid{};
+    driver_.check(driver_.cuDeviceGetUuid(&uuid, handle_), "describe a device");
+    return uuid;
+  }
+
+  [[nodiscard]] ContextScope enter() const override {
+    if (const std::lock_guard lock(opening_); context_ == nullptr) {
+      driver_.check(driver_.cuDevicePrimaryCtxRetain(&context_, handle_), "open " + info.id);
+    }
+    return {driver_, context_};
+  }
 
   [[nodiscard]] bool is_open() const override {
     unsigned flags = 0;
@@ -202,22 +196,6 @@ class CudaDevice final : public Accelerator {
   }
 
  private:
-  [[nodiscard]] ContextScope enter() const {
-    if (const std::lock_guard lock(opening_); context_ == nullptr) {
-      driver_.check(driver_.cuDevicePrimaryCtxRetain(&context_, handle_), "open " + info.id);
-    }
-    return {driver_, context_};
-  }
-
-  /// An owner that calls `release` in this device's context.
-  template <class Release>
-  [[nodiscard]] std::shared_ptr<void> on_release(Release release) const {
-    return {nullptr, [this, release](void*) {
-              const ContextScope scope = enter();
-              release();
-            }};
-  }
-
   [[nodiscard]] Pointer texture_start(const Address& first, ByteRange range) const {
     return (pointer_to(first) + range.begin) / texture_alignment_ * texture_alignment_;
   }

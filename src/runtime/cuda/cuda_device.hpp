@@ -1,8 +1,53 @@
 #pragma once
 
 #include "runtime/accelerator.hpp"
+#include "runtime/cuda/driver.hpp"
 
 namespace faltung::cuda {
+
+/// Makes a context current and restores the caller's afterwards.
+class ContextScope {
+ public:
+  ContextScope(const Driver& driver, CUctx_st* context) : driver_(driver) {
+    driver.cuCtxPushCurrent(context);
+  }
+  ContextScope(const ContextScope&) = delete;
+  ContextScope& operator=(const ContextScope&) = delete;
+  ~ContextScope() {
+    CUctx_st* popped = nullptr;
+    driver_.cuCtxPopCurrent(&popped);
+  }
+
+ private:
+  const Driver& driver_;
+};
+
+/// What those need of a CUDA device who call the driver or NVIDIA's libraries themselves.
+class Gpu : public Accelerator {
+ public:
+  [[nodiscard]] virtual const Driver& driver() const = 0;
+  [[nodiscard]] virtual int ordinal() const = 0;
+  [[nodiscard]] virtual Uuid uuid() const = 0;
+
+  /// Makes the device's primary context current.
+  [[nodiscard]] virtual ContextScope enter() const = 0;
+
+  /// An owner that calls `release` in this device's context.
+  template <class Release>
+  [[nodiscard]] std::shared_ptr<void> on_release(Release release) const {
+    return {nullptr, [this, release](void*) {
+              const ContextScope scope = enter();
+              release();
+            }};
+  }
+};
+
+/// `device.memory` must be `Memory::cuda`.
+[[nodiscard]] inline const Gpu& as_gpu(const Device& device) { return static_cast<const Gpu&>(device); }
+
+[[nodiscard]] inline Pointer pointer_to(const Address& address) {
+  return reinterpret_cast<Pointer>(address.base) + address.offset;
+}
 
 /// Throws with the reason if there are none.
 [[nodiscard]] std::vector<std::unique_ptr<Accelerator>> find_devices();

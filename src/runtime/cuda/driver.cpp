@@ -1,5 +1,7 @@
 #include "runtime/cuda/driver.hpp"
 
+#include <cstdlib>
+
 #include "core/fail.hpp"
 #include "runtime/shared_library.hpp"
 
@@ -15,6 +17,13 @@ SharedLibrary load_driver() {
 }
 
 }  // namespace
+
+std::vector<std::string> toolkit_paths(const std::string& name) {
+  std::vector<std::string> paths{name};
+  if (const char* home = std::getenv("CUDA_HOME")) paths.push_back(fmt::format("{}/lib64/{}", home, name));
+  paths.push_back("/usr/local/cuda/lib64/" + name);
+  return paths;
+}
 
 Driver::Driver() {
   const SharedLibrary library = load_driver();

@@ -6,7 +6,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <vector>
 
 struct CUctx_st;
 struct CUfunc_st;
@@ -18,6 +20,8 @@ namespace faltung::cuda {
 using Result = int;
 using Pointer = unsigned long long;
 using TextureObject = unsigned long long;
+using Allocation = unsigned long long;
+using Uuid = std::array<unsigned char, 16>;
 
 constexpr int api_version = 12000;
 constexpr Result out_of_memory = 2;
@@ -59,6 +63,29 @@ struct TextureSettings {
   std::array<int, 21> reserved{};
 };
 
+constexpr int pinned_allocation = 1;
+constexpr int file_descriptor_handle = 1;
+constexpr int device_location = 1;
+constexpr int read_write_access = 3;
+constexpr int minimum_granularity = 0;
+
+struct Location {
+  int type = device_location;
+  int ordinal = 0;
+};
+
+struct AllocationProperties {
+  int type = pinned_allocation;
+  int handle_types = file_descriptor_handle;
+  Location location{};
+  std::array<std::uint64_t, 2> reserved{};
+};
+
+struct AccessRights {
+  Location location{};
+  int flags = read_write_access;
+};
+
 // clang-format off
 #define FALTUNG_CUDA_FUNCTIONS(X)                                                                           \
   X(cuInit, unsigned)                                                                                       \
@@ -66,6 +93,7 @@ struct TextureSettings {
   X(cuDeviceGetCount, int*)                                                                                 \
   X(cuDeviceGet, int*, int)                                                                                 \
   X(cuDeviceGetName, char*, int, int)                                                                       \
+  X(cuDeviceGetUuid, Uuid*, int)                                                                            \
   X(cuDeviceGetAttribute, int*, Attribute, int)                                                             \
   X(cuDeviceTotalMem, std::size_t*, int)                                                                    \
   X(cuDeviceGetTexture1DLinearMaxWidth, std::size_t*, TexelFormat, unsigned, int)                           \
@@ -78,6 +106,15 @@ struct TextureSettings {
   X(cuMemFree, Pointer)                                                                                     \
   X(cuMemHostAlloc, void**, std::size_t, unsigned)                                                          \
   X(cuMemFreeHost, void*)                                                                                   \
+  X(cuMemGetAllocationGranularity, std::size_t*, const AllocationProperties*, int)                          \
+  X(cuMemCreate, Allocation*, std::size_t, const AllocationProperties*, std::uint64_t)                      \
+  X(cuMemRelease, Allocation)                                                                               \
+  X(cuMemAddressReserve, Pointer*, std::size_t, std::size_t, Pointer, std::uint64_t)                        \
+  X(cuMemAddressFree, Pointer, std::size_t)                                                                 \
+  X(cuMemMap, Pointer, std::size_t, std::size_t, Allocation, std::uint64_t)                                 \
+  X(cuMemUnmap, Pointer, std::size_t)                                                                       \
+  X(cuMemSetAccess, Pointer, std::size_t, const AccessRights*, std::size_t)                                 \
+  X(cuMemExportToShareableHandle, void*, Allocation, int, std::uint64_t)                                    \
   X(cuMemcpyHtoDAsync, Pointer, const void*, std::size_t, CUstream_st*)                                     \
   X(cuMemcpyDtoHAsync, void*, Pointer, std::size_t, CUstream_st*)                                           \
   X(cuMemcpyDtoDAsync, Pointer, Pointer, std::size_t, CUstream_st*)                                         \
@@ -93,6 +130,9 @@ struct TextureSettings {
   X(cuTexObjectCreate, TextureObject*, const LinearResource*, const TextureSettings*, const void*)          \
   X(cuTexObjectDestroy, TextureObject)
 // clang-format on
+
+/// Where to look for a library of the toolkit, such as "libnvrtc.so.13".
+[[nodiscard]] std::vector<std::string> toolkit_paths(const std::string& name);
 
 struct Driver {
   /// Loads and initialises the driver, or throws with the reason.

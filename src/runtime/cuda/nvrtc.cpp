@@ -1,10 +1,11 @@
 #include "runtime/cuda/nvrtc.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <iterator>
 #include <memory>
 
 #include "core/fail.hpp"
+#include "runtime/cuda/driver.hpp"
 #include "runtime/nvidia.hpp"
 #include "runtime/shared_library.hpp"
 
@@ -14,10 +15,7 @@ namespace {
 SharedLibrary load_nvrtc(int driver_major) {
   std::vector<std::string> names;
   for (int major = std::min(driver_major, 13); major >= 12; --major) {
-    const std::string name = fmt::format("libnvrtc.so.{}", major);
-    names.push_back(name);
-    if (const char* home = std::getenv("CUDA_HOME")) names.push_back(fmt::format("{}/lib64/{}", home, name));
-    names.push_back("/usr/local/cuda/lib64/" + name);
+    std::ranges::copy(toolkit_paths(fmt::format("libnvrtc.so.{}", major)), std::back_inserter(names));
   }
   try {
     return SharedLibrary(names);

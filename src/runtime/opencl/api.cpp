@@ -1,10 +1,8 @@
 #include "runtime/opencl/api.hpp"
 
 #include "core/fail.hpp"
-#include "runtime/shared_library.hpp"
 
 namespace faltung::opencl {
-namespace {
 
 SharedLibrary load_loader() {
   try {
@@ -14,7 +12,10 @@ SharedLibrary load_loader() {
   }
 }
 
-}  // namespace
+const Api& api() {
+  static const Api functions;
+  return functions;
+}
 
 Api::Api() {
   const SharedLibrary library = load_loader();

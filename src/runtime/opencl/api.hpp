@@ -2,11 +2,14 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
 
 #include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
+
+#include "runtime/shared_library.hpp"
 
 namespace faltung::opencl {
 
@@ -19,12 +22,23 @@ namespace faltung::opencl {
   X(clEnqueueMapBuffer) X(clEnqueueUnmapMemObject)                                                          \
   X(clCreateProgramWithSource) X(clCreateProgramWithBinary) X(clBuildProgram) X(clGetProgramInfo)           \
   X(clGetProgramBuildInfo) X(clReleaseProgram)                                                              \
+  X(clRetainContext) X(clGetContextInfo) X(clGetCommandQueueInfo) X(clEnqueueMarkerWithWaitList)            \
+  X(clRetainEvent) X(clReleaseEvent) X(clGetEventInfo) X(clWaitForEvents) X(clSetEventCallback)             \
+  X(clGetExtensionFunctionAddressForPlatform)                                                               \
   X(clCreateKernel) X(clSetKernelArg) X(clEnqueueNDRangeKernel) X(clReleaseKernel)
 // clang-format on
 
+/// Calls a `clGet...Info` function. The value is zero if the driver does not know the object.
+template <class T, class Handle>
+[[nodiscard]] T query(cl_int (*function)(Handle, cl_uint, std::size_t, void*, std::size_t*), Handle handle,
+                      cl_uint what) {
+  T value{};
+  function(handle, what, sizeof(T), &value, nullptr);  // NOLINT(bugprone-sizeof-expression): handles too
+  return value;
+}
+
 /// The OpenCL loader's functions, found at run time.
 struct Api {
-  /// Throws with the reason if there is no loader.
   Api();
 
 #define FALTUNG_DECLARE(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses)
@@ -33,13 +47,15 @@ struct Api {
 
   template <class T>
   [[nodiscard]] T device_value(cl_device_id device, cl_device_info what) const {
-    T value{};
-    clGetDeviceInfo(device, what, sizeof value, &value, nullptr);
-    return value;
+    return query<T>(clGetDeviceInfo, device, what);
   }
 
   [[nodiscard]] std::string device_text(cl_device_id device, cl_device_info what) const;
 };
+
+/// Throws with the reason if there is no loader.
+[[nodiscard]] SharedLibrary load_loader();
+[[nodiscard]] const Api& api();
 
 /// Throws unless `status` is success. `action` completes "OpenCL failed to ...".
 void check(cl_int status, std::string_view action);

@@ -1,6 +1,5 @@
 #include "runtime/opencl/describe.hpp"
 
-#include <CL/cl_ext.h>
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -1,0 +1,58 @@
+#include "runtime/call.hpp"
+
+#include "runtime/opencl/buffers.hpp"
+#include "runtime/opencl/contexts.hpp"
+#include "runtime/registry.hpp"
+
+namespace faltung {
+namespace {
+
+bool is_in_a_buffer(const ConstView& view) { return view.memory() == Memory::opencl && view.size() > 0; }
+
+}  // namespace
+
+void require_on(const Device& home, std::string_view role, const ConstView& view,
+                std::string_view expectation) {
+  if (view.size() == 0) return;
+  if (view.memory() == home.memory &&
+      (home.memory == Memory::host || as_accelerator(home).owns(view.address())))
+    return;
+  const std::string actual = hold_device_of(view)->info.id;
+  if (actual == home.info.id) {
+    reject("the {} belongs to another OpenCL context; keep the plan, its buffers and the queue in one", role);
+  }
+  reject("the {} is on {}, but {} on {}; move it with copy_to", role, actual, expectation, home.info.id);
+}
+
+void require_buffer(const Device& device, std::string_view role, const ConstView& view, Access access) {
+  if (is_in_a_buffer(view)) opencl::require_usable(device, role, view, access);
+}
+
+bool is_readable(const View& out) {
+  return !is_in_a_buffer(out) || opencl::is_readable(opencl::buffer_of(out.address()));
+}
+
+bool may_share_memory(const ConstView& first, const ConstView& second) {
+  if (!is_in_a_buffer(first) || !is_in_a_buffer(second) || first.address().base == second.address().base)
+    return may_overlap(first, second);
+  const Address first_place = opencl::in_whole_buffer(first.address());
+  const Address second_place = opencl::in_whole_buffer(second.address());
+  return first_place.base == second_place.base &&
+         may_overlap({first_place, first.type(), first.shape(), first.strides()},
+                     {second_place, second.type(), second.shape(), second.strides()});
+}
+
+void require_queue_of(const Device& device, Stream stream) {
+  require_stream_of(device, stream);
+  if (device.memory == Memory::opencl) opencl::require_queue_of(opencl::as_opencl(device), stream);
+}
+
+void make_call(const Device& device, Stream stream, std::shared_ptr<void>& last_event, StreamWork work) {
+  require_stream_of(device, stream);
+  if (device.memory != Memory::opencl || stream.sequence != nullptr) return work(stream);
+  opencl::Sequence sequence(opencl::as_opencl(device).queue(stream), stream, last_event);
+  work({.memory = Memory::opencl, .handle = stream.handle, .sequence = &sequence});
+  sequence.finish();
+}
+
+}  // namespace faltung
