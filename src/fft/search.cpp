@@ -13,7 +13,7 @@ namespace {
 
 std::vector<const Solver*> solvers_of(const Device& device) {
   if (device.memory == Memory::host) return {&cpu_solver};
-  return {&gpu_solver};
+  return {&gpu_solver, &cufft_solver};
 }
 
 /// Null if the device has no such method.

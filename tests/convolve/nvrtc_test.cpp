@@ -6,6 +6,7 @@
 #include "convolve/accumulator.hpp"
 #include "convolve/search.hpp"
 #include "core/embedded_files.hpp"
+#include "fft/cufft/fixups.hpp"
 #include "fft/solver.hpp"
 #include "recipes.hpp"
 #include "support/assertions.hpp"
@@ -34,6 +35,9 @@ std::map<std::string, ProgramSource> typical_programs() {
   (void)fourier::gpu_solver.build(transform,
                                   fourier::gpu_solver.recipes(transform, device).front().parameters, device);
   const Accumulator accumulator(ElementType::float32, device);
+  const cufft::Scaler scaler(ElementType::float32, 2, device);
+  const cufft::Symmetrizer symmetrizer(ElementType::float32, cufft::Layout({.shape = {8}, .axes = {0}}),
+                                       device);
   float untouched = 0;
   const Address unused{device.memory, &untouched};
   launch_convert(device, ConstView(unused, ElementType::int16, {1000, 1000}, {2, 2000}),

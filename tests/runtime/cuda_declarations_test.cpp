@@ -1,9 +1,13 @@
 #include <gtest/gtest.h>
 
+#include "fft/cufft/library.hpp"
 #include "runtime/cuda/driver.hpp"
 
 #if __has_include(<cudaTypedefs.h>)
 #include <cuda.h>
+#if __has_include(<cufftXt.h>)
+#include <cufftXt.h>
+#endif
 
 namespace faltung::cuda {
 namespace {
@@ -51,6 +55,22 @@ TEST(CudaDeclarations, StructsAgreeWithTheToolkit) {
   EXPECT_EQ(offsetof(TextureSettings, flags), offsetof(CUDA_TEXTURE_DESC, flags));
 }
 
+TEST(CudaDeclarations, ExportedMemoryAgreesWithTheToolkit) {
+  EXPECT_EQ(pinned_allocation, CU_MEM_ALLOCATION_TYPE_PINNED);
+  EXPECT_EQ(file_descriptor_handle, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR);
+  EXPECT_EQ(device_location, CU_MEM_LOCATION_TYPE_DEVICE);
+  EXPECT_EQ(read_write_access, CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+  EXPECT_EQ(minimum_granularity, CU_MEM_ALLOC_GRANULARITY_MINIMUM);
+  EXPECT_EQ(sizeof(Uuid), sizeof(CUuuid));
+  EXPECT_EQ(offsetof(Location, ordinal), offsetof(CUmemLocation, id));
+  EXPECT_EQ(sizeof(AllocationProperties), sizeof(CUmemAllocationProp));
+  EXPECT_EQ(offsetof(AllocationProperties, handle_types),
+            offsetof(CUmemAllocationProp, requestedHandleTypes));
+  EXPECT_EQ(offsetof(AllocationProperties, location), offsetof(CUmemAllocationProp, location));
+  EXPECT_EQ(sizeof(AccessRights), sizeof(CUmemAccessDesc));
+  EXPECT_EQ(offsetof(AccessRights, flags), offsetof(CUmemAccessDesc, flags));
+}
+
 /// The size of the result and of each parameter, negative for pointers.
 template <class Returned, class... Parameters>
 std::vector<int> calling_convention(Returned (*)(Parameters...)) {
@@ -64,8 +84,24 @@ TEST(CudaDeclarations, FunctionsAgreeWithTheToolkit) {
             calling_convention(static_cast<decltype(&::name)>(nullptr)))       \
       << #name;
   FALTUNG_CUDA_FUNCTIONS(FALTUNG_COMPARE)
-#undef FALTUNG_COMPARE
 }
+
+TEST(CudaDeclarations, CufftAgreesWithTheToolkit) {
+#if __has_include(<cufftXt.h>)
+  using namespace cufft;
+  EXPECT_EQ(allocation_failed, CUFFT_ALLOC_FAILED);
+  EXPECT_EQ(cufft::forward, CUFFT_FORWARD);
+  EXPECT_EQ(inverse, CUFFT_INVERSE);
+  EXPECT_EQ(static_cast<int>(DataType::float32), CUDA_R_32F);
+  EXPECT_EQ(static_cast<int>(DataType::float64), CUDA_R_64F);
+  EXPECT_EQ(static_cast<int>(DataType::complex64), CUDA_C_32F);
+  EXPECT_EQ(static_cast<int>(DataType::complex128), CUDA_C_64F);
+  FALTUNG_CUFFT_FUNCTIONS(FALTUNG_COMPARE)
+#else
+  GTEST_SKIP() << "the build found no cufftXt.h";
+#endif
+}
+#undef FALTUNG_COMPARE
 
 }  // namespace
 }  // namespace faltung::cuda
