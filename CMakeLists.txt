@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(faltung VERSION 0.1.0 DESCRIPTION "Fast convolution on CUDA, OpenCL and the CPU" LANGUAGES C CXX)
 
 option(FALTUNG_BUILD_PROGRAM "Build the file formats and the command line" ON)
+option(FALTUNG_BUILD_PYTHON "Build the Python module" OFF)
 option(FALTUNG_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -17,6 +18,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra)
 
 add_subdirectory(src)
+if(FALTUNG_BUILD_PYTHON)
+  add_subdirectory(python)
+endif()
 if(FALTUNG_BUILD_PROGRAM)
   add_subdirectory(src/io)
   add_subdirectory(cli)

@@ -8,6 +8,7 @@
 
 #include "core/fail.hpp"
 #include "runtime/cpu/cpu.hpp"
+#include "runtime/cpu/interruption.hpp"
 
 namespace faltung {
 namespace {
@@ -50,13 +51,24 @@ int num_threads() {
 
 void parallel_for(std::int64_t count, int workers, const std::function<void(std::int64_t, int)>& work) {
   if (count <= 1 || workers <= 1) {
-    for (std::int64_t index = 0; index < count; ++index) work(index, 0);
+    for (std::int64_t index = 0; index < count; ++index) {
+      Interruption::poll();
+      work(index, 0);
+    }
     return;
   }
   // Workers draw indices as they go, so a core that is slow or busy holds nobody up.
   std::atomic<std::int64_t> next = 0;
   const auto drain = [&](int worker) {
-    for (std::int64_t index = next++; index < count; index = next++) work(index, worker);
+    try {
+      for (std::int64_t index = next++; index < count; index = next++) {
+        Interruption::poll();
+        work(index, worker);
+      }
+    } catch (...) {
+      next = count;
+      throw;
+    }
   };
   tbb::parallel_for(0, static_cast<int>(std::min<std::int64_t>(workers, count)), drain,
                     tbb::simple_partitioner{});

@@ -1,0 +1,41 @@
+"""Fast convolution and FFT on CUDA, OpenCL and the CPU.
+
+The functions take NumPy, CuPy, PyTorch, JAX and PyOpenCL arrays, and lists. A result is the same kind of
+array as the input, on the same device.
+"""
+
+import importlib
+from types import ModuleType
+
+from faltung import _native
+from faltung._cache import clear_cache
+from faltung._convert import convert
+from faltung._convolve import ConvolutionPlan, convolve, correlate
+from faltung._fft_plan import FftPlan
+from faltung._process import Device, devices, get_num_threads, set_num_threads
+
+__all__ = [
+    "ConvolutionPlan",
+    "Device",
+    "FftPlan",
+    "clear_cache",
+    "convert",
+    "convolve",
+    "correlate",
+    "devices",
+    "get_num_threads",
+    "set_num_threads",
+]
+
+__version__: str = _native.version()
+
+# Pickles name a class by its module, and must outlast changes to the private ones.
+for _public in (ConvolutionPlan, Device, FftPlan):
+    _public.__module__ = __name__
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Imports a submodule on first use, since some need libraries that may be absent."""
+    if name in ("dask", "fft", "scipy", "torch"):
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,51 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import cupy
+import numpy as np
+from numpy.typing import NDArray
+
+from faltung import _native
+from faltung._arrays.element_types import name_of
+from faltung._arrays.kind import Array, Kind, Operand, cuda_handle
+
+#: Tells DLPack's producer not to wait: the work goes on the producer's own stream.
+_NO_SYNCHRONISATION = -1
+
+
+class CupyKind(Kind):
+    name = "CuPy"
+
+    def wrap(self, array: Array, role: str) -> Operand:
+        dtype = name_of(array.dtype, role)
+        with array.device as device:
+            if not array.dtype.isnative:
+                raise TypeError(f"the {role} has type {array.dtype}; on a device, expected native byte order")
+            view = _native.View.of_capsule(array.__dlpack__(stream=_NO_SYNCHRONISATION), dtype)
+        return Operand(self, array, view, array.shape, dtype, f"cuda:{device.id}")
+
+    def empty(self, like: Array, shape: tuple[int, ...], dtype: str) -> Array:
+        with like.device:
+            return cupy.empty(shape, dtype)
+
+    def to_host(self, array: Array) -> NDArray[Any]:
+        with array.device:
+            return np.asarray(array.get())
+
+    def from_host(self, values: NDArray[Any], like: Array) -> Array:
+        with like.device:
+            return cupy.asarray(values)
+
+    def stream(self, source: Operand) -> int:
+        return int(cupy.cuda.get_current_stream(source.array.device.id).ptr)
+
+    @contextmanager
+    def on_stream(self, array: Array, stream: Any) -> Iterator[Array]:
+        if not isinstance(stream, cupy.cuda.Stream):
+            stream = cupy.cuda.ExternalStream(cuda_handle(stream))
+        with array.device, stream:
+            yield array
+
+
+KIND = CupyKind()

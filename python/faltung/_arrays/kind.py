@@ -1,0 +1,95 @@
+"""What faltung needs of an array library."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
+
+from faltung import _native
+
+#: An array of NumPy, CuPy, PyTorch, JAX or PyOpenCL, or what `numpy.asarray` takes. These share no type.
+Array: TypeAlias = Any
+
+#: Takes the views of the sources, the view of the output, and a `_native.Queue`.
+NativeCall: TypeAlias = Callable[..., None]
+
+
+@dataclass(slots=True)
+class Operand:
+    """An array that the engine can reach, in place wherever that is possible."""
+
+    kind: "Kind"
+    array: Array
+    view: _native.View
+    shape: tuple[int, ...]
+    dtype: str
+    #: "cpu", "cuda:N" or "opencl".
+    device: str
+
+
+@dataclass(slots=True)
+class Turns:
+    """The latest event of a plan on OpenCL, which the next run waits for."""
+
+    events: list[Any] = field(default_factory=list)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Kind(ABC):
+    """The arrays of one library. The defaults suit host memory and CUDA."""
+
+    name: str
+
+    @abstractmethod
+    def wrap(self, array: Array, role: str) -> Operand:
+        """Checks an argument. `role` names it in errors."""
+
+    @abstractmethod
+    def empty(self, like: Array, shape: tuple[int, ...], dtype: str) -> Array:
+        """A new C-order array on the device of `like`. Raises `MemoryError` if there is no room."""
+
+    @abstractmethod
+    def to_host(self, array: Array) -> NDArray[Any]:
+        """The values, once the work queued on them is done. It may share the array's memory."""
+
+    @abstractmethod
+    def from_host(self, values: NDArray[Any], like: Array) -> Array:
+        """The values on the device of `like`."""
+
+    def wrap_output(self, array: Array) -> Operand:
+        """Checks the caller's `out`."""
+        return self.wrap(array, "output")
+
+    def finish(self, written: Operand, out: Array | None) -> Array:
+        """What the caller gets, once the work that fills `written` is queued."""
+        return written.array if out is None else out
+
+    def stream(self, source: Operand) -> int:
+        """The handle of the caller's current stream or queue."""
+        return 0
+
+    def stream_identity(self, source: Operand) -> Hashable:
+        """Equal for two operands if work on them runs in order, in one context."""
+        return self.stream(source)
+
+    def on_stream(self, array: Array, stream: Any) -> AbstractContextManager[Array]:
+        """Makes `stream` the current one, and gives the array to use meanwhile."""
+        raise ValueError(f"a stream was given for a {self.name} array, which has none; leave it out")
+
+    def launch(self, call: NativeCall, sources: Sequence[Operand], out: Operand, turns: Turns | None) -> None:
+        """Queues `call` behind the work on its operands and the last of `turns`."""
+        call(*[source.view for source in sources], out.view, _native.Queue(self.stream(sources[0])))
+
+
+def cuda_handle(stream: Any) -> int:
+    """The `cudaStream_t` of a stream of any library."""
+    if isinstance(stream, int) and not isinstance(stream, bool) and stream >= 0:
+        return stream
+    for attribute in ("cuda_stream", "ptr"):
+        if isinstance(handle := getattr(stream, attribute, None), int):
+            return handle
+    raise TypeError(f"stream is {stream!r}; expected a stream of CuPy or PyTorch, or its handle")

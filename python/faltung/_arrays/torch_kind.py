@@ -1,0 +1,88 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch.utils.dlpack import to_dlpack
+
+from faltung import _native
+from faltung._arrays.element_types import NAMES, reject_type
+from faltung._arrays.kind import Array, Kind, Operand, cuda_handle
+
+_NAME_OF = {getattr(torch, name): name for name in NAMES}
+
+
+def _device_of(tensor: Array, role: str) -> str:
+    if tensor.layout is not torch.strided:
+        raise TypeError(f"the {role} has layout {tensor.layout}; expected a dense tensor")
+    if tensor.is_cuda and torch.version.hip is None:
+        return f"cuda:{tensor.get_device()}"
+    if tensor.is_cpu:
+        return "cpu"
+    raise ValueError(f"the {role} is on {tensor.device}; expected the CPU or an NVIDIA GPU")
+
+
+class TorchKind(Kind):
+    name = "PyTorch"
+
+    def wrap(self, array: Array, role: str) -> Operand:
+        if array.requires_grad:
+            if torch.is_grad_enabled():
+                raise ValueError(f"the {role} requires a gradient; use faltung.torch.convolve, or detach it")
+            array = array.detach()
+        dtype = _NAME_OF.get(array.dtype) or reject_type(array.dtype, role)
+        device = _device_of(array, role)
+        array = array.resolve_conj().resolve_neg()
+        view = _native.View.of_capsule(to_dlpack(array), dtype)
+        return Operand(self, array, view, tuple(array.shape), dtype, device)
+
+    def wrap_output(self, array: Array) -> Operand:
+        if array.is_conj() or array.is_neg():
+            raise ValueError("out is a lazily conjugated or negated view; expected a plain tensor")
+        return self.wrap(array, "output")
+
+    def finish(self, written: Operand, out: Array | None) -> Array:
+        if out is not None and not out.is_inference():
+            # So that autograd notices if it had saved the old values.
+            torch.autograd.graph.increment_version(out)
+        return super().finish(written, out)
+
+    def empty(self, like: Array, shape: tuple[int, ...], dtype: str) -> Array:
+        try:
+            return torch.empty(shape, dtype=getattr(torch, dtype), device=like.device)
+        except RuntimeError as error:
+            if isinstance(error, torch.cuda.OutOfMemoryError) or "can't allocate memory" in str(error):
+                raise MemoryError(str(error)) from error
+            raise
+
+    def to_host(self, array: Array) -> NDArray[Any]:
+        return np.asarray(array.numpy(force=True))
+
+    def from_host(self, values: NDArray[Any], like: Array) -> Array:
+        return torch.tensor(np.array(values, order="C"), device=like.device)
+
+    def stream(self, source: Operand) -> int:
+        if source.device == "cpu":
+            return 0
+        return int(torch.cuda.current_stream(source.array.get_device()).cuda_stream)
+
+    @contextmanager
+    def on_stream(self, array: Array, stream: Any) -> Iterator[Array]:
+        if not array.is_cuda:
+            raise ValueError(f"a stream was given for a tensor on {array.device}; leave it out")
+        if not isinstance(stream, torch.cuda.Stream):
+            handle = cuda_handle(stream)
+            stream = (
+                torch.cuda.ExternalStream(handle, array.device)
+                if handle
+                else torch.cuda.default_stream(array.device)
+            )
+        if stream.device != array.device:
+            raise ValueError(f"the stream is on {stream.device}, but the tensor is on {array.device}")
+        with torch.cuda.stream(stream):
+            yield array
+
+
+KIND = TorchKind()

@@ -1,0 +1,228 @@
+"""Convolution and correlation, in one call or by a plan."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faltung import _native
+from faltung._arrays import (
+    Array,
+    dtype_name,
+    host_values,
+    needs_float64,
+    on_stream,
+    operand,
+    output,
+    produce,
+)
+from faltung._cache import new_runner, run_cached
+from faltung._options import (
+    RUNS_OF_A_PLAN,
+    Boundary,
+    ConvolutionOptions,
+    Effort,
+    Integers,
+    Mode,
+    NanPolicy,
+    flag,
+    integer,
+    integers,
+    real,
+    text,
+)
+from faltung._plan import Plan
+from faltung._process import usable_device
+
+#: Planning for more takes so long that a copy of them to find the plan by is not worth its memory.
+_MOST_CACHED_TAPS = 1 << 21
+
+
+def _checked(given: dict[str, Any], *, expected_runs: int) -> ConvolutionOptions:
+    return ConvolutionOptions(
+        mode=text("mode", given["mode"]),
+        boundary=text("boundary", given["boundary"]),
+        # One object for every NaN, which makes equal options compare equal.
+        fill=np.nan if (fill := real("fill", given["fill"])) != fill else fill,
+        origin=integers("origin", given["origin"]),
+        axes=integers("axes", given["axes"]),
+        correlate=flag("correlate", given["correlate"]),
+        normalize=flag("normalize", given["normalize"]),
+        nan=text("nan", given["nan"]),
+        dtype=None if given["dtype"] is None else dtype_name(given["dtype"]),
+        method=text("method", given["method"]),
+        device=text("device", given["device"]),
+        effort=text("effort", given.get("effort", "estimate")),
+        expected_runs=expected_runs,
+        memory_limit=integer("memory_limit", given.get("memory_limit") or 0, bits=64),
+    )
+
+
+def _native_plan(
+    image: _native.View, home: str, taps: NDArray[Any], options: ConvolutionOptions
+) -> _native.ConvolutionPlan:
+    options = options._replace(device=usable_device(options.device, home))
+    return _native.ConvolutionPlan(image, operand(taps, "kernel").view, options)
+
+
+def _run_once(x: Array, k: Array, out: Array | None, stream: Any, options: ConvolutionOptions) -> Array:
+    with on_stream(x, stream) as x:
+        image = operand(x, "image")
+        taps = host_values(k, "kernel")
+        if options.dtype is None and (written := output(out, image)):
+            options = options._replace(dtype=written.dtype)
+        if taps.size > _MOST_CACHED_TAPS:
+            return new_runner(lambda: _native_plan(image.view, image.device, taps, options))(image, out)
+        # The plan is made from the very bytes that name it, whatever another thread does to the kernel.
+        values = taps.tobytes()
+
+        def make() -> _native.ConvolutionPlan:
+            frozen = np.frombuffer(values, taps.dtype).reshape(taps.shape)
+            return _native_plan(image.view, image.device, frozen, options)
+
+        return run_cached((options, taps.shape, taps.dtype, values), make, image, out, taps.size)
+
+
+def convolve(
+    x: Array,
+    k: Array,
+    *,
+    mode: Mode = "same",
+    boundary: Boundary = "constant",
+    fill: float = 0.0,
+    origin: Integers = 0,
+    axes: Integers | None = None,
+    nan: NanPolicy = "propagate",
+    normalize: bool = False,
+    dtype: Any = None,
+    out: Array | None = None,
+    method: str = "auto",
+    device: str = "auto",
+    stream: Any = None,
+) -> Array:
+    """Convolves the image `x` with the kernel `k`.
+
+    With `c = K // 2 + origin` on each axis, mode "same" is `out[i] = sum(k[j] * x[i + c - j])`.
+
+    Args:
+        x: An array of NumPy, CuPy, PyTorch, JAX or PyOpenCL, or a list.
+        k: One to three axes of finite values. A kernel on a device is read back, which waits for its stream.
+        mode: Along an axis of N samples under K taps, "same" gives N outputs, "full" N + K - 1 and "valid"
+            N - K + 1.
+        boundary: What lies left of `abcd`: `fill` under "constant", `aaa` under "nearest", `cba` under
+            "reflect", `dcb` under "mirror" and `bcd` under "wrap".
+        fill: The value outside a constant boundary.
+        origin: The shift of the kernel's centre in mode "same", for all its axes or for each.
+        axes: The image's axis for each of the kernel's; by default the last ones. The others are a batch.
+        nan: "propagate" spoils exactly the outputs whose window holds a NaN or an infinity. "interpolate"
+            leaves NaN out and rescales by the taps that were used.
+        normalize: Whether to divide the kernel by its sum.
+        dtype: The result's type. By default that of `out`, or else float64 for float64 images and integers
+            over 16 bits, and float32 for the rest; complex if either operand is. Integer results are rounded
+            half to even and saturate.
+        out: Where the result goes: an array of the kind and device of `x` that does not overlap it.
+        method: "auto", "direct", "texture", "tile-fft", "fft" or "separable".
+        device: "auto", "cpu", "cuda[:N]" or "opencl[:N]". "auto" is where `x` lies; for host memory it is
+            `FALTUNG_DEVICE` if that is set, and else the device that finishes first.
+        stream: The CUDA stream or OpenCL queue to use instead of the current one.
+
+    Returns:
+        `out`, or a new C-order array of the kind of `x` on its device. There the work is only queued.
+
+    Raises:
+        TypeError, ValueError: An argument is wrong, or the named method or device cannot serve.
+        MemoryError: The host or the device has no room.
+    """
+    return _run_once(x, k, out, stream, _checked({**locals(), "correlate": False}, expected_runs=1))
+
+
+def correlate(
+    x: Array,
+    k: Array,
+    *,
+    mode: Mode = "same",
+    boundary: Boundary = "constant",
+    fill: float = 0.0,
+    origin: Integers = 0,
+    axes: Integers | None = None,
+    nan: NanPolicy = "propagate",
+    normalize: bool = False,
+    dtype: Any = None,
+    out: Array | None = None,
+    method: str = "auto",
+    device: str = "auto",
+    stream: Any = None,
+) -> Array:
+    """Correlates the image `x` with the kernel `k`. The arguments are those of `convolve`.
+
+    With `c = K // 2 + origin` on each axis, mode "same" is `out[i] = sum(conj(k[j]) * x[i - c + j])`.
+    """
+    return _run_once(x, k, out, stream, _checked({**locals(), "correlate": True}, expected_runs=1))
+
+
+class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
+    """A convolution prepared for one kernel, and for images of the shape, type and device of `x`.
+
+    Call it as `plan(x)` or `plan(x, out=y)`. Any thread may do so, on any stream: the runs take turns. The
+    kernel is copied, and the values of `x` are not read. The other arguments are those of `convolve`, and:
+
+    Args:
+        correlate: Whether to correlate instead.
+        effort: "estimate" predicts the methods' times. "measure" times them and remembers the winner.
+        memory_limit: For images on the host, the most bytes to work in. The work is then done in tiles.
+    """
+
+    _role = "image"
+
+    def __init__(
+        self,
+        x: Array,
+        k: Array,
+        *,
+        mode: Mode = "same",
+        boundary: Boundary = "constant",
+        fill: float = 0.0,
+        origin: Integers = 0,
+        axes: Integers | None = None,
+        nan: NanPolicy = "propagate",
+        normalize: bool = False,
+        dtype: Any = None,
+        method: str = "auto",
+        device: str = "auto",
+        stream: Any = None,
+        correlate: bool = False,
+        effort: Effort = "estimate",
+        memory_limit: int | None = None,
+    ) -> None:
+        self._options = _checked(locals(), expected_runs=RUNS_OF_A_PLAN)
+        with on_stream(x, stream) as x:
+            image = operand(x, "image")
+            self._taps = host_values(k, "kernel").copy()
+            self._prepare(image)
+
+    def _make(self, pattern: _native.View) -> _native.ConvolutionPlan:
+        return _native_plan(pattern, self._pattern.memory, self._taps, self._options)
+
+    def adjoint(self, y: Array, *, out: Array | None = None, stream: Any = None) -> Array:
+        """Applies the adjoint of the plan's linear part, that is without `fill` and any rounding.
+
+        `y` has the shape and type of the plan's output. The result has the image's shape, and the floating-
+        point type of the sums. A plan that interpolates over NaN has no adjoint.
+        """
+        with on_stream(y, stream) as y:
+            result = operand(y, "argument")
+            runner = self._runner_for(result)
+            if (result.shape, result.dtype) != (runner.shape, runner.dtype):
+                raise ValueError(
+                    f"the argument is {result.shape} {result.dtype}; expected {runner.shape} {runner.dtype}, "
+                    "like the plan's output"
+                )
+            dtype = _sum_type(self._pattern.dtype, runner.dtype)
+            return produce(runner.native.adjoint, result, self._pattern.shape, dtype, out, runner.turns)
+
+
+def _sum_type(image: str, result: str) -> str:
+    is_wide = needs_float64(image) or result in ("float64", "complex128")
+    if result.startswith("complex"):
+        return "complex128" if is_wide else "complex64"
+    return "float64" if is_wide else "float32"

@@ -1,0 +1,101 @@
+"""Options in the form that the native module reads and the plan cache compares.
+
+Their types are checked here, and their values by the engine.
+"""
+
+import operator
+from collections.abc import Iterable
+from numbers import Real
+from typing import Any, Literal, NamedTuple, SupportsIndex, TypeAlias
+
+import numpy as np
+
+Mode: TypeAlias = Literal["same", "full", "valid"]
+Boundary: TypeAlias = Literal["constant", "nearest", "reflect", "mirror", "wrap"]
+NanPolicy: TypeAlias = Literal["propagate", "interpolate"]
+Effort: TypeAlias = Literal["estimate", "measure"]
+Norm: TypeAlias = Literal["backward", "ortho", "forward"]
+Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
+
+#: What device "auto" assumes of a plan when it weighs a GPU's start-up.
+RUNS_OF_A_PLAN = 1000
+
+
+class ConvolutionOptions(NamedTuple):
+    mode: str
+    boundary: str
+    fill: float
+    origin: tuple[int, ...]
+    axes: tuple[int, ...]
+    correlate: bool
+    normalize: bool
+    nan: str
+    dtype: str | None
+    method: str
+    device: str
+    effort: str
+    expected_runs: int
+    memory_limit: int
+
+
+class FftOptions(NamedTuple):
+    inverse: bool
+    real: bool
+    axes: tuple[int, ...]
+    shape: tuple[int, ...]
+    norm: str
+    method: str
+    device: str
+    effort: str
+    expected_runs: int
+
+
+class ConvertOptions(NamedTuple):
+    scale: float
+    offset: float
+    transpose: tuple[int, ...]
+    device: str
+
+
+def text(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{name} is {value!r}; expected a string")
+    return value
+
+
+def flag(name: str, value: object) -> bool:
+    if value not in (True, False):
+        raise TypeError(f"{name} is {value!r}; expected True or False")
+    return bool(value)
+
+
+def real(name: str, value: Any) -> float:
+    """Also takes the arrays without axes that a reduction such as `x.mean()` gives."""
+    if isinstance(value, float | int):
+        return float(value)
+    number = value.item() if getattr(value, "shape", None) == () else value
+    if not isinstance(number, Real):
+        raise TypeError(f"{name} is {value!r}; expected a real number")
+    return float(value)
+
+
+def integer(name: str, value: Any, bits: int = 32) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} has {value!r}; expected an integer") from None
+    if abs(number) >= 1 << (bits - 1):
+        raise ValueError(f"{name} has {number}; expected a magnitude below 2^{bits - 1}")
+    return number
+
+
+def integers(name: str, values: Any, bits: int = 32) -> tuple[int, ...]:
+    """One integer or several. None gives the empty tuple, which the engine takes for its default."""
+    if values is None:
+        return ()
+    if isinstance(values, int) or not np.iterable(values):
+        return (integer(name, values, bits),)
+    numbers = tuple(integer(name, value, bits) for value in values)
+    if not numbers:
+        raise ValueError(f"{name} is empty; expected at least one integer")
+    return numbers

@@ -1,0 +1,34 @@
+"""A native plan, with what it takes to run it on any array and to let go of it."""
+
+from collections import deque
+from contextlib import suppress
+from typing import Generic, TypeVar
+
+from faltung import _native
+from faltung._arrays import Array, Operand, Turns, produce
+
+NativePlan = TypeVar("NativePlan", bound="_native._Plan")
+
+#: Freeing a plan waits for its queued work. Such plans rest here until another is made, which waits anyway.
+_retired: deque[object] = deque(maxlen=8)
+
+
+def free_retired_plans() -> None:
+    with suppress(IndexError):
+        while True:
+            _retired.pop()
+
+
+class Runner(Generic[NativePlan]):
+    def __init__(self, native: NativePlan) -> None:
+        self.native = native
+        self.shape = tuple(native.output_shape())
+        self.dtype = native.output_type()
+        self.turns = Turns()
+
+    def __call__(self, source: Operand, out: Array | None) -> Array:
+        return produce(self.native.run, source, self.shape, self.dtype, out, self.turns)
+
+    def __del__(self, retired: deque[object] = _retired) -> None:
+        if self.native.is_busy():
+            retired.append(self.native)

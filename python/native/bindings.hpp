@@ -1,0 +1,13 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace faltung::python {
+
+namespace nb = nanobind;
+
+void bind_views(nb::module_& module);
+void bind_process(nb::module_& module);
+void bind_plans(nb::module_& module);
+
+}  // namespace faltung::python

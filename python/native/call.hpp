@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+
+namespace faltung::python {
+
+/// Runs library code without the GIL. Signal handlers still run, and what they raise ends the work.
+void call_library(const std::function<void()>& work);
+
+/// For clean-up that may wait for a device.
+void without_gil(const std::function<void()>& work);
+
+/// Whether this process is a fork of one that had loaded a GPU's driver, which does not survive that.
+[[nodiscard]] bool has_stale_drivers();
+
+}  // namespace faltung::python

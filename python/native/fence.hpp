@@ -1,0 +1,29 @@
+#pragma once
+
+#include "faltung/device.hpp"
+
+struct CUctx_st;
+struct CUevent_st;
+
+namespace faltung::python {
+
+/// Marks the end of a plan's latest run on a CUDA device, so that a run on another stream can follow it
+/// without the host waiting. Streams that are being captured into a graph are left alone.
+class Fence {
+ public:
+  /// `view` lies on the device.
+  explicit Fence(const ConstView& view);
+  Fence(const Fence&) = delete;
+  Fence& operator=(const Fence&) = delete;
+  ~Fence();
+
+  void hold_back(Stream stream) const;
+  void place_on(Stream stream);
+  [[nodiscard]] bool is_passed() const;
+
+ private:
+  CUctx_st* context_ = nullptr;
+  CUevent_st* event_ = nullptr;
+};
+
+}  // namespace faltung::python

@@ -1,0 +1,70 @@
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include "bindings.hpp"
+#include "call.hpp"
+#include "faltung/faltung.hpp"
+#include "runtime/cpu/cpu.hpp"
+#include "view.hpp"
+
+namespace faltung::python {
+namespace {
+
+PyObject* exception_for(ErrorKind kind) {
+  switch (kind) {
+    case ErrorKind::invalid_argument:
+    case ErrorKind::unsupported:
+      return PyExc_ValueError;
+    case ErrorKind::out_of_memory:
+      return PyExc_MemoryError;
+    case ErrorKind::io:
+      return PyExc_OSError;
+    default:
+      return PyExc_RuntimeError;
+  }
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    PyErr_SetString(exception_for(error.kind()), error.what());
+  }
+}
+
+nb::list list_devices() {
+  std::vector<DeviceInfo> found;
+  call_library([&] { found = has_stale_drivers() ? std::vector{cpu_device().info} : devices(); });
+  nb::list rows;
+  for (const DeviceInfo& info : found) {
+    rows.append(nb::make_tuple(info.id, info.name, info.driver, info.is_gpu, info.has_float64,
+                               info.compute_units, info.memory_bytes));
+  }
+  return rows;
+}
+
+void wait_for(std::string_view device) {
+  call_library([&] { synchronize(device); });
+}
+
+void queue_copy(const HeldView& source, const HeldView& out, Queue& queue) {
+  call_library([&] { convert(source.view, out.view, {}, queue.stream_for(out.view)); });
+}
+
+}  // namespace
+}  // namespace faltung::python
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
+NB_MODULE(_native, module) {
+  using namespace faltung::python;
+  // Plans that a daemon thread or a module of the caller holds at exit are no fault.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate);
+  bind_views(module);
+  bind_process(module);
+  bind_plans(module);
+  module.def("version", faltung::version);
+  module.def("devices", list_devices);
+  module.def("copy", queue_copy);
+  module.def("synchronize", wait_for);
+}
