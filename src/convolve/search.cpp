@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "convolve/cpu/interpolation.hpp"
 #include "plan/timing.hpp"
-#include "runtime/cpu/cpu.hpp"
+#include "plan/trial.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung {
@@ -70,36 +69,16 @@ std::vector<Candidate> enumerate(const Problem& problem, const Device& device, s
 
 std::vector<double> time_candidates(std::span<const Candidate> candidates, const Problem& problem, Taps taps,
                                     const Device& device) {
-  const auto unless_it_fails = [](const auto& attempt) {
-    try {
-      return attempt();
-    } catch (const Error&) {
-      return std::numeric_limits<double>::infinity();
-    }
-  };
-  if (device.memory != Memory::host) {
-    // Compile side by side first; the programs stay cached, while scratch memory is held one candidate at a
-    // time.
-    parallel_for(std::ssize(candidates), num_threads(), [&](std::int64_t index, int) {
-      unless_it_fails([&] {
-        build(candidates[index], problem, taps, device).reset();
-        return 0.0;
-      });
-    });
-  }
   const Buffer input = random_buffer(device, problem.input_type, problem.batch * volume(problem.input));
   const Buffer output =
       allocate_on(device, problem.batch * volume(problem.output) * size_of(problem.output_type));
   const Operands operands{dense_operand(input.address, problem.input, problem.input_type),
                           dense_operand(output.address, problem.output, problem.output_type), problem.batch};
-  std::vector<double> times;
-  for (const Candidate& candidate : candidates) {
-    times.push_back(unless_it_fails([&] {
-      const auto executor = build(candidate, problem, taps, device);
-      return time_on_device(device, [&] { executor->run(operands, {}); });
-    }));
-  }
-  return times;
+  return time_trials(device, candidates, [&](const Candidate& candidate) -> Trial {
+    return [&, executor = std::shared_ptr(build(candidate, problem, taps, device))] {
+      executor->run(operands, {});
+    };
+  });
 }
 
 }  // namespace
