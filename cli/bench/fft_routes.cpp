@@ -8,6 +8,7 @@
 #include "bench/data.hpp"
 #include "core/arithmetic.hpp"
 #include "core/element_traits.hpp"
+#include "faltung/opencl.hpp"
 #include "plan/timing.hpp"
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/registry.hpp"
@@ -96,8 +97,9 @@ class Transforms {
   };
 
   [[nodiscard]] Side make_side(ElementType type, const Shape& shape, const DeviceInfo& device) const {
-    if (route_ == Route::cufft_shared) fail(ErrorKind::unsupported, "no memory is shared with CUDA");
-    const Array home(type, shape, device.id);
+    const Array home = route_ == Route::cufft_shared ? opencl::allocate(opencl::default_queue(device.id),
+                                                                        type, shape, opencl::Sharing::cuda)
+                                                     : Array(type, shape, device.id);
     return {home, route_ == Route::cufft_host ? Array(type, shape) : home};
   }
 
