@@ -1,0 +1,35 @@
+# Writes the linker's version script, which keeps all but the public names out of the shared library.
+# The C names have a common prefix. The C++ ones share a namespace with the private ones, so they are listed.
+set(functions
+    convert convolve copy copy_to devices fft missing_back_ends name_of num_threads parse_element_type
+    set_num_threads size_of synchronize version
+    opencl::allocate opencl::buffer_of opencl::default_queue opencl::keep_programs opencl::stream opencl::view)
+set(classes Array ConstView ConvolutionPlan FftPlan)
+
+# Mangled, "opencl::view" in our namespace is "7faltung6opencl4view".
+function(mangle name result)
+  string(REPLACE "::" ";" parts "faltung::${name}")
+  set(mangled "")
+  foreach(part IN LISTS parts)
+    string(LENGTH ${part} length)
+    string(APPEND mangled ${length}${part})
+  endforeach()
+  set(${result} ${mangled} PARENT_SCOPE)
+endfunction()
+
+# The C interface, operator<<, and the type information and vtable that catching an Error needs.
+set(patterns faltung_* _ZN7faltunglsERSo* _ZT[ISV]N7faltung5ErrorE)
+foreach(name IN LISTS functions)
+  mangle(${name} mangled)
+  list(APPEND patterns _ZN${mangled}[BE]*)
+endforeach()
+foreach(name IN LISTS classes)
+  mangle(${name} mangled)
+  # Constructors, destructors, assignment and methods, but not nested classes, whose names are capitalised.
+  foreach(member IN ITEMS [CD][0-2] aS [1-9][a-z] [1-9][0-9][a-z])
+    list(APPEND patterns _ZN${mangled}${member}* _ZNK${mangled}${member}*)
+  endforeach()
+endforeach()
+
+list(JOIN patterns ";\n    " patterns)
+file(CONFIGURE OUTPUT exports.map CONTENT "{\n  global:\n    ${patterns};\n  local:\n    *;\n};\n")
