@@ -53,13 +53,13 @@ class Estimator {
   }
 
   [[nodiscard]] AxisPlan split(const LineProblem& problem, std::int64_t size, bool are_columns) const {
-    constexpr double rotation = 12;
+    constexpr double rotation = 18;
     constexpr double fold_seconds = 0.5e-9;
     const LineProblem samples = sample_sweep(problem, size);
     const double line = sweep_seconds(samples, rotation) + sweep_seconds(frequency_sweep(problem, size), 0) +
                         (problem.is_real() ? fold_seconds * real(problem.frequencies()) : 0);
     const double traffic = traffic_seconds(problem, problem.lines) +
-                           (problem.is_real() ? 1.5 : 1) * real(problem.lines) * traffic_seconds(problem, 1);
+                           (problem.is_real() ? 2 : 1.5) * real(problem.lines) * traffic_seconds(problem, 1);
     return {problem,
             AxisMethod::split,
             size,
@@ -69,9 +69,9 @@ class Estimator {
   }
 
   [[nodiscard]] AxisPlan chirp(const LineProblem& problem, std::int64_t size, bool are_columns) const {
-    constexpr double products = 40;
+    constexpr double products = 50;
     constexpr double beyond_second_cache = 30;
-    constexpr double beyond_third_cache = 80;
+    constexpr double beyond_third_cache = 220;
     constexpr double line_seconds = 80e-9;
     const double bytes = 3 * real(size) * complex_bytes_;  // With the spectrum and the twiddles.
     const double work = products + 2 * pass_work(radices_of(size / lanes_)) +
@@ -88,13 +88,13 @@ class Estimator {
 
  private:
   [[nodiscard]] double sweep_seconds(const LineProblem& problem, double extra_work) const {
-    constexpr double load_and_store = 18;
+    constexpr double load_and_store = 22;
     constexpr double real_work = 6;
     constexpr double spare_lane = 5;  // A bundle that is not full may go element by element.
     constexpr double beyond_second_cache = 30;
     constexpr double beyond_third_cache = 80;
     constexpr double bundle_seconds = 25e-9;
-    constexpr double call_seconds = 60e-9;
+    constexpr double call_seconds = 120e-9;
     const double slots = real(problem.complex_length());
     const double bytes = slots * real(lanes_) * complex_bytes_;
     const double share = problem.is_real() && !problem.is_packed() ? 0.7 : 1;
@@ -111,13 +111,13 @@ class Estimator {
   [[nodiscard]] double traffic_seconds(const LineProblem& problem, std::int64_t lines) const {
     const double bytes = 2 * real(lines) * real(problem.frequencies()) * complex_bytes_;
     return bytes * byte_seconds_ *
-           (0.4 * spill(bytes, second_cache_bytes) + 1.2 * spill(bytes, 2 * third_cache_bytes));
+           (0.6 * spill(bytes, second_cache_bytes) + 1.9 * spill(bytes, 2 * third_cache_bytes));
   }
 
   /// Copying all lines element by element, where each cache line is fetched for up to `visits` of them in
   /// turn.
   [[nodiscard]] double gather_seconds(const LineProblem& problem, std::int64_t visits) const {
-    constexpr double element_seconds = 1.5e-9;
+    constexpr double element_seconds = 2e-9;
     return element_seconds * real(problem.lines) * real(problem.frequencies()) +
            std::min(real(visits), 64 / complex_bytes_) * traffic_seconds(problem, problem.lines);
   }

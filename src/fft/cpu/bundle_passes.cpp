@@ -33,8 +33,17 @@ HWY_INLINE Complex<T> broadcast_pair(const T* parts) {
   return {hn::Set(hn::ScalableTag<T>(), parts[0]), hn::Set(hn::ScalableTag<T>(), parts[1])};
 }
 
+/// Legs at constant distances leave the registers to the butterfly.
+template <class T, int Radix>
+void last_pass(T* data, std::int64_t blocks) {
+  for (; blocks > 0; --blocks, data += Radix * slot_size<T>) {
+    butterfly<Radix, false, Twiddles::none, T>(data, data + lanes<T>, slot_size<T>, nullptr);
+  }
+}
+
 template <class T, int Radix>
 void unrolled_pass(const BundlePass<T>& pass, T* data, std::int64_t blocks) {
+  if (pass.leg == 1) return last_pass<T, Radix>(data, blocks);
   const std::int64_t pitch = pass.leg * slot_size<T>;
   const T* const table = pass.twiddles.data();
   for (; blocks > 0; --blocks, data += (Radix - 1) * pitch) {

@@ -16,7 +16,20 @@
 namespace faltung::cpu {
 namespace {
 
-constexpr std::int64_t largest_group = 8;
+constexpr std::int64_t largest_group = 16;
+
+/// Asks for rows of a group whose lines lie side by side, where the hardware's prefetch sees no pattern.
+template <class T>
+[[gnu::always_inline]] inline void prefetch_columns(const PanelLines<T>& lines, std::int64_t first,
+                                                    std::int64_t end) {
+  if (lines.step <= 2) return;
+  for (std::int64_t index = first; index < std::min(end, lines.length); ++index) {
+    const T* const row = lines.data + index * lines.step;
+    for (std::int64_t line = 0; line < lines.count; line += 32 / sizeof(T))
+      __builtin_prefetch(row + lines.offsets[line]);
+    __builtin_prefetch(row + lines.offsets[lines.count - 1]);
+  }
+}
 
 /// Elements of `Parts` real numbers, in a group of lines.
 template <int Parts, class T>
@@ -24,6 +37,8 @@ void copy_group(const PanelLines<const T>& from, const PanelLines<T>& to) {
   constexpr std::int64_t chunk = 8;  // As many rows as one set of the cache holds.
   for (std::int64_t first = 0; first < from.length; first += chunk) {
     const std::int64_t count = std::min(chunk, from.length - first);
+    prefetch_columns(from, first + chunk, first + 2 * chunk);
+    prefetch_columns(to, first + chunk, first + 2 * chunk);
     for (std::int64_t line = 0; line < from.count; ++line) {
       const T* const source = from.data + from.offsets[line] + first * from.step;
       T* const target = to.data + to.offsets[line] + first * to.step;

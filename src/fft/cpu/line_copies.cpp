@@ -27,7 +27,7 @@ HWY_INLINE void prefetch(const T* first, std::int64_t count) {
   __builtin_prefetch(first + count - 1);
 }
 
-constexpr std::int64_t rows_ahead = 6;
+constexpr std::int64_t rows_ahead = 12;
 
 /// The whole bundles, from the one that starts at line `first`, whose lines lie side by side.
 template <class T>
@@ -45,12 +45,25 @@ HWY_INLINE void find_rows(const PanelLines<T>& lines, std::int64_t first, T* (&r
   }
 }
 
+/// Short rows, walked side by side, defeat the hardware's prefetch. This asks for their successors a page on,
+/// which may lie past the array.
+template <class T, int Lanes>
+HWY_INLINE void prefetch_successors(T* const (&rows)[Lanes], std::int64_t values) {
+  constexpr std::uintptr_t page = 4096;
+  const std::uintptr_t bytes = Lanes * values * sizeof(T);
+  if (2 * bytes > page || rows[Lanes - 1] - rows[0] != (Lanes - 1) * values) return;
+  const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(rows[0]) + page;
+  for (std::uintptr_t at = 0; at < bytes; at += 64)
+    __builtin_prefetch(reinterpret_cast<const void*>(first + at));
+}
+
 template <class T>
 void load_rows(const PanelLines<const T>& lines, std::int64_t first, T* bundle, std::int64_t pitch) {
   const hn::ScalableTag<T> d;
   const T* rows[lanes<T>];
   find_rows(lines, first, rows);
   const std::int64_t values = lines.length * lines.parts;
+  prefetch_successors(rows, values);
   for (std::int64_t next = 0; next < values; next += lanes<T>) {
     const std::int64_t at = std::min(next, values - lanes<T>);  // The last square overlaps the one before.
     Vector<T> v[lanes<T>];
@@ -68,6 +81,7 @@ void store_rows(const T* bundle, const std::int32_t* places, T scale, const Pane
   T* rows[lanes<T>];
   find_rows(lines, first, rows);
   const std::int64_t values = lines.length * lines.parts;
+  prefetch_successors(rows, values);
   for (std::int64_t next = 0; next < values; next += lanes<T>) {
     const std::int64_t at = std::min(next, values - lanes<T>);
     Vector<T> v[lanes<T>];
