@@ -32,7 +32,9 @@ namespace faltung::opencl {
 
 enum class Sharing {
   none,
-  cuda,  ///< CUDA reaches the memory too, so that method "cufft" copies nothing. Needs NVIDIA's driver.
+  /// CUDA reaches the memory too, so that method "cufft" copies nothing. Needs NVIDIA's driver. Keep such an
+  /// array until the commands that use its buffer are done.
+  cuda,
 };
 
 /// Uninitialised elements in the context of `queue`, on its device.

@@ -39,6 +39,8 @@ class CufftExecutor final : public Executor {
     const View result = staged(staged_output_, out);
     run_into(input, result, stream);
     enqueue_copy(result, out, stream);
+    // The plan, and the shared buffer with it, may go as soon as this returns.
+    if (bridge_) device_.synchronize(stream);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {

@@ -83,10 +83,15 @@ Buffer CudaBridge::allocate(std::int64_t bytes) const {
   // An import that succeeds takes the descriptor over.
   if (status != CL_SUCCESS) close(exported.descriptor);
   check(status, "import CUDA's memory");
-  const Owned<cl_mem> owner(imported, [&device, mapping = exported.buffer.owner](cl_mem buffer) {
+  const auto give_back = [&device, release = functions_->release,
+                          mapping = exported.buffer.owner](cl_mem buffer) {
     device.twins().remove(buffer);
+    // NVIDIA's driver never frees memory that is still acquired, and then hangs as the context goes.
+    release(device.queue({}), 1, &buffer, 0, nullptr, nullptr);
+    api().clFinish(device.queue({}));
     api().clReleaseMemObject(buffer);
-  });
+  };
+  const Owned<cl_mem> owner(imported, give_back);
   device.twins().add(imported, exported.buffer.address.base);
   hand_over(device, functions_->acquire, {imported}, {});
   device.synchronize({});

@@ -20,7 +20,7 @@ class CudaBridge {
   /// The same card under CUDA.
   [[nodiscard]] const cuda::Gpu& gpu() const { return gpu_; }
 
-  /// The buffer must not outlive the device.
+  /// The buffer must outlive the commands that use it, and must not outlive the device.
   [[nodiscard]] Buffer allocate(std::int64_t bytes) const;
 
   /// Where CUDA finds an address in a shared buffer or a sub-buffer of one.
