@@ -1,0 +1,85 @@
+"""The one problem that all of SciPy's convolutions come down to, for kernels of any number of axes."""
+
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from faltung._arithmetic import along, cast, type_of, with_arithmetic
+from faltung._arrays import Array
+from faltung._boundary import margins, source_indices
+from faltung._convolve import convolve
+from faltung._options import Boundary, Mode
+
+#: A kernel on the host, with as many axes as the image.
+Taps: TypeAlias = NDArray[Any]
+
+_MOST_ENGINE_AXES = 3
+
+
+@dataclass(frozen=True)
+class Placement:
+    """How a kernel lies on an image. Output i of mode "same" is output `i + centre` of mode "full"."""
+
+    mode: Mode
+    centres: tuple[int, ...]
+    boundary: Boundary = "constant"
+    #: None is a zero that not even a NaN tap turns into NaN.
+    fill: Any = None
+
+    def filled(self, fill: Any) -> "Placement":
+        return replace(self, fill=fill)
+
+
+def sums(
+    image: Array, taps: Taps, placement: Placement, dtype: Any, method: str, out: Array | None = None
+) -> Array:
+    """Convolves with finite taps and a real fill, into a floating-point type.
+
+    The result may be written to `out`, and is returned in any case.
+    """
+    axes = [axis for axis, extent in enumerate(taps.shape) if extent > 1] or [taps.ndim - 1]
+    if len(axes) > _MOST_ENGINE_AXES:
+        shortest = min(axes, key=lambda axis: taps.shape[axis])
+        return with_arithmetic(image, lambda x: _sums_by_slices(x, taps, placement, dtype, method, shortest))
+    origin = [placement.centres[axis] - taps.shape[axis] // 2 for axis in axes]
+    return convolve(
+        image,
+        taps.reshape([taps.shape[axis] for axis in axes]),
+        mode=placement.mode,
+        boundary=placement.boundary,
+        fill=placement.fill or 0,
+        origin=origin if placement.mode == "same" else 0,
+        axes=axes,
+        dtype=dtype,
+        method=method,
+        out=out,
+    )
+
+
+def _sums_by_slices(
+    image: Array, taps: Taps, placement: Placement, dtype: Any, method: str, axis: int
+) -> Array:
+    """Adds up one convolution for each slice of the kernel across `axis`."""
+    working = np.result_type(type_of(image), dtype)
+    count = taps.shape[axis]
+    extended = _extend(cast(image, working), axis, count, placement)
+    length = extended.shape[axis] - count + 1
+    total: Array = 0
+    for tap in range(count):
+        shifted = extended[along(axis, slice(count - 1 - tap, count - 1 - tap + length))]
+        part = sums(shifted, taps[along(axis, slice(tap, tap + 1))], placement, working, method)
+        with np.errstate(invalid="ignore", over="ignore"):
+            total += part
+    return cast(total, dtype)
+
+
+def _extend(image: Array, axis: int, taps: int, placement: Placement) -> Array:
+    extent = image.shape[axis]
+    before, after = margins(placement.mode, taps, placement.centres[axis])
+    extended = image[along(axis, source_indices(-before, extent + after, extent, placement.boundary))]
+    if placement.boundary == "constant":
+        for outside in (slice(before), slice(before + extent, None)):
+            extended[along(axis, outside)] = float(placement.fill or 0)
+    return extended
