@@ -1,0 +1,173 @@
+"""The task graph: cut halos from the chunks, join them to windows, and convolve each window."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import dask.array
+import numpy as np
+from dask.base import tokenize
+from dask.highlevelgraph import HighLevelGraph
+from numpy.typing import NDArray
+
+import faltung
+from faltung._arithmetic import along
+from faltung._arrays import Array, host_values
+from faltung._options import Boundary, Integers, Mode, NanPolicy, integers, real
+from faltung.dask._halo import Selection, Window, windows
+
+
+def convolve(
+    x: Array,
+    k: Array,
+    *,
+    mode: Mode = "same",
+    boundary: Boundary = "constant",
+    fill: float = 0.0,
+    origin: Integers = 0,
+    axes: Integers | None = None,
+    nan: NanPolicy = "propagate",
+    normalize: bool = False,
+    dtype: Any = None,
+    method: str = "auto",
+    device: str = "auto",
+) -> dask.array.Array:
+    """`faltung.convolve` of the Dask array `x`, whose chunks are NumPy or CuPy arrays of any known sizes.
+
+    Nothing is computed yet. In mode "same" the result has the chunks of `x`. `k` is an array in memory.
+    `method` and `device` apply on the worker that runs each chunk.
+    """
+    return _lazily(correlates=False, **locals())
+
+
+def correlate(
+    x: Array,
+    k: Array,
+    *,
+    mode: Mode = "same",
+    boundary: Boundary = "constant",
+    fill: float = 0.0,
+    origin: Integers = 0,
+    axes: Integers | None = None,
+    nan: NanPolicy = "propagate",
+    normalize: bool = False,
+    dtype: Any = None,
+    method: str = "auto",
+    device: str = "auto",
+) -> dask.array.Array:
+    """`faltung.correlate` of the Dask array `x`. The arguments are those of `convolve`."""
+    return _lazily(correlates=True, **locals())
+
+
+@dataclass(frozen=True)
+class _ChunkJob:
+    """What all the chunks of one convolution share. Each worker plans for itself, and keeps the plans."""
+
+    taps: NDArray[Any]
+    fill: float
+    #: The type of a window that holds the fill value.
+    filled_type: np.dtype[Any]
+    options: dict[str, Any]
+    correlates: bool
+
+
+def _lazily(
+    x: Array, k: Array, correlates: bool, method: str, device: str, **options: Any
+) -> dask.array.Array:
+    image = dask.array.asarray(x)
+    if any(math.isnan(extent) for extent in image.shape):
+        raise ValueError(f"the image has shape {image.shape}; call compute_chunk_sizes() on it first")
+    taps = host_values(k, "kernel").copy()
+    options["axes"] = integers("axes", options["axes"]) or tuple(range(-taps.ndim, 0))
+    options["origin"] = integers("origin", options["origin"]) or (0,)
+    dtype = _result_type(image, taps, options)
+    extents, centres = _reach(image.ndim, taps, options["axes"], options["origin"], correlates)
+    meta = np.empty_like(dask.array.utils.meta_from_array(image), dtype)
+    if image.size == 0:
+        growth = {"full": 1, "same": 0, "valid": -1}[options["mode"]]
+        shape = [n and n + growth * (count - 1) for n, count in zip(image.shape, extents, strict=True)]
+        return dask.array.from_array(np.empty_like(meta, shape=shape), chunks=-1)
+
+    grid = [
+        windows(*axis, options["mode"], options["boundary"])
+        for axis in zip(image.chunks, extents, centres, strict=True)
+    ]
+    fill = real("fill", options["fill"])
+    of_chunks = {name: options[name] for name in ("axes", "nan", "normalize")}
+    of_chunks |= {"dtype": dtype, "method": method, "device": device}
+    job = _ChunkJob(taps, fill, _type_with_fill(image.dtype, fill, dtype), of_chunks, correlates)
+    name = f"faltung-convolve-{tokenize(image, taps, correlates, method, device, options)}"
+    graph = HighLevelGraph.from_collections(name, _tasks(name, image, grid, job), dependencies=[image])
+    chunks = [tuple(w.length - count + 1 for w in axis) for axis, count in zip(grid, extents, strict=True)]
+    return dask.array.Array(graph, name, tuple(chunks), meta=meta)
+
+
+def _result_type(image: dask.array.Array, taps: NDArray[Any], options: dict[str, Any]) -> np.dtype[Any]:
+    """Has the engine check the arguments now, on a stand-in with no more samples than the kernel covers."""
+    count_of = {axis % max(image.ndim, 1): n for axis, n in zip(options["axes"], taps.shape, strict=False)}
+    shape = [min(extent, count_of.get(axis, 1)) for axis, extent in enumerate(image.shape)]
+    stand_in = np.empty(shape, image.dtype)
+    return faltung.ConvolutionPlan(stand_in, taps, device="cpu", method="direct", **options).output_dtype
+
+
+def _reach(
+    rank: int, taps: NDArray[Any], axes: tuple[int, ...], origin: tuple[int, ...], correlates: bool
+) -> tuple[list[int], list[int]]:
+    """The number of taps along each axis of the image, and their centre when seen as a convolution."""
+    extents, centres = [1] * rank, [0] * rank
+    for axis, count, shift in zip(axes, taps.shape, itertools.cycle(origin)):
+        centre = count // 2 + shift
+        extents[axis], centres[axis] = count, count - 1 - centre if correlates else centre
+    return extents, centres
+
+
+def _type_with_fill(image: np.dtype[Any], fill: float, result: np.dtype[Any]) -> np.dtype[Any]:
+    """The image's type if it holds the fill value, and else the type of the sums."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        if np.array(fill).astype(image).item() == fill:
+            return image
+    return np.promote_types(image, np.float64 if result in (np.float64, np.complex128) else np.float32)
+
+
+def _tasks(name: str, image: dask.array.Array, grid: list[list[Window]], job: _ChunkJob) -> dict[Any, Any]:
+    """Halos are tasks of their own, so that only they travel between workers or outlive their chunk."""
+    job_key, halo_name = name.replace("convolve", "kernel"), name.replace("convolve", "halo")
+    tasks: dict[Any, Any] = {job_key: job}
+    for index in itertools.product(*(range(len(axis)) for axis in grid)):
+        window = [axis[i] for axis, i in zip(grid, index, strict=True)]
+        keys, offsets = [], []
+        for number, pieces in enumerate(itertools.product(*(axis.pieces for axis in window))):
+            chunk, selections, offset = zip(*pieces, strict=True)
+            key = (image.name, *chunk)
+            if selections != tuple(range(sizes[i]) for sizes, i in zip(image.chunks, chunk, strict=True)):
+                key, whole = (halo_name, *index, number), key
+                tasks[key] = (partial(_cut, selections), whole)
+            keys.append(key)
+            offsets.append(offset)
+        shape = tuple(axis.length for axis in window)
+        tasks[name, *index] = (partial(_convolve_window, shape, offsets), job_key, keys)
+    return tasks
+
+
+def _cut(selections: tuple[Selection, ...], chunk: Array) -> Array:
+    """A copy, since a view would keep the whole chunk in memory."""
+    piece = chunk[tuple(slice(s.start, s.stop) if isinstance(s, range) else slice(None) for s in selections)]
+    for axis, selection in enumerate(selections):
+        if isinstance(selection, tuple):
+            piece = piece[along(axis, list(selection))]
+    return piece.copy()
+
+
+def _convolve_window(
+    shape: tuple[int, ...], offsets: list[tuple[int, ...]], job: _ChunkJob, pieces: list[Array]
+) -> Array:
+    if sum(piece.size for piece in pieces) == math.prod(shape):
+        window = np.empty_like(pieces[0], shape=shape, order="C")
+    else:
+        window = np.full_like(pieces[0], job.fill, job.filled_type, shape=shape, order="C")
+    for offset, piece in zip(offsets, pieces, strict=True):
+        window[tuple(slice(at, at + n) for at, n in zip(offset, piece.shape, strict=True))] = piece
+    function = faltung.correlate if job.correlates else faltung.convolve
+    return function(window, job.taps, mode="valid", **job.options)
