@@ -8,6 +8,7 @@
 #include "core/slabs.hpp"
 #include "faltung/array.hpp"
 #include "runtime/call.hpp"
+#include "runtime/cpu/interruption.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung {
@@ -38,6 +39,7 @@ class StagedSlabs {
   ElementType type_;
   std::vector<Box> boxes_;
   std::array<StagingPool::Lease, 2> blocks_;
+  Interruption postponed_{[] {}};  ///< A block must not go back to the pool while the device copies it.
 };
 
 void copy_to_device(const Home& home, const ConstView& source, const View& destination, Stream stream) {

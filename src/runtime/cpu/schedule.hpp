@@ -15,7 +15,9 @@ class Schedule {
   Schedule(std::int64_t jobs, double seconds) : jobs_(jobs), seconds_(seconds) {
     const double worthwhile = std::min(seconds / shortest_share, static_cast<double>(jobs));
     workers_ = static_cast<int>(std::clamp<double>(worthwhile, 1, num_threads()));
-    jobs_per_task_ = std::max<std::int64_t>(jobs / (tasks_per_worker * workers_), 1);
+    const auto tasks =
+        std::max(tasks_per_worker * workers_, static_cast<std::int64_t>(seconds / longest_task));
+    jobs_per_task_ = std::max<std::int64_t>(jobs / tasks, 1);
   }
 
   [[nodiscard]] int workers() const { return workers_; }
@@ -37,6 +39,7 @@ class Schedule {
 
  private:
   static constexpr double shortest_share = 40e-6;  ///< Waking a thread for less does not pay.
+  static constexpr double longest_task = 20e-3;    ///< An interruption is noticed between tasks.
   static constexpr std::int64_t tasks_per_worker = 16;
 
   std::int64_t jobs_;
