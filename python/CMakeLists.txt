@@ -1,4 +1,4 @@
-find_package(Python 3.11 COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.SABIModule)
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
 if(NOT Python_FOUND)
   message(FATAL_ERROR "Python 3.11 or later with its headers is missing. On Debian and Ubuntu, run\n"
                       "  sudo apt-get install python3-dev")
@@ -11,7 +11,7 @@ if(NOT nanobind_FOUND)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
-nanobind_add_module(faltung_python STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
+nanobind_add_module(faltung_python NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
 target_link_libraries(faltung_python PRIVATE faltung_internal)
 target_link_options(faltung_python PRIVATE LINKER:--exclude-libs,ALL)
 

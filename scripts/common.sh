@@ -27,6 +27,13 @@ install_python_packages() {
   "$root/.venv/bin/python" -m pip install --quiet --disable-pip-version-check -r "$root/requirements/$1.txt"
 }
 
+# Adds the Python module to the folder that scripts/build has configured. .venv must have nanobind.
+enable_python_module() {
+  install_packages python3-dev
+  cmake -S "$root" -B "$root/build" --log-level=WARNING -DFALTUNG_BUILD_PYTHON=ON \
+    -DPython_EXECUTABLE="$root/.venv/bin/python"
+}
+
 # Sets $scratch to a folder that goes when the script ends, and keeps compiled kernels and wisdom there.
 use_private_caches() {
   scratch=$(mktemp -d)

@@ -1,11 +1,4 @@
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(TBB REQUIRED)
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(highway REQUIRED IMPORTED_TARGET GLOBAL libhwy)
-pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
-find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/libraries.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp runtime/*.cpp plan/*.cpp convert/*.cpp fft/*.cpp
      convolve/*.cpp c_api/*.cpp)
