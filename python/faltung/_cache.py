@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from faltung import _native
-from faltung._arrays import Array, Operand
+from faltung._arrays import Array, Operand, release_kinds
 from faltung._runner import Runner, free_retired_plans
 
 T = TypeVar("T")
@@ -22,6 +22,7 @@ MOST_DEVICE_BYTES = 2 << 30
 
 class Entry(NamedTuple):
     runner: Runner[Any]
+    scratch: int
     host_bytes: int
     device_bytes: int
 
@@ -31,6 +32,7 @@ class PlanCache:
 
     def __init__(self) -> None:
         self._entries: OrderedDict[Hashable, Entry] = OrderedDict()
+        self.host_bytes = self.device_bytes = 0
         self.renew_lock()
 
     def __len__(self) -> int:
@@ -42,29 +44,30 @@ class PlanCache:
 
     def take(self, key: Hashable) -> Entry | None:
         with self._lock:
-            return self._entries.pop(key, None)
+            entry = self._entries.pop(key, None)
+            if entry:
+                self.host_bytes -= entry.host_bytes
+                self.device_bytes -= entry.device_bytes
+            return entry
 
     def put(self, key: Hashable, entry: Entry) -> None:
         if entry.host_bytes > MOST_HOST_BYTES or entry.device_bytes > MOST_DEVICE_BYTES:
             return
         with self._lock:
-            # Freeing may take a while, so it is left until the lock is released.
-            evicted = [self._entries.pop(key, None)]
-            self._entries[key] = entry
-            while self._is_over_a_limit():
-                evicted.append(self._entries.popitem(last=False)[1])
+            if self._entries.setdefault(key, entry) is entry:
+                self.host_bytes += entry.host_bytes
+                self.device_bytes += entry.device_bytes
+        self.trim(MOST_PLANS)
 
-    def clear(self) -> None:
+    def trim(self, most_plans: int) -> None:
+        evicted = []  # Freeing may take a while, so it is left until the lock is released.
         with self._lock:
-            evicted, self._entries = self._entries, OrderedDict()
-        evicted.clear()
-
-    def _is_over_a_limit(self) -> bool:
-        host_bytes = device_bytes = 0
-        for entry in self._entries.values():
-            host_bytes += entry.host_bytes
-            device_bytes += entry.device_bytes
-        return len(self) > MOST_PLANS or host_bytes > MOST_HOST_BYTES or device_bytes > MOST_DEVICE_BYTES
+            while self._entries and (
+                len(self._entries) > most_plans
+                or self.host_bytes > MOST_HOST_BYTES
+                or self.device_bytes > MOST_DEVICE_BYTES
+            ):
+                evicted.append(self.take(next(iter(self._entries))))
 
 
 plans = PlanCache()
@@ -73,7 +76,8 @@ os.register_at_fork(after_in_child=plans.renew_lock)
 
 def clear_cache() -> None:
     """Frees the plans that one-shot calls have left, with their memory on every device."""
-    plans.clear()
+    plans.trim(0)
+    release_kinds()
     free_retired_plans()
 
 
@@ -91,28 +95,36 @@ def new_runner(make: Callable[[], Any]) -> Runner[Any]:
     return Runner(with_room(make))
 
 
-def _weigh(runner: Runner[Any], source: Operand, taps: int) -> Entry:
+def _weigh(runner: Runner[Any], source: Operand, scratch: int, taps: int) -> Entry:
     # The taps are held by the key, by the problem, and as the method arranges them.
     tap_bytes = 48 * taps
-    scratch = runner.native.scratch_bytes()
     if runner.native.device() == "cpu":
-        return Entry(runner, scratch + tap_bytes, 0)
-    if source.device == "cpu":
-        for array in (source, runner):
-            scratch += math.prod(array.shape) * np.dtype(array.dtype).itemsize
-    return Entry(runner, tap_bytes, scratch)
+        return Entry(runner, scratch, scratch + tap_bytes, 0)
+    copied = (source, runner) if source.device == "cpu" else ()
+    copies = sum(math.prod(array.shape) * np.dtype(array.dtype).itemsize for array in copied)
+    return Entry(runner, scratch, tap_bytes, scratch + copies)
 
 
 def run_cached(
-    problem: Hashable, make: Callable[[], Any], source: Operand, out: Array | None, taps: int = 0
+    problem: Hashable,
+    make: Callable[[], Any],
+    source: Operand,
+    use: Callable[[Runner[Any]], Array],
+    taps: int = 0,
 ) -> Array:
-    """Runs the native plan that `make` returns, or an earlier one for this `problem` and such a source."""
+    """Uses the native plan that `make` returns, or an earlier one for this `problem` and such a source."""
     key = (
         *(problem, source.shape, source.view.strides, source.dtype, source.device),
         source.kind.stream_identity(source),
         (_native.num_threads(), os.environ.get("FALTUNG_DEVICE")) if source.device == "cpu" else None,
     )
-    entry = plans.take(key) or _weigh(new_runner(make), source, taps)
-    result = with_room(lambda: entry.runner(source, out))
-    plans.put(key, entry)
+    if entry := plans.take(key):
+        runner = entry.runner
+    else:
+        plans.trim(MOST_PLANS - 1)  # Now, because later freeing would wait for this call's work too.
+        runner = new_runner(make)
+    result = with_room(lambda: use(runner))
+    # Scratch memory grows with the first adjoint.
+    scratch = runner.native.scratch_bytes()
+    plans.put(key, entry if entry and entry.scratch == scratch else _weigh(runner, source, scratch, taps))
     return result

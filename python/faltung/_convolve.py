@@ -1,6 +1,8 @@
 """Convolution and correlation, in one call or by a plan."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +10,7 @@ from numpy.typing import NDArray
 from faltung import _native
 from faltung._arrays import (
     Array,
+    Operand,
     dtype_name,
     host_values,
     needs_float64,
@@ -33,12 +36,15 @@ from faltung._options import (
 )
 from faltung._plan import Plan
 from faltung._process import usable_device
+from faltung._runner import Runner
+
+_Runner: TypeAlias = Runner[_native.ConvolutionPlan]
 
 #: Planning for more takes so long that a copy of them to find the plan by is not worth its memory.
 _MOST_CACHED_TAPS = 1 << 21
 
 
-def _checked(given: dict[str, Any], *, expected_runs: int) -> ConvolutionOptions:
+def checked_options(given: dict[str, Any], *, expected_runs: int) -> ConvolutionOptions:
     return ConvolutionOptions(
         mode=text("mode", given["mode"]),
         boundary=text("boundary", given["boundary"]),
@@ -65,22 +71,53 @@ def _native_plan(
     return _native.ConvolutionPlan(image, operand(taps, "kernel").view, options)
 
 
-def _run_once(x: Array, k: Array, out: Array | None, stream: Any, options: ConvolutionOptions) -> Array:
+def _with_plan(
+    image: Operand, taps: NDArray[Any], options: ConvolutionOptions, use: Callable[[_Runner], Array]
+) -> Array:
+    if taps.size > _MOST_CACHED_TAPS:
+        return use(new_runner(lambda: _native_plan(image.view, image.device, taps, options)))
+    # The plan is made from the very bytes that name it, whatever another thread does to the kernel.
+    values = taps.tobytes()
+
+    def make() -> _native.ConvolutionPlan:
+        frozen = np.frombuffer(values, taps.dtype).reshape(taps.shape)
+        return _native_plan(image.view, image.device, frozen, options)
+
+    return run_cached((options, taps.shape, taps.dtype, values), make, image, use, taps.size)
+
+
+def run_once(x: Array, k: Array, out: Array | None, stream: Any, options: ConvolutionOptions) -> Array:
     with on_stream(x, stream) as x:
         image = operand(x, "image")
         taps = host_values(k, "kernel")
         if options.dtype is None and (written := output(out, image)):
             options = options._replace(dtype=written.dtype)
-        if taps.size > _MOST_CACHED_TAPS:
-            return new_runner(lambda: _native_plan(image.view, image.device, taps, options))(image, out)
-        # The plan is made from the very bytes that name it, whatever another thread does to the kernel.
-        values = taps.tobytes()
+        return _with_plan(image, taps, options, lambda runner: runner(image, out))
 
-        def make() -> _native.ConvolutionPlan:
-            frozen = np.frombuffer(values, taps.dtype).reshape(taps.shape)
-            return _native_plan(image.view, image.device, frozen, options)
 
-        return run_cached((options, taps.shape, taps.dtype, values), make, image, out, taps.size)
+def _run_adjoint(
+    runner: _Runner, result: Operand, image_shape: tuple[int, ...], image_dtype: str, out: Array | None
+) -> Array:
+    if (result.shape, result.dtype) != (runner.shape, runner.dtype):
+        raise ValueError(
+            f"the argument is {result.shape} {result.dtype}; expected {runner.shape} {runner.dtype}, like "
+            "the plan's output"
+        )
+    is_wide = needs_float64(image_dtype) or runner.dtype in ("float64", "complex128")
+    narrow, wide = ("complex64", "complex128") if "complex" in runner.dtype else ("float32", "float64")
+    return produce(runner.native.adjoint, result, image_shape, wide if is_wide else narrow, out, runner.turns)
+
+
+def adjoint_once(
+    y: Array, image_shape: tuple[int, ...], image_dtype: str, taps: NDArray[Any], options: ConvolutionOptions
+) -> Array:
+    """The adjoint of `run_once` on such an image, by the same cached plan if that image is dense."""
+    result = operand(y, "argument")
+    pattern = result.view.as_pattern(image_dtype, image_shape, ())
+    image = replace(result, view=pattern, shape=image_shape, dtype=image_dtype)
+    return _with_plan(
+        image, taps, options, lambda runner: _run_adjoint(runner, result, image_shape, image_dtype, None)
+    )
 
 
 def convolve(
@@ -133,7 +170,7 @@ def convolve(
         TypeError, ValueError: An argument is wrong, or the named method or device cannot serve.
         MemoryError: The host or the device has no room.
     """
-    return _run_once(x, k, out, stream, _checked({**locals(), "correlate": False}, expected_runs=1))
+    return run_once(x, k, out, stream, checked_options({**locals(), "correlate": False}, expected_runs=1))
 
 
 def correlate(
@@ -157,7 +194,7 @@ def correlate(
 
     With `c = K // 2 + origin` on each axis, mode "same" is `out[i] = sum(conj(k[j]) * x[i - c + j])`.
     """
-    return _run_once(x, k, out, stream, _checked({**locals(), "correlate": True}, expected_runs=1))
+    return run_once(x, k, out, stream, checked_options({**locals(), "correlate": True}, expected_runs=1))
 
 
 class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
@@ -194,7 +231,7 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
         effort: Effort = "estimate",
         memory_limit: int | None = None,
     ) -> None:
-        self._options = _checked(locals(), expected_runs=RUNS_OF_A_PLAN)
+        self._options = checked_options(locals(), expected_runs=RUNS_OF_A_PLAN)
         with on_stream(x, stream) as x:
             image = operand(x, "image")
             self._taps = host_values(k, "kernel").copy()
@@ -211,18 +248,6 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
         """
         with on_stream(y, stream) as y:
             result = operand(y, "argument")
-            runner = self._runner_for(result)
-            if (result.shape, result.dtype) != (runner.shape, runner.dtype):
-                raise ValueError(
-                    f"the argument is {result.shape} {result.dtype}; expected {runner.shape} {runner.dtype}, "
-                    "like the plan's output"
-                )
-            dtype = _sum_type(self._pattern.dtype, runner.dtype)
-            return produce(runner.native.adjoint, result, self._pattern.shape, dtype, out, runner.turns)
-
-
-def _sum_type(image: str, result: str) -> str:
-    is_wide = needs_float64(image) or result in ("float64", "complex128")
-    if result.startswith("complex"):
-        return "complex128" if is_wide else "complex64"
-    return "float64" if is_wide else "float32"
+            return _run_adjoint(
+                self._runner_for(result), result, self._pattern.shape, self._pattern.dtype, out
+            )

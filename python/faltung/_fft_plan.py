@@ -1,5 +1,6 @@
 """Fourier transforms with NumPy's meaning, in one call or by a plan."""
 
+from functools import partial
 from typing import Any
 
 from faltung import _native
@@ -45,7 +46,8 @@ def transform(
     options = _checked(locals(), expected_runs=1)
     with on_stream(x, stream) as x:
         source = operand(x, "input")
-        return run_cached(options, lambda: _native_plan(source.view, source.device, options), source, out)
+        make = partial(_native_plan, source.view, source.device, options)
+        return run_cached(options, make, source, lambda runner: runner(source, out))
 
 
 class FftPlan(Plan[_native.FftPlan]):

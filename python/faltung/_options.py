@@ -71,12 +71,15 @@ def flag(name: str, value: object) -> bool:
 
 def real(name: str, value: Any) -> float:
     """Also takes the arrays without axes that a reduction such as `x.mean()` gives."""
-    if isinstance(value, float | int):
+    if isinstance(value, float):
         return float(value)
     number = value.item() if getattr(value, "shape", None) == () else value
-    if not isinstance(number, Real):
+    if not isinstance(number, int | Real):
         raise TypeError(f"{name} is {value!r}; expected a real number")
-    return float(value)
+    try:
+        return float(number)
+    except OverflowError:
+        raise ValueError(f"{name} is too large; expected a value that float64 holds") from None
 
 
 def integer(name: str, value: Any, bits: int = 32) -> int:

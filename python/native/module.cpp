@@ -1,9 +1,12 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
+#include <bit>
+
 #include "bindings.hpp"
 #include "call.hpp"
 #include "faltung/faltung.hpp"
+#include "faltung/opencl.hpp"
 #include "runtime/cpu/cpu.hpp"
 #include "view.hpp"
 
@@ -47,6 +50,15 @@ void wait_for(std::string_view device) {
   call_library([&] { synchronize(device); });
 }
 
+nb::capsule keep_programs(std::uintptr_t queue) {
+  using Handle = std::shared_ptr<const void>;
+  auto handle = std::make_unique<Handle>();
+  call_library([&] { *handle = opencl::keep_programs(std::bit_cast<cl_command_queue>(queue)); });
+  return {handle.release(), [](void* held) noexcept {
+            if (!has_stale_drivers()) delete static_cast<Handle*>(held);
+          }};
+}
+
 void queue_copy(const HeldView& source, const HeldView& out, Queue& queue) {
   call_library([&] { convert(source.view, out.view, {}, queue.stream_for(out.view)); });
 }
@@ -66,5 +78,6 @@ NB_MODULE(_native, module) {
   module.def("version", faltung::version);
   module.def("devices", list_devices);
   module.def("copy", queue_copy);
+  module.def("keep_programs", keep_programs);
   module.def("synchronize", wait_for);
 }

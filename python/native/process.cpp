@@ -1,6 +1,10 @@
 // What the module shares with the rest of the process: the GIL, signals, forks and the number of threads.
 
+#include <unistd.h>
+
 #include <chrono>
+#include <exception>
+#include <memory>
 
 #include "bindings.hpp"
 #include "call.hpp"
@@ -25,24 +29,40 @@ Process& process() {
   return state;
 }
 
-class CountedCall {
+/// Once the interpreter is shutting down, this ends a daemon thread by unwinding its stack, which C++ code
+/// does not survive. Such a thread stays here instead, until the process ends.
+[[gnu::noinline]] void take_gil(PyThreadState* thread) {
+  const auto park = [](PyThreadState*) {
+    for (;;) pause();
+  };
+  std::unique_ptr<PyThreadState, decltype(park)> unless_taken(thread, park);
+  PyEval_RestoreThread(thread);
+  static_cast<void>(unless_taken.release());  // NOLINT(bugprone-unused-return-value)
+}
+
+/// A stretch of work without the GIL.
+class Call {
  public:
-  CountedCall() {
+  Call() {
     process().has_called = true;
     ++process().calls_in_progress;
+    thread_ = PyEval_SaveThread();
   }
-  CountedCall(const CountedCall&) = delete;
-  CountedCall& operator=(const CountedCall&) = delete;
-  ~CountedCall() { --process().calls_in_progress; }
-};
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call() {
+    take_gil(thread_);
+    --process().calls_in_progress;
+  }
 
-/// Taking the GIL may mean waiting for another thread, so it is done rarely.
-class SignalCheck {
- public:
-  void operator()() {
+  /// Taking the GIL may mean waiting for another thread, so it is done rarely.
+  void handle_signals() {
     if (Clock::now() < due_) return;
-    const nb::gil_scoped_acquire gil;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    take_gil(thread_);
+    std::exception_ptr raised;
+    if (PyErr_CheckSignals() != 0) raised = std::make_exception_ptr(nb::python_error());
+    PyEval_SaveThread();
+    if (raised) std::rethrow_exception(raised);
     due_ = Clock::now() + period;
   }
 
@@ -50,6 +70,7 @@ class SignalCheck {
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::milliseconds period{100};
 
+  PyThreadState* thread_;
   Clock::time_point due_ = Clock::now() + period;
 };
 
@@ -71,13 +92,13 @@ void call_library(const std::function<void()>& work) {
     fail(ErrorKind::device,
          "this process was forked while another thread was inside faltung; start it with the method 'spawn'");
   }
-  const Interruption interruption(SignalCheck{});
-  without_gil(work);
+  Call call;
+  const Interruption interruption([&call] { call.handle_signals(); });
+  work();
 }
 
 void without_gil(const std::function<void()>& work) {
-  const CountedCall counted;
-  const nb::gil_scoped_release released;
+  const Call call;
   work();
 }
 

@@ -42,8 +42,8 @@ HeldView view_of_capsule(const nb::ndarray<nb::ro>& tensor, std::string_view typ
 
 HeldView view_of_cl_mem(std::uintptr_t buffer, std::int64_t offset, std::string_view type, const Shape& shape,
                         const Strides& strides) {
-  const Address first{Memory::opencl, std::bit_cast<void*>(buffer), offset};
-  return {View(first, parse_element_type(type), shape, strides), nullptr};
+  return {opencl::view(std::bit_cast<cl_mem>(buffer), offset, parse_element_type(type), shape, strides),
+          nullptr};
 }
 
 HeldView one_byte_on(std::string_view device) {
@@ -62,7 +62,9 @@ nb::tuple as_tuple(const std::vector<std::int64_t>& values) { return nb::tuple(n
 Stream Queue::stream_for(const ConstView& out) {
   if (out.memory() == Memory::host || out.size() == 0) return {};
   if (out.memory() == Memory::cuda) return cuda::stream(std::bit_cast<CUstream_st*>(handle));
-  return {Memory::opencl, std::bit_cast<void*>(handle), wait_list.data(), wait_list.size(), &done};
+  return opencl::stream(std::bit_cast<cl_command_queue>(handle),
+                        {reinterpret_cast<const cl_event*>(wait_list.data()), wait_list.size()},
+                        reinterpret_cast<cl_event*>(&done));
 }
 
 void bind_views(nb::module_& module) {

@@ -8,7 +8,7 @@ NAMES = (
     *("bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"),
     *("float16", "float32", "float64", "complex64", "complex128"),
 )
-_NAME_OF = {np.dtype(name).newbyteorder(order): name for name in NAMES for order in "<>"}
+_NAME_OF = {dtype: name for name in NAMES for dtype in (np.dtype(name), np.dtype(name).newbyteorder())}
 
 
 def reject_type(dtype: object, role: str) -> NoReturn:
@@ -22,12 +22,12 @@ def name_of(dtype: np.dtype[Any], role: str) -> str:
     return _NAME_OF.get(dtype) or reject_type(dtype, role)
 
 
-def dtype_name(dtype: Any) -> str:
+def dtype_name(dtype: Any, role: str = "result") -> str:
     """The name of a type that is given as in NumPy or PyTorch."""
     if type(dtype).__module__ == "torch":
         name = str(dtype).removeprefix("torch.")
-        return name if name in NAMES else reject_type(dtype, "result")
-    return name_of(np.dtype(dtype), "result")
+        return name if name in NAMES else reject_type(dtype, role)
+    return name_of(np.dtype(dtype), role)
 
 
 def needs_float64(name: str) -> bool:

@@ -80,6 +80,9 @@ class Kind(ABC):
         """Makes `stream` the current one, and gives the array to use meanwhile."""
         raise ValueError(f"a stream was given for a {self.name} array, which has none; leave it out")
 
+    def release(self) -> None:  # noqa: B027
+        """Lets go of what the kind keeps between calls."""
+
     def launch(self, call: NativeCall, sources: Sequence[Operand], out: Operand, turns: Turns | None) -> None:
         """Queues `call` behind the work on its operands and the last of `turns`."""
         call(*[source.view for source in sources], out.view, _native.Queue(self.stream(sources[0])))

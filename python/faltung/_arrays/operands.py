@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import sys
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -34,6 +35,12 @@ def kind_of(array: Array) -> Kind:
     """The array's library. Whatever is not of another one is left to NumPy."""
     array_type: type = type(array)
     return _kind_of_type(array_type)
+
+
+def release_kinds() -> None:
+    for name in set(_MODULE_OF_BASE.values()):
+        if module := sys.modules.get(f"faltung._arrays.{name}"):
+            module.KIND.release()
 
 
 def operand(array: Array, role: str) -> Operand:

@@ -1,3 +1,4 @@
+import functools
 from collections.abc import Hashable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -16,6 +17,12 @@ def _queue_of(array: Array) -> Any:
     if array.queue is None:
         raise ValueError("the PyOpenCL array has no queue; give it one with with_queue, or pass stream=queue")
     return array.queue
+
+
+@functools.lru_cache(maxsize=4)
+def _keep_programs(queue: Any) -> object:
+    """Without a plan to hold them, each conversion would load its program again."""
+    return _native.keep_programs(queue.int_ptr)
 
 
 class PyopenclKind(Kind):
@@ -70,7 +77,8 @@ class PyopenclKind(Kind):
 
     def stream_identity(self, source: Operand) -> Hashable:
         # The queue itself, so that a new one cannot get its address.
-        return _queue_of(source.array)
+        queue: Hashable = _queue_of(source.array)
+        return queue
 
     def on_stream(self, array: Array, stream: Any) -> AbstractContextManager[Array]:
         if not isinstance(stream, pyopencl.CommandQueue):
@@ -79,11 +87,15 @@ class PyopenclKind(Kind):
             raise ValueError("the queue belongs to another context than the array; expected the same")
         return nullcontext(array.with_queue(stream))
 
+    def release(self) -> None:
+        _keep_programs.cache_clear()
+
     def launch(self, call: NativeCall, sources: Sequence[Operand], out: Operand, turns: Turns | None) -> None:
         turns = turns or Turns()
         arrays = [each.array for each in (*sources, out)]
         if any(array.context != out.array.context for array in arrays):
             raise ValueError("the arrays belong to different OpenCL contexts; expected one")
+        _keep_programs(_queue_of(sources[0].array))
         with turns.lock:
             awaited = turns.events + [event for array in arrays for event in array.events]
             queue = _native.Queue(self.stream(sources[0]), [event.int_ptr for event in awaited])

@@ -1,0 +1,28 @@
+import os
+
+import pytest
+
+import libraries
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("FALTUNG_DEVICE", raising=False)
+        for name, default in {
+            "FALTUNG_CACHE_DIR": str(tmp_path_factory.mktemp("cache")),
+            "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+        }.items():
+            patch.setenv(name, os.environ.get(name, default))
+        yield
+
+
+@pytest.fixture(scope="session", params=libraries.ALL)
+def library(request):
+    """Each kind of array on each of its devices."""
+    return libraries.load(request.param)
+
+
+@pytest.fixture(scope="session", params=["cupy", "torch-cuda"])
+def cuda_library(request):
+    return libraries.load(request.param)

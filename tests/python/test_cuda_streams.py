@@ -1,0 +1,155 @@
+"""Each test holds a stream up with a slow kernel, so that work on a wrong stream would run too early."""
+
+import numpy as np
+import pytest
+
+import faltung
+from oracle import assert_close, convolved, random
+
+IMAGE = random((200, 240))
+KERNEL = random((3, 3), seed=1)
+EXACT = convolved(IMAGE, KERNEL)
+CYCLES = 1_000_000_000
+
+
+class CupyStreams:
+    def __init__(self):
+        import cupy
+
+        self.cupy = cupy
+        source = 'extern "C" __global__ void spin(long long n) { n += clock64(); while (clock64() < n); }'
+        self.spin = cupy.RawKernel(source, "spin")
+        self.spin.compile()
+        self.synchronize = cupy.cuda.runtime.deviceSynchronize
+
+    def make(self):
+        return self.cupy.cuda.Stream(non_blocking=True)
+
+    def use(self, stream):
+        return stream
+
+    def hold_up(self):
+        self.spin((1,), (1,), (np.int64(CYCLES),))
+
+    def is_busy(self, stream):
+        return not stream.done
+
+    def handle(self, stream):
+        return stream.ptr
+
+
+class TorchStreams:
+    def __init__(self):
+        import torch
+
+        self.make, self.use, self.synchronize = torch.cuda.Stream, torch.cuda.stream, torch.cuda.synchronize
+        self.hold_up = lambda: torch.cuda._sleep(CYCLES)
+
+    def is_busy(self, stream):
+        return not stream.query()
+
+    def handle(self, stream):
+        return stream.cuda_stream
+
+
+@pytest.fixture
+def streams(cuda_library):
+    return CupyStreams() if cuda_library.name == "cupy" else TorchStreams()
+
+
+@pytest.mark.parametrize("method", ["direct", "fft"])
+def test_warm_calls_queue_on_the_current_stream_without_waiting(cuda_library, streams, method):
+    stream = streams.make()
+    with streams.use(stream):
+        source, x = cuda_library.put(IMAGE), cuda_library.put(0 * IMAGE)
+        plan = faltung.ConvolutionPlan(x, KERNEL, method=method)
+
+        def calls():
+            return (
+                plan(x),
+                faltung.convolve(x, KERNEL, method=method),
+                plan.adjoint(x),
+                faltung.convert(x, scale=2),
+            )
+
+        calls()
+        x[...] = x * 0
+        streams.hold_up()
+        x[...] = source
+        results = calls()
+        assert streams.is_busy(stream)
+        for result, exact in zip(
+            results, (EXACT, EXACT, convolved(IMAGE, KERNEL, correlate=True), 2 * IMAGE), strict=True
+        ):
+            assert_close(cuda_library.get(result), exact)
+
+
+def test_a_cold_call_waits_for_taps_on_the_stream(cuda_library, streams):
+    with streams.use(streams.make()):
+        x, taps, kernel = map(cuda_library.put, (IMAGE, KERNEL, 0 * KERNEL))
+        streams.hold_up()
+        kernel[...] = taps
+        assert_close(cuda_library.get(faltung.convolve(x, kernel)), EXACT)
+
+
+@pytest.mark.parametrize("as_handle", [False, True])
+def test_a_named_stream(cuda_library, streams, as_handle):
+    stream = streams.make()
+    named = streams.handle(stream) if as_handle else stream
+    source, x = cuda_library.put(IMAGE), cuda_library.put(0 * IMAGE)
+    faltung.convolve(x, KERNEL, stream=named)
+    streams.synchronize()
+    with streams.use(stream):
+        streams.hold_up()
+        x[...] = source
+    result = faltung.convolve(x, KERNEL, stream=named)
+    stream.synchronize()
+    assert_close(cuda_library.get(result), EXACT)
+    with pytest.raises(TypeError, match="expected a stream"):
+        faltung.convolve(x, KERNEL, stream="default")
+
+
+def test_runs_of_a_plan_take_turns_across_streams(cuda_library, streams):
+    x, first_out, second_out = map(cuda_library.put, (IMAGE, 0 * IMAGE, 0 * IMAGE))
+    plan = faltung.ConvolutionPlan(x, KERNEL, method="fft")
+    plan(x)
+    first, second = streams.make(), streams.make()
+    streams.synchronize()
+    with streams.use(first):
+        streams.hold_up()
+        plan(x, out=first_out)
+    with streams.use(second):
+        plan(first_out, out=second_out)
+        assert streams.is_busy(first)
+        assert_close(cuda_library.get(second_out), convolved(EXACT, KERNEL))
+
+
+def test_dropping_a_plan_neither_waits_nor_spoils_its_work(cuda_library, streams):
+    stream = streams.make()
+    with streams.use(stream):
+        x, out = cuda_library.put(IMAGE), cuda_library.put(0 * IMAGE)
+        plan = faltung.ConvolutionPlan(x, KERNEL, method="fft")
+        plan(x)
+        streams.hold_up()
+        plan(x, out=out)
+        del plan
+        assert streams.is_busy(stream)
+        faltung.ConvolutionPlan(x, 0 * KERNEL, method="fft")
+        assert_close(cuda_library.get(out), EXACT)
+
+
+def test_a_plan_that_does_not_fit_is_a_memory_error(cuda_library):
+    huge = (1 << 19, 1 << 19)
+    x = cuda_library.put(IMAGE)
+    corner = x[:1, :1]
+    if cuda_library.name == "cupy":
+        import cupy
+
+        spread = cupy.broadcast_to(corner, huge)
+    else:
+        spread = corner.expand(huge)
+    with pytest.raises(MemoryError, match="CUDA failed to allocate"):
+        faltung.ConvolutionPlan(spread, np.ones((3, 3)), method="separable")
+    with pytest.raises(MemoryError):
+        faltung.convolve(spread, KERNEL)
+    assert_close(cuda_library.get(faltung.convolve(x, KERNEL)), EXACT)

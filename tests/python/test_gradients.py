@@ -1,0 +1,81 @@
+from functools import partial
+
+import numpy as np
+import pytest
+
+import faltung
+import libraries
+from oracle import BOUNDARIES, MODES, assert_close, convolved, random
+
+torch = pytest.importorskip("torch")
+
+
+@pytest.fixture(params=["torch-cpu", "torch-cuda"])
+def leaf(request):
+    put = libraries.load(request.param).put
+    return lambda shape, dtype="float64": put(random(shape, dtype, seed=sum(shape))).requires_grad_()
+
+
+def check(function, *inputs):
+    # Gathering the margins' gradients on a GPU adds in no fixed order.
+    assert torch.autograd.gradcheck(function, inputs, nondet_tol=1e-12)
+    assert torch.autograd.gradgradcheck(function, inputs, nondet_tol=1e-12, fast_mode=True)
+
+
+@pytest.mark.parametrize("boundary", BOUNDARIES)
+@pytest.mark.parametrize("mode", MODES)
+def test_every_mode_and_boundary(leaf, mode, boundary):
+    options = {"mode": mode, "boundary": boundary, "fill": 0.5, "origin": (-1, 1) if mode == "same" else 0}
+    x, k = leaf((4, 5)), leaf((2, 3))
+    found = faltung.torch.convolve(x, k, **options)
+    assert_close(found.numpy(force=True), convolved(x.numpy(force=True), k.numpy(force=True), **options))
+    check(partial(faltung.torch.convolve, **options), x, k)
+    check(partial(faltung.torch.correlate, **options), x, k)
+
+
+@pytest.mark.parametrize("boundary", BOUNDARIES)
+def test_a_kernel_that_reaches_around_the_image(leaf, boundary):
+    check(partial(faltung.torch.convolve, boundary=boundary), leaf((1, 2)), leaf((3, 8)))
+
+
+def test_axes_batches_and_normalize(leaf):
+    options = {"axes": (2, 0), "boundary": "mirror", "normalize": True}
+    check(partial(faltung.torch.convolve, **options), leaf((4, 2, 3)), leaf((2, 3)))
+    check(faltung.torch.convolve, leaf((2, 3, 3)), leaf((2, 2, 2)))
+
+
+@pytest.mark.parametrize("name", ["convolve", "correlate"])
+@pytest.mark.parametrize("types", [("complex128",) * 2, ("float64", "complex128"), ("complex128", "float64")])
+def test_complex_operands(leaf, name, types):
+    check(partial(getattr(faltung.torch, name), fill=1.0), leaf((4, 5), types[0]), leaf((2, 3), types[1]))
+
+
+def test_gradients_have_the_type_and_device_of_their_tensors(leaf):
+    x, k = leaf((20, 24), "float16"), torch.ones(3, 3, dtype=torch.float64, requires_grad=True)
+    faltung.torch.convolve(x, k, boundary="wrap").sum().backward()
+    assert torch.equal(x.grad, torch.full_like(x, 9))
+    assert torch.allclose(k.grad, x.double().sum().cpu().expand(3, 3))
+
+
+def test_one_operand_may_be_constant(leaf):
+    x, k = leaf((4, 5)), leaf((2, 3))
+    check(lambda image: faltung.torch.convolve(image, [[1, 2, 3], [4, 5, 6]], normalize=True), x)
+    check(partial(faltung.torch.convolve, (100 * x).to(torch.int32)), k)
+
+
+def test_gradients_that_are_not_finite_or_empty_pass_through(leaf):
+    x, k = leaf((4, 5)), leaf((2, 3))
+    (np.inf * faltung.torch.convolve(x, k)).sum().backward()
+    assert not x.grad.isfinite().any()
+    assert not k.grad.isfinite().any()
+    x, k = leaf((0, 5)), leaf((2, 3))
+    faltung.torch.convolve(x, k, mode="full").sum().backward()
+    assert x.grad.shape == x.shape
+    assert not k.grad.any()
+
+
+def test_what_is_refused():
+    with pytest.raises(TypeError, match=r"expected a torch\.Tensor"):
+        faltung.torch.convolve(np.ones(3), [1])
+    with pytest.raises(ValueError, match="sums to zero"):
+        faltung.torch.convolve(torch.ones(3), [1, -1], normalize=True)

@@ -1,0 +1,118 @@
+"""Signals, the GIL, forks and exit, each in an interpreter of its own."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import faltung
+import libraries
+
+PRELUDE = """
+import os, signal, sys, threading, time
+import numpy as np
+import faltung
+
+def in_child(work):
+    if (child := os.fork()) == 0:
+        signal.alarm(30)
+        try:
+            print(work())
+        except RuntimeError as error:
+            print(error)
+        sys.exit()
+    assert os.waitpid(child, 0)[1] == 0
+
+def endless():
+    '''Many minutes of work, most of whose output is never touched.'''
+    x = np.broadcast_to(np.float32(1), (1 << 28,))
+    faltung.convolve(x, np.arange(200_000), method="direct", device="cpu", dtype="uint8")
+"""
+
+
+def run(script):
+    done = subprocess.run(
+        [sys.executable, "-u", "-W", "ignore::DeprecationWarning", "-c", PRELUDE + textwrap.dedent(script)],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join([str(Path(faltung.__file__).parents[1]), *sys.path])},
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout.splitlines()
+
+
+def test_only_numpy_is_imported():
+    others = "{'cupy', 'dask', 'jax', 'pyopencl', 'scipy', 'torch'}"
+    assert run(f"faltung.convolve([1], [1]); print({others} & set(sys.modules))") == ["set()"]
+
+
+def test_devices_and_threads():
+    assert faltung.devices()[0].id == "cpu"
+    faltung.set_num_threads(3)
+    assert faltung.get_num_threads() == 3
+    faltung.set_num_threads(0)
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_from_another_thread_ends_a_long_call(threads):
+    """The other thread runs only if the call has released the GIL."""
+    assert run(f"""
+        faltung.set_num_threads({threads})
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            endless()
+        except KeyboardInterrupt:
+            print(faltung.convolve([1, 2], [3]))
+    """) == ["[3. 6.]"]
+
+
+def test_the_interpreter_exits_while_daemon_threads_compute():
+    assert run("""
+        def short_calls():
+            while True:
+                faltung.convolve(np.ones((64, 64)), np.ones((3, 3)))
+        for target in (endless, short_calls):
+            threading.Thread(target=target, daemon=True).start()
+        time.sleep(0.5)
+        print("done")
+    """) == ["done"]
+
+
+def test_the_cpu_works_after_a_fork():
+    assert run("""
+        x, k = np.ones((1000, 1000)), np.eye(9)
+        plan = faltung.ConvolutionPlan(x, k, device="cpu")
+        plan(x), faltung.devices()
+        in_child(lambda: np.allclose([plan(x).max(), faltung.convolve(x, 2 * k).max()], [9, 18]))
+    """) == ["True"]
+
+
+def test_a_fork_during_a_call_raises():
+    (line,) = run("""
+        threading.Thread(target=endless, daemon=True).start()
+        time.sleep(0.5)
+        in_child(lambda: faltung.convolve([1], [1]))
+    """)
+    assert "forked while another thread was inside faltung" in line
+
+
+@pytest.mark.parametrize("device", ["opencl", "cuda"])
+def test_a_gpu_raises_after_a_fork(device):
+    libraries.require_device(device)
+    *refusals, fallback, in_parent = run(f"""
+        x, k = np.ones((20, 24), np.float32), np.eye(3)
+        plan = faltung.ConvolutionPlan(x, k, device="{device}")
+        faltung.convolve(x, k, device="{device}")
+        in_child(lambda: plan(x))
+        in_child(lambda: faltung.convolve(x, k, device="{device}"))
+        in_child(lambda: faltung.convert(x, device="{device}"))
+        in_child(lambda: faltung.clear_cache() or faltung.convolve(x, k).max())
+        print(plan(x).max())
+    """)
+    assert ["does not survive a fork" in line for line in refusals] == [True] * 3
+    assert fallback == in_parent == "3.0"
