@@ -34,11 +34,13 @@ enable_python_module() {
     -DPython_EXECUTABLE="$root/.venv/bin/python"
 }
 
-# Sets $scratch to a folder that goes when the script ends, and keeps compiled kernels and wisdom there.
+# Sets $scratch to a folder that goes when the script ends, and keeps faltung's compiled kernels and wisdom there.
+# PoCL's own cache, which it keys by a kernel's text, is kept: compiling is most of the tests' time.
 use_private_caches() {
   scratch=$(mktemp -d)
   trap 'rm -rf "$scratch"' EXIT
-  export FALTUNG_CACHE_DIR=$scratch/faltung POCL_CACHE_DIR=$scratch/pocl
+  export FALTUNG_CACHE_DIR=$scratch/faltung
+  export POCL_CACHE_DIR=${POCL_CACHE_DIR:-${XDG_CACHE_HOME:-${HOME:-$scratch}/.cache}/pocl/faltung-tests}
 }
 
 # Makes the library $1 the only OpenCL driver. Debian's loader obeys the first variable, NVIDIA's the second.

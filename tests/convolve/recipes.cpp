@@ -1,5 +1,7 @@
 #include "recipes.hpp"
 
+#include <algorithm>
+
 #include "convolve/reduction.hpp"
 #include "convolve/search.hpp"
 #include "runtime/registry.hpp"
@@ -25,9 +27,22 @@ Candidate blocks(const Triple& block, std::int64_t values, std::int64_t planes =
            {"height", block[1]},
            {"width", block[2]},
            {"values", values},
-
            {"planes", planes}}};
 }
+
+/// Lowers a device's limit on allocations while it lives.
+class AllocationLimit {
+ public:
+  AllocationLimit(const Device& device, std::int64_t bytes)
+      : limit_(const_cast<Device&>(device).limits.allocation_bytes), own_(limit_) {
+    if (bytes != 0) limit_ = bytes;
+  }
+  ~AllocationLimit() { limit_ = own_; }
+
+ private:
+  std::int64_t& limit_;
+  std::int64_t own_;
+};
 
 }  // namespace
 
@@ -57,6 +72,25 @@ std::vector<Variant> variants() {
           {"FftPlanes", {20, 70, 140}, {5, 4, 3}, blocks({16, 32, 64}, 16, 1)}};
 }
 
+std::vector<Variant> small_variants() {
+  std::vector<Variant> all = variants();
+  const auto shrink = [&](std::string_view name, const Shape& image, const Shape& kernel) -> Variant& {
+    Variant& variant = all.at(std::ranges::find(all, name, &Variant::name) - all.begin());
+    variant.image = image;
+    variant.kernel = kernel;
+    return variant;
+  };
+  shrink("DirectCutPatches", {40, 150}, {11, 39});
+  // Two taps need no margin before the image, so the first tile along that axis is an interior one.
+  shrink("TileThreeStages", {230, 64}, {20, 2});
+  shrink("FftLongColumns", {990, 64}, {30, 2});
+  shrink("FftFivePasses", {9, 16, 64}, {5, 2, 2});
+  shrink("FftPlanes", {9, 32, 64}, {5, 2, 2});
+  // Room for three blocks makes a wave of two and a wave of one.
+  shrink("FftWaves", {10, 2100}, {3, 3}).largest_allocation = 3 * 64 * 512 * 8;
+  return all;
+}
+
 std::vector<std::string> accelerators_under_test() {
   std::vector<std::string> ids = devices_under_test();
   std::erase(ids, "cpu");
@@ -70,6 +104,7 @@ void expect_right(const Variant& variant, const std::string& device) {
   const Array input = copy_to(image, device);
   const GuardedArray out(variant.type, variant.image, {}, device);
   const Reduction reduction = reduce(input, kernel, options);
+  const AllocationLimit limit(find_device(device), variant.largest_allocation);
   const auto executor = build(variant.candidate, reduction.problem, reduction.taps, find_device(device));
   for_each_batch(reduction, input, out.view(),
                  [&](const Operands& operands) { executor->run(operands, {}); });

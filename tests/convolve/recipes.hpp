@@ -19,6 +19,7 @@ struct Variant {
   Shape kernel;
   Candidate candidate;
   ElementType type = ElementType::float32;
+  std::int64_t largest_allocation = 0;  ///< In bytes, in place of the device's own limit unless 0.
 };
 
 inline std::ostream& operator<<(std::ostream& stream, const Variant& variant) {
@@ -27,6 +28,9 @@ inline std::ostream& operator<<(std::ostream& stream, const Variant& variant) {
 
 /// Between them, these take every branch that a constant of the kernels selects.
 [[nodiscard]] std::vector<Variant> variants();
+
+/// The same programs on the fewest tiles that still hold an interior one, since Oclgrind interprets them.
+[[nodiscard]] std::vector<Variant> small_variants();
 
 /// The names of the devices under test that run kernels.
 [[nodiscard]] std::vector<std::string> accelerators_under_test();

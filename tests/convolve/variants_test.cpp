@@ -8,19 +8,29 @@ namespace {
 
 using Case = std::tuple<std::string, Variant>;
 
+std::string name_of_case(const testing::TestParamInfo<Case>& each) {
+  return as_test_name(std::get<0>(each.param) + "_" + std::get<1>(each.param).name);
+}
+
+class Variants : public testing::TestWithParam<Case> {};
 // The suite's name sends it through Oclgrind and compute-sanitizer too.
-class SanitizedVariants : public testing::TestWithParam<Case> {};
+class SanitizedVariants : public Variants {};
+
+TEST_P(Variants, KeepTheErrorBound) { expect_right(std::get<1>(GetParam()), std::get<0>(GetParam())); }
 
 TEST_P(SanitizedVariants, KeepTheErrorBound) {
   expect_right(std::get<1>(GetParam()), std::get<0>(GetParam()));
 }
 
-INSTANTIATE_TEST_SUITE_P(Every, SanitizedVariants,
+INSTANTIATE_TEST_SUITE_P(Every, Variants,
                          testing::Combine(testing::ValuesIn(accelerators_under_test()),
                                           testing::ValuesIn(variants())),
-                         [](const testing::TestParamInfo<Case>& each) {
-                           return as_test_name(std::get<0>(each.param) + "_" + std::get<1>(each.param).name);
-                         });
+                         name_of_case);
+INSTANTIATE_TEST_SUITE_P(Every, SanitizedVariants,
+                         testing::Combine(testing::ValuesIn(accelerators_under_test()),
+                                          testing::ValuesIn(small_variants())),
+                         name_of_case);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Variants);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(SanitizedVariants);
 
 }  // namespace
