@@ -29,7 +29,7 @@ __all__ = [
 
 __version__: str = _native.version()
 
-# Pickles name a class by its module, and must outlast changes to the private ones.
+# So that help and tracebacks show the names that users import.
 for _public in (ConvolutionPlan, Device, FftPlan):
     _public.__module__ = __name__
 

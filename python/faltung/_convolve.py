@@ -19,6 +19,7 @@ from faltung._arrays import (
     output,
     produce,
 )
+from faltung._arrays.axis_order import dense_strides
 from faltung._cache import new_runner, run_cached
 from faltung._options import (
     RUNS_OF_A_PLAN,
@@ -105,7 +106,8 @@ def _run_adjoint(
         )
     is_wide = needs_float64(image_dtype) or runner.dtype in ("float64", "complex128")
     narrow, wide = ("complex64", "complex128") if "complex" in runner.dtype else ("float32", "float64")
-    return produce(runner.native.adjoint, result, image_shape, wide if is_wide else narrow, out, runner.turns)
+    dtype = wide if is_wide else narrow
+    return produce(runner.native.adjoint, result, image_shape, dtype, out, runner.turns, result.axis_order())
 
 
 def adjoint_once(
@@ -113,7 +115,8 @@ def adjoint_once(
 ) -> Array:
     """The adjoint of `run_once` on such an image, by the same cached plan if that image is dense."""
     result = operand(y, "argument")
-    pattern = result.view.as_pattern(image_dtype, image_shape, ())
+    strides = dense_strides(image_shape, image_dtype, result.axis_order())
+    pattern = result.view.as_pattern(image_dtype, image_shape, strides)
     image = replace(result, view=pattern, shape=image_shape, dtype=image_dtype)
     return _with_plan(
         image, taps, options, lambda runner: _run_adjoint(runner, result, image_shape, image_dtype, None)
@@ -164,7 +167,8 @@ def convolve(
         stream: The CUDA stream or OpenCL queue to use instead of the current one.
 
     Returns:
-        `out`, or a new C-order array of the kind of `x` on its device. There the work is only queued.
+        `out`, or a new array with the kind, the device and the order of axes in memory of `x`. On a device
+        the work is only queued.
 
     Raises:
         TypeError, ValueError: An argument is wrong, or the named method or device cannot serve.

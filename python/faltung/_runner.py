@@ -25,9 +25,12 @@ class Runner(Generic[NativePlan]):
         self.shape = tuple(native.output_shape())
         self.dtype = native.output_type()
         self.turns = Turns()
+        # Transposing on the way would cost a small kernel ten times its own time.
+        self._keeps_order = isinstance(native, _native.ConvolutionPlan)
 
     def __call__(self, source: Operand, out: Array | None) -> Array:
-        return produce(self.native.run, source, self.shape, self.dtype, out, self.turns)
+        order = source.axis_order() if out is None and self._keeps_order else None
+        return produce(self.native.run, source, self.shape, self.dtype, out, self.turns, order)
 
     def __del__(self, retired: deque[object] = _retired) -> None:
         if self.native.is_busy():

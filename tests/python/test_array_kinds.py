@@ -7,6 +7,7 @@ import pytest
 
 import faltung
 import libraries
+from faltung._arrays import host_values, kind_of, operand
 from oracle import assert_close, convolved, random
 
 IMAGE = random((20, 24))
@@ -39,6 +40,19 @@ def test_strided_images(library):
     if not library.name.startswith("torch"):  # It has no negative strides.
         assert_close(
             library.get(faltung.convolve(x[::-1, ::-1], KERNEL)), convolved(IMAGE[::-1, ::-1], KERNEL)
+        )
+
+
+def test_a_result_keeps_the_order_of_axes_in_memory(library):
+    library.require_out()
+    values = random((20, 24, 2))
+    x = library.put(values)
+    x = x.permute(2, 0, 1) if library.name.startswith("torch") else x.transpose((2, 0, 1))
+    plan = faltung.ConvolutionPlan(x, KERNEL)
+    for result, correlate in ((faltung.convolve(x, KERNEL), False), (plan.adjoint(x), True)):
+        assert operand(result, "result").view.strides == (4, 192, 8)
+        assert_close(
+            host_values(result, "result"), convolved(values.transpose(2, 0, 1), KERNEL, correlate=correlate)
         )
 
 
@@ -106,7 +120,7 @@ def test_a_kernel_changed_in_place_is_noticed(library):
 def test_no_room_for_the_result_is_a_memory_error(library):
     x = library.put(np.ones((1, 1), np.float32))
     with pytest.raises(MemoryError):
-        faltung._arrays.kind_of(x).empty(x, (1 << 24, 1 << 24), "float32")
+        kind_of(x).empty(x, (1 << 24, 1 << 24), "float32")
     assert_close(library.get(faltung.convolve(library.put(IMAGE), KERNEL)), convolved(IMAGE, KERNEL))
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import faltung
+import libraries
 from oracle import assert_close, convolved, random
 
 IMAGE = random((200, 240))
@@ -105,6 +106,7 @@ def test_a_named_stream(cuda_library, streams, as_handle):
     result = faltung.convolve(x, KERNEL, stream=named)
     stream.synchronize()
     assert_close(cuda_library.get(result), EXACT)
+    assert_close(cuda_library.get(faltung.convolve(x, KERNEL, stream=0)), EXACT)
     with pytest.raises(TypeError, match="expected a stream"):
         faltung.convolve(x, KERNEL, stream="default")
 
@@ -138,18 +140,32 @@ def test_dropping_a_plan_neither_waits_nor_spoils_its_work(cuda_library, streams
         assert_close(cuda_library.get(out), EXACT)
 
 
-def test_a_plan_that_does_not_fit_is_a_memory_error(cuda_library):
-    huge = (1 << 19, 1 << 19)
-    x = cuda_library.put(IMAGE)
-    corner = x[:1, :1]
-    if cuda_library.name == "cupy":
-        import cupy
+def test_a_plan_is_captured_in_a_graph():
+    library = libraries.load("torch-cuda")
+    import torch
 
-        spread = cupy.broadcast_to(corner, huge)
-    else:
-        spread = corner.expand(huge)
-    with pytest.raises(MemoryError, match="CUDA failed to allocate"):
-        faltung.ConvolutionPlan(spread, np.ones((3, 3)), method="separable")
-    with pytest.raises(MemoryError):
-        faltung.convolve(spread, KERNEL)
-    assert_close(cuda_library.get(faltung.convolve(x, KERNEL)), EXACT)
+    x = library.put(0 * IMAGE)
+    plan, graph = faltung.ConvolutionPlan(x, KERNEL, method="fft"), torch.cuda.CUDAGraph()
+    plan(x)
+    with torch.cuda.graph(graph):
+        result = plan(x)
+    x[...] = library.put(IMAGE)
+    graph.replay()
+    assert_close(library.get(result), EXACT)
+    assert_close(library.get(plan(x)), EXACT)
+
+
+def test_a_full_device_gives_memory_errors_and_recovers(cuda_library):
+    """This takes nearly all of the card's memory for a moment."""
+    runtime = pytest.importorskip("cupy").cuda.runtime
+    x, wide = cuda_library.put(np.ones((8192, 8192), np.float32)), np.ones((255, 255))
+    faltung.clear_cache()
+    taken = runtime.malloc(runtime.memGetInfo()[0] - (100 << 20))
+    try:
+        with pytest.raises(MemoryError, match="CUDA failed to allocate"):
+            faltung.ConvolutionPlan(x, wide, method="fft")
+        with pytest.raises(MemoryError):
+            faltung.convert(x, "float64")
+    finally:
+        runtime.free(taken)
+    assert float(faltung.convolve(x, wide, method="fft")[999, 999]) == pytest.approx(wide.size, rel=1e-5)

@@ -57,6 +57,10 @@ def test_gradients_have_the_type_and_device_of_their_tensors(leaf):
     assert torch.allclose(k.grad, x.double().sum().cpu().expand(3, 3))
 
 
+def test_a_transposed_image_and_a_result_changed_in_place(leaf):
+    check(lambda x, k: faltung.torch.convolve(x.T, k, boundary="reflect").mul_(2), leaf((4, 5)), leaf((2, 3)))
+
+
 def test_one_operand_may_be_constant(leaf):
     x, k = leaf((4, 5)), leaf((2, 3))
     check(lambda image: faltung.torch.convolve(image, [[1, 2, 3], [4, 5, 6]], normalize=True), x)

@@ -116,3 +116,14 @@ def test_a_gpu_raises_after_a_fork(device):
     """)
     assert ["does not survive a fork" in line for line in refusals] == [True] * 3
     assert fallback == in_parent == "3.0"
+
+
+def test_a_fork_after_another_library_started_cuda_returns():
+    libraries.load("cupy")
+    (line,) = run("""
+        import cupy
+        cupy.empty(1)
+        x = np.ones((2048, 2048), np.float32)
+        in_child(lambda: faltung.ConvolutionPlan(x, np.eye(31))(x).max().round())
+    """)
+    assert line == "31.0"

@@ -1,5 +1,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import Any
 
 import cupy
@@ -12,6 +13,14 @@ from faltung._arrays.kind import Array, Kind, Operand, cuda_handle
 
 #: Tells DLPack's producer not to wait: the work goes on the producer's own stream.
 _NO_SYNCHRONISATION = -1
+
+
+def _stream_of(handle: int) -> Any:
+    if handle == 0:
+        return cupy.cuda.Stream.null
+    if not hasattr(cupy.cuda.Stream, "from_external"):  # Before CuPy 14.
+        return cupy.cuda.ExternalStream(handle)
+    return cupy.cuda.Stream.from_external(SimpleNamespace(__cuda_stream__=lambda: (0, handle)))
 
 
 class CupyKind(Kind):
@@ -43,7 +52,7 @@ class CupyKind(Kind):
     @contextmanager
     def on_stream(self, array: Array, stream: Any) -> Iterator[Array]:
         if not isinstance(stream, cupy.cuda.Stream):
-            stream = cupy.cuda.ExternalStream(cuda_handle(stream))
+            stream = _stream_of(cuda_handle(stream))
         with array.device, stream:
             yield array
 

@@ -53,6 +53,11 @@ class JaxKind(Kind):
                 raise MemoryError(str(error)) from error
             raise
 
+    def empty_in_order(
+        self, like: Array, shape: tuple[int, ...], dtype: str, order: tuple[int, ...]
+    ) -> Array:
+        return self.empty(like, shape, dtype)  # JAX has only one layout.
+
     def to_host(self, array: Array) -> NDArray[Any]:
         return np.asarray(array)
 

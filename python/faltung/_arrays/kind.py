@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from numpy.typing import NDArray
 
 from faltung import _native
+from faltung._arrays.axis_order import axis_order
 
 #: An array of NumPy, CuPy, PyTorch, JAX or PyOpenCL, or what `numpy.asarray` takes. These share no type.
 Array: TypeAlias = Any
@@ -29,6 +30,9 @@ class Operand:
     dtype: str
     #: "cpu", "cuda:N" or "opencl".
     device: str
+
+    def axis_order(self) -> tuple[int, ...] | None:
+        return axis_order(self.shape, self.view.strides)
 
 
 @dataclass(slots=True)
@@ -59,6 +63,13 @@ class Kind(ABC):
     @abstractmethod
     def from_host(self, values: NDArray[Any], like: Array) -> Array:
         """The values on the device of `like`."""
+
+    def empty_in_order(
+        self, like: Array, shape: tuple[int, ...], dtype: str, order: tuple[int, ...]
+    ) -> Array:
+        """As `empty`, with the axes of `order` from the slowest in memory to the fastest."""
+        dense = self.empty(like, tuple(shape[axis] for axis in order), dtype)
+        return dense.transpose([order.index(axis) for axis in range(len(order))])
 
     def wrap_output(self, array: Array) -> Operand:
         """Checks the caller's `out`."""
@@ -92,6 +103,8 @@ def cuda_handle(stream: Any) -> int:
     """The `cudaStream_t` of a stream of any library."""
     if isinstance(stream, int) and not isinstance(stream, bool) and stream >= 0:
         return stream
+    if hasattr(stream, "__cuda_stream__"):
+        return int(stream.__cuda_stream__()[1])
     for attribute in ("cuda_stream", "ptr"):
         if isinstance(handle := getattr(stream, attribute, None), int):
             return handle

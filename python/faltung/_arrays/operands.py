@@ -81,10 +81,15 @@ def produce(
     dtype: str,
     out: Array | None = None,
     turns: Turns | None = None,
+    order: tuple[int, ...] | None = None,
 ) -> Array:
     """Queues `call(source, result, queue)`, and returns the result: `out`, or a new array beside `source`."""
     kind = source.kind
-    written = output(out, source) or kind.wrap(kind.empty(source.array, shape, dtype), "output")
+    written = output(out, source)
+    if written is None:
+        like = source.array
+        new = kind.empty_in_order(like, shape, dtype, order) if order else kind.empty(like, shape, dtype)
+        written = kind.wrap(new, "output")
     if written.shape != shape or written.dtype != dtype:
         raise ValueError(f"out is {written.shape} {written.dtype}; expected {shape} {dtype}")
     kind.launch(call, (source,), written, turns)

@@ -1,4 +1,5 @@
 import functools
+import math
 from collections.abc import Hashable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -53,6 +54,9 @@ class PyopenclKind(Kind):
 
     def empty(self, like: Array, shape: tuple[int, ...], dtype: str) -> Array:
         queue = _queue_of(like)
+        # NVIDIA's driver accepts any size, and fails only when the buffer is used.
+        if math.prod(shape) * np.dtype(dtype).itemsize > queue.device.global_mem_size:
+            raise MemoryError(f"no room for {shape} {dtype} on {queue.device.name}")
         try:
             return pyopencl.array.empty(queue, shape, np.dtype(dtype), allocator=like.allocator)
         except pyopencl.Error as error:

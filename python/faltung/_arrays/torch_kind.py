@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from torch.utils.dlpack import to_dlpack
 
 from faltung import _native
+from faltung._arrays.axis_order import dense_strides
 from faltung._arrays.element_types import NAMES, reject_type
 from faltung._arrays.kind import Array, Kind, Operand, cuda_handle
 
@@ -56,6 +57,13 @@ class TorchKind(Kind):
             if isinstance(error, torch.cuda.OutOfMemoryError) or "can't allocate memory" in str(error):
                 raise MemoryError(str(error)) from error
             raise
+
+    def empty_in_order(
+        self, like: Array, shape: tuple[int, ...], dtype: str, order: tuple[int, ...]
+    ) -> Array:
+        # Not a view, which autograd would forbid the caller to change in place.
+        dense = self.empty(like, shape, dtype)
+        return dense.set_(dense.untyped_storage(), 0, shape, dense_strides(shape, "uint8", order))
 
     def to_host(self, array: Array) -> NDArray[Any]:
         return np.asarray(array.numpy(force=True))
