@@ -30,6 +30,7 @@ typedef int faltung_sharing;
 enum {
   FALTUNG_SHARING_NONE,
   /// CUDA reaches the memory too, so that method "cufft" copies nothing. Needs NVIDIA's driver.
+  /// Keep such an array until the commands that use its buffer are done.
   FALTUNG_SHARING_CUDA
 };
 

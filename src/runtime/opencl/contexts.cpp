@@ -98,7 +98,9 @@ void require_queue_of(const OpenclDevice& device, Stream stream) {
   cl_command_queue queue = device.queue(stream);
   if (context_of_queue(queue) != device.context())
     reject("the queue belongs to another OpenCL context than the data; keep buffers and queue in one");
-  if (cl_device_id root = root_of(queue); root != device.root()) {
+  auto* const handle = query<cl_device_id>(api().clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+  if (handle == device.root()) return;
+  if (cl_device_id root = root_of(handle); root != device.root()) {
     reject("the queue is on {0}, but the work was planned for {1}; name {0} as the device", id_of(root),
            device.info.id);
   }

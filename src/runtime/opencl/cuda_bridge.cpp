@@ -114,14 +114,19 @@ void CudaBridge::lend(const Address& first, const Address& second, Stream stream
   std::vector buffers{buffer_of(in_whole_buffer(first)), buffer_of(in_whole_buffer(second))};
   if (buffers[0] == buffers[1]) buffers.pop_back();
   hand_over(device, functions_->release, buffers, stream);
+  // This waits too, or it could be overtaken by the release of a buffer that is freed next.
+  const auto take_back = [&] {
+    hand_over(device, functions_->acquire, buffers, stream);
+    device.synchronize(stream);
+  };
   try {
     device.synchronize(stream);
     work(*from, *to);
   } catch (...) {
-    hand_over(device, functions_->acquire, buffers, stream);
+    take_back();
     throw;
   }
-  hand_over(device, functions_->acquire, buffers, stream);
+  take_back();
 }
 
 }  // namespace faltung::opencl
