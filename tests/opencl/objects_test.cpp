@@ -118,6 +118,21 @@ TEST_P(Objects, AHandleOrAnArrayHoldsTheContextUntilItGoes) {
   EXPECT_EQ(references_to(caller.context()), before);
 }
 
+TEST_P(Objects, ASubDeviceServesAsItsDevice) {
+  const std::array<cl_device_partition_property, 4> one_unit{CL_DEVICE_PARTITION_BY_COUNTS, 1,
+                                                             CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+  cl_device_id part = nullptr;
+  if (clCreateSubDevices(handle_of(GetParam()), one_unit.data(), 1, &part, nullptr) != CL_SUCCESS)
+    GTEST_SKIP() << "the device cannot be partitioned";
+  const Held<cl_device_id> held(part, clReleaseDevice);
+  const Caller owner({part});
+  const Held<cl_mem> buffer = owner.buffer_with(image);
+  const View source = view_like(image, buffer);
+  const Stream on_part = opencl::stream(owner.queue());
+  const Array result = direct.prepare(source, "auto")(source, nullptr, on_part).value();
+  EXPECT_TRUE(agree(copy_to(result, "cpu", on_part), direct.expected(image)));
+}
+
 class SeveralDevices : public testing::Test {
  protected:
   void SetUp() override {
