@@ -29,9 +29,9 @@ def check_cuda_extra():
     """Without a GPU faltung does not load these, so this follows the module's run path as the loader does."""
     run_path = dynamic_section.partition("path: [")[2].partition("]")[0]
     folders = [Path(each.replace("$ORIGIN", str(package))) for each in run_path.split(":")]
-    nvrtc, _ = (
-        ctypes.CDLL(next(folder / name for folder in folders if (folder / name).exists()))
-        for name in ("libnvrtc.so.13", "libcufft.so.12")
+    nvrtc, *_ = (
+        ctypes.CDLL(next(path for folder in folders for path in folder.glob(name)))
+        for name in ("libnvrtc.so.13", "libnvrtc-builtins.so.13.*", "libcufft.so.12")
     )
     program = ctypes.c_void_p()
     assert (

@@ -1,5 +1,7 @@
 #include "runtime/cuda/nvrtc.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <iterator>
 #include <memory>
@@ -21,8 +23,17 @@ SharedLibrary load_nvrtc(int driver_major) {
     return SharedLibrary(names);
   } catch (const Error& error) {
     fail(ErrorKind::unsupported,
-         "NVRTC is missing ({}); install the CUDA toolkit, or set CUDA_HOME or LD_LIBRARY_PATH to find it",
+         "NVRTC is missing ({}); install the CUDA toolkit or the Python extra faltung[cuda], or set "
+         "CUDA_HOME or LD_LIBRARY_PATH to find it",
          error.what());
+  }
+}
+
+/// NVRTC opens this companion by name, and the one in NVIDIA's wheel does not look in its own folder. If it
+/// is not found here either, NVRTC says so when it compiles.
+void preload_builtins(const std::string& version) {
+  for (const std::string& path : toolkit_paths("libnvrtc-builtins.so." + version)) {
+    if (dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr) return;
   }
 }
 
@@ -58,6 +69,7 @@ Nvrtc::Nvrtc(int driver_major) {
   int count = 0;
   get_version(&major, &minor);
   version_ = fmt::format("{}.{}", major, minor);
+  preload_builtins(version_);
   count_architectures(&count);
   architectures_.resize(count);
   list_architectures(architectures_.data());
