@@ -3,12 +3,14 @@
 #include <string_view>
 
 #include "faltung/array.hpp"
+#include "faltung/compare.hpp"
 #include "faltung/convert.hpp"
 #include "faltung/convolve.hpp"
 #include "faltung/device.hpp"
 #include "faltung/element_type.hpp"
 #include "faltung/error.hpp"
 #include "faltung/fft.hpp"
+#include "faltung/masks.hpp"
 #include "faltung/view.hpp"
 
 namespace faltung {

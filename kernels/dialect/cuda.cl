@@ -36,6 +36,18 @@ FUNCTION uint group_count() { return gridDim.x; }
 FUNCTION void synchronize_group() { __syncthreads(); }
 FUNCTION void synchronize_group_globally() { __syncthreads(); }
 FUNCTION void atomic_or(uint* word, uint bits) { atomicOr(word, bits); }
+FUNCTION uint atomic_add(uint* word, uint value) { return atomicAdd(word, value); }
+FUNCTION void atomic_max(uint* word, uint value) { atomicMax(word, value); }
+FUNCTION uint atomic_cmpxchg(uint* word, uint expected, uint value) { return atomicCAS(word, expected, value); }
+FUNCTION uint peek(const uint* word) { return *(const volatile uint*)word; }
+FUNCTION uint popcount(uint bits) { return __popc(bits); }
+
+#define WARP 32
+
+FUNCTION uint sum_over_warp(uint value) {
+  UNROLL for (int lanes = WARP / 2; lanes > 0; lanes /= 2) value += __shfl_xor_sync(~0U, value, lanes);
+  return value;
+}
 
 // Half to even, saturating, and 0 for NaN.
 FUNCTION int round_to_int(float value) { return __float2int_rn(value); }

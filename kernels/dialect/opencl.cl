@@ -18,6 +18,17 @@ FUNCTION uint group_count() { return get_num_groups(0); }
 FUNCTION void synchronize_group() { barrier(CLK_LOCAL_MEM_FENCE); }
 FUNCTION void synchronize_group_globally() { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
+// A word that other threads change by atomic operations. OpenCL 1.2 has no atomic load, but GPUs' loads are.
+#ifdef ON_A_CPU
+FUNCTION uint peek(GLOBAL uint* word) { return atomic_add(word, 0); }
+#else
+FUNCTION uint peek(GLOBAL uint* word) { return *(volatile GLOBAL uint*)word; }
+#endif
+
+// OpenCL 1.2 has no shuffles, so each thread is a warp of its own.
+#define WARP 1
+FUNCTION uint sum_over_warp(uint value) { return value; }
+
 // Half to even, saturating, and 0 for NaN.
 FUNCTION int round_to_int(float value) { return value == value ? convert_int_sat_rte(value) : 0; }
 

@@ -18,7 +18,7 @@ std::int64_t bytes_of(const ConstView& view) { return view.size() * size_of(view
 
 /// The driver's own staging is as fast for these.
 bool is_small_and_dense(const ConstView& view) {
-  return is_dense(view) && bytes_of(view) <= StagingPool::block_bytes / 4;
+  return is_dense(view) && bytes_of(view) <= BlockPool::block_bytes / 4;
 }
 
 /// A host view cut into slabs that take turns in two pinned blocks.
@@ -26,7 +26,7 @@ class StagedSlabs {
  public:
   StagedSlabs(const Accelerator& device, const ConstView& view)
       : type_(view.type()),
-        boxes_(slabs(view.shape(), StagingPool::block_bytes / size_of(type_))),
+        boxes_(slabs(view.shape(), BlockPool::block_bytes / size_of(type_))),
         blocks_{device.borrow_staging(), boxes_.size() > 1 ? device.borrow_staging() : nullptr} {}
 
   [[nodiscard]] std::size_t count() const { return boxes_.size(); }
@@ -38,7 +38,7 @@ class StagedSlabs {
  private:
   ElementType type_;
   std::vector<Box> boxes_;
-  std::array<StagingPool::Lease, 2> blocks_;
+  std::array<BlockPool::Lease, 2> blocks_;
   Interruption postponed_{[] {}};  ///< A block must not go back to the pool while the device copies it.
 };
 

@@ -8,10 +8,10 @@
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
+#include "runtime/block_pool.hpp"
 #include "runtime/device.hpp"
 #include "runtime/program_cache.hpp"
 #include "runtime/program_source.hpp"
-#include "runtime/staging_pool.hpp"
 
 namespace faltung {
 
@@ -122,7 +122,19 @@ class Accelerator : public Device {
     return programs_.get(*this, source)->make_kernel();
   }
 
-  [[nodiscard]] StagingPool::Lease borrow_staging() const { return staging_.borrow(*this); }
+  /// A block of pinned host memory.
+  [[nodiscard]] BlockPool::Lease borrow_staging() const {
+    return staging_.borrow([this] { return allocate_pinned(BlockPool::block_bytes); });
+  }
+
+  /// A block of device memory, for work that has finished before the buffer goes.
+  [[nodiscard]] Buffer borrow_scratch() const {
+    const BlockPool::Lease lease = scratch_.borrow([this] {
+      const Buffer block = allocate(BlockPool::block_bytes);
+      return std::shared_ptr<void>(block.owner, block.address.base);
+    });
+    return {lease, {memory, lease.get()}, BlockPool::block_bytes};
+  }
 
   /// A new buffer that holds `values` when the call returns.
   template <class T>
@@ -135,7 +147,8 @@ class Accelerator : public Device {
 
  private:
   mutable ProgramCache programs_;
-  mutable StagingPool staging_;
+  mutable BlockPool staging_;
+  mutable BlockPool scratch_;
 };
 
 /// `device` must not be the CPU.

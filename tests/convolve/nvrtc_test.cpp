@@ -8,6 +8,7 @@
 #include "core/embedded_files.hpp"
 #include "fft/cufft/fixups.hpp"
 #include "fft/solver.hpp"
+#include "masks/gpu/launcher.hpp"
 #include "recipes.hpp"
 #include "support/assertions.hpp"
 #include "support/environment.hpp"
@@ -15,6 +16,17 @@
 
 namespace faltung::test {
 namespace {
+
+void add_mask_programs(const Accelerator& device, const Address& unused) {
+  const masks::Operand labels{unused, ElementType::float16};
+  const masks::Launcher launcher({labels, labels, {8}, false, {}, 255}, device, {});
+  for (const char* entry : {"mask_count", "mask_pack", "mask_confusion", "mask_bounds", "mask_surface"})
+    (void)launcher.kernel(entry, 8192);
+  launcher.clear({}, 4);
+  (void)device.make_kernel({.entry = "mask_distance",
+                            .threads = 256,
+                            .types = {{"REAL", ElementType::float32}, {"STEPS", ElementType::uint16}}});
+}
 
 /// One for each file of kernels/entry, as the planner would choose it for a large image.
 std::map<std::string, ProgramSource> typical_programs() {
@@ -42,6 +54,7 @@ std::map<std::string, ProgramSource> typical_programs() {
   const Address unused{device.memory, &untouched};
   launch_convert(device, ConstView(unused, ElementType::int16, {1000, 1000}, {2, 2000}),
                  View(unused, ElementType::float32, {1000, 1000}), {.scale = 2}, {});
+  add_mask_programs(device, unused);
   std::map<std::string, ProgramSource> programs;
   for (const ProgramSource& source : device.compiled()) programs.emplace(source.entry, source);
   return programs;

@@ -78,7 +78,7 @@ TEST_P(DeviceMemory, RunningOutIsAnErrorThatLeavesTheDeviceUsable) {
 }
 
 TEST_P(DeviceMemory, SurvivesARoundTripThroughSeveralStagingBlocks) {
-  const std::int64_t count = 5 * StagingPool::block_bytes / 8 + 3;
+  const std::int64_t count = 5 * BlockPool::block_bytes / 8 + 3;
   const Array values = random_array(ElementType::int32, {count});
   const auto* const first = values.data<std::int32_t>();
   const Array back = copy_to(copy_to(ConstView(first + count - 1, {count}, {-4}), GetParam()));

@@ -1,24 +1,22 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <vector>
 
 namespace faltung {
 
-class Accelerator;
-
-/// Blocks of pinned host memory for transfers. They are kept, because pinning takes longer than a transfer.
-class StagingPool {
+/// Blocks of memory that are kept, because getting one takes longer than most uses of it.
+class BlockPool {
  public:
   static constexpr std::int64_t block_bytes = std::int64_t{8} << 20;
 
   /// One block, which returns to the pool with the last copy.
-  using Lease = std::shared_ptr<std::byte>;
+  using Lease = std::shared_ptr<void>;
 
-  [[nodiscard]] Lease borrow(const Accelerator& device);
+  [[nodiscard]] Lease borrow(const std::function<std::shared_ptr<void>()>& make_block);
 
  private:
   std::mutex mutex_;

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "faltung/masks.hpp"
+
+namespace faltung {
+
+/// Several labels that are scored as one.
+struct Region {
+  std::string name;
+  std::vector<std::int64_t> labels;
+};
+
+struct CompareOptions {
+  /// By default all that occur in either operand, except 0 and `ignore`.
+  std::optional<std::vector<std::int64_t>> labels = {};
+  std::vector<Region> regions = {};
+  /// Voxels where the reference has this label are left out of both operands.
+  std::optional<std::int64_t> ignore = {};
+  /// As for `CountOptions`. With it, or if either operand is bool or packed, both are masks of the one
+  /// label 1.
+  std::optional<double> threshold = {};
+  /// Between voxel centres, in the unit of the distances: one for each axis, or one for all. By default 1.
+  std::vector<double> spacing = {};
+  /// Whether to measure surface distances, which needs one to three axes.
+  bool distances = false;
+  double tolerance = 2;         ///< Of `nsd`.
+  std::string device = "auto";  ///< As for `CountOptions`.
+  /// Called on the caller's thread while distances are measured, with the share that is done, from 0 to 1.
+  /// Returning false ends the call with `ErrorKind::cancelled`.
+  std::function<bool(double done)> progress = {};
+};
+
+/// A surface is the voxels of a mask with a face neighbour outside it or outside the array. Each has a
+/// distance to the nearest one of the other surface. If one mask is empty, the distances are infinite and
+/// `nsd` is 0; if both are, all four are NaN.
+struct SurfaceDistances {
+  double hd = 0;    ///< The largest.
+  double hd95 = 0;  ///< The larger of the two directions' 95th percentiles, linearly interpolated.
+  double assd = 0;  ///< The mean over both surfaces together.
+  double nsd = 0;   ///< The share of both surfaces within the tolerance.
+};
+
+struct Score {
+  std::string name;  ///< The label in decimal, or the region's name.
+  std::vector<std::int64_t> labels;
+  Counts counts;
+  std::optional<SurfaceDistances> distances;
+};
+
+/// A score for each label, then for each region. The rules of `faltung/masks.hpp` apply to the operands.
+[[nodiscard]] std::vector<Score> compare(const MaskView& prediction, const MaskView& reference,
+                                         const CompareOptions& options = {}, Stream stream = {});
+
+}  // namespace faltung

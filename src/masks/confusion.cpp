@@ -1,0 +1,44 @@
+#include "masks/confusion.hpp"
+
+#include <algorithm>
+
+#include "masks/request.hpp"
+
+namespace faltung {
+
+ConfusionMatrix masks::matrix_of(std::vector<LabelPair> pairs) {
+  const auto labels_of = [](const LabelPair& pair) { return std::pair(pair.prediction, pair.reference); };
+  std::ranges::sort(pairs, {}, labels_of);
+  ConfusionMatrix matrix;
+  std::vector<std::int64_t>& labels = matrix.labels;
+  for (const LabelPair& pair : pairs) {
+    if (pair.count == 0) continue;
+    if (!matrix.pairs.empty() && labels_of(matrix.pairs.back()) == labels_of(pair)) {
+      matrix.pairs.back().count += pair.count;
+    } else {
+      matrix.pairs.push_back(pair);
+    }
+  }
+  require_few_enough_pairs(std::ssize(matrix.pairs));
+
+  // Few labels make many pairs, so recent ones are left out before the sort.
+  std::array<std::optional<std::int64_t>, 256> recent;
+  for (const LabelPair& pair : matrix.pairs) {
+    for (const std::int64_t label : {pair.prediction, pair.reference}) {
+      if (std::exchange(recent.at(static_cast<std::uint8_t>(label)), label) != label) labels.push_back(label);
+    }
+  }
+  std::ranges::sort(labels);
+  labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
+  return matrix;
+}
+
+ConfusionMatrix confusion_matrix(const ConstView& prediction, const ConstView& reference,
+                                 const ConfusionOptions& options, Stream stream) {
+  std::vector<LabelPair> pairs;
+  masks::with_engine({prediction, reference, false, {}, options.ignore, options.device, true}, stream,
+                     [&](masks::Engine& engine, std::span<const int>) { pairs = engine.confuse(); });
+  return masks::matrix_of(std::move(pairs));
+}
+
+}  // namespace faltung

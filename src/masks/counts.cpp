@@ -1,0 +1,46 @@
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "core/layout.hpp"
+#include "masks/request.hpp"
+
+namespace faltung {
+namespace {
+
+double ratio(std::int64_t part, std::int64_t rest) {
+  if (part + rest == 0) return std::numeric_limits<double>::quiet_NaN();
+  return static_cast<double>(part) / static_cast<double>(part + rest);
+}
+
+}  // namespace
+
+double Counts::dice() const { return ratio(2 * tp, fp + fn); }
+double Counts::iou() const { return ratio(tp, fp + fn); }
+double Counts::precision() const { return ratio(tp, fp); }
+double Counts::recall() const { return ratio(tp, fn); }
+double Counts::specificity() const { return ratio(tn, fp); }
+
+Array pack_mask(const ConstView& mask, const PackOptions& options, Stream stream) {
+  const Home home(mask, "auto", stream);
+  Array bits = home.make_array(ElementType::uint8, {ceil_div(mask.size(), 8)});
+  const MaskView operand(mask);
+  masks::with_engine({operand, operand, true, options.threshold, {}, home.device().info.id}, stream,
+                     [&](masks::Engine& engine, std::span<const int>) { engine.pack(bits.address()); });
+  return bits;
+}
+
+std::vector<Counts> count_masks(const MaskView& prediction, const MaskView& reference,
+                                const CountOptions& options, Stream stream) {
+  const Shape& shape = prediction.shape();
+  if (options.batch_axes < 0 || options.batch_axes > std::ssize(shape))
+    reject("batch_axes is {}, but the masks have {} axes", options.batch_axes, shape.size());
+  const std::int64_t items = element_count(std::span(shape).first(options.batch_axes));
+  std::vector<Counts> counts;
+  masks::with_engine({prediction, reference, true, options.threshold, options.ignore, options.device,
+                      options.batch_axes == 0},
+                     stream,
+                     [&](masks::Engine& engine, std::span<const int>) { counts = engine.count(items); });
+  counts.resize(items);
+  return counts;
+}
+
+}  // namespace faltung

@@ -1,0 +1,138 @@
+#include <atomic>
+#include <cstring>
+
+#include "core/arithmetic.hpp"
+#include "core/layout.hpp"
+#include "masks/cpu/distances.hpp"
+#include "masks/cpu/pair_table.hpp"
+#include "masks/cpu/runs.hpp"
+#include "masks/cpu/word_loops.hpp"
+#include "runtime/cpu/cpu.hpp"
+
+namespace faltung::masks {
+namespace {
+
+constexpr std::int64_t task_voxels = power_of_two(20);
+
+using Sums = std::array<std::int64_t, 4>;
+
+class CpuEngine final : public Engine {
+ public:
+  explicit CpuEngine(Pair pair)
+      : pair_(std::move(pair)),
+        voxels_(element_count(pair_.shape)),
+        prediction_(pair_, false),
+        reference_(pair_, true),
+        workers_(static_cast<int>(std::min<std::int64_t>(num_threads(), ceil_div(voxels_, task_voxels)))) {}
+
+  std::vector<Counts> count(std::int64_t items) override {
+    const std::int64_t item_voxels = voxels_ / items;
+    std::vector<Sums> totals(items);
+    for_each_task([&](std::int64_t begin, std::int64_t end, int) {
+      for (std::int64_t item = begin / item_voxels; item * item_voxels < end; ++item) {
+        const Sums sums =
+            count_range(std::max(begin, item * item_voxels), std::min(end, (item + 1) * item_voxels));
+        for (std::size_t index = 0; index < sums.size(); ++index)
+          std::atomic_ref(totals[item].at(index)) += sums.at(index);
+      }
+    });
+    std::vector<Counts> counts;
+    counts.reserve(items);
+    for (const Sums& sums : totals)
+      counts.push_back(counts_from(sums[0], sums[1], sums[2], item_voxels - sums[3]));
+    return counts;
+  }
+
+  void pack(const Address& bits) override {
+    std::byte* const bytes = static_cast<std::byte*>(bits.base) + bits.offset;
+    for_each_task([&](std::int64_t begin, std::int64_t end, int) {
+      for (BitBlock block{}; begin < end; begin += BitBlock::voxels) {
+        const std::int64_t count = std::min(end - begin, BitBlock::voxels);
+        require_no_faults(pair_, prediction_.read_bits(begin, count, block), false);
+        std::memcpy(bytes + begin / 8, block.set.data(), ceil_div(count, 8));
+      }
+    });
+  }
+
+  std::vector<LabelPair> confuse() override {
+    std::vector<PairTable> tables(workers_);
+    for_each_task([&](std::int64_t begin, std::int64_t end, int worker) {
+      PairTable& table = tables[worker];
+      RunFinder(pair_).for_each(begin, end, [&](const Run& run) {
+        table.add({run.prediction, run.reference, run.length});
+      });
+    });
+    std::vector<LabelPair> pairs;
+    for (const PairTable& table : tables) {
+      std::ranges::copy_if(table.slots(), std::back_inserter(pairs),
+                           [](const LabelPair& pair) { return pair.count != 0; });
+    }
+    return pairs;
+  }
+
+  std::vector<Bounds> bound(std::span<const std::int64_t> labels) override {
+    const Point shape = volume_shape(pair_.shape);
+    std::vector<Bounds> all(labels.size(), {shape, {}});
+    RunFinder runs(pair_);
+    // A loop that polls for an interruption.
+    parallel_for(shape[0] * shape[1], 1, [&](std::int64_t row, int) {
+      runs.for_each(row * shape[2], (row + 1) * shape[2], [&](const Run& run) {
+        const Point first{row / shape[1], row % shape[1], run.begin - row * shape[2]};
+        for (const std::int64_t label : {run.prediction, run.reference}) {
+          Bounds& bounds = all[std::ranges::lower_bound(labels, label) - labels.begin()];
+          for (std::size_t axis = 0; axis < first.size(); ++axis) {
+            bounds.begin[axis] = std::min(bounds.begin[axis], first[axis]);
+            bounds.end[axis] = std::max(bounds.end[axis], first[axis] + (axis == 2 ? run.length : 1));
+          }
+        }
+      });
+    });
+    return all;
+  }
+
+  void measure(std::span<const Structure> structures, const Spacing& spacing, const TakeSquares& take,
+               const std::function<void(std::size_t)>& advance) override {
+    for (std::size_t index = 0; index < structures.size(); ++index) {
+      auto [predicted, actual] = squared_distances(pair_, structures[index], spacing);
+      take(index, predicted, actual);
+      advance(index + 1);
+    }
+  }
+
+ private:
+  void for_each_task(
+      const std::function<void(std::int64_t begin, std::int64_t end, int worker)>& work) const {
+    parallel_for(ceil_div(voxels_, task_voxels), workers_, [&](std::int64_t task, int worker) {
+      work(task * task_voxels, std::min(voxels_, (task + 1) * task_voxels), worker);
+    });
+  }
+
+  [[nodiscard]] Sums count_range(std::int64_t begin, std::int64_t end) const {
+    Sums totals{};
+    BitBlock predicted;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    BitBlock actual;     // NOLINT(cppcoreguidelines-pro-type-member-init)
+    for (std::int64_t first = begin / 64 * 64; first < end; first += BitBlock::voxels) {
+      const std::int64_t count = std::min(end - first, BitBlock::voxels);
+      require_no_faults(pair_, prediction_.read_bits(first, count, predicted),
+                        reference_.read_bits(first, count, actual));
+      const std::uint64_t from_begin = ~std::uint64_t{0} << std::max<std::int64_t>(begin - first, 0);
+      for (std::uint64_t* word : {predicted.set.data(), actual.set.data(), actual.ignored.data()})
+        *word &= from_begin;
+      std::ranges::transform(totals, count_words(predicted, actual, ceil_div(count, 64)), totals.begin(),
+                             std::plus{});
+    }
+    return totals;
+  }
+
+  Pair pair_;
+  std::int64_t voxels_;
+  Reader prediction_;
+  Reader reference_;
+  int workers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_cpu_engine(const Pair& pair) { return std::make_unique<CpuEngine>(pair); }
+
+}  // namespace faltung::masks

@@ -1,0 +1,123 @@
+#include "masks/cpu/reader.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "convert/cpu/element.hpp"
+#include "core/arithmetic.hpp"
+#include "masks/cpu/word_loops.hpp"
+
+namespace faltung::masks {
+namespace {
+
+struct Voxel {
+  std::int64_t label = 0;
+  bool is_ignored = false;
+  bool is_faulty = false;
+};
+
+template <class T>
+Voxel voxel_of(T stored, const Rules& rules) {
+  if constexpr (std::is_same_v<T, cpu::Half>) {
+    return voxel_of(cpu::from_half(stored), rules);
+  } else if constexpr (std::is_same_v<T, cpu::Flag>) {
+    return voxel_of(std::uint8_t{stored.byte != 0}, rules);
+  } else if constexpr (std::is_integral_v<T>) {
+    const auto label = static_cast<std::int64_t>(stored);  // NOLINT(bugprone-signed-char-misuse,cert-str34-c)
+    const bool is_true = rules.is_thresholded ? std::cmp_greater_equal(stored, rules.least) : label != 0;
+    return {rules.is_binary ? std::int64_t{is_true} : label, label == rules.ignore};
+  } else if constexpr (std::is_floating_point_v<T>) {
+    const T whole = std::rint(stored);
+    const bool is_whole = std::abs(stored - whole) <= label_tolerance && std::abs(whole) < 0x1p63F;
+    const std::int64_t label = is_whole ? static_cast<std::int64_t>(whole) : 0;
+    const bool is_true = rules.is_thresholded || !is_whole ? stored >= rules.threshold : label != 0;
+    return {rules.is_binary ? std::int64_t{is_true} : label, is_whole && label == rules.ignore,
+            rules.has_threshold ? std::isnan(stored) : !is_whole};
+  } else {
+    return {.is_faulty = true};
+  }
+}
+
+bool bit_at(const std::byte* bits, std::int64_t index) {
+  return (std::to_integer<int>(bits[index / 8]) >> index % 8 & 1) != 0;
+}
+
+/// Calls `work` with a function that gives the voxel at an index.
+template <class Work>
+bool with_voxels(const std::byte* data, const Operand& operand, const Rules& rules, Work work) {
+  if (operand.is_packed)
+    return work([data](std::int64_t index) { return Voxel{bit_at(data, index) ? 1 : 0}; });
+  return cpu::with_element(operand.type, [&]<class T>(T) {
+    return work([data, rules](std::int64_t index) {
+      return voxel_of(reinterpret_cast<const T*>(data)[index], rules);
+    });
+  });
+}
+
+}  // namespace
+
+Reader::Reader(const Pair& pair, bool is_reference)
+    : operand_(is_reference ? pair.reference : pair.prediction) {
+  data_ = static_cast<const std::byte*>(operand_.address.base) + operand_.address.offset;
+  rules_ = {.is_binary = pair.is_binary,
+            .has_threshold = pair.threshold.has_value(),
+            .is_thresholded = pair.threshold && !is_reference && operand_.type != ElementType::boolean,
+            .threshold = threshold_in(operand_.type, pair),
+            .least = least_integer(pair),
+            .ignore = is_reference ? pair.ignore : std::nullopt};
+}
+
+bool Reader::read_bits(std::int64_t begin, std::int64_t count, BitBlock& block) const {
+  block.ignored = {};
+  bool is_faulty = false;
+  std::int64_t words = count / 64;
+  if (operand_.is_packed) {
+    static_assert(std::endian::native == std::endian::little);
+    std::memcpy(block.set.data(), data_ + begin / 8, 8 * words);
+  } else if (operand_.type == ElementType::float16 ||
+             (operand_.type == ElementType::boolean && rules_.ignore)) {
+    words = 0;
+  } else {
+    is_faulty = truth_of_words(data_ + begin * size_of(operand_.type), operand_.type, rules_, words, block);
+  }
+  if (64 * words == count) return is_faulty;
+  std::fill(block.set.begin() + words, block.set.begin() + ceil_div(count, 64), 0);
+  return with_voxels(data_, operand_, rules_, [&](const auto& voxel_at) {
+    for (std::int64_t index = 64 * words; index < count; ++index) {
+      const Voxel voxel = voxel_at(begin + index);
+      block.set.at(index / 64) |= static_cast<std::uint64_t>(voxel.label) << index % 64;
+      block.ignored.at(index / 64) |= std::uint64_t{voxel.is_ignored} << index % 64;
+      is_faulty |= voxel.is_faulty;
+    }
+    return is_faulty;
+  });
+}
+
+bool Reader::read_labels(std::int64_t begin, std::span<const std::int32_t> offsets, std::int64_t* labels,
+                         bool* ignored) const {
+  return with_voxels(data_, operand_, rules_, [=](const auto& voxel_at) {
+    bool is_faulty = false;
+    for (std::size_t index = 0; index < offsets.size(); ++index) {
+      const Voxel voxel = voxel_at(begin + offsets[index]);
+      labels[index] = voxel.label;
+      if (ignored != nullptr) ignored[index] = voxel.is_ignored;
+      is_faulty |= voxel.is_faulty;
+    }
+    return is_faulty;
+  });
+}
+
+void Reader::mark_changes(std::int64_t begin, std::int64_t count, std::uint64_t* words) const {
+  const std::int64_t size = size_of(operand_.type);
+  const std::int64_t whole_words = operand_.is_packed ? 0 : count / 64;
+  if (whole_words > 0) changes_of_words(data_ + begin * size, size, whole_words, words);
+  for (std::int64_t index = 64 * whole_words; index < count; ++index) {
+    const std::int64_t voxel = begin + index;
+    const bool changes = operand_.is_packed
+                             ? bit_at(data_, voxel) != bit_at(data_, voxel - 1)
+                             : std::memcmp(data_ + voxel * size, data_ + (voxel - 1) * size, size) != 0;
+    words[index / 64] |= std::uint64_t{changes} << index % 64;
+  }
+}
+
+}  // namespace faltung::masks

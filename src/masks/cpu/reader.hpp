@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "masks/engine.hpp"
+
+namespace faltung::masks {
+
+/// How the voxels of one operand become labels; kernels/arith/mask_operand.cl has the same rules.
+struct Rules {
+  bool is_binary = false;
+  bool has_threshold = false;
+  bool is_thresholded = false;  ///< Whether the threshold applies to whole numbers too.
+  double threshold = 0;
+  std::int64_t least = 0;
+  std::optional<std::int64_t> ignore;
+};
+
+/// A bit for each of up to `voxels` voxels.
+struct BitBlock {
+  static constexpr std::int64_t words = 128;
+  static constexpr std::int64_t voxels = 64 * words;
+
+  std::array<std::uint64_t, words> set;
+  std::array<std::uint64_t, words> ignored;
+};
+
+/// One operand on the host. Functions that return bool say whether they met a value that gives no label.
+class Reader {
+ public:
+  Reader(const Pair& pair, bool is_reference);
+
+  /// The truth of `count` voxels from a multiple of 64. The rest of the last word is zero.
+  bool read_bits(std::int64_t begin, std::int64_t count, BitBlock& block) const;
+
+  /// The labels of the voxels at `begin` plus each offset. `ignored` may be null.
+  bool read_labels(std::int64_t begin, std::span<const std::int32_t> offsets, std::int64_t* labels,
+                   bool* ignored) const;
+
+  /// Sets bit i where voxel `begin` + i may have another label than the one before it. `begin` is at least 1.
+  void mark_changes(std::int64_t begin, std::int64_t count, std::uint64_t* words) const;
+
+ private:
+  const std::byte* data_;
+  Operand operand_;
+  Rules rules_;
+};
+
+}  // namespace faltung::masks

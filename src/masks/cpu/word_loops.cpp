@@ -1,0 +1,153 @@
+#include "masks/cpu/word_loops.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "convert/cpu/element.hpp"
+#include "core/element_traits.hpp"
+#include "runtime/cpu/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "masks/cpu/word_loops.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace faltung::masks::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Bit i is whether `test` holds for `values[i]`. It takes the address of a vector.
+template <class T, class Test>
+HWY_INLINE std::uint64_t word_of(const T* values, const Test& test) {
+  const hn::ScalableTag<T> d;
+  constexpr std::size_t lanes = hn::MaxLanes(d);
+  std::uint64_t word = 0;
+  FALTUNG_UNROLL for (std::size_t first = 0; first < 64; first += lanes) {
+    std::uint64_t bits = 0;
+    hn::StoreMaskBits(d, test(values + first), reinterpret_cast<std::uint8_t*>(&bits));
+    word |= bits << first;
+  }
+  return word;
+}
+
+template <class T>
+bool truth_of_integers(const T* values, const Rules& rules, std::int64_t words, BitBlock& block) {
+  const hn::ScalableTag<T> d;
+  const auto least = hn::Set(d, cpu::converted<T>(rules.least));
+  const bool can_be_reached = std::cmp_less_equal(rules.least, std::numeric_limits<T>::max());
+  const auto ignore = static_cast<T>(rules.ignore.value_or(0));
+  const bool can_be_ignored = static_cast<std::int64_t>(ignore) == rules.ignore;
+  for (std::int64_t word = 0; word < words; ++word, values += 64) {
+    if (rules.is_thresholded) {
+      const std::uint64_t below =
+          word_of(values, [&](const T* at) { return hn::Lt(hn::LoadU(d, at), least); });
+      block.set[word] = can_be_reached ? ~below : 0;
+    } else {
+      block.set[word] = ~word_of(values, [&](const T* at) { return hn::Eq(hn::LoadU(d, at), hn::Zero(d)); });
+    }
+    if (can_be_ignored)
+      block.ignored[word] =
+          word_of(values, [&](const T* at) { return hn::Eq(hn::LoadU(d, at), hn::Set(d, ignore)); });
+  }
+  return false;
+}
+
+template <class T>
+bool truth_of_floats(const T* values, const Rules& rules, std::int64_t words, BitBlock& block) {
+  const hn::ScalableTag<T> d;
+  const auto tolerance = hn::Set(d, T{label_tolerance});
+  const auto ignore = static_cast<T>(rules.ignore.value_or(0));
+  const bool can_be_ignored = cpu::converted<std::int64_t>(ignore) == rules.ignore;
+  const auto is_near = [&](const T* at, auto whole) {
+    return hn::Le(hn::Abs(hn::Sub(hn::LoadU(d, at), whole)), tolerance);
+  };
+  std::uint64_t sound = ~std::uint64_t{0};
+  for (std::int64_t word = 0; word < words; ++word, values += 64) {
+    if (rules.has_threshold) {
+      const auto threshold = hn::Set(d, static_cast<T>(rules.threshold));
+      block.set[word] = word_of(values, [&](const T* at) { return hn::Ge(hn::LoadU(d, at), threshold); });
+      sound &= word_of(values, [&](const T* at) { return hn::Eq(hn::LoadU(d, at), hn::LoadU(d, at)); });
+      if (rules.is_thresholded) continue;
+    }
+    const std::uint64_t whole = word_of(values, [&](const T* at) {
+      const auto rounded = hn::Round(hn::LoadU(d, at));
+      return hn::And(is_near(at, rounded), hn::Lt(hn::Abs(rounded), hn::Set(d, T{0x1p63F})));
+    });
+    const std::uint64_t zero = word_of(values, [&](const T* at) { return is_near(at, hn::Zero(d)); });
+    block.set[word] = (whole & ~zero) | (rules.has_threshold ? block.set[word] & ~whole : 0);
+    if (!rules.has_threshold) sound &= whole;
+    if (can_be_ignored)
+      block.ignored[word] = word_of(values, [&](const T* at) { return is_near(at, hn::Set(d, ignore)); });
+  }
+  return ~sound != 0;
+}
+
+}  // namespace
+
+bool truth_of_vectors(const std::byte* values, ElementType type, const Rules& rules, std::int64_t words,
+                      BitBlock& block) {
+  return cpu::with_element(type == ElementType::boolean ? ElementType::uint8 : type, [&]<class T>(T) {
+    const auto* const typed = reinterpret_cast<const T*>(values);
+    if constexpr (std::is_integral_v<T>) return truth_of_integers(typed, rules, words, block);
+    if constexpr (std::is_floating_point_v<T>) return truth_of_floats(typed, rules, words, block);
+    return true;
+  });
+}
+
+void changes_of_vectors(const std::byte* values, std::int64_t size, std::int64_t words,
+                        std::uint64_t* changes) {
+  cpu::with_element(unsigned_of_size(size), [&]<class T>(T) {
+    if constexpr (std::is_unsigned_v<T>) {
+      const hn::ScalableTag<T> d;
+      const auto repeats = [&](const T* at) { return hn::Eq(hn::LoadU(d, at), hn::LoadU(d, at - 1)); };
+      for (std::int64_t word = 0; word < words; ++word)
+        changes[word] |= ~word_of(reinterpret_cast<const T*>(values) + 64 * word, repeats);
+    }
+  });
+}
+
+/// It is compiled for each target because the baseline has no instruction that counts bits.
+void count_bits(const BitBlock& predicted, const BitBlock& actual, std::int64_t words,
+                std::array<std::int64_t, 4>& totals) {
+  std::array<std::int64_t, 4> sums{};
+  for (std::int64_t word = 0; word < words; ++word) {
+    const std::uint64_t kept = ~actual.ignored[word];
+    sums[0] += __builtin_popcountll(predicted.set[word] & actual.set[word] & kept);
+    sums[1] += __builtin_popcountll(predicted.set[word] & kept);
+    sums[2] += __builtin_popcountll(actual.set[word] & kept);
+    sums[3] += __builtin_popcountll(~kept);
+  }
+  totals = sums;
+}
+
+}  // namespace faltung::masks::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace faltung::masks {
+
+HWY_EXPORT(truth_of_vectors);
+HWY_EXPORT(changes_of_vectors);
+HWY_EXPORT(count_bits);
+
+bool truth_of_words(const std::byte* values, ElementType type, const Rules& rules, std::int64_t words,
+                    BitBlock& block) {
+  return HWY_DYNAMIC_DISPATCH(truth_of_vectors)(values, type, rules, words, block);
+}
+
+void changes_of_words(const std::byte* values, std::int64_t size, std::int64_t words,
+                      std::uint64_t* changes) {
+  HWY_DYNAMIC_DISPATCH(changes_of_vectors)(values, size, words, changes);
+}
+
+std::array<std::int64_t, 4> count_words(const BitBlock& predicted, const BitBlock& actual,
+                                        std::int64_t words) {
+  std::array<std::int64_t, 4> sums{};
+  HWY_DYNAMIC_DISPATCH(count_bits)(predicted, actual, words, sums);
+  return sums;
+}
+
+}  // namespace faltung::masks
+#endif

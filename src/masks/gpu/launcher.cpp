@@ -1,0 +1,66 @@
+#include "masks/gpu/launcher.hpp"
+
+#include <algorithm>
+
+#include "convert/transfer.hpp"
+#include "core/arithmetic.hpp"
+
+namespace faltung::masks {
+namespace {
+
+std::int64_t bits_of(const Operand& operand) { return operand.is_packed ? 1 : 8 * size_of(operand.type); }
+
+ElementType compared_as(const Operand& operand) {
+  return operand.type == ElementType::float64 ? ElementType::float64 : ElementType::float32;
+}
+
+RealBytes threshold_for(const Operand& operand, const Pair& pair) {
+  return real_bytes(threshold_in(operand.type, pair), compared_as(operand));
+}
+
+}  // namespace
+
+Launcher::Launcher(const Pair& pair, const Accelerator& device, Stream stream)
+    : pair(pair),
+      device(device),
+      stream(stream),
+      voxels(element_count(pair.shape)),
+      threads(std::min<std::int64_t>(device.limits.group_size, 256)),
+      unit(128 / std::max(bits_of(pair.prediction), bits_of(pair.reference))),
+      rules_{pair.prediction.address.offset, pair.reference.address.offset, least_integer(pair),
+             pair.ignore.value_or(0)},
+      prediction_threshold_(threshold_for(pair.prediction, pair)),
+      reference_threshold_(threshold_for(pair.reference, pair)) {}
+
+std::unique_ptr<Kernel> Launcher::kernel(std::string entry, std::int64_t shared_bytes) const {
+  return device.make_kernel({.entry = std::move(entry),
+                             .threads = threads,
+                             .shared_bytes = shared_bytes,
+                             .resident_groups = 4,
+                             .integers = {{"UNIT", unit},
+                                          {"IS_BINARY", pair.is_binary},
+                                          {"HAS_THRESHOLD", pair.threshold.has_value()},
+                                          {"HAS_IGNORED", pair.ignore.has_value()},
+                                          {"PREDICTION_IS_PACKED", pair.prediction.is_packed},
+                                          {"REFERENCE_IS_PACKED", pair.reference.is_packed}},
+                             .types = {{"PREDICTION", pair.prediction.type},
+                                       {"REFERENCE", pair.reference.type},
+                                       {"PREDICTION_REAL", compared_as(pair.prediction)},
+                                       {"REFERENCE_REAL", compared_as(pair.reference)}}});
+}
+
+Buffer Launcher::scratch(std::int64_t bytes) const {
+  return bytes <= BlockPool::block_bytes ? device.borrow_scratch() : device.allocate(bytes);
+}
+
+void Launcher::clear(const Buffer& buffer, std::int64_t bytes) const {
+  const std::int64_t words = ceil_div(bytes, 4);
+  device.make_kernel({.entry = "clear", .threads = threads})
+      ->launch(ceil_div(words, threads), {buffer, words}, stream);
+}
+
+void Launcher::download_bytes(const Address& address, void* destination, std::int64_t bytes) const {
+  download(device, address, View(destination, ElementType::uint8, {bytes}), stream);
+}
+
+}  // namespace faltung::masks
