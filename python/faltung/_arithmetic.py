@@ -76,6 +76,9 @@ def conjugate(array: Array) -> Array:
 
 def flip(array: Array) -> Array:
     """Reverses every axis."""
+    if kind_of(array).name == "PyTorch" and (dtype := type_of(array)).kind == "u":
+        # PyTorch cannot flip the wider unsigned types.
+        return cast(flip(cast(array, f"i{dtype.itemsize}")), dtype)
     return with_arithmetic(array, lambda values: namespace(values).flip(values, tuple(range(values.ndim))))
 
 

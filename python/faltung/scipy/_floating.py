@@ -100,7 +100,7 @@ def _real_sums(
         total += tally(_sign, _sign_of_infinity(taps))
     result = xp.where(count > 0.5, math.nan, result)
     result = xp.where((count > 0.5) & (total > count - 0.5), math.inf, result)
-    return xp.where((count > 0.5) & (-total > count - 0.5), -math.inf, result)
+    return cast(xp.where((count > 0.5) & (-total > count - 0.5), -math.inf, result), dtype)
 
 
 def _one(values: Array) -> Array:
