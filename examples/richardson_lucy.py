@@ -52,7 +52,7 @@ def main() -> None:
     # A defocused lens spreads each point over a disk.
     psf = (np.hypot(*np.ogrid[-6:7, -6:7]) <= 6).astype(np.float32)
     blurred = faltung.convolve(scene, psf, boundary="reflect", normalize=True)
-    observed = random.poisson(blurred).astype(np.float32)
+    observed = np.asarray(random.poisson(blurred), np.float32)
     restored = richardson_lucy(observed, psf, iterations=150)
 
     for name, image in (("observed", observed), ("restored", restored)):

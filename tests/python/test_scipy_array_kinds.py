@@ -1,6 +1,5 @@
 """Each path of the SciPy and Dask layers gives an array of the input's kind, on its device."""
 
-import libraries
 import numpy as np
 import pytest
 import scipy.fft
@@ -8,6 +7,7 @@ import scipy.ndimage
 import scipy.signal
 
 import faltung
+import libraries
 from scipy_cases import assert_matches, spoiled, values
 
 # An OpenCL compile takes seconds, so the cases share one size of kernel, and few run there.
