@@ -38,18 +38,16 @@ typedef union {
   OF_OPERAND(_Stored) values[CEIL_DIV(UNIT_BYTES, sizeof(OF_OPERAND(_Stored)))];
 } OF_OPERAND(_Unit);
 
-FUNCTION OF_OPERAND(_Unit) OF_OPERAND(_unit)(GLOBAL const uchar* start, Index number) {
-  OF_OPERAND(_Unit) unit;
+FUNCTION void OF_OPERAND(_load)(OF_OPERAND(_Unit)* unit, GLOBAL const uchar* start, Index number) {
   GLOBAL const uchar* const place = start + (UNIT_BITS < 8 ? number * UNIT_BITS >> 3 : number * UNIT_BYTES);
   if (UNIT_BYTES >= 16) {
-    UNROLL for (int i = 0; i < CEIL_DIV(UNIT_BYTES, 16); ++i) unit.quads[i] = ((GLOBAL const Words*)place)[i];
+    UNROLL for (int i = 0; i < CEIL_DIV(UNIT_BYTES, 16); ++i) unit->quads[i] = ((GLOBAL const Words*)place)[i];
   } else if (UNIT_BYTES == 8) {
-    unit.pair = *(GLOBAL const PAIR_OF(uint)*)place;
+    unit->pair = *(GLOBAL const PAIR_OF(uint)*)place;
   } else {
-    unit.words[0] = UNIT_BYTES == 4 ? *(GLOBAL const uint*)place : UNIT_BYTES == 2 ? *(GLOBAL const ushort*)place : *place;
-    if (UNIT_BITS < 8) unit.words[0] = unit.words[0] >> (number * UNIT_BITS & 7) & ((1U << UNIT_BITS % 32) - 1);
+    unit->words[0] = UNIT_BYTES == 4 ? *(GLOBAL const uint*)place : UNIT_BYTES == 2 ? *(GLOBAL const ushort*)place : *place;
+    if (UNIT_BITS < 8) unit->words[0] = unit->words[0] >> (number * UNIT_BITS & 7) & ((1U << UNIT_BITS % 32) - 1);
   }
-  return unit;
 }
 
 // The truth of up to 32 voxels of a unit, from its voxel 32 `word`.

@@ -88,8 +88,10 @@ FUNCTION void add_run(SHARED uint* shared, const Table* table, const Pair* pair,
 // A bit for the first voxel of each run, and one past the last run.
 FUNCTION uint run_starts(const Pair* pair, Index begin, uint rest) {
   if (rest < UNIT) return (2U << rest) - 1;
-  const PREDICTION_Unit predicted = PREDICTION_unit(pair->prediction, begin / UNIT);
-  const REFERENCE_Unit actual = REFERENCE_unit(pair->reference, begin / UNIT);
+  PREDICTION_Unit predicted;
+  REFERENCE_Unit actual;
+  PREDICTION_load(&predicted, pair->prediction, begin / UNIT);
+  REFERENCE_load(&actual, pair->reference, begin / UNIT);
   return 1 | PREDICTION_changes(&predicted) | REFERENCE_changes(&actual) | 1U << UNIT;
 }
 

@@ -52,8 +52,8 @@ KERNEL faltung_mask_count(PAIR_PARAMETERS, Index first_item, Index item_voxels, 
     REFERENCE_Unit actual[UNITS_AT_ONCE];
     UNROLL for (int i = 0; i < UNITS_AT_ONCE; ++i) {
       const Index number = LESSER(next + i * THREADS, end_unit - 1);
-      predicted[i] = PREDICTION_unit(pair.prediction, number);
-      actual[i] = REFERENCE_unit(pair.reference, number);
+      PREDICTION_load(predicted + i, pair.prediction, number);
+      REFERENCE_load(actual + i, pair.reference, number);
     }
     UNROLL for (int i = 0; i < UNITS_AT_ONCE; ++i) {
       if (next + i * THREADS < end_unit) count_unit(sums, &pair, predicted + i, actual + i);

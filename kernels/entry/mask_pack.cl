@@ -9,7 +9,8 @@ KERNEL faltung_mask_pack(PAIR_PARAMETERS, Index voxels, GLOBAL uchar* packed, GL
   uint faulty = 0;
   if (begin + 16 <= voxels) {
     UNROLL for (int i = 0; i < 16 / UNIT; ++i) {
-      const PREDICTION_Unit unit = PREDICTION_unit(pair.prediction, begin / UNIT + i);
+      PREDICTION_Unit unit;
+      PREDICTION_load(&unit, pair.prediction, begin / UNIT + i);
       const Bits bits = PREDICTION_bits(&unit, 0, prediction_threshold, rules);
       set |= bits.set << i * UNIT;
       faulty |= bits.faulty;

@@ -55,7 +55,7 @@ class CpuEngine final : public Engine {
   }
 
   std::vector<LabelPair> confuse() override {
-    std::vector<PairTable> tables(workers_);
+    std::vector<PairTable> tables(workers_, PairTable(voxels_));
     for_each_task([&](std::int64_t begin, std::int64_t end, int worker) {
       PairTable& table = tables[worker];
       RunFinder(pair_).for_each(begin, end, [&](const Run& run) {
@@ -63,10 +63,7 @@ class CpuEngine final : public Engine {
       });
     });
     std::vector<LabelPair> pairs;
-    for (const PairTable& table : tables) {
-      std::ranges::copy_if(table.slots(), std::back_inserter(pairs),
-                           [](const LabelPair& pair) { return pair.count != 0; });
-    }
+    for (const PairTable& table : tables) table.append_to(pairs);
     return pairs;
   }
 

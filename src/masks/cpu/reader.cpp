@@ -95,6 +95,12 @@ bool Reader::read_bits(std::int64_t begin, std::int64_t count, BitBlock& block) 
 
 bool Reader::read_labels(std::int64_t begin, std::span<const std::int32_t> offsets, std::int64_t* labels,
                          bool* ignored) const {
+  if (operand_.type == ElementType::uint8 && !rules_.is_binary && !rules_.ignore) {
+    const auto* const bytes = reinterpret_cast<const std::uint8_t*>(data_) + begin;
+    for (const std::int32_t offset : offsets) *labels++ = bytes[offset];
+    if (ignored != nullptr) std::fill_n(ignored, offsets.size(), false);
+    return false;
+  }
   return with_voxels(data_, operand_, rules_, [=](const auto& voxel_at) {
     bool is_faulty = false;
     for (std::size_t index = 0; index < offsets.size(); ++index) {

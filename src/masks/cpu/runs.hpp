@@ -1,9 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 
-#include "masks/cpu/reader.hpp"
+#include "masks/cpu/word_loops.hpp"
 
 namespace faltung::masks {
 
@@ -41,11 +40,7 @@ class RunFinder {
     std::array<std::uint64_t, block_voxels / 64> changes{};
     prediction_.mark_changes(begin + 1, count - 1, changes.data());
     reference_.mark_changes(begin + 1, count - 1, changes.data());
-    std::size_t runs = 1;
-    for (std::int32_t word = 0; 64 * word + 1 < count; ++word) {
-      for (std::uint64_t bits = changes[word]; bits != 0; bits &= bits - 1)
-        starts_[runs++] = 1 + 64 * word + std::countr_zero(bits);
-    }
+    const std::size_t runs = 1 + list_bits(changes, 1, &starts_[1]);
     starts_[runs] = static_cast<std::int32_t>(count);
     const std::span<const std::int32_t> starts(starts_.data(), runs);
     require_no_faults(pair_, prediction_.read_labels(begin, starts, predicted_.data(), nullptr),
@@ -56,7 +51,7 @@ class RunFinder {
   const Pair& pair_;
   Reader prediction_;
   Reader reference_;
-  std::array<std::int32_t, block_voxels + 1> starts_{};
+  std::array<std::int32_t, block_voxels + 8> starts_{};
   std::array<std::int64_t, block_voxels> predicted_{};
   std::array<std::int64_t, block_voxels> actual_{};
   std::array<bool, block_voxels> ignored_{};

@@ -108,7 +108,25 @@ void changes_of_vectors(const std::byte* values, std::int64_t size, std::int64_t
   });
 }
 
-/// It is compiled for each target because the baseline has no instruction that counts bits.
+// These two are compiled for each target because the baseline has no instructions that count bits.
+
+std::size_t list_places(std::span<const std::uint64_t> words, std::int32_t first, std::int32_t* places) {
+  std::size_t count = 0;
+  for (std::uint64_t bits : words) {
+    const std::size_t end = count + __builtin_popcountll(bits);
+    // Eight at a time, wanted or not, since the end of a short loop is always mispredicted.
+    for (; count < end; count += 8) {
+      FALTUNG_UNROLL for (std::size_t next = 0; next < 8; ++next) {
+        places[count + next] = first + __builtin_ctzll(bits | std::uint64_t{1} << 63);
+        bits &= bits - 1;
+      }
+    }
+    count = end;
+    first += 64;
+  }
+  return count;
+}
+
 void count_bits(const BitBlock& predicted, const BitBlock& actual, std::int64_t words,
                 std::array<std::int64_t, 4>& totals) {
   std::array<std::int64_t, 4> sums{};
@@ -130,7 +148,12 @@ namespace faltung::masks {
 
 HWY_EXPORT(truth_of_vectors);
 HWY_EXPORT(changes_of_vectors);
+HWY_EXPORT(list_places);
 HWY_EXPORT(count_bits);
+
+std::size_t list_bits(std::span<const std::uint64_t> words, std::int32_t first, std::int32_t* places) {
+  return HWY_DYNAMIC_DISPATCH(list_places)(words, first, places);
+}
 
 bool truth_of_words(const std::byte* values, ElementType type, const Rules& rules, std::int64_t words,
                     BitBlock& block) {

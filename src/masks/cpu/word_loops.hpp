@@ -13,6 +13,10 @@ bool truth_of_words(const std::byte* values, ElementType type, const Rules& rule
 /// Adds to `changes` a bit for each element of `size` bytes that differs from the one before it.
 void changes_of_words(const std::byte* values, std::int64_t size, std::int64_t words, std::uint64_t* changes);
 
+/// Writes `first` plus the place of each set bit, and returns how many there are. It may write 7 entries
+/// more.
+std::size_t list_bits(std::span<const std::uint64_t> words, std::int32_t first, std::int32_t* places);
+
 /// The voxels that are set in both, in the prediction, in the reference, and ignored.
 [[nodiscard]] std::array<std::int64_t, 4> count_words(const BitBlock& predicted, const BitBlock& actual,
                                                       std::int64_t words);
