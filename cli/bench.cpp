@@ -1,9 +1,11 @@
 #include <CLI/CLI.hpp>
 #include <memory>
 
+#include "bench/compare.hpp"
 #include "bench/convert.hpp"
 #include "bench/convolve.hpp"
 #include "bench/fft.hpp"
+#include "core/fail.hpp"
 #include "options.hpp"
 
 void faltung::bench::add_devices_option(CLI::App& command, std::vector<std::string>& devices) {
@@ -52,6 +54,26 @@ void add_timing_flags(CLI::App& command, int& milliseconds, bool& json) {
   command.add_flag("--json", json, "Print JSON");
 }
 
+void add_compare_case(CLI::App& parent) {
+  const auto flags = std::make_shared<bench::CompareFlags>();
+  CLI::App& command =
+      *parent.add_subcommand("compare", "Time counts of masks, confusion matrices and surface distances");
+  bench::add_devices_option(command, flags->devices);
+  add_value_option(command, "--side", "N",
+                   "Of the label volumes; the masks have twice that [512 on a GPU; 256 on the CPU]",
+                   [flags](const std::string& text) {
+                     const std::vector<std::int64_t> sides = parse_integers(text);
+                     if (sides.size() != 1 || sides[0] < 64 || sides[0] > 2048)
+                       reject("'{}' is not a number from 64 to 2048", text);
+                     flags->side = sides[0];
+                   });
+  command.add_option("--save", flags->save, "A folder that receives the label volumes, as .npy files")
+      ->check(CLI::ExistingDirectory);
+  add_threads_option(command);
+  add_timing_flags(command, flags->milliseconds, flags->json);
+  command.callback([flags] { bench::bench_compare(*flags); });
+}
+
 void add_convert_case(CLI::App& parent) {
   const auto flags = std::make_shared<bench::ConvertFlags>();
   CLI::App& command =
@@ -98,6 +120,7 @@ void add_bench_command(CLI::App& program) {
   add_convolve_case(*command);
   add_convert_case(*command);
   add_fft_case(*command);
+  add_compare_case(*command);
 }
 
 }  // namespace faltung::cli
