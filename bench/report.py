@@ -139,6 +139,32 @@ def fft_tables(results: Results, title: str, names: Sequence[str], peers: Sequen
     yield from table(f"{title}: errors", "Relative to float64, in the L2 norm.", errors, "Size")
 
 
+def mask_tables(results: Results) -> Iterator[str]:
+    for place, run in results.masks.items():
+        peers = run["peers"]
+        rows = [["Case", "Size", "faltung", "Floor", *peers, "Best peer / faltung"]]
+        rows.append(["---"] * 2 + ["---:"] * (len(peers) + 3))
+        for cell in (cell for cell in run["results"] if cell["status"] == "ok"):
+            theirs = [times.get(cell["case"]) for times in peers.values()]
+            best = min(filter(None, theirs), default=None)
+            times = [time_text(ms) if ms else "" for ms in (cell["ms"], cell["floor_ms"], *theirs)]
+            ratio = f"{best / cell['ms']:.1f}" if best else ""
+            rows.append([f"`{cell['case']}`", shape_text(cell["size"]), *times, ratio])
+        worker = f"One thread of {run['name']}" if place == "CPU" else run["name"]
+        caption = f"{worker}, in ms. The floor reads both operands at the rate of a copy."
+        yield markdown(f"Masks on the {place}", caption, rows)
+
+
+def scoring_table(results: Results) -> Iterator[str]:
+    rows = [["Scored by", "Size", "Labels", "Seconds", "ms a label"], ["---"] * 2 + ["---:"] * 3]
+    for title, row in results.scoring.items():
+        times = (row["seconds"], 1e3 * row["seconds"] / max(1, row["labels"]))
+        rows.append([title, shape_text(row["size"]), str(row["labels"]), *map(time_text, times)])
+    if results.scoring:
+        caption = "Two label volumes in memory, enlarged four times on each axis."
+        yield markdown("Scores with distances", caption, rows)
+
+
 def sections(results: Results) -> Iterator[str]:
     yield from table("GPU", setting(results, "main"), beside_peers(results, "main"))
     yield from table("GPU, small image", setting(results, "small"), beside_peers(results, "small"))
@@ -147,6 +173,8 @@ def sections(results: Results) -> Iterator[str]:
     yield from fft_tables(results, "FFT on the GPU", [*FFT_ROUTES, "VkFFT", "clFFT"], ["cuFFT", "VkFFT"])
     cpu_peers = ["scipy.fft", "FFTW"]
     yield from fft_tables(results, "FFT on the CPU", [*FFT_THREADS, *cpu_peers], cpu_peers)
+    yield from mask_tables(results)
+    yield from scoring_table(results)
     if results.notices:
         yield "\n".join(["### Notices", "", *(f"- {notice}" for notice in results.notices)])
 

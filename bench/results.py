@@ -94,6 +94,28 @@ class FftTime(TypedDict):
     error: float
 
 
+class MaskCase(TypedDict):
+    """One of the `results` that `faltung bench compare --json` prints."""
+
+    case: str
+    size: list[int]
+    status: str
+    ms: float
+    floor_ms: float
+
+
+class MaskRun(TypedDict):
+    name: str  # Of the device.
+    results: list[MaskCase]
+    peers: dict[str, dict[str, float]]  # Milliseconds by peer, and then by case.
+
+
+class ScoreTime(TypedDict):
+    size: list[int]
+    labels: int
+    seconds: float
+
+
 @dataclass
 class Results:
     sweeps: dict[str, Sweep] = field(default_factory=dict)
@@ -103,6 +125,10 @@ class Results:
     others: dict[str, dict[str, float]] = field(default_factory=dict)
     # By a key of FFT_ROUTES or FFT_THREADS, or by a peer's name.
     fft: dict[str, list[FftTime]] = field(default_factory=dict)
+    # By "GPU" or "CPU".
+    masks: dict[str, MaskRun] = field(default_factory=dict)
+    # By who scored the two volumes that run.py was given.
+    scoring: dict[str, ScoreTime] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
 
     @classmethod
@@ -115,6 +141,8 @@ class Results:
             merged.peers |= part.peers
             merged.others |= part.others
             merged.fft |= part.fft
+            merged.masks |= part.masks
+            merged.scoring |= part.scoring
             merged.notices += part.notices
         return merged
 

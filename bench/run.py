@@ -22,6 +22,7 @@ from results import (
     METHODS,
     VOLUME_KERNELS,
     FftTime,
+    MaskRun,
     PeerTime,
     Results,
     Work,
@@ -47,6 +48,7 @@ class Benchmark:
     gpu: str
     side: int
     timeout: float
+    volumes: list[str]  # The arguments of score_volumes.py, or none.
     results: Results = field(default_factory=Results)
     failed: bool = False
 
@@ -71,6 +73,12 @@ class Benchmark:
             lines = done.stderr.decode(errors="replace").strip().splitlines()
             self.notice(f"{name}: {lines[-1] if lines else f'exit status {done.returncode}'}")
         return done.stdout, done.returncode == 0
+
+    def rows_of(self, name: str, script: str, *arguments: str) -> list[Any]:
+        """The lines of JSON that a script of this folder prints."""
+        command = [sys.executable, str(FOLDER / script), *arguments]
+        output, _ = self.output_of(f"{name} is incomplete or absent", command, {})
+        return [json.loads(line) for line in output.splitlines() if line.startswith(b"{")]
 
     def gpu_under(self, api: str) -> str:
         return self.gpu if self.gpu.startswith(api) else api
@@ -263,6 +271,52 @@ def fft_cpu(benchmark: Benchmark) -> None:
     benchmark.time_built_fft_peer("FFTW", sides, CPU_MILLISECONDS)
 
 
+def time_masks(benchmark: Benchmark, title: str, peers: Sequence[str], **flags: object) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        device = benchmark.bench(f"masks on the {title}", "compare", {"save": folder, **flags}, {})
+        if not device:
+            return
+        run = benchmark.results.masks[title] = MaskRun(
+            name=device["name"], results=device["results"], peers={}
+        )
+        answers: dict[str, int] = {}
+        for peer in peers:
+            for row in benchmark.rows_of(peer, "mask_peers.py", peer, folder):
+                run["peers"].setdefault(peer, {})[row["case"]] = row["ms"]
+                if answers.setdefault(row["case"], row["answer"]) != row["answer"]:
+                    benchmark.notice(f"{peer}: its result for '{row['case']}' differs from another peer's")
+
+
+def masks(benchmark: Benchmark) -> None:
+    peers = ["Thrust", "CuPy", "PyTorch", "NumPy"]
+    time_masks(benchmark, "GPU", peers, device=benchmark.gpu, side=max(64, benchmark.side // 16))
+
+
+def masks_cpu(benchmark: Benchmark) -> None:
+    side = max(64, benchmark.side // 32)
+    time_masks(benchmark, "CPU", ["NumPy"], device="cpu", side=side, threads=1, milliseconds=CPU_MILLISECONDS)
+
+
+def score_volumes(benchmark: Benchmark, way: str) -> None:
+    if not benchmark.volumes:
+        benchmark.notice(f"scoring, {way}: skipped, since no --volumes were given")
+        return
+    for row in benchmark.rows_of(f"scoring, {way},", "score_volumes.py", way, *benchmark.volumes):
+        benchmark.results.scoring |= row
+
+
+def scoring(benchmark: Benchmark) -> None:
+    score_volumes(benchmark, "GPU")
+
+
+def scoring_cpu(benchmark: Benchmark) -> None:
+    score_volumes(benchmark, "CPU")
+
+
+def medpy(benchmark: Benchmark) -> None:
+    score_volumes(benchmark, "MedPy")
+
+
 SECTIONS: dict[str, Callable[[Benchmark], None]] = {
     section.__name__.replace("_", "-"): section
     for section in (
@@ -280,6 +334,11 @@ SECTIONS: dict[str, Callable[[Benchmark], None]] = {
         fft,
         fft_peers,
         fft_cpu,
+        masks,
+        masks_cpu,
+        scoring,
+        scoring_cpu,
+        medpy,
     )
 }
 
@@ -306,8 +365,13 @@ def main() -> int:
         "--side", type=int, default=8192, help="of the image; the small one has a quarter of it"
     )
     parser.add_argument("--timeout", type=float, default=300, help="seconds for each sweep and each peer")
+    parser.add_argument(
+        "--volumes", nargs=2, metavar=("PREDICTION", "REFERENCE"), help="label volumes to score, as .npy"
+    )
+    parser.add_argument("--spacing", nargs="+", default=["1"], help="of the volumes")
     arguments = parser.parse_args()
-    benchmark = Benchmark(arguments.program, arguments.gpu, arguments.side, arguments.timeout)
+    volumes = [*arguments.volumes, "--spacing", *arguments.spacing] if arguments.volumes else []
+    benchmark = Benchmark(arguments.program, arguments.gpu, arguments.side, arguments.timeout, volumes)
     try:
         run_sections(benchmark, arguments.sections, arguments.output)
     except OSError as error:

@@ -27,7 +27,7 @@ struct Stopwatch {
   template <class Call, class Judge>
   CompareTime time(const char* name, const MaskView& prediction, const MaskView& reference, const Call& call,
                    const Judge& is_right) const {
-    auto result = call(prediction, reference);
+    decltype(call(prediction, reference)) result;
     const double ms = time_work([&] { result = call(prediction, reference); }, device, budget_ms).run_ms;
     return {name, prediction.shape(), bytes_of(prediction) + bytes_of(reference), ms, is_right(result)};
   }
