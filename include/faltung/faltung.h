@@ -10,11 +10,13 @@
 /// - The last argument receives what a function creates, or null if it fails. Destroying null does nothing.
 
 #include "faltung/array.h"
+#include "faltung/compare.h"
 #include "faltung/convert.h"
 #include "faltung/convolve.h"
 #include "faltung/device.h"
 #include "faltung/error.h"
 #include "faltung/fft.h"
+#include "faltung/masks.h"
 #include "faltung/view.h"
 
 #ifdef __cplusplus

@@ -6,8 +6,7 @@
 namespace faltung::c_api {
 namespace {
 
-// These keep an uninitialised count or size from being followed far into memory.
-constexpr std::int64_t longest_list = 64;
+// This keeps an uninitialised size from being followed far into memory.
 constexpr std::size_t largest_options = 1024;
 
 Memory to_memory(faltung_memory memory, std::string_view name) {
@@ -22,9 +21,9 @@ void require_constant(int value, int first, int last, std::string_view name) {
   }
 }
 
-void require_list(const void* values, std::int64_t count, std::string_view name) {
-  if (count < 0 || count > longest_list) {
-    reject("{} has {} entries; expected 0 to {}", name, count, longest_list);
+void require_list(const void* values, std::int64_t count, std::string_view name, std::int64_t longest) {
+  if (count < 0 || count > longest) {
+    reject("{} has {} entries; expected 0 to {}", name, count, longest);
   }
   if (count > 0 && values == nullptr) reject("{} has {} entries, but is a null pointer", name, count);
 }

@@ -21,7 +21,8 @@ struct faltung_array {
 namespace faltung::c_api {
 
 void require_constant(int value, int first, int last, std::string_view name);
-void require_list(const void* values, std::int64_t count, std::string_view name);
+/// The limit keeps an uninitialised count from being followed far into memory.
+void require_list(const void* values, std::int64_t count, std::string_view name, std::int64_t longest = 64);
 void copy_options(const void* given, void* options, std::size_t size);
 
 /// The C constants count from 0 to `last` in the order of `Enum`.

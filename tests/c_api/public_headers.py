@@ -29,7 +29,7 @@ def blocks(code: str, keyword: str) -> dict[str, str]:
 
 
 def field_names(body: str) -> set[str]:
-    declarations = (field.split("=")[0].strip() for field in body.split(";"))
+    declarations = (field.split("=")[0].strip() for field in body.split(";") if ") const" not in field)
     return {
         found[1] or found[2] for field in declarations if (found := re.search(r"\(\*(\w+)\)|(\w+)$", field))
     }
@@ -52,4 +52,8 @@ CPP_ENUMS = {
 CPP_METHODS = {
     name: function_names(body.split("private:")[0], indent="  ")
     for name, body in blocks(CPP_CODE, "class").items()
+} | {
+    name: methods
+    for name, body in blocks(CPP_CODE, "struct").items()
+    if (methods := set(re.findall(r" (\w+)\(.*\) const;", body)))
 }

@@ -20,6 +20,7 @@ RENAMED = {
     "Address": "faltung_view",
     "ConstView": "faltung_view",
     "ErrorKind": "faltung_status",
+    "confusion_matrix": "faltung_confusion_matrix_create",
     "devices": "faltung_device_at",
     "missing_back_ends": "faltung_missing_back_end_at",
 }
@@ -42,6 +43,8 @@ def test_the_headers_are_understood():
     assert {"run", "adjoint", "output_shape"} <= CPP_METHODS["ConvolutionPlan"]
     assert CPP_STRUCTS["ConvertOptions"] >= {"dtype", "scale", "offset", "transpose", "device"}
     assert "progress" in CPP_STRUCTS["ConvolutionOptions"]
+    assert CPP_STRUCTS["Counts"] == {"tp", "fp", "fn", "tn"}
+    assert "dice" in CPP_METHODS["Counts"]
     assert CPP_ENUMS["Mode"] == ["same", "full", "valid"]
 
 
