@@ -1,10 +1,11 @@
-"""What calls from Python cost: one-shot calls on the CPU beside the peers, and warm plans on CUDA."""
+"""What calls from Python cost: one-shot calls on the CPU beside the peers, and plans and scores on CUDA."""
 
 import argparse
 import itertools
 import json
 import statistics
 import subprocess
+import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -78,14 +79,41 @@ def time_gpu(program: Path, budget_ms: float) -> None:
         print(f"| {name} | {' | '.join(f'{1e3 * ms:.1f}' for ms in times)} |")
 
 
+def time_compare(program: Path, budget_ms: float) -> None:
+    import cupy
+    import torch
+
+    with tempfile.TemporaryDirectory() as folder:
+        flags = ["--device=cuda:0", f"--side={GPU_SIDE}", f"--save={folder}", "--json"]
+        (device,) = json.loads(subprocess.check_output([program, "bench", "compare", *flags]))["devices"]
+        volumes = [np.load(f"{folder}/organs_{role}.npy") for role in ("prediction", "reference")]
+    native_ms = next(row["ms"] for row in device["results"] if row["case"] == "scores")
+    expected = faltung.compare(*volumes, device="cpu")
+    print(f"{GPU_SIDE}^3 bytes with {len(expected)} labels, on {device['name']}, in microseconds a call\n")
+    print("| Caller | `faltung.compare(p, r)[1]` | Over C++ | With every record read |\n|---|---|---|---|")
+    print(f"| C++ | {1e3 * native_ms:.1f} | | |")
+    for name, put in (("CuPy", cupy.asarray), ("PyTorch", partial(torch.asarray, device="cuda"))):
+        call = partial(faltung.compare, *map(put, volumes))
+        if call() != expected:
+            raise RuntimeError(f"the scores of {name}'s arrays differ from the CPU's")
+        one, every = reading_ms(call, budget_ms)
+        print(f"| {name} | {1e3 * one:.1f} | {1e3 * (one - native_ms):.1f} | {1e3 * every:.1f} |")
+
+
+def reading_ms(compare: Callable[[], Any], budget_ms: float) -> list[float]:
+    return in_turns_ms([Variant(lambda: compare()[1]), Variant(lambda: dict(compare()))], budget_ms)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("device", choices=("cpu", "cuda"))
+    parser.add_argument("table", choices=("cpu", "cuda", "compare"))
     parser.add_argument("--program", type=Path, default=Path(__file__).parents[1] / "build/bin/faltung")
     parser.add_argument("--milliseconds", type=float, default=300, help="how long to time each cell")
     arguments = parser.parse_args()
-    if arguments.device == "cpu":
+    if arguments.table == "cpu":
         time_cpu(arguments.milliseconds)
+    elif arguments.table == "compare":
+        time_compare(arguments.program, arguments.milliseconds)
     else:
         time_gpu(arguments.program, arguments.milliseconds)
 

@@ -1,4 +1,4 @@
-"""Fast convolution and FFT on CUDA, OpenCL and the CPU.
+"""Fast convolution, FFT and segmentation scores on CUDA, OpenCL and the CPU.
 
 The functions take NumPy, CuPy, PyTorch, JAX and PyOpenCL arrays, and lists. A result is the same kind of
 array as the input, on the same device.
@@ -12,25 +12,36 @@ from faltung._cache import clear_cache
 from faltung._convert import convert
 from faltung._convolve import ConvolutionPlan, convolve, correlate
 from faltung._fft_plan import FftPlan
+from faltung._mask_operands import PackedMask
+from faltung._masks import compare, confusion_matrix, count_masks, pack_mask
 from faltung._process import Device, devices, get_num_threads, set_num_threads
+from faltung._scores import ConfusionMatrix, Counts, Score
 
 __all__ = [
+    "ConfusionMatrix",
     "ConvolutionPlan",
+    "Counts",
     "Device",
     "FftPlan",
+    "PackedMask",
+    "Score",
     "clear_cache",
+    "compare",
+    "confusion_matrix",
     "convert",
     "convolve",
     "correlate",
+    "count_masks",
     "devices",
     "get_num_threads",
+    "pack_mask",
     "set_num_threads",
 ]
 
 __version__: str = _native.version()
 
 # So that help and tracebacks show the names that users import.
-for _public in (ConvolutionPlan, Device, FftPlan):
+for _public in (ConfusionMatrix, ConvolutionPlan, Counts, Device, FftPlan, PackedMask, Score):
     _public.__module__ = __name__
 
 

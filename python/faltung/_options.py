@@ -57,6 +57,17 @@ class ConvertOptions(NamedTuple):
     device: str
 
 
+class CompareOptions(NamedTuple):
+    labels: tuple[int, ...] | None
+    regions: list[tuple[str, tuple[int, ...]]]
+    ignore: int | None
+    threshold: float | None
+    spacing: tuple[float, ...]
+    distances: bool
+    tolerance: float
+    device: str
+
+
 def text(name: str, value: object) -> str:
     if not isinstance(value, str):
         raise TypeError(f"{name} is {value!r}; expected a string")

@@ -104,6 +104,7 @@ std::vector<Score> scores_of(const ConfusionMatrix& matrix, const CompareOptions
   } else if (!is_binary) {
     std::erase_if(labels, [&](std::int64_t label) { return label == 0 || label == options.ignore; });
   }
+  if (is_unsigned && !options.labels) std::ranges::rotate(labels, std::ranges::lower_bound(labels, 0));
   const Tally tally(matrix);
   std::vector<Score> scores;
   const auto add = [&](std::string name, Labels members) {
@@ -136,8 +137,10 @@ masks::Spacing spacing_along(std::span<const int> order, const std::vector<doubl
 std::vector<Score> compare(const MaskView& prediction, const MaskView& reference,
                            const CompareOptions& options, Stream stream) {
   const bool is_binary = options.threshold || holds_only_truth(prediction) || holds_only_truth(reference);
-  const bool is_unsigned =
-      prediction.data().type() == ElementType::uint64 || reference.data().type() == ElementType::uint64;
+  const auto score = [&](const ConfusionMatrix& matrix) {
+    return scores_of(matrix, options, is_binary,
+                     masks::are_unsigned(matrix, prediction.data().type(), reference.data().type()));
+  };
   require_geometry(options, prediction.shape().size());
   require_choice_of_labels(options, is_binary);
 
@@ -145,14 +148,14 @@ std::vector<Score> compare(const MaskView& prediction, const MaskView& reference
   const auto work = [&](masks::Engine& engine, std::span<const int> order) {
     const ConfusionMatrix matrix =
         masks::matrix_of(is_binary ? pairs_of(engine.count(1).front()) : engine.confuse());
-    scores = scores_of(matrix, options, is_binary, is_unsigned);
+    scores = score(matrix);
     if (options.distances)
       masks::measure_surfaces(engine, *scores, matrix.labels, spacing_along(order, options.spacing), options);
   };
   masks::with_engine({prediction, reference, is_binary, options.threshold, options.ignore, options.device,
                       true, options.distances},
                      stream, work);
-  return scores ? std::move(*scores) : scores_of({}, options, is_binary, is_unsigned);
+  return scores ? std::move(*scores) : score({});
 }
 
 }  // namespace faltung

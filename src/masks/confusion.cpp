@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/element_traits.hpp"
+#include "core/fail.hpp"
 #include "masks/request.hpp"
 
 namespace faltung {
@@ -33,12 +35,25 @@ ConfusionMatrix masks::matrix_of(std::vector<LabelPair> pairs) {
   return matrix;
 }
 
+bool masks::are_unsigned(const ConfusionMatrix& matrix, ElementType prediction, ElementType reference) {
+  if (prediction != ElementType::uint64 && reference != ElementType::uint64) return false;
+  if (is_unsigned_integer(prediction) && is_unsigned_integer(reference)) return true;
+  const bool in_prediction =
+      std::ranges::any_of(matrix.pairs, [](auto& pair) { return pair.prediction < 0; });
+  const bool in_reference = std::ranges::any_of(matrix.pairs, [](auto& pair) { return pair.reference < 0; });
+  if (in_prediction && in_reference)
+    reject("one operand has negative labels and the other has labels of 2^63 or more; give both one type");
+  return prediction == ElementType::uint64 ? in_prediction : in_reference;
+}
+
 ConfusionMatrix confusion_matrix(const ConstView& prediction, const ConstView& reference,
                                  const ConfusionOptions& options, Stream stream) {
   std::vector<LabelPair> pairs;
   masks::with_engine({prediction, reference, false, {}, options.ignore, options.device, true}, stream,
                      [&](masks::Engine& engine, std::span<const int>) { pairs = engine.confuse(); });
-  return masks::matrix_of(std::move(pairs));
+  ConfusionMatrix matrix = masks::matrix_of(std::move(pairs));
+  static_cast<void>(masks::are_unsigned(matrix, prediction.type(), reference.type()));
+  return matrix;
 }
 
 }  // namespace faltung

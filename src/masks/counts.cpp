@@ -1,6 +1,7 @@
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
+#include "masks/pack.hpp"
 #include "masks/request.hpp"
 
 namespace faltung {
@@ -19,12 +20,16 @@ double Counts::precision() const { return ratio(tp, fp); }
 double Counts::recall() const { return ratio(tp, fn); }
 double Counts::specificity() const { return ratio(tn, fp); }
 
-Array pack_mask(const ConstView& mask, const PackOptions& options, Stream stream) {
+void masks::pack_into(const ConstView& mask, const Address& bits, const PackOptions& options, Stream stream) {
   const Home home(mask, "auto", stream);
-  Array bits = home.make_array(ElementType::uint8, {ceil_div(mask.size(), 8)});
   const MaskView operand(mask);
-  masks::with_engine({operand, operand, true, options.threshold, {}, home.device().info.id}, stream,
-                     [&](masks::Engine& engine, std::span<const int>) { engine.pack(bits.address()); });
+  with_engine({operand, operand, true, options.threshold, {}, home.device().info.id}, stream,
+              [&](Engine& engine, std::span<const int>) { engine.pack(bits); });
+}
+
+Array pack_mask(const ConstView& mask, const PackOptions& options, Stream stream) {
+  Array bits = Home(mask, "auto", stream).make_array(ElementType::uint8, {ceil_div(mask.size(), 8)});
+  masks::pack_into(mask, bits.address(), options, stream);
   return bits;
 }
 

@@ -169,3 +169,16 @@ def test_a_full_device_gives_memory_errors_and_recovers(cuda_library):
     finally:
         runtime.free(taken)
     assert float(faltung.convolve(x, wide, method="fft")[999, 999]) == pytest.approx(wide.size, rel=1e-5)
+
+
+@pytest.mark.parametrize("is_current", [False, True])
+def test_a_comparison_follows_the_work_on_its_stream(cuda_library, streams, is_current):
+    stream = streams.make()
+    mask, late = cuda_library.put(np.ones(999, np.uint8)), cuda_library.put(np.zeros(999, np.uint8))
+    assert faltung.compare(mask, late)[1].tp == 0
+    with streams.use(stream):
+        streams.hold_up()
+        late[...] = mask
+        if is_current:
+            assert faltung.compare(mask, late)[1].tp == 999
+    assert faltung.compare(mask, late, stream=stream)[1].tp == 999

@@ -71,6 +71,19 @@ def test_ctrl_c_from_another_thread_ends_a_long_call(threads):
     """) == ["[3. 6.]"]
 
 
+def test_ctrl_c_ends_a_long_comparison():
+    """Each of the 50,000 labels has most of the volume for its box, which makes many minutes of work."""
+    assert run("""
+        labels = np.random.default_rng(0).integers(0, 50_000, (128, 128, 128), np.uint16)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            faltung.compare(labels, labels, distances=True, device="cpu")
+        except KeyboardInterrupt:
+            print(faltung.compare([1, 2], [1, 1])[1].tp)
+    """) == ["1"]
+
+
 def test_the_interpreter_exits_while_daemon_threads_compute():
     assert run("""
         def short_calls():

@@ -1,0 +1,58 @@
+"""faltung.dask.compare against one call on the whole arrays."""
+
+import numpy as np
+import pytest
+
+import faltung
+import libraries
+from mask_oracle import volumes
+
+da = pytest.importorskip("dask.array")
+
+PREDICTION, REFERENCE = volumes((9, 12), [0, 0, 0, 1, 2, 7, -3], "int16")
+PREDICTION[:4] = REFERENCE[:4] = 0
+
+
+@pytest.mark.parametrize("chunks", [(-1, -1), ((2, 3), (4, 5)), (((2, 0, 7), (12,)), (-1, 3))])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"ignore": 0},
+        {"ignore": 7, "regions": {"b": [1, 2], "a": 9}},
+        {"labels": [7, 40, 1]},
+        {"labels": [], "ignore": 1},
+        {"threshold": 2, "ignore": -3},
+    ],
+    ids=str,
+)
+def test_chunks_add_up_to_the_whole(chunks, options):
+    found = faltung.dask.compare(*map(da.from_array, (PREDICTION, REFERENCE), chunks), **options)
+    assert list(found.items()) == list(faltung.compare(PREDICTION, REFERENCE, **options).items())
+
+
+def test_nothing_runs_until_it_is_asked_for():
+    seen = []
+    watched = da.from_array(PREDICTION, 5).map_blocks(lambda x: seen.append(x) or x, meta=PREDICTION[:0, :0])
+    lazy = faltung.dask.compare(watched, REFERENCE, labels=iter([2]), compute=False)
+    assert not seen
+    assert lazy.compute(scheduler="synchronous") == faltung.compare(PREDICTION, REFERENCE, labels=2)
+    assert len(seen) == 6
+
+
+def test_chunks_on_a_gpu():
+    put = libraries.load("cupy").put
+    found = faltung.dask.compare(
+        *(da.from_array(put(each), 5, asarray=False) for each in (PREDICTION, REFERENCE))
+    )
+    assert found == faltung.compare(PREDICTION, REFERENCE)
+
+
+def test_bad_arguments_are_refused_at_once():
+    chunked = da.from_array(PREDICTION, 5)
+    with pytest.raises(ValueError, match="one shape"):
+        faltung.dask.compare(chunked, chunked[:1], compute=False)
+    with pytest.raises(ValueError, match="compute_chunk_sizes"):
+        faltung.dask.compare(chunked[chunked > 0], chunked[chunked > 0], compute=False)
+    with pytest.raises(ValueError, match="only the label 1"):
+        faltung.dask.compare(chunked, np.zeros(chunked.shape, bool), labels=2, compute=False)
