@@ -81,7 +81,7 @@ def thrust_library() -> ctypes.CDLL:
     if not library.exists():
         flags = ["-O2", "-arch=native", "-shared", "-Xcompiler", "-fPIC"]
         subprocess.run(["nvcc", FOLDER / "thrust_masks.cu", "-o", library, *flags], check=True)
-    return ctypes.CDLL(library)
+    return ctypes.CDLL(str(library))
 
 
 def thrust_cases(*volumes: Any) -> Cases:
