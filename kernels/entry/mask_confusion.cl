@@ -1,139 +1,110 @@
-// Counts the pairs of labels in up to 2^31 voxels. A thread looks only at the starts of runs of one pair, and adds
-// their lengths to its group's hash table, which is added to the device's at the end.
-//
-// A slot holds 0 or a tag that names its pair, so 32-bit atomics serve labels of any width. The tag is the pair itself
-// for labels of 8 bits, and else the index of a voxel that has it.
+// Counts the pairs of labels in up to 2^31 voxels. A thread adds a run of one pair only when it ends. Labels below
+// SIDE go to a plain square of counts in shared memory, and others to a hash table; at the end, both are added to
+// the device's.
 
 #include "arith/mask_pair.cl"
+#include "group/pair_table.cl"
 
-#define GROUP_SLOTS (SHARED_BYTES / 8)
-#define GROUP_PROBES 8
-#define IS_NARROW (sizeof(PREDICTION_Stored) == 1 && sizeof(REFERENCE_Stored) == 1)
-
-typedef struct {
-  long prediction, reference;
-} Labels;
+#define SQUARE (SIDE * SIDE)  // The cell after it takes the voxels that belong in none.
 
 typedef struct {
+  uint cell, cell_count;
   Labels labels;
-  Index slot;
-} Entry;
+  uint tag, tag_count;
+  uint faults;
+} Held;
 
-typedef struct {
-  uint entries, faults, unused[2];
-} Summary;
+FUNCTION bool is_in_square(Voxel predicted, Voxel actual) { return (ulong)predicted.label < SIDE && (ulong)actual.label < SIDE; }
 
-// `entries` lists the slots in use. Once it is full, at half of the slots, the host starts over with more.
-typedef struct {
-  GLOBAL uint* tags;
-  GLOBAL uint* counts;
-  GLOBAL Summary* summary;
-  GLOBAL Entry* entries;
-  uint slots;
-  Index first_voxel;
-} Table;
-
-FUNCTION bool are_equal(Labels a, Labels b) { return a.prediction == b.prediction && a.reference == b.reference; }
-
-FUNCTION uint tag_of(Labels labels, uint index) {
-  return 1 + (IS_NARROW ? (uint)(uchar)labels.prediction << 8 | (uchar)labels.reference : index);
+// Returns whether the voxel is left for the hash table.
+FUNCTION bool add_to_square(SHARED uint* square, Held* held, Voxel predicted, Voxel actual) {
+  const bool fits = is_in_square(predicted, actual);
+  const uint cell = fits && !actual.is_ignored ? (uint)predicted.label * SIDE + (uint)actual.label : SQUARE;
+  if (cell != held->cell) {
+    atomic_add(square + held->cell, held->cell_count);
+    held->cell_count = 0;
+  }
+  held->cell = cell;
+  ++held->cell_count;
+  held->faults |= faults_of(predicted.is_faulty, actual.is_faulty);
+  return !fits && !actual.is_ignored;
 }
 
-FUNCTION Labels labels_of(uint tag, const Pair* pair, Index first_voxel) {
-  Labels labels;
-  labels.prediction = IS_NARROW ? (long)(PREDICTION_Stored)((tag - 1) >> 8) : predicted_at(pair, first_voxel + tag - 1).label;
-  labels.reference = IS_NARROW ? (long)(REFERENCE_Stored)(tag - 1) : reference_at(pair, first_voxel + tag - 1).label;
-  return labels;
-}
-
-FUNCTION bool names(uint found, uint tag, Labels labels, const Pair* pair, Index first_voxel) {
-  return found == 0 || found == tag || (!IS_NARROW && are_equal(labels, labels_of(found, pair, first_voxel)));
-}
-
-FUNCTION uint hash_of(uint tag, Labels labels) {
-  const uint hash = IS_NARROW ? tag * 0x9e3779b9U
-                              : (uint)(((ulong)labels.prediction * 0xd6e8feb86659fd93UL + labels.reference) * 0x9e3779b97f4a7c15UL >> 32);
-  return hash ^ hash >> 15;
-}
-
-FUNCTION void add_to_table(const Table* table, const Pair* pair, uint tag, Labels labels, uint count) {
-  uint slot = hash_of(tag, labels);
-  for (uint probe = 1; probe <= table->slots; slot += probe++) {
-    slot &= table->slots - 1;
-    if (probe % 16 == 0 && peek(&table->summary->entries) > table->slots / 2) return;
-    const uint found = atomic_cmpxchg(table->tags + slot, 0, tag);
-    if (!names(found, tag, labels, pair, table->first_voxel)) continue;
-    atomic_add(table->counts + slot, count);
-    const uint number = found == 0 ? atomic_add(&table->summary->entries, 1) : table->slots;
-    if (number < table->slots / 2) {
-      table->entries[number].labels = labels;
-      table->entries[number].slot = slot;
+// `ends` has a bit after the last voxel of each run.
+FUNCTION void add_to_hash(SHARED uint* shared, const Table* table, const Pair* pair, Held* held, uint begin, uint ends) {
+  for (uint start = 0; ends != 0; start = popcount(~ends & (ends - 1)), ends &= ends - 1) {
+    const Voxel predicted = predicted_at(pair, table->first_voxel + begin + start);
+    const Voxel actual = reference_at(pair, table->first_voxel + begin + start);
+    const Labels labels = {predicted.label, actual.label};
+    if (actual.is_ignored || is_in_square(predicted, actual)) continue;
+    if (held->tag_count == 0 || !are_equal(labels, held->labels)) {
+      add_run(shared, table, pair, held->tag, held->labels, held->tag_count);
+      held->labels = labels;
+      held->tag = tag_of(labels, begin + start);
+      held->tag_count = 0;
     }
-    return;
+    held->tag_count += popcount(~ends & (ends - 1)) - start;
   }
 }
 
-FUNCTION void add_run(SHARED uint* shared, const Table* table, const Pair* pair, uint tag, Labels labels, uint count) {
-  if (count == 0) return;
-  const uint hash = hash_of(tag, labels);
-  KEEP_ROLLED for (uint probe = 0; probe < GROUP_PROBES; ++probe) {
-    const uint slot = (hash + probe) % GROUP_SLOTS;
-    if (!names(atomic_cmpxchg(shared + slot, 0, tag), tag, labels, pair, table->first_voxel)) continue;
-    atomic_add(shared + GROUP_SLOTS + slot, count);
-    return;
+// Returns the `ends` for the hash table, or 0 if nothing is left for it.
+FUNCTION uint add_unit(SHARED uint* square, const Pair* pair, Held* held, const PREDICTION_Unit* predicted,
+                       const REFERENCE_Unit* actual) {
+  bool is_left = false;
+  UNROLL for (int i = 0; i < UNIT; ++i) {
+    is_left |= add_to_square(square, held, PREDICTION_voxel(predicted->values[i], pair->prediction_threshold, pair->rules),
+                             REFERENCE_voxel(actual->values[i], pair->reference_threshold, pair->rules));
   }
-  add_to_table(table, pair, tag, labels, count);
+  if (!is_left) return 0;
+  return PREDICTION_changes(predicted) | REFERENCE_changes(actual) | 1U << UNIT;
 }
 
-// A bit for the first voxel of each run, and one past the last run.
-FUNCTION uint run_starts(const Pair* pair, Index begin, uint rest) {
-  if (rest < UNIT) return (2U << rest) - 1;
-  PREDICTION_Unit predicted;
-  REFERENCE_Unit actual;
-  PREDICTION_load(&predicted, pair->prediction, begin / UNIT);
-  REFERENCE_load(&actual, pair->reference, begin / UNIT);
-  return 1 | PREDICTION_changes(&predicted) | REFERENCE_changes(&actual) | 1U << UNIT;
+FUNCTION uint add_singly(SHARED uint* square, const Pair* pair, Held* held, Index begin, uint count) {
+  KEEP_ROLLED for (uint i = 0; i < count; ++i) add_to_square(square, held, predicted_at(pair, begin + i), reference_at(pair, begin + i));
+  return (2U << count) - 2;
 }
 
+FUNCTION void load_units(PREDICTION_Unit* predicted, REFERENCE_Unit* actual, const Pair* pair, ulong voxel) {
+  PREDICTION_load(predicted, pair->prediction, voxel / UNIT);
+  REFERENCE_load(actual, pair->reference, voxel / UNIT);
+}
+
+// `memory` holds the summary, the square, and the table's tags, counts and entries.
 KERNEL faltung_mask_confusion(PAIR_PARAMETERS, Index first_voxel, uint voxels, GLOBAL uint* memory, uint slots) {
   DECLARE_SHARED(uint, shared);
   DECLARE_PAIR(pair);
-  GLOBAL Summary* const summary = (GLOBAL Summary*)(memory + 2 * (Index)slots);
-  const Table table = {memory, memory + slots, summary, (GLOBAL Entry*)(summary + 1), slots, first_voxel};
-  for (uint word = thread_index(); word < 2 * GROUP_SLOTS; word += THREADS) shared[word] = 0;
+  SHARED uint* const square = shared + 2 * GROUP_SLOTS;
+  GLOBAL uint* const whole_square = memory + sizeof(Summary) / 4;
+  GLOBAL uint* const tags = whole_square + SQUARE;
+  const Table table = {tags, tags + slots, (GLOBAL Summary*)memory, (GLOBAL Entry*)(tags + 2 * (Index)slots), slots, first_voxel};
+  for (uint word = thread_index(); word <= 2 * GROUP_SLOTS + SQUARE; word += THREADS) shared[word] = 0;
   synchronize_group();
 
   // A group takes neighbouring voxels, which have few pairs between them.
   const uint span = CEIL_DIV(CEIL_DIV(voxels, THREADS * UNIT), group_count()) * THREADS * UNIT;
   const uint end = (uint)LESSER((group_index() + 1) * (Index)span, (Index)voxels);
-  Labels held = {0, 0};
-  uint held_tag = 0, held_count = 0, faults = 0;
-  for (uint begin = group_index() * span + thread_index() * UNIT; begin < end; begin += THREADS * UNIT) {
-    uint starts = run_starts(&pair, first_voxel + begin, end - begin) - 1;
-    for (uint start = 0; starts != 0; starts &= starts - 1) {
-      const uint next = popcount(~starts & (starts - 1));
-      const Voxel predicted = predicted_at(&pair, first_voxel + begin + start);
-      const Voxel actual = reference_at(&pair, first_voxel + begin + start);
-      const Labels labels = {predicted.label, actual.label};
-      faults |= faults_of(predicted.is_faulty, actual.is_faulty);
-      if (!actual.is_ignored) {
-        if (held_count == 0 || !are_equal(labels, held)) {
-          add_run(shared, &table, &pair, held_tag, held, held_count);
-          held = labels;
-          held_tag = tag_of(labels, begin + start);
-          held_count = 0;
-        }
-        held_count += next - start;
-      }
-      start = next;
-    }
+  uint begin = group_index() * span + thread_index() * UNIT;
+  Held held = {SQUARE, 0, {0, 0}, 0, 0, 0};
+  PREDICTION_Unit next_predicted;
+  REFERENCE_Unit next_actual;
+  if (begin + UNIT <= end) load_units(&next_predicted, &next_actual, &pair, first_voxel + begin);
+  for (; begin < end; begin += THREADS * UNIT) {
+    const PREDICTION_Unit predicted = next_predicted;
+    const REFERENCE_Unit actual = next_actual;
+    // The next unit is on its way while this one is counted.
+    const uint next = begin + THREADS * UNIT;
+    if (next + UNIT <= end) load_units(&next_predicted, &next_actual, &pair, first_voxel + next);
+    const uint ends = begin + UNIT <= end ? add_unit(square, &pair, &held, &predicted, &actual)
+                                          : add_singly(square, &pair, &held, first_voxel + begin, end - begin);
+    add_to_hash(shared, &table, &pair, &held, begin, ends);
   }
-  add_run(shared, &table, &pair, held_tag, held, held_count);
-  if (faults != 0) atomic_or(&summary->faults, faults);
+  if (held.cell != SQUARE) atomic_add(square + held.cell, held.cell_count);
+  add_run(shared, &table, &pair, held.tag, held.labels, held.tag_count);
+  if (held.faults != 0) atomic_or(&table.summary->faults, held.faults);
   synchronize_group();
 
-  for (uint slot = thread_index(); slot < GROUP_SLOTS; slot += THREADS) {
-    const uint tag = shared[slot];
-    if (tag != 0) add_to_table(&table, &pair, tag, labels_of(tag, &pair, first_voxel), shared[GROUP_SLOTS + slot]);
+  for (uint cell = thread_index(); cell < SQUARE; cell += THREADS) {
+    if (square[cell] != 0) atomic_add(whole_square + cell, square[cell]);
   }
+  add_group_to_table(shared, &table, &pair);
 }

@@ -87,6 +87,8 @@ class Tally {
   };
 
   [[nodiscard]] std::size_t place_of(std::int64_t label) const {
+    // Labels are often 0, 1, 2 and so on.
+    if (label >= 0 && label < std::ssize(matrix_.labels) && matrix_.labels[label] == label) return label;
     return std::ranges::lower_bound(matrix_.labels, label) - matrix_.labels.begin();
   }
 

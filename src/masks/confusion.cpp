@@ -1,6 +1,7 @@
 #include "masks/confusion.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/element_traits.hpp"
 #include "core/fail.hpp"
@@ -10,25 +11,27 @@ namespace faltung {
 
 ConfusionMatrix masks::matrix_of(std::vector<LabelPair> pairs) {
   const auto labels_of = [](const LabelPair& pair) { return std::pair(pair.prediction, pair.reference); };
-  std::ranges::sort(pairs, {}, labels_of);
-  ConfusionMatrix matrix;
-  std::vector<std::int64_t>& labels = matrix.labels;
-  for (const LabelPair& pair : pairs) {
-    if (pair.count == 0) continue;
-    if (!matrix.pairs.empty() && labels_of(matrix.pairs.back()) == labels_of(pair)) {
-      matrix.pairs.back().count += pair.count;
-    } else {
-      matrix.pairs.push_back(pair);
-    }
+  if (!std::ranges::is_sorted(pairs, {}, labels_of)) std::ranges::sort(pairs, {}, labels_of);
+  for (std::size_t index = 1; index < pairs.size(); ++index) {
+    if (labels_of(pairs[index - 1]) == labels_of(pairs[index]))
+      pairs[index].count += std::exchange(pairs[index - 1].count, 0);
   }
+  std::erase_if(pairs, [](const LabelPair& pair) { return pair.count == 0; });
+  ConfusionMatrix matrix{{}, std::move(pairs)};
+  std::vector<std::int64_t>& labels = matrix.labels;
   require_few_enough_pairs(std::ssize(matrix.pairs));
 
   // Few labels make many pairs, so recent ones are left out before the sort.
-  std::array<std::optional<std::int64_t>, 256> recent;
+  std::array<std::int64_t, 256> recent{};
+  std::iota(recent.begin(), recent.end(), 1);  // None is a label of its own slot.
+  const auto note = [&](std::int64_t label) {
+    if (recent[label & 255] == label) return;
+    recent[label & 255] = label;
+    labels.push_back(label);
+  };
   for (const LabelPair& pair : matrix.pairs) {
-    for (const std::int64_t label : {pair.prediction, pair.reference}) {
-      if (std::exchange(recent.at(static_cast<std::uint8_t>(label)), label) != label) labels.push_back(label);
-    }
+    note(pair.prediction);
+    note(pair.reference);
   }
   std::ranges::sort(labels);
   labels.erase(std::unique(labels.begin(), labels.end()), labels.end());

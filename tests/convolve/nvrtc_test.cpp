@@ -8,7 +8,7 @@
 #include "core/embedded_files.hpp"
 #include "fft/cufft/fixups.hpp"
 #include "fft/solver.hpp"
-#include "masks/gpu/launcher.hpp"
+#include "masks/gpu/confusion.hpp"
 #include "recipes.hpp"
 #include "support/assertions.hpp"
 #include "support/environment.hpp"
@@ -20,9 +20,10 @@ namespace {
 void add_mask_programs(const Accelerator& device, const Address& unused) {
   const masks::Operand labels{unused, ElementType::float16};
   const masks::Launcher launcher({labels, labels, {8}, false, {}, 255}, device, {});
-  for (const char* entry : {"mask_count", "mask_pack", "mask_confusion", "mask_bounds", "mask_surface"})
-    (void)launcher.kernel(entry, 8192);
+  for (const char* entry : {"mask_count", "mask_pack", "mask_bounds", "mask_surface"})
+    (void)launcher.kernel(entry, 24);
   launcher.clear({}, 4);
+  (void)device.make_kernel(masks::confusion_program(launcher));
   (void)device.make_kernel({.entry = "mask_distance",
                             .threads = 256,
                             .types = {{"REAL", ElementType::float32}, {"STEPS", ElementType::uint16}}});

@@ -33,20 +33,26 @@ struct SanitizedConfusion : OnDevice {
 
 TEST_P(SanitizedConfusion, ByteLabels) {
   for (const std::int64_t count : {1, 15, 5003})
-    expect_right(random_runs(count, {0, 1, 104, 255}, 40, 1), random_runs(count, {0, 1, 200, 255}, 9, 2),
-                 uint8, uint8);
+    expect_right(random_runs(count, {0, 1, 104, 127, 128, 255}, 40, 1),
+                 random_runs(count, {0, 1, 200, 255}, 9, 2), uint8, uint8);
 }
 
-TEST_P(SanitizedConfusion, LargeSparseLabelsWithOneIgnored) {
-  const Labels wide{
-      0, -1, 1L << 32, (1L << 32) + 1, std::numeric_limits<std::int64_t>::min(), (1L << 62) + 1};
-  expect_right(random_runs(3001, wide, 7, 3), random_runs(3001, {0, -5, 255, 1 << 24}, 7, 4), int64, float32,
-               255);
+// Oclgrind cannot run the 128-bit integers that LLVM makes of two 64-bit labels.
+TEST_P(SanitizedConfusion, LabelsOf32Bits) {
+  expect_right(random_runs(3001, {0, 3, -1, 1 << 30}, 7, 3), random_runs(3001, {0, 2, 70'000}, 7, 4), int32,
+               int32);
 }
 
 FALTUNG_ON_EVERY_DEVICE(SanitizedConfusion);
 
 struct Confusion : SanitizedConfusion {};
+
+TEST_P(Confusion, LargeSparseLabelsWithOneIgnored) {
+  const Labels wide{
+      0, 3, -1, 1L << 32, (1L << 32) + 1, std::numeric_limits<std::int64_t>::min(), (1L << 62) + 1};
+  expect_right(random_runs(3001, wide, 7, 3), random_runs(3001, {0, -5, 255, 1 << 24}, 7, 4), int64, float32,
+               255);
+}
 
 TEST_P(Confusion, MorePairsThanTheFirstTablesHold) {
   Labels every(256);

@@ -1,6 +1,7 @@
 #include "masks/gpu/launcher.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "convert/transfer.hpp"
 #include "core/arithmetic.hpp"
@@ -32,21 +33,21 @@ Launcher::Launcher(const Pair& pair, const Accelerator& device, Stream stream)
       prediction_threshold_(threshold_for(pair.prediction, pair)),
       reference_threshold_(threshold_for(pair.reference, pair)) {}
 
-std::unique_ptr<Kernel> Launcher::kernel(std::string entry, std::int64_t shared_bytes) const {
-  return device.make_kernel({.entry = std::move(entry),
-                             .threads = threads,
-                             .shared_bytes = shared_bytes,
-                             .resident_groups = 4,
-                             .integers = {{"UNIT", unit},
-                                          {"IS_BINARY", pair.is_binary},
-                                          {"HAS_THRESHOLD", pair.threshold.has_value()},
-                                          {"HAS_IGNORED", pair.ignore.has_value()},
-                                          {"PREDICTION_IS_PACKED", pair.prediction.is_packed},
-                                          {"REFERENCE_IS_PACKED", pair.reference.is_packed}},
-                             .types = {{"PREDICTION", pair.prediction.type},
-                                       {"REFERENCE", pair.reference.type},
-                                       {"PREDICTION_REAL", compared_as(pair.prediction)},
-                                       {"REFERENCE_REAL", compared_as(pair.reference)}}});
+ProgramSource Launcher::program(std::string entry, std::int64_t shared_bytes) const {
+  return {.entry = std::move(entry),
+          .threads = threads,
+          .shared_bytes = shared_bytes,
+          .resident_groups = resident_groups,
+          .integers = {{"UNIT", unit},
+                       {"IS_BINARY", pair.is_binary},
+                       {"HAS_THRESHOLD", pair.threshold.has_value()},
+                       {"HAS_IGNORED", pair.ignore.has_value()},
+                       {"PREDICTION_IS_PACKED", pair.prediction.is_packed},
+                       {"REFERENCE_IS_PACKED", pair.reference.is_packed}},
+          .types = {{"PREDICTION", pair.prediction.type},
+                    {"REFERENCE", pair.reference.type},
+                    {"PREDICTION_REAL", compared_as(pair.prediction)},
+                    {"REFERENCE_REAL", compared_as(pair.reference)}}};
 }
 
 Buffer Launcher::scratch(std::int64_t bytes) const {
@@ -60,7 +61,13 @@ void Launcher::clear(const Buffer& buffer, std::int64_t bytes) const {
 }
 
 void Launcher::download_bytes(const Address& address, void* destination, std::int64_t bytes) const {
-  download(device, address, View(destination, ElementType::uint8, {bytes}), stream);
+  if (bytes > BlockPool::block_bytes)
+    return download(device, address, View(destination, ElementType::uint8, {bytes}), stream);
+  // Drivers take microseconds longer to fill memory that is not pinned.
+  const BlockPool::Lease pinned = device.borrow_staging();
+  device.download(address, pinned.get(), bytes, stream);
+  device.synchronize(stream);
+  std::memcpy(destination, pinned.get(), bytes);
 }
 
 }  // namespace faltung::masks

@@ -9,13 +9,20 @@
 
 namespace faltung::masks {
 
+/// The most that one set of 32-bit counters is given.
+constexpr std::int64_t voxels_in_32_bits = std::int64_t{1} << 31;
+
 /// Launches the kernels that start with the PAIR_PARAMETERS of kernels/arith/mask_pair.cl, and moves their
 /// data.
 class Launcher {
  public:
   Launcher(const Pair& pair, const Accelerator& device, Stream stream);
 
-  [[nodiscard]] std::unique_ptr<Kernel> kernel(std::string entry, std::int64_t shared_bytes = 0) const;
+  [[nodiscard]] ProgramSource program(std::string entry, std::int64_t shared_bytes = 0) const;
+
+  [[nodiscard]] std::unique_ptr<Kernel> kernel(std::string entry, std::int64_t shared_bytes = 0) const {
+    return device.make_kernel(program(std::move(entry), shared_bytes));
+  }
 
   template <class... Rest>
   void launch(Kernel& kernel, std::int64_t groups, const Rest&... rest) const {
@@ -45,6 +52,8 @@ class Launcher {
     download_bytes(address, values.data(), count * std::int64_t{sizeof(T)});
     return values;
   }
+
+  static constexpr std::int64_t resident_groups = 4;
 
   const Pair pair;
   const Accelerator& device;
