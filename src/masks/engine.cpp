@@ -20,8 +20,10 @@ Counts counts_from(std::int64_t both, std::int64_t predicted, std::int64_t actua
 
 double threshold_in(ElementType type, const Pair& pair) {
   const double threshold = pair.threshold.value_or(0);
-  if (type == ElementType::float16) return cpu::from_half(cpu::to_half(threshold));
-  return type == ElementType::float32 ? static_cast<float>(threshold) : threshold;
+  // A positive threshold must not round to zero, which every probability reaches.
+  const auto at_least = [&](double least) { return threshold > 0 ? std::max(threshold, least) : threshold; };
+  if (type == ElementType::float16) return cpu::from_half(cpu::to_half(at_least(0x1p-24)));
+  return type == ElementType::float32 ? static_cast<float>(at_least(0x1p-149)) : threshold;
 }
 
 std::int64_t least_integer(const Pair& pair) {

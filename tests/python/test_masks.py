@@ -97,6 +97,12 @@ def test_threshold_and_ignore():
     assert counts_in(faltung.count_masks(packed, REFERENCE, ignore=200)) == counts(*masks)
 
 
+@pytest.mark.parametrize(("dtype", "threshold"), [("float16", 1e-8), ("float32", 1e-50)])
+def test_zero_stays_below_a_tiny_threshold(dtype, threshold):
+    probabilities = np.tile(np.array([0, np.finfo(dtype).smallest_subnormal], dtype), 99)
+    assert counts_in(faltung.count_masks(probabilities, [0, 1] * 99, threshold=threshold)) == [99, 0, 0, 99]
+
+
 def test_a_mask_that_numpy_packed():
     packed = faltung.PackedMask(np.packbits(PREDICTION, bitorder="little"), SHAPE)
     assert counts_in(faltung.count_masks(packed, packed, batch_axes=1)) == counts(

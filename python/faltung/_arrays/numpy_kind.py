@@ -14,7 +14,10 @@ def _as_ndarray(given: Array, role: str) -> NDArray[Any]:
     if type(given) is np.ndarray:
         return given
     if isinstance(given, np.ma.MaskedArray) and np.any(given.mask):
-        raise TypeError(f"the {role} has masked values; fill them with NaN and pass nan='interpolate'")
+        raise TypeError(
+            f"the {role} has masked values; fill them with NaN and pass nan='interpolate', or in a "
+            "segmentation with a label to ignore"
+        )
     if hasattr(given, "__dlpack_device__") and not hasattr(given, "__array__"):
         if given.__dlpack_device__()[0] != _DLPACK_CPU:
             raise TypeError(
