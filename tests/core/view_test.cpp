@@ -67,6 +67,17 @@ TEST(View, RefusesImpossibleShapesAndStrides) {
   EXPECT_TRUE(rejects("strides", [&] { (void)ConstView(&element, {1, 1}, {4}); }));
 }
 
+TEST(View, RefusesStridesWhoseReachWouldOverflow) {
+  const float element = 0;
+  constexpr std::int64_t far = std::int64_t{1} << 62;
+  for (const std::int64_t stride : {far, -far, INT64_MIN})
+    EXPECT_TRUE(rejects("2^61 bytes", [&] { (void)ConstView(&element, {5}, {stride}); })) << stride;
+  EXPECT_TRUE(rejects("2^61 bytes", [&] { (void)ConstView(&element, Shape(8, 2), Strides(8, far / 2)); }));
+  // Strides that are never stepped along may be anything.
+  EXPECT_EQ(ConstView(&element, {1, 1}, {far, 4}).size(), 1);
+  EXPECT_EQ(ConstView(&element, {5, 0}, {far, 4}).size(), 0);
+}
+
 TEST(View, GivesNoPointerOfAnotherTypeOrToDeviceMemory) {
   float element = 0;
   EXPECT_TRUE(rejects("float64", [&] { (void)View(&element, {1}).data<double>(); }));
