@@ -1,6 +1,7 @@
 #include "plan/device_choice.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "runtime/cpu/cpu.hpp"
@@ -37,7 +38,9 @@ std::vector<const Accelerator*> gpus() {
   return opencl;
 }
 
-DeviceChoice fastest_device(const Job& job) {
+}  // namespace
+
+DeviceChoice fastest_device(const Job& job, const ListGpus& list_gpus) {
   DeviceChoice choice{&cpu_device(), ""};
   double least = std::numeric_limits<double>::infinity();
   const auto weigh = [&](const Device& device) {
@@ -52,18 +55,17 @@ DeviceChoice fastest_device(const Job& job) {
   // Small work is done before a GPU's driver would have loaded.
   const double start =
       (has_loaded_a_back_end() ? 0 : opening_seconds) / static_cast<double>(job.expected_runs);
-  if (least > transfer_latency_seconds + start) {
-    for (const Accelerator* gpu : gpus()) weigh(*gpu);
-  }
+  if (least <= transfer_latency_seconds + start) return choice;
+  const std::vector<const Accelerator*> cards = list_gpus();
+  for (const Accelerator* gpu : cards) weigh(*gpu);
+  if (std::isinf(least) && !cards.empty()) choice.device = cards.front();
   return choice;
 }
-
-}  // namespace
 
 DeviceChoice choose_device(const Job& job, const Device& home) {
   if (job.expected_runs < 1) reject("expected_runs is {}; it must be at least 1", job.expected_runs);
   const Device* const requested = requested_device(job, home);
-  if (requested == nullptr) return fastest_device(job);
+  if (requested == nullptr) return fastest_device(job, gpus);
   if (home.memory != Memory::host && requested != &home) {
     reject("device {} was named, but the {} is on {}; move it with copy_to", job.device, job.operand,
            home.info.id);

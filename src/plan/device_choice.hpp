@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "runtime/device.hpp"
 
@@ -25,8 +26,15 @@ struct DeviceChoice {
   std::string reasoning;
 };
 
-/// The device that the job names, or else `home`, where its input lives, or for input on the host the device
-/// that finishes first. That is the CPU if none can serve.
+class Accelerator;
+using ListGpus = std::function<std::vector<const Accelerator*>()>;
+
+/// For input on the host. If no device can serve, it is the first GPU, whose objection says more than the
+/// CPU's, or without one the CPU.
+[[nodiscard]] DeviceChoice fastest_device(const Job& job, const ListGpus& list_gpus);
+
+/// The device that the job names, or else `home`, where its input lives, or for input on the host the
+/// fastest.
 [[nodiscard]] DeviceChoice choose_device(const Job& job, const Device& home);
 
 }  // namespace faltung
