@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "core/layout.hpp"
+#include "fft/reduction.hpp"
 #include "io/naming.hpp"
 #include "options.hpp"
 #include "output.hpp"
@@ -23,24 +24,27 @@ void run(const Request& request) {
   io::ImageReader reader(request.input, request.raw);
   const io::ImageHeader& header = reader.header();
   const Array input = io::naming(request.input, [&] { return Array(header.type, header.shape); });
+  // An impossible output is refused before the tables are made, which takes long for a long axis.
+  const auto wanted = io::naming(request.input, [&] { return fourier::reduce(input, request.options); });
+  if (io::format_of_name(request.output) == io::Format::png)
+    reject("{}: PNG cannot hold {}; write .npy or .tif", request.output, name_of(wanted.output_type));
+  const bool in_place = wanted.output_shape == input.shape() && wanted.output_type == input.type();
+  const Array result =
+      in_place ? input
+               : io::naming(request.input, [&] { return Array(wanted.output_type, wanted.output_shape); });
+  // Pixel sizes and world coordinates would be wrong in the other domain, so only the axes' names carry over.
+  Output output(request.output, {result.shape(), result.type(), header.axes});
+
   const auto make_plan = [&](Effort effort) {
     FftOptions options = request.options;
     options.effort = effort;
     return io::naming(request.input, [&] { return FftPlan(input, options); });
   };
-  // An impossible output or a damaged input is refused before any time goes into measuring.
+  // A damaged input is refused before any time goes into measuring.
   FftPlan plan = make_plan(Effort::estimate);
-  if (io::format_of_name(request.output) == io::Format::png)
-    reject("{}: PNG cannot hold {}; write .npy or .tif", request.output, name_of(plan.output_type()));
-  // Pixel sizes and world coordinates would be wrong in the other domain, so only the axes' names carry over.
-  Output output(request.output, {plan.output_shape(), plan.output_type(), header.axes});
   reader.read(Shape(input.rank(), 0), input);
   if (request.options.effort == Effort::measure) plan = make_plan(Effort::measure);
 
-  const bool in_place = plan.output_shape() == input.shape() && plan.output_type() == input.type();
-  const Array result =
-      in_place ? input
-               : io::naming(request.input, [&] { return Array(plan.output_type(), plan.output_shape()); });
   const auto start = std::chrono::steady_clock::now();
   io::naming(request.input, [&] { plan.run(input, result); });
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;

@@ -123,6 +123,16 @@ def test_bad_requests_are_refused(faltung, flags, cause):
     assert cause in faltung.refuse("fft", "in.npy", *([] if "-o" in flags else ["-o", "out.npy"]), *flags)
 
 
+@pytest.mark.parametrize(
+    ("out", "status", "cause"), [("out.npy", 1, "cannot allocate"), ("out.png", 2, "PNG cannot hold")]
+)
+def test_an_impossible_result_is_refused_before_planning(faltung, out, status, cause):
+    np.save("in.npy", samples_of((6, 10), "complex64"))
+    # Planning would refuse this method, which tells the two orders apart.
+    flags = ["--shape", "10000000,100000007", "--method", "cufft"]
+    assert cause in faltung.refuse("fft", "in.npy", "-o", out, *flags, status=status)
+
+
 def test_tune_stores_what_fft_then_uses(faltung, tmp_path):
     faltung.cache = tmp_path / "cache"
     np.save("in.npy", noise((12, 10), "float32"))
