@@ -45,7 +45,7 @@ typedef struct faltung_fft_options {
   int64_t expected_runs;
 } faltung_fft_options;
 
-/// Plans and runs once. The views are as for `faltung_fft_plan_run`.
+/// Plans and runs once, on views as for `faltung_fft_plan_run`. Waits, unless `stream` is an OpenCL queue.
 faltung_status faltung_fft(faltung_view input, faltung_view out, const faltung_fft_options* options,
                            const faltung_stream* stream);
 faltung_status faltung_fft_new(faltung_view input, const faltung_fft_options* options,
@@ -63,8 +63,8 @@ void faltung_fft_plan_destroy(faltung_fft_plan* plan);
 const faltung_plan_info* faltung_fft_plan_info(faltung_fft_plan* plan);
 
 /// Both views lie where the pattern did and may have any strides. They may overlap, which makes the
-/// transform in place; otherwise the input stays as it is. On device memory the call only queues the work;
-/// on host memory it returns when `out` is written.
+/// transform in place; otherwise the input stays as it is. On device memory the call only queues the work,
+/// except for "cufft" on OpenCL; on host memory it returns when `out` is written.
 faltung_status faltung_fft_plan_run(faltung_fft_plan* plan, faltung_view input, faltung_view out,
                                     const faltung_stream* stream);
 faltung_status faltung_fft_plan_run_new(faltung_fft_plan* plan, faltung_view input,

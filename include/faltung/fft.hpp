@@ -52,8 +52,8 @@ class FftPlan {
   ~FftPlan();
 
   /// Both views lie where the pattern did and may have any strides. They may overlap, which makes the
-  /// transform in place; otherwise the input stays as it is. On device memory the call only queues the work;
-  /// on host memory it returns when `out` is written.
+  /// transform in place; otherwise the input stays as it is. On device memory the call only queues the work,
+  /// except for "cufft" on OpenCL; on host memory it returns when `out` is written.
   void run(const ConstView& input, const View& out, Stream stream = {});
 
   /// The same, into a new array beside the input.
@@ -81,7 +81,7 @@ class FftPlan {
 /// Prints the plan's summary.
 std::ostream& operator<<(std::ostream& stream, const FftPlan& plan);
 
-/// Plans and runs once, into a new array beside the input.
+/// Plans and runs once, into a new array beside the input. Waits, unless `stream` is an OpenCL queue.
 [[nodiscard]] Array fft(const ConstView& input, const FftOptions& options = {}, Stream stream = {});
 
 /// The same into `out`.
