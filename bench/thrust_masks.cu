@@ -6,12 +6,12 @@
 #include <cstdint>
 #include <cuda/std/bit>
 
-namespace {
-
 /// Sums of 32 bits are Thrust's fastest, and hold any mask of under 2^32 voxels.
 struct Sums {
   unsigned both, predicted, actual;
 };
+
+namespace {
 
 struct Add {
   __host__ __device__ Sums operator()(Sums a, Sums b) const {
