@@ -1,76 +1,43 @@
-"""A Zarr volume four times a worker's memory limit, on two worker processes."""
+"""A cluster can stall anywhere from its start to its end, so it runs in a process group with a time limit."""
 
 import os
 import signal
-import time
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
 
-import numpy as np
 import pytest
 
-import faltung
-
-da = pytest.importorskip("dask.array")
-distributed = pytest.importorskip("distributed")
-zarr = pytest.importorskip("zarr", minversion="3")
-
-MEMORY_LIMIT = 256 << 20
-CHUNK = (16, 128, 512)
-SHAPE = (512, 512, 512)
-# Integers in float64 take the most bytes for the least work, and their direct sums are exact.
-KERNEL = np.array([-5, 3, 1, 7, -2, 4]).reshape(3, 2, 1)
-OPTIONS = {"boundary": "wrap", "origin": (1, -1, 0), "dtype": "int16", "method": "direct", "device": "cpu"}
-QUICK_STORAGE = {
-    "compressors": zarr.codecs.BloscCodec(cname="lz4", shuffle="noshuffle"),
-    "config": {"write_empty_chunks": True},
-}
 PATIENCE = 240  # Seconds.
 
 
-@pytest.fixture
-def volume(tmp_path):
-    """The stored volume, and the result of a single call."""
-    samples = np.resize(np.random.default_rng(1).integers(0, 100, 10_007).astype(np.float64), SHAPE)
-    assert samples.nbytes >= 4 * MEMORY_LIMIT
-    stored = zarr.create_array(tmp_path / "volume.zarr", data=samples, chunks=CHUNK, **QUICK_STORAGE)
-    return stored, faltung.convolve(samples, KERNEL, **OPTIONS)
-
-
-@pytest.fixture
-def client(tmp_path):
+def run_with_children(command, log, patience):
+    """The exit status. No process that the command has started outlives this call."""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     with (
-        distributed.LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            memory_limit=MEMORY_LIMIT,
-            host="127.0.0.1",
-            # Without a dashboard there are still status pages, which must not take a fixed or public port.
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-            worker_dashboard_address="127.0.0.1:0",
-            local_directory=tmp_path,
-        ) as cluster,
-        distributed.Client(cluster) as client,
+        log.open("w") as output,
+        subprocess.Popen(command, env=environment, stdout=output, stderr=output, process_group=0) as leader,
     ):
-        yield client
+        try:
+            return leader.wait(patience)
+        except subprocess.TimeoutExpired:
+            pytest.fail(f"no end after {patience} s:\n{log.read_text()}")
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(leader.pid, signal.SIGKILL)
 
 
-def test_a_volume_beyond_the_workers_memory_survives_the_death_of_one(volume, client, tmp_path):
-    source, expected = volume
-    result = faltung.dask.convolve(da.from_zarr(source), KERNEL, **OPTIONS)
-    target = zarr.create_array(
-        tmp_path / "result.zarr", shape=SHAPE, chunks=CHUNK, dtype=result.dtype, **QUICK_STORAGE
+def test_a_volume_beyond_the_workers_memory_survives_the_death_of_one(tmp_path):
+    pytest.importorskip("distributed")
+    pytest.importorskip("zarr", minversion="3")
+    command, log = (
+        [sys.executable, Path(__file__).with_name("losing_a_worker.py"), tmp_path],
+        tmp_path / "log",
     )
-    victim, survivor = client.run(os.getpid).values()
-    stored = client.compute(da.store(result, target, lock=False, compute=False))
+    assert run_with_children(command, log, PATIENCE) == 0, log.read_text()
 
-    deadline = time.monotonic() + PATIENCE
-    while target.nchunks_initialized < target.nchunks // 4 and not stored.done():
-        assert time.monotonic() < deadline
-        time.sleep(0.25)
-    os.kill(victim, signal.SIGKILL)
-    assert target.nchunks_initialized < target.nchunks
-    stored.result(timeout=PATIENCE)
 
-    # Dask would have replaced a worker that passed its limit.
-    assert {victim, survivor} & set(client.run(os.getpid).values()) == {survivor}
-    assert np.array_equal(target[:], expected)
+def test_a_stall_fails_in_time(tmp_path):
+    with pytest.raises(pytest.fail.Exception, match="no end after"):
+        run_with_children(["sh", "-c", "sleep 600 & wait"], tmp_path / "log", 0.1)
