@@ -66,6 +66,15 @@ def test_convolutions(library, case):
     assert_matches(fetch(library, result, first), expected, image, kernel, options.get("cval", 0))
 
 
+@pytest.mark.parametrize("case", CASES)
+def test_results_are_in_c_order_where_scipys_are(case):
+    path, image, kernel, options = CASES[case]
+    image, kernel = np.asfortranarray(image), np.asfortranarray(kernel)
+    result, expected = (find(package, path)(image, kernel, **options) for package in (faltung.scipy, scipy))
+    assert result.flags.c_contiguous or not expected.flags.c_contiguous
+    assert_matches(result, expected, image, kernel, options.get("cval", 0))
+
+
 def test_the_result_follows_the_operand_that_is_not_numpys(library):
     kernel = library.put(KERNEL)
     result = faltung.scipy.signal.convolve(IMAGE, kernel, "same")

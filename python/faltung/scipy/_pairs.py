@@ -12,7 +12,7 @@ from faltung._options import Mode
 from faltung.fft import next_fast_len
 from faltung.scipy._exact import exact_sums
 from faltung.scipy._floating import floating_sums
-from faltung.scipy._sums import Placement, Taps
+from faltung.scipy._sums import Placement, Taps, in_c_order
 
 
 def pair(in1: Array, in2: Array) -> tuple[Operand, Operand]:
@@ -61,10 +61,10 @@ def image_and_taps(
 def typed_sums(image: Array, taps: Taps, placement: Placement, dtype: Any, method: str = "auto") -> Array:
     """Convolves in the arithmetic of `dtype`: integers wrap around, and bool has "and" and "or"."""
     if np.dtype(dtype).kind in "biu":
-        return with_arithmetic(image, lambda x: cast(exact_sums(x, taps, placement), dtype))
+        return in_c_order(with_arithmetic(image, lambda x: cast(exact_sums(x, taps, placement), dtype)))
     if dtype == np.float16:
         return convert(floating_sums(image, taps, placement, np.float32, method=method), dtype)
-    return floating_sums(image, taps, placement, dtype, method=method)
+    return in_c_order(floating_sums(image, taps, placement, dtype, method=method))
 
 
 def product(image: Array, taps: Taps, dtype: Any) -> Array:

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from faltung._arithmetic import along, cast, type_of, with_arithmetic
-from faltung._arrays import Array
+from faltung._arrays import Array, operand
 from faltung._boundary import margins, source_indices
+from faltung._convert import convert
 from faltung._convolve import convolve
 from faltung._options import Boundary, Mode
 
@@ -30,6 +31,11 @@ class Placement:
 
     def filled(self, fill: Any) -> "Placement":
         return replace(self, fill=fill)
+
+
+def in_c_order(result: Array) -> Array:
+    """SciPy's layout. Transposing afterwards is far quicker than while convolving."""
+    return convert(result) if operand(result, "result").axis_order() else result
 
 
 def sums(

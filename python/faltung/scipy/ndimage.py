@@ -11,7 +11,7 @@ from faltung._arrays import Array, Operand, dtype_name, kind_of, operand
 from faltung._convert import convert
 from faltung._options import Boundary, Integers, real
 from faltung.scipy._floating import floating_sums
-from faltung.scipy._sums import Placement, Taps
+from faltung.scipy._sums import Placement, Taps, in_c_order
 from faltung.scipy._truncated import real_sums
 
 __all__ = ["convolve", "correlate"]
@@ -88,6 +88,7 @@ def _filter(
     result = _sums(image, taps, placement, dtype.newbyteorder("="), out)
     if out is not None:
         return out if result is out else convert(result, out=out)
+    result = in_c_order(result)
     return result.astype(dtype) if not dtype.isnative and is_numpy(result) else result
 
 
