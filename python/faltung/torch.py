@@ -125,8 +125,11 @@ def _apply(given: dict[str, Any]) -> torch.Tensor:
         raise TypeError(f"the image is of type {type(image).__name__}; expected a torch.Tensor")
     fixed = {"nan": "propagate", "dtype": None, "device": "auto", "normalize": False}
     options = checked_options(given | fixed, expected_runs=1)
-    with torch.no_grad():
-        taps = np.array(host_values(kernel, "kernel"), order="C")
+    if torch.is_grad_enabled() and getattr(given["fill"], "requires_grad", False):
+        raise ValueError("fill requires a gradient, which only the image and the kernel get; detach it")
+    # PyTorch refuses to read a list of tensors that require gradients, which would otherwise get none.
+    values = kernel.detach() if isinstance(kernel, torch.Tensor) else kernel
+    taps = np.array(host_values(values, "kernel"), order="C")
     if not isinstance(kernel, torch.Tensor):
         kernel = torch.from_numpy(taps)
     if flag("normalize", given["normalize"]):

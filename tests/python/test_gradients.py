@@ -83,3 +83,13 @@ def test_what_is_refused():
         faltung.torch.convolve(np.ones(3), [1])
     with pytest.raises(ValueError, match="sums to zero"):
         faltung.torch.convolve(torch.ones(3), [1, -1], normalize=True)
+
+
+def test_no_gradient_is_dropped_in_silence():
+    x = torch.ones(3, requires_grad=True)
+    with pytest.raises(ValueError, match="fill requires a gradient"):
+        faltung.torch.convolve(x, [1, 1], fill=x.mean())
+    with pytest.raises(RuntimeError, match="requires grad"):
+        faltung.torch.convolve(x, [x[0], x[1]])
+    with torch.no_grad():
+        assert faltung.torch.convolve(x, [x[0], x[1]], fill=x.mean()).tolist() == [2, 2, 2]
