@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from faltung import _native
 from faltung._arrays import Array, dtype_name, on_stream, operand, output, produce
 from faltung._cache import with_room
@@ -17,6 +19,16 @@ def _transposed(shape: tuple[int, ...], order: tuple[int, ...]) -> tuple[int, ..
     if sorted(axis + rank if axis < 0 else axis for axis in order) != list(range(rank)):
         raise ValueError(f"transpose is {order}, but the array has {rank} axes; name each of them once")
     return tuple(shape[axis] for axis in order)
+
+
+def _is_native(dtype: Any) -> bool:
+    return dtype is None or type(dtype).__module__ == "torch" or np.dtype(dtype).isnative
+
+
+def _swapped(result: Array, dtype: Any) -> Array:
+    if not isinstance(result, np.ndarray):
+        raise TypeError(f"dtype is {np.dtype(dtype)}; expected native byte order, except for NumPy's arrays")
+    return result.byteswap(inplace=True).view(dtype)
 
 
 def convert(
@@ -35,7 +47,7 @@ def convert(
     Args:
         x: An array of NumPy, CuPy, PyTorch, JAX or PyOpenCL, or a list.
         dtype: The result's type; by default that of `out`, or else of `x`. Integer results are rounded half
-            to even and saturate, and NaN becomes 0.
+            to even and saturate, and NaN becomes 0. For NumPy it may name a byte order, as in ">i2".
         scale, offset: With the defaults there is no arithmetic, so 64-bit integers stay exact.
         transpose: Axis i of the result is axis `transpose[i]` of `x`.
         out, device, stream: As in `convolve`.
@@ -53,4 +65,5 @@ def convert(
         )
         shape = _transposed(source.shape, options.transpose)
         name = (output(out, source) or source).dtype if dtype is None else dtype_name(dtype)
-        return with_room(lambda: produce(partial(_native.convert, options), source, shape, name, out))
+        result = with_room(lambda: produce(partial(_native.convert, options), source, shape, name, out))
+    return result if out is not None or _is_native(dtype) else _swapped(result, dtype)

@@ -116,3 +116,9 @@ def test_conversion_defaults():
     assert faltung.convert(big, out=np.empty(2, "uint64")).tolist() == [2**63 - 1, 0]
     assert faltung.convert(2.5, int).shape == ()
     assert np.array_equal(faltung.convert(IMAGE, transpose=(-1, 0, 1)), IMAGE.transpose(2, 0, 1))
+
+
+def test_a_conversion_gives_the_byte_order_that_is_asked_for():
+    assert faltung.convert([1, 258], ">i2").tobytes() == bytes([0, 1, 1, 2])
+    assert faltung.convert([1, 258], "<i2").tobytes() == bytes([1, 0, 2, 1])
+    assert faltung.convert([1 + 2j], ">c8").tolist() == [1 + 2j]
