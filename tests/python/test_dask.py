@@ -106,6 +106,7 @@ def test_the_name_follows_the_problem_and_the_kernel_is_copied():
         (np.ones(7), {"mode": "valid"}, "valid"),
         (np.ones((1, 1, 1)), {}, "axes"),
         (np.array([np.nan]), {}, "kernel"),
+        (2.0, {}, "has 0 axes"),
     ],
 )
 def test_bad_arguments_are_refused_before_any_work(kernel, options, cause):

@@ -80,7 +80,7 @@ def _lazily(
     if any(math.isnan(extent) for extent in image.shape):
         raise ValueError(f"the image has shape {image.shape}; call compute_chunk_sizes() on it first")
     taps = host_values(k, "kernel").copy()
-    options["axes"] = integers("axes", options["axes"]) or tuple(range(-taps.ndim, 0))
+    options["axes"] = integers("axes", options["axes"]) or tuple(range(-max(taps.ndim, 1), 0))
     options["origin"] = integers("origin", options["origin"]) or (0,)
     dtype = _result_type(image, taps, options)
     extents, centres = _reach(image.ndim, taps, options["axes"], options["origin"], correlates)
