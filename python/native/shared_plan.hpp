@@ -6,6 +6,7 @@
 #include "call.hpp"
 #include "core/fail.hpp"
 #include "fence.hpp"
+#include "turn.hpp"
 #include "view.hpp"
 
 namespace faltung::python {
@@ -70,7 +71,7 @@ class SharedPlan {
 
     Plan plan;
     std::unique_ptr<Fence> fence;
-    std::mutex turn;
+    Turn turn;
   };
 
   [[nodiscard]] bool is_stale() const { return uses_driver_ && has_stale_drivers(); }

@@ -84,6 +84,28 @@ def test_ctrl_c_ends_a_long_comparison():
     """) == ["1"]
 
 
+def test_a_busy_plan_blocks_neither_a_signal_handler_nor_ctrl_c():
+    refusal, interrupted = run("""
+        x = np.broadcast_to(np.float32(1), (1 << 28,))
+        plan = faltung.ConvolutionPlan(x, np.arange(200_000), method="direct", device="cpu", dtype="uint8")
+
+        def run_with(handler):
+            signal.signal(signal.SIGALRM, handler)
+            signal.setitimer(signal.ITIMER_REAL, 0.5)
+            try:
+                plan(x)
+            except (RuntimeError, KeyboardInterrupt) as error:
+                print(repr(error))
+
+        run_with(lambda *_: plan.scratch_bytes)
+        threading.Thread(target=plan, args=(x,), daemon=True).start()
+        time.sleep(0.3)
+        run_with(signal.default_int_handler)
+    """)
+    assert "a signal handler used the plan whose run it interrupted" in refusal
+    assert interrupted == "KeyboardInterrupt()"
+
+
 def test_the_interpreter_exits_while_daemon_threads_compute():
     assert run("""
         def short_calls():
