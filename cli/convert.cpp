@@ -21,6 +21,7 @@ struct Request {
   std::string input;
   std::string output;
   std::optional<io::RawLayout> raw;
+  bool compress = false;
   ConvertOptions options;
 };
 
@@ -39,6 +40,7 @@ void run(Request request) {
   options.transpose.clear();
   io::ImageHeader header = io::transposed(input, order);
   header.type = options.dtype.value_or(input.type);
+  header.compress = request.compress;
   if (!Scaling{options.scale, options.offset}.is_identity()) io::drop_unit_of_values(header);
 
   Output output(request.output, header);
@@ -60,10 +62,8 @@ void add_convert_command(CLI::App& program) {
   ConvertOptions& options = request->options;
   CLI::App& command =
       *program.add_subcommand("convert", "Change an image's type, scale, axis order or format");
-  command.add_option("IN", request->input, "A TIFF, PNG, FITS, .npy or raw file")->required()->type_name("");
-  command.add_option("-o,--output", request->output, "The result: .tif, .png, .fits, .npy or .raw")
-      ->required()
-      ->type_name("OUT");
+  command.add_option("IN", request->input, input_formats)->required()->type_name("");
+  command.add_option("-o,--output", request->output, output_formats)->required()->type_name("OUT");
   add_dtype_option(command, options.dtype);
   add_value_option(command, "--scale", "S", "Each value x becomes x S + O; S is 1 by default",
                    [&options](const std::string& text) { options.scale = parse_real(text); });
@@ -74,6 +74,7 @@ void add_convert_command(CLI::App& program) {
                    [&options](const std::string& text) { options.transpose = parse_axes(text); });
   add_device_option(command, options.device);
   add_threads_option(command);
+  add_compress_option(command, request->compress);
   add_raw_options(command, request->raw);
   command.callback([request] { run(*request); });
 }

@@ -24,6 +24,7 @@ struct Request {
   std::string kernel;
   std::string output;
   std::optional<io::RawLayout> raw;
+  bool compress = false;
   ConvolutionOptions options;
   bool explain = false;
 };
@@ -58,8 +59,10 @@ std::int64_t first_position(std::int64_t taps, std::int64_t origin, const Convol
   return options.mode == Mode::valid ? before_middle : before_middle - (taps - 1);
 }
 
-io::ImageHeader result_header(io::ImageHeader header, const Shape& kernel, const ConvolutionOptions& options,
+io::ImageHeader result_header(io::ImageHeader header, const Shape& kernel, const Request& request,
                               const auto& plan) {
+  const ConvolutionOptions& options = request.options;
+  header.compress = request.compress;
   header.shape = plan.output_shape();
   header.type = plan.output_type();
   header.offset.assign(header.shape.size(), 0);
@@ -93,7 +96,7 @@ void run_in_memory(const Request& request, io::ImageReader& reader, const Array&
   };
   // An impossible output or a damaged input is refused before any time goes into measuring.
   ConvolutionPlan plan = make_plan(Effort::estimate);
-  Output output(request.output, result_header(header, kernel.shape(), request.options, plan));
+  Output output(request.output, result_header(header, kernel.shape(), request, plan));
   reader.read(Shape(image.rank(), 0), image);
   if (request.options.effort == Effort::measure) plan = make_plan(Effort::measure);
 
@@ -117,7 +120,7 @@ void run_in_tiles(const Request& request, io::ImageReader& reader, const Array& 
   };
   tiled::TiledPlan tiles = io::naming(
       job_of(request), [&] { return tiled::TiledPlan(pattern, kernel, options, tiled::Order::sequential); });
-  Output output(request.output, result_header(header, kernel.shape(), options, tiles));
+  Output output(request.output, result_header(header, kernel.shape(), request, tiles));
 
   const auto start = std::chrono::steady_clock::now();
   tiles.run([&](const Shape& first, const View& box) { reader.read(first, box); },
@@ -171,19 +174,16 @@ void add_planning(CLI::App& command, Request& request) {
 void add_convolve_command(CLI::App& program) {
   const auto request = std::make_shared<Request>();
   CLI::App& command = *program.add_subcommand("convolve", "Convolve an image with a kernel");
-  command.add_option("IMAGE", request->image, "A TIFF, PNG, FITS, .npy or raw file")
-      ->required()
-      ->type_name("");
+  command.add_option("IMAGE", request->image, input_formats)->required()->type_name("");
   command
       .add_option("KERNEL", request->kernel,
                   "An image file, a text table, '[1 2; 3 4]', gaussian:S, disk:R or box:N")
       ->required()
       ->type_name("");
-  command.add_option("-o,--output", request->output, "The result: .tif, .png, .fits, .npy or .raw")
-      ->required()
-      ->type_name("OUT");
+  command.add_option("-o,--output", request->output, output_formats)->required()->type_name("OUT");
   add_semantics(command, request->options);
   add_planning(command, *request);
+  add_compress_option(command, request->compress);
   add_raw_options(command, request->raw);
   command.callback([request] { run(*request); });
 }

@@ -5,6 +5,7 @@
 
 #include "core/layout.hpp"
 #include "fft/reduction.hpp"
+#include "io/converted_header.hpp"
 #include "io/naming.hpp"
 #include "options.hpp"
 #include "output.hpp"
@@ -16,9 +17,20 @@ struct Request {
   std::string input;
   std::string output;
   std::optional<io::RawLayout> raw;
+  bool compress = false;
   FftOptions options{.expected_runs = 1};
   bool explain = false;
 };
+
+/// A medical file's spectrum keeps the grid of its samples, so that the inverse lands where they
+/// were. Other formats' coordinates would be taken for those of the frequencies.
+io::ImageHeader result_header(const io::ImageHeader& input, const ConstView& result, bool compress) {
+  io::ImageHeader header{
+      .shape = result.shape(), .type = result.type(), .axes = input.axes, .compress = compress};
+  if (std::holds_alternative<io::MedicalMetadata>(input.metadata)) header.metadata = input.metadata;
+  io::drop_unit_of_values(header);
+  return header;
+}
 
 void run(const Request& request) {
   io::ImageReader reader(request.input, request.raw);
@@ -32,8 +44,7 @@ void run(const Request& request) {
   const Array result =
       in_place ? input
                : io::naming(request.input, [&] { return Array(wanted.output_type, wanted.output_shape); });
-  // Pixel sizes and world coordinates would be wrong in the other domain, so only the axes' names carry over.
-  Output output(request.output, {result.shape(), result.type(), header.axes});
+  Output output(request.output, result_header(header, result, request.compress));
 
   const auto make_plan = [&](Effort effort) {
     FftOptions options = request.options;
@@ -61,9 +72,10 @@ void add_fft_command(CLI::App& program) {
   FftOptions& options = request->options;
   CLI::App& command =
       *program.add_subcommand("fft", "Take the Fourier transform of an image, as NumPy's fftn");
-  command.add_option("IN", request->input, "A TIFF, PNG, FITS, .npy or raw file")->required()->type_name("");
+  command.add_option("IN", request->input, input_formats)->required()->type_name("");
   command
-      .add_option("-o,--output", request->output, "The result: .npy, .tif or .raw, or .fits if it is real")
+      .add_option("-o,--output", request->output,
+                  "The result: .npy, .tif, .nii, .nrrd or .raw, or if it is real also .fits or .mha")
       ->required()
       ->type_name("OUT");
   command.add_flag("--inverse", options.inverse, "From frequencies to samples");
@@ -79,6 +91,7 @@ void add_fft_command(CLI::App& program) {
   add_device_option(command, options.device);
   add_threads_option(command);
   command.add_flag("--explain", request->explain, "Print the candidates, the choice and the time");
+  add_compress_option(command, request->compress);
   add_raw_options(command, request->raw);
   command.callback([request] { run(*request); });
 }

@@ -62,6 +62,10 @@ void add_boundary_option(CLI::App& command, Boundary& boundary) {
                     "Left of abcd: the fill value, aaa, cba, dcb, or bcd", boundary);
 }
 
+void add_compress_option(CLI::App& command, bool& compress) {
+  command.add_flag("--compress", compress, "Compress a NRRD or MetaImage result");
+}
+
 void add_device_option(CLI::App& command, std::string& device) {
   add_value_option(command, "--device", "auto|cpu|cuda[:N]|opencl[:N]",
                    "Where to run; by default FALTUNG_DEVICE, or auto",

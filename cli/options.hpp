@@ -17,6 +17,10 @@ namespace faltung::cli {
 /// In the order of `Boundary`.
 inline const std::vector<std::string> boundary_names{"constant", "nearest", "reflect", "mirror", "wrap"};
 
+inline constexpr const char* input_formats = "A TIFF, PNG, FITS, NIfTI, NRRD, MetaImage, .npy or raw file";
+inline constexpr const char* output_formats =
+    "The result: .tif, .png, .fits, .nii, .nii.gz, .nrrd, .nhdr, .mha, .mhd, .npy or .raw";
+
 /// An option with one value, which may start with a minus sign. Errors from `store` name the option.
 void add_value_option(CLI::App& command, const std::string& name, const std::string& value_name,
                       const std::string& description, std::function<void(const std::string&)> store);
@@ -44,6 +48,7 @@ void add_choice_option(CLI::App& command, const std::string& name, const std::ve
 
 void add_axes_option(CLI::App& command, const std::string& description, std::vector<int>& axes);
 void add_boundary_option(CLI::App& command, Boundary& boundary);
+void add_compress_option(CLI::App& command, bool& compress);
 void add_device_option(CLI::App& command, std::string& device);
 void add_dtype_option(CLI::App& command, std::optional<ElementType>& type);
 void add_plan_option(CLI::App& command, Effort& effort);

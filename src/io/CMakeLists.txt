@@ -1,6 +1,7 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(formats REQUIRED IMPORTED_TARGET GLOBAL libtiff-4 spng cfitsio expat)
+pkg_check_modules(formats REQUIRED IMPORTED_TARGET GLOBAL libtiff-4 spng cfitsio expat zlib)
+find_package(BZip2 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(faltung_io STATIC ${sources})
-target_link_libraries(faltung_io PUBLIC faltung_internal PRIVATE PkgConfig::formats)
+target_link_libraries(faltung_io PUBLIC faltung_internal PRIVATE PkgConfig::formats BZip2::BZip2)

@@ -28,15 +28,32 @@ class Encoder {
 using Path = std::filesystem::path;
 
 [[nodiscard]] std::unique_ptr<Decoder> open_fits(const Path& path);
+[[nodiscard]] std::unique_ptr<Decoder> open_metaimage(const Path& path);
+[[nodiscard]] std::unique_ptr<Decoder> open_nifti(const Path& path);
+[[nodiscard]] std::unique_ptr<Decoder> open_nrrd(const Path& path);
 [[nodiscard]] std::unique_ptr<Decoder> open_npy(const Path& path);
-[[nodiscard]] std::unique_ptr<Decoder> open_png(const Path& path);
+[[nodiscard]] std::unique_ptr<Decoder> open_png(const Path& path, Palette palette);
 [[nodiscard]] std::unique_ptr<Decoder> open_raw(const Path& path, const RawLayout& layout);
 [[nodiscard]] std::unique_ptr<Decoder> open_tiff(const Path& path);
 
 [[nodiscard]] std::unique_ptr<Encoder> create_fits(const Path& path, const ImageHeader& header);
+[[nodiscard]] std::unique_ptr<Encoder> create_nifti(const Path& path, const ImageHeader& header,
+                                                    bool as_gzip);
 [[nodiscard]] std::unique_ptr<Encoder> create_npy(const Path& path, const ImageHeader& header);
 [[nodiscard]] std::unique_ptr<Encoder> create_png(const Path& path, const ImageHeader& header);
 [[nodiscard]] std::unique_ptr<Encoder> create_raw(const Path& path, const ImageHeader& header);
 [[nodiscard]] std::unique_ptr<Encoder> create_tiff(const Path& path, ImageHeader header, bool as_ome);
+
+/// With a `data_name`, `path` gets the voxels alone, and the header that refers to them by that name is left
+/// to the caller.
+struct TextHeaded {
+  std::unique_ptr<Encoder> encoder;
+  std::string detached_header = {};
+};
+
+[[nodiscard]] TextHeaded create_metaimage(const Path& path, const ImageHeader& header,
+                                          const std::string& data_name);
+[[nodiscard]] TextHeaded create_nrrd(const Path& path, const ImageHeader& header,
+                                     const std::string& data_name);
 
 }  // namespace faltung::io

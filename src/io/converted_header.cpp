@@ -89,6 +89,11 @@ ImageHeader transposed(const ImageHeader& header, std::span<const int> order) {
   const Page page = page_after(header, result, order);
   if (auto* tiff = std::get_if<TiffMetadata>(&result.metadata)) turn_tags(tiff->tags, page);
   if (auto* fits = std::get_if<FitsMetadata>(&result.metadata)) renumber_axes(fits->cards, order);
+  if (auto* medical = std::get_if<MedicalMetadata>(&result.metadata)) {
+    const std::vector<MedicalMetadata::Axis> before = medical->axes;
+    std::ranges::transform(order, medical->axes.begin(), [&](int axis) { return before[axis]; });
+    medical->segments.clear();  // They hold extents along the old axes.
+  }
   if (auto* png = std::get_if<PngMetadata>(&result.metadata)) {
     if (page == Page::turned) std::swap(png->pixels_per_unit_x, png->pixels_per_unit_y);
     if (page == Page::replaced) result.metadata = {};
@@ -100,6 +105,7 @@ void drop_unit_of_values(ImageHeader& header) {
   if (auto* fits = std::get_if<FitsMetadata>(&header.metadata)) {
     std::erase_if(fits->cards, [](const std::string& card) { return fits::keyword_of(card) == "BUNIT"; });
   }
+  if (auto* medical = std::get_if<MedicalMetadata>(&header.metadata)) medical->segments.clear();
   // ImageJ's calibration: a function, its coefficients and the unit that it gives.
   auto* tiff = std::get_if<TiffMetadata>(&header.metadata);
   if (tiff == nullptr || tiff->dialect != TiffMetadata::Dialect::imagej) return;

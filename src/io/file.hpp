@@ -9,6 +9,9 @@
 
 namespace faltung::io {
 
+/// No deflate stream grows more than this when it is unpacked.
+inline constexpr std::int64_t best_deflate_ratio = 1032;
+
 struct CloseStream {
   void operator()(std::FILE* stream) const { std::fclose(stream); }
 };

@@ -5,6 +5,7 @@
 #include "core/layout.hpp"
 #include "io/codec.hpp"
 #include "io/file.hpp"
+#include "io/medical/compression.hpp"
 #include "io/naming.hpp"
 #include "io/text.hpp"
 
@@ -14,13 +15,21 @@ namespace {
 using namespace std::string_view_literals;
 using Sign = std::pair<std::string_view, Format>;
 
-constexpr auto signatures = std::to_array<Sign>({{"\x93NUMPY", Format::npy},
-                                                 {"\x89PNG", Format::png},
-                                                 {"II*\0"sv, Format::tiff},
-                                                 {"MM\0*"sv, Format::tiff},
-                                                 {"II+\0"sv, Format::tiff},
-                                                 {"MM\0+"sv, Format::tiff},
-                                                 {"SIMPLE  =", Format::fits}});
+constexpr auto signatures =
+    std::to_array<Sign>({{"\x93NUMPY", Format::npy},
+                         {"\x89PNG", Format::png},
+                         {"II*\0"sv, Format::tiff},
+                         {"MM\0*"sv, Format::tiff},
+                         {"II+\0"sv, Format::tiff},
+                         {"MM\0+"sv, Format::tiff},
+                         {"SIMPLE  =", Format::fits},
+                         {"NRRD", Format::nrrd},
+                         {"ObjectType", Format::metaimage},
+                         // The length of the header, 348 or 540, in either byte order.
+                         {"\x5c\x01\0\0"sv, Format::nifti},
+                         {"\0\0\x01\x5c"sv, Format::nifti},
+                         {"\x1c\x02\0\0"sv, Format::nifti},
+                         {"\0\0\x02\x1c"sv, Format::nifti}});
 
 constexpr auto extensions = std::to_array<Sign>({{".npy", Format::npy},
                                                  {".png", Format::png},
@@ -30,30 +39,77 @@ constexpr auto extensions = std::to_array<Sign>({{".npy", Format::npy},
                                                  {".fits", Format::fits},
                                                  {".fit", Format::fits},
                                                  {".fts", Format::fits},
+                                                 {".nii", Format::nifti},
+                                                 {".nii.gz", Format::nifti},
+                                                 {".nrrd", Format::nrrd},
+                                                 {".nhdr", Format::nrrd},
+                                                 {".mha", Format::metaimage},
+                                                 {".mhd", Format::metaimage},
                                                  {".raw", Format::raw},
                                                  {".bin", Format::raw}});
 
-std::unique_ptr<Decoder> open_decoder(const Path& path) {
-  const std::optional<Format> format = format_of_contents(path);
-  if (format == Format::npy) return open_npy(path);
-  if (format == Format::png) return open_png(path);
-  if (format == Format::tiff) return open_tiff(path);
-  if (format == Format::fits) return open_fits(path);
-  if (InputFile(path).size() == 0) reject("the file is empty");
-  reject("not a TIFF, PNG, FITS or .npy file; for raw data give --raw-shape and --raw-dtype");
+std::optional<Format> format_of_start(std::string_view start) {
+  for (const auto& [signature, format] : signatures) {
+    if (start.starts_with(signature)) return format;
+  }
+  return {};
 }
 
-std::unique_ptr<Encoder> create_encoder(const Path& name, const Path& path, const ImageHeader& header) {
+bool name_ends_with(const Path& path, std::string_view end) {
+  return lower_case(path.filename().string()).ends_with(end);
+}
+
+std::unique_ptr<Decoder> open_decoder(const Path& path, Palette palette) {
+  const std::optional<Format> format = format_of_contents(path);
+  if (format == Format::npy) return open_npy(path);
+  if (format == Format::png) return open_png(path, palette);
+  if (format == Format::tiff) return open_tiff(path);
+  if (format == Format::fits) return open_fits(path);
+  if (format == Format::nifti) return open_nifti(path);
+  if (format == Format::nrrd) return open_nrrd(path);
+  if (format == Format::metaimage) return open_metaimage(path);
+  if (InputFile(path).size() == 0) reject("the file is empty");
+  // Text headers may start in many ways.
+  if (format_of_name(path) == Format::nrrd) return open_nrrd(path);
+  if (format_of_name(path) == Format::metaimage) return open_metaimage(path);
+  if (name_ends_with(path, ".img") || name_ends_with(path, ".img.gz"))
+    reject("has no header; name the .hdr file that goes with it");
+  reject(
+      "not a TIFF, PNG, FITS, NIfTI, NRRD, MetaImage or .npy file; for raw data give --raw-shape and "
+      "--raw-dtype");
+}
+
+bool is_detached(const Path& name) { return name_ends_with(name, ".nhdr") || name_ends_with(name, ".mhd"); }
+
+/// The header's extension stays in the name, so that a raw input or another header's voxels are not replaced.
+Path voxel_file_of(const Path& name, const ImageHeader& header) {
+  if (!is_detached(name)) return name;
+  return name.native() + (!header.compress ? ".raw" : name_ends_with(name, ".mhd") ? ".zraw" : ".raw.gz");
+}
+
+TextHeaded create_encoder(const Path& name, const Path& path, const ImageHeader& header) {
   const std::optional<Format> format = format_of_name(name);
-  if (format == Format::npy) return create_npy(path, header);
-  if (format == Format::raw) return create_raw(path, header);
-  if (!format) reject("the extension names no output format; expected .tif, .png, .fits, .npy or .raw");
+  if (!format) {
+    reject(
+        "the extension names no output format; expected .tif, .png, .fits, .nii, .nii.gz, .nrrd, .nhdr, "
+        ".mha, .mhd, .npy or .raw");
+  }
+  const bool is_gzip = name_ends_with(name, ".gz");
+  if (header.compress && format != Format::nrrd && format != Format::metaimage && format != Format::png &&
+      !is_gzip)
+    reject("this format is not written compressed; write .nii.gz, .nrrd or .mha, or leave out --compress");
+  if (format == Format::npy) return {create_npy(path, header)};
+  if (format == Format::raw) return {create_raw(path, header)};
   if (header.shape.empty() || element_count(header.shape) == 0) {
     reject("this format cannot hold an image of shape {}; write .npy", to_string(header.shape));
   }
-  if (format == Format::png) return create_png(path, header);
-  if (format == Format::fits) return create_fits(path, header);
-  return create_tiff(path, header, lower_case(name.stem().string()).ends_with(".ome"));
+  if (format == Format::png) return {create_png(path, header)};
+  if (format == Format::fits) return {create_fits(path, header)};
+  if (format == Format::nifti) return {create_nifti(path, header, is_gzip)};
+  if (format == Format::tiff) return {create_tiff(path, header, name_ends_with(name.stem(), ".ome"))};
+  const std::string data_name = is_detached(name) ? voxel_file_of(name, header).filename().string() : "";
+  return format == Format::nrrd ? create_nrrd(path, header, data_name)
+                                : create_metaimage(path, header, data_name);
 }
 
 /// A path that can never be written is the caller's mistake, unlike a failure of the disk.
@@ -80,11 +136,11 @@ bool contains(const Shape& shape, const Shape& start, const Shape& extents) {
 std::optional<Format> format_of_contents(const Path& path) {
   const InputFile file(path);
   const std::string start = file.read_text(0, std::min<std::int64_t>(file.size(), 16));
-  for (const auto& [signature, format] : signatures) {
-    if (start.starts_with(signature)) return format;
-  }
-  if (start.starts_with("\x1f\x8b") && format_of_name(path.stem()) == Format::fits) return Format::fits;
-  return {};
+  if (!start.starts_with(gzip_signature)) return format_of_start(start);
+  if (format_of_name(path.stem()) == Format::fits) return Format::fits;
+  std::string inner(4, ' ');
+  inner.resize(Decompressor(file, 0, Compression::gzip).read(inner.data(), std::ssize(inner)));
+  return format_of_start(inner) == Format::nifti ? std::optional(Format::nifti) : std::nullopt;
 }
 
 std::optional<Format> format_of_name(const Path& path) {
@@ -95,8 +151,9 @@ std::optional<Format> format_of_name(const Path& path) {
   return {};
 }
 
-ImageReader::ImageReader(Path path, const std::optional<RawLayout>& raw) : path_(std::move(path)) {
-  naming(path_.native(), [&] { decoder_ = raw ? open_raw(path_, *raw) : open_decoder(path_); });
+ImageReader::ImageReader(Path path, const std::optional<RawLayout>& raw, Palette palette)
+    : path_(std::move(path)) {
+  naming(path_.native(), [&] { decoder_ = raw ? open_raw(path_, *raw) : open_decoder(path_, palette); });
 }
 
 ImageReader::~ImageReader() = default;
@@ -114,8 +171,14 @@ void ImageReader::read(const Shape& start, const View& destination) {
 }
 
 ImageWriter::ImageWriter(Path path, const ImageHeader& header)
-    : path_(std::move(path)), file_(checked_destination(path_)), elements_left_(element_count(header.shape)) {
-  naming(path_.native(), [&] { encoder_ = create_encoder(path_, file_.temporary_path(), header); });
+    : path_(std::move(path)),
+      file_(checked_destination(voxel_file_of(checked_destination(path_), header))),
+      elements_left_(element_count(header.shape)) {
+  naming(path_.native(), [&] {
+    TextHeaded created = create_encoder(path_, file_.temporary_path(), header);
+    encoder_ = std::move(created.encoder);
+    detached_header_ = std::move(created.detached_header);
+  });
 }
 
 ImageWriter::~ImageWriter() = default;
@@ -134,7 +197,16 @@ void ImageWriter::commit() {
     if (elements_left_ > 0) reject("{} elements are still to be written", elements_left_);
     encoder_->finish();
   });
+  if (detached_header_.empty()) return file_.commit();
+  // Neither file replaces an older one until both are whole.
+  AtomicFile header(path_);
+  naming(path_.native(), [&] {
+    OutputFile text(header.temporary_path());
+    text.write(detached_header_.data(), detached_header_.size());
+    text.close();
+  });
   file_.commit();
+  header.commit();
 }
 
 Image read_image(const Path& path, const std::optional<RawLayout>& raw) {

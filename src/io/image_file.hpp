@@ -16,7 +16,10 @@ namespace faltung::io {
 class Decoder;
 class Encoder;
 
-enum class Format { npy, raw, tiff, png, fits };
+enum class Format { npy, raw, tiff, png, fits, nifti, nrrd, metaimage };
+
+/// Whether a PNG's palette gives colours, or its indices are the values, as they are for labels.
+enum class Palette { colours, indices };
 
 /// What a file without a header holds, in C order.
 struct RawLayout {
@@ -34,14 +37,15 @@ struct RawLayout {
 class ImageReader {
  public:
   /// Reads the header, and checks that the file can hold what the header claims.
-  explicit ImageReader(std::filesystem::path path, const std::optional<RawLayout>& raw = {});
+  explicit ImageReader(std::filesystem::path path, const std::optional<RawLayout>& raw = {},
+                       Palette palette = Palette::colours);
   ~ImageReader();
 
   [[nodiscard]] const ImageHeader& header() const;
 
   /// Fills `destination`, a host view of any type and strides, with the box of its shape that begins at
-  /// `start`. This takes some 32 MiB at most, or one compressed strip or tile, but PNG and gzipped FITS are
-  /// held whole.
+  /// `start`. This takes some 32 MiB at most, or one compressed strip or tile, but PNG and files compressed
+  /// as one stream are held whole.
   void read(const Shape& start, const View& destination);
 
  private:
@@ -65,7 +69,8 @@ class ImageWriter {
 
  private:
   std::filesystem::path path_;
-  AtomicFile file_;
+  AtomicFile file_;  ///< For .nhdr and .mhd, the voxels' own file.
+  std::string detached_header_;
   std::unique_ptr<Encoder> encoder_;
   std::int64_t elements_left_;
 };

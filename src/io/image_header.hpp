@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -34,16 +35,46 @@ struct TiffMetadata {
   std::map<std::uint16_t, TagValue> tags;  ///< Resolution, orientation, colour model and GeoTIFF tags.
 };
 
+/// Millimetres towards the patient's right, front and head: NIfTI's RAS.
+using WorldVector = std::array<double, 3>;
+
+/// What a file says about where its voxels are.
+enum class Placement { nothing, spacing, position };
+
+/// NIfTI, NRRD and MetaImage share this, so it carries over between them.
+struct MedicalMetadata {
+  struct Axis {
+    double spacing = 1;          ///< In millimetres, or seconds for time.
+    WorldVector direction = {};  ///< Zero unless the axis is spatial and the position known.
+  };
+  struct NiftiCodes {
+    int version = 1;
+    int frame = 1;   ///< What the world is, such as the scanner or an atlas.
+    int units = 10;  ///< Millimetres and seconds.
+    int intent = 0;  ///< Kept only where it says that a voxel is a vector.
+  };
+
+  Placement placement = Placement::nothing;
+  std::vector<Axis> axes = {};
+  WorldVector origin = {};  ///< Of the first voxel's centre.
+  Axis across = {};         ///< The third axis of an image that has two.
+  double value_step = 0;    ///< Between neighbouring values, if they are stored as scaled integers.
+  NiftiCodes nifti = {};
+  std::string segments = {};  ///< The lines in which 3D Slicer names and colours its labels.
+};
+
 struct ImageHeader {
   Shape shape;
   ElementType type = ElementType::uint8;
   /// Empty, or a letter for each axis: X, Y and Z, S for colour, C for channel, T for time, Q for unknown.
   std::string axes = {};
   /// Carries over to an output of the same format; other formats ignore it.
-  std::variant<std::monostate, FitsMetadata, PngMetadata, TiffMetadata> metadata = {};
+  std::variant<std::monostate, FitsMetadata, MedicalMetadata, PngMetadata, TiffMetadata> metadata = {};
   /// Empty, or the indices that the first element has in the grid that `metadata` describes. Writers correct
   /// world coordinates by it.
   Shape offset = {};
+  /// Asks a writer of NRRD or MetaImage to compress.
+  bool compress = false;
 
   [[nodiscard]] char axis_name(std::size_t axis) const { return axes.empty() ? 'Q' : axes[axis]; }
   [[nodiscard]] std::int64_t offset_along(std::size_t axis) const {

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "convert/host_copy.hpp"
+#include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "io/box.hpp"
@@ -18,7 +19,6 @@ namespace {
 using Context = std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)>;
 
 constexpr std::int64_t signature_bytes = 8;
-constexpr std::int64_t best_deflate_ratio = 1032;
 constexpr std::int64_t longest_side = 0x7fffffff;
 
 /// By number of channels, from one.
@@ -61,7 +61,7 @@ Expansion expansion_for(const spng_ihdr& ihdr, bool has_transparency) {
 
 class PngDecoder final : public Decoder {
  public:
-  explicit PngDecoder(const Path& path) : file_(path) {
+  PngDecoder(const Path& path, Palette palette) : file_(path) {
     require_all_chunks(file_);
     check(spng_set_png_file(context_.get(), file_.stream()));
     spng_ihdr ihdr{};
@@ -73,7 +73,11 @@ class PngDecoder final : public Decoder {
              file_.size());
     }
     spng_trns transparency{};
-    const Expansion expansion = expansion_for(ihdr, has_chunk(spng_get_trns(context_.get(), &transparency)));
+    if (palette == Palette::indices && ihdr.color_type == SPNG_COLOR_TYPE_INDEXED)
+      index_bits_ = ihdr.bit_depth;
+    const Expansion expansion =
+        index_bits_ > 0 ? Expansion{SPNG_FMT_PNG, 1}
+                        : expansion_for(ihdr, has_chunk(spng_get_trns(context_.get(), &transparency)));
     format_ = expansion.format;
     header_ = {
         {ihdr.height, ihdr.width}, ihdr.bit_depth == 16 ? ElementType::uint16 : ElementType::uint8, "YX"};
@@ -110,12 +114,25 @@ class PngDecoder final : public Decoder {
     const std::size_t bytes = pixels.size() * size_of(pixels.type());
     check(spng_decode_image(context_.get(), pixels.data(), bytes, format_, SPNG_DECODE_TRNS));
     check(spng_decode_chunks(context_.get()));  // The last checksum comes after the last pixel.
+    if (index_bits_ > 0 && index_bits_ < 8) unpack_indices(pixels.data<std::uint8_t>());
     return pixels;
+  }
+
+  /// In place, from the end. Each row starts on a new byte, at its high bits.
+  void unpack_indices(std::uint8_t* pixels) const {
+    const std::int64_t width = header_.shape[1];
+    const std::int64_t row_bytes = ceil_div(width * index_bits_, 8);
+    for (std::int64_t pixel = element_count(header_.shape); pixel-- > 0;) {
+      const std::int64_t bit = pixel % width * index_bits_;
+      pixels[pixel] = pixels[pixel / width * row_bytes + bit / 8] >> (8 - index_bits_ - bit % 8) &
+                      ((1 << index_bits_) - 1);
+    }
   }
 
   InputFile file_;
   Context context_ = make_context(0);
   spng_format format_ = SPNG_FMT_PNG;
+  int index_bits_ = 0;  ///< Unless a palette is expanded.
   ImageHeader header_;
   std::optional<Array> pixels_;
 };
@@ -222,7 +239,9 @@ class PngEncoder final : public Encoder {
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_png(const Path& path) { return std::make_unique<PngDecoder>(path); }
+std::unique_ptr<Decoder> open_png(const Path& path, Palette palette) {
+  return std::make_unique<PngDecoder>(path, palette);
+}
 
 std::unique_ptr<Encoder> create_png(const Path& path, const ImageHeader& header) {
   return std::make_unique<PngEncoder>(path, header);

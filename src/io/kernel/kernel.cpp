@@ -31,7 +31,7 @@ std::string read_table_text(const std::string& path) {
   std::string chunk(1 << 16, '\0');
   while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), stream.get())) {
     if (chunk.find('\0') < count) {
-      reject("neither a TIFF, PNG, FITS or .npy file nor UTF-8 text; save a table as UTF-8 text or CSV");
+      reject("neither an image file nor UTF-8 text; save a table as UTF-8 text or CSV");
     }
     text.append(chunk, 0, count);
     if (std::ssize(text) > longest_table) reject("a text table may have 64 MiB at most; save it as .npy");
