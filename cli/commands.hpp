@@ -9,6 +9,7 @@ class App;
 namespace faltung::cli {
 
 void add_bench_command(CLI::App& program);
+void add_compare_command(CLI::App& program);
 void add_convert_command(CLI::App& program);
 void add_convolve_command(CLI::App& program);
 void add_devices_command(CLI::App& program);
