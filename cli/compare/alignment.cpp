@@ -153,7 +153,7 @@ Alignment align(const LabelLayout& prediction, const LabelLayout& reference, boo
   if (known == Placement::spacing) grid = unplaced(grid);
   grid.image_axes = wanted.image_axes;
   if (const double voxels = mismatch(grid, wanted); voxels > grid_tolerance) {
-    reject("{} is not on the grid of {}: {}; corners are up to {:.3g} voxels apart and may be {}; {}",
+    reject("{} is not on the grid of {}: {}; corners are up to {:.3g} voxels apart, and the limit is {}; {}",
            prediction.file, reference.file, describe_difference(grid, wanted), voxels, grid_tolerance,
            way_out);
   }

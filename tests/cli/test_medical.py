@@ -224,7 +224,7 @@ RAW = VALUES.tobytes()
             "HeaderSize = 4\nElementByteOrderMSB = True\n" + MHD,
             b"junk" + VALUES.byteswap().tobytes(),
         ),
-        ("v.mhd", "HeaderSize = -1\n" + MHD, b"junk" + RAW),
+        ("v.mhd", "HeaderSize = -1\r" + MHD.replace("\n", "\r"), b"junk" + RAW),
         ("v.mhd", "BinaryData = False\n" + MHD, " ".join(map(str, VALUES.flat)).encode()),
     ],
     ids=range(9),

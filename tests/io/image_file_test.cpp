@@ -61,6 +61,12 @@ TEST(ImageFile, WhatIsWrittenInPartsReadsBackInBoxes) {
       {"c.tif", {{4, 1, 5, 1}, ElementType::uint8}},
       {"d.tif", {{9}, ElementType::float64}},
       {"a.ome.tif", {{2, 3, 9, 7, 3}, ElementType::uint8, "TZYXS"}},
+      {"a.nii", {{2, 3, 9, 7}, ElementType::int16, "TZYX"}},
+      {"a.nii.gz", {{3, 700, 600}, ElementType::float32}},
+      {"a.nrrd", {.shape = {3, 9, 7, 2}, .type = ElementType::uint64, .axes = "ZYXC", .compress = true}},
+      {"a.nhdr", {{9}, ElementType::float64}},
+      {"a.mha", {.shape = {3, 90, 70}, .type = ElementType::int32, .compress = true}},
+      {"a.mhd", {{9, 7, 3}, ElementType::uint8, "YXS"}},
       {"a.png", {{30, 20, 3}, ElementType::uint16, "YXS"}}};
   for (const auto& [name, header] : cases) {
     const Array image = ramp(header.type, header.shape);

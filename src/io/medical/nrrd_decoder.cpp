@@ -94,7 +94,8 @@ std::vector<std::string_view> items_of(const Fields& fields, std::string_view na
     rest = trimmed(rest.substr(std::min(end + 1, rest.size())));
   }
   if (items.size() != count)
-    reject("the header's '{}' has {} values; expected {}", name, items.size(), count);
+    reject("the header's '{}' is '{}'; expected {} values, not {}", name, excerpt(fields.text(name)), count,
+           items.size());
   return items;
 }
 

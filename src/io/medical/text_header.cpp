@@ -38,6 +38,7 @@ std::optional<std::string> HeaderLines::next() {
   for (int letter = 0; letter != '\n' && (letter = std::getc(file_.stream())) != EOF;) {
     if (++offset_ > longest_header) reject("the header does not end within 16 MiB, which is the limit");
     line += static_cast<char>(letter);
+    if (letter == '\r' && offset_ < file_.size() && file_.read_text(offset_, 1) != "\n") break;
   }
   if (line.empty()) fail(ErrorKind::io, "cannot read the header");
   ++number_;
