@@ -71,7 +71,7 @@ void check_options(const Request& request, const Cases& cases) {
 }
 
 /// Of what a script might not expect, whatever the form of the report.
-void warn(const Request& request, const Results& results) {
+void warn(const Request& request, const Cases& cases, const Results& results) {
   std::vector<std::string> spaced;
   std::vector<std::string> layered;
   for (const CaseResult& result : results.cases) {
@@ -89,6 +89,8 @@ void warn(const Request& request, const Results& results) {
   };
   say("--spacing is not used for files that carry their own", spaced);
   say("counts are summed over layers, channels or time", layered);
+  if (request.as_csv)
+    say("skipped, as no images", cases.skipped);  // The other reports have a place for them.
 }
 
 void run(Request request) {
@@ -102,7 +104,7 @@ void run(Request request) {
     output.write(picture);
     output.commit();
   }
-  warn(request, results);
+  warn(request, cases, results);
   const auto print = request.as_json ? print_json : request.as_csv ? print_csv : print_table;
   print({request.options, results, cases.skipped});
 }

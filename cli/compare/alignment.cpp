@@ -85,7 +85,7 @@ void require_volume(const LabelLayout& layout) {
 }
 
 std::string describe(const LabelLayout& layout) {
-  const std::string shape = to_string(layout.shape());
+  std::string shape = to_string(layout.shape());
   if (layout.grid.placement == Placement::nothing) return shape;
   return fmt::format("{} voxels of {:.6g} mm", shape, fmt::join(spacing_of(layout.grid), " x "));
 }

@@ -273,6 +273,7 @@ def test_folders_are_paired_by_name(faltung):
         (name, index + 1) for index, name in enumerate(names)
     ]
     assert found["conventions"]["skipped"] == ["r/dataset.json"]
+    assert "r/dataset.json" in faltung.start("compare", "p", "r", "--csv").communicate()[1]
 
     cut = Path("r/scan.09.nii.gz")
     cut.write_bytes(cut.read_bytes()[:-3])
