@@ -36,6 +36,20 @@ def test_work_waits_for_the_events_of_its_input_and_leaves_its_own(put):
     assert_close(results[-1].get(cl.CommandQueue(x.context)), convolved(IMAGE, KERNEL))
 
 
+def test_a_pending_upload_does_not_block_the_call(put):
+    x = put(0 * IMAGE)
+    faltung.convolve(x, KERNEL).finish()
+    gate, queue = cl.UserEvent(x.context), cl.CommandQueue(x.context)
+    x.add_event(cl.enqueue_copy(queue, x.data, IMAGE, wait_for=[gate], is_blocking=False))
+    queue.flush()
+    try:
+        result = faltung.convolve(x, KERNEL)
+        assert any(isinstance(event, cl.NannyEvent) for event in x.events)
+    finally:
+        gate.set_status(COMPLETE)
+    assert_close(result.get(), convolved(IMAGE, KERNEL))
+
+
 def test_runs_of_a_plan_take_turns_across_queues(put):
     x, source, other = put(0 * IMAGE), put(IMAGE), put(IMAGE)
     plan, queue = faltung.ConvolutionPlan(x, KERNEL), cl.CommandQueue(x.context)

@@ -26,6 +26,12 @@ def _keep_programs(queue: Any) -> object:
     return _native.keep_programs(queue.int_ptr)
 
 
+def _blocks_if_dropped(event: Any) -> bool:
+    """The event of a transfer guards host memory, so PyOpenCL waits for it when it goes."""
+    complete = pyopencl.command_execution_status.COMPLETE
+    return isinstance(event, pyopencl.NannyEvent) and bool(event.command_execution_status > complete)
+
+
 class PyopenclKind(Kind):
     """Work goes on the queue of the first array, waits for the events of all, and adds its own to them."""
 
@@ -110,7 +116,8 @@ class PyopenclKind(Kind):
             turns.events = [done]
         for array in arrays:
             # `add_event` blocks once a dozen have gathered, and this event follows all the earlier ones.
-            array.events[:] = [done, *(event for event in array.events if event not in awaited)]
+            kept = (event for event in array.events if event not in awaited or _blocks_if_dropped(event))
+            array.events[:] = [done, *kept]
 
 
 KIND = PyopenclKind()
