@@ -5,6 +5,7 @@ import json
 import statistics
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import astuple
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,10 @@ def agree(first: Any, second: Any) -> bool:
     return bool(np.allclose(first, second, rtol=0, atol=1e-5, equal_nan=True))
 
 
+def rows_of(scores: Any) -> list[tuple[Any, ...]]:
+    return [astuple(score) for score in scores.values()]
+
+
 def on_cpu(volumes: list[Any], score: Callable[..., Any], spacing: list[float]) -> Times:
     faltung.set_num_threads(1)
     seconds, scores = timed(partial(score, *volumes, device="cpu"), RUNS)
@@ -55,7 +60,7 @@ def on_gpu(volumes: list[Any], score: Callable[..., Any], spacing: list[float]) 
     name = next(device.name for device in faltung.devices() if device.id == "cuda:0")
     for place, operands in (("the host", volumes), ("the device", [cupy.asarray(each) for each in volumes])):
         seconds, scores = timed(partial(score, *operands, device="cuda:0"), 2 * RUNS + 1)
-        is_right = list(scores) == list(expected) and agree(list(scores.values()), list(expected.values()))
+        is_right = list(scores) == list(expected) and agree(rows_of(scores), rows_of(expected))
         yield f"faltung, {name}, volumes on {place}", len(scores), seconds, is_right
 
 
