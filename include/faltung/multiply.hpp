@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <memory>
+#include <string>
+
+#include "faltung/array.hpp"
+#include "faltung/device.hpp"
+#include "faltung/effort.hpp"
+#include "faltung/view.hpp"
+
+namespace faltung {
+
+/// A sign and a magnitude as GMP keeps it: a line of uint64 limbs, the least significant first. The top ones
+/// may be zero, and no limbs at all mean zero.
+struct IntegerView {
+  ConstView limbs;
+  bool is_negative = false;
+};
+
+struct Integer {
+  Array limbs;
+  bool is_negative = false;  ///< Never for zero.
+};
+
+struct MultiplyOptions {
+  /// "auto", "gmp", "direct", "ntt", "galois" or "nussbaumer". "gmp" runs on the CPU.
+  std::string method = "auto";
+  /// "auto", "cpu", "cuda[:N]" or "opencl[:N]". "auto" is where the limbs live; for limbs on the host it is
+  /// `FALTUNG_DEVICE` if that is set, and else the device that finishes first, transfers included.
+  std::string device = "auto";
+  Effort effort = Effort::estimate;
+  /// Roughly how often a plan will run. Device "auto" weighs a GPU's start-up against it.
+  std::int64_t expected_runs = 1000;
+};
+
+/// Products of magnitudes of two lengths, of up to 2^28 limbs each, in one kind of memory.
+/// A plan serves one run at a time; different plans may run at once on different threads.
+class MultiplyPlan {
+ public:
+  /// Both are patterns: their limbs are neither read nor written.
+  MultiplyPlan(const ConstView& a, const ConstView& b, const MultiplyOptions& options = {});
+  MultiplyPlan(MultiplyPlan&&) noexcept;
+  MultiplyPlan& operator=(MultiplyPlan&&) noexcept;
+  ~MultiplyPlan();
+
+  /// As GMP's `mpn_mul`: `out` has as many limbs as `a` and `b` together, and overlaps neither. On device
+  /// memory the call only queues the work; on host memory it returns when `out` is written.
+  void run(const ConstView& a, const ConstView& b, const View& out, Stream stream = {});
+
+  [[nodiscard]] std::string method() const;
+  [[nodiscard]] std::string device() const;
+
+  /// The working memory that the plan holds on its device, without copies of host arrays.
+  [[nodiscard]] std::int64_t scratch_bytes() const;
+
+  /// The problem, the candidates with their estimated or measured times, and the choice, for people to read.
+  [[nodiscard]] std::string explain() const;
+
+  /// One line: the method, its parameters and the device.
+  [[nodiscard]] std::string summary() const;
+
+ private:
+  class Implementation;
+  std::unique_ptr<Implementation> implementation_;
+};
+
+/// Prints the plan's summary.
+std::ostream& operator<<(std::ostream& stream, const MultiplyPlan& plan);
+
+/// Plans, runs once and waits. The product lies beside `a`, with as many limbs as `a` and `b` together.
+[[nodiscard]] Integer multiply(const IntegerView& a, const IntegerView& b,
+                               const MultiplyOptions& options = {}, Stream stream = {});
+
+}  // namespace faltung

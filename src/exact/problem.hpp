@@ -1,0 +1,69 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "faltung/element_type.hpp"
+
+namespace faltung::exact {
+
+/// Along z, y and x. Operands of fewer axes have leading extents of 1.
+using Extents = std::array<std::int64_t, 3>;
+
+/// The most that `full_length` may be.
+constexpr std::int64_t longest_line = std::int64_t{1} << 30;
+
+enum class Wrap { none, cyclic, negacyclic };
+
+enum class Result {
+  integers,  ///< int64.
+  residues,  ///< uint64 below the modulus. Terms count as their residues from 0 up.
+  /// The operands are lines of an even number of uint32, the digits of two magnitudes. The result is their
+  /// product, in half as many uint64 as they have digits together.
+  limbs,
+};
+
+/// Dense in C order.
+struct Operand {
+  Extents extents{1, 1, 1};
+  ElementType type = ElementType::int64;  ///< Any integer type, but not bool.
+  std::uint64_t largest = 0;              ///< No term's magnitude is greater.
+  bool may_be_negative = false;           ///< Never for residues.
+};
+
+/// An exact convolution of operands that are not empty.
+struct Problem {
+  Operand a;
+  Operand b;
+  Extents start{};  ///< Of the output within the full convolution.
+  Extents output{1, 1, 1};
+  Wrap wrap = Wrap::none;  ///< With one, both operands and the output have the same extents.
+  Result result = Result::integers;
+  std::uint64_t modulus = 0;
+};
+
+[[nodiscard]] constexpr std::int64_t volume(const Extents& extents) {
+  return extents[0] * extents[1] * extents[2];
+}
+
+/// Of the full convolution. With both operands laid out at these pitches it is one of two lines.
+[[nodiscard]] Extents full_extents(const Problem& problem);
+[[nodiscard]] inline std::int64_t full_length(const Problem& problem) {
+  return volume(full_extents(problem));
+}
+
+/// The shortest cyclic convolution of those lines that holds both and leaves the wanted sums as they are.
+[[nodiscard]] std::int64_t least_cyclic_length(const Problem& problem);
+
+[[nodiscard]] bool may_be_negative(const Problem& problem);
+
+/// Whether no two possible sums have the same residues, for coprime moduli. Sums then lie from 0 up to their
+/// product P or, if they may be negative, from -(P - 1) / 2 to (P - 1) / 2. The problem's own modulus is
+/// enough.
+[[nodiscard]] bool is_determined_by(std::span<const std::uint64_t> moduli, const Problem& problem);
+
+/// Of the largest possible magnitude of a sum.
+[[nodiscard]] int bound_bits(const Problem& problem);
+
+}  // namespace faltung::exact
