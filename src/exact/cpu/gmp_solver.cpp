@@ -1,0 +1,70 @@
+// Products by GMP, on one thread. Nothing beats it on small numbers.
+
+#include <gmp.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "exact/solver.hpp"
+#include "faltung/view.hpp"
+
+namespace faltung::exact {
+namespace {
+
+static_assert(GMP_NUMB_BITS == 64, "faltung's limbs are GMP's");
+
+mp_limb_t* limbs_at(const Address& address) {
+  return reinterpret_cast<mp_limb_t*>(static_cast<std::byte*>(address.base) + address.offset);
+}
+
+class GmpExecutor final : public Executor {
+ public:
+  explicit GmpExecutor(const Problem& problem)
+      : a_size_(problem.a.extents[2] / 2), b_(problem.b.extents[2] / 2) {}
+
+  void hold(const Address& b, Stream /*stream*/) override { std::copy_n(limbs_at(b), b_.size(), b_.begin()); }
+
+  bool run(const Address& a, const Address& out, Stream /*stream*/) override {
+    const mp_limb_t* const limbs = limbs_at(a);
+    const mp_size_t b_size = std::ssize(b_);
+    if (a_size_ == b_size && std::equal(b_.begin(), b_.end(), limbs)) {
+      mpn_sqr(limbs_at(out), limbs, a_size_);
+    } else if (a_size_ >= b_size) {
+      mpn_mul(limbs_at(out), limbs, a_size_, b_.data(), b_size);
+    } else {
+      mpn_mul(limbs_at(out), b_.data(), b_size, limbs, a_size_);
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::int64_t scratch_bytes() const override { return 8 * std::ssize(b_); }
+
+ private:
+  mp_size_t a_size_;
+  std::vector<mp_limb_t> b_;
+};
+
+std::optional<std::string> objection(const Problem& problem, const Device& /*device*/) {
+  if (problem.result == Result::limbs) return std::nullopt;
+  return "GMP only multiplies integers";
+}
+
+/// For each limb of the longer operand: the cheapest of schoolbook, Toom's method and GMP's own FFT.
+std::vector<Recipe> recipes(const Problem& problem, const Device& /*device*/) {
+  const auto [least, most] = std::minmax(problem.a.extents[2], problem.b.extents[2]);
+  const double shorter = static_cast<double>(least) / 2;
+  const double nanoseconds =
+      std::min({0.7 * shorter, 4.2 * std::sqrt(shorter), 80 * std::pow(shorter, 0.125)});
+  return {{{}, 1e-9 * nanoseconds * static_cast<double>(most) / 2}};
+}
+
+std::unique_ptr<Executor> build(const Problem& problem, const Parameters& /*parameters*/,
+                                const Device& /*device*/) {
+  return std::make_unique<GmpExecutor>(problem);
+}
+
+}  // namespace
+
+const Solver gmp_solver{"gmp", objection, recipes, build};
+
+}  // namespace faltung::exact
