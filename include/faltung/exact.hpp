@@ -14,11 +14,12 @@
 namespace faltung {
 
 /// Along an axis of N and K terms: all N + K - 1 sums, the N from K / 2, the N - K + 1 that take all K terms,
-/// or for N = K the sums modulo x^N - 1 or x^N + 1.
+/// or for N = K the sums modulo x^N - 1 or x^N + 1. For `valid` the second operand may be the larger one.
 enum class ExactMode { full, same, valid, cyclic, negacyclic };
 
 /// out[i] = sum a[i - j] b[j], for integers or bool of the same one to three axes. Nothing is rounded, and a
-/// sum that does not fit is an error.
+/// sum that does not fit is an error, which leaves the output as it was. The full convolution may have up to
+/// 2^30 terms.
 struct ExactOptions {
   ExactMode mode = ExactMode::full;
   /// At least 2. With it the result is uint64 from 0 up to the modulus, and else int64.
@@ -37,7 +38,9 @@ struct ExactOptions {
 /// A plan serves one run at a time; different plans may run at once on different threads.
 class ExactPlan {
  public:
-  /// `a` is a pattern: its elements are neither read nor written. `b` is copied.
+  /// `a` is a pattern: its elements are neither read nor written. `b` is copied. Where the work depends on
+  /// how large the values of `a` are, the first run finishes the planning, and one with larger values repeats
+  /// it.
   ExactPlan(const ConstView& a, const ConstView& b, const ExactOptions& options = {});
   ExactPlan(ExactPlan&&) noexcept;
   ExactPlan& operator=(ExactPlan&&) noexcept;

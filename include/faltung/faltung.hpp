@@ -9,8 +9,10 @@
 #include "faltung/device.hpp"
 #include "faltung/element_type.hpp"
 #include "faltung/error.hpp"
+#include "faltung/exact.hpp"
 #include "faltung/fft.hpp"
 #include "faltung/masks.hpp"
+#include "faltung/multiply.hpp"
 #include "faltung/view.hpp"
 
 namespace faltung {
