@@ -41,6 +41,9 @@ FUNCTION void atomic_max(uint* word, uint value) { atomicMax(word, value); }
 FUNCTION uint atomic_cmpxchg(uint* word, uint expected, uint value) { return atomicCAS(word, expected, value); }
 FUNCTION uint peek(const uint* word) { return *(const volatile uint*)word; }
 FUNCTION uint popcount(uint bits) { return __popc(bits); }
+FUNCTION uint clz(uint bits) { return __clz(bits); }
+FUNCTION uint mul_hi(uint a, uint b) { return __umulhi(a, b); }
+FUNCTION ulong mul_hi(ulong a, ulong b) { return __umul64hi(a, b); }
 
 #define WARP 32
 

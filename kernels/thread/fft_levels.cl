@@ -8,12 +8,7 @@
 
 #include "thread/butterfly.cl"
 
-#define VALUES (1 << REGISTER_BITS)
-#define TILE_BITS (X_BITS + Y_BITS)
-
 typedef GLOBAL const Element* RESTRICT Roots;
-
-FUNCTION uint low_bits(uint value, int count) { return value & ((1U << count) - 1); }
 
 FUNCTION void forward_level(Element* values, int low, int bit, uint base, Roots roots) {
   const int axis_top = bit >= X_BITS ? TILE_BITS : X_BITS;
