@@ -96,9 +96,9 @@ TreeTransform::TreeTransform(const TreeShape& shape, std::int64_t rows, const Ac
   parallel_for(2 * count, num_threads(), [&](std::int64_t index, int) {
     const bool is_inverse = index >= count;
     const TreePass& pass = passes[index % count];
-    (is_inverse ? inverse_[2 * count - 1 - index] : forward_[index]) = {
-        device.make_kernel(program_of(pass, shape, is_inverse, device.limits)),
-        (rows << shape.row_bits) / pass.tile.points(), static_cast<std::uint32_t>(pass.low_bit)};
+    Launch& launch = is_inverse ? inverse_[2 * count - 1 - index] : forward_[index];
+    launch = {device.make_kernel(program_of(pass, shape, is_inverse, device.limits)),
+              (rows << shape.row_bits) / pass.tile.points(), static_cast<std::uint32_t>(pass.low_bit)};
   });
 }
 
