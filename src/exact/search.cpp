@@ -18,7 +18,8 @@ std::vector<const Solver*> solvers_of(const Device& device) {
     };
   }
   return {
-      // Each GPU solver has a line here.
+      &gpu_ntt_solver,
+      &gpu_galois_solver,
   };
 }
 
