@@ -18,6 +18,7 @@ std::vector<const Solver*> solvers_of(const Device& device) {
     };
   }
   return {
+      &gpu_direct_solver,
       &gpu_ntt_solver,
       &gpu_galois_solver,
   };

@@ -1,5 +1,6 @@
 #include <gmp.h>
 
+#include <algorithm>
 #include <future>
 
 #include "ntt/modular.hpp"
