@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from results import BOUNDARIES, FFT_ROUTES, FFT_THREADS, METHODS, Results, shape_text
+from results import BOUNDARIES, FFT_ROUTES, FFT_THREADS, METHODS, Results, operands_of, shape_text
 
 Kernel = tuple[int, ...]
 Times = Mapping[Kernel, float]
@@ -139,6 +139,35 @@ def fft_tables(results: Results, title: str, names: Sequence[str], peers: Sequen
     yield from table(f"{title}: errors", "Relative to float64, in the L2 norm.", errors, "Size")
 
 
+def exact_tables(results: Results) -> Iterator[str]:
+    for title, run in results.exact.items():
+        times: dict[str, dict[str, float]] = {}
+        for row in (row for row in run["results"] if row["status"] == "ok"):
+            times.setdefault(operands_of(row), {})[f"`{row['method']}`"] = row["ms"]
+        for operands, ms in results.exact_peers.items():
+            if operands in times and title == "one thread":
+                times[operands]["GMP" if operands.endswith("bits") else "NTL"] = ms
+        names = list(dict.fromkeys(name for by_name in times.values() for name in by_name))
+        rows = [["Each operand", *names], ["---"] + ["---:"] * len(names)]
+        for operands, by_name in times.items():
+            rows.append([operands, *(time_text(by_name[name]) if name in by_name else "" for name in names)])
+        caption = f"{run['name']}, in ms. `float64` is the four transforms of a floating-point product alone."
+        yield markdown(f"Exact products, {title}", caption, rows)
+
+
+def rates_table(results: Results) -> Iterator[str]:
+    runs = {title: run for title, run in results.exact.items() if title != "two threads"}
+    rates: dict[str, dict[str, str]] = {}
+    for title, run in runs.items():
+        for rate in (rate for rate in run["rates"] if rate["status"] == "ok"):
+            rates.setdefault(rate["operation"], {})[title] = time_text(rate["per_second"] / 1e9)
+    rows = [["Operation", *(f"{run['name']}, {title}" for title, run in runs.items())]]
+    rows.append(["---"] + ["---:"] * len(runs))
+    rows += [[operation, *(cells.get(title, "") for title in runs)] for operation, cells in rates.items()]
+    if rates:
+        yield markdown("Arithmetic", "In 10^9 operations a second.", rows)
+
+
 def mask_tables(results: Results) -> Iterator[str]:
     for place, run in results.masks.items():
         peers = run["peers"]
@@ -173,6 +202,8 @@ def sections(results: Results) -> Iterator[str]:
     yield from fft_tables(results, "FFT on the GPU", [*FFT_ROUTES, "VkFFT", "clFFT"], ["cuFFT", "VkFFT"])
     cpu_peers = ["scipy.fft", "FFTW"]
     yield from fft_tables(results, "FFT on the CPU", [*FFT_THREADS, *cpu_peers], cpu_peers)
+    yield from exact_tables(results)
+    yield from rates_table(results)
     yield from mask_tables(results)
     yield from scoring_table(results)
     if results.notices:

@@ -110,6 +110,34 @@ class MaskRun(TypedDict):
     peers: dict[str, dict[str, float]]  # Milliseconds by peer, and then by case.
 
 
+class ExactCase(TypedDict):
+    """One of the `results` that `faltung bench exact --json` prints."""
+
+    case: str
+    bits: NotRequired[int]
+    terms: NotRequired[int]
+    modulus: int | None
+    method: str
+    status: str
+    ms: float
+
+
+class Rate(TypedDict):
+    operation: str
+    status: str
+    per_second: float
+
+
+class ExactRun(TypedDict):
+    name: str  # Of the device.
+    results: list[ExactCase]
+    rates: list[Rate]
+
+
+def operands_of(row: ExactCase) -> str:
+    return f"{row['terms']:,} terms modulo {row['modulus']}" if row["modulus"] else f"{row['bits']:,} bits"
+
+
 class ScoreTime(TypedDict):
     size: list[int]
     labels: int
@@ -129,6 +157,10 @@ class Results:
     masks: dict[str, MaskRun] = field(default_factory=dict)
     # By who scored the two volumes that run.py was given.
     scoring: dict[str, ScoreTime] = field(default_factory=dict)
+    # By a title such as "CUDA".
+    exact: dict[str, ExactRun] = field(default_factory=dict)
+    # Milliseconds of GMP or NTL on one thread, by `operands_of`.
+    exact_peers: dict[str, float] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
 
     @classmethod
@@ -143,6 +175,8 @@ class Results:
             merged.fft |= part.fft
             merged.masks |= part.masks
             merged.scoring |= part.scoring
+            merged.exact |= part.exact
+            merged.exact_peers |= part.exact_peers
             merged.notices += part.notices
         return merged
 

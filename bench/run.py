@@ -26,10 +26,12 @@ from results import (
     PeerTime,
     Results,
     Work,
+    operands_of,
     shape_text,
 )
 
 FOLDER = Path(__file__).resolve().parent
+FULL_SIDE = 8192
 KERNELS = (3, 5, 7, 11, 15, 21, 31, 63, 127, 255)
 FIRST_CALL_KERNELS = (7, 15, 255)
 CPU_MILLISECONDS = 200
@@ -297,6 +299,36 @@ def masks_cpu(benchmark: Benchmark) -> None:
     time_masks(benchmark, "CPU", ["NumPy"], device="cpu", side=side, threads=1, milliseconds=CPU_MILLISECONDS)
 
 
+def time_exact(benchmark: Benchmark, title: str, **flags: object) -> None:
+    if benchmark.side < FULL_SIDE:
+        flags |= {"bits": benchmark.side**2, "terms": benchmark.side**2 // 64}
+    if device := benchmark.bench(f"exact products on {title}", "exact", flags, {}):
+        benchmark.results.exact[title] = device
+
+
+def exact(benchmark: Benchmark) -> None:
+    for title in ("CUDA", "OpenCL"):
+        time_exact(benchmark, title, device=benchmark.gpu_under(title.lower()))
+
+
+def exact_cpu(benchmark: Benchmark) -> None:
+    for title, threads in (("one thread", 1), ("two threads", 2)):
+        time_exact(benchmark, title, device="cpu", threads=threads, milliseconds=CPU_MILLISECONDS)
+    name = "time_exact_peer"
+    program = shutil.which(name, path=FOLDER.parent / "build/exact-peers") or shutil.which(name)
+    if not program:
+        benchmark.notice(f"GMP and NTL: skipped, since {name} is not in build/exact-peers or on the PATH")
+        return
+    run = benchmark.results.exact.get("one thread")
+    for operands, row in {operands_of(row): row for row in (run["results"] if run else [])}.items():
+        sizes = [row["terms"], row["modulus"]] if row["modulus"] else [row["bits"]]
+        output, succeeded = benchmark.output_of(name, [program, *map(str, [CPU_MILLISECONDS, *sizes])], {})
+        if succeeded and (timed := json.loads(output))["status"] == "ok":
+            benchmark.results.exact_peers[operands] = timed["ms"]
+        else:
+            benchmark.notice(f"{name}: no right result for {operands}")
+
+
 def score_volumes(benchmark: Benchmark, way: str) -> None:
     if not benchmark.volumes:
         benchmark.notice(f"scoring, {way}: skipped, since no --volumes were given")
@@ -334,6 +366,8 @@ SECTIONS: dict[str, Callable[[Benchmark], None]] = {
         fft,
         fft_peers,
         fft_cpu,
+        exact,
+        exact_cpu,
         masks,
         masks_cpu,
         scoring,
@@ -362,7 +396,7 @@ def main() -> int:
     parser.add_argument("--program", default=str(FOLDER.parent / "build/bin/faltung"), help="faltung's path")
     parser.add_argument("--gpu", default="cuda", help="the device of the GPU sections")
     parser.add_argument(
-        "--side", type=int, default=8192, help="of the image; the small one has a quarter of it"
+        "--side", type=int, default=FULL_SIDE, help="of the image; the small one has a quarter of it"
     )
     parser.add_argument("--timeout", type=float, default=300, help="seconds for each sweep and each peer")
     parser.add_argument(

@@ -4,6 +4,7 @@
 #include "bench/compare.hpp"
 #include "bench/convert.hpp"
 #include "bench/convolve.hpp"
+#include "bench/exact.hpp"
 #include "bench/fft.hpp"
 #include "core/fail.hpp"
 #include "options.hpp"
@@ -99,6 +100,28 @@ void add_convolve_case(CLI::App& parent) {
   command->callback([flags] { bench::bench_convolve(*flags); });
 }
 
+void add_exact_case(CLI::App& parent) {
+  const auto flags = std::make_shared<bench::ExactFlags>();
+  CLI::App& command = *parent.add_subcommand(
+      "exact", "Time products of integers and polynomials by each method, and the device's arithmetic");
+  bench::add_devices_option(command, flags->devices);
+  command.add_option("--cases", flags->cases, "What to time [all]")
+      ->delimiter(',')
+      ->check(CLI::IsMember(bench::exact_case_names));
+  command.add_option("--bits", flags->bits, "Of the integers [136279841 on a GPU; 10^7 and 10^8 on the CPU]")
+      ->delimiter(',')
+      ->check(CLI::Range(std::int64_t{1}, std::int64_t{1} << 34));
+  command.add_option("--terms", flags->terms, "Of the polynomials [2^20 to 2^24 on a GPU; 2^20 on the CPU]")
+      ->check(CLI::Range(4, 1 << 29));
+  command.add_option("--methods", flags->methods, "Methods; float64 is a floating-point FFT [by case]")
+      ->delimiter(',')
+      ->check(CLI::IsMember({"auto", "gmp", "direct", "ntt", "galois", "nussbaumer", "float64"}));
+  add_plan_option(command, flags->effort);
+  add_threads_option(command);
+  add_timing_flags(command, flags->milliseconds, flags->json);
+  command.callback([flags] { bench::bench_exact(*flags); });
+}
+
 void add_fft_case(CLI::App& parent) {
   const auto flags = std::make_shared<bench::FftFlags>();
   CLI::App& command = *parent.add_subcommand("fft", "Compare faltung's FFT with each route to cuFFT");
@@ -120,6 +143,7 @@ void add_bench_command(CLI::App& program) {
   add_convolve_case(*command);
   add_convert_case(*command);
   add_fft_case(*command);
+  add_exact_case(*command);
   add_compare_case(*command);
 }
 

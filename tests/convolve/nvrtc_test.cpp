@@ -56,6 +56,10 @@ std::map<std::string, ProgramSource> typical_programs() {
   launch_convert(device, ConstView(unused, ElementType::int16, {1000, 1000}, {2, 2000}),
                  View(unused, ElementType::float32, {1000, 1000}), {.scale = 2}, {});
   add_mask_programs(device, unused);
+  (void)device.make_kernel({.entry = "rate",
+                            .threads = 256,
+                            .integers = {{"OPERATION", 0}, {"CHAINS", 12}, {"REPEATS", 8}},
+                            .types = {{"VALUE", ElementType::uint32}, {"REAL", ElementType::float32}}});
   std::map<std::string, ProgramSource> programs;
   for (const ProgramSource& source : device.compiled()) programs.emplace(source.entry, source);
   return programs;

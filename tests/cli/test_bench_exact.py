@@ -1,0 +1,32 @@
+"""`bench exact`."""
+
+import json
+
+import pytest
+
+SMALL = ["bench", "exact", "--device", "cpu", "--milliseconds", 1, "--bits", "1,70001", "--terms", 5000]
+
+
+def test_each_case_is_timed_and_checked(faltung):
+    (device,) = json.loads(faltung.run(*SMALL, "--json"))["devices"]
+    rows = [(row["case"], row.get("bits") or row["terms"], row["method"]) for row in device["results"]]
+    assert rows == [
+        *(("integers", bits, method) for bits in (1, 70001) for method in ("auto", "gmp")),
+        ("polynomials", 5000, "auto"),
+        *(("methods", 5000, method) for method in ("ntt", "galois", "nussbaumer", "float64")),
+        *(("lengths", terms, method) for terms in (3750, 5000) for method in ("ntt", "galois")),
+    ]
+    assert {row["status"] for row in device["results"]} == {"ok"}
+    assert [rate["status"] for rate in device["rates"]] == ["ok"] * 4
+
+
+def test_the_table_names_the_device_and_only_what_was_asked_for(faltung):
+    name = json.loads(faltung.run("devices", "--json"))[0]["name"]
+    heading, _, row = faltung.run(*SMALL, "--cases", "polynomials", "--methods", "direct,gmp").splitlines()
+    assert name in heading
+    assert row.split()[:5] == ["polynomials", "5000", "terms", "998244353", "direct"]
+
+
+@pytest.mark.parametrize("flag", ["--bits=0", "--terms=2000000000", "--cases=fft", "--methods=fft"])
+def test_bad_flags_are_refused(faltung, flag):
+    assert flag.partition("=")[0] in faltung.refuse("bench", "exact", flag)
