@@ -8,17 +8,17 @@ typedef struct {
 // From below twice the bound to below it.
 FUNCTION uint below(uint value, uint bound) { return min(value, value - bound); }
 
-// Montgomery's a b / 2^32, for any a and b below the modulus. It lies strictly between minus the modulus and the modulus.
-FUNCTION uint signed_product(uint a, uint b, Field field) {
-  const ulong product = (ulong)a * b;
-  return (uint)(product >> 32) - mul_hi((uint)product * field.inverse, field.modulus);
-}
-
-// These three give residues below the modulus. The second factor carries 2^32.
 FUNCTION uint plus(uint a, uint b, Field field) { return below(a + b, field.modulus); }
 FUNCTION uint minus(uint a, uint b, Field field) { return min(a - b, a - b + field.modulus); }
-FUNCTION uint times(uint a, uint b, Field field) { return minus(signed_product(a, b, field), 0U, field); }
 FUNCTION uint settled(uint value, Field field) { return below(value, field.modulus); }
+
+// Montgomery's value / 2^32, for values below the modulus times 2^32.
+FUNCTION uint reduced(ulong value, Field field) {
+  return minus((uint)(value >> 32), mul_hi((uint)value * field.inverse, field.modulus), field);
+}
+
+// Of any a, and a residue b that carries 2^32.
+FUNCTION uint times(uint a, uint b, Field field) { return reduced((ulong)a * b, field); }
 
 // Residues of 61 bits may be up to 7 more than the modulus, until they are settled.
 #define M61 0x1fffffffffffffffUL

@@ -9,6 +9,9 @@
 #define INTEGERS 0
 #define RESIDUES 1
 #define LIMBS 2
+#define OWN_RESIDUES 3  // A run of the one line, whose modulus is the problem's.
+
+#define OWN_AT_ONCE 4
 
 #define NO_WRAP 0
 #define NEGACYCLIC 2
@@ -25,7 +28,7 @@ typedef struct {
   int moduli;
   uint has_wide, is_signed, wrap;
   uint start[3], output[3], full[3];
-  uint count, odd, row_bits, unused;
+  uint count, line_length;
 } Plan;
 
 typedef struct {
@@ -39,12 +42,11 @@ typedef struct {
 } Lines;
 
 FUNCTION void add_term(Digits* sums, Lines lines, const Plan* plan, uint place, bool is_negated) {
-  const uint row = plan->odd == 1 ? 0 : plan->odd == 3 ? place % 3 : plan->odd == 7 ? place % 7 : place % 9;
-  Index index = row << plan->row_bits | (place & ((1U << plan->row_bits) - 1));
+  Index index = place;
   if (plan->has_wide) {
     sums->wide = is_negated ? minus(sums->wide, lines.wide[index], plan->fields[0]) : plus(sums->wide, lines.wide[index], plan->fields[0]);
   }
-  UNROLL for (int i = 0; i < MOST_MODULI; ++i, index += (Index)plan->odd << plan->row_bits) {
+  UNROLL for (int i = 0; i < MOST_MODULI; ++i, index += plan->line_length) {
     if (i >= plan->moduli) break;
     const Field field = plan->fields[i];
     const uint residue = settled(lines.narrow[index], field);
@@ -128,9 +130,22 @@ FUNCTION void sum_at(ulong* words, Lines lines, const Plan* plan, uint index) {
   words[1] -= plan->raised_by[1] + borrows;
 }
 
+FUNCTION void widen(GLOBAL const uint* line, const Plan* plan, GLOBAL ulong* out) {
+  const uint first = group_index() * THREADS * OWN_AT_ONCE + thread_index();
+  uint residues[OWN_AT_ONCE];
+  UNROLL for (int i = 0; i < OWN_AT_ONCE; ++i) residues[i] = line[min(first + i * THREADS, plan->count - 1)];
+  UNROLL for (int i = 0; i < OWN_AT_ONCE; ++i) {
+    if (first + i * THREADS < plan->count) out[first + i * THREADS] = settled(residues[i], plan->fields[0]);
+  }
+}
+
 // A limb takes two sums. What passes its 64 bits goes to `extra`, which for integers is a word that flags overflow.
 KERNEL faltung_exact_combine(GLOBAL const uint* RESTRICT narrow, GLOBAL const ulong* RESTRICT wide, Plan plan, GLOBAL ulong* RESTRICT out,
                              Index offset, GLOBAL ulong* RESTRICT extra) {
+  if (RESULT == OWN_RESIDUES) {
+    widen(narrow + plan.start[2], &plan, out + offset);
+    return;
+  }
   const uint index = group_index() * THREADS + thread_index();
   if (index >= plan.count) return;
   const Lines lines = {narrow, wide};

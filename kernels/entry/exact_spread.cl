@@ -1,6 +1,6 @@
 // Turns an operand into a line of residues for each modulus: term n of the line goes to row n modulo ODD and column n
 // modulo the rows' length (the prime-factor order), and a DFT runs down each column. With `is_inverse`, it undoes
-// that DFT in place instead, up to a factor of ODD. src/exact/gpu/spreader.cpp has the same structures.
+// both in place instead, up to a factor of ODD. src/exact/gpu/spreader.cpp has the same structures.
 
 #include "arith/modular.cl"
 
@@ -55,10 +55,17 @@ FUNCTION Part residue_of(ulong bits, Source source, GLOBAL const Channel* channe
   return sign != 0 && source.modulus == 0 ? minus((Part)0, residue, field) : residue;
 }
 
-// `row_inverse` is that of the rows' length, modulo ODD.
-FUNCTION uint place_of(uint row, uint column, uint row_bits, uint row_inverse) {
-  return column + ((row + ODD - column % ODD) * row_inverse % ODD << row_bits);
+// Moves x[i] to x[i + steps], round the end, by choices instead of an index that only memory would allow.
+FUNCTION void rotate_by(Part* x, uint steps) {
+  UNROLL for (int bit = 0; bit < 4; ++bit) {
+    Part moved[ODD];
+    UNROLL for (int i = 0; i < ODD; ++i) moved[(i + (1 << bit)) % ODD] = x[i];
+    UNROLL for (int i = 0; i < ODD; ++i) x[i] = 1 << bit < ODD && (steps >> bit & 1) != 0 ? moved[i] : x[i];
+  }
 }
+
+// The term of a column that is `rank` more than the column, modulo ODD. `row_inverse` is that of the rows' length.
+FUNCTION uint place_of(uint rank, uint column, uint row_bits, uint row_inverse) { return column + (rank * row_inverse % ODD << row_bits); }
 
 KERNEL faltung_exact_spread(GLOBAL const uchar* RESTRICT terms, Source source, GLOBAL Part* lines, uint row_bits, uint row_inverse,
                             GLOBAL const Channel* RESTRICT channels, uint count, uint is_inverse) {
@@ -82,7 +89,9 @@ KERNEL faltung_exact_spread(GLOBAL const uchar* RESTRICT terms, Source source, G
     UNROLL for (int row = 0; row < ODD; ++row) {
       x[row] = ODD > 1 && is_inverse ? settled((Part)bits[row], channel->field) : residue_of(bits[i * ODD + row], source, channel);
     }
+    if (!is_inverse) rotate_by(x, column % ODD);
     odd_dft(x, factors, channel->field);
-    UNROLL for (int row = 0; row < ODD; ++row) line[((uint)row << row_bits) + column] = x[row];
+    if (is_inverse) rotate_by(x, (ODD - column % ODD) % ODD);
+    UNROLL for (int row = 0; row < ODD; ++row) line[place_of(row, column, row_bits, is_inverse ? row_inverse : 1)] = x[row];
   }
 }

@@ -1,7 +1,7 @@
 // A pass of number-theoretic transforms, with `odd` rows for each prime. An element is two neighbouring residues.
 //
-// With IS_LAZY, residues stay below four times the prime on the way forward and twice on the way back (Harvey's
-// butterflies), and one reduction in three is left.
+// Residues stay below twice a bound on the way forward, and below it on the way back (Harvey's butterflies). With
+// IS_LAZY the bound is twice the prime, which leaves one reduction in each butterfly; else it is the prime.
 
 #include "arith/modular.cl"
 
@@ -9,32 +9,36 @@ typedef uint Part;
 typedef PAIR_OF(uint) Element;
 
 typedef struct {
-  GLOBAL const uint* table;  // T[b] 2^32, or its inverse.
-  Field field;
+  GLOBAL const uint* table;  // The quotients of T[b], or of its inverse.
+  uint prime;
 } Roots;
 
 #include "group/exchange.cl"
 
-FUNCTION Element forward_butterfly(uint a, uint b, uint root, Field field) {
+// Shoup's form of a root t, whose quotient is t 2^32 / p rounded down.
+typedef struct {
+  uint value, quotient;
+} Root;
+
+// Below twice the prime, for any factor.
+FUNCTION uint turned(uint factor, Root root, uint prime) { return factor * root.value - mul_hi(factor, root.quotient) * prime; }
+
+FUNCTION Element forward_butterfly(uint a, uint b, Root root, uint prime) {
+  const uint bound = prime << IS_LAZY;
+  const uint product = IS_LAZY ? turned(b, root, prime) : below(turned(b, root, prime), prime);
   Element both;
-  if (IS_LAZY) {
-    const uint centre = below(a, 2 * field.modulus) + field.modulus;
-    const uint product = signed_product(b, root, field);
-    both.x = centre + product;
-    both.y = centre - product;
-  } else {
-    const uint product = times(b, root, field);
-    both.x = plus(a, product, field);
-    both.y = minus(a, product, field);
-  }
+  a = below(a, bound);
+  both.x = a + product;
+  both.y = a - product + bound;
   return both;
 }
 
-FUNCTION Element inverse_butterfly(uint a, uint b, uint root, Field field) {
-  const uint bound = field.modulus << IS_LAZY;
+FUNCTION Element inverse_butterfly(uint a, uint b, Root root, uint prime) {
+  const uint bound = prime << IS_LAZY;
+  const uint product = turned(a - b + bound, root, prime);
   Element both;
   both.x = below(a + b, bound);
-  both.y = IS_LAZY ? signed_product(a - b + bound, root, field) + field.modulus : times(a - b + bound, root, field);
+  both.y = IS_LAZY ? product : below(product, prime);
   return both;
 }
 
@@ -44,9 +48,9 @@ FUNCTION void level(Element* values, int bit, int levels, uint block, Roots root
   UNROLL for (int pair = 0; pair < VALUES / 2; ++pair) {
     Element* const a = values + pair + (pair >> bit << bit);
     Element* const b = a + (1 << bit);
-    const uint root = own[pair >> bit];
-    const Element x = IS_INVERSE ? inverse_butterfly(a->x, b->x, root, roots.field) : forward_butterfly(a->x, b->x, root, roots.field);
-    const Element y = IS_INVERSE ? inverse_butterfly(a->y, b->y, root, roots.field) : forward_butterfly(a->y, b->y, root, roots.field);
+    const Root root = {mul_hi(own[pair >> bit], roots.prime) + 1, own[pair >> bit]};
+    const Element x = IS_INVERSE ? inverse_butterfly(a->x, b->x, root, roots.prime) : forward_butterfly(a->x, b->x, root, roots.prime);
+    const Element y = IS_INVERSE ? inverse_butterfly(a->y, b->y, root, roots.prime) : forward_butterfly(a->y, b->y, root, roots.prime);
     a->x = x.x;
     b->x = x.y;
     a->y = y.x;
@@ -74,6 +78,6 @@ KERNEL faltung_ntt_pass(GLOBAL Element* rows, Index offset, uint row_bits, uint 
                         uint table_length, GLOBAL const Field* RESTRICT fields, uint odd) {
   DECLARE_SHARED(Part, shared);
   const uint channel = row_of_group(row_bits) / odd;
-  const Roots roots = {tables + (Index)(2 * channel + IS_INVERSE) * table_length, fields[channel]};
+  const Roots roots = {tables + (Index)(2 * channel + IS_INVERSE) * table_length, fields[channel].modulus};
   tree_pass(rows + offset, row_bits, low_bit, shared, roots);
 }

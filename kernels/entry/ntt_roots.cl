@@ -1,4 +1,4 @@
-// Fills a table of T and one of its inverse for each prime; see group/tree_pass.cl. Each has 32 `bases`: 1, then the
+// Fills a table of the quotients of T and one of its inverse for each prime; see group/tree_pass.cl. Each has 32 `bases`: 1, then the
 // roots of order 4, 8 and so on.
 
 #include "arith/modular.cl"
@@ -8,6 +8,7 @@ KERNEL faltung_ntt_roots(GLOBAL uint* tables, uint length, uint count, GLOBAL co
   for (uint table = 0; table < count && block < length; ++table, bases += 32) {
     uint root = bases[0];
     for (uint bits = block; bits != 0; bits &= bits - 1) root = times(root, bases[popcount(bits ^ (bits - 1))], fields[table / 2]);
-    tables[(Index)table * length + block] = root;
+    // Montgomery's form is what Shoup's quotient leaves over, and the division is exact.
+    tables[(Index)table * length + block] = -root * fields[table / 2].inverse;
   }
 }

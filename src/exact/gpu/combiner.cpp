@@ -7,16 +7,27 @@
 #include "exact/gpu/transforms.hpp"
 
 namespace faltung::exact {
+namespace {
 
-Combiner::Combiner(const Problem& problem, std::int64_t odd, std::int64_t row_length,
-                   std::span<const std::uint64_t> moduli, const Accelerator& device)
+// As in the kernel.
+constexpr int own_residues = 3;
+constexpr std::int64_t own_at_once = 4;
+
+}  // namespace
+
+Combiner::Combiner(const Problem& problem, std::int64_t line_length, std::span<const std::uint64_t> moduli,
+                   const Accelerator& device)
     : device_(device),
       threads_(plain_threads(device)),
       may_overflow_(problem.result == Result::integers && bound_bits(problem) > 63),
-      combine_(device.make_kernel({.entry = "exact_combine",
-                                   .threads = threads_,
-                                   .resident_groups = 4,
-                                   .integers = {{"RESULT", static_cast<int>(problem.result)}}})) {
+      only_widens_(moduli.size() == 1 && moduli.front() == problem.modulus &&
+                   problem.modulus <= ntt::mersenne_31 && problem.wrap == Wrap::none &&
+                   full_length(problem) == full_extents(problem).back()),
+      combine_(device.make_kernel(
+          {.entry = "exact_combine",
+           .threads = threads_,
+           .resident_groups = 4,
+           .integers = {{"RESULT", only_widens_ ? own_residues : static_cast<int>(problem.result)}}})) {
   if (!is_determined_by(moduli, problem))
     fail(ErrorKind::unsupported, "the moduli do not cover sums of {} bits", bound_bits(problem));
   plan_.has_wide = moduli.front() == ntt::mersenne_61 ? 1 : 0;
@@ -25,8 +36,7 @@ Combiner::Combiner(const Problem& problem, std::int64_t odd, std::int64_t row_le
   std::ranges::copy(problem.output, plan_.output.begin());
   std::ranges::copy(full_extents(problem), plan_.full.begin());
   plan_.count = problem.result == Result::limbs ? (full_length(problem) + 1) / 2 : volume(problem.output);
-  plan_.odd = odd;
-  plan_.row_bits = ceil_log2(row_length);
+  plan_.line_length = line_length;
   set_weights(moduli.subspan(plan_.has_wide));
   set_range(problem, moduli);
 
@@ -76,8 +86,8 @@ void Combiner::set_range(const Problem& problem, std::span<const std::uint64_t> 
 bool Combiner::run(const Buffer& narrow, const Buffer& wide, const Address& out, Stream stream) const {
   static constexpr std::uint32_t zero = 0;
   if (may_overflow_) device_.upload(&zero, extra_.address, sizeof zero, stream);
-  combine_->launch(ceil_div(plan_.count, threads_), {narrow, wide, plan_, out, out.offset / 8, extra_},
-                   stream);
+  combine_->launch(ceil_div(plan_.count, threads_ * (only_widens_ ? own_at_once : 1)),
+                   {narrow, wide, plan_, out, out.offset / 8, extra_}, stream);
   if (carry_) carry(out, stream);
   if (!may_overflow_) return true;
   std::uint32_t overflows = 0;

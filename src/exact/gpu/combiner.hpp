@@ -13,8 +13,8 @@ class Combiner {
  public:
   static constexpr std::size_t most_moduli = 8;
 
-  Combiner(const Problem& problem, std::int64_t odd, std::int64_t row_length,
-           std::span<const std::uint64_t> moduli, const Accelerator& device);
+  Combiner(const Problem& problem, std::int64_t line_length, std::span<const std::uint64_t> moduli,
+           const Accelerator& device);
 
   /// False if a sum does not fit.
   [[nodiscard]] bool run(const Buffer& narrow, const Buffer& wide, const Address& out, Stream stream) const;
@@ -30,7 +30,7 @@ class Combiner {
     std::uint64_t divisor, reciprocal;
     std::uint32_t shift, moduli, has_wide, is_signed, wrap;
     std::array<std::uint32_t, 3> start, output, full;
-    std::uint32_t count, odd, row_bits, unused;
+    std::uint32_t count, line_length;
   };
 
   void set_weights(std::span<const std::uint64_t> narrow);
@@ -41,6 +41,7 @@ class Combiner {
   std::int64_t threads_;
   Plan plan_{};
   bool may_overflow_;
+  bool only_widens_;
   std::unique_ptr<Kernel> combine_;
   std::unique_ptr<Kernel> carry_;  ///< Only for limbs.
   Buffer extra_;

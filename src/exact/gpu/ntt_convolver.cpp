@@ -23,8 +23,10 @@ class NttConvolver final : public LineConvolver {
         threads_(plain_threads(device)),
         channels_(std::ssize(primes)),
         transform_(shape, odd * channels_, device),
-        product_(device.make_kernel(
-            {.entry = "ntt_product", .threads = threads_, .integers = {{"BLOCK", 2 << shape.lowest_bit}}})),
+        product_(device.make_kernel({.entry = "ntt_product",
+                                     .threads = threads_,
+                                     .resident_groups = 4,
+                                     .integers = {{"BLOCK", 2 << shape.lowest_bit}}})),
         tables_(device.allocate(4 * channels_ * row_points_)) {
     std::vector<ntt::Field> fields;
     std::vector<std::uint32_t> scales;

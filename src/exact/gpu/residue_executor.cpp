@@ -18,7 +18,7 @@ class ResidueExecutor final : public Executor {
                   std::vector<Channels> channels, const Accelerator& device)
       : line_bytes_(4 * odd * row_length),
         channels_(std::move(channels)),
-        combiner_(problem, odd, row_length, moduli_of(channels_), device) {
+        combiner_(problem, odd * row_length, moduli_of(channels_), device) {
     const std::vector<std::uint64_t> moduli = moduli_of(channels_);
     const std::size_t wide = moduli.front() == ntt::mersenne_61 ? 1 : 0;
     if (wide > 0) wide_.emplace(problem, odd, row_length, std::span(moduli).first(wide), device);

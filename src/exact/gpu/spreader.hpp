@@ -16,7 +16,7 @@ class Spreader {
   void spread_a(const Address& terms, Stream stream) const { launch(problem_.a, terms, a, false, stream); }
   void spread_b(const Address& terms, Stream stream) const { launch(problem_.b, terms, b, false, stream); }
 
-  /// Undoes the DFT across the rows of `a`.
+  /// Undoes the DFT across the rows of `a`, and puts its terms in order.
   void restore_rows(Stream stream) const {
     if (odd_ > 1) launch(problem_.a, {}, a, true, stream);
   }

@@ -81,7 +81,7 @@ double convolution_seconds(const TreeShape& shape, std::int64_t rows, const Devi
   }
   const auto terms = static_cast<double>(power_of_two(shape.lowest_bit + 1));
   const double products =
-      shape.is_galois ? 8 * instructions_per_level(shape) : 24 * (terms + 2) * (terms > 8 ? 2 : 1);
+      shape.is_galois ? 8 * instructions_per_level(shape) : (6 * terms + 60) * (terms > 8 ? 4 : 1);
   return seconds + 3e-6 +
          std::max(3 * bytes / device.rates.memory_bytes, elements * products / device.rates.float32_fmas);
 }
