@@ -87,11 +87,15 @@ class Recipes : public OnTarget {
     return all;
   }
 
-  static std::vector<Candidate> tried(const Problem& problem) {
+  /// All recipes, or where each costs seconds, the best of the length's own family.
+  static std::vector<Candidate> tried(const Problem& problem, std::int64_t length) {
     std::vector<Candidate> candidates = recipes_for(problem, GetParam());
     EXPECT_FALSE(candidates.empty());
-    if (compiles_slowly() && candidates.size() > 1) candidates.resize(1);
-    return candidates;
+    if (!compiles_slowly() || candidates.empty()) return candidates;
+    const auto own = std::ranges::find_if(candidates, [&](const Candidate& each) {
+      return each.parameters.contains("odd") && each.parameters.at("odd") == length / (length & -length);
+    });
+    return {own == candidates.end() ? candidates.front() : *own};
   }
 
   /// Checks both sides of each point where the best recipe or its cost changes, and returns their number.
@@ -133,7 +137,7 @@ TEST_P(ExactRecipes, EveryLengthFamilyFilledToItsEnd) {
           {uint32, length, length, 1'000'000'006, {.mode = ExactMode::cyclic, .modulus = 1'000'000'007}});
       cases.push_back({int16, length, length, 1 << 10, {.mode = ExactMode::negacyclic}});
     }
-    for (const Lines& lines : cases) lines.expect_right(tried(lines.problem()), device());
+    for (const Lines& lines : cases) lines.expect_right(tried(lines.problem(), length), device());
   }
 }
 
@@ -156,7 +160,7 @@ TEST_P(ProductRecipes, EveryLengthFamilyFilledToItsEnd) {
     for (const auto& [a, b] : {std::pair(random_words(limbs), random_words(limbs, 1)),
                                {Words(limbs, ~std::uint64_t{0}), Words(limbs, ~std::uint64_t{0})}}) {
       const Problem problem = exact::reduce_product(view_of(a), view_of(b)).task.problem;
-      for (const Candidate& each : tried(problem))
+      for (const Candidate& each : tried(problem, digits))
         EXPECT_TRUE(gives(each, problem, view_of(a), view_of(b), {{}, gmp_product(a, b)}, device()));
     }
   }

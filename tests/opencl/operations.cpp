@@ -71,6 +71,12 @@ Runner transform_once(const ConstView& /*pattern*/, const std::string& device) {
       [device](Stream stream, const auto&... views) { return fft(views..., {.device = device}, stream); });
 }
 
+Runner exact_residues(const ConstView& pattern, const std::string& device) {
+  const ExactOptions options{.mode = ExactMode::same, .modulus = 97, .method = "direct", .device = device};
+  return either_form([plan = std::make_shared<ExactPlan>(pattern, random_array(int16, {5, 5}, 7), options)](
+                         Stream stream, const auto&... views) { return plan->run(views..., stream); });
+}
+
 }  // namespace
 
 Array Operation::input(std::uint64_t seed) const { return random_array(input_type, input_shape, seed); }
@@ -87,6 +93,7 @@ std::vector<Operation> operations() {
           {"adjoint", float32, image, adjoint},
           {"convolve_once", float32, image, convolution_once},
           {"convert", int16, image, conversion},
+          {"exact", int16, image, exact_residues},
           {"fourier", complex64, {6, 10}, transform({})},
           {"fourier_real_inverse", complex64, {6, 6}, transform({.inverse = true, .real = true})},
           {"fourier_once", complex64, {6, 10}, transform_once}};

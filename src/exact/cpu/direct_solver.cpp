@@ -38,7 +38,7 @@ Width width_of(const Problem& problem) {
 cpu::Schedule schedule_of(const Problem& problem, const Device& device) {
   const double lanes = std::max(1.0, device.rates.float32_fmas / 6e9);
   const Width width = width_of(problem);
-  const std::array product_nanoseconds{0.5 / lanes, 0.8 / lanes, 0.4, 0.6, 1.6};
+  const std::array product_nanoseconds{0.5 / lanes, 1 / lanes, 0.5, 0.8, 2.0};
   const Extents& taps = (has_smaller_a(problem) ? problem.a : problem.b).extents;
   const Extents& source = (has_smaller_a(problem) ? problem.b : problem.a).extents;
   const auto rows = static_cast<double>(problem.output[0] * problem.output[1]);

@@ -54,7 +54,7 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& /*device*/) {
   const auto [least, most] = std::minmax(problem.a.extents[2], problem.b.extents[2]);
   const double shorter = static_cast<double>(least) / 2;
   const double nanoseconds =
-      std::min({0.7 * shorter, 4.2 * std::sqrt(shorter), 80 * std::pow(shorter, 0.125)});
+      std::min({0.7 * shorter, 5.2 * std::sqrt(shorter), 125 * std::pow(shorter, 0.125)});
   return {{{}, 1e-9 * nanoseconds * static_cast<double>(most) / 2}};
 }
 
