@@ -37,7 +37,7 @@ ConstView Stage::readable(const ConstView& view, Stream stream) {
 ConstView Stage::copied(const ConstView& view, Stream stream) {
   if (view.address().base == buffer_.address.base) return view;
   if (view.memory() != Memory::host && !is_here(view)) return copied(copy_to(view), stream);
-  const View dense = buffer_for(view);
+  View dense = buffer_for(view);
   if (is_here(view) && view.type() == dense.type()) {
     enqueue_copy(view, dense, stream);
   } else if (device_.memory == Memory::host) {

@@ -47,10 +47,12 @@ class OnTarget : public testing::TestWithParam<Target> {
 
 }  // namespace faltung::test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments name types.
 #define FALTUNG_EXACT_SUITE_OF(Suite, Fixture, serves)                                         \
-  using Suite = Fixture;                                                                       \
+  class Suite : public Fixture {};                                                             \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(targets(serves)), [](const auto& each) { \
     return as_test_name(each.param.device + "_" + each.param.method);                          \
   })
 
 #define FALTUNG_EXACT_SUITE(Suite, serves) FALTUNG_EXACT_SUITE_OF(Suite, OnTarget, serves)
+// NOLINTEND(bugprone-macro-parentheses)

@@ -15,7 +15,7 @@ using Prepare = decltype(Operation::prepare);
 
 /// `call` takes the input, perhaps the output, and the stream.
 template <class Call>
-Runner either_form(Call call) {
+Runner either_form(const Call& call) {
   return [call](const ConstView& input, const View* out, Stream stream) -> std::optional<Array> {
     if (out == nullptr) return call(stream, input);
     call(stream, input, *out);
