@@ -6,6 +6,8 @@
 #include "convolve/accumulator.hpp"
 #include "convolve/search.hpp"
 #include "core/embedded_files.hpp"
+#include "exact/range.hpp"
+#include "exact/search.hpp"
 #include "fft/cufft/fixups.hpp"
 #include "fft/solver.hpp"
 #include "masks/gpu/confusion.hpp"
@@ -27,6 +29,18 @@ void add_mask_programs(const Accelerator& device, const Address& unused) {
   (void)device.make_kernel({.entry = "mask_distance",
                             .threads = 256,
                             .types = {{"REAL", ElementType::float32}, {"STEPS", ElementType::uint16}}});
+}
+
+void add_exact_programs(const Accelerator& device, const Address& unused) {
+  const ConstView terms(unused, ElementType::uint64, {1 << 20});
+  (void)exact::Scanner(device).scan(terms, {});
+  for (const exact::Reduction& reduction :
+       {exact::reduce(terms, terms, {.modulus = 1'000'000'007}), exact::reduce_product(terms, terms)}) {
+    for (const exact::Solver* solver : exact::solvers_of(device)) {
+      const auto candidates = exact::enumerate(reduction.task.problem, device, solver->method);
+      if (!candidates.empty()) (void)exact::build(candidates.front(), reduction.task.problem, device);
+    }
+  }
 }
 
 /// One for each file of kernels/entry, as the planner would choose it for a large image.
@@ -56,6 +70,7 @@ std::map<std::string, ProgramSource> typical_programs() {
   launch_convert(device, ConstView(unused, ElementType::int16, {1000, 1000}, {2, 2000}),
                  View(unused, ElementType::float32, {1000, 1000}), {.scale = 2}, {});
   add_mask_programs(device, unused);
+  add_exact_programs(device, unused);
   (void)device.make_kernel({.entry = "rate",
                             .threads = 256,
                             .integers = {{"OPERATION", 0}, {"CHAINS", 12}, {"REPEATS", 8}},
