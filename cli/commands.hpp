@@ -13,7 +13,9 @@ void add_compare_command(CLI::App& program);
 void add_convert_command(CLI::App& program);
 void add_convolve_command(CLI::App& program);
 void add_devices_command(CLI::App& program);
+void add_exact_command(CLI::App& program);
 void add_fft_command(CLI::App& program);
+void add_multiply_command(CLI::App& program);
 void add_tune_command(CLI::App& program);
 
 }  // namespace faltung::cli

@@ -15,8 +15,10 @@
 #include "faltung/convolve.h"
 #include "faltung/device.h"
 #include "faltung/error.h"
+#include "faltung/exact.h"
 #include "faltung/fft.h"
 #include "faltung/masks.h"
+#include "faltung/multiply.h"
 #include "faltung/view.h"
 
 #ifdef __cplusplus

@@ -11,6 +11,7 @@ from faltung import _native
 from faltung._cache import clear_cache
 from faltung._convert import convert
 from faltung._convolve import ConvolutionPlan, convolve, correlate
+from faltung._exact import ExactPlan, convolve_exact, multiply
 from faltung._fft_plan import FftPlan
 from faltung._mask_operands import PackedMask
 from faltung._masks import compare, confusion_matrix, count_masks, pack_mask
@@ -22,6 +23,7 @@ __all__ = [
     "ConvolutionPlan",
     "Counts",
     "Device",
+    "ExactPlan",
     "FftPlan",
     "PackedMask",
     "Score",
@@ -30,10 +32,12 @@ __all__ = [
     "confusion_matrix",
     "convert",
     "convolve",
+    "convolve_exact",
     "correlate",
     "count_masks",
     "devices",
     "get_num_threads",
+    "multiply",
     "pack_mask",
     "set_num_threads",
 ]
@@ -41,7 +45,7 @@ __all__ = [
 __version__: str = _native.version()
 
 # So that help and tracebacks show the names that users import.
-for _public in (ConfusionMatrix, ConvolutionPlan, Counts, Device, FftPlan, PackedMask, Score):
+for _public in (ConfusionMatrix, ConvolutionPlan, Counts, Device, ExactPlan, FftPlan, PackedMask, Score):
     _public.__module__ = __name__
 
 

@@ -50,6 +50,20 @@ class FftOptions(NamedTuple):
     expected_runs: int
 
 
+class ExactOptions(NamedTuple):
+    mode: str
+    modulus: int | None
+    method: str
+    device: str
+    effort: str
+    expected_runs: int
+
+
+class MultiplyOptions(NamedTuple):
+    method: str
+    device: str
+
+
 class ConvertOptions(NamedTuple):
     scale: float
     offset: float

@@ -10,7 +10,9 @@
 #include "bindings.hpp"
 #include "faltung/convert.hpp"
 #include "faltung/convolve.hpp"
+#include "faltung/exact.hpp"
 #include "faltung/fft.hpp"
+#include "faltung/multiply.hpp"
 #include "shared_plan.hpp"
 
 namespace faltung::python {
@@ -68,6 +70,14 @@ FftOptions fft_options(nb::handle given) {
   return options;
 }
 
+ExactOptions exact_options(nb::handle given) {
+  ExactOptions options;
+  read(given, "mode", options.mode, {"full", "same", "valid", "cyclic", "negacyclic"});
+  read(given, "modulus", options.modulus);
+  read_planning(given, options);
+  return options;
+}
+
 template <class Plan>
 nb::class_<SharedPlan<Plan>> bind_plan(nb::module_& module, const char* name) {
   using Shared = SharedPlan<Plan>;
@@ -97,6 +107,24 @@ void run_adjoint(SharedPlan<ConvolutionPlan>& shared, const HeldView& result, co
              [&](ConvolutionPlan& plan, Stream stream) { plan.adjoint(result.view, out.view, stream); });
 }
 
+void run_with(SharedPlan<ExactPlan>& shared, const HeldView& a, const HeldView& b, const HeldView& out,
+              Queue& queue) {
+  shared.run(out.view, queue, [&](ExactPlan& plan, Stream stream) {
+    // The one event that the caller takes over is that of the run.
+    Stream without_event = stream;
+    without_event.done = nullptr;
+    plan.replace(b.view, without_event);
+    plan.run(a.view, out.view, stream);
+  });
+}
+
+void run_product(nb::handle given, const HeldView& a, const HeldView& b, const HeldView& out) {
+  MultiplyOptions options{.expected_runs = 1};
+  read(given, "method", options.method);
+  read(given, "device", options.device);
+  call_library([&] { MultiplyPlan(a.view, b.view, options).run(a.view, b.view, out.view); });
+}
+
 void run_conversion(nb::handle given, const HeldView& source, const HeldView& out, Queue& queue) {
   ConvertOptions options;
   read(given, "scale", options.scale);
@@ -120,6 +148,13 @@ void bind_plans(nb::module_& module) {
       .def("__init__", [](SharedPlan<FftPlan>* self, const HeldView& input, nb::handle options) {
         new (self) SharedPlan<FftPlan>(input.view, fft_options(options));
       });
+  bind_plan<ExactPlan>(module, "ExactPlan")
+      .def("__init__",
+           [](SharedPlan<ExactPlan>* self, const HeldView& a, const HeldView& b, nb::handle options) {
+             new (self) SharedPlan<ExactPlan>(a.view, b.view, exact_options(options));
+           })
+      .def("run_with", run_with);
+  module.def("multiply", run_product);
   module.def("convert", run_conversion);
 }
 

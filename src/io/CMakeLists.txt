@@ -4,4 +4,4 @@ find_package(BZip2 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(faltung_io STATIC ${sources})
-target_link_libraries(faltung_io PUBLIC faltung_internal PRIVATE PkgConfig::formats BZip2::BZip2)
+target_link_libraries(faltung_io PUBLIC faltung_internal PRIVATE PkgConfig::formats BZip2::BZip2 PkgConfig::gmp)

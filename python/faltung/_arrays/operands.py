@@ -3,6 +3,7 @@
 import functools
 import importlib
 import sys
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -82,8 +83,9 @@ def produce(
     out: Array | None = None,
     turns: Turns | None = None,
     order: tuple[int, ...] | None = None,
+    others: Sequence[Operand] = (),
 ) -> Array:
-    """Queues `call(source, result, queue)`, and returns the result: `out`, or a new array beside `source`."""
+    """Queues `call(source, *others, result, queue)`, and returns `out`, or a new array beside `source`."""
     kind = source.kind
     written = output(out, source)
     if written is None:
@@ -92,5 +94,5 @@ def produce(
         written = kind.wrap(new, "output")
     if written.shape != shape or written.dtype != dtype:
         raise ValueError(f"out is {written.shape} {written.dtype}; expected {shape} {dtype}")
-    kind.launch(call, (source,), written, turns)
+    kind.launch(call, (source, *others), written, turns)
     return kind.finish(written, out)

@@ -1,4 +1,7 @@
-"""Exact sums of integers, from floating-point convolutions whose errors are proved too small to matter."""
+"""Exact sums of integers, by `convolve_exact`.
+
+Small kernels are faster in floating point, where the errors are proved too small to matter.
+"""
 
 import math
 from typing import Any
@@ -8,6 +11,7 @@ import numpy as np
 from faltung._arithmetic import cast, type_of
 from faltung._arrays import Array
 from faltung._convert import convert
+from faltung.scipy._integer_sums import can_take, integer_sums
 from faltung.scipy._sums import Placement, Taps, sums
 
 FLOAT32_BITS = 24
@@ -15,8 +19,10 @@ FLOAT64_BITS = 53
 
 #: Every method keeps |error|_2 under this times |taps|_1 |extended image|_2 in float64.
 _ERROR_BOUND = 2e-14
-#: Beyond this many taps, a transform in float64 beats direct sums in float32.
+#: Beyond this many taps, a transform beats direct sums in float32.
 _MOST_FLOAT32_TAPS = 400
+#: One less than int64 holds, which leaves room for the rounding of a kernel's weight.
+_INTEGER_BITS = 62
 
 
 def exact_sums(image: Array, taps: Taps, placement: Placement, peak: int | None = None) -> Array:
@@ -29,17 +35,25 @@ def exact_sums(image: Array, taps: Taps, placement: Placement, peak: int | None 
     taps = taps.astype(np.int64)
     fill = (int(placement.fill or 0) + 2**63) % 2**64 - 2**63
     peak = max(peak_of(image) if peak is None else peak, abs(fill))
-    if _weight_of(taps) * peak < 2**FLOAT64_BITS:
-        return _small_sums(image, taps, placement.filled(fill), peak)
+    in_integers = taps.size > _MOST_FLOAT32_TAPS and can_take(image, taps)
+    bits = _INTEGER_BITS if in_integers else FLOAT64_BITS
 
-    width = (FLOAT64_BITS - taps.size.bit_length()) // 2
+    def sums_that_fit(samples: Array, weights: Taps, outside: int, largest: int) -> Array:
+        if in_integers:
+            return integer_sums(samples, weights, placement.filled(outside))
+        return _small_sums(samples, weights, placement.filled(outside), largest)
+
+    if _weight_of(taps) * peak < 2**bits:
+        return sums_that_fit(image, taps, fill, peak)
+
+    width = (bits - taps.size.bit_length()) // 2
     fills = _limbs(fill, peak, width)
     tap_limbs = _limbs(taps, peak_of(taps), width)
     total: Array = 0
     for i, samples in enumerate(_limbs(cast(image, np.int64), peak, width)):
         for j, weights in enumerate(tap_limbs):
             if (shift := (i + j) * width) < 64:
-                part = _small_sums(samples, weights, placement.filled(fills[i]), 2**width)
+                part = sums_that_fit(samples, weights, fills[i], 2**width)
                 total += cast(part, np.int64) << shift
     return total
 

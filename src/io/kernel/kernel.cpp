@@ -21,12 +21,9 @@ namespace {
 constexpr std::int64_t longest_table = power_of_two(26);
 
 /// Also from a pipe. Stops at the first sign that this is no text.
-std::string read_table_text(const std::string& path) {
+std::string read_table_text(const std::string& path, std::string_view expectation) {
   const std::unique_ptr<std::FILE, CloseStream> stream(std::fopen(path.c_str(), "rbe"));
-  if (!stream) {
-    reject("cannot open: {}; a kernel is a file, gaussian:S, disk:R, box:N, or a table in brackets",
-           std::strerror(errno));
-  }
+  if (!stream) reject("cannot open: {}; {}", std::strerror(errno), expectation);
   std::string text;
   std::string chunk(1 << 16, '\0');
   while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), stream.get())) {
@@ -94,6 +91,14 @@ Array fitted(const Array& taps, std::size_t rank) {
   return result;
 }
 
+bool is_typed_table(const std::string& argument) {
+  std::error_code ignored;
+  return !std::filesystem::exists(argument, ignored) && argument.find('[') != std::string::npos &&
+         !std::isalpha(static_cast<unsigned char>(argument.back()));
+}
+
+}  // namespace
+
 bool is_image_file(const std::string& path) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return false;
@@ -101,7 +106,13 @@ bool is_image_file(const std::string& path) {
   return (named && named != Format::raw) || naming(path, [&] { return format_of_contents(path); });
 }
 
-}  // namespace
+Array read_integer_table(const std::string& argument) {
+  if (is_typed_table(argument))
+    return naming(excerpt(argument), [&] { return parse_integer_table(argument); });
+  return naming(argument, [&] {
+    return parse_integer_table(read_table_text(argument, "an operand is a file, or a table in brackets"));
+  });
+}
 
 Array read_kernel(const std::string& argument, std::size_t rank) {
   if (is_image_file(argument)) {
@@ -110,13 +121,12 @@ Array read_kernel(const std::string& argument, std::size_t rank) {
   }
   std::error_code ignored;
   const bool is_file = std::filesystem::exists(argument, ignored);
-  const bool is_table =
-      argument.find('[') != std::string::npos && !std::isalpha(static_cast<unsigned char>(argument.back()));
-  if (!is_file && is_table)
+  if (is_typed_table(argument))
     return naming(excerpt(argument), [&] { return fitted(parse_table(argument), rank); });
   return naming(argument, [&] {
     const std::optional<Array> built_in = is_file ? std::nullopt : built_in_kernel(argument, rank);
-    return built_in ? *built_in : fitted(parse_table(read_table_text(argument)), rank);
+    const char* const expectation = "a kernel is a file, gaussian:S, disk:R, box:N, or a table in brackets";
+    return built_in ? *built_in : fitted(parse_table(read_table_text(argument, expectation)), rank);
   });
 }
 

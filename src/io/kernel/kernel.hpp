@@ -18,4 +18,13 @@ namespace faltung::io {
 /// A float64 or complex128 array of one to three axes. docs/files.md lists the forms.
 [[nodiscard]] Array parse_table(std::string_view text);
 
+/// The same as int64 or uint64, digit for digit.
+[[nodiscard]] Array parse_integer_table(std::string_view text);
+
+/// Such a table in a file or in brackets.
+[[nodiscard]] Array read_integer_table(const std::string& argument);
+
+/// Going by its name or its first bytes.
+[[nodiscard]] bool is_image_file(const std::string& path);
+
 }  // namespace faltung::io

@@ -96,9 +96,7 @@ std::optional<double> factor_above(Lines lines) {
   return has_number ? leading_factor(text) : std::nullopt;
 }
 
-}  // namespace
-
-Array parse_table(std::string_view text) {
+Table table_in(std::string_view text) {
   const std::string plain = plain_text(text);
   const std::vector<Line> lines = lines_of(plain);
   Lines body = lines;
@@ -117,11 +115,21 @@ Array parse_table(std::string_view text) {
   if (body.empty())
     reject("no line is a row of numbers; line {} is '{}'", titles.back().number, excerpt(titles.back().text));
 
-  const Table table =
-      opens_brackets(body.front().text) ? parse_bracketed(body) : parse_delimited(body, titles);
+  Table table = opens_brackets(body.front().text) ? parse_bracketed(body) : parse_delimited(body, titles);
+  table.factor *= factor;
+  return table;
+}
+
+}  // namespace
+
+Array parse_table(std::string_view text) {
+  const Table table = table_in(text);
   Array taps(ElementType::float64, table.shape);
-  std::ranges::transform(table.values, taps.data<double>(), [&](double value) { return factor * value; });
+  std::ranges::transform(table.values, taps.data<double>(),
+                         [&](const Cell& cell) { return table.factor * cell.value; });
   return taps;
 }
+
+Array parse_integer_table(std::string_view text) { return integers_of(table_in(text)); }
 
 }  // namespace faltung::io

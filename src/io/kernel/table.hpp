@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "faltung/view.hpp"
+#include "faltung/array.hpp"
 
 namespace faltung::io::table {
 
@@ -20,16 +20,28 @@ struct Line {
 
 using Lines = std::span<const Line>;
 
+struct Cell {
+  double value = 0;
+  std::optional<std::uint64_t> magnitude;  ///< From the digits themselves, if they spell an integer.
+  std::size_t line = 0;
+};
+
 struct Table {
   Shape shape;
-  std::vector<double> values;
+  std::vector<Cell> values;
+  double factor = 1;  ///< Of all values.
 };
 
 /// A decimal number, a fraction of two, True or False. NaN and infinities count.
 [[nodiscard]] std::optional<double> value_of(std::string_view cell);
 
 /// Refuses anything but a finite number.
-[[nodiscard]] double finite_value_of(std::string_view cell, std::size_t line);
+[[nodiscard]] Cell finite_value_of(std::string_view cell, std::size_t line);
+
+[[nodiscard]] std::optional<std::uint64_t> magnitude_of(std::string_view cell);
+
+/// As int64 if any cell is negative, and else as uint64. Refuses a cell that is no such integer.
+[[nodiscard]] Array integers_of(const Table& table);
 
 /// The factor in "1/16 *", "(1/16) x" or "k = 1/16"; 1 where nothing stands after the name.
 [[nodiscard]] std::optional<double> leading_factor(std::string_view text);

@@ -127,7 +127,7 @@ class Parser {
   }
 
   Table row(bool ends_at_break) {
-    std::vector<double> values;
+    std::vector<Cell> values;
     std::size_t commas = 0;
     bool awaits_value = false;
     for (; peek().text != "]" && peek().text != ";" && !(ends_at_break && peek().text == "\n"); ++next_) {
@@ -229,7 +229,7 @@ Table parse_bracketed(Lines lines) {
   if (!trailing)
     reject("'{}' after the brackets is not understood; expected nothing, or a factor such as / 16",
            excerpt(parser.rest()));
-  for (double& value : table.values) value *= *leading * *trailing;
+  table.factor = *leading * *trailing;
   // The outermost pile is ours, and one row is 1D however it is written.
   if (table.shape.front() == 1) table.shape.erase(table.shape.begin());
   if (table.shape.size() == 2 && table.shape.front() == 1) table.shape.erase(table.shape.begin());

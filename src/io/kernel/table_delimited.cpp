@@ -136,7 +136,7 @@ void check_foreign_mark(const std::vector<Row>& rows, char mark, char expected) 
   }
 }
 
-double tap_of(std::string_view cell, std::size_t line, char separator) {
+Cell tap_of(std::string_view cell, std::size_t line, char separator) {
   if (separator == ',' && cell.size() > 1 && cell[0] == '0' &&
       cell.find_first_not_of(digits) == std::string_view::npos) {
     reject(

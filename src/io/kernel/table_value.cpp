@@ -27,7 +27,7 @@ std::optional<double> value_of(std::string_view cell) {
   return *numerator / *denominator;
 }
 
-double finite_value_of(std::string_view cell, std::size_t line) {
+Cell finite_value_of(std::string_view cell, std::size_t line) {
   if (cell.empty()) reject("line {} has an empty cell; write 0 for a zero tap", line);
   if (cell == "...")
     reject("line {}: '...' stands for values that were left out; save the array in full", line);
@@ -35,7 +35,7 @@ double finite_value_of(std::string_view cell, std::size_t line) {
   if (!value) reject("line {}: '{}' is not a number; start a comment with #", line, excerpt(cell));
   if (!std::isfinite(*value))
     reject("line {}: '{}' is not finite; a kernel's taps must be", line, excerpt(cell));
-  return *value;
+  return {*value, magnitude_of(cell), line};
 }
 
 std::optional<double> leading_factor(std::string_view text) {

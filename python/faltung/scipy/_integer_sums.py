@@ -1,0 +1,58 @@
+"""SciPy's placements, boundaries and numbers of axes, on top of `convolve_exact`."""
+
+import math
+
+import numpy as np
+
+from faltung._arithmetic import along, cast
+from faltung._arrays import Array
+from faltung._boundary import margins, source_indices
+from faltung._exact import convolve_exact
+from faltung.scipy._sums import Placement, Taps
+
+_MOST_ENGINE_AXES = 3
+#: The engine transforms an image whole, in many times its memory. Floating point works in tiles.
+_MOST_TERMS = 1 << 27
+
+
+def can_take(image: Array, taps: Taps) -> bool:
+    terms = math.prod(n + 3 * (k - 1) for n, k in zip(image.shape, taps.shape, strict=True))
+    return 0 not in image.shape and terms <= _MOST_TERMS
+
+
+def integer_sums(image: Array, taps: Taps, placement: Placement) -> Array:
+    """Convolves into int64, which must hold the sums."""
+    is_plain = placement.boundary == "constant" and not placement.fill
+    if is_plain and placement.mode != "valid" and taps.ndim <= _MOST_ENGINE_AXES:
+        full = convolve_exact(image, taps)
+        if placement.mode == "full":
+            return full
+        return full[tuple(slice(c, c + n) for c, n in zip(placement.centres, image.shape, strict=True))]
+    for axis in range(taps.ndim):
+        image = _extended(image, axis, taps.shape[axis], placement)
+    return _valid_sums(image, taps)
+
+
+def _extended(image: Array, axis: int, taps: int, placement: Placement) -> Array:
+    before, after = margins(placement.mode, taps, placement.centres[axis])
+    if before == after == 0:
+        return image
+    extent = image.shape[axis]
+    indices = source_indices(-before, extent + after, extent, placement.boundary)
+    extended = cast(image, np.int64)[along(axis, indices)]
+    if placement.boundary == "constant":
+        for outside in (slice(before), slice(before + extent, None)):
+            extended[along(axis, outside)] = placement.fill or 0
+    return extended
+
+
+def _valid_sums(image: Array, taps: Taps) -> Array:
+    if taps.ndim <= _MOST_ENGINE_AXES:
+        return convolve_exact(image, taps, mode="valid")
+    # The first two axes become one, on which the kernel's slices lie as far apart as the image's.
+    outer, inner, *rest = image.shape
+    spread = np.zeros((taps.shape[0], inner, *taps.shape[2:]), taps.dtype)
+    spread[:, : taps.shape[1]] = taps
+    merged = spread.reshape(-1, *taps.shape[2:])[: (taps.shape[0] - 1) * inner + taps.shape[1]]
+    rows = np.arange(outer - taps.shape[0] + 1)[:, None] * inner + np.arange(inner - taps.shape[1] + 1)
+    return _valid_sums(image.reshape(-1, *rest), merged)[rows]
