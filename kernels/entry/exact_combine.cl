@@ -155,7 +155,8 @@ KERNEL faltung_exact_combine(GLOBAL const uint* RESTRICT narrow, GLOBAL const ul
     ulong upper[3];
     sum_at(upper, lines, &plan, 2 * index + 1);
     words[0] += upper[0] << 32;
-    extra[index] = words[1] + (upper[0] >> 32 | upper[1] << 32) + (words[0] < upper[0] << 32);
+    // In this order no funnel shift is formed, which Oclgrind cannot run.
+    extra[index] = (upper[0] >> 32) + words[1] + (words[0] < upper[0] << 32) + (upper[1] << 32);
   }
   const ulong sign = (ulong)((long)words[0] >> 63);
   if (RESULT == INTEGERS && (words[1] != sign || words[2] != sign)) atomic_or((GLOBAL uint*)extra, 1);

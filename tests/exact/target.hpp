@@ -17,6 +17,10 @@ using enum ElementType;
 struct Target {
   std::string device;
   std::string method;
+
+  friend std::ostream& operator<<(std::ostream& stream, const Target& target) {
+    return stream << target.method << " on " << target.device;
+  }
 };
 
 enum class Serves { convolutions, products };
