@@ -26,7 +26,11 @@ TEST_P(Products, BalancedAndUnbalancedEqualGmps) {
 
 // (2^n - 1)(2^n + 1) is all ones, and 2^n - 1 over 3, plus one, times 3 carries from end to end.
 TEST_P(Products, CarriesRunTheWholeLength) {
-  for (const std::int64_t size : {63, compiles_slowly() || method() == "direct" ? 575 : 70'000}) {
+  std::vector<std::int64_t> sizes{63};
+  // A device's transforms share their carries, so where a length is dear, one of them takes the long ones.
+  if (!compiles_slowly() || method() == "ntt")
+    sizes.push_back(compiles_slowly() || method() == "direct" ? 575 : 70'000);
+  for (const std::int64_t size : sizes) {
     Words ends(size + 1);
     ends.front() = ends.back() = 1;
     EXPECT_TRUE(multiplies(Words(size, all_ones), ends));
