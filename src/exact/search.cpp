@@ -21,6 +21,7 @@ std::vector<const Solver*> solvers_of(const Device& device) {
       &gpu_direct_solver,
       &gpu_ntt_solver,
       &gpu_galois_solver,
+      &gpu_nussbaumer_solver,
   };
 }
 
