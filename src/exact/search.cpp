@@ -15,6 +15,8 @@ std::vector<const Solver*> solvers_of(const Device& device) {
     return {
         &gmp_solver,
         &cpu_direct_solver,
+        &cpu_ntt_solver,
+        &cpu_galois_solver,
     };
   }
   return {

@@ -1,0 +1,183 @@
+#include "ntt/cpu/columns.hpp"
+
+#include <cstring>
+
+#include "runtime/cpu/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ntt/cpu/columns.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "ntt/cpu/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace faltung::ntt::HWY_NAMESPACE {
+namespace {
+
+/// The steps of kernels/thread/winograd.cl, on vectors.
+template <class Lanes>
+struct Winograd {
+  using Vector = typename Lanes::Vector;
+
+  Lanes field;
+  const typename Lanes::Constant* factors;
+
+  HWY_INLINE void three(Vector& zero, Vector& one, Vector& two) const {
+    const Vector sum = field.plus(one, two);
+    const Vector odd = field.times(field.minus(one, two), factors[1]);
+    zero = field.plus(zero, sum);
+    const Vector even = field.plus(zero, field.times(sum, factors[0]));
+    one = field.plus(even, odd);
+    two = field.minus(even, odd);
+  }
+
+  template <int Points>
+  HWY_INLINE void correlate(Vector* u, int first) const {
+    const Vector total = field.plus(field.plus(u[0], u[1]), u[2]);
+    const Vector a = field.minus(u[0], u[2]);
+    const Vector b = field.minus(u[1], u[2]);
+    const Vector common = field.times(field.plus(a, b), factors[first + 1]);
+    u[0] = field.plus(common, field.times(a, factors[first + 2]));
+    u[1] = field.plus(common, field.times(b, factors[first + 3]));
+    u[2] = field.minus(hn::Zero(typename Lanes::Tag()), field.plus(u[0], u[1]));
+    if constexpr (Points == 7) {
+      const Vector mean = field.times(total, factors[first]);
+      FALTUNG_UNROLL for (int i = 0; i < 3; ++i) u[i] = field.plus(u[i], mean);
+    }
+  }
+
+  template <int Points>
+  HWY_INLINE void seven_or_nine(Vector* x) const {
+    constexpr int units[3] = {1, Points == 7 ? 2 : 4, Points == 7 ? 4 : 7};
+    Vector sums[3];
+    Vector differences[3];
+    FALTUNG_UNROLL for (int i = 0; i < 3; ++i) {
+      sums[i] = field.plus(x[units[i]], x[Points - units[i]]);
+      differences[i] = field.minus(x[units[i]], x[Points - units[i]]);
+    }
+    Vector for_ahead = x[Points == 9 ? 3 : 0];
+    Vector for_behind = x[Points == 9 ? 6 : 0];
+    if constexpr (Points == 9) {
+      three(x[0], for_ahead, for_behind);
+      x[3] = field.plus(field.plus(x[1], x[4]), x[7]);
+      x[6] = field.plus(field.plus(x[8], x[5]), x[2]);
+      three(x[0], x[3], x[6]);
+    } else {
+      x[0] = field.plus(field.plus(x[0], sums[0]), field.plus(sums[1], sums[2]));
+    }
+    correlate<Points>(sums, 2);
+    correlate<Points>(differences, 6);
+    FALTUNG_UNROLL for (int i = 0; i < 3; ++i) {
+      x[units[i]] = field.plus(for_ahead, field.plus(sums[i], differences[i]));
+      x[Points - units[i]] = field.plus(for_behind, field.minus(sums[i], differences[i]));
+    }
+  }
+};
+
+/// A copy of some columns. Rows of a line lie a power of two apart, where they would evict each other.
+template <class Lanes>
+class Strip {
+  using Element = typename Lanes::Element;
+  using Tag = typename Lanes::Tag;
+  static constexpr std::int64_t lanes = hn::MaxLanes(Tag());
+
+ public:
+  Strip(const Columns& columns, void* line, std::int64_t strip)
+      : columns_(columns), first_(strip * columns.width()), line_(static_cast<Element*>(line) + first_) {}
+
+  void transform(const typename Lanes::Constant* factors) {
+    const std::int64_t odd = columns_.shape.odd;
+    const bool is_forward = columns_.direction == Direction::forward;
+    const std::size_t bytes = columns_.width() * sizeof(Element);
+    if (is_forward) move_in_order<Direction::forward>();
+    for (std::int64_t row = 0; row < odd && !is_forward; ++row) std::memcpy(rows_[row], in_line(row), bytes);
+    if (odd == 3) dft<3>(factors);
+    if (odd == 7) dft<7>(factors);
+    if (odd == 9) dft<9>(factors);
+    for (std::int64_t row = 0; row < odd && is_forward; ++row) std::memcpy(in_line(row), rows_[row], bytes);
+    if (!is_forward) move_in_order<Direction::inverse>();
+  }
+
+ private:
+  [[nodiscard]] Element* in_line(std::int64_t row) const { return line_ + row * columns_.shape.row_length; }
+
+  /// Between the line and the order of the powers of u. Where v^leaves is -1, every other row changes sign.
+  template <Direction Way>
+  HWY_NOINLINE void move_in_order() {
+    const Lanes field(columns_.prime);
+    const LineShape shape = columns_.shape;
+    const std::int64_t width = columns_.width();
+    for (std::int64_t row = 0; row < shape.odd; ++row) {
+      const bool changes_sign = is_mersenne(columns_.prime) && row % 2 == 1;
+      Element* const line = in_line(row);
+      std::int64_t power = (first_ + row * shape.row_length) / shape.leaf % shape.odd;
+      for (std::int64_t at = 0; at < width; at += lanes) {
+        Element* const own = rows_[power] + at;
+        auto x = hn::Load(Tag(), Way == Direction::forward ? line + at : own);
+        if (changes_sign) x = field.minus(hn::Zero(Tag()), x);
+        hn::Store(x, Tag(), Way == Direction::forward ? own : line + at);
+        power += ((at + lanes) & (shape.leaf - 1)) == 0 ? 1 : 0;
+        power = power == shape.odd ? 0 : power;
+      }
+    }
+  }
+
+  template <int Points>
+  HWY_NOINLINE void dft(const typename Lanes::Constant* factors) {
+    const Winograd<Lanes> steps{Lanes(columns_.prime), factors};
+    for (std::int64_t at = 0, width = columns_.width(); at < width; at += lanes) {
+      typename Lanes::Vector x[Points];
+      FALTUNG_UNROLL for (int k = 0; k < Points; ++k) x[k] =
+          steps.field.settled(hn::Load(Tag(), rows_[k] + at));
+      if constexpr (Points == 3) {
+        steps.three(x[0], x[1], x[2]);
+      } else {
+        steps.template seven_or_nine<Points>(x);
+      }
+      FALTUNG_UNROLL for (int k = 0; k < Points; ++k) hn::Store(x[k], Tag(), rows_[k] + at);
+    }
+  }
+
+  HWY_ALIGN Element rows_[9][Columns::widest_strip];
+  const Columns& columns_;
+  std::int64_t first_;
+  Element* line_;
+};
+
+}  // namespace
+
+void transform_strip(const Columns& columns, void* line, std::int64_t strip) {
+  if (columns.prime == mersenne_61) {
+    Strip<LongLanes>(columns, line, strip).transform(columns.long_factors.data());
+  } else {
+    Strip<WordLanes>(columns, line, strip).transform(columns.word_factors.data());
+  }
+}
+
+}  // namespace faltung::ntt::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace faltung::ntt {
+
+HWY_EXPORT(transform_strip);
+
+Columns::Columns(std::uint64_t prime, const LineShape& shape, Direction direction)
+    : prime(prime), shape(shape), direction(direction) {
+  if (shape.odd == 1) return;
+  const Ring field{prime};
+  const std::uint64_t root = field.root_of_unity(shape.odd);
+  long_factors =
+      winograd_factors(field, shape.odd, direction == Direction::forward ? root : field.inverse(root));
+  if (prime == mersenne_61) return;
+  std::ranges::transform(long_factors, word_factors.begin(),
+                         [&](std::uint64_t value) { return Factor::of(value, prime); });
+}
+
+void Columns::transform(void* line, std::int64_t strip) const {
+  HWY_DYNAMIC_DISPATCH(transform_strip)(*this, line, strip);
+}
+
+}  // namespace faltung::ntt
+#endif
