@@ -21,7 +21,7 @@ class Convolver final : public LineConvolver {
   Convolver(const NussbaumerLines& lines, const Accelerator& device)
       : line_{.bits = lines.bits, .is_cyclic = true},
         steps_(Split(lines.bits).ring_bits, 2 * lines.length(), 2 * lines.length(), device),
-        spectrum_(device.allocate(2 * lines.length() * word_bytes)) {
+        spectrum_(device.allocate(2 * lines.line_bytes())) {
     for (const std::uint64_t modulus : lines.moduli)
       held_.push_back({OddModulus(modulus), device.allocate(spectrum_.bytes)});
   }
@@ -65,11 +65,10 @@ std::optional<std::string> objection(const Problem& problem, const Device& devic
   if (device.limits.group_size < least_group)
     return fmt::format("it needs groups of {} threads", least_group);
   const NussbaumerLines lines(problem);
-  const std::int64_t line_bytes = lines.length() * word_bytes;
   // For each modulus two lines and a spectrum, and two spectra to work in.
-  const std::int64_t bytes = (4 * lines.count() + 4) * line_bytes;
+  const std::int64_t bytes = (4 * lines.count() + 4) * lines.line_bytes();
   if (bytes > device.info.memory_bytes ||
-      std::max<std::int64_t>(lines.count(), 2) * line_bytes > device.limits.allocation_bytes)
+      std::max<std::int64_t>(lines.count(), 2) * lines.line_bytes() > device.limits.allocation_bytes)
     return fmt::format("its {} MiB of working memory do not fit the device", bytes >> 20);
   return std::nullopt;
 }

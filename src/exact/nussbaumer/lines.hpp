@@ -12,6 +12,7 @@ struct NussbaumerLines {
   explicit NussbaumerLines(const Problem& problem);
 
   [[nodiscard]] std::int64_t length() const { return std::int64_t{1} << bits; }
+  [[nodiscard]] std::int64_t line_bytes() const { return length() * std::int64_t{sizeof(std::uint32_t)}; }
   [[nodiscard]] std::int64_t count() const { return std::ssize(moduli); }
 
   int bits;

@@ -60,7 +60,8 @@ std::int64_t CpuConvolver::scratch_bytes() const { return spectra_bytes_ + scrat
 
 double CpuConvolver::seconds(int bits, int cores) {
   const Grid grid(bits);
-  return 3 * grid.columns.elapsed_seconds(cores) + grid.rows.elapsed_seconds(cores) +
+  constexpr double fixed_seconds = 4e-6;
+  return fixed_seconds + 3 * grid.columns.elapsed_seconds(cores) + grid.rows.elapsed_seconds(cores) +
          grid.products.elapsed_seconds(cores);
 }
 

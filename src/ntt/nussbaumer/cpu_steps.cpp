@@ -4,7 +4,7 @@
 
 #include "ntt/nussbaumer/cpu_steps.hpp"
 
-#include <utility>
+#include <algorithm>
 
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/cpu/targets.hpp"
@@ -14,13 +14,11 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "ntt/nussbaumer/cpu_vectors-inl.hpp"
+#include "ntt/nussbaumer/cpu_short_products-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace faltung::ntt::nussbaumer::HWY_NAMESPACE {
 namespace {
-
-constexpr std::int64_t run = 8;  ///< The products that are summed before a reduction.
 
 /// u + w v and u - w v for the halves u and v of a block, where w rotates by `shift` words of `words`. Going
 /// downwards, only what wraps around has to be set aside.
@@ -91,36 +89,6 @@ void inverse_block(const Polynomials& block, std::int64_t root, OddModulus modul
 
 // From here on a term is a vector.
 
-/// a b / 2^32.
-template <std::int64_t ring>
-HWY_NOINLINE void schoolbook(std::uint32_t* a, const std::uint32_t* b, OddModulus odd) {
-  const Vector modulus = hn::Set(Words(), odd.value);
-  const Vector inverse = hn::Set(Words(), odd.inverse);
-  std::array<std::array<Factor, ring>, 2> left;
-  std::array<std::array<Factor, 2 * ring>, 2> right;  // From term -ring on.
-  for (std::int64_t i = 0; i < ring; ++i) {
-    left[0][i] = centred(load(a + i * lanes), modulus);
-    left[1][i] = odd_lanes(left[0][i]);
-    right[0][ring + i] = centred(load(b + i * lanes), modulus);
-    right[1][ring + i] = odd_lanes(right[0][ring + i]);
-    right[0][i] = hn::Neg(right[0][ring + i]);
-    right[1][i] = hn::Neg(right[1][ring + i]);
-  }
-  for (std::int64_t first = 0; first < ring; first += run) {
-    const auto dot = [&](int parity, std::int64_t term) HWY_ATTR {
-      Wide total = hn::MulEven(left[parity][first], right[parity][ring + term - first]);
-      FALTUNG_UNROLL for (std::int64_t j = 1; j < run; ++j) {
-        total = hn::Add(total, hn::MulEven(left[parity][first + j], right[parity][ring + term - first - j]));
-      }
-      return total;
-    };
-    for (std::int64_t i = 0; i < ring; ++i) {
-      const Vector part = reduced({dot(0, i), dot(1, i)}, modulus, inverse);
-      store(first == 0 ? part : sum(part, load(a + i * lanes), modulus), a + i * lanes);
-    }
-  }
-}
-
 void negacyclic(std::uint32_t* a, const std::uint32_t* b, int bits, OddModulus odd, std::uint32_t* scratch);
 
 /// Transforms both blocks, multiplies them, and transforms `a` back.
@@ -166,17 +134,22 @@ void collect(const Polynomials spectrum, std::uint32_t* line, OddModulus odd) {
 
 /// Replaces `a` with a b 2^gain_bits(bits).
 void negacyclic(std::uint32_t* a, const std::uint32_t* b, int bits, OddModulus odd, std::uint32_t* scratch) {
-  if (bits < cpu_schoolbook_bits) return schoolbook<run>(a, b, odd);
   if (bits == cpu_schoolbook_bits) return schoolbook<2 * run>(a, b, odd);
   const Split split(bits);
-  const std::int64_t pitch = (split.ring() + 1) * lanes;  // Spreads the polynomials over the cache's sets.
+  const std::int64_t pitch = pitch_of(split.ring());
   const Polynomials left{scratch, pitch, split.count(), split.ring()};
   const Polynomials right{left[left.count], pitch, split.count(), split.ring()};
   deal(a, left);
   deal(b, right);
-  for (const int which : {0, 1})
-    convolve_blocks(half(left, which), half(right, which), root_of_half(left, 0, which), odd,
-                    right[right.count]);
+  if (left.ring > run) {
+    for (const int which : {0, 1})
+      convolve_blocks(half(left, which), half(right, which), root_of_half(left, 0, which), odd,
+                      right[right.count]);
+  } else if (left.count == run) {
+    convolve_short_halves<run>(left.first, right.first, odd);
+  } else {
+    convolve_short_halves<2 * run>(left.first, right.first, odd);
+  }
   collect(left, a, odd);
 }
 
@@ -268,7 +241,10 @@ void add(const std::uint32_t* a, const std::uint32_t* b, std::int64_t words, Odd
   HWY_DYNAMIC_DISPATCH(add_vectors)(a, b, words, modulus, sums);
 }
 
-double level_seconds() { return 10 / cpu_device().rates.float32_fmas; }
+double level_seconds() {
+  // Measured with eight lanes. Wider vectors gain little, since most levels wait for a cache.
+  return 0.11e-9 * std::clamp(48e9 / cpu_device().rates.float32_fmas, 1.0, 6.0);
+}
 
 double multiply_seconds(int ring_bits) {
   if (ring_bits <= cpu_schoolbook_bits) return static_cast<double>(power_of_two(ring_bits)) * level_seconds();
