@@ -17,6 +17,7 @@ std::vector<const Solver*> solvers_of(const Device& device) {
         &cpu_direct_solver,
         &cpu_ntt_solver,
         &cpu_galois_solver,
+        &cpu_nussbaumer_solver,
     };
   }
   return {
