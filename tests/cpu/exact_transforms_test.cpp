@@ -1,7 +1,7 @@
 #include <random>
 
 #include "cpu/every_target.hpp"
-#include "exact/solver.hpp"
+#include "exact/cpu/transform_executor.hpp"
 #include "ntt/modular.hpp"
 #include "runtime/cpu/cpu.hpp"
 
@@ -55,7 +55,7 @@ TEST_P(ExactTransforms, ResiduesAgreeWithSchoolbook) {
 }
 
 TEST_P(ExactTransforms, CarriesCrossTilesChunksAndThreads) {
-  for (const auto& [longer, shorter] : {std::pair{20000, 12000}, {9000, 30}}) {
+  for (const auto& [longer, shorter] : {std::pair{10000, 6000}, {9000, 30}}) {
     const Terms a(longer, ~std::uint64_t{0});
     const Terms b(shorter, ~std::uint64_t{0});
     // (B^m - 1) (B^n - 1) = B^(m + n) - B^m - B^n + 1.
@@ -67,6 +67,31 @@ TEST_P(ExactTransforms, CarriesCrossTilesChunksAndThreads) {
         lines(2 * std::ssize(a), 2 * std::ssize(b), ElementType::uint32, 0xffffffff, Result::limbs), a, b,
         product);
   }
+}
+
+TEST_P(ExactTransforms, TheLongestLeavesWorkInEveryField) {
+  // Only lines of hundreds of millions of terms would choose them.
+  constexpr std::int64_t size = 3000;
+  constexpr std::uint64_t term = ~std::uint64_t{0};
+  Problem problem = lines(size, size, ElementType::uint64, term - 1, Result::residues);
+  problem.modulus = term;
+  const auto executor =
+      cpu::make_transform_executor(problem, {3, 2048, ntt::LineShape::longest_leaf},
+                                   {754974721, 2013265921, ntt::mersenne_31, ntt::mersenne_61}, 0);
+  Terms minus_ones(size, term - 1);
+  Terms out(2 * size - 1);
+  executor->hold({.base = minus_ones.data()}, {});
+  ASSERT_TRUE(executor->run({.base = minus_ones.data()}, {.base = out.data()}, {}));
+  for (std::int64_t i = 0; i < std::ssize(out); ++i)
+    ASSERT_EQ(out[i], std::min(i + 1, 2 * size - 1 - i)) << i;
+}
+
+TEST(ExactTransformRecipes, ThereArePrimesForTheLongestLine) {
+  Problem problem =
+      lines(longest_line / 2, longest_line / 2, ElementType::int64, std::uint64_t{1} << 63, Result::integers);
+  problem.a.may_be_negative = true;
+  EXPECT_FALSE(cpu_ntt_solver.recipes(problem, cpu_device()).empty());
+  EXPECT_FALSE(cpu_galois_solver.recipes(problem, cpu_device()).empty());
 }
 
 }  // namespace

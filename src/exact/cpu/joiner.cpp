@@ -8,6 +8,22 @@ namespace faltung::exact::cpu {
 
 using ntt::Uint128;
 
+namespace {
+
+/// Two sums, each below 2^94, make a limb. Returns what is left over.
+template <class Sum>
+std::uint64_t carry_through(std::int64_t count, std::uint64_t* limbs, Sum sum_at) {
+  std::uint64_t carry = 0;
+  for (std::int64_t i = 0; i < count; i += 2, ++limbs) {
+    const Uint128 pair = sum_at(i) + (sum_at(i + 1) << 32);
+    *limbs = static_cast<std::uint64_t>(pair) + carry;
+    carry = static_cast<std::uint64_t>(pair >> 64) + (*limbs < carry ? 1 : 0);
+  }
+  return carry;
+}
+
+}  // namespace
+
 void add_carries(std::span<const Carry> carries, std::uint64_t* limbs) {
   for (Carry carry : carries) {
     for (; carry.value != 0; ++carry.limb)
@@ -98,10 +114,9 @@ void Joiner::find_digits(const Lines& lines, std::int64_t origin, std::int64_t f
     ntt::combine(moduli_[k], constants_[k], factors_[k], known.data(), count, own);
     known[k] = own;
     if (k % 2 == 1) {
-      const std::uint64_t radix = moduli_[k - 1];
-      for (std::int64_t i = 0; i < count; ++i) digits[k / 2][i] = small[k - 1][i] + radix * own[i];
+      ntt::pair_up(known[k - 1], own, moduli_[k - 1], count, digits[k / 2].data());
     } else if (k + 1 == factors_.size()) {
-      std::copy_n(own, count, digits[k / 2].begin());
+      ntt::pair_up(own, own, 0, count, digits[k / 2].data());
     }
   }
   if (long_factors_.empty()) return;
@@ -159,17 +174,16 @@ void Joiner::write_residues(const Digits& digits, std::int64_t count, std::uint6
 
 std::uint64_t Joiner::write_limbs(const Digits& digits, std::int64_t count, std::uint64_t* out) const {
   const std::size_t top = radices_.size() - 1;
-  const std::uint64_t radix = radices_[0];
-  const auto sum_at = [&](std::int64_t i) {
-    if (top == 1) return Uint128{digits[1][i]} * radix + digits[0][i];
+  if (top == 1) {
+    return carry_through(count, out, [&digits, radix = radices_[0]](std::int64_t i) {
+      return Uint128{digits[1][i]} * radix + digits[0][i];
+    });
+  }
+  return carry_through(count, out, [&](std::int64_t i) {
     Uint128 sum = digits[top][i];
     for (std::size_t j = top; j-- > 0;) sum = sum * radices_[j] + digits[j][i];
     return sum;
-  };
-  Uint128 carry = 0;
-  for (std::int64_t i = 0; i < count; i += 2, carry >>= 64)
-    out[i / 2] = static_cast<std::uint64_t>(carry += sum_at(i) + (sum_at(i + 1) << 32));
-  return static_cast<std::uint64_t>(carry);
+  });
 }
 
 bool Joiner::join(const Lines& lines, std::int64_t origin, std::int64_t first, std::int64_t count, void* out,

@@ -49,13 +49,13 @@ Primes enough_primes(const Problem& problem, Method method, std::uint64_t order,
 double seconds_of(const Problem& problem, const Design& design, const Device& device) {
   const LineShape& shape = design.shape;
   const auto chunks = static_cast<double>(Chunks(problem, shape.length()).count);
-  const double columns = shape.odd == 1 ? 0 : shape.odd == 3 ? 0.4 : 0.6;
-  const double transform = 0.075 * std::log2(shape.leaves()) + columns + 0.15;
-  const double leaves = 0.08 * static_cast<double>(shape.leaf);
-  const double fresh_memory = shape.length() > power_of_two(16) ? 1 : 0;
+  const double columns = shape.odd == 1 ? 0 : shape.odd == 3 ? 0.6 : 0.9;
+  const double transform = 0.11 * std::log2(shape.leaves()) + columns + 0.25;
+  const double leaves = 0.12 * static_cast<double>(shape.leaf);
+  const double fresh_memory = shape.length() > power_of_two(16) ? 1.6 : 0.5;
   double lines = 0;
   for (const std::uint64_t prime : design.primes)
-    lines += prime == ntt::mersenne_61   ? 5.5
+    lines += prime == ntt::mersenne_61   ? 4.8
              : prime == ntt::mersenne_31 ? 1.9
              : prime > ntt::lazy_limit   ? 1.3
                                          : 1;
@@ -63,9 +63,9 @@ double seconds_of(const Problem& problem, const Design& design, const Device& de
   const double vector_slowness = std::clamp(48e9 / device.rates.float32_fmas, 1.0, 6.0);
   const auto primes = static_cast<double>(design.primes.size());
   const auto terms = static_cast<double>(volume(problem.a.extents) + volume(problem.b.extents));
-  return 1e-9 * (vector_slowness * lines * each * static_cast<double>(shape.length()) + 0.7 * terms +
-                 (0.5 + 0.5 * primes) * static_cast<double>(volume(problem.output)) +
-                 (3000 + 300 * chunks) * primes);
+  return 1e-9 * (vector_slowness * lines * each * static_cast<double>(shape.length()) + 1.2 * terms +
+                 (0.8 + 0.8 * primes) * static_cast<double>(volume(problem.output)) +
+                 (8000 + 400 * chunks) * primes);
 }
 
 /// Where primes with the roots are too few, or the modulus lacks them, longer leaves need fewer.

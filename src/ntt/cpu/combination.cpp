@@ -36,6 +36,19 @@ void combine_lines(std::uint32_t modulus, std::uint32_t constant, std::span<cons
   }
 }
 
+void pair_up_lines(const std::uint32_t* low, const std::uint32_t* high, std::uint32_t radix,
+                   std::int64_t count, std::uint64_t* out) {
+  constexpr std::int64_t lanes = hn::MaxLanes(LongTag());
+  const hn::Rebind<std::uint32_t, LongTag> narrow;
+  std::int64_t at = 0;
+  for (; at + lanes <= count; at += lanes) {
+    const Longs upper = hn::PromoteTo(LongTag(), hn::LoadU(narrow, high + at));
+    const Longs product = hn::MulEven(hn::BitCast(WordTag(), upper), hn::Set(WordTag(), radix));
+    hn::StoreU(hn::Add(product, hn::PromoteTo(LongTag(), hn::LoadU(narrow, low + at))), LongTag(), out + at);
+  }
+  for (; at < count; ++at) out[at] = low[at] + std::uint64_t{radix} * high[at];
+}
+
 }  // namespace faltung::ntt::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -43,6 +56,12 @@ HWY_AFTER_NAMESPACE();
 namespace faltung::ntt {
 
 HWY_EXPORT(combine_lines);
+HWY_EXPORT(pair_up_lines);
+
+void pair_up(const std::uint32_t* low, const std::uint32_t* high, std::uint32_t radix, std::int64_t count,
+             std::uint64_t* out) {
+  HWY_DYNAMIC_DISPATCH(pair_up_lines)(low, high, radix, count, out);
+}
 
 void combine(std::uint32_t modulus, std::uint32_t constant, std::span<const Factor> factors,
              const std::uint32_t* const* lines, std::int64_t count, std::uint32_t* out) {

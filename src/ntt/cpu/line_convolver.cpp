@@ -48,8 +48,8 @@ void LineConvolver::run(void* line, const void* held, int workers) const {
     });
   };
   transform_columns(forward_, line, workers);
-  std::vector<Node> nodes;
-  for (std::int64_t row = 0; row < forward_.shape.odd; ++row) nodes.push_back(rows_->top(row));
+  std::vector<Node> nodes(forward_.shape.odd);
+  for (std::int64_t row = 0; row < forward_.shape.odd; ++row) nodes[row] = rows_->top(row);
   std::vector<std::vector<Node>> above;
   while (needs_split(nodes, workers)) {
     pass(nodes, Direction::forward);
