@@ -2,7 +2,7 @@
 
 /// What all kinds of plan share.
 
-#include <optional>
+#include <forward_list>
 #include <string>
 
 #include "c_api/arguments.hpp"
@@ -25,11 +25,13 @@ class PlanDescription {
  public:
   template <class Plan>
   const faltung_plan_info* of(const Plan& plan) {
-    if (!texts_) texts_ = Texts{plan.method(), plan.device(), plan.summary(), plan.explain()};
-    info_ = {.method = texts_->method.c_str(),
-             .device = texts_->device.c_str(),
-             .summary = texts_->summary.c_str(),
-             .explain = texts_->explain.c_str(),
+    Texts now{plan.method(), plan.device(), plan.summary(), plan.explain()};
+    if (texts_.empty() || texts_.front() != now) texts_.push_front(std::move(now));
+    const Texts& texts = texts_.front();
+    info_ = {.method = texts.method.c_str(),
+             .device = texts.device.c_str(),
+             .summary = texts.summary.c_str(),
+             .explain = texts.explain.c_str(),
              .scratch_bytes = plan.scratch_bytes(),
              .output_shape = plan.output_shape().data(),
              .output_rank = static_cast<int>(plan.output_shape().size()),
@@ -40,9 +42,12 @@ class PlanDescription {
  private:
   struct Texts {
     std::string method, device, summary, explain;
+
+    bool operator==(const Texts&) const = default;
   };
 
-  std::optional<Texts> texts_;
+  /// An exact plan's change with its operands, and the caller may still hold the earlier ones.
+  std::forward_list<Texts> texts_;
   faltung_plan_info info_{};
 };
 

@@ -42,6 +42,17 @@ static void plans_keep_an_operand_until_it_is_replaced(void) {
   faltung_exact_plan_destroy(plan);
 }
 
+static void a_description_follows_the_plan(void) {
+  const faltung_view a = faltung_host_view(TERMS(1, 2), FALTUNG_INT64, SHAPE(2));
+  faltung_exact_plan* plan = NULL;
+  CHECK_OK(faltung_exact_plan_create(a, a, NULL, &plan));
+  const char* before = faltung_exact_plan_info(plan)->explain;
+  CHECK_OK(faltung_exact_plan_replace(plan, faltung_host_view(TERMS(INT64_MAX, 1), FALTUNG_INT64, SHAPE(2)),
+                                      NULL));
+  CHECK(!same_text(faltung_exact_plan_info(plan)->explain, before));
+  faltung_exact_plan_destroy(plan);
+}
+
 static void integers_multiply(void) {
   const faltung_view a = faltung_host_view(LIMBS(UINT64_MAX, 1), FALTUNG_UINT64, SHAPE(2));
   const faltung_view b = faltung_host_view(LIMBS(3), FALTUNG_UINT64, SHAPE(1));
@@ -65,5 +76,6 @@ static void integers_multiply(void) {
 int main(void) {
   each_option_has_its_effect();
   plans_keep_an_operand_until_it_is_replaced();
+  a_description_follows_the_plan();
   integers_multiply();
 }

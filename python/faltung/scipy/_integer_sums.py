@@ -7,6 +7,7 @@ import numpy as np
 from faltung._arithmetic import along, cast
 from faltung._arrays import Array
 from faltung._boundary import margins, source_indices
+from faltung._convert import convert
 from faltung._exact import convolve_exact
 from faltung.scipy._sums import Placement, Taps
 
@@ -27,7 +28,8 @@ def integer_sums(image: Array, taps: Taps, placement: Placement) -> Array:
         full = convolve_exact(image, taps)
         if placement.mode == "full":
             return full
-        return full[tuple(slice(c, c + n) for c, n in zip(placement.centres, image.shape, strict=True))]
+        kept = tuple(slice(c, c + n) for c, n in zip(placement.centres, image.shape, strict=True))
+        return convert(full[kept], np.int64)  # A dense copy, as SciPy gives.
     for axis in range(taps.ndim):
         image = _extended(image, axis, taps.shape[axis], placement)
     return _valid_sums(image, taps)
