@@ -21,6 +21,8 @@ FLOAT64_BITS = 53
 _ERROR_BOUND = 2e-14
 #: Beyond this many taps, a transform beats direct sums in float32.
 _MOST_FLOAT32_TAPS = 400
+#: Tiles beat the transform of a whole image that has this many samples for each tap.
+_SAMPLES_FOR_TILES = 64
 #: One less than int64 holds, which leaves room for the rounding of a kernel's weight.
 _INTEGER_BITS = 62
 
@@ -35,7 +37,7 @@ def exact_sums(image: Array, taps: Taps, placement: Placement, peak: int | None 
     taps = taps.astype(np.int64)
     fill = (int(placement.fill or 0) + 2**63) % 2**64 - 2**63
     peak = max(peak_of(image) if peak is None else peak, abs(fill))
-    in_integers = taps.size > _MOST_FLOAT32_TAPS and can_take(image, taps)
+    in_integers = not _is_faster_in_floats(image, taps, peak) and can_take(image, taps)
     bits = _INTEGER_BITS if in_integers else FLOAT64_BITS
 
     def sums_that_fit(samples: Array, weights: Taps, outside: int, largest: int) -> Array:
@@ -70,6 +72,18 @@ def peak_of(image: Array) -> int:
     return max(int(image.max()), -int(image.min()))
 
 
+def _is_faster_in_floats(image: Array, taps: Taps, peak: int) -> bool:
+    if taps.size <= _MOST_FLOAT32_TAPS:
+        return True
+    return math.prod(image.shape) >= _SAMPLES_FOR_TILES * taps.size and _rounds_to_exact(image, taps, peak)
+
+
+def _rounds_to_exact(image: Array, taps: Taps, peak: int) -> bool:
+    """Whether every method does in float64."""
+    extended_size = math.prod(n + 2 * (k - 1) for n, k in zip(image.shape, taps.shape, strict=True))
+    return _ERROR_BOUND * _weight_of(taps) * peak * math.sqrt(extended_size) < 0.5
+
+
 def _weight_of(taps: Taps) -> float:
     return float(np.abs(taps.astype(np.float64)).sum())
 
@@ -85,7 +99,7 @@ def _small_sums(image: Array, taps: Taps, placement: Placement, peak: int) -> Ar
     bound = _weight_of(taps) * peak
     if bound < 2**FLOAT32_BITS and taps.size <= _MOST_FLOAT32_TAPS:
         return convert(sums(image, taps, placement, np.float32, "direct"), np.int32)
-    extended_size = math.prod(n + 2 * (k - 1) for n, k in zip(image.shape, taps.shape, strict=True))
-    rounds_to_exact = _ERROR_BOUND * bound * math.sqrt(extended_size) < 0.5
-    result = sums(image, taps, placement, np.float64, "auto" if rounds_to_exact else "direct")
+    result = sums(
+        image, taps, placement, np.float64, "auto" if _rounds_to_exact(image, taps, peak) else "direct"
+    )
     return convert(result, np.int32 if bound < 2**31 else np.int64)
