@@ -93,10 +93,10 @@ struct SanitizedDistances : OnDevice {
       SCOPED_TRACE(to_string(shape) + ", label " + score.name);
       std::array<Points, 2> surfaces;
       for (const int side : {0, 1}) {
-        std::vector<bool> mask;
+        std::vector<bool> mask(volumes[0].size());
         for (std::size_t index = 0; index < volumes[0].size(); ++index)
-          mask.push_back(std::ranges::count(score.labels, volumes.at(side)[index]) > 0 &&
-                         volumes[1][index] != ignore);
+          mask[index] =
+              std::ranges::count(score.labels, volumes.at(side)[index]) > 0 && volumes[1][index] != ignore;
         surfaces.at(side) = surface_by_hand(mask, shape);
         ASSERT_FALSE(surfaces.at(side).empty());
       }

@@ -135,6 +135,7 @@ std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parame
   const Accelerator& accelerator = as_accelerator(device);
   const Layout layout = layout_of(IsGalois, problem, parameters, device).value();
   std::vector<Channels> channels;
+  channels.reserve(layout.groups.size());
   for (const auto& [moduli, shape] : layout.groups) {
     channels.push_back({moduli, shape.is_galois
                                     ? make_galois_convolver(layout.odd, shape, accelerator)
