@@ -1,6 +1,7 @@
 #include "faltung/exact.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <chrono>
 
 #include "core/element_traits.hpp"
@@ -58,6 +59,22 @@ ConstView fitted(const Operand& operand, const Operand& other) {
   return {operand.terms.address(), operand.terms.type(), shape};
 }
 
+/// Where the first sum lies among the terms of `a`, if the centre of `b` is its term K / 2.
+std::int64_t first_position(std::int64_t a_terms, std::int64_t b_terms, ExactMode mode) {
+  if (mode == ExactMode::full) return -(b_terms / 2);
+  return mode == ExactMode::valid ? std::min(a_terms, b_terms) - 1 - b_terms / 2 : 0;
+}
+
+io::ImageHeader result_header(const io::ImageHeader& a, const Shape& b, ExactMode mode,
+                              const ExactPlan& plan) {
+  io::ImageHeader header{plan.output_shape(), plan.output_type(), a.axes};
+  if (!std::holds_alternative<io::MedicalMetadata>(a.metadata)) return header;
+  header.metadata = a.metadata;
+  for (std::size_t axis = 0; axis < b.size(); ++axis)
+    header.offset.push_back(first_position(a.shape[axis], b[axis], mode));
+  return header;
+}
+
 void run(const Request& request) {
   const Operand first = read_operand(request.a, request.raw);
   const Operand second = read_operand(request.b, {});
@@ -67,7 +84,7 @@ void run(const Request& request) {
   ExactPlan plan = io::naming(both, [&] { return ExactPlan(a, b, request.options); });
   if (io::format_of_name(request.output) == io::Format::png)
     reject("{}: PNG cannot hold {}; write .npy, .tif or .fits", request.output, name_of(plan.output_type()));
-  Output output(request.output, {plan.output_shape(), plan.output_type(), first.header.axes});
+  Output output(request.output, result_header(first.header, b.shape(), request.options.mode, plan));
 
   const auto start = std::chrono::steady_clock::now();
   const Array result = io::naming(both, [&] { return plan.run(a); });
@@ -95,7 +112,8 @@ void add_exact_command(CLI::App& program) {
       ->required()
       ->type_name("");
   command.add_option("B", request->b, "Likewise, with as many axes")->required()->type_name("");
-  command.add_option("-o,--output", request->output, "The result: .npy, .tif, .fits or .raw")
+  command
+      .add_option("-o,--output", request->output, "The result: .npy, .tif, .fits, .nii, .nrrd, .mha or .raw")
       ->required()
       ->type_name("OUT");
   add_choice_option(command, "--mode", {"full", "same", "valid", "cyclic", "negacyclic"},

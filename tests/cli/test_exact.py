@@ -7,6 +7,7 @@ import pytest
 import tifffile
 
 from program import noise
+from volumes import assert_opens_as, oblique_affine, save_nifti
 
 
 def exact(faltung, a, b, *flags):
@@ -29,6 +30,26 @@ def test_modes_with_and_without_a_modulus(faltung, mode, expected):
     np.testing.assert_array_equal(exact(faltung, *operands), np.int64(expected), strict=True)
     residues = np.uint64([value % (2**64 - 1) for value in expected])
     np.testing.assert_array_equal(exact(faltung, *operands, "--modulus", 2**64 - 1), residues, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("mode", "shape", "first", "out"),
+    [
+        ("full", (2, 3, 4), (-1, -1, -2), "out.nrrd"),
+        ("same", (2, 3, 4), (0, 0, 0), "out.nii.gz"),
+        ("valid", (2, 3, 4), (0, 1, 1), "out.mha"),
+        ("valid", (5, 7, 8), (1, 1, 1), "out.nrrd"),
+        ("cyclic", (4, 5, 6), (0, 0, 0), "out.nii"),
+    ],
+)
+def test_medical_geometry_carries_over(faltung, mode, shape, first, out):
+    affine = oblique_affine()
+    save_nifti("a.nii", noise((4, 5, 6)), affine)
+    np.save("b.npy", noise(shape, "int8"))
+    expected = exact(faltung, "a.nii", "b.npy", "--mode", mode)
+    faltung.run("exact", "a.nii", "b.npy", "--mode", mode, "-o", out)
+    affine[:, 3] = affine @ [*first[::-1], 1]
+    assert_opens_as(out, expected, affine)
 
 
 @pytest.mark.parametrize("method", ["direct", "ntt", "galois", "nussbaumer"])
