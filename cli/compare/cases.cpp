@@ -37,6 +37,12 @@ std::string case_name(const Path& relative) {
   return name.string();
 }
 
+/// The voxels of a.mhd are a.raw or a.mhd.raw.
+bool has_header(const Path& voxels, const Images& images) {
+  const std::string name = case_name(voxels);
+  return images.contains(is_image(name) ? case_name(name) : name);
+}
+
 std::vector<Path> visible_files(const Path& folder) {
   std::vector<Path> files;
   try {
@@ -56,15 +62,20 @@ std::vector<Path> visible_files(const Path& folder) {
 
 Images images_in(const Path& folder, std::vector<std::string>& skipped) {
   Images images;
+  std::vector<Path> others;
   for (const Path& file : visible_files(folder)) {
     if (is_image(file)) {
       const auto [known, is_new] = images.emplace(case_name(file.lexically_relative(folder)), file);
       if (!is_new)
         reject("case '{}' is there twice, as {} and {}; move one away", known->first, known->second.string(),
                file.string());
-    } else if (!holds_voxels(file)) {
-      skipped.push_back(file.string());
+    } else {
+      others.push_back(file);
     }
+  }
+  for (const Path& file : others) {
+    if (!holds_voxels(file) || !has_header(file.lexically_relative(folder), images))
+      skipped.push_back(file.string());
   }
   return images;
 }

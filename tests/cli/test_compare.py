@@ -283,6 +283,21 @@ def test_folders_are_paired_by_name(faltung):
     assert "p has no reference for r/scan.07.nii.gz" in faltung.refuse("compare", "r", "p")
 
 
+def test_voxels_without_a_header_are_listed_as_skipped(faltung):
+    save_folders({"a": ([1], [1])})
+    Path("p/b.img").write_bytes(b"1")
+    Path("r/b.raw.gz").write_bytes(b"1")
+    assert report(faltung, "p", "r")["conventions"]["skipped"] == ["p/b.img", "r/b.raw.gz"]
+
+
+def test_a_case_without_rows_is_named(faltung):
+    save_folders({"ill": ([1], [1]), "healthy": ([0], [0])})
+    out, errors = faltung.start("compare", "p", "r", "--csv").communicate()
+    assert [row["case"] for row in csv.DictReader(out.splitlines())] == ["ill"]
+    assert errors == "faltung: note: no rows, as neither file has a label: healthy\n"
+    assert "healthy,1,0,0,0,1," in faltung.run("compare", "p", "r", "--csv", "--labels", "1")
+
+
 def test_names_stay_text(faltung):
     names = ["+1", "-2", "=1+1", '@a,"b"', "é\nf"]
     save_folders(dict.fromkeys(names, ([0], [1])))
