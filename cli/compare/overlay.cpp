@@ -85,7 +85,8 @@ class Judge {
     std::vector<double> values(is_binary_ ? slice.size() : 0);
     if (is_binary_) convert_on_host(slice, View(values.data(), slice.shape()));
     const double threshold = threshold_in(slice.type());
-    const bool is_thresholded = options_.threshold && !is_reference && slice.type() != ElementType::boolean;
+    const bool is_thresholded = options_.threshold && (!is_reference || *options_.threshold > 0) &&
+                                slice.type() != ElementType::boolean;
     std::vector<Voxel> voxels(labels.size());
     for (std::size_t index = 0; index < voxels.size(); ++index) {
       const bool is_whole =

@@ -80,8 +80,8 @@ std::string conventions_of(const Report& report) {
         options.tolerance);
   }
   if (options.threshold)
-    text += fmt::format("Values of {} or more are label 1, as are all of the reference's labels.\n",
-                        *options.threshold);
+    text += fmt::format("Values of {} or more are label 1{}.\n", *options.threshold,
+                        *options.threshold > 0 ? "" : ", as are all of the reference's labels");
   if (options.ignore)
     text += fmt::format("Voxels where the reference is {} are left out.\n", *options.ignore);
   if (!report.skipped.empty())

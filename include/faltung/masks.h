@@ -59,8 +59,8 @@ faltung_status faltung_pack_mask(faltung_view mask, const faltung_pack_options* 
 
 typedef struct faltung_count_options {
   size_t size;
-  /// A prediction of numbers is true from this value up, rounded to its type if that is floating-point. So
-  /// are fractions in the reference, whose whole numbers are labels. A label is true unless it is zero.
+  /// Numbers are true from this value up, rounded to their type if that is floating-point. If it is not
+  /// positive, as for logits, the reference's whole numbers stay labels, which are true unless they are zero.
   const double* threshold;
   /// Voxels where the reference has this label are left out.
   const int64_t* ignore;

@@ -62,8 +62,8 @@ struct PackOptions {
 [[nodiscard]] Array pack_mask(const ConstView& mask, const PackOptions& options = {}, Stream stream = {});
 
 struct CountOptions {
-  /// A prediction of numbers is true from this value up, rounded to its type if that is floating-point. So
-  /// are fractions in the reference, whose whole numbers are labels. A label is true unless it is zero.
+  /// Numbers are true from this value up, rounded to their type if that is floating-point. If it is not
+  /// positive, as for logits, the reference's whole numbers stay labels, which are true unless they are zero.
   std::optional<double> threshold = {};
   /// Voxels where the reference has this label are left out.
   std::optional<std::int64_t> ignore = {};

@@ -60,7 +60,8 @@ def compare(
         labels: Those to score. By default all that occur in either operand, except 0 and `ignore`.
         regions: Names for unions of labels, such as `{"lungs": [2, 3]}`, which are scored as well.
         ignore: Voxels where the reference has this label are left out of both operands.
-        threshold: A prediction of numbers is true from this value up. So are fractions in the reference.
+        threshold: Numbers are true from this value up. If it is not positive, as for logits, the
+            reference's whole numbers stay labels.
         spacing: Between voxel centres, for each axis in the arrays' order, or one for all. By default 1.
         distances: Whether to measure `hd`, `hd95`, `assd` and `nsd`, which needs one to three axes.
         tolerance: Of `nsd`, in the unit of the spacing.

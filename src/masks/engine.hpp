@@ -88,6 +88,9 @@ class Engine {
 [[nodiscard]] Counts counts_from(std::int64_t both, std::int64_t predicted, std::int64_t actual,
                                  std::int64_t total);
 
+/// Whether the threshold applies to an operand's whole numbers too.
+[[nodiscard]] bool is_thresholded(const Pair& pair, bool is_reference);
+
 /// The threshold as a floating-point type holds it, and the least integer that reaches it.
 [[nodiscard]] double threshold_in(ElementType type, const Pair& pair);
 [[nodiscard]] std::int64_t least_integer(const Pair& pair);

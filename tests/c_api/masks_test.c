@@ -27,7 +27,7 @@ static void counts(void) {
                                 .batch_axes = 1,
                                 .device = "cpu"};
   CHECK_OK(faltung_count_masks(first, second, found, 2, &rows, NULL));
-  CHECK(are(found[0], 1, 0, 1, 3) && are(found[1], 1, 1, 1, 1));
+  CHECK(are(found[0], 1, 0, 0, 4) && are(found[1], 1, 1, 1, 1));
   CHECK_REFUSED(faltung_count_masks(first, second, found, 1, &rows, NULL), "out_count is 1; expected 2");
   CHECK_REFUSED(faltung_count_masks(first, second, NULL, 2, &rows, NULL), "'out' is a null pointer");
   rows.batch_axes = 3;

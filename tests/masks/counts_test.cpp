@@ -70,23 +70,25 @@ TEST_P(MaskCounts, TenVoxels) {
 
 TEST_P(MaskCounts, EveryTypeWithAThresholdAndAnIgnoredLabel) {
   const Labels predicted = random_runs(9001, {0, 1, 2, 3}, 3, 5);
-  const Labels actual = random_runs(9001, {0, 1, 7}, 4, 6);
-  Labels kept = predicted;
-  for (std::int64_t& value : kept) value /= 2;
+  const Labels actual = random_runs(9001, {0, 1, 2, 14}, 4, 6);
+  const auto halved = [](Labels values) {
+    for (std::int64_t& value : values) value /= 2;
+    return values;
+  };
   std::vector types{uint8, float16, int64};
   if (is_cpu()) types.insert(types.end(), {int8, int16, uint16, int32, uint32, uint64, float32, float64});
   for (const ElementType type : types) {
-    EXPECT_EQ(count_masks(put(predicted, type), put(actual, type), {.threshold = 1.5, .ignore = 7}),
-              expected(kept, actual, 1, 7))
+    EXPECT_EQ(count_masks(put(predicted, type), put(actual, type), {.threshold = 1.5, .ignore = 14}),
+              expected(halved(predicted), halved(actual), 1, 7))
         << name_of(type);
-    EXPECT_EQ(count_masks(put(predicted, type), put(actual, type), {.threshold = 1e30, .ignore = 263}),
-              expected(Labels(9001), actual));
+    EXPECT_EQ(count_masks(put(predicted, type), put(actual, type), {.threshold = 1e30, .ignore = 270}),
+              expected(Labels(9001), Labels(9001)));
     EXPECT_EQ(count_masks(put(predicted, type), put(actual, type), {.threshold = -1e30, .ignore = -1}),
               expected(Labels(9001, 1), actual));
   }
 }
 
-TEST_P(MaskCounts, TheThresholdIsRoundedAndSparesTheReferencesLabels) {
+TEST_P(MaskCounts, TheThresholdIsRoundedAndLogitsSpareTheReferencesLabels) {
   const auto repeated = [](std::vector<float> values) {
     while (values.size() < 132) values.push_back(values[values.size() - 4]);
     return put(values, float32);

@@ -61,7 +61,7 @@ Reader::Reader(const Pair& pair, bool is_reference)
   data_ = static_cast<const std::byte*>(operand_.address.base) + operand_.address.offset;
   rules_ = {.is_binary = pair.is_binary,
             .has_threshold = pair.threshold.has_value(),
-            .is_thresholded = pair.threshold && !is_reference && operand_.type != ElementType::boolean,
+            .is_thresholded = is_thresholded(pair, is_reference),
             .threshold = threshold_in(operand_.type, pair),
             .least = least_integer(pair),
             .ignore = is_reference ? pair.ignore : std::nullopt};

@@ -65,6 +65,8 @@ bool truth_of_floats(const T* values, const Rules& rules, std::int64_t words, Bi
   };
   std::uint64_t sound = ~std::uint64_t{0};
   for (std::int64_t word = 0; word < words; ++word, values += 64) {
+    if (can_be_ignored)
+      block.ignored[word] = word_of(values, [&](const T* at) { return is_near(at, hn::Set(d, ignore)); });
     if (rules.has_threshold) {
       const auto threshold = hn::Set(d, static_cast<T>(rules.threshold));
       block.set[word] = word_of(values, [&](const T* at) { return hn::Ge(hn::LoadU(d, at), threshold); });
@@ -78,8 +80,6 @@ bool truth_of_floats(const T* values, const Rules& rules, std::int64_t words, Bi
     const std::uint64_t zero = word_of(values, [&](const T* at) { return is_near(at, hn::Zero(d)); });
     block.set[word] = (whole & ~zero) | (rules.has_threshold ? block.set[word] & ~whole : 0);
     if (!rules.has_threshold) sound &= whole;
-    if (can_be_ignored)
-      block.ignored[word] = word_of(values, [&](const T* at) { return is_near(at, hn::Set(d, ignore)); });
   }
   return ~sound != 0;
 }

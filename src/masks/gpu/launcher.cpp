@@ -42,6 +42,8 @@ ProgramSource Launcher::program(std::string entry, std::int64_t shared_bytes) co
                        {"IS_BINARY", pair.is_binary},
                        {"HAS_THRESHOLD", pair.threshold.has_value()},
                        {"HAS_IGNORED", pair.ignore.has_value()},
+                       {"PREDICTION_IS_THRESHOLDED", is_thresholded(pair, false)},
+                       {"REFERENCE_IS_THRESHOLDED", is_thresholded(pair, true)},
                        {"PREDICTION_IS_PACKED", pair.prediction.is_packed},
                        {"REFERENCE_IS_PACKED", pair.reference.is_packed}},
           .types = {{"PREDICTION", pair.prediction.type},
