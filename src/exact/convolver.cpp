@@ -157,7 +157,10 @@ void Convolver::convolve(const ConstView& a, const View& out, Stream stream) {
     const Range all{std::max(range.largest, a_range_.largest),
                     range.may_be_negative || a_range_.may_be_negative};
     build_for(widened(with_ranges(reduction_.task, all, b_range_)));
-    executor_->hold(b_->address(), stream);
+    // Holding may be interrupted or fail. No later run may meet an executor that holds only part of `b`.
+    std::unique_ptr<Executor> fresh = std::move(executor_);
+    fresh->hold(b_->address(), stream);
+    executor_ = std::move(fresh);
     a_range_ = all;
   }
   if (!serves(range, b_range_))

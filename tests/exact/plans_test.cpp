@@ -1,3 +1,4 @@
+#include "runtime/cpu/interruption.hpp"
 #include "support/environment.hpp"
 #include "target.hpp"
 
@@ -100,6 +101,30 @@ TEST_P(ExactPlans, EmptyOperandsGiveNoSumsOrZeros) {
   plan.run(some, Array(int64, {3, 4}, device()));
   EXPECT_EQ(words_of(plan.run(some)), Words(12));
   EXPECT_EQ(plan.method(), method());
+}
+
+TEST(ExactPlanning, AFirstRunMayBeInterruptedAnywhere) {
+  struct Stop : std::exception {};
+  const Terms a = line(1000);
+  const Terms b = line(1000, 1);
+  const Words expected = expected_sums(a, b, {}).words;
+  for (const char* method : {"direct", "ntt", "galois", "nussbaumer"}) {
+    int stops = 0;
+    for (bool has_finished = false; !has_finished;) {
+      ExactPlan plan(a.array(), b.array(), {.method = method, .device = "cpu"});
+      try {
+        const Interruption interruption([polls = stops]() mutable {
+          if (polls-- == 0) throw Stop();
+        });
+        (void)plan.run(a.array());
+        has_finished = true;
+      } catch (const Stop&) {
+        ++stops;
+      }
+      ASSERT_TRUE(same_words(words_of(plan.run(a.array())), expected)) << method << ", stop " << stops;
+    }
+    EXPECT_GT(stops, 0) << method;
+  }
 }
 
 TEST(ExactPlanning, TheBoundComesFromTheValuesAndOnlyGrows) {
