@@ -79,6 +79,13 @@ def test_tables_keep_every_digit(faltung, text):
     assert exact(faltung, "a.txt", "[1]").tolist() == [2**53 + 1, -(2**63), 0]
 
 
+@pytest.mark.parametrize("heading", ["", "term\n"])
+@pytest.mark.parametrize("first", ["1o0", "-12L", "0x10"])
+def test_a_slip_at_the_top_of_a_column_is_no_title(faltung, heading, first):
+    Path("a.txt").write_text(f"{heading}{first}\n2\n3\n")
+    assert f"'{first}' is not a number" in faltung.refuse("exact", "a.txt", "[1]", "-o", "out.npy")
+
+
 def test_the_other_operand_says_what_a_row_or_column_is(faltung):
     np.savetxt("column.txt", [1, -20])
     assert exact(faltung, "column.txt", "column.txt").tolist() == [1, -40, 400]

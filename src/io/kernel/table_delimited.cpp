@@ -94,7 +94,7 @@ void drop_margin(std::vector<Row>& rows) {
 /// error.
 void check_title(const Line& title, const Row& first, char separator) {
   const std::vector<std::string_view> cells = cells_of(title.text, separator);
-  if (cells.size() != first.cells.size() || cells.size() < 2) return;
+  if (cells.size() != first.cells.size()) return;
   if (cells.front().empty() && !first.cells.front().empty()) {
     reject("line {} heads a column of row labels; save the table without them", title.number);
   }
