@@ -51,16 +51,17 @@ def _integers(array: Array, role: str) -> Operand:
 
 
 def _typed(values: Sequence[Any], role: str) -> NDArray[Any]:
-    """By itself NumPy makes floats of an empty list, and of one with integers on both sides of 2^63."""
+    """By itself NumPy makes floats of an empty list, and of one that mixes uint64 with signed integers."""
     array = np.asarray(values)
     if array.dtype.kind not in "fO":
         return array
     terms = np.asarray(values, object)
     if not all(isinstance(term, int | np.integer) for term in terms.flat):
         return array
-    if not all(0 <= int(term) < 2**64 for term in terms.flat):
-        raise ValueError(f"the {role} has terms that neither int64 nor uint64 holds together")
-    return terms.astype(np.uint64)
+    for dtype, least in (("uint64", 0), ("int64", -(2**63))):
+        if all(least <= int(term) < least + 2**64 for term in terms.flat):
+            return terms.astype(dtype)
+    raise ValueError(f"the {role} has terms that neither int64 nor uint64 holds together")
 
 
 def _native_plan(a: _native.View, home: str, b: NDArray[Any], options: ExactOptions) -> _native.ExactPlan:

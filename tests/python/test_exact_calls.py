@@ -67,6 +67,7 @@ def test_a_plan_keeps_its_operand_through_a_pickle(method):
 
 def test_lists_stay_integers():
     assert faltung.convolve_exact([2**64 - 1, 1], [True], modulus=2**64 - 2).tolist() == [1, 1]
+    assert faltung.convolve_exact([np.uint64(2**53 + 1), -1], [1]).tolist() == [2**53 + 1, -1]
     assert faltung.convolve_exact([], [1]).tolist() == []
     assert faltung.convolve_exact([2**62, -(2**62)], [1, 1]).tolist() == [2**62, 0, -(2**62)]
 
