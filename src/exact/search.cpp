@@ -13,11 +13,7 @@ namespace faltung::exact {
 std::vector<const Solver*> solvers_of(const Device& device) {
   if (device.memory == Memory::host) {
     return {
-        &gmp_solver,
-        &cpu_direct_solver,
-        &cpu_ntt_solver,
-        &cpu_galois_solver,
-        &cpu_nussbaumer_solver,
+        &gmp_solver, &cpu_direct_solver, &cpu_ntt_solver, &cpu_galois_solver, &cpu_nussbaumer_solver,
     };
   }
   return {
