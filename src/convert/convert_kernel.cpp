@@ -43,6 +43,7 @@ AxisPair take_fastest(std::vector<AxisPair>& axes, std::int64_t AxisPair::*strid
 /// The merged axes, with strides in real numbers.
 std::vector<AxisPair> axes_of(const ConstView& source, const View& destination) {
   std::vector<AxisPair> axes;
+  axes.reserve(source.rank());
   for (std::size_t axis = 0; axis < source.rank(); ++axis) {
     axes.push_back({source.shape()[axis], source.strides()[axis] / real_size(source),
                     destination.strides()[axis] / real_size(destination)});

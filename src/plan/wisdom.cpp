@@ -39,6 +39,7 @@ std::string format_wisdom(const Device& device, const Wisdom& wisdom) {
   std::vector<std::string> entries;
   for (const Timings& timings : wisdom) {
     std::vector<std::string> times;
+    times.reserve(timings.candidates.size());
     for (const Candidate& candidate : timings.candidates) {
       times.push_back(fmt::format(R"(  {{"method":{},"parameters":{},"seconds":{:.4g}}})",
                                   dump(candidate.method), dump(candidate.parameters), candidate.seconds));

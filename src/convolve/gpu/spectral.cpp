@@ -40,6 +40,7 @@ std::vector<std::unique_ptr<Kernel>> make_kernels(std::vector<ProgramSource> pro
     pending.push_back(std::async(std::launch::async, [&] { return device.make_kernel(program); }));
   }
   std::vector<std::unique_ptr<Kernel>> kernels;
+  kernels.reserve(wanted);
   for (std::size_t index = 0; index < wanted; ++index) kernels.push_back(pending[index].get());
   return kernels;
 }

@@ -81,6 +81,7 @@ void read_runs(const std::vector<std::vector<Run>>& runs, const BoxReader& read,
 
 void read_window(const ExtendedImage& image, const BoxReader& read, const Shape& start, const View& window) {
   std::vector<std::vector<Run>> runs;
+  runs.reserve(window.rank());
   for (std::size_t axis = 0; axis < window.rank(); ++axis) {
     runs.push_back(runs_along(start[axis], window.shape()[axis], image.shape[axis], image.boundary));
   }

@@ -34,7 +34,7 @@ class Gpu : public Accelerator {
 
   /// An owner that calls `release` in this device's context.
   template <class Release>
-  [[nodiscard]] std::shared_ptr<void> on_release(Release release) const {
+  [[nodiscard]] std::shared_ptr<void> on_release(const Release& release) const {
     return {nullptr, [this, release](void*) {
               const ContextScope scope = enter();
               release();

@@ -38,7 +38,7 @@ class OpenclKernel final : public Kernel {
     auto held = std::make_unique<Texture>(texture);
     check(api().clSetEventCallback(sequence->event().get(), CL_COMPLETE, let_go, held.get()),
           "register a callback");
-    static_cast<void>(held.release());
+    std::ignore = held.release();  // The callback owns it now.
   }
 
   const OpenclDevice& device_;
