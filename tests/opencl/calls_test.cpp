@@ -113,6 +113,7 @@ TEST_P(Calls, StartOnlyAfterTheWaitListAndKeepTheirScratchInOrder) {
   std::vector<Held<cl_mem>> buffers;
   std::vector<Array> results;
   std::array<cl_event, 4> done{};
+  buffers.reserve(done.size());
   for (std::size_t index = 0; index < done.size(); ++index)
     buffers.push_back(caller.buffer_with(operation.input(index == 0 ? 99 : index)));
   for (std::size_t index = 0; index < done.size(); ++index) {

@@ -32,6 +32,7 @@ class Planner : public testing::Test {
   Search search(std::int64_t size, const std::string& kind = "kind") {
     const auto enumerate = [this](std::span<const std::int64_t> sizes) {
       std::vector<Candidate> candidates;
+      candidates.reserve(estimates.size());
       for (const auto& [name, seconds] : estimates) {
         candidates.push_back(recipe(name, seconds * static_cast<double>(sizes[0])));
       }
