@@ -50,6 +50,7 @@ double median_ms(Peer& peer, const Values& samples, double budget_ms) {
 /// In the L2 norm, against float64 sums at 128 frequencies in each of four rows.
 double relative_error(const Values& samples, const Values& spectrum, std::size_t side) {
   std::vector<Wide> roots;
+  roots.reserve(side);
   for (std::size_t step = 0; step < side; ++step)
     roots.push_back(std::polar(1.0, -2 * std::numbers::pi * step / side));
   std::minstd_rand random(2);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "exact/gpu/combiner.hpp"
 #include "exact/gpu/transforms.hpp"
 #include "ntt/modular.hpp"
 #include "ntt/primes.hpp"
@@ -14,7 +15,6 @@ namespace {
 
 using Moduli = std::vector<std::uint64_t>;
 
-constexpr std::size_t most_moduli = 8;
 constexpr std::int64_t least_row_bits = 6;
 constexpr std::int64_t most_untransformed_bits = 5;
 
@@ -39,7 +39,7 @@ Moduli primes_to_add(Moduli moduli, std::uint64_t order, std::uint64_t limit, co
   const std::ptrdiff_t given = std::ssize(moduli);
   while (!is_determined_by(moduli, problem)) {
     limit = ntt::largest_prime_for(order, limit);
-    if (limit == 0 || moduli.size() == most_moduli) return {};
+    if (limit == 0 || moduli.size() == Combiner::most_moduli) return {};
     moduli.push_back(limit);
   }
   return {moduli.begin() + given, moduli.end()};
