@@ -7,14 +7,15 @@ find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(highway QUIET IMPORTED_TARGET GLOBAL libhwy)
   pkg_check_modules(xxhash QUIET IMPORTED_TARGET GLOBAL libxxhash)
-  pkg_check_modules(gmp QUIET IMPORTED_TARGET GLOBAL gmp)
+  pkg_check_modules(gmp QUIET IMPORTED_TARGET GLOBAL gmpxx)
+  pkg_check_modules(crypto QUIET IMPORTED_TARGET GLOBAL libcrypto)
 endif()
 find_path(OPENCL_INCLUDE_DIR CL/cl.h)
 
 set(evidence fmt_FOUND nlohmann_json_FOUND TBB_FOUND PKG_CONFIG_FOUND highway_FOUND xxhash_FOUND
-             gmp_FOUND OPENCL_INCLUDE_DIR)
+             gmp_FOUND crypto_FOUND OPENCL_INCLUDE_DIR)
 set(packages libfmt-dev nlohmann-json3-dev libtbb-dev pkg-config libhwy-dev libxxhash-dev libgmp-dev
-             opencl-c-headers)
+             libssl-dev opencl-c-headers)
 set(missing "")
 foreach(found package IN ZIP_LISTS evidence packages)
   if(NOT ${found})

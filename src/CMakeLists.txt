@@ -18,7 +18,7 @@ add_library(faltung::faltung ALIAS faltung)
 target_compile_features(faltung PUBLIC cxx_std_20)
 target_include_directories(faltung PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE . ${OPENCL_INCLUDE_DIR})
 set(dependencies fmt::fmt nlohmann_json::nlohmann_json TBB::tbb Threads::Threads PkgConfig::highway
-                 PkgConfig::xxhash PkgConfig::gmp ${CMAKE_DL_LIBS})
+                 PkgConfig::xxhash PkgConfig::gmp PkgConfig::crypto ${CMAKE_DL_LIBS})
 target_link_libraries(faltung PRIVATE ${dependencies})
 set_source_files_properties(core/version.cpp PROPERTIES COMPILE_DEFINITIONS FALTUNG_VERSION="${PROJECT_VERSION}")
 

@@ -12,6 +12,7 @@
 #include "faltung/exact.hpp"
 #include "faltung/fft.hpp"
 #include "faltung/masks.hpp"
+#include "faltung/mersenne.hpp"
 #include "faltung/multiply.hpp"
 #include "faltung/view.hpp"
 

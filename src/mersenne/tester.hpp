@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "faltung/mersenne.hpp"
+#include "mersenne/engine.hpp"
+#include "mersenne/folder.hpp"
+
+namespace faltung::mersenne {
+
+/// What the library's own callers may add to the options.
+struct Setting {
+  /// The caller's lock on the options' folder. Without it the test takes its own.
+  const FolderLock* lock = nullptr;
+  /// Sees each engine that is built, and may put another in its place.
+  std::function<std::unique_ptr<Engine>(std::unique_ptr<Engine>, const Problem&)> wrap = {};
+};
+
+[[nodiscard]] Result run_lucas_lehmer(std::int64_t exponent, const Options& options, const Setting& setting);
+[[nodiscard]] Result run_prp(std::int64_t exponent, const PrpOptions& prp_options, const Options& options,
+                             const Setting& setting);
+[[nodiscard]] Result run_certification(std::int64_t exponent, const std::filesystem::path& start,
+                                       std::int64_t squarings, const Options& options,
+                                       const Setting& setting);
+
+/// Refuses an exponent that is out of range or composite.
+void require_prime_exponent(std::int64_t exponent);
+
+}  // namespace faltung::mersenne
