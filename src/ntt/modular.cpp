@@ -6,17 +6,6 @@
 #include <utility>
 
 namespace faltung::ntt {
-namespace {
-
-Gaussian power(const Ring& ring, Gaussian base, std::uint64_t exponent) {
-  Gaussian result{1, 0};
-  for (; exponent != 0; exponent /= 2, base = mul(ring, base, base)) {
-    if (exponent % 2 == 1) result = mul(ring, result, base);
-  }
-  return result;
-}
-
-}  // namespace
 
 std::uint64_t Ring::power(std::uint64_t base, std::uint64_t exponent) const {
   std::uint64_t result = 1;
@@ -65,6 +54,14 @@ bool is_prime(std::uint64_t value) {
 Gaussian mul(const Ring& ring, const Gaussian& a, const Gaussian& b) {
   return {ring.subtract(ring.mul(a.real, b.real), ring.mul(a.imaginary, b.imaginary)),
           ring.add(ring.mul(a.real, b.imaginary), ring.mul(a.imaginary, b.real))};
+}
+
+Gaussian power(const Ring& ring, Gaussian base, std::uint64_t exponent) {
+  Gaussian result{1, 0};
+  for (; exponent != 0; exponent /= 2, base = mul(ring, base, base)) {
+    if (exponent % 2 == 1) result = mul(ring, result, base);
+  }
+  return result;
 }
 
 Gaussian galois_root(const Ring& ring, int bits) {

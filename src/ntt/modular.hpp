@@ -44,6 +44,7 @@ struct Gaussian {
 };
 
 [[nodiscard]] Gaussian mul(const Ring& ring, const Gaussian& a, const Gaussian& b);
+[[nodiscard]] Gaussian power(const Ring& ring, Gaussian base, std::uint64_t exponent);
 
 /// The root of order 2^bits modulo 2^q - 1, for q of 31 or 61 and up to q bits. Its inverse is its conjugate.
 /// It is the square of the next one, and that of order 8 is 2^((q - 1) / 2) (1 + i).

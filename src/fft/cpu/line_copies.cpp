@@ -68,7 +68,7 @@ void load_rows(const PanelLines<const T>& lines, std::int64_t first, T* bundle, 
     const std::int64_t at = std::min(next, values - lanes<T>);  // The last square overlaps the one before.
     Vector<T> v[lanes<T>];
     FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) v[k] = hn::LoadU(d, rows[k] + at);
-    transpose<T>(v);
+    transpose(v);
     T* to = bundle + at * pitch;
     FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k, to += pitch) hn::Store(v[k], d, to);
   }
@@ -88,7 +88,7 @@ void store_rows(const T* bundle, const std::int32_t* places, T scale, const Pane
     FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) {
       v[k] = hn::Mul(hn::Set(d, scale), hn::Load(d, bundle + std::int64_t{places[at + k]} * lanes<T>));
     }
-    transpose<T>(v);
+    transpose(v);
     // Downwards, so that the last line overwrites what spare lanes put there.
     FALTUNG_UNROLL for (int k = lanes<T> - 1; k >= 0; --k) hn::StoreU(v[k], d, rows[k] + at);
   }

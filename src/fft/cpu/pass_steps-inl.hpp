@@ -1,4 +1,4 @@
-// What the loops over memory are made of: loads, stores, butterflies in place and transposes. Highway
+// What the loops over memory are made of: loads, stores and butterflies in place. Highway
 // includes this file once for each instruction set.
 
 #if defined(FALTUNG_FFT_CPU_PASS_STEPS_INL) == defined(HWY_TARGET_TOGGLE)
@@ -11,6 +11,7 @@
 #include <cstdint>
 
 #include "fft/cpu/butterflies-inl.hpp"
+#include "runtime/cpu/transpose-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace faltung::cpu::HWY_NAMESPACE {
@@ -57,41 +58,6 @@ HWY_INLINE void butterfly(T* re, T* im, std::int64_t pitch, const T* twiddles) {
   FALTUNG_UNROLL for (int leg = 0; leg < Radix; ++leg) {
     store(Inverse ? x[leg] : twiddled<Kind>(x[leg], twiddles, leg), re + leg * pitch, im + leg * pitch);
   }
-}
-
-/// Transposes a square of lanes by log2(Count) perfect shuffles.
-template <class T, int Count>
-HWY_INLINE void transpose(Vector<T> (&v)[Count]) {
-#if HWY_TARGET == HWY_AVX2
-  // Shuffles are cheap only within a half, so the halves are exchanged once and then transposed side by side.
-  const hn::ScalableTag<T> d;
-  constexpr int half = Count / 2;
-  Vector<T> w[Count];
-  FALTUNG_UNROLL for (int k = 0; k < half; ++k) {
-    w[k] = hn::ConcatLowerLower(d, v[k + half], v[k]);
-    w[k + half] = hn::ConcatUpperUpper(d, v[k + half], v[k]);
-  }
-  FALTUNG_UNROLL for (int round = 1; round < half; round *= 2) {
-    FALTUNG_UNROLL for (int k = 0; k < half; ++k) {
-      const int first = k + k / (half / 2) * (half / 2);
-      v[2 * k] = hn::InterleaveLower(d, w[first], w[first + half / 2]);
-      v[2 * k + 1] = hn::InterleaveUpper(d, w[first], w[first + half / 2]);
-    }
-    FALTUNG_UNROLL for (int k = 0; k < Count; ++k) w[k] = v[k];
-  }
-#elif HWY_TARGET != HWY_SCALAR
-  const hn::ScalableTag<T> d;
-  FALTUNG_UNROLL for (int round = 1; round < Count; round *= 2) {
-    Vector<T> w[Count];
-    FALTUNG_UNROLL for (int k = 0; k < Count / 2; ++k) {
-      w[k] = hn::ConcatEven(d, v[2 * k + 1], v[2 * k]);
-      w[k + Count / 2] = hn::ConcatOdd(d, v[2 * k + 1], v[2 * k]);
-    }
-    FALTUNG_UNROLL for (int k = 0; k < Count; ++k) v[k] = w[k];
-  }
-#else
-  static_cast<void>(v);
-#endif
 }
 
 }  // namespace faltung::cpu::HWY_NAMESPACE

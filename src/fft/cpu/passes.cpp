@@ -76,7 +76,7 @@ HWY_INLINE void load_transformed(const T* data, std::int64_t imaginary, Complex<
   FALTUNG_UNROLL for (int part = 0; part < 2; ++part) {
     Vector<T> v[lanes<T>];
     FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) { v[k] = load(data + part * imaginary + k * lanes<T>); }
-    transpose<T>(v);
+    transpose(v);
     FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k)(part == 0 ? x[k].re : x[k].im) = v[k];
   }
   dft(x);
@@ -106,7 +106,7 @@ void convolve_lanes(T* data, const T* spectrum, std::int64_t imaginary, std::int
     FALTUNG_UNROLL for (int part = 0; part < 2; ++part) {
       Vector<T> v[lanes<T>];
       FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) v[k] = part == 0 ? x[k].im : x[k].re;
-      transpose<T>(v);
+      transpose(v);
       FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) {
         hn::Store(v[k], hn::ScalableTag<T>(), data + part * imaginary + k * lanes<T>);
       }
