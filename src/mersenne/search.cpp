@@ -19,8 +19,11 @@ std::vector<const Solver*> solvers_of(const Device& device) {
   std::vector<const Solver*> solvers;
   if (device.memory == Memory::host) {
     solvers.push_back(&gmp_solver);
+    solvers.push_back(&cpu_m31_m61_solver);
+    solvers.push_back(&cpu_m61_solver);
     return solvers;
   }
+  solvers.push_back(&gpu_direct_solver);
   return solvers;
 }
 

@@ -5,5 +5,8 @@
 namespace faltung::mersenne {
 
 extern const Solver gmp_solver;
+extern const Solver cpu_m31_m61_solver;
+extern const Solver cpu_m61_solver;
+extern const Solver gpu_direct_solver;
 
 }  // namespace faltung::mersenne

@@ -11,6 +11,7 @@
 #include "fft/cufft/fixups.hpp"
 #include "fft/solver.hpp"
 #include "masks/gpu/confusion.hpp"
+#include "mersenne/search.hpp"
 #include "recipes.hpp"
 #include "support/assertions.hpp"
 #include "support/environment.hpp"
@@ -43,6 +44,15 @@ void add_exact_programs(const Accelerator& device, const Address& unused) {
   }
 }
 
+void add_mersenne_programs(const Accelerator& device) {
+  for (const mersenne::Solver* solver : mersenne::solvers_of(device)) {
+    const mersenne::Problem problem{solver->method == "direct" ? 9941 : 1'257'787,
+                                    mersenne::Safety::statistical};
+    const std::vector<Recipe> recipes = solver->recipes(problem, device);
+    if (!recipes.empty()) (void)solver->build(problem, recipes.front().parameters, device);
+  }
+}
+
 /// One for each file of kernels/entry, as the planner would choose it for a large image.
 std::map<std::string, ProgramSource> typical_programs() {
   const PrivateCache cache;
@@ -71,6 +81,7 @@ std::map<std::string, ProgramSource> typical_programs() {
                  View(unused, ElementType::float32, {1000, 1000}), {.scale = 2}, {});
   add_mask_programs(device, unused);
   add_exact_programs(device, unused);
+  add_mersenne_programs(device);
   (void)device.make_kernel({.entry = "rate",
                             .threads = 256,
                             .integers = {{"OPERATION", 0}, {"CHAINS", 12}, {"REPEATS", 8}},
