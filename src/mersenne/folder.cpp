@@ -10,7 +10,6 @@
 #include <cstring>
 #include <fstream>
 
-#include "core/atomic_file.hpp"
 #include "core/fail.hpp"
 
 namespace faltung::mersenne {
@@ -21,9 +20,14 @@ namespace {
   fail(ErrorKind::io, "{}: cannot write: {}", file.string(), std::strerror(cause));
 }
 
+/// Always the same name, so that what a crash leaves behind is overwritten.
+fs::path part_of(const fs::path& file) {
+  return file.parent_path() / ("." + file.filename().string() + ".part");
+}
+
 /// 0, or the cause of the failure.
 int write_and_sync(const fs::path& path, int flags, std::string_view contents) {
-  const int descriptor = open(path.c_str(), flags | O_CLOEXEC);
+  const int descriptor = open(path.c_str(), flags | O_CLOEXEC, 0666);
   if (descriptor < 0) return errno;
   int cause = 0;
   while (!contents.empty() && cause == 0) {
@@ -57,13 +61,21 @@ FolderLock::FolderLock(const fs::path& folder) {
 FolderLock::~FolderLock() { close(descriptor_); }
 
 void write_durably(const fs::path& file, std::string_view contents, const fs::path& previous) {
-  AtomicFile next(file);
-  if (const int cause = write_and_sync(next.temporary_path(), O_WRONLY, contents)) fail_to_write(file, cause);
-  if (!previous.empty() && std::rename(file.c_str(), previous.c_str()) != 0 && errno != ENOENT)
-    fail_to_write(previous, errno);
-  next.commit();
-  if (const int cause = write_and_sync(absolute(next.temporary_path()).parent_path(), O_RDONLY, {}))
-    fail_to_write(file, cause);
+  // A rename would replace a link, where users expect the file that it points to to change.
+  std::error_code ignored;
+  const fs::path behind_links = canonical(file, ignored);
+  const fs::path target = behind_links.empty() ? absolute(file) : behind_links;
+  const fs::path part = part_of(target);
+  int cause = write_and_sync(part, O_WRONLY | O_CREAT | O_TRUNC, contents);
+  if (const auto older = status(target, ignored); cause == 0 && is_regular_file(older)) {
+    permissions(part, older.permissions(), ignored);
+    if (!previous.empty() && std::rename(target.c_str(), previous.c_str()) != 0) cause = errno;
+  }
+  if (cause == 0 && std::rename(part.c_str(), target.c_str()) != 0) cause = errno;
+  if (cause == 0) cause = write_and_sync(target.parent_path(), O_RDONLY, {});
+  if (cause == 0) return;
+  remove(part, ignored);
+  fail_to_write(file, cause);
 }
 
 std::string read_start(const fs::path& file, std::int64_t most) {
@@ -93,6 +105,7 @@ void discard(const fs::path& folder, Test test, std::int64_t exponent) {
   const fs::path checkpoint = checkpoint_file(folder, test, exponent);
   std::error_code ignored;
   if (test == Test::prp) remove_all(residue_folder(folder, exponent), ignored);
+  remove(part_of(checkpoint), ignored);
   remove(previous_of(checkpoint), ignored);
   remove(checkpoint, ignored);
 }

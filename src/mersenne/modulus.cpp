@@ -29,6 +29,13 @@ mpz_class Modulus::rotated(mpz_class residue, std::int64_t bits) const {
   return residue;
 }
 
+std::uint64_t Modulus::unshifted_res64(const mpz_class& residue, std::int64_t shift) const {
+  std::uint64_t bits = 0;
+  for (std::int64_t bit = 0; bit < std::min<std::int64_t>(64, exponent_); ++bit)
+    bits |= static_cast<std::uint64_t>(mpz_tstbit(residue.get_mpz_t(), (shift + bit) % exponent_)) << bit;
+  return bits;
+}
+
 std::int64_t Modulus::shift_after(std::int64_t shift, std::int64_t squarings) const {
   for (std::int64_t factor = 2; squarings > 0; squarings /= 2, factor = factor * factor % exponent_) {
     if (squarings % 2 == 1) shift = shift * factor % exponent_;

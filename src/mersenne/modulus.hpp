@@ -22,6 +22,8 @@ class Modulus {
   void reduce(mpz_class& value) const;
   /// Times 2^bits, which may be negative.
   [[nodiscard]] mpz_class rotated(mpz_class residue, std::int64_t bits) const;
+  /// The low 64 bits of `rotated(residue, -shift)`, without the copy.
+  [[nodiscard]] std::uint64_t unshifted_res64(const mpz_class& residue, std::int64_t shift) const;
   /// What a shift becomes after so many squarings.
   [[nodiscard]] std::int64_t shift_after(std::int64_t shift, std::int64_t squarings) const;
 

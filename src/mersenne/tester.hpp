@@ -15,6 +15,8 @@ struct Setting {
   const FolderLock* lock = nullptr;
   /// Sees each engine that is built, and may put another in its place.
   std::function<std::unique_ptr<Engine>(std::unique_ptr<Engine>, const Problem&)> wrap = {};
+  /// The iterations between Gerbicz checks, or 0 to go by time.
+  std::int64_t check_iterations = 0;
 };
 
 [[nodiscard]] Result run_lucas_lehmer(std::int64_t exponent, const Options& options, const Setting& setting);

@@ -1,0 +1,124 @@
+#include "mersenne/prover.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+#include "mersenne/hash.hpp"
+#include "mersenne/proof.hpp"
+
+namespace faltung::mersenne {
+namespace fs = std::filesystem;
+namespace {
+
+/// Spans are rounded up, so on a small exponent the residues of a high power would lie past the test's end.
+int highest_power(std::int64_t exponent, int wanted) {
+  int power = wanted;
+  while (power > 0 && (exponent == 2 || *proof_iterations(exponent, power).rbegin() >= exponent)) --power;
+  return power;
+}
+
+}  // namespace
+
+Prover::Prover(Session& session, int power, std::int64_t end)
+    : session_(session),
+      exponent_(session.record.exponent),
+      folder_(residue_folder(session.store.folder(), exponent_)),
+      power_(session.store.is_open() ? power : 0) {
+  weaken(highest_power(exponent_, power_), "the exponent is small");
+  int reachable = power_;
+  while (!can_reach(reachable)) --reachable;
+  weaken(reachable, "residues from earlier in the test are missing");
+  if (power_ == 0) return;
+  require_room(end);
+  std::error_code error;
+  create_directory(folder_, error);
+  if (error) fail(ErrorKind::io, "{}: cannot create the folder: {}", folder_.string(), error.message());
+}
+
+void Prover::weaken(int power, std::string_view cause) {
+  if (power == power_) return;
+  session_.monitor.notice(
+      "M{}: {}, so there will be {}; the result is not affected", exponent_, cause,
+      power == 0 ? "no proof" : fmt::format("a proof of power {}, not {}", power, power_));
+  power_ = power;
+}
+
+fs::path Prover::file_of(std::int64_t iteration) const {
+  return folder_ / fmt::format("{}.residue", iteration);
+}
+
+bool Prover::is_on_disk(std::int64_t iteration) const {
+  std::error_code ignored;
+  return static_cast<std::int64_t>(file_size(file_of(iteration), ignored)) == residue_file_bytes(exponent_);
+}
+
+bool Prover::can_reach(int power) const {
+  const std::int64_t done = session_.record.chain.latest().iteration();
+  return std::ranges::all_of(proof_iterations(exponent_, power), [&](std::int64_t iteration) {
+    return iteration > done || is_on_disk(iteration);
+  });
+}
+
+void Prover::require_room(std::int64_t end) const {
+  // Two checkpoints of three residues lie beside a third while it is written.
+  constexpr std::int64_t in_checkpoints = 9;
+  const std::int64_t to_come = std::ranges::count_if(
+      proof_iterations(exponent_, power_),
+      [&](std::int64_t iteration) { return iteration <= end && !is_on_disk(iteration); });
+  const auto needed =
+      static_cast<double>((to_come + power_ + 1 + in_checkpoints) * residue_file_bytes(exponent_));
+  std::error_code unknown;
+  const auto available = static_cast<double>(space(session_.store.folder(), unknown).available);
+  if (unknown || available >= needed) return;
+  fail(ErrorKind::io,
+       "{}: a proof of power {} needs {:.3f} GB more of disk space, and {:.3f} GB are free; make room, or "
+       "lower "
+       "the power",
+       session_.store.folder().string(), power_, needed / 1e9, available / 1e9);
+}
+
+Taps Prover::taps() {
+  const auto keep = [this](State state) {
+    const fs::path file = file_of(state.iteration());
+    session_.store.in_background(
+        [file, modulus = session_.modulus, shift = session_.record.shift, state = std::move(state)] {
+          const mpz_class residue =
+              modulus.rotated(state.residue(), -modulus.shift_after(shift, state.iteration()));
+          write_durably(file, encode_residue(modulus.exponent(), state.iteration(), residue));
+        });
+  };
+  return {proof_iterations(exponent_, power_), keep};
+}
+
+std::optional<mpz_class> Prover::find(std::int64_t iteration) const {
+  try {
+    return decode_residue(read_start(file_of(iteration), residue_file_bytes(exponent_)), exponent_,
+                          iteration);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void Prover::prove(const Cofactor& number) {
+  // The second failure brings a safer length for the third attempt.
+  constexpr int most_attempts = 3;
+  session_.store.flush();
+  for (int attempt = 1; power_ > 0; ++attempt) {
+    Proof proof{number, session_.unshifted(session_.record.chain.verified)};
+    build_middles(session_, proof, power_, [this](std::int64_t iteration) { return find(iteration); });
+    weaken(proof.power(), "a saved residue is damaged or missing");
+    if (power_ > 0 && holds(session_, proof)) {
+      const std::string bytes = encode_proof(proof);
+      write_durably(proof_file(session_.store.folder(), exponent_, power_), bytes);
+      session_.record.ending.proof_power = power_;
+      session_.record.ending.proof_md5 = to_hex(md5(bytes));
+      return;
+    }
+    if (attempt == most_attempts) weaken(0, "its proof does not verify");
+    if (power_ == 0) return;
+    session_.monitor.notice("M{}: the proof does not verify; building it again", exponent_);
+    if (attempt + 1 == most_attempts) session_.machine.move_to_safer_length();
+  }
+}
+
+}  // namespace faltung::mersenne

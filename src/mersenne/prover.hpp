@@ -1,0 +1,33 @@
+#pragma once
+
+#include "mersenne/cofactor.hpp"
+#include "mersenne/gerbicz.hpp"
+
+namespace faltung::mersenne {
+
+/// Keeps a PRP test's residues in its folder, and makes the best proof that they allow.
+class Prover {
+ public:
+  /// For a resumed session that will run to `end`. Refuses a disk without room.
+  Prover(Session& session, int power, std::int64_t end);
+
+  [[nodiscard]] Taps taps();
+
+  /// Writes a verified proof of the finished chain, or none, and enters it in the record's ending.
+  void prove(const Cofactor& number);
+
+ private:
+  [[nodiscard]] std::filesystem::path file_of(std::int64_t iteration) const;
+  [[nodiscard]] bool is_on_disk(std::int64_t iteration) const;
+  [[nodiscard]] bool can_reach(int power) const;
+  [[nodiscard]] std::optional<mpz_class> find(std::int64_t iteration) const;
+  void require_room(std::int64_t end) const;
+  void weaken(int power, std::string_view cause);
+
+  Session& session_;
+  std::int64_t exponent_;
+  std::filesystem::path folder_;
+  int power_;
+};
+
+}  // namespace faltung::mersenne
