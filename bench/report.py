@@ -168,6 +168,32 @@ def rates_table(results: Results) -> Iterator[str]:
         yield markdown("Arithmetic", "In 10^9 operations a second.", rows)
 
 
+def squaring_tables(results: Results) -> Iterator[str]:
+    for title, run in results.mersenne.items():
+        rows = [["Exponent", "Method", "Length", "Microseconds", "Traffic"], ["---:", "---"] + ["---:"] * 3]
+        for exponent, method in dict.fromkeys((row["exponent"], row["method"]) for row in run["squarings"]):
+            lengths = (
+                row for row in run["squarings"] if (row["exponent"], row["method"]) == (exponent, method)
+            )
+            best = min(lengths, key=lambda row: row["microseconds"])
+            figures = [time_text(best["microseconds"]), f"{best['share_of_copy_rate']:.0%}"]
+            rows.append([f"{exponent:,}", f"`{method}`", f"{best['length']:,}", *figures])
+        caption = f"{run['name']}, at each method's fastest length. Traffic is a share of the copy rate."
+        yield markdown(f"Squaring modulo 2^p - 1, {title}", caption, rows)
+
+
+def prp_table(results: Results) -> Iterator[str]:
+    rows = [["Exponent", "Device", "Method", "Length", "Microseconds", "res64"]]
+    rows.append(["---:", "---", "---", "---:", "---:", "---"])
+    for title, run in results.mersenne.items():
+        for row in run["tests"]:
+            method = f"`{row['chosen']}`" + (" by `auto`" if row["method"] == "auto" else "")
+            figures = [f"{row['length']:,}", time_text(row["microseconds"]), f"`{row['res64']}`"]
+            rows.append([f"{row['exponent']:,}", f"{run['name']}, {title}", method, *figures])
+    if rows[2:]:
+        yield markdown("PRP tests", "The first 10,000 iterations, under the Gerbicz check.", rows)
+
+
 def mask_tables(results: Results) -> Iterator[str]:
     for place, run in results.masks.items():
         peers = run["peers"]
@@ -204,6 +230,8 @@ def sections(results: Results) -> Iterator[str]:
     yield from fft_tables(results, "FFT on the CPU", [*FFT_THREADS, *cpu_peers], cpu_peers)
     yield from exact_tables(results)
     yield from rates_table(results)
+    yield from squaring_tables(results)
+    yield from prp_table(results)
     yield from mask_tables(results)
     yield from scoring_table(results)
     if results.notices:

@@ -138,6 +138,25 @@ def operands_of(row: ExactCase) -> str:
     return f"{row['terms']:,} terms modulo {row['modulus']}" if row["modulus"] else f"{row['bits']:,} bits"
 
 
+class MersenneRow(TypedDict):
+    """One of the `results` that `faltung bench mersenne --json` prints."""
+
+    exponent: int
+    method: str
+    status: str
+    length: int
+    microseconds: float
+    share_of_copy_rate: NotRequired[float]  # Of bare squarings.
+    chosen: NotRequired[str]  # These two of a checked test.
+    res64: NotRequired[str]
+
+
+class MersenneRun(TypedDict):
+    name: str  # Of the device.
+    squarings: list[MersenneRow]
+    tests: list[MersenneRow]
+
+
 class ScoreTime(TypedDict):
     size: list[int]
     labels: int
@@ -161,6 +180,8 @@ class Results:
     exact: dict[str, ExactRun] = field(default_factory=dict)
     # Milliseconds of GMP or NTL on one thread, by `operands_of`.
     exact_peers: dict[str, float] = field(default_factory=dict)
+    # By a title such as "CUDA".
+    mersenne: dict[str, MersenneRun] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
 
     @classmethod
@@ -177,6 +198,7 @@ class Results:
             merged.scoring |= part.scoring
             merged.exact |= part.exact
             merged.exact_peers |= part.exact_peers
+            merged.mersenne |= part.mersenne
             merged.notices += part.notices
         return merged
 

@@ -23,6 +23,7 @@ from results import (
     VOLUME_KERNELS,
     FftTime,
     MaskRun,
+    MersenneRun,
     PeerTime,
     Results,
     Work,
@@ -37,6 +38,8 @@ FIRST_CALL_KERNELS = (7, 15, 255)
 CPU_MILLISECONDS = 200
 FFT_MILLISECONDS = 100
 AWKWARD_FFT_SIDES = (1000, 1009)
+MERSENNE_EXPONENTS = (77_936_863, 136_279_841, 332_192_831)
+SMALL_MERSENNE_EXPONENT = 86_243
 PEER_ERROR_LIMIT = 1e-4
 
 
@@ -329,6 +332,33 @@ def exact_cpu(benchmark: Benchmark) -> None:
             benchmark.notice(f"{name}: no right result for {operands}")
 
 
+def time_mersenne(benchmark: Benchmark, title: str, exponents: Sequence[int], **flags: object) -> None:
+    name = f"Mersenne numbers on {title}"
+    flags["exponents"] = joined(exponents) if benchmark.side >= FULL_SIDE else SMALL_MERSENNE_EXPONENT
+    if not (squarings := benchmark.bench(name, "mersenne", flags, {})):
+        return
+    right = [row for row in squarings["results"] if row["status"] == "ok"]
+    run = benchmark.results.mersenne[title] = MersenneRun(name=squarings["name"], squarings=right, tests=[])
+    if flags["device"] == "cpu":
+        return
+    flags |= {"checked": True, "methods": "m31-m61,auto", "plan": "measure"}
+    if tests := benchmark.bench(name, "mersenne", flags, {}):
+        run["tests"] = [row for row in tests["results"] if row["status"] == "ok"]
+
+
+def mersenne(benchmark: Benchmark) -> None:
+    for title in ("CUDA", "OpenCL"):
+        time_mersenne(benchmark, title, MERSENNE_EXPONENTS, device=benchmark.gpu_under(title.lower()))
+
+
+def mersenne_cpu(benchmark: Benchmark) -> None:
+    exponents = (1_257_787, 20_996_011, 136_279_841)
+    for title, threads in (("one thread", 1), ("two threads", 2)):
+        time_mersenne(
+            benchmark, title, exponents, device="cpu", threads=threads, milliseconds=CPU_MILLISECONDS
+        )
+
+
 def score_volumes(benchmark: Benchmark, way: str) -> None:
     if not benchmark.volumes:
         benchmark.notice(f"scoring, {way}: skipped, since no --volumes were given")
@@ -368,6 +398,8 @@ SECTIONS: dict[str, Callable[[Benchmark], None]] = {
         fft_cpu,
         exact,
         exact_cpu,
+        mersenne,
+        mersenne_cpu,
         masks,
         masks_cpu,
         scoring,

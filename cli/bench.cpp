@@ -6,7 +6,9 @@
 #include "bench/convolve.hpp"
 #include "bench/exact.hpp"
 #include "bench/fft.hpp"
+#include "bench/mersenne.hpp"
 #include "core/fail.hpp"
+#include "mersenne/capacity.hpp"
 #include "options.hpp"
 
 void faltung::bench::add_devices_option(CLI::App& command, std::vector<std::string>& devices) {
@@ -41,6 +43,19 @@ void faltung::bench::add_size_flags(CLI::App& command, FftFlags& flags) {
       ->capture_default_str();
   command.add_option("--dtype", flags.dtype, "The type of the samples; a real one takes the real transform")
       ->check(CLI::IsMember({"complex64", "complex128", "float32", "float64"}))
+      ->capture_default_str();
+  cli::add_threads_option(command);
+}
+
+void faltung::bench::add_exponent_flags(CLI::App& command, MersenneFlags& flags) {
+  add_devices_option(command, flags.devices);
+  command
+      .add_option("--exponents", flags.exponents,
+                  "Exponents [77936863,136279841,332192831 on a GPU; 1257787,20996011 on the CPU]")
+      ->delimiter(',')
+      ->check(CLI::Range(std::int64_t{2}, mersenne::largest_exponent));
+  command.add_option("--test", flags.test, "Whose lengths to take; those of ll hold any operand")
+      ->check(CLI::IsMember({"prp", "ll"}))
       ->capture_default_str();
   cli::add_threads_option(command);
 }
@@ -134,6 +149,33 @@ void add_fft_case(CLI::App& parent) {
   command.callback([flags] { bench::bench_fft(*flags); });
 }
 
+void add_mersenne_case(CLI::App& parent) {
+  const auto flags = std::make_shared<bench::MersenneFlags>();
+  CLI::App& command =
+      *parent.add_subcommand("mersenne", "Time squaring modulo 2^p - 1 by each method and length");
+  bench::add_exponent_flags(command, *flags);
+  CLI::Option* range =
+      command.add_option("--range", flags->range, "Time each length that exponents from A to B need")
+          ->type_name("A,B")
+          ->delimiter(',')
+          ->expected(2)
+          ->check(CLI::Range(std::int64_t{2}, mersenne::largest_exponent))
+          ->excludes("--exponents");
+  command.add_option("--methods", flags->methods, "Methods [all; auto with --checked]")
+      ->delimiter(',')
+      ->check(CLI::IsMember({"auto", "m31-m61", "m61", "float64-m31", "direct", "gmp"}));
+  CLI::Option* checked =
+      command.add_flag("--checked", flags->is_checked, "Time the start of a real test, with its checks")
+          ->excludes(range);
+  command.add_option("--iterations", flags->iterations, "Of that test")
+      ->check(CLI::Range(1, 1'000'000'000))
+      ->needs(checked)
+      ->capture_default_str();
+  add_plan_option(command, flags->effort);
+  add_timing_flags(command, flags->milliseconds, flags->json);
+  command.callback([flags] { bench::bench_mersenne(*flags); });
+}
+
 }  // namespace
 
 void add_bench_command(CLI::App& program) {
@@ -145,6 +187,7 @@ void add_bench_command(CLI::App& program) {
   add_fft_case(*command);
   add_exact_case(*command);
   add_compare_case(*command);
+  add_mersenne_case(*command);
 }
 
 }  // namespace faltung::cli

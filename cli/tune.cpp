@@ -7,11 +7,13 @@
 #include "bench/convolve.hpp"
 #include "bench/data.hpp"
 #include "bench/fft.hpp"
+#include "bench/mersenne_squarings.hpp"
 #include "commands.hpp"
 #include "convolve/reduction.hpp"
 #include "convolve/search.hpp"
 #include "fft/reduction.hpp"
 #include "fft/search.hpp"
+#include "mersenne/search.hpp"
 #include "options.hpp"
 #include "plan/wisdom.hpp"
 #include "runtime/registry.hpp"
@@ -22,6 +24,7 @@ namespace {
 struct TuneFlags {
   bench::ConvolveFlags convolve;
   bench::FftFlags fft;
+  bench::MersenneFlags mersenne;
   Thoroughness thoroughness{.recipes_per_method = 8, .ignore_wisdom = true};
 };
 
@@ -91,6 +94,18 @@ void tune_fft(const TuneFlags& flags) {
   }
 }
 
+void tune_mersenne(const TuneFlags& flags) {
+  for (const DeviceInfo& info : bench::devices_for(flags.mersenne.devices)) {
+    const Device& device = find_device(info.id);
+    announce_wisdom(device);
+    for (const std::int64_t exponent : bench::exponents_for(info, flags.mersenne)) {
+      fmt::print("M{}, a squaring of {}:\n", exponent, flags.mersenne.test);
+      measure_and_print(mersenne::make_search({exponent, bench::safety_for(flags.mersenne)}, device, "auto"),
+                        flags.thoroughness);
+    }
+  }
+}
+
 }  // namespace
 
 void add_tune_command(CLI::App& program) {
@@ -100,20 +115,25 @@ void add_tune_command(CLI::App& program) {
   command->require_subcommand(0, 1);
   CLI::App* convolve = command->add_subcommand("convolve", "Only convolutions");
   CLI::App* fft = command->add_subcommand("fft", "Only Fourier transforms");
+  CLI::App* squarings = command->add_subcommand("mersenne", "Only squarings modulo 2^p - 1");
   bench::add_devices_option(*command, flags->convolve.devices);
   add_threads_option(*command);
   bench::add_sweep_flags(*convolve, flags->convolve);
   bench::add_size_flags(*fft, flags->fft);
-  for (CLI::App* each : {command, convolve, fft}) {
+  bench::add_exponent_flags(*squarings, flags->mersenne);
+  for (CLI::App* each : {command, convolve, fft, squarings}) {
     each->add_option("--candidates", flags->thoroughness.recipes_per_method,
                      "How many of each method to time")
         ->check(CLI::Range(1, 1000))
         ->capture_default_str();
   }
-  command->callback([flags, convolve, fft] {
+  command->callback([flags, command, convolve, fft, squarings] {
     if (flags->fft.devices.empty()) flags->fft.devices = flags->convolve.devices;
-    if (!fft->parsed()) tune_convolution(*flags);
-    if (!convolve->parsed()) tune_fft(*flags);
+    if (flags->mersenne.devices.empty()) flags->mersenne.devices = flags->convolve.devices;
+    const bool takes_all = command->get_subcommands().empty();
+    if (takes_all || convolve->parsed()) tune_convolution(*flags);
+    if (takes_all || fft->parsed()) tune_fft(*flags);
+    if (takes_all || squarings->parsed()) tune_mersenne(*flags);
   });
 }
 

@@ -8,6 +8,7 @@
 #include "bench/convolve.hpp"
 #include "bench/exact_jobs.hpp"
 #include "bench/rates.hpp"
+#include "bench/rows.hpp"
 #include "bench/table.hpp"
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
@@ -53,18 +54,6 @@ std::vector<Case> cases_for(const DeviceInfo& device, const ExactFlags& flags) {
   return cases;
 }
 
-/// `row` with the fields that `measure` gives, or with the reason why it gave none.
-template <class Measure>
-Json completed(Json row, const Measure& measure) {
-  try {
-    row.update(measure());
-  } catch (const Error& error) {
-    const bool is_limit = error.kind() == ErrorKind::unsupported || error.kind() == ErrorKind::out_of_memory;
-    row.update({{"status", is_limit ? "unsupported" : "failed"}, {"reason", error.what()}});
-  }
-  return row;
-}
-
 Json result_of(const Case& each, const ExactJob& job, const std::string& method, const DeviceInfo& device,
                const ExactFlags& flags) {
   const Json row{{"case", each.name},
@@ -81,8 +70,6 @@ Json result_of(const Case& each, const ExactJob& job, const std::string& method,
             {"plan", figures.plan}};
   });
 }
-
-std::string text_of(const Json& row, const char* key) { return row[key].get<std::string>(); }
 
 void print_result(const Table& table, const Case& each, const Json& row) {
   Names cells{each.name, fmt::format("{} {}", each.size, each.modulus == 0 ? "bits" : "terms"),
