@@ -73,6 +73,7 @@ bool has_zero(const Proof& proof, const Modulus& modulus) {
 Claim fold_claims(Session& session, const Proof& proof) {
   const Modulus& modulus = session.modulus;
   session.monitor.begin(Stage::verifying, 0, span_after(modulus.exponent(), proof.power()));
+  session.monitor.report();
   Engine& engine = session.machine.engine();
   Claim claim{reduced(3, modulus), reduced(proof.last, modulus)};
   Challenges challenges(modulus, proof.last);
@@ -148,6 +149,7 @@ std::uint64_t Challenges::next(const mpz_class& middle) {
 
 void build_middles(Session& session, Proof& proof, int power, const FindResidue& find) {
   session.monitor.begin(Stage::proving, 0, power_of_two(power) - 1);
+  session.monitor.report();
   Challenges challenges(session.modulus, proof.last);
   MiddleTree tree{session, find};
   while (proof.power() < power) {

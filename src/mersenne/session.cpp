@@ -152,9 +152,11 @@ Result Session::result() {
   Result result;
   result.test = record.test;
   result.exponent = record.exponent;
-  result.iteration = record.chain.latest().iteration();
+  const State& latest = record.chain.latest();
+  result.iteration = latest.iteration();
   result.is_finished = !options.iterations;
-  result.res64 = res64_of(unshifted(record.chain.latest()));
+  result.res64 =
+      modulus.unshifted_res64(latest.residue(), modulus.shift_after(record.shift, latest.iteration()));
   result.shift = record.shift;
   result.checks_passed = record.checks_passed;
   result.checks_failed = record.checks_failed;

@@ -3,3 +3,7 @@ add_executable(mersenne_tests ${sources})
 target_link_libraries(mersenne_tests PRIVATE faltung_test_support faltung_internal PkgConfig::gmp
                       PkgConfig::highway PkgConfig::crypto GTest::gtest_main)
 add_test(NAME mersenne COMMAND mersenne_tests)
+set_source_files_properties(checkpoints_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                            FALTUNG_MERSENNE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
+set_source_files_properties(residues_test.cpp PROPERTIES COMPILE_DEFINITIONS
+                            FALTUNG_RESIDUES_BESIDE_CHECKOUT="${PROJECT_SOURCE_DIR}/../shared/data/residues.tsv")
