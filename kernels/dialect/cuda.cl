@@ -9,6 +9,7 @@ typedef unsigned long ulong;
 
 #define KERNEL extern "C" __global__ __launch_bounds__(THREADS, RESIDENT_GROUPS) void
 #define FUNCTION __device__ __forceinline__
+#define LONG_FUNCTION FUNCTION
 #define GLOBAL
 #define SHARED
 #define RESTRICT __restrict__
@@ -40,10 +41,20 @@ FUNCTION uint atomic_add(uint* word, uint value) { return atomicAdd(word, value)
 FUNCTION void atomic_max(uint* word, uint value) { atomicMax(word, value); }
 FUNCTION uint atomic_cmpxchg(uint* word, uint expected, uint value) { return atomicCAS(word, expected, value); }
 FUNCTION uint peek(const uint* word) { return *(const volatile uint*)word; }
+FUNCTION long peek(const long* word) { return *(const volatile long*)word; }
+FUNCTION void post(long* word, long value) { *(volatile long*)word = value; }
 FUNCTION uint popcount(uint bits) { return __popc(bits); }
 FUNCTION uint clz(uint bits) { return __clz(bits); }
 FUNCTION uint mul_hi(uint a, uint b) { return __umulhi(a, b); }
 FUNCTION ulong mul_hi(ulong a, ulong b) { return __umul64hi(a, b); }
+
+// The assembler makes one instruction of this pair. Plain code becomes a product and two additions.
+FUNCTION ulong multiply_add(uint a, uint b, ulong sum) {
+  uint low = sum, high = sum >> 32;
+  asm("mad.lo.cc.u32 %0, %2, %3, %0; madc.hi.u32 %1, %2, %3, %1;" : "+r"(low), "+r"(high) : "r"(a), "r"(b));
+  asm("mov.b64 %0, {%1, %2};" : "=l"(sum) : "r"(low), "r"(high));
+  return sum;
+}
 
 #define WARP 32
 

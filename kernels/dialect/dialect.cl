@@ -4,6 +4,7 @@
 #define JOIN_EXPANDED(first, second) first##second
 #define JOIN(first, second) JOIN_EXPANDED(first, second)
 #define KEEP_ROLLED _Pragma("unroll 1")
+#define ALWAYS_UNROLL _Pragma("unroll")
 
 // Unrolling is what keeps arrays in a GPU's registers. A CPU has too few anyway, and compiles ten times as long.
 #ifdef ON_A_CPU

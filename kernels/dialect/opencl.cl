@@ -1,5 +1,11 @@
 #define KERNEL __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void
 #define FUNCTION static inline __attribute__((overloadable, always_inline))
+// For long arithmetic, whose loops may then be unrolled on a CPU too. Inlined, it would compile many times as long.
+#ifdef ON_A_CPU
+#define LONG_FUNCTION static __attribute__((overloadable, noinline))
+#else
+#define LONG_FUNCTION FUNCTION
+#endif
 #define GLOBAL __global
 #define SHARED __local
 #define RESTRICT restrict
@@ -23,6 +29,21 @@ FUNCTION void synchronize_group_globally() { barrier(CLK_LOCAL_MEM_FENCE | CLK_G
 FUNCTION uint peek(GLOBAL uint* word) { return atomic_add(word, 0); }
 #else
 FUNCTION uint peek(GLOBAL uint* word) { return *(volatile GLOBAL uint*)word; }
+#endif
+
+// Only for a word that says by itself whether it is new.
+FUNCTION long peek(GLOBAL long* word) { return *(volatile GLOBAL long*)word; }
+FUNCTION void post(GLOBAL long* word, long value) { *(volatile GLOBAL long*)word = value; }
+
+#ifdef ON_NVIDIA
+FUNCTION ulong multiply_add(uint a, uint b, ulong sum) {
+  uint low = sum, high = sum >> 32;
+  asm("mad.lo.cc.u32 %0, %2, %3, %0; madc.hi.u32 %1, %2, %3, %1;" : "+r"(low), "+r"(high) : "r"(a), "r"(b));
+  asm("mov.b64 %0, {%1, %2};" : "=l"(sum) : "r"(low), "r"(high));
+  return sum;
+}
+#else
+FUNCTION ulong multiply_add(uint a, uint b, ulong sum) { return (ulong)a * b + sum; }
 #endif
 
 // OpenCL 1.2 has no shuffles, so each thread is a warp of its own.

@@ -21,7 +21,7 @@ double most_bits_per_word(Field field, Safety safety, std::int64_t length) {
   };
   if (field == Field::float64_m31) {
     // Round-off is a few units in the last place of a typical sum, and must stay below 0.4 M31.
-    const double last_places = 1.1 * std::sqrt(std::log2(words));
+    const double last_places = 1.8 * std::sqrt(std::log2(words));
     return safety == Safety::guaranteed ? 0 : bits_below(53 + 31, typical * last_places / 0.4);
   }
   return bits_below(field == Field::m61 ? 60 : 91,

@@ -16,15 +16,8 @@
 namespace faltung::mersenne {
 
 std::vector<const Solver*> solvers_of(const Device& device) {
-  std::vector<const Solver*> solvers;
-  if (device.memory == Memory::host) {
-    solvers.push_back(&gmp_solver);
-    solvers.push_back(&cpu_m31_m61_solver);
-    solvers.push_back(&cpu_m61_solver);
-    return solvers;
-  }
-  solvers.push_back(&gpu_direct_solver);
-  return solvers;
+  if (device.memory == Memory::host) return {&gmp_solver, &cpu_m31_m61_solver, &cpu_m61_solver};
+  return {&gpu_direct_solver, &gpu_m31_m61_solver, &gpu_m61_solver, &gpu_float64_m31_solver};
 }
 
 namespace {

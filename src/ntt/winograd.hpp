@@ -21,4 +21,22 @@ using WinogradFactors = std::array<std::uint64_t, 10>;
 
 [[nodiscard]] WinogradFactors winograd_factors(const Ring& field, std::int64_t points, std::uint64_t root);
 
+/// The same in any field, where `part(j, is_sine)` is c(j) or s(j).
+template <class Field, class Part>
+[[nodiscard]] auto winograd_factors_from(const Field& field, std::int64_t points, const Part& part) {
+  std::array<decltype(part(1, true)), 10> factors{field.subtract(0, field.mul(3, field.inverse(2))), part(points / 3, true)};
+  if (points < 7) return factors;
+  const std::int64_t generator = points == 7 ? 2 : 4;
+  for (const bool is_sine : {false, true}) {
+    const std::array h{part(1, is_sine), part(generator, is_sine), part(generator * generator, is_sine)};
+    const auto mean = field.mul(field.add(field.add(h[0], h[1]), h[2]), field.inverse(3));
+    auto* const own = &factors.at(is_sine ? 6 : 2);
+    own[0] = mean;
+    own[1] = field.subtract(h[1], mean);
+    own[2] = field.subtract(h[0], h[1]);
+    own[3] = field.subtract(h[2], h[1]);
+  }
+  return factors;
+}
+
 }  // namespace faltung::ntt

@@ -19,6 +19,8 @@ struct ProgramSource {
   std::map<std::string, std::int64_t> integers = {};
   /// `{"INPUT", uint16}` defines INPUT_TYPE, its storage type, and the facts INPUT_IS_HALF and so on.
   std::map<std::string, ElementType> types = {};
+  /// A file that goes before the entry, such as "arith/wide_m61.cl", where the entry serves several.
+  std::string prelude = {};
 
   auto operator<=>(const ProgramSource&) const = default;
 };

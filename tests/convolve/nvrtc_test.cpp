@@ -51,6 +51,8 @@ void add_mersenne_programs(const Accelerator& device) {
     const std::vector<Recipe> recipes = solver->recipes(problem, device);
     if (!recipes.empty()) (void)solver->build(problem, recipes.front().parameters, device);
   }
+  const Parameters in_pieces{{"length", 4096}, {"row", 512}, {"piece", 64}, {"columns", 4}, {"relay", 1}};
+  (void)mersenne::build({"m31-m61", in_pieces}, {130'003}, device);
 }
 
 /// One for each file of kernels/entry, as the planner would choose it for a large image.
