@@ -1,6 +1,7 @@
 #include "io/text.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace faltung::io {
 
@@ -40,6 +41,27 @@ std::string replaced(std::string_view text, std::string_view from, std::string_v
     text.remove_prefix(found + from.size());
   }
   return result.append(text);
+}
+
+std::string plain_text(std::string_view original) {
+  constexpr auto substitutes = std::to_array<std::pair<std::string_view, std::string_view>>({{"\uFEFF", ""},
+                                                                                             {"\u200B", ""},
+                                                                                             {"\r\n", "\n"},
+                                                                                             {"\r", "\n"},
+                                                                                             {"\u00A0", " "},
+                                                                                             {"\u2009", " "},
+                                                                                             {"\u202F", " "},
+                                                                                             {"\u2212", "-"},
+                                                                                             {"\u2013", "-"},
+                                                                                             {"\u2044", "/"},
+                                                                                             {"\u00D7", "*"},
+                                                                                             {"\u00B7", "*"},
+                                                                                             {"\u201C", "\""},
+                                                                                             {"\u201D", "\""},
+                                                                                             {"\x1A", ""}});
+  std::string text(original);
+  for (const auto& [from, to] : substitutes) text = replaced(text, from, to);
+  return text;
 }
 
 std::string excerpt(std::string_view text) {

@@ -22,6 +22,10 @@ namespace faltung::io {
 
 [[nodiscard]] std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 
+/// With LF as the line end, and ASCII's signs for those that word processors and web pages put in their
+/// place.
+[[nodiscard]] std::string plain_text(std::string_view original);
+
 /// The start of a user's text, short enough for a message.
 [[nodiscard]] std::string excerpt(std::string_view text);
 

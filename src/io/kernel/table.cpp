@@ -4,7 +4,6 @@
 #include "io/kernel/table.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "core/fail.hpp"
 #include "io/kernel/kernel.hpp"
@@ -21,28 +20,6 @@ bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 bool is_letter(char letter) {
   return static_cast<unsigned char>(letter) >= 0x80 || ((letter | ' ') >= 'a' && (letter | ' ') <= 'z');
-}
-
-/// The signs that word processors and web pages put in place of ASCII's.
-std::string plain_text(std::string_view original) {
-  constexpr auto substitutes = std::to_array<std::pair<std::string_view, std::string_view>>({{"\uFEFF", ""},
-                                                                                             {"\u200B", ""},
-                                                                                             {"\r\n", "\n"},
-                                                                                             {"\r", "\n"},
-                                                                                             {"\u00A0", " "},
-                                                                                             {"\u2009", " "},
-                                                                                             {"\u202F", " "},
-                                                                                             {"\u2212", "-"},
-                                                                                             {"\u2013", "-"},
-                                                                                             {"\u2044", "/"},
-                                                                                             {"\u00D7", "*"},
-                                                                                             {"\u00B7", "*"},
-                                                                                             {"\u201C", "\""},
-                                                                                             {"\u201D", "\""},
-                                                                                             {"\x1A", ""}});
-  std::string text(original);
-  for (const auto& [from, to] : substitutes) text = replaced(text, from, to);
-  return text;
 }
 
 /// A spreadsheet's failed cell and a percentage are values, though bad ones, and must not vanish as comments.

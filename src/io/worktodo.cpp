@@ -1,0 +1,182 @@
+#include "io/worktodo.hpp"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "io/text.hpp"
+
+namespace faltung::io {
+namespace {
+
+using mersenne::Test;
+using Fields = std::span<const std::string_view>;
+
+/// It bounds the memory that splitting a line takes.
+constexpr std::size_t longest_line = 1 << 16;
+
+bool consists_of(std::string_view text, std::string_view letters) {
+  return !text.empty() && text.find_first_not_of(letters) == std::string_view::npos;
+}
+
+bool is_decimal(std::string_view text) { return consists_of(text, "0123456789"); }
+
+bool has_nulls(std::string_view text) { return text.find('\0') != std::string_view::npos; }
+
+template <class... Args>
+[[noreturn]] void leave_to_others(fmt::format_string<Args...> reason, Args&&... args) {
+  fail(ErrorKind::unsupported, reason, std::forward<Args>(args)...);
+}
+
+std::int64_t whole_number(std::string_view field, std::string_view name) {
+  if (const auto value = parse_number<std::int64_t>(field)) return *value;
+  reject("{} is '{}'; expected a {}whole number", name, excerpt(field), is_decimal(field) ? "smaller " : "");
+}
+
+/// These fields do not change the test. Their ranges show up a line whose fields have slipped.
+void require_between(std::string_view field, std::string_view name, int most) {
+  const auto value = parse_number<double>(field);
+  if (!value || !(*value >= 0 && *value <= most))
+    reject("{} is '{}'; expected a number from 0 to {}", name, excerpt(field), most);
+}
+
+/// Takes the assignment's ID off the front, if there is one.
+std::string take_aid(Fields& fields) {
+  if (fields.size() < 2) return {};
+  std::string aid(fields.front());
+  const bool is_blank = aid == "0" || lower_case(aid) == "n/a";
+  if (!is_blank && (aid.size() != 32 || !consists_of(aid, "0123456789abcdefABCDEF"))) {
+    if (aid.size() < 20 && parse_number<double>(aid)) return {};
+    reject("'{}' is neither a number nor an assignment ID of 32 hex digits or N/A", excerpt(aid));
+  }
+  fields = fields.subspan(1);
+  for (char& digit : aid) digit = digit >= 'a' ? static_cast<char>(digit - 'a' + 'A') : digit;
+  return is_blank ? "" : aid;
+}
+
+/// The n of k b^n + c.
+std::int64_t mersenne_exponent(Fields fields) {
+  const std::int64_t k = whole_number(fields[0], "k");
+  const std::int64_t b = whole_number(fields[1], "the base b");
+  const std::int64_t n = whole_number(fields[2], "the exponent");
+  const std::int64_t c = whole_number(fields[3], "c");
+  if (k != 1 || b != 2 || c != -1) leave_to_others("{}*{}^{}{:+} is not a Mersenne number", k, b, n, c);
+  return n;
+}
+
+void read_lucas_lehmer(Fields fields, Assignment& assignment) {
+  if (fields.empty() || fields.size() > 3 || !assignment.known_factors.empty())
+    reject("expected Test=[AID,]exponent[,tf_bits,p1_done]");
+  assignment.exponent = whole_number(fields[0], "the exponent");
+  if (fields.size() > 1) require_between(fields[1], "tf_bits", 100);
+  if (fields.size() > 2) require_between(fields[2], "p1_done", 1);
+}
+
+void read_prp(Fields fields, Assignment& assignment) {
+  if (fields.size() != 4 && fields.size() != 6 && fields.size() != 8)
+    reject(R"(expected PRP=[AID,]1,2,exponent,-1[,tf_bits,tests_saved[,base,residue_type]][,"f1,f2"])");
+  assignment.exponent = mersenne_exponent(fields);
+  if (fields.size() == 4) return;
+  require_between(fields[4], "tf_bits", 100);
+  require_between(fields[5], "tests_saved", 100);
+  if (fields.size() == 6) return;
+  // 0 asks for the default. Without factors, types 1 and 5 are the same residue.
+  const std::int64_t base = whole_number(fields[6], "the PRP base");
+  const std::int64_t type = whole_number(fields[7], "the residue type");
+  if (base != 0 && base != 3) leave_to_others("the PRP base is {}, and only 3 is served", base);
+  if (type != 0 && type != 5 && (type != 1 || !assignment.known_factors.empty()))
+    leave_to_others("the residue type is {}, and only 1, or 5 for cofactors, is served", type);
+}
+
+void read_certification(Fields fields, Assignment& assignment) {
+  if (fields.size() != 5 || !assignment.known_factors.empty())
+    reject("expected Cert=[AID,]1,2,exponent,-1,squarings");
+  assignment.exponent = mersenne_exponent(fields);
+  assignment.squarings = whole_number(fields[4], "the number of squarings");
+}
+
+Test test_named(std::string_view name) {
+  const std::string kind = lower_case(name);
+  if (kind == "test" || kind == "doublecheck") return Test::lucas_lehmer;
+  if (kind == "prp" || kind == "prpdc") return Test::prp;
+  if (kind == "cert") return Test::certification;
+  leave_to_others("'{}' is not served, only Test, DoubleCheck, PRP, PRPDC and Cert", excerpt(name));
+}
+
+Assignment parse_assignment(std::string_view line) {
+  // Bounds for P-1 factoring may come first, as in "B1=500000,B2=15000000;PRP=...".
+  const std::string start = lower_case(line.substr(0, 3));
+  if (start == "b1=" || start == "b2=") line.remove_prefix(line.find(';') + 1);
+  const std::size_t equals = line.find('=');
+  if (equals == std::string_view::npos)
+    reject("'{}' has no '='; expected work such as Test=86243, or a comment after #", excerpt(line));
+  Assignment assignment{.test = test_named(trimmed(line.substr(0, equals)))};
+
+  const std::vector<std::string_view> parts = split(line.substr(equals + 1), "\"");
+  if (parts.size() != 1 && (parts.size() != 3 || !trimmed(parts[2], " \t,").empty()))
+    reject("expected one pair of quotes, round the factors at the end of the line");
+  if (parts.size() == 3) assignment.known_factors = parse_factors(parts[1]);
+  std::vector<std::string_view> words = split(parts[0], ",");
+  for (std::string_view& word : words) word = trimmed(word);
+  while (!words.empty() && words.back().empty()) words.pop_back();
+
+  Fields fields(words);
+  assignment.aid = take_aid(fields);
+  if (assignment.test == Test::lucas_lehmer) read_lucas_lehmer(fields, assignment);
+  if (assignment.test == Test::prp) read_prp(fields, assignment);
+  if (assignment.test == Test::certification) read_certification(fields, assignment);
+  return assignment;
+}
+
+/// Nothing for a line that asks for nothing.
+std::optional<Assignment> parse_line(std::string_view bytes) {
+  if (has_nulls(bytes)) reject("this is not UTF-8 text; save the file as UTF-8");
+  if (bytes.size() > longest_line) reject("it has {} bytes; expected {} at most", bytes.size(), longest_line);
+  const std::string plain = plain_text(bytes);
+  const std::string_view line =
+      trimmed(std::string_view(plain).substr(0, std::min(plain.find('#'), plain.find("//"))), " \t\n");
+  if (line.empty() || line.starts_with(';') || line.starts_with('[')) return {};
+  return parse_assignment(line);
+}
+
+/// With its end, which is LF, CR LF or CR.
+std::string_view first_line(std::string_view text) {
+  const std::size_t end = text.find_first_of("\r\n");
+  if (end == std::string_view::npos) return text;
+  return text.substr(0, end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
+}
+
+}  // namespace
+
+std::vector<WorkLine> parse_worktodo(std::string_view text) {
+  std::vector<WorkLine> lines;
+  bool has_met_nulls = false;
+  for (std::int64_t number = 1; !text.empty(); ++number) {
+    WorkLine line{.number = number, .bytes = first_line(text)};
+    text.remove_prefix(line.bytes.size());
+    // In UTF-16 every line has them, and one message says it all.
+    if (has_nulls(line.bytes) && std::exchange(has_met_nulls, true)) continue;
+    try {
+      line.assignment = parse_line(line.bytes);
+      if (!line.assignment) continue;
+    } catch (const Error& error) {
+      line.remark = error.what();
+      line.is_malformed = error.kind() == ErrorKind::invalid_argument;
+    }
+    lines.push_back(std::move(line));
+  }
+  return lines;
+}
+
+std::vector<std::string> parse_factors(std::string_view text) {
+  std::vector<std::string> factors;
+  for (const std::string_view word : words_of(text, ",")) {
+    if (trimmed(word).empty()) continue;
+    if (!is_decimal(trimmed(word))) reject("a factor is '{}'; expected decimal digits", excerpt(word));
+    factors.emplace_back(trimmed(word));
+  }
+  return factors;
+}
+
+}  // namespace faltung::io
