@@ -47,6 +47,7 @@ void run(int argc, char** argv) {
   add_convert_command(program);
   add_fft_command(program);
   add_compare_command(program);
+  add_mersenne_command(program);
   add_devices_command(program);
   add_bench_command(program);
   add_tune_command(program);

@@ -14,13 +14,13 @@ class Program:
     folder: Path
     cache: Path
 
-    def start(self, *arguments, environment=None, **options):
+    def start(self, *arguments, environment=None, under=(), stderr=subprocess.PIPE, **options):
         variables = os.environ | {"FALTUNG_DEVICE": "cpu", "FALTUNG_CACHE_DIR": str(self.cache)}
         return subprocess.Popen(
-            [self.path, *map(str, arguments)],
+            [*under, self.path, *map(str, arguments)],
             env=variables | (environment or {}),
             stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+            stderr=stderr,
             encoding="utf-8",
             errors="replace",
             **options,

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "faltung/mersenne.hpp"
+#include "mersenne/monitor.hpp"
+
+namespace faltung::cli {
+
+struct WorkRequest {
+  mersenne::Options options;
+  mersenne::Credit credit;
+  /// Without it, the power suits each exponent and the free space.
+  std::optional<int> proof_power;
+  bool json = false;
+};
+
+/// Serves the lines of the folder's worktodo.txt from the top, until none is left that it can serve. A bad
+/// line does not hold up the others, and is the error that ends the run.
+void work_through(const WorkRequest& request, Monitor& monitor);
+
+}  // namespace faltung::cli

@@ -1,0 +1,164 @@
+"""`mersenne work`, beside people and programs that use the same files."""
+
+import hashlib
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+from gimps import AID, LONG, exponents, fermat, lucas_lehmer, outcome, results, running, wait_until
+
+WORKTODO = Path("worktodo.txt")
+RESULTS = Path("results.json.txt")
+
+
+def work(faltung, text, *flags):
+    WORKTODO.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return outcome(faltung.start("mersenne", "work", *flags))
+
+
+def test_every_kind_of_work(faltung):
+    start = 3**700 % (2**1279 - 1)
+    Path("M1279.cert").write_bytes(start.to_bytes(160, "little"))
+    text = f'DoubleCheck={AID},523,70,1\nPRP=N/A,1,2,1609,-1,70,0\nPRP=1,2,11,-1,"23"\nCert=1,2,1279,-1,50'
+    status, out, errors = work(faltung, text, "--user", "me", "--json")
+    assert (status, out, errors) == (0, RESULTS.read_text(), "")
+
+    ll, prp, cofactor, cert = results()
+    assert (ll["worktype"], ll["res64"], ll["aid"], ll["user"]) == ("LL", lucas_lehmer(523), AID, "me")
+    assert (prp["res64"], prp["proof"]["power"], "aid" in prp) == (fermat(1609), 2, False)
+    assert (cofactor["status"], cofactor["known-factors"]) == ("P", ["23"])
+    end = pow(start, 2**50, 2**1279 - 1).to_bytes(160, "little")
+    assert cert["sha3-hash"].lower() == hashlib.sha3_256(end).digest()[::-1].hex()
+    assert WORKTODO.read_text() == ""
+    kept = {"worktodo.txt", "results.json.txt", "faltung.log", "faltung.lock", "1609-2.proof", "M1279.cert"}
+    assert set(faltung.contents()) == kept
+
+
+def test_a_published_cofactor_residue(faltung):
+    assert work(faltung, 'PRP=N/A,1,2,130439,-1,99,0,3,5,"260879"\n', "--proof", 0)[0] == 0
+    (result,) = results()
+    assert result["res2048"].endswith("553AE8AB0A62D1C4")
+    assert "proof" not in result
+
+
+def test_other_lines_stay_byte_for_byte_with_one_notice(faltung):
+    pieces = [
+        b"\xef\xbb\xbf[Worker #1]\r\n# caf\xe9\r\n",
+        b"test = 521 \r\n",
+        b"\r\nFactor=N/A,1277,60,70\r\n[Worker #2]\n",
+        b"PRP=1,2,607,-1 # mine\n",
+        b"PRP=1,2,127,1",
+    ]
+    status, _, errors = work(faltung, b"".join(pieces))
+    assert (status, exponents(), WORKTODO.read_bytes()) == (0, [521, 607], b"".join(pieces[::2]))
+    first, second = errors.splitlines()
+    assert "worktodo.txt: line 5 stays: 'Factor'" in first
+    assert "worktodo.txt: line 8 stays: 1*2^127+1" in second
+
+
+def test_notices_do_not_flood(faltung):
+    status, _, errors = work(faltung, "".join(f"Factor={n},60,70\n" for n in range(1000)))
+    assert (status, errors.count("\n")) == (0, 11)
+    assert "990 more lines" in errors
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("Test=12x7", "'12x7'"),
+        ("PRP=1,2,127", "expected PRP="),
+        ("Test=9943", "composite"),
+        ("PRP=1,2,-7,-1", "out of range"),
+        ('PRP=1,2,11,-1,"29"', "does not divide"),
+        ("Cert=1,2,127,-1,9", "M127.cert"),
+    ],
+)
+def test_a_bad_line_is_named_and_holds_up_no_other(faltung, line, words):
+    status, out, errors = work(faltung, f"# mine\n{line}\n")
+    assert (status, out, errors.count("\n"), RESULTS.exists()) == (2, "", 1, False)
+    assert "worktodo.txt: line 2 " in errors
+    assert words in errors
+
+    status, _, errors = work(faltung, f"{line}\nTest=521\n")
+    assert (status, exponents(), WORKTODO.read_text()) == (2, [521], f"{line}\n")
+    assert errors.count("line 1 ") == 2, "before the next test begins, and at the end"
+
+
+def test_utf16_is_named_as_the_cause(faltung):
+    text = "Test=521\r\n".encode("utf-16")
+    status, _, errors = work(faltung, text)
+    assert (status, errors.count("\n"), WORKTODO.read_bytes()) == (2, 1, text)
+    assert "UTF-8" in errors
+
+
+def test_a_huge_file_is_refused(faltung):
+    WORKTODO.touch()
+    os.truncate(WORKTODO, 1 << 30)
+    status, _, errors = outcome(faltung.start("mersenne", "work"))
+    assert status == 2
+    assert "4 MiB" in errors
+
+
+def test_a_line_given_twice_is_served_twice(faltung):
+    assert work(faltung, "Test=2\nTest=2\nTest=2\nTest=2\n")[0] == 0
+    assert (exponents(), WORKTODO.read_text()) == ([2] * 4, "")
+
+
+def test_older_results_and_linked_files_stay(faltung):
+    Path("elsewhere").mkdir()
+    Path("elsewhere/results").write_text('{"exponent": 3}')
+    Path("elsewhere/work").touch(0o600)
+    RESULTS.symlink_to("elsewhere/results")
+    WORKTODO.symlink_to("elsewhere/work")
+    assert work(faltung, "Test=5\n")[0] == 0
+    assert (exponents(), RESULTS.is_symlink(), WORKTODO.is_symlink()) == ([3, 5], True, True)
+    assert (WORKTODO.read_text(), WORKTODO.stat().st_mode & 0o777) == ("", 0o600)
+
+
+@pytest.mark.parametrize(
+    ("edited", "served", "aid"),
+    [
+        ("Test=521\nTest=44497\n# new\n", [44497, 521], None),
+        ("doublecheck = N/A,44497,70,1\n# new\n", [44497], None),
+        (f"# new\nTest={AID},44497\n", [44497], AID),
+        ("# new\n", [44497], None),
+    ],
+    ids=["added on top", "respelled", "registered", "removed"],
+)
+def test_edits_during_a_test(faltung, edited, served, aid):
+    lock = Path("worktodo.txt.lck")
+    WORKTODO.write_text("Test=44497\n")
+    with running(faltung.start("mersenne", "work")) as process:
+        wait_until(Path("faltung.log").exists)
+        lock.touch(exist_ok=False)
+        WORKTODO.write_text(edited)
+        lock.unlink()
+        assert outcome(process)[0] == 0
+    assert (exponents(), results()[0].get("aid"), WORKTODO.read_text()) == (served, aid, "# new\n")
+
+
+def test_it_waits_for_the_lock_of_another_program(faltung):
+    lock = Path("results.json.txt.lck")
+    lock.touch()
+    WORKTODO.write_text("Test=521\n")
+    with running(faltung.start("mersenne", "work")) as process:
+        assert "results.json.txt.lck: waiting" in process.stderr.readline()
+        process.terminate()
+        assert process.wait(60) == -signal.SIGTERM
+    assert (lock.exists(), results(), WORKTODO.read_text()) == (True, [], "Test=521\n")
+
+    lock.unlink()
+    faltung.run("mersenne", "work")
+    assert (exponents(), WORKTODO.read_text()) == ([521], "")
+
+
+def test_a_signal_keeps_the_line_and_starts_no_other(faltung):
+    text = f"Test={LONG}\nTest=521\n"
+    WORKTODO.write_text(text)
+    with running(faltung.start("mersenne", "work")) as process:
+        wait_until(Path("faltung.log").exists)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == -signal.SIGINT
+    assert (results(), WORKTODO.read_text(), Path(f"M{LONG}-ll.checkpoint").exists()) == ([], text, True)
