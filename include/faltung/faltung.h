@@ -18,6 +18,7 @@
 #include "faltung/exact.h"
 #include "faltung/fft.h"
 #include "faltung/masks.h"
+#include "faltung/mersenne.h"
 #include "faltung/multiply.h"
 #include "faltung/view.h"
 

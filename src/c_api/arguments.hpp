@@ -33,6 +33,11 @@ template <class Enum>
 }
 
 template <class T>
+[[nodiscard]] std::optional<T> to_optional(const T* value) {
+  return value == nullptr ? std::nullopt : std::optional(*value);
+}
+
+template <class T>
 [[nodiscard]] std::vector<T> to_list(const T* values, std::int64_t count, std::string_view name) {
   require_list(values, count, name);
   return std::vector<T>(values, values + count);

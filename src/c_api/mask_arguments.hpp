@@ -12,11 +12,6 @@ namespace faltung::c_api {
   return {data, to_list(mask.shape, mask.rank, fmt::format("the shape of the packed {}", name))};
 }
 
-template <class T>
-[[nodiscard]] std::optional<T> to_optional(const T* value) {
-  return value == nullptr ? std::nullopt : std::optional(*value);
-}
-
 [[nodiscard]] inline faltung_counts from_counts(const Counts& counts) {
   return {counts.tp, counts.fp, counts.fn, counts.tn};
 }

@@ -45,9 +45,15 @@ C_ENUMS = {
 
 CPP_CODE = "\n".join(headers(".hpp"))
 CPP_FUNCTIONS = {namespace_of(header) + name for header in headers(".hpp") for name in function_names(header)}
-CPP_STRUCTS = {name: field_names(body) for name, body in blocks(CPP_CODE, "struct").items()}
+CPP_STRUCTS = {
+    namespace_of(header) + name: field_names(body)
+    for header in headers(".hpp")
+    for name, body in blocks(header, "struct").items()
+}
 CPP_ENUMS = {
-    name: re.findall(r"\w+", body) for name, body in re.findall(r"enum class (\w+) {(.*?)}", CPP_CODE, re.S)
+    namespace_of(header) + name: re.findall(r"\w+", body)
+    for header in headers(".hpp")
+    for name, body in re.findall(r"enum class (\w+) {(.*?)}", header, re.S)
 }
 CPP_METHODS = {
     name: function_names(body.split("private:")[0], indent="  ")

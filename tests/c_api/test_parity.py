@@ -23,6 +23,7 @@ RENAMED = {
     "confusion_matrix": "faltung_confusion_matrix_create",
     "devices": "faltung_device_at",
     "missing_back_ends": "faltung_missing_back_end_at",
+    "opencl::Sharing": "faltung_sharing",
 }
 ONLY_IN_CPP = {
     "element_type_of",  # A template.
