@@ -51,6 +51,6 @@ for _public in (ConfusionMatrix, ConvolutionPlan, Counts, Device, ExactPlan, Fft
 
 def __getattr__(name: str) -> ModuleType:
     """Imports a submodule on first use, since some need libraries that may be absent."""
-    if name in ("dask", "fft", "scipy", "torch"):
+    if name in ("dask", "fft", "mersenne", "scipy", "torch"):
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

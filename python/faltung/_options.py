@@ -4,7 +4,7 @@ Their types are checked here, and their values by the engine.
 """
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from numbers import Real
 from typing import Any, Literal, NamedTuple, SupportsIndex, TypeAlias
 
@@ -80,6 +80,19 @@ class CompareOptions(NamedTuple):
     distances: bool
     tolerance: float
     device: str
+
+
+class MersenneOptions(NamedTuple):
+    device: str
+    method: str
+    length: int
+    measures: bool | None
+    folder: str
+    checkpoint_seconds: float
+    shift: int | None
+    iterations: int | None
+    on_progress: Callable[[dict[str, Any]], None] | None
+    on_notice: Callable[[str], object]
 
 
 def text(name: str, value: object) -> str:

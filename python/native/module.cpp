@@ -76,6 +76,7 @@ NB_MODULE(_native, module) {
   bind_process(module);
   bind_plans(module);
   bind_masks(module);
+  bind_mersenne(module);
   module.def("version", faltung::version);
   module.def("devices", list_devices);
   module.def("copy", queue_copy);

@@ -55,14 +55,22 @@ class Call {
     --process().calls_in_progress;
   }
 
+  void with_gil(const std::function<void()>& work) {
+    take_gil(thread_);
+    try {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      work();
+    } catch (const std::exception&) {
+      PyEval_SaveThread();
+      throw;
+    }
+    PyEval_SaveThread();
+  }
+
   /// Taking the GIL may mean waiting for another thread, so it is done rarely.
   void handle_signals() {
     if (Clock::now() < due_) return;
-    take_gil(thread_);
-    std::exception_ptr raised;
-    if (PyErr_CheckSignals() != 0) raised = std::make_exception_ptr(nb::python_error());
-    PyEval_SaveThread();
-    if (raised) std::rethrow_exception(raised);
+    with_gil([] {});
     due_ = Clock::now() + period;
   }
 
@@ -85,16 +93,26 @@ void note_fork(bool may_have_foreign_drivers) {
 
 void limit_threads(int count) { set_num_threads(process().has_stale_threads && count >= 0 ? 1 : count); }
 
-}  // namespace
-
-void call_library(const std::function<void()>& work) {
+void require_sound_locks() {
   if (process().has_stale_locks) {
     fail(ErrorKind::device,
          "this process was forked while another thread was inside faltung; start it with the method 'spawn'");
   }
+}
+
+}  // namespace
+
+void call_library(const std::function<void()>& work) {
+  require_sound_locks();
   Call call;
   const Interruption interruption([&call] { call.handle_signals(); });
   work();
+}
+
+void call_library_back_and_forth(const std::function<void(const WithGil&)>& work) {
+  require_sound_locks();
+  Call call;
+  work([&call](const std::function<void()>& python) { call.with_gil(python); });
 }
 
 void without_gil(const std::function<void()>& work) {
