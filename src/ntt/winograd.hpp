@@ -24,7 +24,8 @@ using WinogradFactors = std::array<std::uint64_t, 10>;
 /// The same in any field, where `part(j, is_sine)` is c(j) or s(j).
 template <class Field, class Part>
 [[nodiscard]] auto winograd_factors_from(const Field& field, std::int64_t points, const Part& part) {
-  std::array<decltype(part(1, true)), 10> factors{field.subtract(0, field.mul(3, field.inverse(2))), part(points / 3, true)};
+  std::array<decltype(part(1, true)), 10> factors{field.subtract(0, field.mul(3, field.inverse(2))),
+                                                  part(points / 3, true)};
   if (points < 7) return factors;
   const std::int64_t generator = points == 7 ? 2 : 4;
   for (const bool is_sine : {false, true}) {

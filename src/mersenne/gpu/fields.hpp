@@ -28,14 +28,17 @@ struct GaloisField {
       const auto folded = static_cast<std::uint64_t>((sum & ring.modulus) + (sum >> Bits));
       return ring.add((folded & ring.modulus) % ring.modulus, folded >> Bits);
     };
-    return {dot(a.real, b.real, a.imaginary, ring.modulus - b.imaginary), dot(a.real, b.imaginary, a.imaginary, b.real)};
+    return {dot(a.real, b.real, a.imaginary, ring.modulus - b.imaginary),
+            dot(a.real, b.imaginary, a.imaginary, b.real)};
   }
 
   static Part as_factor(std::uint64_t value) {
     return static_cast<Part>(Bits == 31 ? 2 * value : (value >> 30 << 32) | (value & 0x3fffffff));
   }
 
-  static auto odd_factors(std::int64_t points) { return ntt::winograd_factors(ring, points, ring.root_of_unity(points)); }
+  static auto odd_factors(std::int64_t points) {
+    return ntt::winograd_factors(ring, points, ring.root_of_unity(points));
+  }
 
   /// 2^(numerator / length) as the bits to rotate by, since two has the order `Bits`.
   static Part weight(std::int64_t numerator, std::int64_t length) {
@@ -80,7 +83,8 @@ struct ComplexField {
   }
 
   static Part weight(std::int64_t numerator, std::int64_t length) {
-    return static_cast<double>(std::exp2(static_cast<long double>(numerator) / static_cast<long double>(length)));
+    return static_cast<double>(
+        std::exp2(static_cast<long double>(numerator) / static_cast<long double>(length)));
   }
 };
 

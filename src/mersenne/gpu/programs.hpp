@@ -23,6 +23,7 @@ struct Programs {
 /// Whether the carry into a point could unbalance its second word by 1%, so that it must go on to the next.
 [[nodiscard]] bool carries_far(const Problem& problem, std::int64_t length);
 
-[[nodiscard]] Programs programs_of(const Problem& problem, Field field, const Parameters& parameters, const Device& device);
+[[nodiscard]] Programs programs_of(const Problem& problem, Field field, const Parameters& parameters,
+                                   const Device& device);
 
 }  // namespace faltung::mersenne::gpu

@@ -19,7 +19,8 @@ Split Split::of(const Parameters& parameters) {
   const std::int64_t length = parameters.at("length");
   const int twos = std::countr_zero(static_cast<std::uint64_t>(length));
   const int row_bits = ceil_log2(parameters.at("row"));
-  return {length >> twos, twos - row_bits, row_bits, ceil_log2(parameters.at("piece")), ceil_log2(parameters.at("columns"))};
+  return {length >> twos, twos - row_bits, row_bits, ceil_log2(parameters.at("piece")),
+          ceil_log2(parameters.at("columns"))};
 }
 
 std::vector<int> Split::column_stages() const { return stages_of(height_bits, short_column_stage()); }

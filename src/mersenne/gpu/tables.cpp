@@ -12,8 +12,8 @@ namespace {
 
 using Narrow = GaloisField<31>;
 
-/// Block b of the tree is modulo x^n - c(b), whatever its depth. The angle of c(b) is b's bits, read backwards
-/// behind the point, so c of a sum without common bits is the product.
+/// Block b of the tree is modulo x^n - c(b), whatever its depth. The angle of c(b) is b's bits, read
+/// backwards behind the point, so c of a sum without common bits is the product.
 template <class F>
 class TreeRoots {
  public:
@@ -35,7 +35,8 @@ class TreeRoots {
 
 /// The roots of all stages below each of the blocks `tops`.
 template <class F>
-Buffer root_table(std::span<const std::int64_t> tops, std::span<const int> stages, const Accelerator& device) {
+Buffer root_table(std::span<const std::int64_t> tops, std::span<const int> stages,
+                  const Accelerator& device) {
   const TreeRoots<F> roots;
   const int levels = std::reduce(stages.begin(), stages.end());
   std::vector<std::array<typename F::Part, 2>> table(tops.size() << levels);
@@ -51,7 +52,8 @@ Buffer root_table(std::span<const std::int64_t> tops, std::span<const int> stage
         const auto root = F::mul(above, within[block]);
         auto power = root;
         for (int j = 1; j < 1 << bits; ++j, power = F::mul(power, root))
-          table[(index << levels) + j * blocks + block] = {F::as_factor(power.real), F::as_factor(power.imaginary)};
+          table[(index << levels) + j * blocks + block] = {F::as_factor(power.real),
+                                                           F::as_factor(power.imaginary)};
       }
     });
   }
@@ -65,13 +67,15 @@ std::array<typename F::Part, 11> odd_factors(std::int64_t points, bool is_invers
   auto plain = F::odd_factors(points);
   if (points == 7) plain[2] = F::ring.subtract(plain[2], 1);
   const auto scale = F::ring.inverse(is_inverse ? points : 1);
-  for (std::size_t index = 0; index < plain.size(); ++index) factors.at(index) = F::as_factor(F::ring.mul(plain.at(index), scale));
+  for (std::size_t index = 0; index < plain.size(); ++index)
+    factors.at(index) = F::as_factor(F::ring.mul(plain.at(index), scale));
   factors.back() = F::as_factor(scale);
   return factors;
 }
 
 template <class Wide>
-Direction make_direction(std::int64_t exponent, const Split& split, bool is_inverse, const Accelerator& device) {
+Direction make_direction(std::int64_t exponent, const Split& split, bool is_inverse,
+                         const Accelerator& device) {
   struct Weight {
     std::uint32_t fraction;
     Narrow::Part narrow;
@@ -82,17 +86,20 @@ Direction make_direction(std::int64_t exponent, const Split& split, bool is_inve
   const auto append = [&](std::int64_t word, int spare_bits) {
     const std::int64_t fraction = floor_mod(-exponent * word, length);
     const std::int64_t numerator = (fraction + spare_bits * length) * (is_inverse ? -1 : 1);
-    weights.push_back({static_cast<std::uint32_t>(fraction), Narrow::weight(numerator, length), Wide::weight(numerator, length)});
+    weights.push_back({static_cast<std::uint32_t>(fraction), Narrow::weight(numerator, length),
+                       Wide::weight(numerator, length)});
   };
   // Untangling doubles both operands, and the inverse transform leaves its length.
   const int scale_bits = is_inverse ? 2 + split.height_bits + split.row_bits : 0;
   for (std::int64_t row = 0; row < split.odd << split.height_bits; ++row)
-    append(split.word_at(row >> split.height_bits, row % power_of_two(split.height_bits) << split.row_bits), scale_bits);
+    append(split.word_at(row >> split.height_bits, row % power_of_two(split.height_bits) << split.row_bits),
+           scale_bits);
   for (std::int64_t place = 0; place < power_of_two(split.row_bits); ++place) {
     for (const int wraps : {0, 1}) append(split.word_at(place % 2 % split.odd, place), -wraps);
   }
   Direction direction{device.make_buffer(weights), {}};
-  direction.factors.wide = std::bit_cast<decltype(direction.factors.wide)>(odd_factors<Wide>(split.odd, is_inverse));
+  direction.factors.wide =
+      std::bit_cast<decltype(direction.factors.wide)>(odd_factors<Wide>(split.odd, is_inverse));
   std::ranges::copy(odd_factors<Narrow>(split.odd, is_inverse), direction.factors.narrow.begin());
   return direction;
 }
@@ -100,14 +107,16 @@ Direction make_direction(std::int64_t exponent, const Split& split, bool is_inve
 template <class Wide>
 Tables make_tables_in(std::int64_t exponent, Field field, const Split& split, const Accelerator& device) {
   const auto roots_below = [&](const std::vector<std::int64_t>& tops, const std::vector<int>& stages) {
-    return Buffers{root_table<Wide>(tops, stages, device), has_narrow(field) ? root_table<Narrow>(tops, stages, device) : Buffer()};
+    return Buffers{root_table<Wide>(tops, stages, device),
+                   has_narrow(field) ? root_table<Narrow>(tops, stages, device) : Buffer()};
   };
   std::vector<std::int64_t> rows(split.kept_rows(), 1);
   for (std::int64_t kept = 0; kept + 1 < split.kept_rows(); ++kept) rows[kept] = 2 * kept;
   std::vector<int> row_stages = split.cutting_stages();
   std::ranges::copy(split.piece_stages(), std::back_inserter(row_stages));
   return {roots_below({0}, split.column_stages()), roots_below(rows, row_stages),
-          make_direction<Wide>(exponent, split, false, device), make_direction<Wide>(exponent, split, true, device)};
+          make_direction<Wide>(exponent, split, false, device),
+          make_direction<Wide>(exponent, split, true, device)};
 }
 
 }  // namespace

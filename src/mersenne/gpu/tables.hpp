@@ -40,6 +40,7 @@ struct Tables {
   }
 };
 
-[[nodiscard]] Tables make_tables(std::int64_t exponent, Field field, const Split& split, const Accelerator& device);
+[[nodiscard]] Tables make_tables(std::int64_t exponent, Field field, const Split& split,
+                                 const Accelerator& device);
 
 }  // namespace faltung::mersenne::gpu

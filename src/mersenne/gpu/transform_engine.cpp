@@ -124,7 +124,7 @@ class TransformEngine final : public Engine {
     device_.download(worst_round_off_.address, &thousandths, sizeof thousandths, {});
     device_.upload(&none, worst_round_off_.address, sizeof none, {});
     synchronize();
-    if (getenv("SHOW_ROUND")) printf("[ro %u] ", thousandths);
+
     return thousandths > most_thousandths;
   }
 

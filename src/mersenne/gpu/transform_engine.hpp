@@ -5,6 +5,8 @@
 
 namespace faltung::mersenne::gpu {
 
-[[nodiscard]] std::unique_ptr<Engine> make_transform_engine(const Problem& problem, Field field, const Parameters& parameters, const Accelerator& device);
+[[nodiscard]] std::unique_ptr<Engine> make_transform_engine(const Problem& problem, Field field,
+                                                            const Parameters& parameters,
+                                                            const Accelerator& device);
 
 }  // namespace faltung::mersenne::gpu
