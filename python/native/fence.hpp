@@ -2,8 +2,11 @@
 
 #include "faltung/device.hpp"
 
-struct CUctx_st;
 struct CUevent_st;
+
+namespace faltung::cuda {
+class Gpu;
+}  // namespace faltung::cuda
 
 namespace faltung::python {
 
@@ -22,7 +25,7 @@ class Fence {
   [[nodiscard]] bool is_passed() const;
 
  private:
-  CUctx_st* context_ = nullptr;
+  const cuda::Gpu& gpu_;
   CUevent_st* event_ = nullptr;
 };
 

@@ -97,7 +97,7 @@ class Nvrtc : public testing::Test {
  protected:
   void SetUp() override {
     try {
-      compiler = std::make_unique<cuda::Nvrtc>(std::numeric_limits<int>::max());
+      compiler = std::make_unique<cuda::Nvrtc>(std::vector{13, 12});
     } catch (const Error& error) {
       GTEST_SKIP() << error.what();
     }

@@ -3,6 +3,14 @@
 #include "fft/cufft/library.hpp"
 #include "runtime/cuda/driver.hpp"
 
+TEST(CudaToolkits, TheNewestThatServesTheDriverAndEveryCardComesFirst) {
+  using faltung::cuda::usable_toolkits;
+  EXPECT_EQ(usable_toolkits(12080, 90), std::vector{12});
+  EXPECT_EQ(usable_toolkits(13000, 75), (std::vector{13, 12}));
+  EXPECT_EQ(usable_toolkits(13000, 70), (std::vector{12, 13}));
+  EXPECT_EQ(usable_toolkits(14000, 120), (std::vector{13, 12}));
+}
+
 #if __has_include(<cudaTypedefs.h>)
 #include <cuda.h>
 #if __has_include(<cufftXt.h>)
@@ -34,6 +42,9 @@ TEST(CudaDeclarations, ConstantsAgreeWithTheToolkit) {
   EXPECT_EQ(function_max_dynamic_shared_bytes, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   EXPECT_EQ(pointer_device_ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
   EXPECT_EQ(non_blocking_stream, CU_STREAM_NON_BLOCKING);
+  EXPECT_EQ(not_ready, CUDA_ERROR_NOT_READY);
+  EXPECT_EQ(not_capturing, CU_STREAM_CAPTURE_STATUS_NONE);
+  EXPECT_EQ(event_without_timing, CU_EVENT_DISABLE_TIMING);
   EXPECT_EQ(linear_resource, CU_RESOURCE_TYPE_LINEAR);
   EXPECT_EQ(read_as_integer, CU_TRSF_READ_AS_INTEGER);
   EXPECT_EQ(static_cast<int>(TexelFormat::uint8), CU_AD_FORMAT_UNSIGNED_INT8);

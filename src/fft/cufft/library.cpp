@@ -10,11 +10,12 @@
 namespace faltung::cufft {
 namespace {
 
-SharedLibrary find_library(int driver_version) {
+SharedLibrary find_library(const std::vector<int>& toolkits) {
   std::vector<std::string> names;
   // CUDA 13 comes with cuFFT 12, and CUDA 12 with cuFFT 11.
-  for (int major = std::min(driver_version / 1000, 13) - 1; major >= 11; --major)
-    std::ranges::copy(cuda::toolkit_paths(fmt::format("libcufft.so.{}", major)), std::back_inserter(names));
+  for (const int major : toolkits)
+    std::ranges::copy(cuda::toolkit_paths(fmt::format("libcufft.so.{}", major - 1)),
+                      std::back_inserter(names));
   try {
     return SharedLibrary(names);
   } catch (const Error& error) {
@@ -24,8 +25,8 @@ SharedLibrary find_library(int driver_version) {
   }
 }
 
-Library load(int driver_version) {
-  const SharedLibrary found = find_library(driver_version);
+Library load(const std::vector<int>& toolkits) {
+  const SharedLibrary found = find_library(toolkits);
   Library functions;
 #define FALTUNG_BIND(name, ...) found.bind(functions.name, #name);
   FALTUNG_CUFFT_FUNCTIONS(FALTUNG_BIND)
@@ -35,8 +36,8 @@ Library load(int driver_version) {
 
 }  // namespace
 
-const Library& library(int driver_version) {
-  static const Library functions = load(driver_version);
+const Library& library(const std::vector<int>& toolkits) {
+  static const Library functions = load(toolkits);
   return functions;
 }
 

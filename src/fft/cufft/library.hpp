@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <string_view>
+#include <vector>
 
 struct CUstream_st;
 
@@ -35,9 +36,8 @@ struct Library {
 #undef FALTUNG_DECLARE
 };
 
-/// The newest cuFFT that a driver of this version, such as 12040, can run. Throws with the reason if there is
-/// none.
-[[nodiscard]] const Library& library(int driver_version);
+/// The cuFFT of the first of these toolkits that is installed. Throws with the reason if there is none.
+[[nodiscard]] const Library& library(const std::vector<int>& toolkits);
 
 /// Throws unless `result` is success. `action` completes "cuFFT failed to ...".
 void check(Result result, std::string_view action);

@@ -99,7 +99,7 @@ class CufftExecutor final : public Executor {
 std::optional<std::string> objection(const Problem& problem, const Device& device) {
   try {
     const auto bridge = bridge_for(device);
-    static_cast<void>(cufft::library((bridge ? bridge->gpu() : cuda::as_gpu(device)).driver().version));
+    static_cast<void>(cufft::library((bridge ? bridge->gpu() : cuda::as_gpu(device)).driver().toolkits));
   } catch (const Error& error) {
     return error.what();
   }

@@ -17,7 +17,7 @@ void* pointer_to(const Address& address) { return static_cast<std::byte*>(addres
 
 Transform::Transform(const fourier::Problem& problem, const Layout& layout, const cuda::Gpu& gpu)
     : gpu_(gpu),
-      library_(library(gpu.driver().version)),
+      library_(library(gpu.driver().toolkits)),
       direction_(problem.is_inverse() ? inverse : forward) {
   const cuda::ContextScope scope = gpu.enter();
   check(library_.cufftCreate(&handle_), "create a plan");

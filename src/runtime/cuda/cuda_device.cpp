@@ -16,16 +16,18 @@ namespace {
 
 struct Libraries {
   Driver driver;
-  Nvrtc nvrtc{driver.version / 1000};
+  Nvrtc nvrtc{driver.toolkits};
 };
 
 CUstream_st* handle_of(Stream stream) { return static_cast<CUstream_st*>(stream.handle); }
 
 class CudaKernel final : public Kernel, public Program {
  public:
-  CudaKernel(const Driver& driver, CUctx_st* context, CUfunc_st* function, const ProgramSource& source)
+  CudaKernel(const Driver& driver, CUctx_st* context, std::shared_ptr<void> module, CUfunc_st* function,
+             const ProgramSource& source)
       : driver_(driver),
         context_(context),
+        module_(std::move(module)),
         function_(function),
         threads_(source.threads),
         shared_bytes_(source.shared_bytes) {}
@@ -46,6 +48,7 @@ class CudaKernel final : public Kernel, public Program {
  private:
   const Driver& driver_;
   CUctx_st* context_;
+  std::shared_ptr<void> module_;
   CUfunc_st* function_;
   unsigned threads_;
   unsigned shared_bytes_;
@@ -55,10 +58,11 @@ class CudaKernel final : public Kernel, public Program {
 class CudaDevice final : public Gpu {
  public:
   CudaDevice(std::shared_ptr<const Libraries> libraries, int ordinal)
-      : libraries_(std::move(libraries)), driver_(libraries_->driver), ordinal_(ordinal) {
-    driver_.check(driver_.cuDeviceGet(&handle_, ordinal), "find a device");
-    capability_ =
-        10 * attribute(Attribute::compute_capability_major) + attribute(Attribute::compute_capability_minor);
+      : libraries_(std::move(libraries)),
+        driver_(libraries_->driver),
+        ordinal_(ordinal),
+        handle_(driver_.devices.at(ordinal)),
+        capability_(driver_.capability(handle_)) {
     texture_alignment_ = attribute(Attribute::texture_alignment);
     memory = Memory::cuda;
     architecture = fmt::format("sm_{}", capability_);
@@ -187,12 +191,13 @@ class CudaDevice final : public Gpu {
     CUmod_st* module = nullptr;
     CUfunc_st* function = nullptr;
     driver_.check(driver_.cuModuleLoadData(&module, binary.data()), "load a program");
+    auto loaded = on_release([this, module] { driver_.cuModuleUnload(module); });
     driver_.check(driver_.cuModuleGetFunction(&function, module, kernel_name(source).c_str()),
                   "find a kernel");
     driver_.check(driver_.cuFuncSetAttribute(function, function_max_dynamic_shared_bytes,
                                              static_cast<int>(source.shared_bytes)),
                   "reserve shared memory");
-    return std::make_shared<CudaKernel>(driver_, context_, function, source);
+    return std::make_shared<CudaKernel>(driver_, context_, std::move(loaded), function, source);
   }
 
  private:
@@ -206,11 +211,7 @@ class CudaDevice final : public Gpu {
                     texel.bytes());
   }
 
-  [[nodiscard]] int attribute(Attribute which) const {
-    int value = 0;
-    driver_.check(driver_.cuDeviceGetAttribute(&value, which, handle_), "describe a device");
-    return value;
-  }
+  [[nodiscard]] int attribute(Attribute which) const { return driver_.attribute(handle_, which); }
 
   [[nodiscard]] DeviceInfo query_info() const {
     std::array<char, 256> name{};
@@ -254,8 +255,8 @@ class CudaDevice final : public Gpu {
   std::shared_ptr<const Libraries> libraries_;
   const Driver& driver_;
   int ordinal_;
-  int handle_ = 0;
-  int capability_ = 0;
+  int handle_;
+  int capability_;
   Pointer texture_alignment_ = 1;
   mutable std::mutex opening_;
   mutable CUctx_st* context_ = nullptr;
@@ -265,9 +266,7 @@ class CudaDevice final : public Gpu {
 
 std::vector<std::unique_ptr<Accelerator>> find_devices() {
   const auto libraries = std::make_shared<const Libraries>();
-  int count = 0;
-  libraries->driver.check(libraries->driver.cuDeviceGetCount(&count), "count devices");
-  if (count == 0) fail(ErrorKind::unsupported, "the NVIDIA driver finds no GPU");
+  const auto count = static_cast<int>(libraries->driver.devices.size());
   std::vector<std::unique_ptr<Accelerator>> found(count);
   int newest = 0;
   for (int ordinal = 0; ordinal < count; ++ordinal) {

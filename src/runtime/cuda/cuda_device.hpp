@@ -9,7 +9,7 @@ namespace faltung::cuda {
 class ContextScope {
  public:
   ContextScope(const Driver& driver, CUctx_st* context) : driver_(driver) {
-    driver.cuCtxPushCurrent(context);
+    driver.check(driver.cuCtxPushCurrent(context), "enter the device's context");
   }
   ContextScope(const ContextScope&) = delete;
   ContextScope& operator=(const ContextScope&) = delete;
@@ -36,8 +36,13 @@ class Gpu : public Accelerator {
   template <class Release>
   [[nodiscard]] std::shared_ptr<void> on_release(const Release& release) const {
     return {nullptr, [this, release](void*) {
-              const ContextScope scope = enter();
-              release();
+              try {
+                const ContextScope scope = enter();
+                release();
+              } catch (const Error&) {
+                // The driver has shut down, as it may before a caller's statics go, and took everything
+                // along.
+              }
             }};
   }
 };

@@ -1,6 +1,8 @@
 #include "runtime/cuda/driver.hpp"
 
+#include <algorithm>
 #include <cstdlib>
+#include <limits>
 
 #include "core/fail.hpp"
 #include "runtime/shared_library.hpp"
@@ -23,6 +25,13 @@ std::vector<std::string> toolkit_paths(const std::string& name) {
   if (const char* home = std::getenv("CUDA_HOME")) paths.push_back(fmt::format("{}/lib64/{}", home, name));
   paths.push_back("/usr/local/cuda/lib64/" + name);
   return paths;
+}
+
+std::vector<int> usable_toolkits(int driver_version, int oldest_capability) {
+  if (driver_version < 13000) return {12};
+  // Toolkit 13 starts at sm_75, although its driver still runs older cards.
+  if (oldest_capability < 75) return {12, 13};
+  return {13, 12};
 }
 
 Driver::Driver() {
@@ -48,6 +57,27 @@ Driver::Driver() {
   FALTUNG_CUDA_FUNCTIONS(FALTUNG_RESOLVE)
 #undef FALTUNG_RESOLVE
   check(cuInit(0), "start");
+
+  int count = 0;
+  check(cuDeviceGetCount(&count), "count devices");
+  if (count == 0) fail(ErrorKind::unsupported, "the NVIDIA driver finds no GPU");
+  int oldest = std::numeric_limits<int>::max();
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    check(cuDeviceGet(&devices.emplace_back(), ordinal), "find a device");
+    oldest = std::min(oldest, capability(devices.back()));
+  }
+  toolkits = usable_toolkits(version, oldest);
+}
+
+int Driver::attribute(int device, Attribute which) const {
+  int value = 0;
+  check(cuDeviceGetAttribute(&value, which, device), "describe a device");
+  return value;
+}
+
+int Driver::capability(int device) const {
+  return 10 * attribute(device, Attribute::compute_capability_major) +
+         attribute(device, Attribute::compute_capability_minor);
 }
 
 void Driver::check(Result result, std::string_view action) const {

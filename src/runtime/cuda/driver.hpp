@@ -11,6 +11,7 @@
 #include <vector>
 
 struct CUctx_st;
+struct CUevent_st;
 struct CUfunc_st;
 struct CUmod_st;
 struct CUstream_st;
@@ -25,6 +26,7 @@ using Uuid = std::array<unsigned char, 16>;
 
 constexpr int api_version = 12000;
 constexpr Result out_of_memory = 2;
+constexpr Result not_ready = 600;
 
 enum class Attribute {
   max_threads_per_block = 1,
@@ -44,6 +46,8 @@ constexpr int pointer_device_ordinal = 9;
 constexpr int linear_resource = 2;
 constexpr unsigned read_as_integer = 1;
 constexpr unsigned non_blocking_stream = 1;
+constexpr int not_capturing = 0;
+constexpr unsigned event_without_timing = 2;
 
 enum class TexelFormat { uint8 = 0x01, uint16 = 0x02, uint32 = 0x03 };
 
@@ -122,7 +126,14 @@ struct AccessRights {
   X(cuStreamCreate, CUstream_st**, unsigned)                                                                \
   X(cuStreamDestroy, CUstream_st*)                                                                          \
   X(cuStreamSynchronize, CUstream_st*)                                                                      \
+  X(cuStreamIsCapturing, CUstream_st*, int*)                                                                \
+  X(cuStreamWaitEvent, CUstream_st*, CUevent_st*, unsigned)                                                 \
+  X(cuEventCreate, CUevent_st**, unsigned)                                                                  \
+  X(cuEventDestroy, CUevent_st*)                                                                            \
+  X(cuEventRecord, CUevent_st*, CUstream_st*)                                                               \
+  X(cuEventQuery, CUevent_st*)                                                                              \
   X(cuModuleLoadData, CUmod_st**, const void*)                                                              \
+  X(cuModuleUnload, CUmod_st*)                                                                              \
   X(cuModuleGetFunction, CUfunc_st**, CUmod_st*, const char*)                                               \
   X(cuFuncSetAttribute, CUfunc_st*, int, int)                                                               \
   X(cuLaunchKernel, CUfunc_st*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,       \
@@ -134,6 +145,9 @@ struct AccessRights {
 /// Where to look for a library of the toolkit, such as "libnvrtc.so.13".
 [[nodiscard]] std::vector<std::string> toolkit_paths(const std::string& name);
 
+/// The major versions of the toolkits whose libraries the driver runs, the one to try first in front.
+[[nodiscard]] std::vector<int> usable_toolkits(int driver_version, int oldest_capability);
+
 struct Driver {
   /// Loads and initialises the driver, or throws with the reason.
   Driver();
@@ -141,7 +155,13 @@ struct Driver {
   /// Throws unless `result` is success. `action` completes "CUDA failed to ...".
   void check(Result result, std::string_view action) const;
 
-  int version = 0;  ///< 12040 for CUDA 12.4.
+  [[nodiscard]] int attribute(int device, Attribute which) const;
+  /// 90 for sm_90.
+  [[nodiscard]] int capability(int device) const;
+
+  int version = 0;           ///< 12040 for CUDA 12.4.
+  std::vector<int> devices;  ///< Their handles, by ordinal.
+  std::vector<int> toolkits;
 
 #define FALTUNG_DECLARE(name, ...) Result (*name)(__VA_ARGS__) = nullptr;
   FALTUNG_CUDA_FUNCTIONS(FALTUNG_DECLARE)

@@ -14,9 +14,11 @@
 namespace faltung::cuda {
 namespace {
 
-SharedLibrary load_nvrtc(int driver_major) {
+constexpr int compiler_out_of_memory = 1;
+
+SharedLibrary load_nvrtc(const std::vector<int>& toolkits) {
   std::vector<std::string> names;
-  for (int major = std::min(driver_major, 13); major >= 12; --major) {
+  for (const int major : toolkits) {
     std::ranges::copy(toolkit_paths(fmt::format("libnvrtc.so.{}", major)), std::back_inserter(names));
   }
   try {
@@ -46,8 +48,9 @@ ProgramSource fitted(ProgramSource source, int architecture) {
 
 }  // namespace
 
-Nvrtc::Nvrtc(int driver_major) {
-  const SharedLibrary library = load_nvrtc(driver_major);
+Nvrtc::Nvrtc(const std::vector<int>& toolkits) {
+  const SharedLibrary library = load_nvrtc(toolkits);
+  library.bind(describe_, "nvrtcGetErrorString");
   library.bind(create_, "nvrtcCreateProgram");
   library.bind(compile_, "nvrtcCompileProgram");
   library.bind(destroy_, "nvrtcDestroyProgram");
@@ -67,19 +70,25 @@ Nvrtc::Nvrtc(int driver_major) {
   int major = 0;
   int minor = 0;
   int count = 0;
-  get_version(&major, &minor);
+  check(get_version(&major, &minor), "tell its version");
   version_ = fmt::format("{}.{}", major, minor);
   preload_builtins(version_);
-  count_architectures(&count);
+  check(count_architectures(&count), "list architectures");
   architectures_.resize(count);
-  list_architectures(architectures_.data());
+  check(list_architectures(architectures_.data()), "list architectures");
 }
 
-std::string Nvrtc::Getter::operator()(void* program) const {
+void Nvrtc::check(int status, std::string_view action) const {
+  if (status == 0) return;
+  fail(status == compiler_out_of_memory ? ErrorKind::out_of_memory : ErrorKind::device,
+       "NVRTC failed to {}: {}", action, describe_(status));
+}
+
+std::string Nvrtc::get(const Getter& getter, void* program) const {
   std::size_t bytes = 0;
-  size(program, &bytes);
+  check(getter.size(program, &bytes), "return its output");
   std::string result(bytes, '\0');
-  text(program, result.data());
+  check(getter.text(program, result.data()), "return its output");
   return result;
 }
 
@@ -100,18 +109,19 @@ Nvrtc::Output Nvrtc::compile(const ProgramSource& source, int architecture) cons
 
   void* program = nullptr;
   const std::string text = expand(fitted(source, architecture));
-  if (create_(&program, text.c_str(), source.entry.c_str(), 0, nullptr, nullptr) != 0) {
-    fail(ErrorKind::device, "NVRTC failed to take the source of {}", source.entry);
-  }
+  check(create_(&program, text.c_str(), source.entry.c_str(), 0, nullptr, nullptr),
+        "take the source of " + source.entry);
   const std::unique_ptr<void*, int (*)(void**)> cleanup(&program, destroy_);
   const int status = compile_(program, static_cast<int>(arguments.size()), arguments.data());
-  const std::string log = log_(program).c_str();  // NOLINT(readability-redundant-string-cstr): drops the NUL
+  std::string log = get(log_, program);
+  std::erase(log, '\0');
+  if (status == compiler_out_of_memory || log.empty()) check(status, "compile " + source.entry);
   // A warning may mean that a line has another meaning in CUDA than in OpenCL.
   if (status != 0 || log.find("warning #") != std::string::npos) {
     fail(ErrorKind::device, "NVRTC {} failed to compile {}: {}", version_, source.entry,
          log.substr(0, log.find('\n')));
   }
-  return {native ? cubin_(program) : ptx_(program), log};
+  return {get(native ? cubin_ : ptx_, program), log};
 }
 
 }  // namespace faltung::cuda

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "runtime/program_source.hpp"
@@ -12,8 +13,8 @@ namespace faltung::cuda {
 /// NVIDIA's run-time compiler. It needs no GPU.
 class Nvrtc {
  public:
-  /// Loads the newest NVRTC whose code a driver of this major version runs, or throws with the reason.
-  explicit Nvrtc(int driver_major);
+  /// Loads the NVRTC of the first of these major versions that is installed, or throws with the reason.
+  explicit Nvrtc(const std::vector<int>& toolkits);
 
   struct Output {
     std::string binary;
@@ -37,13 +38,15 @@ class Nvrtc {
   struct Getter {
     SizeFunction* size = nullptr;
     TextFunction* text = nullptr;
-
-    [[nodiscard]] std::string operator()(void* program) const;
   };
+
+  void check(int status, std::string_view action) const;
+  [[nodiscard]] std::string get(const Getter& getter, void* program) const;
 
   int (*create_)(void**, const char*, const char*, int, const char* const*, const char* const*) = nullptr;
   int (*compile_)(void*, int, const char* const*) = nullptr;
   int (*destroy_)(void**) = nullptr;
+  const char* (*describe_)(int) = nullptr;
   Getter log_, cubin_, ptx_;
   std::string version_;
   std::vector<int> architectures_;  ///< Ascending.
