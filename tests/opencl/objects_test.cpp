@@ -52,6 +52,15 @@ TEST_P(Objects, CopiesFollowTheWaitListAndTakeAnyStrides) {
   }));
 }
 
+TEST_P(Objects, CopiesReachBuffersThatAreClosedToTheHost) {
+  for (const cl_mem_flags access : {CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_READ_ONLY, CL_MEM_HOST_WRITE_ONLY}) {
+    const Held<cl_mem> buffer = caller.make_buffer(bytes_of(image) + 8, CL_MEM_READ_WRITE | access);
+    const View view = view_like(image, buffer, 8);
+    copy(image, view, stream);
+    EXPECT_TRUE(are_identical(copy_to(view, "cpu", stream), image)) << access;
+  }
+}
+
 TEST_P(Objects, TapsMayLieInACallersBuffer) {
   const Array taps = random_array(float32, {5, 5});
   const Held<cl_mem> image_buffer = caller.buffer_with(image);

@@ -54,6 +54,16 @@ bool is_readable(cl_mem buffer) {
   return (property<cl_mem_flags>(buffer, CL_MEM_FLAGS) & CL_MEM_WRITE_ONLY) == 0;
 }
 
+bool host_may_read(cl_mem buffer) {
+  return (property<cl_mem_flags>(buffer, CL_MEM_FLAGS) & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) ==
+         0;
+}
+
+bool host_may_write(cl_mem buffer) {
+  return (property<cl_mem_flags>(buffer, CL_MEM_FLAGS) & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY)) ==
+         0;
+}
+
 void require_usable(const Device& device, std::string_view role, const ConstView& view, Access access) {
   cl_mem buffer = buffer_of(view.address());
   if (property<cl_mem_object_type>(buffer, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)

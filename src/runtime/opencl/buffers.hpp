@@ -17,6 +17,10 @@ namespace faltung::opencl {
 /// Whether kernels may read the buffer.
 [[nodiscard]] bool is_readable(cl_mem buffer);
 
+/// If not, a transfer must pass through another buffer.
+[[nodiscard]] bool host_may_read(cl_mem buffer);
+[[nodiscard]] bool host_may_write(cl_mem buffer);
+
 /// Refuses a view that reaches outside its buffer, or whose buffer kernels may not use so.
 void require_usable(const Device& device, std::string_view role, const ConstView& view, Access access);
 

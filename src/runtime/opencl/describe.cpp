@@ -4,14 +4,31 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <vector>
 
 #include "runtime/nvidia.hpp"
 
 namespace faltung::opencl {
 namespace {
 
-/// NVIDIA's driver reports 48 KiB for every card, but on sm_90 builds and runs kernels with this much.
-constexpr std::int64_t hopper_shared_bytes = 128 << 10;
+/// NVIDIA's driver reports 48 KiB for every card, but on sm_90 builds and runs kernels with more. That is
+/// outside the standard, so it is not asked of drivers older than the first that was tried.
+std::int64_t shared_bytes_of(const Api& api, cl_device_id device, int capability) {
+  const long driver = std::strtol(api.device_text(device, CL_DRIVER_VERSION).c_str(), nullptr, 10);
+  if (capability == 90 && driver >= 580) return 128 << 10;
+  return static_cast<std::int64_t>(api.device_value<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
+}
+
+/// Groups have one dimension, which may have a lower limit than a whole group.
+std::int64_t group_size_of(const Api& api, cl_device_id device) {
+  const auto whole = api.device_value<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+  std::vector sides(std::max(api.device_value<cl_uint>(device, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS), 1U),
+                    whole);
+  api.clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sides.size() * sizeof whole, sides.data(),
+                      nullptr);
+  return static_cast<std::int64_t>(std::min(whole, sides.front()));
+}
 
 /// 90 for sm_90, and 0 for other makers' devices.
 int nvidia_capability(const Api& api, cl_device_id device) {
@@ -37,6 +54,21 @@ Rates guess_rates(const DeviceInfo& info, double hertz, int capability) {
 
 }  // namespace
 
+std::optional<std::string> objection_to(const Api& api, cl_device_id device) {
+  const auto is = [&](cl_device_info what) { return api.device_value<cl_bool>(device, what) != CL_FALSE; };
+  const auto text = [&](cl_device_info what) { return api.device_text(device, what); };
+  if (!is(CL_DEVICE_AVAILABLE)) return "is not available";
+  if (!is(CL_DEVICE_COMPILER_AVAILABLE)) return "has no compiler";
+  if (!is(CL_DEVICE_ENDIAN_LITTLE)) return "is big-endian";
+  // The standard fixes how both texts start.
+  if (text(CL_DEVICE_VERSION) < "OpenCL 1.2" || text(CL_DEVICE_OPENCL_C_VERSION) < "OpenCL C 1.2")
+    return "predates OpenCL 1.2";
+  if (text(CL_DEVICE_PROFILE) == "EMBEDDED_PROFILE" &&
+      text(CL_DEVICE_EXTENSIONS).find("cles_khr_int64") == std::string::npos)
+    return "has no 64-bit integers";
+  return std::nullopt;
+}
+
 Device describe(const Api& api, cl_device_id device) {
   const auto size = [&](cl_device_info what) {
     return static_cast<std::int64_t>(api.device_value<std::size_t>(device, what));
@@ -61,8 +93,8 @@ Device describe(const Api& api, cl_device_id device) {
   return {.memory = Memory::opencl,
           .info = info,
           .architecture = capability != 0 ? fmt::format("sm_{}", capability) : info.name,
-          .limits = {.shared_bytes = capability == 90 ? hopper_shared_bytes : bytes(CL_DEVICE_LOCAL_MEM_SIZE),
-                     .group_size = size(CL_DEVICE_MAX_WORK_GROUP_SIZE),
+          .limits = {.shared_bytes = shared_bytes_of(api, device, capability),
+                     .group_size = group_size_of(api, device),
                      .argument_bytes = size(CL_DEVICE_MAX_PARAMETER_SIZE),
                      .allocation_bytes = bytes(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
                      .texture_elements = size(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE)},

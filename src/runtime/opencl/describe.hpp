@@ -1,9 +1,14 @@
 #pragma once
 
+#include <optional>
+
 #include "runtime/device.hpp"
 #include "runtime/opencl/api.hpp"
 
 namespace faltung::opencl {
+
+/// Why the kernels cannot run on a device, as the rest of a sentence that starts with its name.
+[[nodiscard]] std::optional<std::string> objection_to(const Api& api, cl_device_id device);
 
 /// Everything about a device but its id.
 [[nodiscard]] Device describe(const Api& api, cl_device_id device);

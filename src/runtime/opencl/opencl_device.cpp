@@ -18,7 +18,8 @@ std::vector<cl_device_id> list_devices(const Api& api) {
   check(api.clGetPlatformIDs(count, platforms.data(), nullptr), "list platforms");
   std::vector<cl_device_id> handles;
   for (cl_platform_id platform : platforms) {
-    if (api.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) continue;
+    if (api.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS || count == 0)
+      continue;
     handles.resize(handles.size() + count);
     check(api.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, &handles[handles.size() - count], nullptr),
           "list devices");
@@ -128,18 +129,24 @@ Texture OpenclDevice::make_texture(const Address& first, ByteRange range, Texel 
 
 void OpenclDevice::upload(const void* source, const Address& destination, std::int64_t bytes,
                           Stream stream) const {
+  const bool is_direct = host_may_write(buffer_of(destination));
+  const Buffer target = is_direct ? Buffer{nullptr, destination} : allocate(bytes);
   enqueue(stream, "copy to the device", [&](cl_command_queue queue, auto... events) {
-    return api().clEnqueueWriteBuffer(queue, buffer_of(destination), CL_FALSE, destination.offset, bytes,
-                                      source, events...);
+    return api().clEnqueueWriteBuffer(queue, buffer_of(target.address), CL_FALSE, target.address.offset,
+                                      bytes, source, events...);
   });
+  if (!is_direct) copy(target.address, destination, bytes, stream);
   api().clFlush(queue(stream));
 }
 
 void OpenclDevice::download(const Address& source, void* destination, std::int64_t bytes,
                             Stream stream) const {
+  const bool is_direct = host_may_read(buffer_of(source));
+  const Buffer origin = is_direct ? Buffer{nullptr, source} : allocate(bytes);
+  if (!is_direct) copy(source, origin.address, bytes, stream);
   enqueue(stream, "copy from the device", [&](cl_command_queue queue, auto... events) {
-    return api().clEnqueueReadBuffer(queue, buffer_of(source), CL_FALSE, source.offset, bytes, destination,
-                                     events...);
+    return api().clEnqueueReadBuffer(queue, buffer_of(origin.address), CL_FALSE, origin.address.offset, bytes,
+                                     destination, events...);
   });
   api().clFlush(queue(stream));
 }
@@ -175,9 +182,15 @@ cl_device_id root_of(cl_device_id device) {
 
 std::vector<std::unique_ptr<Accelerator>> find_devices() {
   std::vector<std::unique_ptr<Accelerator>> found;
-  for (cl_device_id handle : list_devices(api()))
-    found.push_back(std::make_unique<OpenclDevice>(std::vector{handle}, nullptr));
-  if (found.empty()) fail(ErrorKind::unsupported, "the installed OpenCL drivers find no device");
+  std::string reason = "the installed OpenCL drivers find no device";
+  for (cl_device_id handle : list_devices(api())) {
+    if (const std::optional<std::string> objection = objection_to(api(), handle)) {
+      reason = fmt::format("the OpenCL device {} {}", api().device_text(handle, CL_DEVICE_NAME), *objection);
+    } else {
+      found.push_back(std::make_unique<OpenclDevice>(std::vector{handle}, nullptr));
+    }
+  }
+  if (found.empty()) fail(ErrorKind::unsupported, "{}", reason);
   std::stable_partition(found.begin(), found.end(), [](const auto& device) { return device->info.is_gpu; });
   for (std::size_t index = 0; index < found.size(); ++index)
     found[index]->info.id = fmt::format("opencl:{}", index);

@@ -76,6 +76,7 @@ void build(const OpenclDevice& device, cl_program program, const ProgramSource& 
   api().clGetProgramBuildInfo(program, handles.front(), CL_PROGRAM_BUILD_LOG, 0, nullptr, &bytes);
   std::string log(bytes, '\0');
   api().clGetProgramBuildInfo(program, handles.front(), CL_PROGRAM_BUILD_LOG, bytes, log.data(), nullptr);
+  std::erase(log, '\0');
   check(status, fmt::format("compile {}: {}", source.entry, log.substr(0, log.find('\n'))));
 }
 
