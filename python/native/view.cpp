@@ -7,6 +7,7 @@
 #include <bit>
 
 #include "bindings.hpp"
+#include "core/fail.hpp"
 #include "faltung/array.hpp"
 #include "faltung/cuda.hpp"
 #include "faltung/opencl.hpp"
@@ -29,12 +30,17 @@ HeldView view_of_buffer(nb::handle array, std::string_view type) {
           buffer};
 }
 
+Memory memory_of(int device_type) {
+  using namespace nb::device;
+  if (device_type == cpu::value || device_type == cuda_host::value) return Memory::host;
+  if (device_type == nb::device::cuda::value || device_type == cuda_managed::value) return Memory::cuda;
+  reject("an array is on a device of DLPack's type {}; expected the CPU or an NVIDIA GPU", device_type);
+}
+
 HeldView view_of_capsule(const nb::ndarray<nb::ro>& tensor, std::string_view type) {
-  const bool is_on_cuda = tensor.device_type() == nb::device::cuda::value ||
-                          tensor.device_type() == nb::device::cuda_managed::value;
   Strides strides(tensor.stride_ptr(), tensor.stride_ptr() + tensor.ndim());
   for (std::int64_t& stride : strides) stride *= static_cast<std::int64_t>(tensor.itemsize());
-  const Address first{is_on_cuda ? Memory::cuda : Memory::host, const_cast<void*>(tensor.data())};
+  const Address first{memory_of(tensor.device_type()), const_cast<void*>(tensor.data())};
   return {View(first, parse_element_type(type), Shape(tensor.shape_ptr(), tensor.shape_ptr() + tensor.ndim()),
                std::move(strides)),
           std::make_shared<nb::ndarray<nb::ro>>(tensor)};

@@ -1,12 +1,14 @@
 """That each option and each NumPy layout reaches the engine, whose own suites test the arithmetic."""
 
 import array
+import ctypes
 import tracemalloc
 
 import numpy as np
 import pytest
 
 import faltung
+from faltung import _native
 from oracle import BOUNDARIES, MODES, assert_close, convolved, random
 
 IMAGE = random((3, 11, 14))
@@ -82,6 +84,27 @@ def test_whatever_numpy_reads_is_an_image():
         assert type(found) is np.ndarray
         assert found.tolist() == [1, 12, 23, 30]
     assert faltung.convolve(np.broadcast_to(2.0, (3,)), [1, 1, 1]).tolist() == [4, 6, 4]
+
+
+def test_an_array_with_only_the_cuda_interface_is_told_its_way_in():
+    class OnlyCuda:
+        @property
+        def __cuda_array_interface__(self):
+            return {"shape": (3,), "typestr": "<f4", "data": (0, False), "version": 3}
+
+    with pytest.raises(TypeError, match=r"on a device; wrap it with cupy\.asarray"):
+        faltung.convolve(OnlyCuda(), [1])
+
+
+def test_a_capsule_of_another_makers_gpu_is_not_taken_for_host_memory():
+    capsule = np.ones(3).__dlpack__()
+    pointer_in = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi)
+    )
+    # The type of device follows the data pointer, and 10 is ROCm.
+    ctypes.c_int.from_address(pointer_in(capsule, b"dltensor") + 8).value = 10
+    with pytest.raises(ValueError, match="expected the CPU or an NVIDIA GPU"):
+        _native.View.of_capsule(capsule, "float64")
 
 
 def test_a_strided_image_is_not_copied():

@@ -64,6 +64,27 @@ def test_runs_of_a_plan_take_turns_across_queues(put):
     assert np.array_equal(second.get(), first.get())
 
 
+def test_another_queue_is_flushed_before_its_events_are_awaited(put):
+    flushed = []
+
+    class Watched(cl.CommandQueue):
+        def flush(self):
+            flushed.append(self)
+            super().flush()
+
+    x = put(IMAGE)
+    plan, watched = faltung.ConvolutionPlan(x, KERNEL), Watched(x.context)
+    plan(x.with_queue(watched))
+    assert not flushed
+    for awaits_it in (
+        lambda: plan(x),
+        lambda: plan(x, out=put(IMAGE).with_queue(watched)),
+        lambda: plan(x.with_queue(watched), stream=x.queue),
+    ):
+        awaits_it().finish()
+        assert flushed.pop() is watched
+
+
 def test_what_is_refused(put):
     x = put(IMAGE)
     foreign = cl.CommandQueue(cl.Context(x.context.devices))

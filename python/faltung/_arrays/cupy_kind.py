@@ -31,6 +31,9 @@ class CupyKind(Kind):
         with array.device as device:
             if not array.dtype.isnative:
                 raise TypeError(f"the {role} has type {array.dtype}; on a device, expected native byte order")
+            # DLPack counts strides in elements, and CuPy would round others.
+            if not array.flags.c_contiguous and any(stride % array.itemsize for stride in array.strides):
+                raise ValueError(f"the {role} has strides {array.strides}; expected whole elements")
             view = _native.View.of_capsule(array.__dlpack__(stream=_NO_SYNCHRONISATION), dtype)
         return Operand(self, array, view, array.shape, dtype, f"cuda:{device.id}")
 

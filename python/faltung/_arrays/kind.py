@@ -40,6 +40,7 @@ class Turns:
     """The latest event of a plan on OpenCL, which the next run waits for."""
 
     events: list[Any] = field(default_factory=list)
+    queue: Any = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 

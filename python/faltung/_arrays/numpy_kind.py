@@ -7,7 +7,8 @@ from faltung import _native
 from faltung._arrays.element_types import name_of
 from faltung._arrays.kind import Array, Kind, Operand
 
-_DLPACK_CPU = 1
+#: DLPack's numbers for ordinary and for pinned host memory.
+_ON_THE_HOST = (1, 3)
 
 
 def _as_ndarray(given: Array, role: str) -> NDArray[Any]:
@@ -18,13 +19,14 @@ def _as_ndarray(given: Array, role: str) -> NDArray[Any]:
             f"the {role} has masked values; fill them with NaN and pass nan='interpolate', or in a "
             "segmentation with a label to ignore"
         )
-    if hasattr(given, "__dlpack_device__") and not hasattr(given, "__array__"):
-        if given.__dlpack_device__()[0] != _DLPACK_CPU:
-            raise TypeError(
-                f"the {role} is a {type(given).__name__} on a device; wrap it with cupy.from_dlpack or "
-                "torch.from_dlpack"
-            )
-        return np.from_dlpack(given)
+    if not hasattr(given, "__array__"):
+        on_a_device = f"the {role} is a {type(given).__name__} on a device"
+        if hasattr(given, "__dlpack_device__"):
+            if given.__dlpack_device__()[0] not in _ON_THE_HOST:
+                raise TypeError(f"{on_a_device}; wrap it with cupy.from_dlpack or torch.from_dlpack")
+            return np.from_dlpack(given)
+        if hasattr(given, "__cuda_array_interface__"):
+            raise TypeError(f"{on_a_device}; wrap it with cupy.asarray or torch.as_tensor")
     array = np.asarray(given)
     if array.ndim == 0 and array.dtype.kind in "OSU":
         raise TypeError(

@@ -1,6 +1,6 @@
 import functools
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -30,6 +30,13 @@ def _blocks_if_dropped(event: Any) -> bool:
     """The event of a transfer guards host memory, so PyOpenCL waits for it when it goes."""
     complete = pyopencl.command_execution_status.COMPLETE
     return isinstance(event, pyopencl.NannyEvent) and bool(event.command_execution_status > complete)
+
+
+def _flush_others(queues: Iterable[Any], own: Any) -> None:
+    """A driver need not start the commands of one queue just because another waits for their events."""
+    for queue in queues:
+        if queue is not None and queue != own:
+            queue.flush()
 
 
 class PyopenclKind(Kind):
@@ -95,6 +102,7 @@ class PyopenclKind(Kind):
             raise TypeError(f"stream is {stream!r}; for a PyOpenCL array, expected a CommandQueue")
         if stream.context != array.context:
             raise ValueError("the queue belongs to another context than the array; expected the same")
+        _flush_others([array.queue], stream)
         return nullcontext(array.with_queue(stream))
 
     def release(self) -> None:
@@ -105,15 +113,17 @@ class PyopenclKind(Kind):
         arrays = [each.array for each in (*sources, out)]
         if any(array.context != out.array.context for array in arrays):
             raise ValueError("the arrays belong to different OpenCL contexts; expected one")
-        _keep_programs(_queue_of(sources[0].array))
+        own = _queue_of(sources[0].array)
+        _keep_programs(own)
         with turns.lock:
+            _flush_others([turns.queue, *(array.queue for array in arrays)], own)
             awaited = turns.events + [event for array in arrays for event in array.events]
             queue = _native.Queue(self.stream(sources[0]), [event.int_ptr for event in awaited])
             call(*[source.view for source in sources], out.view, queue)
             if not queue.done:
                 return
             done = pyopencl.Event.from_int_ptr(queue.done, retain=False)
-            turns.events = [done]
+            turns.events, turns.queue = [done], own
         for array in arrays:
             # `add_event` blocks once a dozen have gathered, and this event follows all the earlier ones.
             kept = (event for event in array.events if event not in awaited or _blocks_if_dropped(event))
