@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(formats REQUIRED IMPORTED_TARGET GLOBAL libtiff-4 spng cfitsio expat zlib)
+pkg_check_modules(formats REQUIRED IMPORTED_TARGET GLOBAL libtiff-4>=4.5 spng>=0.7 cfitsio expat zlib)
 find_package(BZip2 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)

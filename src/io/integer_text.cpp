@@ -172,7 +172,9 @@ IntegerFile read_integer(const std::string& path) {
 std::string integer_line(const IntegerView& value, bool is_hexadecimal) {
   const int base = is_hexadecimal ? 16 : 10;
   mpz_t storage;
-  const mpz_srcptr magnitude = mpz_roinit_n(storage, value.limbs.data<mp_limb_t>(), value.limbs.size());
+  const mp_limb_t zero = 0;  // GMP may read one limb of a number that has none.
+  const mp_limb_t* const limbs = value.limbs.size() == 0 ? &zero : value.limbs.data<mp_limb_t>();
+  const mpz_srcptr magnitude = mpz_roinit_n(storage, limbs, value.limbs.size());
   std::string line = value.is_negative && mpz_sgn(magnitude) != 0 ? "-" : "";
   line += is_hexadecimal ? "0x" : "";
   const std::size_t start = line.size();

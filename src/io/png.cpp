@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 #include "convert/host_copy.hpp"
 #include "core/arithmetic.hpp"
@@ -37,11 +38,57 @@ std::int64_t stored_channels(const spng_ihdr& ihdr) {
   return std::ranges::find(colour_types, ihdr.color_type) - colour_types.begin() + 1;
 }
 
-/// A chunk is a length, a name, the data and a checksum.
-void require_all_chunks(const InputFile& file) {
-  std::int64_t chunk = signature_bytes;
-  while (file.read_text(chunk, 12).substr(4, 4) != "IEND") chunk += 12 + file.read_unsigned(chunk, 4, true);
-}
+/// The file without the optional chunks that are not used. libspng would inflate and keep all texts and
+/// profiles, whatever their size, and gives up after a thousand.
+class NeededChunks {
+ public:
+  /// Refuses a file that lacks its end.
+  explicit NeededChunks(const InputFile& file) : file_(file) {
+    for (std::int64_t chunk = signature_bytes; name_at(chunk) != "IEND";) chunk = end_of(chunk);
+  }
+
+  /// For `spng_set_png_stream`.
+  static int serve(spng_ctx* /*context*/, void* self, void* destination, std::size_t bytes) noexcept {
+    try {
+      static_cast<NeededChunks*>(self)->read({static_cast<char*>(destination), bytes});
+      return SPNG_OK;
+    } catch (const std::exception&) {
+      return SPNG_IO_ERROR;
+    }
+  }
+
+ private:
+  /// A chunk is a length, a name, the data and a checksum.
+  [[nodiscard]] std::string name_at(std::int64_t chunk) const {
+    return file_.read_text(chunk, 12).substr(4, 4);
+  }
+  [[nodiscard]] std::int64_t end_of(std::int64_t chunk) const {
+    return chunk + 12 + static_cast<std::int64_t>(file_.read_unsigned(chunk, 4, true));
+  }
+
+  /// The name of an optional chunk starts in lower case.
+  [[nodiscard]] bool is_needed(std::int64_t chunk) const {
+    const std::string name = name_at(chunk);
+    return name[0] < 'a' || name == "tRNS" || name == "pHYs";
+  }
+
+  void read(std::span<char> destination) {
+    while (!destination.empty()) {
+      if (position_ == chunk_end_) {
+        while (!is_needed(position_)) position_ = end_of(position_);
+        chunk_end_ = end_of(position_);
+      }
+      const std::int64_t count = std::min(std::ssize(destination), chunk_end_ - position_);
+      file_.read(position_, count, destination.data());
+      position_ += count;
+      destination = destination.subspan(count);
+    }
+  }
+
+  const InputFile& file_;
+  std::int64_t position_ = 0;
+  std::int64_t chunk_end_ = signature_bytes;
+};
 
 struct Expansion {
   spng_format format;
@@ -62,8 +109,9 @@ Expansion expansion_for(const spng_ihdr& ihdr, bool has_transparency) {
 class PngDecoder final : public Decoder {
  public:
   PngDecoder(const Path& path, Palette palette) : file_(path) {
-    require_all_chunks(file_);
-    check(spng_set_png_file(context_.get(), file_.stream()));
+    check(spng_set_png_stream(context_.get(), NeededChunks::serve, &chunks_));
+    // Otherwise a damaged transparent colour or pixel size is silently dropped.
+    check(spng_set_crc_action(context_.get(), SPNG_CRC_ERROR, SPNG_CRC_ERROR));
     spng_ihdr ihdr{};
     check(spng_get_ihdr(context_.get(), &ihdr));
     const double bytes =
@@ -100,6 +148,7 @@ class PngDecoder final : public Decoder {
  private:
   static void check(int status) {
     if (status == SPNG_IO_EOF || status == SPNG_EOF) reject("the PNG file is cut short");
+    if (status == SPNG_IO_ERROR) fail(ErrorKind::io, "cannot read the rest of the PNG file");
     if (status == SPNG_EMEM) throw std::bad_alloc();
     if (status != SPNG_OK) reject("the PNG file is damaged: {}", spng_strerror(status));
   }
@@ -130,6 +179,7 @@ class PngDecoder final : public Decoder {
   }
 
   InputFile file_;
+  NeededChunks chunks_{file_};
   Context context_ = make_context(0);
   spng_format format_ = SPNG_FMT_PNG;
   int index_bits_ = 0;  ///< Unless a palette is expanded.
@@ -209,6 +259,7 @@ class PngEncoder final : public Encoder {
  private:
   static void check(int status) {
     if (status == SPNG_IO_ERROR || status == SPNG_IO_EOF) OutputFile::fail_to_write();
+    if (status == SPNG_EMEM) throw std::bad_alloc();
     if (status != SPNG_OK && status != SPNG_EOI)
       fail(ErrorKind::io, "cannot write: {}", spng_strerror(status));
   }

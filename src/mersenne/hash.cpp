@@ -1,5 +1,6 @@
 #include "mersenne/hash.hpp"
 
+#include <openssl/err.h>
 #include <openssl/evp.h>
 
 #include <array>
@@ -12,9 +13,11 @@ namespace {
 std::string hash(const EVP_MD* kind, std::string_view bytes) {
   std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
   unsigned size = 0;
-  if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), &size, kind, nullptr) != 1)
+  if (EVP_Digest(bytes.data(), bytes.size(), digest.data(), &size, kind, nullptr) != 1) {
+    ERR_clear_error();  // Or the thread's next use of OpenSSL would take these errors for its own.
     fail(ErrorKind::unsupported, "OpenSSL does not offer {} here; allow it in its settings",
          EVP_MD_name(kind));
+  }
   return {digest.begin(), digest.begin() + size};
 }
 

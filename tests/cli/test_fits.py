@@ -75,6 +75,12 @@ def test_tile_compression(faltung, dtype, options):
     assert np.array_equal(faltung.copy("in.fits"), fits.getdata("in.fits"), equal_nan=True)
 
 
+@pytest.mark.parametrize(("dtype", "compression"), [("int64", "GZIP_1"), ("int16", "NOCOMPRESS")])
+def test_tiles_that_cfitsio_cannot_read_are_not_called_damaged(faltung, dtype, compression):
+    fits.CompImageHDU(noise((9, 11), dtype), compression_type=compression).writeto("in.fits")
+    assert "without tile compression" in faltung.refuse("convert", "in.fits", "-o", "out.npy")
+
+
 def test_gzip(faltung):
     fits.writeto("in.fits.gz", noise((20, 24)))
     assert np.array_equal(faltung.copy("in.fits.gz"), noise((20, 24)))

@@ -129,6 +129,14 @@ def test_nifti_versions_byte_orders_and_pairs(faltung, version, name, order):
     assert_opens_as("out.nrrd", np.float32(VALUES / 4 - 7), AFFINE)
 
 
+def test_nifti_scales_both_parts_of_a_complex_voxel(faltung):
+    image = nibabel.Nifti1Image(np.complex64([[[1 + 2j, -3j]]]).T, AFFINE)
+    image.header.set_slope_inter(2, 10)
+    nibabel.save(image, "in.nii")
+    faltung.run("convert", "in.nii", "-o", "out.npy")
+    assert np.load("out.npy").tolist() == [[[12 + 14j, 10 + 4j]]]
+
+
 def test_analyze_gives_its_spacing(faltung):
     save_nifti("in.hdr", VALUES, np.diag([2, 3, 4, 1]), nibabel.AnalyzeImage)
     faltung.run("convert", "in.hdr", "-o", "out.mha")

@@ -155,6 +155,18 @@ def test_png_keeps_its_pixel_size(faltung):
     assert size in Path("out.png").read_bytes()
 
 
+def test_png_texts_are_passed_over_however_many(faltung):
+    texts = png_chunk(b"tEXt", b"key\0value") * 1500
+    Path("in.png").write_bytes(png_file(1, 2, 8, 0, [b"ab"], texts))
+    assert faltung.copy("in.png").tolist() == [[97, 98]]
+
+
+def test_png_with_a_damaged_transparent_colour_is_refused(faltung):
+    damaged = png_chunk(b"tRNS", b"\0a").replace(b"\0a", b"\0b")
+    Path("in.png").write_bytes(png_file(1, 2, 8, 0, [b"ab"], damaged))
+    assert "damaged" in faltung.refuse("convert", "in.png", "-o", "out.npy")
+
+
 def test_png_from_floats_needs_a_type(faltung):
     np.save("in.npy", np.array([[-1, 2.5, 300]]))
     assert "--dtype" in faltung.refuse("convolve", "in.npy", "[1]", "-o", "out.png")

@@ -1,3 +1,4 @@
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -64,6 +65,26 @@ def test_jpeg_is_read_as_rgb(faltung):
     image = np.full((40, 50, 3), (200, 100, 50), "uint8")
     tifffile.imwrite("in.tif", image, compression="jpeg", tile=(32, 32))
     assert np.array_equal(faltung.copy("in.tif"), tifffile.imread("in.tif"))
+
+
+def test_other_ycbcr_keeps_its_values_and_their_meaning(faltung):
+    image = noise((6, 8, 3), "uint8")
+    tifffile.imwrite("in.tif", image, photometric="ycbcr", subsampling=(1, 1))
+    faltung.run("convert", "in.tif", "-o", "out.tif")
+    with tifffile.TiffFile("out.tif") as file:
+        assert (file.pages[0].photometric, file.pages[0].subsampling) == (tifffile.PHOTOMETRIC.YCBCR, (1, 1))
+        assert np.array_equal(file.asarray(), image)
+
+
+@pytest.mark.parametrize("side", [9, 3000])
+def test_bytes_may_be_filled_from_the_low_bit(faltung, side):
+    image = noise((side, side), "uint8")
+    # tifffile writes no FillOrder, so the tag before it is renamed.
+    tifffile.imwrite("in.tif", image, byteorder="<", rowsperstrip=side, extratags=[(265, "H", 1, 2, True)])
+    before, after = (struct.pack("<HHI", tag, 3, 1) for tag in (265, 266))
+    Path("in.tif").write_bytes(Path("in.tif").read_bytes().replace(before, after, 1))
+    faltung.run("convert", "in.tif", "-o", "out.npy")
+    assert np.array_equal(np.load("out.npy").ravel(), np.packbits(np.unpackbits(image), bitorder="little"))
 
 
 def test_packed_samples_are_unpacked(faltung):

@@ -46,6 +46,15 @@ void check_next_header(fitsfile* file, LONGLONG offset) {
   if (text_of(cards, "ZCMPTYPE").starts_with("RICE")) require_between(cards, "ZVAL1", 1, 0x1p16);
 }
 
+void require_supported_tiles(fitsfile* file) {
+  const FITSfile& image = *file->Fptr;
+  if (image.compressimg == 0) return;
+  if (image.zbitpix == LONGLONG_IMG)
+    reject("FITS tiles of 64-bit integers are not supported; save the image without tile compression");
+  if (image.compress_type == NOCOMPRESS && image.cn_uncompressed < 1)
+    reject("FITS tiles of the kind NOCOMPRESS are not supported; save the image without tile compression");
+}
+
 void check_tiles(fitsfile* file) {
   const FITSfile& image = *file->Fptr;
   if (image.compressimg == 0 || image.compress_type != HCOMPRESS_1) return;

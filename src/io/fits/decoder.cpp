@@ -30,6 +30,13 @@ struct CloseFits {
   }
 };
 
+struct FreeText {
+  void operator()(char* text) const {
+    int ignored = 0;
+    fits_free_memory(text, &ignored);
+  }
+};
+
 /// How CFITSIO and the standard name an element type.
 struct Storage {
   ElementType type;
@@ -87,6 +94,7 @@ class FitsDecoder final : public Decoder {
     Cards cards = current_cards();
     choose_type(cards);
     require_data();
+    fits::require_supported_tiles(file_.get());
     fits::check_tiles(file_.get());
     if (fits::text_of(cards, "INHERIT") == "T") inherit(cards, primary);
     header_.axes = axis_names(cards, header_.shape.size());
@@ -113,7 +121,7 @@ class FitsDecoder final : public Decoder {
     char* text = nullptr;
     int count = 0;
     call(fits_convert_hdr2str, file_.get(), 0, nullptr, 0, &text, &count);
-    const std::unique_ptr<char, decltype(&std::free)> owner(text, std::free);
+    const std::unique_ptr<char, FreeText> owner(text);
     Cards cards;
     for (std::string_view rest(text); rest.size() >= fits::card_length;
          rest.remove_prefix(fits::card_length)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "convert/host_copy.hpp"
+#include "core/element_traits.hpp"
 #include "core/fail.hpp"
 #include "io/box.hpp"
 #include "io/medical/body.hpp"
@@ -33,7 +34,12 @@ class ScaledDecoder final : public Decoder {
       std::ranges::transform(first, start, first.begin(), std::plus{});
       const Array stored(stored_->header().type, extents);
       stored_->read(first, stored);
-      convert_on_host(stored, piece, scaling_);
+      if (!is_complex(stored.type())) return convert_on_host(stored, piece, scaling_);
+      // The standard adds the intercept to both parts.
+      const View parts(stored.data(), real_part_of(stored.type()), {2 * stored.size()});
+      const Array scaled(stored.type(), extents);
+      convert_on_host(parts, View(scaled.data(), parts.type(), parts.shape()), scaling_);
+      convert_on_host(scaled, piece);
     });
   }
 

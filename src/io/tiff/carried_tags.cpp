@@ -41,6 +41,7 @@ Tags read_carried_tags(const TiffFile& file) {
   for (const std::uint16_t tag : {TIFFTAG_RESOLUTIONUNIT, TIFFTAG_ORIENTATION, TIFFTAG_PHOTOMETRIC}) {
     if (std::uint16_t value = 0; TIFFGetField(file.handle(), tag, &value) != 0) tags[tag] = Shorts{value};
   }
+  if (file.becomes_rgb()) tags[TIFFTAG_PHOTOMETRIC] = Shorts{PHOTOMETRIC_RGB};
   std::uint16_t count = 0;
   const std::uint16_t* extra = nullptr;
   if (TIFFGetField(file.handle(), TIFFTAG_EXTRASAMPLES, &count, &extra) != 0 && count > 0) {

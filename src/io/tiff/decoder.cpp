@@ -84,8 +84,7 @@ class TiffDecoder final : public Decoder {
 
 std::unique_ptr<Decoder> open_single_directory(const Path& path, TiffFile& file, const Stack& stack) {
   ImageHeader header = header_of(file, stack);
-  if (file.field<std::uint16_t>(TIFFTAG_COMPRESSION) != COMPRESSION_NONE || TIFFIsTiled(file.handle()) != 0 ||
-      stack.pages.front().shape.bits % 8 != 0) {
+  if (!file.has_plain_strips()) {
     reject("the description claims the shape {}, but the file has one page", to_string(stack.shape));
   }
   const FlatLayout layout{.offset = static_cast<std::int64_t>(TIFFGetStrileOffset(file.handle(), 0)),

@@ -62,13 +62,11 @@ std::string describe(ImageHeader header, const TiffMetadata& metadata, bool as_o
   return text ? *text : describe_shaped(header, metadata);
 }
 
-/// Keeps the input's colour model where it still applies. Palettes are not carried, and YCbCr is read as RGB.
+/// Keeps the input's colour model where it still applies. Palettes are not carried.
 void set_colour_model(Tags& tags, std::int64_t samples) {
-  const std::map<std::uint16_t, std::int64_t> colours_in{{PHOTOMETRIC_MINISWHITE, 1},
-                                                         {PHOTOMETRIC_MINISBLACK, 1},
-                                                         {PHOTOMETRIC_RGB, 3},
-                                                         {PHOTOMETRIC_SEPARATED, 4},
-                                                         {PHOTOMETRIC_CIELAB, 3}};
+  const std::map<std::uint16_t, std::int64_t> colours_in{
+      {PHOTOMETRIC_MINISWHITE, 1}, {PHOTOMETRIC_MINISBLACK, 1}, {PHOTOMETRIC_RGB, 3},
+      {PHOTOMETRIC_SEPARATED, 4},  {PHOTOMETRIC_YCBCR, 3},      {PHOTOMETRIC_CIELAB, 3}};
   const auto carried = [&](std::uint16_t tag) {
     return tags.contains(tag) ? std::get<Shorts>(tags[tag]) : Shorts{};
   };
@@ -82,6 +80,7 @@ void set_colour_model(Tags& tags, std::int64_t samples) {
                  samples <= 4 ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_UNSPECIFIED);
   }
   tags[TIFFTAG_PHOTOMETRIC] = model;
+  if (model[0] == PHOTOMETRIC_YCBCR) tags[TIFFTAG_YCBCRSUBSAMPLING] = Shorts{1, 1};  // The default is 2 x 2.
   tags[TIFFTAG_EXTRASAMPLES] = extra;
   if (extra.empty()) tags.erase(TIFFTAG_EXTRASAMPLES);
 }

@@ -64,9 +64,6 @@ struct PageReader::Grid {
   std::int64_t samples;
   std::int64_t row_bytes;
 
-  [[nodiscard]] bool is_plain() const {
-    return !tiled && compression == COMPRESSION_NONE && page.bits % 8 == 0;
-  }
   [[nodiscard]] bool is_banded() const { return !tiled && rows * row_bytes > largest_whole_strip; }
 
   /// The rows of the block that holds `row`, from the first to one past the last.
@@ -172,7 +169,7 @@ void PageReader::decode(const Grid& grid, const Shape& start, std::int64_t rows,
   }
   const std::uint32_t strip = TIFFComputeStrip(handle, start[0], start[2]);
   if (!grid.is_banded()) return file_.check(TIFFReadEncodedStrip(handle, strip, destination, bytes) == bytes);
-  if (!grid.is_plain()) return decode_rows(grid, start, rows, destination);
+  if (!file_.has_plain_strips()) return decode_rows(grid, start, rows, destination);
   // libtiff would load the whole strip, which is often the whole image.
   const auto offset = static_cast<std::int64_t>(TIFFGetStrileOffset(handle, strip));
   file_.bytes().read(offset + start[0] % grid.rows * grid.row_bytes, bytes, destination);

@@ -55,6 +55,7 @@ std::string PageShape::axes() const {
 TiffFile::TiffFile(const Path& path) : bytes_(path) {
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
                                                                                  TIFFOpenOptionsFree);
+  if (!options) throw std::bad_alloc();
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_error, this);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), on_warning, this);
   // No memory map, which would count as resident, and strips as they are stored.
@@ -114,10 +115,19 @@ std::vector<Page> TiffFile::list_pages() {
 void TiffFile::select(const Page& page) {
   if (TIFFCurrentDirOffset(handle()) != page.position)
     check(TIFFSetSubDirectory(handle(), page.position) != 0);
-  if (field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG &&
-      field<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR) {
-    TIFFSetField(handle(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
-  }
+  if (becomes_rgb()) TIFFSetField(handle(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+}
+
+bool TiffFile::has_plain_strips() const {
+  return TIFFIsTiled(handle()) == 0 && field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE &&
+         field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE) % 8 == 0 &&
+         field<std::uint16_t>(TIFFTAG_FILLORDER) == FILLORDER_MSB2LSB;
+}
+
+bool TiffFile::becomes_rgb() const {
+  return field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG &&
+         field<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR &&
+         field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG;
 }
 
 std::string TiffFile::description() const {

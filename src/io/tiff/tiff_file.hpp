@@ -56,6 +56,12 @@ class TiffFile {
     return value;
   }
 
+  /// Whether the selected page's strips hold its samples as they are, so that they can be read without
+  /// libtiff.
+  [[nodiscard]] bool has_plain_strips() const;
+  /// Whether libtiff turns the selected page's colours into RGB.
+  [[nodiscard]] bool becomes_rgb() const;
+
   [[nodiscard]] std::string description() const;
 
   /// Refuses the file if a call failed, or if libtiff has noticed damage and carried on.
