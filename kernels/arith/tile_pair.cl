@@ -4,6 +4,7 @@
 typedef struct {
   uint stamp;       // Written to the alarm word if the run meets an exceptional sample.
   uint holds_taps;  // The input is the taps, as Real, and the run makes their spectrum.
+  uint pads_with_zeros;
 } Run;
 
 typedef struct {

@@ -13,6 +13,34 @@ FUNCTION void load_interior(Real* samples, SOURCE source, const Frame* frame, Wi
   }
 }
 
+// Which of a thread's offsets along an axis lie inside: y of them, from x on.
+FUNCTION PAIR_OF(uint) offsets_inside(const Axis* axis, Index first, int extent) {
+  PAIR_OF(uint) range;
+  range.x = (uint)GREATER(LESSER(-first, extent), 0);
+  range.y = (uint)GREATER(LESSER(axis->samples - first, extent), range.x) - range.x;
+  return range;
+}
+
+// Where all that lies outside is zero, as it is by default, an edge tile needs no table.
+FUNCTION void load_clipped(Real* samples, SOURCE source, const Frame* frame, Window window) {
+  const Index y_stride = frame->y.input_stride;
+  const Index x_stride = frame->x.input_stride;
+  window.y += row_of(thread_position(0));
+  window.x += column_of(thread_position(0));
+  const PAIR_OF(uint) rows = offsets_inside(&frame->y, window.y, window.plane < 0 ? 0 : 1 << Y_BITS);
+  const PAIR_OF(uint) columns = offsets_inside(&frame->x, window.x, 1 << X_BITS);
+  Index line = first_offset(frame, window);
+  Index next = line;
+  UNROLL for (int i = 0; i < VALUES; ++i) {
+    if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * y_stride;
+    const uint position = value_position(0, i);
+    Input stored = 0;
+    if (row_of(position) - rows.x < rows.y && column_of(position) - columns.x < columns.y) stored = source[next];
+    samples[i] = to_real(stored);
+    next += LATTICE_X_STEP * x_stride;
+  }
+}
+
 // Registers cannot be indexed in a rolled loop, so the samples pass through the thread's own slots.
 FUNCTION void load_anywhere(Real* samples, SHARED Real* shared, SOURCE source, Margins margins, const Frame* frame,
                             Window window, Real fill, Run run) {
@@ -34,6 +62,8 @@ FUNCTION void load_part(Real* samples, SHARED Real* shared, SOURCE source, Margi
                         Window window, Real fill, Run run) {
   if (!run.holds_taps && is_interior(frame, window, 1 << Y_BITS, 1 << X_BITS)) {
     load_interior(samples, source, frame, window);
+  } else if (run.pads_with_zeros) {
+    load_clipped(samples, source, frame, window);
   } else {
     load_anywhere(samples, shared, source, margins, frame, window, fill, run);
   }

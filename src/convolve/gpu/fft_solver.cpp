@@ -38,7 +38,7 @@ class FftExecutor final : public Executor {
   }
 
   void run(const Operands& operands, Stream stream) override {
-    const Run run{.stamp = repair_.next_stamp()};
+    const Run run{.stamp = repair_.next_stamp(), .pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U};
     const std::int64_t blocks = checked_group_count(operands.batch * count_pairs(geometry_.tiles_per_item()));
     for (std::int64_t first = 0; first < blocks; first += passes_.blocks_per_wave) {
       const Wave wave = wave_of(first, std::min(passes_.blocks_per_wave, blocks - first));

@@ -14,7 +14,8 @@ Geometry::Geometry(const Problem& problem, const Triple& step, const Accelerator
     : input_size_(size_of(problem.input_type)),
       output_size_(size_of(problem.output_type)),
       tiles_per_item_(checked_group_count(count_tiles(problem, step))),
-      fill_(real_bytes(problem.fill, problem.sum_type)) {
+      fill_(real_bytes(problem.fill, problem.sum_type)),
+      pads_with_zeros_(problem.boundary == Boundary::constant && problem.fill == 0) {
   constexpr std::int64_t reaches_no_output = -2;
   std::vector<std::int64_t> margins{reaches_no_output};
   for (const Axis axis : {z_axis, y_axis, x_axis}) {

@@ -31,6 +31,8 @@ class Geometry {
   [[nodiscard]] const Buffer& margins() const { return margins_; }
   [[nodiscard]] const RealBytes& fill() const { return fill_; }
 
+  [[nodiscard]] bool pads_with_zeros() const { return pads_with_zeros_; }
+
  private:
   Frame frame_{};
   std::int64_t input_size_;
@@ -38,6 +40,7 @@ class Geometry {
   std::int64_t tiles_per_item_;
   Buffer margins_;
   RealBytes fill_;
+  bool pads_with_zeros_;
 };
 
 }  // namespace faltung

@@ -10,6 +10,7 @@ namespace faltung {
 struct Run {
   std::uint32_t stamp = 0;
   std::uint32_t holds_taps = 0;
+  std::uint32_t pads_with_zeros = 0;
 };
 
 /// Adds the constants of kernels/group/pair_load.cl and pair_store.cl.

@@ -76,7 +76,8 @@ class TileFftExecutor final : public Executor {
   }
 
   void run(const Operands& operands, Stream stream) override {
-    launch(geometry_, operands, partition_, {.stamp = repair_.next_stamp()}, stream);
+    launch(geometry_, operands, partition_,
+           {.stamp = repair_.next_stamp(), .pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U}, stream);
     repair_(operands, stream);
   }
 
