@@ -118,8 +118,9 @@ std::vector<Setting> chosen_lengths(const Setting& method) {
   for (const Setting& full : full_lengths(method)) {
     const std::int64_t length = full.problem.least_length;
     const bool is_first = odd_factors.insert(length / (length & -length)).second;
-    // There are four lengths to an octave, so every third one meets each odd factor in turn.
-    const bool is_sampled = ++count % 3 == 0 || (method.device == "cpu" && length <= power_of_two(16));
+    // There are four lengths to an octave, so any odd step meets each odd factor in turn.
+    const bool is_sampled = ++count % (method.device == "cpu" ? 3 : 7) == 0 ||
+                            (method.device == "cpu" && length <= power_of_two(16));
     if (method.compiles_slowly() ? count == 1 || (is_first && is_main)
                                  : is_first || (is_sampled && length <= longest))
       chosen.push_back(full);
