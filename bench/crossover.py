@@ -28,7 +28,7 @@ def draw_panel(
         axes.plot(*squares(line), ".-", linewidth=1.2, label=name)
     axes.axhline(copy_ms, color="grey", linestyle=":", label="plain copy")
     axes.set(title=title, xlabel="kernel side", ylim=(0.7 * copy_ms, HEADROOM * max(times, default=copy_ms)))
-    axes.set_xticks(sides, [str(side) for side in sides])
+    axes.set_xticks(sides, [str(side) for side in sides], fontsize="x-small")
     axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.yaxis.set_major_formatter(FormatStrFormatter("%g"))
     for axis in (axes.xaxis, axes.yaxis):

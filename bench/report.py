@@ -1,9 +1,10 @@
-"""Prints run.py's results as Markdown tables, and draws the crossover plot."""
+"""Turns run.py's results into Markdown tables, and prints them or puts them into docs/performance.md."""
 
 import argparse
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from page import NotPlacedError, Table, with_table
 from results import BOUNDARIES, FFT_ROUTES, FFT_THREADS, METHODS, Results, operands_of, shape_text
 
 Kernel = tuple[int, ...]
@@ -31,11 +32,9 @@ def best_of(candidates: Mapping[str, Times]) -> Times:
     return best
 
 
-def markdown(title: str, caption: str, rows: list[list[str]]) -> str:
-    return "\n".join([f"### {title}", "", caption, "", *(f"| {' | '.join(row)} |" for row in rows)])
-
-
-def table(title: str, caption: str, columns: Mapping[str, Column], heading: str = "Kernel") -> Iterator[str]:
+def table(
+    title: str, caption: str, columns: Mapping[str, Column], heading: str = "Kernel"
+) -> Iterator[Table]:
     """One row for each shape, squares first. Empty columns are left out, and so is an empty table."""
     columns = {name: column for name, column in columns.items() if column}
     kernels = {kernel for column in columns.values() for kernel in column}
@@ -44,7 +43,7 @@ def table(title: str, caption: str, columns: Mapping[str, Column], heading: str 
     rows = [[heading, *columns], ["---"] + ["---:"] * len(columns)]
     for kernel in sorted(kernels, key=lambda shape: (len(set(shape)), shape)):
         rows.append([shape_text(kernel), *(column.get(kernel, "") for column in columns.values())])
-    yield markdown(title, caption, rows)
+    yield Table(title, caption, rows)
 
 
 def setting(results: Results, name: str) -> str:
@@ -57,16 +56,20 @@ def setting(results: Results, name: str) -> str:
 
 
 def beside_peers(results: Results, name: str) -> dict[str, Column]:
-    peers = results.peer_times(name)
+    own = results.times(name)
+    peers = {
+        peer: {kernel: ms for kernel, ms in times.items() if kernel in own}
+        for peer, times in results.peer_times(name).items()
+    }
     return {
-        "faltung": milliseconds(results.times(name)),
+        "faltung": milliseconds(own),
         "Method": {kernel: cell["chosen"] for kernel, cell in results.cells(name).items()},
         **{peer: milliseconds(times) for peer, times in peers.items()},
-        "Best peer / faltung": ratios(best_of(peers), results.times(name)),
+        "Best peer / faltung": ratios(best_of(peers), own),
     }
 
 
-def methods_table(results: Results) -> Iterator[str]:
+def methods_table(results: Results) -> Iterator[Table]:
     forced: dict[str, Times] = {method: results.times("main", method) for method in METHODS}
     columns = {f"`{method}`": milliseconds(times) for method, times in forced.items()}
     columns["`auto`"] = milliseconds(results.times("main"))
@@ -75,7 +78,7 @@ def methods_table(results: Results) -> Iterator[str]:
     return table("Methods", setting(results, "main"), columns)
 
 
-def variations_table(results: Results) -> Iterator[str]:
+def variations_table(results: Results) -> Iterator[Table]:
     names = {f"`{boundary}`": boundary for boundary in BOUNDARIES} | {"Odd size": "odd", "OpenCL": "opencl"}
     columns = {title: ratios(results.times(name), results.times("main")) for title, name in names.items()}
     caption = (
@@ -84,7 +87,7 @@ def variations_table(results: Results) -> Iterator[str]:
     return table("Boundaries, odd sizes and OpenCL", caption, columns)
 
 
-def first_call_table(results: Results) -> Iterator[str]:
+def first_call_table(results: Results) -> Iterator[Table]:
     def first_calls(state: str) -> Column:
         sweeps = [name for name in results.sweeps if name.startswith(f"{state} cache")]
         cells = [item for name in sweeps for item in results.cells(name).items()]
@@ -96,7 +99,7 @@ def first_call_table(results: Results) -> Iterator[str]:
     )
 
 
-def scratch_table(results: Results) -> Iterator[str]:
+def scratch_table(results: Results) -> Iterator[Table]:
     def images(method: str) -> Column:
         cells = results.cells("main", method)
         if not cells:
@@ -111,23 +114,25 @@ def scratch_table(results: Results) -> Iterator[str]:
     )
 
 
-def others_table(results: Results) -> Iterator[str]:
+def others_table(results: Results) -> Iterator[Table]:
     own = ["faltung", "Copy"]
     rows = [["Work", *own, "Peers"], ["---", "---:", "---:", "---"]]
     for title, times in results.others.items():
         peers = ", ".join(f"{name} {time_text(ms)}" for name, ms in times.items() if name not in own)
         rows.append([title, *(time_text(times[name]) if name in times else "" for name in own), peers])
     if results.others:
-        yield markdown("Other GPU work", "In ms. The copy is faltung's, of as many bytes.", rows)
+        yield Table(
+            "Other GPU work", "In ms. The copy is faltung's, of as many bytes.", rows, keeps_rows=True
+        )
 
 
-def cpu_table(results: Results) -> Iterator[str]:
+def cpu_table(results: Results) -> Iterator[Table]:
     columns = beside_peers(results, "cpu 1")
     columns["Speed-up on two threads"] = ratios(results.times("cpu 1"), results.times("cpu 2"))
     return table("CPU, one thread", setting(results, "cpu 1"), columns)
 
 
-def fft_tables(results: Results, title: str, names: Sequence[str], peers: Sequence[str]) -> Iterator[str]:
+def fft_tables(results: Results, title: str, names: Sequence[str], peers: Sequence[str]) -> Iterator[Table]:
     """Times and errors of `names`. The first is compared with each of `peers`."""
     rows = {name: results.fft.get(name, []) for name in names}
     times = {name: {tuple(row["size"]): row["ms"] for row in rows[name]} for name in names}
@@ -139,7 +144,7 @@ def fft_tables(results: Results, title: str, names: Sequence[str], peers: Sequen
     yield from table(f"{title}: errors", "Relative to float64, in the L2 norm.", errors, "Size")
 
 
-def exact_tables(results: Results) -> Iterator[str]:
+def exact_tables(results: Results) -> Iterator[Table]:
     for title, run in results.exact.items():
         times: dict[str, dict[str, float]] = {}
         for row in (row for row in run["results"] if row["status"] == "ok"):
@@ -152,10 +157,10 @@ def exact_tables(results: Results) -> Iterator[str]:
         for operands, by_name in times.items():
             rows.append([operands, *(time_text(by_name[name]) if name in by_name else "" for name in names)])
         caption = f"{run['name']}, in ms. `float64` is the four transforms of a floating-point product alone."
-        yield markdown(f"Exact products, {title}", caption, rows)
+        yield Table(f"Exact products, {title}", caption, rows)
 
 
-def rates_table(results: Results) -> Iterator[str]:
+def rates_table(results: Results) -> Iterator[Table]:
     runs = {title: run for title, run in results.exact.items() if title != "two threads"}
     rates: dict[str, dict[str, str]] = {}
     for title, run in runs.items():
@@ -165,10 +170,10 @@ def rates_table(results: Results) -> Iterator[str]:
     rows.append(["---"] + ["---:"] * len(runs))
     rows += [[operation, *(cells.get(title, "") for title in runs)] for operation, cells in rates.items()]
     if rates:
-        yield markdown("Arithmetic", "In 10^9 operations a second.", rows)
+        yield Table("Arithmetic", "In 10^9 operations a second.", rows)
 
 
-def squaring_tables(results: Results) -> Iterator[str]:
+def squaring_tables(results: Results) -> Iterator[Table]:
     for title, run in results.mersenne.items():
         rows = [["Exponent", "Method", "Length", "Microseconds", "Traffic"], ["---:", "---"] + ["---:"] * 3]
         for exponent, method in dict.fromkeys((row["exponent"], row["method"]) for row in run["squarings"]):
@@ -179,10 +184,10 @@ def squaring_tables(results: Results) -> Iterator[str]:
             figures = [time_text(best["microseconds"]), f"{best['share_of_copy_rate']:.0%}"]
             rows.append([f"{exponent:,}", f"`{method}`", f"{best['length']:,}", *figures])
         caption = f"{run['name']}, at each method's fastest length. Traffic is a share of the copy rate."
-        yield markdown(f"Squaring modulo 2^p - 1, {title}", caption, rows)
+        yield Table(f"Squaring modulo 2^p - 1, {title}", caption, rows)
 
 
-def prp_table(results: Results) -> Iterator[str]:
+def prp_table(results: Results) -> Iterator[Table]:
     rows = [["Exponent", "Device", "Method", "Length", "Microseconds", "res64"]]
     rows.append(["---:", "---", "---", "---:", "---:", "---"])
     for title, run in results.mersenne.items():
@@ -191,10 +196,10 @@ def prp_table(results: Results) -> Iterator[str]:
             figures = [f"{row['length']:,}", time_text(row["microseconds"]), f"`{row['res64']}`"]
             rows.append([f"{row['exponent']:,}", f"{run['name']}, {title}", method, *figures])
     if rows[2:]:
-        yield markdown("PRP tests", "The first 10,000 iterations, under the Gerbicz check.", rows)
+        yield Table("PRP tests", "The first 10,000 iterations, under the Gerbicz check.", rows)
 
 
-def mask_tables(results: Results) -> Iterator[str]:
+def mask_tables(results: Results) -> Iterator[Table]:
     for place, run in results.masks.items():
         peers = run["peers"]
         rows = [["Case", "Size", "faltung", "Floor", *peers, "Best peer / faltung"]]
@@ -207,20 +212,20 @@ def mask_tables(results: Results) -> Iterator[str]:
             rows.append([f"`{cell['case']}`", shape_text(cell["size"]), *times, ratio])
         worker = f"One thread of {run['name']}" if place == "CPU" else run["name"]
         caption = f"{worker}, in ms. The floor reads both operands at the rate of a copy."
-        yield markdown(f"Masks on the {place}", caption, rows)
+        yield Table(f"Masks on the {place}", caption, rows)
 
 
-def scoring_table(results: Results) -> Iterator[str]:
+def scoring_table(results: Results) -> Iterator[Table]:
     rows = [["Scored by", "Size", "Labels", "Seconds", "ms a label"], ["---"] * 2 + ["---:"] * 3]
     for title, row in results.scoring.items():
         times = (row["seconds"], 1e3 * row["seconds"] / max(1, row["labels"]))
         rows.append([title, shape_text(row["size"]), str(row["labels"]), *map(time_text, times)])
     if results.scoring:
         caption = "Two label volumes in memory, enlarged four times on each axis."
-        yield markdown("Scores with distances", caption, rows)
+        yield Table("Scores with distances", caption, rows, keeps_rows=True)
 
 
-def sections(results: Results) -> Iterator[str]:
+def tables(results: Results) -> Iterator[Table]:
     yield from table("GPU", setting(results, "main"), beside_peers(results, "main"))
     yield from table("GPU, small image", setting(results, "small"), beside_peers(results, "small"))
     for make in (methods_table, variations_table, first_call_table, scratch_table, others_table, cpu_table):
@@ -234,8 +239,27 @@ def sections(results: Results) -> Iterator[str]:
     yield from prp_table(results)
     yield from mask_tables(results)
     yield from scoring_table(results)
-    if results.notices:
-        yield "\n".join(["### Notices", "", *(f"- {notice}" for notice in results.notices)])
+
+
+def draw(results: Results, path: Path) -> None:
+    from crossover import draw_crossover  # Only the plot needs matplotlib.
+
+    draw_crossover(results, path)
+
+
+def rewrite(results: Results, path: Path, *, drop_columns: bool) -> None:
+    page = path.read_text(encoding="utf-8")
+    placed = []
+    for new in tables(results):
+        try:
+            page = with_table(page, new, drop_columns=drop_columns)
+            placed.append(new.title)
+        except NotPlacedError as reason:
+            print(f"Left out '{new.title}': {reason}")
+    path.write_text(page, encoding="utf-8")
+    print(f"Rewrote in {path}: {'; '.join(placed) or 'nothing'}")
+    if {"GPU", "Methods"} <= set(placed):  # The plot shows these two tables.
+        draw(results, path.parent / "images/crossover.png")
 
 
 def main() -> None:
@@ -243,16 +267,18 @@ def main() -> None:
     parser.add_argument(
         "results", type=Path, nargs="+", help="run.py's output; later files override earlier ones"
     )
-    parser.add_argument("--plot", type=Path, help="where to draw the crossover plot, as .png or .svg")
+    parser.add_argument("--page", type=Path, help="the page to rewrite, with its plot, in place of printing")
+    parser.add_argument(
+        "--drop-columns", action="store_true", help="rewrite a table even if it loses a column, as of a peer"
+    )
     arguments = parser.parse_args()
     results = Results.load(arguments.results)
-    print("\n\n".join(sections(results)))
-    if arguments.plot:
-        if "main" not in results.sweeps:
-            parser.error("the plot needs results of the section 'methods'")
-        from crossover import draw_crossover  # Only the plot needs matplotlib.
-
-        draw_crossover(results, arguments.plot)
+    if arguments.page:
+        rewrite(results, arguments.page, drop_columns=arguments.drop_columns)
+    else:
+        print("\n".join(new.markdown() for new in tables(results)))
+    for notice in results.notices:
+        print(f"Notice: {notice}")
 
 
 if __name__ == "__main__":

@@ -34,7 +34,10 @@ from results import (
 FOLDER = Path(__file__).resolve().parent
 FULL_SIDE = 8192
 KERNELS = (3, 5, 7, 11, 15, 21, 31, 63, 127, 255)
+# With sizes in between, which show whether only the usual ones are fast.
+MAIN_KERNELS = sorted((*KERNELS, 13, 19, 41, 51, 95, 191))
 FIRST_CALL_KERNELS = (7, 15, 255)
+GPU_MILLISECONDS = 30
 CPU_MILLISECONDS = 200
 FFT_MILLISECONDS = 100
 AWKWARD_FFT_SIDES = (1000, 1009)
@@ -136,11 +139,13 @@ class Benchmark:
                 times = self.results.others.setdefault(row["row"], {})
                 times[peer] = min(row["ms"], times.get(peer, row["ms"]))
 
-    def time_peers(self, peers: Iterable[str], sweeps: dict[int, str], milliseconds: int = 30) -> None:
+    def time_peers(
+        self, peers: Iterable[str], sweeps: dict[int, str], kernels: Sequence[int], milliseconds: int
+    ) -> None:
         """`sweeps` names, for each side, the sweep that the peers stand beside."""
         for peer in peers:
             command = [sys.executable, str(FOLDER / "time_peer.py"), peer, f"--milliseconds={milliseconds}"]
-            command += ["--sides", *map(str, sweeps), "--kernels", *map(str, KERNELS)]
+            command += ["--sides", *map(str, sweeps), "--kernels", *map(str, kernels)]
             output, _ = self.output_of(f"{peer} is incomplete or absent", command, {})
             rows: list[PeerTime] = [json.loads(line) for line in output.splitlines() if line.startswith(b"{")]
             for row in rows:
@@ -177,7 +182,7 @@ class Benchmark:
 
 
 def methods(benchmark: Benchmark) -> None:
-    kernels = joined([2, *KERNELS, "7x63", "1x1025"])
+    kernels = joined([2, *MAIN_KERNELS, "7x63", "1x1025"])
     benchmark.sweep("main", kernels=kernels, methods=joined([*METHODS, "auto"]))
 
 
@@ -204,7 +209,8 @@ def first_call(benchmark: Benchmark) -> None:
 
 
 def gpu_peers(benchmark: Benchmark) -> None:
-    benchmark.time_peers(GPU_PEERS, {benchmark.side: "main", benchmark.small_side: "small"})
+    sweeps = {benchmark.side: "main", benchmark.small_side: "small"}
+    benchmark.time_peers(GPU_PEERS, sweeps, MAIN_KERNELS, GPU_MILLISECONDS)
 
 
 def conversion(benchmark: Benchmark) -> None:
@@ -243,7 +249,7 @@ def cpu(benchmark: Benchmark) -> None:
         benchmark.sweep(
             f"cpu {threads}", device="cpu", size=size, threads=threads, milliseconds=CPU_MILLISECONDS
         )
-    benchmark.time_peers(CPU_PEERS, {benchmark.small_side: "cpu 1"}, CPU_MILLISECONDS)
+    benchmark.time_peers(CPU_PEERS, {benchmark.small_side: "cpu 1"}, KERNELS, CPU_MILLISECONDS)
 
 
 def gpu_fft_sides(benchmark: Benchmark) -> list[int]:
