@@ -41,6 +41,8 @@ class Worker {
 
   void run() {
     if (files_.has_receipt()) files_.settle();
+    // From here on, a refusal is put down to the line that is served.
+    mersenne::require_engine_options(request_.options);
     while (!is_asked_to_stop()) {
       const std::string text = files_.read_worktodo();
       const std::vector<io::WorkLine> lines = lines_in(text);
@@ -109,7 +111,7 @@ class Worker {
   }
 
   mersenne::Result test(const io::Assignment& assignment, const mersenne::Options& options) {
-    const mersenne::Setting setting{.lock = &lock_};
+    const mersenne::Setting setting{.lock = &lock_, .discards_finished = true};
     const std::int64_t exponent = assignment.exponent;
     mersenne::require_prime_exponent(exponent);
     if (assignment.test == Test::lucas_lehmer) return run_lucas_lehmer(exponent, options, setting);

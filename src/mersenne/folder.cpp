@@ -90,6 +90,13 @@ std::string read_start(const fs::path& file, std::int64_t most) {
   return bytes;
 }
 
+fs::path unused_name(const fs::path& wanted) {
+  std::error_code ignored;
+  fs::path name = wanted;
+  for (int copy = 2; exists(name, ignored); ++copy) name = fmt::format("{}-{}", wanted.string(), copy);
+  return name;
+}
+
 fs::path checkpoint_file(const fs::path& folder, Test test, std::int64_t exponent) {
   constexpr std::array kinds{"ll", "prp", "cert"};
   return folder / fmt::format("M{}-{}.checkpoint", exponent, kinds.at(static_cast<std::size_t>(test)));

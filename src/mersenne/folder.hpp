@@ -30,6 +30,9 @@ void write_durably(const std::filesystem::path& file, std::string_view contents,
 /// The file's first bytes, up to `most`.
 [[nodiscard]] std::string read_start(const std::filesystem::path& file, std::int64_t most);
 
+/// The name itself if no file has it, and else with "-2", "-3" and so on.
+[[nodiscard]] std::filesystem::path unused_name(const std::filesystem::path& wanted);
+
 [[nodiscard]] std::filesystem::path checkpoint_file(const std::filesystem::path& folder, Test test,
                                                     std::int64_t exponent);
 [[nodiscard]] std::filesystem::path previous_of(std::filesystem::path checkpoint);

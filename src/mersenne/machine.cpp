@@ -15,6 +15,13 @@ constexpr double batch_seconds = 0.25;
 
 }  // namespace
 
+void require_engine_options(const Options& options) {
+  if (options.length < 0 || options.length > largest_length)
+    reject("the length is {}; it must be at most {}, or 0 for the fastest", options.length, largest_length);
+  require_known_method(options.method);
+  static_cast<void>(place({.exponent = 2}, options.device, "auto", 0));
+}
+
 Machine::Machine(std::int64_t exponent, Safety safety, const Options& options, const Setting& setting,
                  Monitor& monitor)
     : problem_{exponent, safety},
@@ -22,11 +29,9 @@ Machine::Machine(std::int64_t exponent, Safety safety, const Options& options, c
       options_(options),
       setting_(setting),
       monitor_(monitor) {
-  if (options.length < 0 || options.length > largest_length)
-    reject("the length is {}; it must be at most {}, or 0 for the fastest", options.length, largest_length);
-  if (options.length > 0) problem_.least_length = problem_.most_length = options.length;
   // Wrong names are refused even where no engine will be needed.
-  static_cast<void>(place(problem_, options.device, method_, 0));
+  require_engine_options(options);
+  if (options.length > 0) problem_.least_length = problem_.most_length = options.length;
 }
 
 Engine& Machine::engine() {

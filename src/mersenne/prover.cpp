@@ -99,6 +99,18 @@ std::optional<mpz_class> Prover::find(std::int64_t iteration) const {
   }
 }
 
+/// The proofs of a number and of its cofactors have one name, and an earlier result may refer to the other.
+void Prover::write_proof(const std::string& bytes) const {
+  const fs::path file = proof_file(session_.store.folder(), exponent_, power_);
+  std::error_code ignored;
+  if (!is_regular_file(file, ignored) || read_start(file, std::ssize(bytes) + 1) == bytes)
+    return write_durably(file, bytes);
+  const fs::path older = unused_name(file.string() + ".older");
+  write_durably(file, bytes, older);
+  session_.monitor.notice("{}: another proof had this name, and is kept as {}", file.string(),
+                          older.filename().string());
+}
+
 void Prover::prove(const Cofactor& number) {
   // The second failure brings a safer length for the third attempt.
   constexpr int most_attempts = 3;
@@ -109,7 +121,7 @@ void Prover::prove(const Cofactor& number) {
     weaken(proof.power(), "a saved residue is damaged or missing");
     if (power_ > 0 && holds(session_, proof)) {
       const std::string bytes = encode_proof(proof);
-      write_durably(proof_file(session_.store.folder(), exponent_, power_), bytes);
+      write_proof(bytes);
       session_.record.ending.proof_power = power_;
       session_.record.ending.proof_md5 = to_hex(md5(bytes));
       return;

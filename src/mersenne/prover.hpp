@@ -23,6 +23,7 @@ class Prover {
   [[nodiscard]] std::optional<mpz_class> find(std::int64_t iteration) const;
   void require_room(std::int64_t end) const;
   void weaken(int power, std::string_view cause);
+  void write_proof(const std::string& bytes) const;
 
   Session& session_;
   std::int64_t exponent_;

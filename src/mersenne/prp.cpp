@@ -47,12 +47,29 @@ Result run_part(Session& session, int power, std::int64_t limit) {
   return session.result();
 }
 
+bool has_saved_residues(const Session& session) {
+  std::error_code ignored;
+  return session.store.is_open() &&
+         exists(residue_folder(session.store.folder(), session.record.exponent), ignored);
+}
+
 bool is_over(const Session& session, const Cofactor& number, int power) {
   const Ending& ending = session.record.ending;
   if (ending.timestamp == 0 || ending.number != number.name()) return false;
-  std::error_code ignored;
-  return power == 0 || ending.proof_power > 0 ||
-         !exists(residue_folder(session.store.folder(), number.exponent), ignored);
+  return power == 0 || ending.proof_power > 0 || !has_saved_residues(session);
+}
+
+/// Where this run and an earlier one differ on whether there is to be a proof.
+void mention_change_of_mind(const Session& session, const Cofactor& number, int power) {
+  const Checkpoint& record = session.record;
+  if (power == 0 && record.ending.timestamp == 0 && has_saved_residues(session)) {
+    session.monitor.notice(
+        "M{}: the test began with a proof, and this run saves nothing for it; stop now and name its power to "
+        "keep it",
+        record.exponent);
+  }
+  if (power > 0 && record.ending.proof_power == 0 && is_over(session, number, power))
+    session.monitor.notice("M{}: it finished without a proof, so there is none", record.exponent);
 }
 
 void run_whole(Session& session, const Cofactor& number, int power) {
@@ -93,6 +110,7 @@ Result run_prp(std::int64_t exponent, const PrpOptions& prp_options, const Optio
   require_proof_power(power, options);
   Session session(Test::prp, exponent, Safety::statistical, options, setting);
   session.resume(3, options.iterations.value_or(exponent));
+  mention_change_of_mind(session, number, power);
   return until_stopped([&] {
     if (options.iterations) return run_part(session, power, *options.iterations);
     if (!is_over(session, number, power)) run_whole(session, number, power);

@@ -12,6 +12,7 @@
 #include "plan/trial.hpp"
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/cpu/interruption.hpp"
+#include "runtime/registry.hpp"
 
 namespace faltung::mersenne {
 
@@ -20,13 +21,13 @@ std::vector<const Solver*> solvers_of(const Device& device) {
   return {&gpu_direct_solver, &gpu_m31_m61_solver, &gpu_m61_solver, &gpu_float64_m31_solver};
 }
 
-namespace {
-
 void require_known_method(std::string_view method) {
   constexpr std::array<std::string_view, 6> methods{"auto", "m31-m61", "m61", "float64-m31", "direct", "gmp"};
   if (std::ranges::find(methods, method) == methods.end())
     reject("unknown method '{}'; expected one of {}", method, fmt::join(methods, ", "));
 }
+
+namespace {
 
 std::vector<const Solver*> solvers_named(std::string_view method, const Device& device) {
   std::vector<const Solver*> solvers = solvers_of(device);
@@ -68,11 +69,12 @@ std::vector<double> time_candidates(std::span<const Candidate> candidates, const
 [[noreturn]] void refuse(const Problem& problem, const Device& device, std::string_view method) {
   if (solvers_named(method, device).empty())
     fail(ErrorKind::unsupported, "{} has no method {}; use the method auto", device.info.id, method);
-  if (limits_lengths(problem)) {
+  const std::vector<Candidate> at_any_length = enumerate({problem.exponent, problem.safety}, device, method);
+  if (!at_any_length.empty()) {
     fail(ErrorKind::unsupported,
-         "method {} on {} has no length {} that holds M{}; lengths are 1, 3, 7 or 9 times a power of two, "
-         "and 0 takes the fastest",
-         method, device.info.id, problem.least_length, problem.exponent);
+         "method {} on {} cannot test M{} at length {}; use one such as {}, or 0 for the fastest", method,
+         device.info.id, problem.exponent, problem.least_length,
+         std::ranges::min(at_any_length, {}, &Candidate::seconds).parameters.at("length"));
   }
   fail(ErrorKind::unsupported, "method {} on {} cannot run this test of M{}; use another method or device",
        method, device.info.id, problem.exponent);
@@ -136,7 +138,9 @@ const Device& place(const Problem& problem, std::string_view device, std::string
     if (!one) return std::nullopt;
     return *one * static_cast<double>(squarings) + (each.memory == Memory::host ? 0 : compile_seconds);
   };
-  const std::string_view named = method == "gmp" && device == "auto" ? "cpu" : device;
+  // No GPU has this method, so no driver need be loaded.
+  const bool is_for_host = method == "gmp" && device == "auto" && device_from_environment() == nullptr;
+  const std::string_view named = is_for_host ? "cpu" : device;
   return *choose_device({.operand = "residue", .device = named, .seconds_on = seconds_on}, cpu_device())
               .device;
 }

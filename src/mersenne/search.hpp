@@ -13,6 +13,8 @@ namespace faltung::mersenne {
 
 [[nodiscard]] std::vector<const Solver*> solvers_of(const Device& device);
 
+void require_known_method(std::string_view method);
+
 /// Every recipe of the method, or for "auto" of all methods, with its plain estimate of one squaring.
 [[nodiscard]] std::vector<Candidate> enumerate(const Problem& problem, const Device& device,
                                                std::string_view method);

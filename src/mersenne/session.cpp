@@ -61,6 +61,11 @@ void Session::resume(const mpz_class& first, std::int64_t end) {
   }
   if (found) {
     record = std::move(*found);
+    // Otherwise a second run, as on another card, would pass for a confirmation of the first.
+    if (record.ending.timestamp != 0 && !options.iterations && !setting.discards_finished)
+      monitor.notice(
+          "M{}: the test has finished before, and is not run again; use another folder to repeat it",
+          record.exponent);
     if (options.shift.value_or(record.shift) != record.shift)
       monitor.notice("the test began with shift {}, and keeps it in place of {}", record.shift,
                      *options.shift);

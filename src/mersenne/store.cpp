@@ -28,9 +28,7 @@ void require_same_work(const Checkpoint& found, const Checkpoint& wanted, const 
 
 fs::path set_aside(const fs::path& file) {
   std::error_code error;
-  fs::path target = file.string() + ".damaged";
-  for (int copy = 2; exists(target, error); ++copy)
-    target = fmt::format("{}.damaged-{}", file.string(), copy);
+  const fs::path target = unused_name(file.string() + ".damaged");
   rename(file, target, error);
   if (error) fail(ErrorKind::io, "{}: is damaged, and cannot be renamed: {}", file.string(), error.message());
   return target;

@@ -17,6 +17,8 @@ struct Setting {
   std::function<std::unique_ptr<Engine>(std::unique_ptr<Engine>, const Problem&)> wrap = {};
   /// The iterations between Gerbicz checks, or 0 to go by time.
   std::int64_t check_iterations = 0;
+  /// The caller discards a test once its result is handed in, so one that is found finished is no repeat.
+  bool discards_finished = false;
 };
 
 [[nodiscard]] Result run_lucas_lehmer(std::int64_t exponent, const Options& options, const Setting& setting);
@@ -28,5 +30,8 @@ struct Setting {
 
 /// Refuses an exponent that is out of range or composite.
 void require_prime_exponent(std::int64_t exponent);
+
+/// Refuses a device, method or length that no exponent could use.
+void require_engine_options(const Options& options);
 
 }  // namespace faltung::mersenne

@@ -35,7 +35,9 @@ def test_a_finished_test_prints_a_sentence_and_the_result_line(
 ):
     said, line = faltung.run("mersenne", test, exponent).splitlines()
     assert (said, json.loads(line)["status"], json.loads(line)["res64"]) == (sentence, status, residue)
-    assert faltung.run("mersenne", test, exponent, "--json") == line + "\n"
+    exit_status, out, errors = outcome(faltung.start("mersenne", test, exponent, "--json"))
+    assert (exit_status, out, errors.count("\n")) == (0, line + "\n", 1)
+    assert "has finished before" in errors
     assert line in Path("faltung.log").read_text()
 
 
@@ -99,6 +101,11 @@ def test_what_cannot_serve_is_an_error(faltung, flags, words):
     status, out, errors = outcome(faltung.start("mersenne", "ll", 9941, *flags.split()))
     assert (status, out, errors.count("\n")) == (2, "", 1)
     assert words in errors
+
+
+def test_gmp_does_not_override_the_device_of_the_environment(faltung):
+    arguments = "mersenne", "ll", 127, "--method", "gmp"
+    assert "cuda" in faltung.refuse(*arguments, environment={"FALTUNG_DEVICE": "cuda:99"})
 
 
 def test_a_checkpoint_of_another_exponent_is_refused(faltung):

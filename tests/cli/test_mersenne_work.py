@@ -86,6 +86,16 @@ def test_a_bad_line_is_named_and_holds_up_no_other(faltung, line, words):
     assert errors.count("line 1 ") == 2, "before the next test begins, and at the end"
 
 
+@pytest.mark.parametrize(
+    ("flags", "words"), [("--method fast", "'fast'"), ("--device gpu", "'gpu'"), ("--length 1000M", "length")]
+)
+def test_a_bad_flag_is_not_blamed_on_the_lines(faltung, flags, words):
+    status, out, errors = work(faltung, "Test=521\nTest=607\n", *flags.split())
+    assert (status, out, errors.count("\n"), WORKTODO.read_text()) == (2, "", 1, "Test=521\nTest=607\n")
+    assert words in errors
+    assert "worktodo.txt" not in errors
+
+
 def test_utf16_is_named_as_the_cause(faltung):
     text = "Test=521\r\n".encode("utf-16")
     status, _, errors = work(faltung, text)

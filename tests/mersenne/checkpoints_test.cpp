@@ -132,10 +132,13 @@ TEST_F(MersenneCheckpoints, AFinishedTestIsReportedAgainWithoutADevice) {
   const PrpOptions cofactor{{"1485761479"}, 3};
   const std::string fermat = result_line(prp(1063, cofactor, stored()));
   const std::string lucas = result_line(lucas_lehmer(1063, stored()));
+  EXPECT_EQ(notices, Names{});
   Faults counts;
   EXPECT_EQ(result_line(run_prp(1063, cofactor, stored(), counts.setting())), fermat);
   EXPECT_EQ(result_line(run_lucas_lehmer(1063, stored(), counts.setting())), lucas);
   EXPECT_TRUE(counts.engines.empty());
+  EXPECT_EQ(notices.size(), 2);
+  EXPECT_TRUE(noticed("has finished before"));
   EXPECT_FALSE(prp(1063, {}, stored()).is_prime);
 
   discard(folder, mersenne::Test::prp, 1063);
@@ -257,11 +260,11 @@ TEST_F(MersenneCheckpoints, FilesOfFormatOneStillResume) {
   const Result fermat = prp(607, {.proof_power = 2}, stored());
   EXPECT_TRUE(fermat.is_prime);
   EXPECT_EQ(std::tuple(fermat.shift, fermat.checks_failed, fermat.proof_power), std::tuple(123, 3, 2));
+  EXPECT_EQ(notices, Names());
 
   const Result finished = prp(11, {{"23"}}, stored());
   EXPECT_EQ(std::tuple(finished.is_prime, finished.timestamp, finished.device, finished.proof_md5),
             std::tuple(true, 1'700'000'000, "cuda:0", "0123456789abcdef0123456789abcdef"));
-  EXPECT_EQ(notices, Names());
 }
 
 }  // namespace

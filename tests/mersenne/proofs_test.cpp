@@ -125,6 +125,30 @@ TEST_F(MersenneProofs, AStopWhileProvingResumes) {
   EXPECT_EQ(prp(1279, wanted, stored()).proof_power, 6);
 }
 
+TEST_F(MersenneProofs, AnotherProofOfTheSameNameIsKept) {
+  const std::string whole = proof_of(1063, 2);
+  discard(folder, mersenne::Test::prp, 1063);
+  EXPECT_EQ(proof_of(1063, 2), whole);
+  discard(folder, mersenne::Test::prp, 1063);
+  EXPECT_EQ(files(), std::vector<std::string>{"1063-2.proof"});
+
+  const Result cofactor = prp(1063, {{"1485761479"}, 2}, stored());
+  EXPECT_EQ(to_hex(md5(contents_of(cofactor.proof_file))), cofactor.proof_md5);
+  EXPECT_EQ(contents_of(folder / "1063-2.proof.older"), whole);
+  EXPECT_TRUE(noticed("is kept as 1063-2.proof.older"));
+}
+
+TEST_F(MersenneProofs, NoneIsDroppedInSilence) {
+  std::ignore = prp(1063, {.proof_power = 2}, stored(300));
+  std::ignore = prp(1063, {}, stored());
+  EXPECT_TRUE(noticed("M1063: the test began with a proof"));
+
+  std::ignore = prp(1061, {}, stored());
+  EXPECT_EQ(notices.size(), 1);
+  EXPECT_EQ(prp(1061, {.proof_power = 2}, stored()).proof_power, 0);
+  EXPECT_TRUE(noticed("M1061: it finished without a proof"));
+}
+
 TEST_F(MersenneProofs, DiskSpaceIsCheckedFirst) {
   create_directories(folder);
   if (space(folder).available > 1'000'000'000'000) GTEST_SKIP() << "this disk has room for the largest proof";

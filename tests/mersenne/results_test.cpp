@@ -182,7 +182,10 @@ TEST_F(MersenneArguments, Options) {
   };
   EXPECT_TRUE(refuses("unknown method 'fft'", {.method = "fft"}));
   EXPECT_TRUE(refuses("the length is -1", {.length = -1}));
-  EXPECT_TRUE(refuses("no length 5", {.device = "cpu", .length = 5}, ErrorKind::unsupported));
+  for (const std::int64_t length : {5, 65536}) {
+    EXPECT_TRUE(refuses("at length " + std::to_string(length) + "; use one such as 156,",
+                        {.device = "cpu", .method = "gmp", .length = length}, ErrorKind::unsupported));
+  }
   EXPECT_TRUE(refuses("checkpoint_seconds", {.checkpoint_seconds = -1}));
   EXPECT_TRUE(refuses("the shift is 9941", {.shift = 9941}));
   EXPECT_TRUE(refuses("iterations is -1", {.iterations = -1}));
