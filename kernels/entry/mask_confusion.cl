@@ -16,16 +16,19 @@ typedef struct {
 
 FUNCTION bool is_in_square(Voxel predicted, Voxel actual) { return (ulong)predicted.label < SIDE && (ulong)actual.label < SIDE; }
 
-// Returns whether the voxel is left for the hash table.
-FUNCTION bool add_to_square(SHARED uint* square, Held* held, Voxel predicted, Voxel actual) {
-  const bool fits = is_in_square(predicted, actual);
-  const uint cell = fits && !actual.is_ignored ? (uint)predicted.label * SIDE + (uint)actual.label : SQUARE;
+FUNCTION void add_to_cell(SHARED uint* square, Held* held, uint cell, uint count) {
   if (cell != held->cell) {
     atomic_add(square + held->cell, held->cell_count);
     held->cell_count = 0;
   }
   held->cell = cell;
-  ++held->cell_count;
+  held->cell_count += count;
+}
+
+// Returns whether the voxel is left for the hash table.
+FUNCTION bool add_to_square(SHARED uint* square, Held* held, Voxel predicted, Voxel actual) {
+  const bool fits = is_in_square(predicted, actual);
+  add_to_cell(square, held, fits && !actual.is_ignored ? (uint)predicted.label * SIDE + (uint)actual.label : SQUARE, 1);
   held->faults |= faults_of(predicted.is_faulty, actual.is_faulty);
   return !fits && !actual.is_ignored;
 }
@@ -47,9 +50,42 @@ FUNCTION void add_to_hash(SHARED uint* shared, const Table* table, const Pair* p
   }
 }
 
+#define HOLDS_BYTES(operand) (sizeof(operand##_Stored) == 1 && operand##_IS_INTEGER && !operand##_IS_PACKED)
+#define ARE_BYTE_LABELS (HOLDS_BYTES(PREDICTION) && HOLDS_BYTES(REFERENCE) && !IS_BINARY)
+
+// The top bit of each byte that is not below SIDE.
+FUNCTION uint past_square(uint word) { return (((word & 0x7f7f7f7fU) + (128 - SIDE) * 0x01010101U) | word) & 0x80808080U; }
+
+FUNCTION uint byte_at(Words words, uint index) {
+  const ulong half_unit = index < 8 ? (ulong)words.y << 32 | words.x : (ulong)words.w << 32 | words.z;
+  return (uint)(half_unit >> index % 8 * 8) & 255;
+}
+
+FUNCTION uint steps_in(uint word, uint before) { return word ^ (word * 256 + (before >> 24)); }
+
+// Finds the runs among 16 bytes by whole words, and takes a step for each. False if a label is past the square.
+FUNCTION bool add_byte_runs(SHARED uint* square, Held* held, Words predicted, Words actual, Rules rules) {
+  if ((past_square(predicted.x) | past_square(predicted.y) | past_square(predicted.z) | past_square(predicted.w) |
+       past_square(actual.x) | past_square(actual.y) | past_square(actual.z) | past_square(actual.w)) != 0) {
+    return false;
+  }
+  uint starts = 1 | non_zero_bytes(steps_in(predicted.x, 0) | steps_in(actual.x, 0)) |
+                non_zero_bytes(steps_in(predicted.y, predicted.x) | steps_in(actual.y, actual.x)) << 4 |
+                non_zero_bytes(steps_in(predicted.z, predicted.y) | steps_in(actual.z, actual.y)) << 8 |
+                non_zero_bytes(steps_in(predicted.w, predicted.z) | steps_in(actual.w, actual.z)) << 12;
+  for (uint end = 16; end != 0;) {
+    const uint start = 31 - clz(starts), label = byte_at(actual, start);
+    add_to_cell(square, held, HAS_IGNORED && label == rules.ignored ? SQUARE : byte_at(predicted, start) * SIDE + label, end - start);
+    starts ^= 1U << start;
+    end = start;
+  }
+  return true;
+}
+
 // Returns the `ends` for the hash table, or 0 if nothing is left for it.
 FUNCTION uint add_unit(SHARED uint* square, const Pair* pair, Held* held, const PREDICTION_Unit* predicted,
                        const REFERENCE_Unit* actual) {
+  if (ARE_BYTE_LABELS && add_byte_runs(square, held, predicted->quads[0], actual->quads[0], pair->rules)) return 0;
   bool is_left = false;
   UNROLL for (int i = 0; i < UNIT; ++i) {
     is_left |= add_to_square(square, held, PREDICTION_voxel(predicted->values[i], pair->prediction_threshold, pair->rules),
