@@ -33,5 +33,5 @@ FUNCTION void untangle(SHARED const POINT* tile, GLOBAL POINT* even_word, uint k
 FUNCTION void tangle(SHARED POINT* tile, POINT even_word, POINT odd_word, uint kept) {
   const VALUE even = opened(even_word, true), odd = quarter_turn(opened(odd_word, true));
   tile[banked(own_position(kept))] = closed(add(even, odd), true);
-  if (kept_row(kept) >= 2) tile[banked(mirror_position(kept, ROOTS_ARE_REAL))] = closed(conjugate(subtract(even, odd)), true);
+  if (octave_of(kept) != 0) tile[banked(mirror_position(kept, ROOTS_ARE_REAL))] = closed(conjugate(subtract(even, odd)), true);
 }

@@ -7,8 +7,10 @@
 #define COLUMNS (1 << LOW_BITS)
 #define PLANE (ROWS * COLUMNS)
 #define POINTS (ODD * PLANE)
-// The spectrum keeps one of each two mirrored rows: the even ones, and then row 1.
-#define KEPT_POINTS ((ROWS / 2 + 1) * ODD * COLUMNS)
+// Rows 0 and 1 mirror themselves, and the others each other within their octave. The spectrum keeps row 0, the first
+// half of each octave, and last row 1.
+#define KEPT_ROWS (ROWS / 2 + 1)
+#define KEPT_POINTS (ODD * KEPT_ROWS * COLUMNS)
 
 typedef struct {
   WidePart wide[11];
@@ -18,13 +20,17 @@ typedef struct {
 FUNCTION int odd_unit(int power) { return power == 0 ? 1 : ODD == 7 ? 2 * power : 3 * power + 1; }
 FUNCTION int odd_mirror(int power) { return GREATER(ODD, 7) - odd_unit(power); }
 
-FUNCTION uint kept_row(uint kept) { return kept / (COLUMNS * ODD) == ROWS / 2 ? 1 : kept / (COLUMNS * ODD) * 2; }
-FUNCTION uint own_position(uint kept) { return kept / COLUMNS % ODD * PLANE + kept_row(kept) * COLUMNS + kept % COLUMNS; }
+FUNCTION uint plane_of(uint kept) { return kept / (KEPT_ROWS * COLUMNS); }
+FUNCTION uint rank_of(uint kept) { return kept / COLUMNS - plane_of(kept) * KEPT_ROWS; }
+FUNCTION uint octave_of(uint kept) { return rank_of(kept) == 0 || rank_of(kept) == ROWS / 2 ? 0 : 0x80000000U >> clz(rank_of(kept)); }
+FUNCTION uint kept_row(uint kept) { return rank_of(kept) == ROWS / 2 ? 1 : rank_of(kept) + octave_of(kept); }
+FUNCTION uint own_position(uint kept) { return plane_of(kept) * PLANE + kept_row(kept) * COLUMNS + kept % COLUMNS; }
 
 // Conjugation inverts the odd roots only if they are complex.
 FUNCTION uint mirror_position(uint kept, bool are_roots_real) {
-  const uint plane = kept / COLUMNS % ODD, row = kept_row(kept);
-  return (are_roots_real || plane == 0 ? plane : ODD - plane) * PLANE + (row ^ 0x7fffffff >> clz(row | 1)) * COLUMNS + kept % COLUMNS;
+  const uint plane = are_roots_real || plane_of(kept) == 0 ? plane_of(kept) : ODD - plane_of(kept);
+  const uint row = octave_of(kept) == 0 ? kept_row(kept) : 5 * octave_of(kept) - 1 - rank_of(kept);
+  return plane * PLANE + row * COLUMNS + kept % COLUMNS;
 }
 
 #include "mersenne/as_wide.cl"
@@ -55,8 +61,10 @@ FUNCTION void run_odd_stages(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile,
   }
 }
 
-// Where the even word of a kept point lies in the spectrum.
-FUNCTION uint spectrum_index(uint kept, uint tile, uint tiles) { return (kept / COLUMNS * tiles + tile) * 2 * COLUMNS + kept % COLUMNS; }
+// Where the even word of a kept point lies in the spectrum. The planes of a row are neighbours, since they share roots.
+FUNCTION uint spectrum_index(uint kept, uint tile, uint tiles) {
+  return ((rank_of(kept) * ODD + plane_of(kept)) * tiles + tile) * 2 * COLUMNS + kept % COLUMNS;
+}
 
 // Loads in flight for each thread, in points.
 #define BATCH 4

@@ -110,8 +110,10 @@ Tables make_tables_in(std::int64_t exponent, Field field, const Split& split, co
     return Buffers{root_table<Wide>(tops, stages, device),
                    has_narrow(field) ? root_table<Narrow>(tops, stages, device) : Buffer()};
   };
+  // In the order of kernels/mersenne/columns.cl.
   std::vector<std::int64_t> rows(split.kept_rows(), 1);
-  for (std::int64_t kept = 0; kept + 1 < split.kept_rows(); ++kept) rows[kept] = 2 * kept;
+  for (std::size_t rank = 0; rank + 1 < rows.size(); ++rank)
+    rows[rank] = static_cast<std::int64_t>(rank + std::bit_floor(rank));
   std::vector<int> row_stages = split.cutting_stages();
   std::ranges::copy(split.piece_stages(), std::back_inserter(row_stages));
   return {roots_below({0}, split.column_stages()), roots_below(rows, row_stages),
