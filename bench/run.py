@@ -347,7 +347,7 @@ def time_mersenne(benchmark: Benchmark, title: str, exponents: Sequence[int], **
     run = benchmark.results.mersenne[title] = MersenneRun(name=squarings["name"], squarings=right, tests=[])
     if flags["device"] == "cpu":
         return
-    flags |= {"checked": True, "methods": "m31-m61,auto", "plan": "measure"}
+    flags |= {"checked": True, "methods": "m31-m61,auto"}
     if tests := benchmark.bench(name, "mersenne", flags, {}):
         run["tests"] = [row for row in tests["results"] if row["status"] == "ok"]
 
