@@ -65,11 +65,13 @@ std::string plain_text(std::string_view original) {
 }
 
 std::string excerpt(std::string_view text) {
-  std::size_t length = 40;
-  if (text.size() <= length) return std::string(text);
+  std::size_t length = std::min<std::size_t>(text.size(), 40);
+  const bool is_cut = length < text.size();
   const auto continues_a_letter = [](unsigned char byte) { return (byte & 0xC0) == 0x80; };
-  while (length > 0 && continues_a_letter(text[length])) --length;
-  return std::string(text.substr(0, length)) + "...";
+  while (is_cut && length > 0 && continues_a_letter(text[length])) --length;
+  std::string start(text.substr(0, length));
+  std::ranges::replace_if(start, is_control, ' ');
+  return is_cut ? start + "..." : start;
 }
 
 }  // namespace faltung::io

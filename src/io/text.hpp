@@ -26,7 +26,9 @@ namespace faltung::io {
 /// place.
 [[nodiscard]] std::string plain_text(std::string_view original);
 
-/// The start of a user's text, short enough for a message.
+[[nodiscard]] constexpr bool is_control(unsigned char letter) { return letter < ' '; }
+
+/// The start of a user's text, as a short piece of a one-line message.
 [[nodiscard]] std::string excerpt(std::string_view text);
 
 /// The number that is the whole of `text`, whatever the locale.

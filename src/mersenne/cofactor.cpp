@@ -16,6 +16,11 @@ mpz_class parse_factor(const std::string& text, std::size_t position) {
   return factor;
 }
 
+std::string shortened(const std::string& digits) {
+  constexpr std::size_t shown = 80;
+  return digits.size() <= shown ? digits : digits.substr(0, shown) + "...";
+}
+
 bool divides_mersenne(const mpz_class& divisor, std::int64_t exponent) {
   mpz_class remainder = 2;
   mpz_powm_ui(remainder.get_mpz_t(), remainder.get_mpz_t(), exponent, divisor.get_mpz_t());
@@ -50,10 +55,11 @@ Cofactor make_cofactor(std::int64_t exponent, const std::vector<std::string>& fa
     const mpz_class factor = parse_factor(text, cofactor.factors.size());
     const std::string& digits_alone = cofactor.factors.emplace_back(factor.get_str());
     if (!divides_mersenne(factor, exponent))
-      reject("the claimed factor {} does not divide M{}; correct or remove it", digits_alone, exponent);
+      reject("the claimed factor {} does not divide M{}; correct or remove it", shortened(digits_alone),
+             exponent);
     cofactor.product *= factor;
     if (!divides_mersenne(cofactor.product, exponent))
-      reject("the factor {} repeats another of M{}; name each once", digits_alone, exponent);
+      reject("the factor {} repeats another of M{}; name each once", shortened(digits_alone), exponent);
   }
   if (mpz_popcount(cofactor.product.get_mpz_t()) == static_cast<mp_bitcnt_t>(exponent))
     reject("the known factors make up all of M{}, so nothing is left to test; leave one out", exponent);

@@ -6,12 +6,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <functional>
 #include <mutex>
 #include <nlohmann/json.hpp>
 
 #include "core/atomic_file.hpp"
 #include "core/embedded_files.hpp"
-#include "faltung/error.hpp"
+#include "core/fail.hpp"
 #include "runtime/cache_folder.hpp"
 
 namespace faltung {
@@ -23,11 +24,20 @@ constexpr int wisdom_format = 1;
 
 std::string api_of(const Device& device) { return device.info.id.substr(0, device.info.id.find(':')); }
 
+/// The library would cast a fraction, or 1e300, without a look at it.
+const json& only_integers(const json& values) {
+  if (!std::all_of(values.begin(), values.end(), std::mem_fn(&json::is_number_integer)))
+    reject("wisdom holds a size or parameter that is no integer");
+  return values;
+}
+
 Timings parse_timings(const json& entry) {
-  Timings timings{{entry.at("kind"), entry.at("sizes")}, {}};
+  constexpr double most_seconds = 1e9;
+  Timings timings{{entry.at("kind"), only_integers(entry.at("sizes"))}, {}};
   for (const json& time : entry.at("times")) {
-    const Candidate candidate{time.at("method"), time.at("parameters"), time.at("seconds"), Basis::wisdom};
-    if (candidate.seconds > 0) timings.candidates.push_back(candidate);
+    const Candidate candidate{time.at("method"), only_integers(time.at("parameters")), time.at("seconds"),
+                              Basis::wisdom};
+    if (candidate.seconds > 0 && candidate.seconds < most_seconds) timings.candidates.push_back(candidate);
   }
   return timings;
 }
@@ -91,6 +101,8 @@ Wisdom parse_wisdom(std::string_view text) {
     for (const json& entry : document.at("problems")) wisdom.push_back(parse_timings(entry));
     return wisdom;
   } catch (const json::exception&) {
+    return {};
+  } catch (const Error&) {
     return {};
   }
 }

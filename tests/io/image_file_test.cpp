@@ -111,6 +111,17 @@ TEST(ImageFile, EveryCutIsRefused) {
   }
 }
 
+TEST(ImageFile, ADescriptionKeepsItsManyEntriesButNotADeepOne) {
+  const Folder folder;
+  TiffMetadata metadata;
+  for (int frame = 0; frame < 100'000; ++frame) metadata.properties[std::to_string(frame)] = R"({"at":[1]})";
+  const TiffMetadata::Properties kept = metadata.properties;
+  metadata.properties["deep"] = std::string(100'000, '[') + std::string(100'000, ']');
+  write_image(folder / "a.tif", {{2, 3}, ElementType::uint8, "YX", metadata},
+              ramp(ElementType::uint8, {2, 3}));
+  EXPECT_TRUE(std::get<TiffMetadata>(read_image(folder / "a.tif").header.metadata).properties == kept);
+}
+
 TEST(ImageFile, ABoxOutsideTheImageIsRefused) {
   const Folder folder;
   const Array image = ramp(ElementType::uint8, {4, 5});

@@ -23,8 +23,9 @@ void add_to(Cards& cards, const std::string& keyword, std::int64_t change) {
   const std::string card = make_card(keyword, replaced(fmt::format("{:#}", value), "e", "E"));
   const auto old = find_card(cards, keyword);
   if (old == cards.end()) return cards.push_back(card);
-  const std::string comment = old->substr(std::min(old->find('/'), old->size()));
-  *old = fmt::format("{:<80.80}", fmt::format("{} {}", trimmed(card), comment));
+  *old = fmt::format("{} {}", trimmed(card), old->substr(std::min(old->find('/'), old->size())));
+  // In bytes, whereas a format's width counts letters. Comments do hold UTF-8, against the standard.
+  old->resize(card_length, ' ');
 }
 
 }  // namespace
@@ -42,7 +43,7 @@ std::optional<double> number_of(const Cards& cards, std::string_view keyword) {
   const std::string_view text = text_of(cards, keyword);
   if (text.empty()) return {};
   const auto number = parse_number<double>(replaced(lower_case(text), "d", "e"));
-  if (!number) reject("the FITS keyword {} is '{}'; expected a number", keyword, text);
+  if (!number) reject("the FITS keyword {} is '{}'; expected a number", keyword, excerpt(text));
   return number;
 }
 

@@ -128,7 +128,7 @@ class StreamDecoder final : public Decoder {
       const char* const pair = &digits[2 * index];
       std::uint8_t value = 0;
       if (std::from_chars(pair, pair + 2, value, 16).ptr != pair + 2)
-        reject("'{}' is not hexadecimal", std::string_view(pair, 2));
+        reject("'{}' is not hexadecimal", excerpt({pair, 2}));
       bytes[index] = std::byte{value};
     }
   }

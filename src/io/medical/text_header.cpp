@@ -9,6 +9,7 @@ namespace faltung::io {
 namespace {
 
 constexpr std::int64_t longest_header = std::int64_t{16} << 20;
+constexpr std::size_t longest_file_name = 1024;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 template <class Number>
@@ -88,6 +89,8 @@ std::vector<double> parse_numbers(std::string_view name, std::string_view text, 
 }
 
 Path data_file_of(const Path& path, std::string_view name) {
+  if (name.size() > longest_file_name || std::ranges::any_of(name, is_control))
+    reject("the header says that the voxels are in '{}'; expected a file's name", excerpt(name));
   const Path file = path.parent_path() / trimmed(name, "\"");
   std::error_code ignored;
   if (!exists(file, ignored) && (name.starts_with("LIST") || name.find('%') != std::string_view::npos))

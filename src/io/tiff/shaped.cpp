@@ -10,12 +10,27 @@
 namespace faltung::io::tiff {
 namespace {
 
-using Json = nlohmann::ordered_json;
+/// Keeping the order of keys, like parsing with a callback, would take quadratic time.
+using Json = nlohmann::json;
 
 constexpr std::size_t most_axes = 64;
 constexpr int deepest_nesting = 32;
 
 std::string dump(const Json& value) { return value.dump(-1, ' ', true, Json::error_handler_t::replace); }
+
+/// Parsing is safe at any depth, but writing is recursive.
+bool is_within_depth(const Json& value, int depth) {
+  const auto is_within = [depth](const Json& part) { return is_within_depth(part, depth - 1); };
+  return !value.is_structured() || (depth > 0 && std::all_of(value.begin(), value.end(), is_within));
+}
+
+bool describes_layout(std::string_view key) { return key == "shape" || key == "axes" || key == "truncated"; }
+
+bool names_axes(const Json& value, std::size_t rank) {
+  const auto is_letter = [](char name) { return (name | ' ') >= 'a' && (name | ' ') <= 'z'; };
+  const auto* const names = value.get_ptr<const std::string*>();
+  return names != nullptr && names->size() == rank && std::ranges::all_of(*names, is_letter);
+}
 
 /// The names of the axes if they end in those of the page, apart from axes of length 1.
 std::optional<std::string> fit_axes(const Shape& shape, const PageShape& page) {
@@ -39,8 +54,7 @@ std::optional<std::string> fit_axes(const Shape& shape, const PageShape& page) {
 }  // namespace
 
 std::optional<Stack> read_shaped(const std::string& description, const std::vector<Page>& pages) {
-  const auto is_shallow = [](int depth, Json::parse_event_t, Json&) { return depth < deepest_nesting; };
-  const Json json = Json::parse(description, is_shallow, false);
+  const Json json = Json::parse(description, nullptr, false);
   if (!json.is_object() || !json.contains("shape")) return {};
   const Json& extents = json["shape"];
   const auto is_extent = [](const Json& value) { return value.is_number_unsigned() && value > 0; };
@@ -63,9 +77,9 @@ std::optional<Stack> read_shaped(const std::string& description, const std::vect
 
   stack.axes = *fitted;
   for (const auto& [key, value] : json.items()) {
-    if (key == "axes" && value.is_string() && value.get<std::string>().size() == stack.shape.size()) {
+    if (key == "axes" && names_axes(value, stack.shape.size())) {
       stack.axes = value.get<std::string>();
-    } else if (key != "axes" && key != "shape" && key != "truncated") {
+    } else if (!describes_layout(key) && is_within_depth(value, deepest_nesting)) {
       stack.metadata.properties[key] = dump(value);
     }
   }
@@ -73,12 +87,13 @@ std::optional<Stack> read_shaped(const std::string& description, const std::vect
 }
 
 std::string describe_shaped(const ImageHeader& header, const TiffMetadata& metadata) {
-  Json json{{"shape", header.shape}};
-  if (!header.axes.empty()) json["axes"] = header.axes;
+  std::string text = R"({"shape":)" + dump(header.shape);
+  if (!header.axes.empty()) text += R"(,"axes":)" + dump(header.axes);
+  const bool is_json = metadata.dialect == TiffMetadata::Dialect::plain;
   for (const auto& [key, value] : metadata.properties) {
-    json[key] = metadata.dialect == TiffMetadata::Dialect::plain ? Json::parse(value) : Json(value);
+    if (!describes_layout(key)) text += fmt::format(",{}:{}", dump(key), is_json ? value : dump(value));
   }
-  return dump(json);
+  return text + '}';
 }
 
 }  // namespace faltung::io::tiff
