@@ -20,6 +20,12 @@ install_packages() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
 }
 
+install_build_packages() {
+  install_packages g++ cmake ninja-build pkg-config libhwy-dev libtbb-dev libfmt-dev nlohmann-json3-dev \
+    libcli11-dev libxxhash-dev libtiff-dev libspng-dev zlib1g-dev libcfitsio-dev libexpat1-dev libbz2-dev \
+    libgmp-dev libssl-dev libgtest-dev opencl-c-headers ocl-icd-opencl-dev
+}
+
 # Installs the pinned Python packages of requirements/$1.txt into .venv.
 install_python_packages() {
   install_packages python3 python3-venv

@@ -1,0 +1,32 @@
+#include "fuzz/images.hpp"
+#include "io/image_file.hpp"
+
+namespace faltung::fuzz {
+namespace {
+
+void read(std::string_view input, const Path& folder) {
+  const Path file = saved(folder / "input.nrrd", input);
+  const bool is_ours = io::format_of_contents(file).value_or(io::Format::nrrd) == io::Format::nrrd;
+  if (is_ours && !may_name_another_folder(input)) read_and_rewrite(file);
+}
+
+Inputs seeds(const Path& folder) {
+  Inputs inputs = written_images(folder / "seed.nrrd");
+  inputs.push_back(written_images(folder / "seed.nrrd", true).back());
+  inputs.emplace_back(
+      "NRRD0004\ntype: float\ndimension: 2\nsizes: 2 2\nkinds: complex domain\nspacings: nan 2\n"
+      "units: \"\" \"cm\"\nencoding: ascii\nSegment0_Name:=liver\n\n1 -2.5, nan 4e3\n");
+  inputs.emplace_back(
+      "NRRD0005\ntype: short\ndimension: 1\nsizes: 2\nspace: RAS\nspace directions: (0,1,0)\n"
+      "space units: \"um\" \"mm\" \"m\"\nendian: big\nencoding: hex\nline skip: 1\n\nskipped\n00ff 7F01\n");
+  inputs.emplace_back(
+      "NRRD0004\n# It is its own voxels.\ntype: uchar\ndimension: 1\nsizes: 4\nencoding: raw\n"
+      "byte skip: -1\ndata file: input.nrrd\n");
+  return inputs;
+}
+
+}  // namespace
+
+const Target nrrd{"nrrd", read, seeds};
+
+}  // namespace faltung::fuzz
