@@ -114,7 +114,7 @@ void run_in_tiles(const Request& request, io::ImageReader& reader, const Array& 
   const ConstView pattern(&never_read, header.type, header.shape);
   ProgressLine line;
   ConvolutionOptions options = request.options;
-  options.progress = [&line](double done) {
+  options.on_progress = [&line](double done) {
     line.show(done);
     return true;
   };

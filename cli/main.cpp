@@ -19,7 +19,8 @@ namespace {
 enum ExitStatus { done = 0, failed_while_running = 1, bad_usage_or_input = 2 };
 
 ExitStatus status_of(ErrorKind kind) {
-  const bool users_fault = kind == ErrorKind::invalid_argument || kind == ErrorKind::unsupported;
+  const bool users_fault =
+      kind == ErrorKind::invalid_argument || kind == ErrorKind::unsupported || kind == ErrorKind::overflow;
   return users_fault ? bad_usage_or_input : failed_while_running;
 }
 

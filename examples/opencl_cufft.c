@@ -49,7 +49,7 @@ int main(void) {
   // Method "cufft" takes an ordinary buffer too, but copies it on the device.
   faltung_array* shared = NULL;
   check_or_skip(faltung_opencl_allocate(cl.queue, FALTUNG_COMPLEX64, 2, (int64_t[]){side, side},
-                                        FALTUNG_SHARING_CUDA, &shared));
+                                        FALTUNG_OPENCL_SHARING_CUDA, &shared));
   const faltung_view view = faltung_array_view(shared);
   const faltung_fft_options options = {.size = sizeof options, .method = "cufft"};
   faltung_fft_plan* plan = NULL;

@@ -53,7 +53,7 @@ class OpenCase {
   const CaseResult& score(std::function<bool(double)> progress) {
     CompareOptions options = options_.compare;
     options.spacing = options.distances ? result_.spacing : std::vector<double>{};
-    options.progress = std::move(progress);
+    options.on_progress = std::move(progress);
     io::naming(fmt::format("{} against {}", prediction_.layout().file, reference_.layout().file), [&] {
       result_.scores = compare(aligned(predicted_->voxels, alignment_, grid_.rank()),
                                aligned(actual_->voxels, {}, grid_.rank()), options);

@@ -40,8 +40,8 @@ typedef struct faltung_compare_options {
   const char* device;       ///< As for `faltung_count_options`.
   /// Called on the caller's thread while distances are measured, with the share that is done, from 0 to 1.
   /// Returning 0 ends the call with `FALTUNG_ERROR_CANCELLED`.
-  int (*progress)(double done, void* context);
-  void* progress_context;
+  int (*on_progress)(double done, void* context);
+  void* context;
 } faltung_compare_options;
 
 /// A surface is the voxels of a mask with a face neighbour outside it or outside the array. Each has a

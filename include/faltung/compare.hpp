@@ -33,7 +33,7 @@ struct CompareOptions {
   std::string device = "auto";  ///< As for `CountOptions`.
   /// Called on the caller's thread while distances are measured, with the share that is done, from 0 to 1.
   /// Returning false ends the call with `ErrorKind::cancelled`.
-  std::function<bool(double done)> progress = {};
+  std::function<bool(double done)> on_progress = {};
 };
 
 /// A surface is the voxels of a mask with a face neighbour outside it or outside the array. Each has a

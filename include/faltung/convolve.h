@@ -42,11 +42,11 @@ typedef struct faltung_convolution_options {
   double fill;
   /// One shift for each axis of the kernel, or one for all. Only mode "same" takes a non-zero origin.
   const int64_t* origin;
-  int origin_count;
+  int64_t origin_count;
   /// The image axis that each kernel axis applies to; negative ones count from the end. By default the last
   /// axes. The others are a batch.
-  int axes_count;
   const int* axes;
+  int axes_count;
   int correlate;
   /// Divide the kernel by its sum.
   int normalize;
@@ -55,20 +55,20 @@ typedef struct faltung_convolution_options {
   /// The result's type. For `faltung_convolve` the default is that of `out`. Otherwise it is float64 for
   /// float64 images and integers over 16 bits, and else float32; complex if either operand is.
   faltung_element_type dtype;
+  faltung_effort effort;
   /// "auto", "direct", "texture", "tile-fft", "fft" or "separable".
   const char* method;
   /// "auto", "cpu", "cuda[:N]" or "opencl[:N]". "auto" is where the image lives; for an image on the host it
   /// is `FALTUNG_DEVICE` if that is set, and else the device that finishes first, transfers included.
   const char* device;
-  faltung_effort effort;
   /// Roughly how often a plan will run, by default 1000. Device "auto" weighs a GPU's start-up against it.
-  int expected_runs;
+  int64_t expected_runs;
   /// For images on the host: the most bytes to work in, on host and device together. By default no limit.
   int64_t memory_limit;
   /// For images on the host: called between tiles, on the thread that runs the plan, with the share that is
   /// done, from 0 to 1. Returning 0 ends the run with `FALTUNG_ERROR_CANCELLED`. A plan keeps both pointers.
-  int (*progress)(double done, void* context);
-  void* progress_context;
+  int (*on_progress)(double done, void* context);
+  void* context;
 } faltung_convolution_options;
 
 /// Plans and runs once. Waits for the result, unless `stream` is an OpenCL queue. `out` lies where the image

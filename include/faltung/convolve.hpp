@@ -58,7 +58,7 @@ struct ConvolutionOptions {
   std::int64_t memory_limit = 0;
   /// For images on the host: called between tiles, on the thread that called `run`, with the share that is
   /// done, from 0 to 1. Returning false ends the run with `ErrorKind::cancelled`.
-  std::function<bool(double done)> progress = {};
+  std::function<bool(double done)> on_progress = {};
 };
 
 /// A convolution prepared for one kernel and for images of one shape, type and kind of memory.
@@ -78,10 +78,10 @@ class ConvolutionPlan {
   /// The same, into a new array beside the image.
   [[nodiscard]] Array run(const ConstView& image, Stream stream = {});
 
-  /// The adjoint of the plan's linear part, that is without the fill value and any rounding: `result` has the
+  /// The adjoint of the plan's linear part, that is without the fill value and any rounding: `input` has the
   /// output's shape and type, and `out` the image's shape and the type of the sums. The first call plans it.
-  void adjoint(const ConstView& result, const View& out, Stream stream = {});
-  [[nodiscard]] Array adjoint(const ConstView& result, Stream stream = {});
+  void adjoint(const ConstView& input, const View& out, Stream stream = {});
+  [[nodiscard]] Array adjoint(const ConstView& input, Stream stream = {});
 
   [[nodiscard]] const Shape& output_shape() const;
   [[nodiscard]] ElementType output_type() const;

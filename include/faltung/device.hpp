@@ -34,14 +34,20 @@ struct MissingBackEnd {
 
 /// Where work on device memory is queued. The default is the device's own queue, which on CUDA is the
 /// legacy default stream. `faltung/cuda.hpp` and `faltung/opencl.hpp` make one from a caller's stream or
-/// queue, and fill in the members.
+/// queue.
 struct Stream {
+  Stream() = default;
+  Stream(Memory kind, void* stream_or_queue) : memory(kind), handle(stream_or_queue) {}
+
   Memory memory = Memory::host;
   void* handle = nullptr;
   const void* wait_list = nullptr;  ///< `wait_count` events that the work waits for.
   std::size_t wait_count = 0;
-  void* done = nullptr;      ///< Where the event of the work's end goes.
-  void* sequence = nullptr;  ///< The library's own: what orders the commands of one call.
+  void* done = nullptr;  ///< Where the event of the work's end goes.
+
+ private:
+  friend struct SequencedStream;
+  void* sequence_ = nullptr;
 };
 
 /// Waits for the work queued on a stream of `device`.

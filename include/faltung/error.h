@@ -5,6 +5,7 @@
 extern "C" {
 #endif
 
+/// Later versions may add errors at the end.
 typedef int faltung_status;
 enum {
   FALTUNG_OK,
@@ -14,6 +15,7 @@ enum {
   FALTUNG_ERROR_IO,         ///< The system failed to write, or to finish reading, a file.
   FALTUNG_ERROR_DEVICE,     ///< A driver or a run-time compiler failed.
   FALTUNG_ERROR_CANCELLED,  ///< A progress callback asked to stop.
+  FALTUNG_ERROR_OVERFLOW,   ///< An exact result does not fit its type.
   FALTUNG_ERROR_UNEXPECTED  ///< A callback threw an exception, or the library has a bug.
 };
 

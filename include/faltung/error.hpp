@@ -5,6 +5,7 @@
 
 namespace faltung {
 
+/// Later versions may add kinds.
 enum class ErrorKind {
   invalid_argument,  ///< The arguments, or the contents of a file, are wrong.
   unsupported,       ///< The named device or method is absent or cannot serve this problem.
@@ -12,6 +13,7 @@ enum class ErrorKind {
   io,         ///< The system failed to write, or to finish reading, a file.
   device,     ///< A driver or a run-time compiler failed.
   cancelled,  ///< A progress callback asked to stop.
+  overflow,   ///< An exact result does not fit its type.
 };
 
 /// What the library throws. The message is one line: what came, what was expected, and what to do.

@@ -15,7 +15,7 @@ extern "C" {
 #endif
 
 /// Along an axis of N and K terms: all N + K - 1 sums, the N from K / 2, the N - K + 1 that take all K terms,
-/// or for N = K the sums modulo x^N - 1 or x^N + 1.
+/// or for N = K the sums modulo x^N - 1 or x^N + 1. For "valid" the second operand may be the larger one.
 typedef int faltung_exact_mode;
 enum {
   FALTUNG_EXACT_FULL,
@@ -26,7 +26,7 @@ enum {
 };
 
 /// out[i] = sum a[i - j] b[j], for integers or bool of the same one to three axes. Nothing is rounded, and a
-/// sum that does not fit is an error.
+/// sum that does not fit is `FALTUNG_ERROR_OVERFLOW`, which leaves the output as it was.
 typedef struct faltung_exact_options {
   size_t size;
   /// At least 2, or 0 for none. With it the result is uint64 from 0 up to the modulus, and else int64.

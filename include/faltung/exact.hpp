@@ -18,8 +18,8 @@ namespace faltung {
 enum class ExactMode { full, same, valid, cyclic, negacyclic };
 
 /// out[i] = sum a[i - j] b[j], for integers or bool of the same one to three axes. Nothing is rounded, and a
-/// sum that does not fit is an error, which leaves the output as it was. The full convolution may have up to
-/// 2^30 terms.
+/// sum that does not fit is `ErrorKind::overflow`, which leaves the output as it was. The full convolution
+/// may have up to 2^30 terms.
 struct ExactOptions {
   ExactMode mode = ExactMode::full;
   /// At least 2. With it the result is uint64 from 0 up to the modulus, and else int64.

@@ -84,6 +84,7 @@ typedef struct faltung_label_pair {
 } faltung_label_pair;
 
 /// Only what occurs is listed, so labels may be large and sparse. Up to 2^24 different pairs may occur.
+/// Only the library makes one, and it may grow at its end.
 typedef struct faltung_confusion_matrix {
   const int64_t* labels;  ///< Ascending, with 0 if it occurs.
   int64_t labels_count;

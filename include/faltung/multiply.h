@@ -59,6 +59,8 @@ const faltung_plan_info* faltung_multiply_plan_info(faltung_multiply_plan* plan)
 /// memory the call only queues the work; on host memory it returns when `out` is written.
 faltung_status faltung_multiply_plan_run(faltung_multiply_plan* plan, faltung_view a, faltung_view b,
                                          faltung_view out, const faltung_stream* stream);
+faltung_status faltung_multiply_plan_run_new(faltung_multiply_plan* plan, faltung_view a, faltung_view b,
+                                             const faltung_stream* stream, faltung_array** result);
 
 #ifdef __cplusplus
 }

@@ -49,6 +49,11 @@ class MultiplyPlan {
   /// memory the call only queues the work; on host memory it returns when `out` is written.
   void run(const ConstView& a, const ConstView& b, const View& out, Stream stream = {});
 
+  /// The same, into a new array beside `a`.
+  [[nodiscard]] Array run(const ConstView& a, const ConstView& b, Stream stream = {});
+
+  [[nodiscard]] const Shape& output_shape() const;
+  [[nodiscard]] ElementType output_type() const;
   [[nodiscard]] std::string method() const;
   [[nodiscard]] std::string device() const;
 

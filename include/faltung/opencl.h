@@ -26,17 +26,18 @@ faltung_view faltung_opencl_view(cl_mem buffer, int64_t byte_offset, faltung_ele
 faltung_stream faltung_opencl_stream(cl_command_queue queue, cl_uint wait_count, const cl_event* wait_list,
                                      cl_event* done);
 
-typedef int faltung_sharing;
+typedef int faltung_opencl_sharing;
 enum {
-  FALTUNG_SHARING_NONE,
+  FALTUNG_OPENCL_SHARING_NONE,
   /// CUDA reaches the memory too, so that method "cufft" copies nothing. Needs NVIDIA's driver.
   /// Keep such an array until the commands that use its buffer are done.
-  FALTUNG_SHARING_CUDA
+  FALTUNG_OPENCL_SHARING_CUDA
 };
 
 /// Uninitialised elements in the context of `queue`, on its device.
 faltung_status faltung_opencl_allocate(cl_command_queue queue, faltung_element_type type, int64_t rank,
-                                       const int64_t* shape, faltung_sharing sharing, faltung_array** array);
+                                       const int64_t* shape, faltung_opencl_sharing sharing,
+                                       faltung_array** array);
 
 /// The buffer of a view, not retained.
 cl_mem faltung_opencl_buffer_of(faltung_view view);

@@ -62,6 +62,7 @@ typedef struct faltung_view {
 FALTUNG_DOES_NOT_READ
 faltung_view faltung_host_view(const void* first, faltung_element_type type, int64_t rank,
                                const int64_t* shape);
+#undef FALTUNG_DOES_NOT_READ
 
 /// The number of elements.
 int64_t faltung_view_size(faltung_view view);

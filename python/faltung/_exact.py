@@ -106,7 +106,8 @@ def convolve_exact(
 
     Raises:
         TypeError: An operand is not of integers.
-        ValueError: A sum does not fit int64, an argument is wrong, or the method or device cannot serve.
+        OverflowError: A sum does not fit int64. It is a `ValueError` too.
+        ValueError: An argument is wrong, or the method or device cannot serve.
         MemoryError: The host or the device has no room.
     """
     options = _checked(locals(), expected_runs=1)

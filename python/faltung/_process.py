@@ -17,6 +17,7 @@ class Device:
     driver: str
     is_gpu: bool
     has_float64: bool
+    has_textures: bool
     compute_units: int
     memory_bytes: int
 

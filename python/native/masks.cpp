@@ -48,7 +48,7 @@ CompareOptions compare_options(nb::handle given) {
   read(given, "distances", options.distances);
   read(given, "tolerance", options.tolerance);
   read(given, "device", options.device);
-  options.progress = [](double) {
+  options.on_progress = [](double) {
     Interruption::poll();
     return true;
   };

@@ -13,7 +13,7 @@
 namespace faltung::python {
 namespace {
 
-PyObject* exception_for(ErrorKind kind) {
+PyObject* exception_for(ErrorKind kind, PyObject* overflow_error) {
   switch (kind) {
     case ErrorKind::invalid_argument:
     case ErrorKind::unsupported:
@@ -22,17 +22,27 @@ PyObject* exception_for(ErrorKind kind) {
       return PyExc_MemoryError;
     case ErrorKind::io:
       return PyExc_OSError;
+    case ErrorKind::overflow:
+      return overflow_error;
     default:
       return PyExc_RuntimeError;
   }
 }
 
-void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+void translate(const std::exception_ptr& thrown, void* overflow_error) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
-    PyErr_SetString(exception_for(error.kind()), error.what());
+    PyErr_SetString(exception_for(error.kind(), static_cast<PyObject*>(overflow_error)), error.what());
   }
+}
+
+/// A `ValueError` too, like any other refusal of an operand's values. The type is never released.
+nb::handle make_overflow_error() {
+  const nb::tuple bases = nb::make_tuple(nb::handle(PyExc_OverflowError), nb::handle(PyExc_ValueError));
+  PyObject* const type = PyErr_NewException("faltung._native.SumOverflowError", bases.ptr(), nullptr);
+  if (type == nullptr) throw nb::python_error();
+  return type;
 }
 
 nb::list list_devices() {
@@ -41,7 +51,7 @@ nb::list list_devices() {
   nb::list rows;
   for (const DeviceInfo& info : found) {
     rows.append(nb::make_tuple(info.id, info.name, info.driver, info.is_gpu, info.has_float64,
-                               info.compute_units, info.memory_bytes));
+                               info.has_textures, info.compute_units, info.memory_bytes));
   }
   return rows;
 }
@@ -71,7 +81,9 @@ NB_MODULE(_native, module) {
   using namespace faltung::python;
   // Plans that a daemon thread or a module of the caller holds at exit are no fault.
   nb::set_leak_warnings(false);
-  nb::register_exception_translator(translate);
+  const nb::handle overflow_error = make_overflow_error();
+  module.attr("SumOverflowError") = overflow_error;  // Where pickle looks for it.
+  nb::register_exception_translator(translate, overflow_error.ptr());
   bind_views(module);
   bind_process(module);
   bind_plans(module);

@@ -75,11 +75,11 @@ Stream to_stream(const faltung_stream* stream) {
   if (stream->wait_count > 0 && stream->wait_list == nullptr) {
     reject("the wait list has {} entries, but is a null pointer", stream->wait_count);
   }
-  return {.memory = memory,
-          .handle = stream->handle,
-          .wait_list = stream->wait_count > 0 ? stream->wait_list : nullptr,
-          .wait_count = stream->wait_count,
-          .done = stream->done};
+  Stream result(memory, stream->handle);
+  result.wait_list = stream->wait_count > 0 ? stream->wait_list : nullptr;
+  result.wait_count = stream->wait_count;
+  result.done = stream->done;
+  return result;
 }
 
 }  // namespace faltung::c_api

@@ -45,7 +45,7 @@ template <class T>
 
 /// A list among options, where a forgotten count must not pass for the default.
 template <class T>
-[[nodiscard]] std::vector<T> to_option_list(const T* values, int count, std::string_view name) {
+[[nodiscard]] std::vector<T> to_option_list(const T* values, std::int64_t count, std::string_view name) {
   if (values != nullptr && count == 0) reject("{0} is set, but {0}_count is 0; set both or neither", name);
   return to_list(values, count, name);
 }

@@ -64,8 +64,8 @@ CompareOptions to_options(const faltung_compare_options* pointer) {
     options.labels = to_labels(given.labels, given.labels_count, "labels");
   if (given.tolerance != nullptr) options.tolerance = *given.tolerance;
   if (given.device != nullptr) options.device = given.device;
-  if (given.progress != nullptr) {
-    options.progress = [report = given.progress, context = given.progress_context](double done) {
+  if (given.on_progress != nullptr) {
+    options.on_progress = [report = given.on_progress, context = given.context](double done) {
       return report(done, context) != 0;
     };
   }

@@ -26,8 +26,8 @@ ConvolutionOptions to_options(const faltung_convolution_options* pointer) {
                              .dtype = to_dtype(given.dtype),
                              .memory_limit = given.memory_limit};
   read_planning_options(given, options);
-  if (given.progress != nullptr) {
-    options.progress = [report = given.progress, context = given.progress_context](double done) {
+  if (given.on_progress != nullptr) {
+    options.on_progress = [report = given.on_progress, context = given.context](double done) {
       return report(done, context) != 0;
     };
   }

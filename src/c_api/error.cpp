@@ -31,6 +31,8 @@ faltung_status status_of(ErrorKind kind) {
       return FALTUNG_ERROR_DEVICE;
     case ErrorKind::cancelled:
       return FALTUNG_ERROR_CANCELLED;
+    case ErrorKind::overflow:
+      return FALTUNG_ERROR_OVERFLOW;
   }
   return FALTUNG_ERROR_UNEXPECTED;
 }

@@ -8,19 +8,6 @@ using namespace faltung::c_api;
 
 namespace {
 
-/// With what the other plans say of their output.
-class DescribedPlan : public MultiplyPlan {
- public:
-  DescribedPlan(const ConstView& a, const ConstView& b, const MultiplyOptions& options)
-      : MultiplyPlan(a, b, options), shape_{a.size() + b.size()} {}
-
-  [[nodiscard]] const Shape& output_shape() const { return shape_; }
-  [[nodiscard]] static ElementType output_type() { return ElementType::uint64; }
-
- private:
-  Shape shape_;
-};
-
 MultiplyOptions to_options(const faltung_multiply_options* pointer) {
   const faltung_multiply_options given = read_options(pointer);
   if (given.reserved != 0) fail(ErrorKind::unsupported, "the option 'reserved' is set; expected 0");
@@ -32,7 +19,7 @@ MultiplyOptions to_options(const faltung_multiply_options* pointer) {
 }  // namespace
 
 struct faltung_multiply_plan {
-  DescribedPlan plan;
+  MultiplyPlan plan;
   PlanDescription description = {};
 };
 
@@ -51,7 +38,7 @@ faltung_status faltung_multiply_plan_create(faltung_view a, faltung_view b,
                                             const faltung_multiply_options* options,
                                             faltung_multiply_plan** plan) {
   return create(plan, "plan",
-                [&] { return DescribedPlan(to_view(a, "a"), to_view(b, "b"), to_options(options)); });
+                [&] { return MultiplyPlan(to_view(a, "a"), to_view(b, "b"), to_options(options)); });
 }
 
 void faltung_multiply_plan_destroy(faltung_multiply_plan* plan) { delete plan; }
@@ -65,5 +52,12 @@ faltung_status faltung_multiply_plan_run(faltung_multiply_plan* plan, faltung_vi
   return guarded([&] {
     non_null(plan, "plan")
         ->plan.run(to_view(a, "a"), to_view(b, "b"), to_view(out, "out"), to_stream(stream));
+  });
+}
+
+faltung_status faltung_multiply_plan_run_new(faltung_multiply_plan* plan, faltung_view a, faltung_view b,
+                                             const faltung_stream* stream, faltung_array** result) {
+  return create(result, "result", [&] {
+    return non_null(plan, "plan")->plan.run(to_view(a, "a"), to_view(b, "b"), to_stream(stream));
   });
 }

@@ -32,10 +32,11 @@ faltung_stream faltung_opencl_stream(cl_command_queue queue, cl_uint wait_count,
 }
 
 faltung_status faltung_opencl_allocate(cl_command_queue queue, faltung_element_type type, int64_t rank,
-                                       const int64_t* shape, faltung_sharing sharing, faltung_array** array) {
+                                       const int64_t* shape, faltung_opencl_sharing sharing,
+                                       faltung_array** array) {
   return create(array, "array", [&] {
     return opencl::allocate(non_null(queue, "queue"), to_type(type), to_list(shape, rank, "the shape"),
-                            to_enum<opencl::Sharing>(sharing, FALTUNG_SHARING_CUDA, "sharing"));
+                            to_enum<opencl::Sharing>(sharing, FALTUNG_OPENCL_SHARING_CUDA, "sharing"));
   });
 }
 

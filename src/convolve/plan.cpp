@@ -83,14 +83,14 @@ Array ConvolutionPlan::run(const ConstView& image, Stream stream) {
   return out;
 }
 
-void ConvolutionPlan::adjoint(const ConstView& result, const View& out, Stream stream) {
-  implementation_->run(&implementation_->adjoint(), result, out, stream);
+void ConvolutionPlan::adjoint(const ConstView& input, const View& out, Stream stream) {
+  implementation_->run(&implementation_->adjoint(), input, out, stream);
 }
 
-Array ConvolutionPlan::adjoint(const ConstView& result, Stream stream) {
+Array ConvolutionPlan::adjoint(const ConstView& input, Stream stream) {
   const Reduction& reduction = implementation_->adjoint().reduction();
   Array out = implementation_->home.make_array(reduction.output_type, reduction.output_shape);
-  adjoint(result, out, stream);
+  adjoint(input, out, stream);
   return out;
 }
 

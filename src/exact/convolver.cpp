@@ -168,7 +168,8 @@ void Convolver::convolve(const ConstView& a, const View& out, Stream stream) {
 
   const View target = may_overflow(task_.problem) ? out_stage_.apart_from(out) : out_stage_.writable(out);
   if (!executor_->run(dense.address(), target.address(), stream))
-    reject("a sum does not fit int64; give a modulus, or split the operands into smaller values");
+    fail(ErrorKind::overflow,
+         "a sum does not fit int64; give a modulus, or split the operands into smaller values");
   out_stage_.deliver(target, out, stream);
 }
 

@@ -110,6 +110,16 @@ void MultiplyPlan::run(const ConstView& a, const ConstView& b, const View& out, 
   implementation_->run(a, b, out, stream);
 }
 
+Array MultiplyPlan::run(const ConstView& a, const ConstView& b, Stream stream) {
+  Array out = implementation_->home.make_array(output_type(), output_shape());
+  run(a, b, out, stream);
+  return out;
+}
+
+const Shape& MultiplyPlan::output_shape() const { return implementation_->reduction.output_shape; }
+
+ElementType MultiplyPlan::output_type() const { return implementation_->reduction.output_type; }
+
 std::string MultiplyPlan::method() const { return implementation_->ranking.front().method; }
 
 std::string MultiplyPlan::device() const { return implementation_->device.info.id; }

@@ -49,9 +49,9 @@ void require_queue_of(const Device& device, Stream stream) {
 
 void make_call(const Device& device, Stream stream, std::shared_ptr<void>& last_event, StreamWork work) {
   require_stream_of(device, stream);
-  if (device.memory != Memory::opencl || stream.sequence != nullptr) return work(stream);
+  if (device.memory != Memory::opencl || SequencedStream::sequence_of(stream) != nullptr) return work(stream);
   opencl::Sequence sequence(opencl::as_opencl(device).queue(stream), stream, last_event);
-  work({.memory = Memory::opencl, .handle = stream.handle, .sequence = &sequence});
+  work(SequencedStream::make(stream.handle, sequence));
   sequence.finish();
 }
 

@@ -30,7 +30,7 @@ faltung_status convolve_with(int (*progress)(double, void*)) {
   faltung_convolution_options options{};
   options.size = sizeof options;
   options.device = "cpu";
-  options.progress = progress;
+  options.on_progress = progress;
   return faltung_convolve(line, line, faltung_host_view(&result, FALTUNG_FLOAT32, 1, &length), &options,
                           nullptr);
 }

@@ -100,8 +100,8 @@ static void progress_is_reported_and_can_cancel(void) {
   const options given = {.size = sizeof given,
                          .device = "cpu",
                          .memory_limit = 1 << 19,
-                         .progress = watch,
-                         .progress_context = &state};
+                         .on_progress = watch,
+                         .context = &state};
   CHECK_OK(faltung_convolve(image, LINE(1, 2, 5), out, &given, NULL));
   CHECK(state.done == 1);
   state.stop_at = 0.01;

@@ -53,6 +53,13 @@ static void a_description_follows_the_plan(void) {
   faltung_exact_plan_destroy(plan);
 }
 
+static void a_sum_that_does_not_fit_has_its_own_status(void) {
+  const faltung_view a = faltung_host_view(TERMS(INT64_MAX), FALTUNG_INT64, SHAPE(1));
+  const faltung_view out = faltung_host_view(TERMS(7), FALTUNG_INT64, SHAPE(1));
+  CHECK_FAILS(faltung_convolve_exact(a, a, out, NULL, NULL), FALTUNG_ERROR_OVERFLOW, "does not fit int64");
+  CHECK_EQUAL(out.base, TERMS(7));
+}
+
 static void integers_multiply(void) {
   const faltung_view a = faltung_host_view(LIMBS(UINT64_MAX, 1), FALTUNG_UINT64, SHAPE(2));
   const faltung_view b = faltung_host_view(LIMBS(3), FALTUNG_UINT64, SHAPE(1));
@@ -70,6 +77,10 @@ static void integers_multiply(void) {
   const faltung_view out = faltung_host_view(LIMBS(9, 9, 9), FALTUNG_UINT64, SHAPE(3));
   CHECK_OK(faltung_multiply_plan_run(plan, a, b, out, NULL));
   CHECK_EQUAL(out.base, LIMBS(UINT64_MAX - 2, 5, 0));
+  faltung_array* result = NULL;
+  CHECK_OK(faltung_multiply_plan_run_new(plan, a, b, NULL, &result));
+  CHECK_EQUAL(faltung_array_view(result).base, LIMBS(UINT64_MAX - 2, 5, 0));
+  faltung_array_destroy(result);
   faltung_multiply_plan_destroy(plan);
 }
 
@@ -77,5 +88,6 @@ int main(void) {
   each_option_has_its_effect();
   plans_keep_an_operand_until_it_is_replaced();
   a_description_follows_the_plan();
+  a_sum_that_does_not_fit_has_its_own_status();
   integers_multiply();
 }

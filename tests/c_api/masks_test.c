@@ -117,8 +117,8 @@ static void chosen_scores(void) {
   faltung_scores_destroy(scores);
 
   int calls = 0;
-  options.progress = stop;
-  options.progress_context = &calls;
+  options.on_progress = stop;
+  options.context = &calls;
   CHECK_FAILS(compare(&options, &scores), FALTUNG_ERROR_CANCELLED, "cancelled");
   CHECK(calls == 1 && scores == NULL);
   region.name = NULL;

@@ -49,7 +49,7 @@ static void bad_input_is_refused(client own, client other) {
   CHECK_REFUSED(faltung_fft(line, line, NULL, &no_list), "wait list");
 
   faltung_array* array = NULL;
-  CHECK_REFUSED(faltung_opencl_allocate(NULL, FALTUNG_INT8, SHAPE(1), FALTUNG_SHARING_NONE, &array),
+  CHECK_REFUSED(faltung_opencl_allocate(NULL, FALTUNG_INT8, SHAPE(1), FALTUNG_OPENCL_SHARING_NONE, &array),
                 "'queue'");
   CHECK_REFUSED(faltung_opencl_allocate(own.queue, FALTUNG_INT8, SHAPE(1), 2, &array), "sharing is 2");
   CHECK_REFUSED(faltung_opencl_keep_programs(own.queue, NULL), "'programs'");
@@ -88,7 +88,8 @@ static void arrays_lie_in_the_callers_context(client own) {
   faltung_opencl_programs* programs = NULL;
   CHECK_OK(faltung_opencl_keep_programs(own.queue, &programs));
   faltung_array* array = NULL;
-  CHECK_OK(faltung_opencl_allocate(own.queue, FALTUNG_FLOAT32, SHAPE(2), FALTUNG_SHARING_NONE, &array));
+  CHECK_OK(
+      faltung_opencl_allocate(own.queue, FALTUNG_FLOAT32, SHAPE(2), FALTUNG_OPENCL_SHARING_NONE, &array));
   const faltung_view view = faltung_array_view(array);
   const faltung_stream stream = faltung_opencl_stream(own.queue, 0, NULL, NULL);
   CHECK_OK(faltung_copy(faltung_host_view(FLOATS(6, 7), FALTUNG_FLOAT32, SHAPE(2)), view, &stream));

@@ -29,7 +29,8 @@ def blocks(code: str, keyword: str) -> dict[str, str]:
 
 
 def field_names(body: str) -> set[str]:
-    declarations = (field.split("=")[0].strip() for field in body.split(";") if ") const" not in field)
+    members = re.sub(r"^  [A-Z]\w+\(.*", "", body.split("private:")[0], flags=re.M).split(";")
+    declarations = (member.split("=")[0].strip() for member in members if ") const" not in member)
     return {
         found[1] or found[2] for field in declarations if (found := re.search(r"\(\*(\w+)\)|(\w+)$", field))
     }

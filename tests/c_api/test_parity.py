@@ -23,7 +23,6 @@ RENAMED = {
     "confusion_matrix": "faltung_confusion_matrix_create",
     "devices": "faltung_device_at",
     "missing_back_ends": "faltung_missing_back_end_at",
-    "opencl::Sharing": "faltung_sharing",
 }
 ONLY_IN_CPP = {
     "element_type_of",  # A template.
@@ -31,7 +30,6 @@ ONLY_IN_CPP = {
     "ConstView::data",
     "View::data",
     "Error::kind",  # The status.
-    "Stream::sequence",  # The library's own.
 }
 
 

@@ -39,7 +39,7 @@ void expect_seamless(const ConstView& image, const ConstView& kernel, Convolutio
   const reference::Expectation expected = reference::convolve(image, kernel, options);
   options.memory_limit = least_limit(image, kernel, options) + spare;
   int reports = 0;
-  options.progress = [&](double) { return ++reports > 0; };
+  options.on_progress = [&](double) { return ++reports > 0; };
   ConvolutionPlan plan(image, kernel, options);
   EXPECT_LE(plan.scratch_bytes(), options.memory_limit);
   EXPECT_TRUE(within_bound(plan.run(image), expected)) << plan.explain();
@@ -186,7 +186,7 @@ TEST(TiledProgress, RisesFromZeroToOneAndCanCancel) {
   double patience = 0.5;
   ConvolutionOptions options = on_cpu();
   options.memory_limit = least_limit(image, kernel, options);
-  options.progress = [&](double done) { return shares.emplace_back(done) <= patience; };
+  options.on_progress = [&](double done) { return shares.emplace_back(done) <= patience; };
   ConvolutionPlan plan(image, kernel, options);
   try {
     (void)plan.run(image);

@@ -76,7 +76,7 @@ TEST_P(ExactPlans, LeaveTheOutputAloneOnOverflowAndStillServe) {
   ExactPlan plan(Array(int64, {128}, device()), b.array(), forced());
   const Array out = plan.run(placed(line(1 << 20).array()));
   const Words before = words_of(out);
-  EXPECT_TRUE(fails_with(ErrorKind::invalid_argument, "does not fit int64",
+  EXPECT_TRUE(fails_with(ErrorKind::overflow, "does not fit int64",
                          [&] { plan.run(placed(line(1UL << 50).array()), out); }));
   EXPECT_EQ(words_of(out), before);
   plan.run(placed(line(9).array()), out);

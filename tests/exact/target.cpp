@@ -42,7 +42,7 @@ testing::AssertionResult OnTarget::convolves(const Terms& a, const Terms& b, con
   const Sums expected = expected_sums(a, b, options);
   const auto call = [&] { return convolve_exact(placed(a.array()), placed(b.array()), forced(options)); };
   const auto check = [&] {
-    if (!expected.fit) return fails_with(ErrorKind::invalid_argument, "does not fit int64", call);
+    if (!expected.fit) return fails_with(ErrorKind::overflow, "does not fit int64", call);
     try {
       const Array out = call();
       if (out.shape() != expected.shape || out.type() != (options.modulus ? uint64 : int64))

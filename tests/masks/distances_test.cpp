@@ -188,11 +188,12 @@ TEST_P(Distances, ProbabilitiesAgainstAPackedReference) {
 TEST_P(Distances, ReportProgressAndCanBeCancelled) {
   const Array mask = bytes(random_shapes({20, 20}, 50), {20, 20});
   std::vector<double> shares;
-  (void)compare(mask, mask,
-                {.distances = true, .progress = [&](double done) { return shares.emplace_back(done) > 0; }});
+  (void)compare(mask, mask, {.distances = true, .on_progress = [&](double done) {
+                               return shares.emplace_back(done) > 0;
+                             }});
   EXPECT_TRUE(std::ranges::is_sorted(shares) && shares.back() == 1);
   EXPECT_TRUE(fails_with(ErrorKind::cancelled, "cancelled", [&] {
-    (void)compare(mask, mask, {.distances = true, .progress = [](double) { return false; }});
+    (void)compare(mask, mask, {.distances = true, .on_progress = [](double) { return false; }});
   }));
 }
 

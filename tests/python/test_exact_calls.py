@@ -79,6 +79,7 @@ def test_lists_stay_integers():
         (np.ones(1, np.complex64), {}, TypeError, "complex64"),
         ([2**64], {}, ValueError, "neither int64 nor uint64"),
         ([2**63, -1], {}, ValueError, "neither int64 nor uint64"),
+        ([2**62], {}, OverflowError, "does not fit int64"),
         ([2**62], {}, ValueError, "does not fit int64"),
         ([1], {"modulus": 1}, ValueError, "modulus is 1"),
         ([1], {"modulus": 2**64}, ValueError, "modulus"),

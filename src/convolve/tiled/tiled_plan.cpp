@@ -61,7 +61,7 @@ bool is_needed(const Reduction& reduction, const Device& home, const Device& dev
   if (options.memory_limit < 0)
     reject("memory_limit is {}; expected a number of bytes, or 0 for no limit", options.memory_limit);
   if (home.memory != Memory::host || element_count(reduction.output_shape) == 0) return false;
-  if (options.memory_limit > 0 || options.progress) return true;
+  if (options.memory_limit > 0 || options.on_progress) return true;
   const std::int64_t input = bytes_of(reduction.input_shape, reduction.input_type);
   const std::int64_t output = bytes_of(reduction.output_shape, reduction.output_type);
   return &device != &home &&
@@ -79,7 +79,7 @@ TiledPlan::TiledPlan(const Reduction& reduction, const ConstView& kernel, const 
       window_type_(window_type(reduction.input_type, image_.fill, reduction.problem.sum_type)),
       output_type_(reduction.output_type),
       placement_(place(reduction, cpu_device(), options)),
-      progress_(options.progress),
+      progress_(options.on_progress),
       grid_(reduction, order) {
   fit(kernel, options);
   windows_ = std::make_unique<Lane>(*placement_.device, window_type_, grid_.window_shape());
@@ -106,7 +106,7 @@ ConvolutionPlan TiledPlan::plan_for(const ConstView& kernel, ConvolutionOptions 
   options.device = placement_.device->info.id;
   options.effort = effort;
   options.memory_limit = 0;
-  options.progress = nullptr;
+  options.on_progress = nullptr;
   return {Array(window_type_, grid_.window_shape(), options.device), kernel, options};
 }
 

@@ -24,11 +24,11 @@ View view(cl_mem buffer, std::int64_t byte_offset, ElementType type, Shape shape
 
 Stream stream(cl_command_queue queue, std::span<const cl_event> wait_list, cl_event* done) {
   if (queue == nullptr) reject("the OpenCL queue is null");
-  return {.memory = Memory::opencl,
-          .handle = queue,
-          .wait_list = static_cast<const void*>(wait_list.data()),
-          .wait_count = wait_list.size(),
-          .done = static_cast<void*>(done)};
+  Stream result(Memory::opencl, queue);
+  result.wait_list = static_cast<const void*>(wait_list.data());
+  result.wait_count = wait_list.size();
+  result.done = static_cast<void*>(done);
+  return result;
 }
 
 Array allocate(cl_command_queue queue, ElementType type, const Shape& shape, Sharing sharing) {

@@ -160,7 +160,7 @@ void OpenclDevice::copy(const Address& source, const Address& destination, std::
 }
 
 void OpenclDevice::synchronize(Stream stream) const {
-  if (Sequence* sequence = sequence_of(stream)) return sequence->wait();
+  if (Sequence* sequence = SequencedStream::sequence_of(stream)) return sequence->wait();
   check(api().clFinish(queue(stream)), "finish queued work");
 }
 

@@ -25,7 +25,7 @@ class OpenclDevice final : public Accelerator {
   /// `command` takes a queue and the last three arguments of a `clEnqueue` function.
   template <class Command>
   void enqueue(Stream stream, std::string_view action, const Command& command) const {
-    if (Sequence* sequence = sequence_of(stream)) return sequence->enqueue(action, command);
+    if (Sequence* sequence = SequencedStream::sequence_of(stream)) return sequence->enqueue(action, command);
     check(command(queue(stream), 0U, nullptr, nullptr), action);
   }
 

@@ -32,7 +32,7 @@ class OpenclKernel final : public Kernel {
  private:
   /// PoCL 3.1 frees an image that queued launches still use.
   void hold_until_done(const Texture& texture, Stream stream) const {
-    Sequence* const sequence = sequence_of(stream);
+    Sequence* const sequence = SequencedStream::sequence_of(stream);
     if (sequence == nullptr) return device_.synchronize(stream);
     const auto let_go = [](cl_event, cl_int, void* held) { delete static_cast<Texture*>(held); };
     auto held = std::make_unique<Texture>(texture);

@@ -45,7 +45,22 @@ class Sequence {
   std::shared_ptr<void>& last_;
 };
 
-/// Null outside a call, as in planning, which uses in-order queues of the library's own.
-[[nodiscard]] inline Sequence* sequence_of(Stream stream) { return static_cast<Sequence*>(stream.sequence); }
-
 }  // namespace faltung::opencl
+
+namespace faltung {
+
+/// The private part of a `Stream`: the sequence that orders the commands of one call.
+struct SequencedStream {
+  [[nodiscard]] static Stream make(void* queue, opencl::Sequence& sequence) {
+    Stream stream(Memory::opencl, queue);
+    stream.sequence_ = &sequence;
+    return stream;
+  }
+
+  /// Null outside a call, as in planning, which uses in-order queues of the library's own.
+  [[nodiscard]] static opencl::Sequence* sequence_of(Stream stream) {
+    return static_cast<opencl::Sequence*>(stream.sequence_);
+  }
+};
+
+}  // namespace faltung
