@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/arithmetic.hpp"
+#include "io/digit_groups.hpp"
 #include "io/file.hpp"
 #include "io/naming.hpp"
 
@@ -24,8 +25,8 @@ constexpr std::size_t most_decimal_digits = 5'171'655'946;
 /// Room for those with a separator after every second one.
 constexpr std::uintmax_t longest_file = std::uintmax_t{1} << 33;
 
-constexpr auto blanks = std::to_array<std::string_view>(
-    {" ", "\t", "\n", "\r", "\f", "\uFEFF", "\u200B", "\u00A0", "\u2007", "\u2009", "\u202F", "\x1A"});
+constexpr auto blanks =
+    std::to_array<std::string_view>({" ", "\t", "\u200B", "\u00A0", "\u2007", "\u2009", "\u202F", "\x1A"});
 /// The backslash is how bc continues a line.
 constexpr auto separators = std::to_array<std::string_view>({"_", "'", "\u2019", "\\", ",", "."});
 constexpr auto signs = std::to_array<std::string_view>({"+", "-", "\u2212", "\u2013"});
@@ -39,18 +40,6 @@ int digit_of(int byte) {
   const int lower = byte | ' ';
   return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : 16;
 }
-
-struct Position {
-  std::int64_t line = 1;
-  std::int64_t column = 0;
-};
-
-/// The commas or the points of a number, which may be a decimal mark instead of separators.
-struct Marks {
-  std::size_t count = 0;
-  Position first = {};
-  std::size_t digits_before_last = 0;
-};
 
 class Scanner {
  public:
@@ -67,7 +56,9 @@ class Scanner {
     }
     if (std::ferror(stream_) != 0) reject("cannot read: {}", std::strerror(errno));
     if (digits_.empty()) reject("there are no digits; expected an integer such as -1234 or 0x4d2");
-    if (base_ == 10) refuse_fractions();
+    if (const auto doubt = groups_.finish(digits_.size(), digits_.front() == 0))
+      refuse(doubt->position,
+             fmt::format("{}; expected one integer, such as 1234567 or 1_234_567", doubt->cause));
     Array limbs = magnitude();
     const bool is_negative = is_negative_ && limbs.size() > 0;
     return {{std::move(limbs), is_negative}, base_ == 16};
@@ -97,6 +88,7 @@ class Scanner {
     const bool is_at_start = digits_.empty() && base_ == 10;
     if (letter == "\n") {
       position_ = {position_.line + 1, 0};
+      groups_.note_line_break(digits_.size());
     } else if (letter == "\uFEFF") {
       --position_.column;
     } else if (is_at_start && !has_sign_ && is_among(signs, letter)) {
@@ -105,9 +97,15 @@ class Scanner {
     } else if ((letter == "x" || letter == "X") && base_ == 10 && digits_.size() == 1 && digits_[0] == 0) {
       base_ = 16;
       digits_.clear();
-    } else if (!is_at_start && is_among(separators, letter) && (letter != "." || base_ == 10)) {
-      if (letter == "," || letter == ".") note(letter == "," ? commas_ : points_);
-    } else if (!is_among(blanks, letter)) {
+      groups_ = DigitGroups(base_);
+    } else if (!is_at_start && is_among(separators, letter) &&
+               (base_ == 10 || (letter != "." && letter != ","))) {
+      take_separator(letter);
+    } else if (letter == "\r" || letter == "\f") {
+      groups_.note_line_break(digits_.size());
+    } else if (is_among(blanks, letter)) {
+      groups_.note_space(digits_.size(), position_);
+    } else {
       const std::string shown = static_cast<unsigned char>(letter[0]) < ' '
                                     ? fmt::format("the control character {}", int{letter[0]})
                                     : fmt::format("'{}'", letter);
@@ -116,44 +114,39 @@ class Scanner {
     }
   }
 
-  void note(Marks& marks) {
-    if (marks.count++ == 0) marks.first = position_;
-    marks.digits_before_last = digits_.size();
+  void take_separator(std::string_view letter) {
+    if (letter == ",") groups_.note_comma(digits_.size(), position_);
+    if (letter == ".") groups_.note_point(digits_.size(), position_);
+    if (letter == "\") {
+      const int next = std::ungetc(getc_unlocked(stream_), stream_);
+      if (next != '
+' && next != '
+') refuse(position_, "'\' may only end a line");
   }
+}
 
-  /// 1,234 and 1.234.567 are integers; 1,5, 1.234, 1,234.567 and 0,125 are not taken for any.
-  void refuse_fractions() const {
-    const auto ends_in_thousands = [&](const Marks& marks) {
-      return digits_.size() == marks.digits_before_last + 3 && digits_.front() != 0;
-    };
-    if (points_.count > 0 && (points_.count == 1 || commas_.count > 0 || !ends_in_thousands(points_)))
-      refuse(points_.first, "'.' may be a decimal point; expected an integer, with _ or spaces in it");
-    if (commas_.count == 1 && (commas_.digits_before_last > 3 || !ends_in_thousands(commas_)))
-      refuse(commas_.first, "',' may be a decimal comma; expected an integer, with _ or spaces in it");
-  }
+[[noreturn]] static void
+refuse(TextPosition position, std::string_view cause) {
+  reject("line {}, column {}: {}", position.line, position.column, cause);
+}
 
-  [[noreturn]] static void refuse(Position position, std::string_view cause) {
-    reject("line {}, column {}: {}", position.line, position.column, cause);
-  }
+[[nodiscard]] Array magnitude() const {
+  const auto first = std::ranges::find_if(digits_, [](unsigned char digit) { return digit != 0; });
+  const std::int64_t count = digits_.end() - first;
+  // A limb holds 19 decimal digits, and GMP wants one limb to spare.
+  const auto room =
+      std::make_shared<Array>(ElementType::uint64, Shape{ceil_div(count, base_ == 10 ? 19 : 16) + 1});
+  const std::int64_t size = count == 0 ? 0 : mpn_set_str(room->data<mp_limb_t>(), &*first, count, base_);
+  return {room->address(), ElementType::uint64, {size}, room};
+}
 
-  [[nodiscard]] Array magnitude() const {
-    const auto first = std::ranges::find_if(digits_, [](unsigned char digit) { return digit != 0; });
-    const std::int64_t count = digits_.end() - first;
-    // A limb holds 19 decimal digits, and GMP wants one limb to spare.
-    const auto room =
-        std::make_shared<Array>(ElementType::uint64, Shape{ceil_div(count, base_ == 10 ? 19 : 16) + 1});
-    const std::int64_t size = count == 0 ? 0 : mpn_set_str(room->data<mp_limb_t>(), &*first, count, base_);
-    return {room->address(), ElementType::uint64, {size}, room};
-  }
-
-  std::FILE* stream_;
-  Position position_;
-  std::vector<unsigned char> digits_;
-  int base_ = 10;
-  bool has_sign_ = false;
-  bool is_negative_ = false;
-  Marks commas_;
-  Marks points_;
+std::FILE* stream_;
+TextPosition position_;
+std::vector<unsigned char> digits_;
+int base_ = 10;
+bool has_sign_ = false;
+bool is_negative_ = false;
+DigitGroups groups_{10};
 };
 
 }  // namespace
