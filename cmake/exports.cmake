@@ -18,8 +18,8 @@ function(mangle name result)
   set(${result} ${mangled} PARENT_SCOPE)
 endfunction()
 
-# The C interface, operator<<, and the type information and vtable that catching an Error needs.
-set(patterns faltung_* _ZN7faltunglsERSo* _ZT[ISV]N7faltung5ErrorE)
+# operator<<, and the type information and vtable that catching an Error needs.
+set(patterns _ZN7faltunglsERSo* _ZT[ISV]N7faltung5ErrorE)
 foreach(name IN LISTS functions)
   mangle(${name} mangled)
   list(APPEND patterns _ZN${mangled}[BE]*)
@@ -33,4 +33,17 @@ foreach(name IN LISTS classes)
 endforeach()
 
 list(JOIN patterns ";\n    " patterns)
-file(CONFIGURE OUTPUT exports.map CONTENT "{\n  global:\n    ${patterns};\n  local:\n    *;\n};\n")
+# The C++ structs may grow with each minor version. Their symbols carry it, so that the loader stops a program that was
+# built for another, which would corrupt memory.
+file(CONFIGURE OUTPUT exports.map CONTENT [[
+FALTUNG_C {
+  global:
+    faltung_*;
+  local:
+    *;
+};
+FALTUNG_CXX_${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} {
+  global:
+    ${patterns};
+};
+]])

@@ -36,7 +36,7 @@ def is_public(symbol):
 
 @pytest.fixture(scope="module")
 def exported():
-    return symbols("libfaltung.so", "--dynamic")
+    return symbols("libfaltung.so", "--dynamic", "--without-symbol-versions", kind="[^A]")
 
 
 def test_nothing_private_is_exported(exported):
@@ -51,3 +51,10 @@ def test_every_public_method_is_exported(exported):
     public = set(filter(is_public, symbols("libfaltung.a", kind="T")))
     assert "faltung::FftPlan::summary() const" in public
     assert public - exported == set()
+
+
+def test_only_the_cpp_names_carry_the_minor_version():
+    minor = re.search(r"project\(faltung VERSION (\d+\.\d+)", (ROOT / "CMakeLists.txt").read_text())[1]
+    versions = dict(symbol.split("@@") for symbol in symbols("libfaltung.so", "--dynamic", kind="[^A]"))
+    assert {versions[name] for name in C_FUNCTIONS} == {"FALTUNG_C"}
+    assert {versions[name] for name in versions.keys() - C_FUNCTIONS} == {f"FALTUNG_CXX_{minor}"}
