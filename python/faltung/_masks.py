@@ -131,7 +131,7 @@ def confusion_matrix(
         operands = zip((pair.prediction, pair.reference), sides, strict=True)
         if any(each.dtype == "uint64" and side.min() < 0 for each, side in operands):
             labels, sides = np.sort(labels.view(np.uint64)), [side.view(np.uint64) for side in sides]
-    return ConfusionMatrix(labels, sides[0], sides[1], counts)
+    return ConfusionMatrix(labels=labels, prediction=sides[0], reference=sides[1], counts=counts)
 
 
 def pack_mask(mask: Array, *, threshold: float | None = None, stream: Any = None) -> PackedMask:

@@ -8,7 +8,7 @@ from faltung import _native
 from faltung._options import integer
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Device:
     """A device that faltung can use. The option `device` takes its `id`, such as "cuda:0"."""
 
@@ -24,7 +24,7 @@ class Device:
 
 def devices() -> list[Device]:
     """The CPU, then every CUDA device, then every OpenCL device with GPUs first."""
-    return [Device(*row) for row in _native.devices()]
+    return [Device(**fields) for fields in _native.devices()]
 
 
 def set_num_threads(count: int) -> None:

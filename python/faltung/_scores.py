@@ -52,7 +52,7 @@ class Counts:
         )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Score(Counts):
     """The counts of one label or region, and its surface distances if they were asked for.
 
@@ -85,9 +85,12 @@ class Scores(Mapping[Key, Score]):
     def __getitem__(self, key: Key) -> Score:
         row = self._rows[key]
         distances = _DISTANCES.unpack_from(self._distances, row * _DISTANCES.size) if self._distances else ()
-        numbers = _COUNTS.unpack_from(self._counts, row * _COUNTS.size) + distances
         # The one NaN object, so that records with undefined distances can be equal.
-        return Score(*(math.nan if math.isnan(number) else number for number in numbers))
+        named = {
+            name: math.nan if math.isnan(value) else value
+            for name, value in zip(("hd", "hd95", "assd", "nsd"), distances, strict=False)
+        }
+        return Score(*_COUNTS.unpack_from(self._counts, row * _COUNTS.size), **named)
 
     def __iter__(self) -> Iterator[Key]:
         return iter(self._rows)
@@ -99,7 +102,7 @@ class Scores(Mapping[Key, Score]):
         return "{" + ",\n ".join(f"{key!r}: {score}" for key, score in self.items()) + "}"
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class ConfusionMatrix:
     """The pairs of labels that occur, in NumPy arrays.
 

@@ -36,7 +36,7 @@ class CancelledError(RuntimeError):
     """`on_progress` returned False. With a folder, the same call resumes the test."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Progress:
     """`iteration` and `total` count the stage's steps. `res64` is unchecked, and of `res64_iteration`."""
 
@@ -51,7 +51,7 @@ class Progress:
     checks_failed: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Result:
     """What a test found. A run with `iterations` is not finished, and finds only `res64`.
 
@@ -82,7 +82,7 @@ class Result:
     timestamp: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Verdict:
     """Whether a proof is valid. If so, `is_prime` and `res64` are what it shows."""
 

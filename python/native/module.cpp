@@ -50,8 +50,16 @@ nb::list list_devices() {
   call_library([&] { found = has_stale_drivers() ? std::vector{cpu_device().info} : devices(); });
   nb::list rows;
   for (const DeviceInfo& info : found) {
-    rows.append(nb::make_tuple(info.id, info.name, info.driver, info.is_gpu, info.has_float64,
-                               info.has_textures, info.compute_units, info.memory_bytes));
+    nb::dict row;
+    row["id"] = info.id;
+    row["name"] = info.name;
+    row["driver"] = info.driver;
+    row["is_gpu"] = info.is_gpu;
+    row["has_float64"] = info.has_float64;
+    row["has_textures"] = info.has_textures;
+    row["compute_units"] = info.compute_units;
+    row["memory_bytes"] = info.memory_bytes;
+    rows.append(row);
   }
   return rows;
 }

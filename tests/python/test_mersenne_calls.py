@@ -34,7 +34,14 @@ def test_a_cofactor_with_a_proof(tmp_path):
     assert int(result.res2048, 16) == pow(3, 2**163 - 2, 2**163 - 1)
     assert result.proof_md5 == hashlib.md5(result.proof_file.read_bytes()).hexdigest()
     verdict = mersenne.verify_proof(result.proof_file, device="cpu")
-    assert verdict == mersenne.Verdict(True, 163, 2, (150287, 704161), False, result.res64)
+    assert verdict == mersenne.Verdict(
+        is_valid=True,
+        exponent=163,
+        proof_power=2,
+        known_factors=(150287, 704161),
+        is_prime=False,
+        res64=result.res64,
+    )
     line = json.loads(mersenne.result_line(pickle.loads(pickle.dumps(result)), user="Zoë"))
     assert (line["user"], line["known-factors"], line["proof"]["power"]) == ("Zoë", ["150287", "704161"], 2)
 
