@@ -82,4 +82,9 @@ Stream to_stream(const faltung_stream* stream) {
   return result;
 }
 
+std::function<bool(double)> to_callback(int (*on_progress)(double, void*), void* context) {
+  if (on_progress == nullptr) return {};
+  return [=](double done) { return on_progress(done, context) != 0; };
+}
+
 }  // namespace faltung::c_api

@@ -3,6 +3,7 @@
 /// Checks what C hands over, and turns it into the C++ interface's types.
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -65,5 +66,8 @@ template <class Options>
 /// Messages start with `name`.
 [[nodiscard]] View to_view(const faltung_view& view, std::string_view name);
 [[nodiscard]] Stream to_stream(const faltung_stream* stream);
+
+/// Empty for a null function.
+[[nodiscard]] std::function<bool(double)> to_callback(int (*on_progress)(double, void*), void* context);
 
 }  // namespace faltung::c_api

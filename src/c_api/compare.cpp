@@ -64,11 +64,7 @@ CompareOptions to_options(const faltung_compare_options* pointer) {
     options.labels = to_labels(given.labels, given.labels_count, "labels");
   if (given.tolerance != nullptr) options.tolerance = *given.tolerance;
   if (given.device != nullptr) options.device = given.device;
-  if (given.on_progress != nullptr) {
-    options.on_progress = [report = given.on_progress, context = given.context](double done) {
-      return report(done, context) != 0;
-    };
-  }
+  options.on_progress = to_callback(given.on_progress, given.context);
   return options;
 }
 

@@ -26,11 +26,7 @@ ConvolutionOptions to_options(const faltung_convolution_options* pointer) {
                              .dtype = to_dtype(given.dtype),
                              .memory_limit = given.memory_limit};
   read_planning_options(given, options);
-  if (given.on_progress != nullptr) {
-    options.on_progress = [report = given.on_progress, context = given.context](double done) {
-      return report(done, context) != 0;
-    };
-  }
+  options.on_progress = to_callback(given.on_progress, given.context);
   return options;
 }
 

@@ -13,13 +13,10 @@ struct faltung_opencl_programs {
 
 faltung_view faltung_opencl_view(cl_mem buffer, int64_t byte_offset, faltung_element_type type, int64_t rank,
                                  const int64_t* shape) {
-  return {.base = buffer,
-          .offset = byte_offset,
-          .shape = shape,
-          .strides = nullptr,
-          .rank = rank,
-          .type = type,
-          .memory = FALTUNG_MEMORY_OPENCL};
+  faltung_view view = faltung_host_view(buffer, type, rank, shape);
+  view.offset = byte_offset;
+  view.memory = FALTUNG_MEMORY_OPENCL;
+  return view;
 }
 
 faltung_stream faltung_opencl_stream(cl_command_queue queue, cl_uint wait_count, const cl_event* wait_list,

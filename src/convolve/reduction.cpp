@@ -8,6 +8,7 @@
 
 #include "convolve/factors.hpp"
 #include "convolve/taps.hpp"
+#include "core/axes.hpp"
 #include "core/axis_pairs.hpp"
 #include "core/element_traits.hpp"
 #include "core/fail.hpp"
@@ -38,14 +39,7 @@ std::vector<int> resolve_axes(const ConstView& image, const ConstView& kernel,
     reject("axes {} were given for a kernel of {}; expected one for each of its {} axes",
            fmt::join(named, ","), to_string(kernel.shape()), kernel.rank());
   }
-  axes.clear();
-  for (const int axis : named) {
-    if (axis < -rank || axis >= rank) reject("axis {} is outside an image of {} axes", axis, rank);
-    if (std::ranges::count(axes, (axis + rank) % rank) != 0)
-      reject("axis {} is named twice", (axis + rank) % rank);
-    axes.push_back((axis + rank) % rank);
-  }
-  return axes;
+  return distinct_axes(named, rank, "an image");
 }
 
 std::vector<std::int64_t> resolve_origin(const ConvolutionOptions& options, std::size_t kernel_rank) {

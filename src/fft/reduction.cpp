@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "core/arithmetic.hpp"
+#include "core/axes.hpp"
 #include "core/element_traits.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
@@ -30,14 +31,7 @@ std::vector<int> resolve_axes(const ConstView& input, const FftOptions& options)
     reject("shape {} was given with axes {}; expected one length for each axis",
            fmt::join(options.shape, ","), fmt::join(options.axes, ","));
   }
-  std::vector<int> axes;
-  for (const int axis : options.axes) {
-    if (axis < -rank || axis >= rank) reject("axis {} is outside an input of {} axes", axis, rank);
-    if (std::ranges::count(axes, (axis + rank) % rank) != 0)
-      reject("axis {} is named twice", (axis + rank) % rank);
-    axes.push_back((axis + rank) % rank);
-  }
-  return axes;
+  return distinct_axes(options.axes, rank, "an input");
 }
 
 Shape resolve_shape(const ConstView& input, const std::vector<int>& axes, const FftOptions& options) {

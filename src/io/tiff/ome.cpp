@@ -21,7 +21,7 @@ struct PlaneRun {
   std::string file_id = {};  ///< Empty for this file.
 };
 
-/// What we need of the document.
+/// What is needed of the document.
 struct Document {
   std::string id;
   std::optional<Attributes> pixels;
