@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "convolve/taps.hpp"
 #include "convolve/tiled/tiled_plan.hpp"
 #include "core/layout.hpp"
 #include "io/kernel/kernel.hpp"
@@ -29,10 +30,18 @@ struct Request {
   bool explain = false;
 };
 
+/// By its header, since reading it would take gigabytes.
+void refuse_oversized_kernel(const std::string& file) {
+  io::ImageHeader header = io::ImageReader(file).header();
+  if (const std::size_t colour = header.axes.find('S'); colour != std::string::npos) header.shape[colour] = 1;
+  io::naming(file, [&] { require_few_enough_taps(header.shape); });
+}
+
 /// Reads the kernel, and settles which axes it applies to.
 Array kernel_for(const io::ImageHeader& image, Request& request) {
   std::vector<int>& axes = request.options.axes;
   const std::vector<int> open = axes.empty() ? image.spatial_axes() : axes;
+  if (io::is_image_file(request.kernel)) refuse_oversized_kernel(request.kernel);
   Array kernel = io::read_kernel(request.kernel, std::min(open.size(), most_kernel_axes));
   if (axes.empty() && kernel.rank() > open.size()) {
     reject(
@@ -110,8 +119,7 @@ void run_in_memory(const Request& request, io::ImageReader& reader, const Array&
 
 void run_in_tiles(const Request& request, io::ImageReader& reader, const Array& kernel) {
   const io::ImageHeader& header = reader.header();
-  const std::byte never_read{};
-  const ConstView pattern(&never_read, header.type, header.shape);
+  const ConstView pattern = pattern_of(header.type, header.shape);
   ProgressLine line;
   ConvolutionOptions options = request.options;
   options.on_progress = [&line](double done) {

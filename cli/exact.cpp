@@ -5,9 +5,11 @@
 #include <chrono>
 
 #include "core/element_traits.hpp"
+#include "exact/reduction.hpp"
 #include "io/kernel/kernel.hpp"
 #include "io/naming.hpp"
 #include "io/text.hpp"
+#include "memory.hpp"
 #include "options.hpp"
 #include "output.hpp"
 
@@ -25,38 +27,31 @@ struct Request {
 
 struct Operand {
   io::ImageHeader header;
-  Array terms;
-  bool is_table = false;
+  std::optional<Array> table = {};  ///< Absent for an image file, which is read once its size has passed.
 
-  [[nodiscard]] bool is_column() const {
-    return is_table && header.shape.size() == 2 && header.shape[1] == 1;
-  }
+  [[nodiscard]] bool is_column() const { return table && header.shape.size() == 2 && header.shape[1] == 1; }
 };
 
-Operand read_operand(const std::string& argument, const std::optional<io::RawLayout>& raw) {
+Operand open_operand(const std::string& argument, const std::optional<io::RawLayout>& raw) {
   if (!raw && !io::is_image_file(argument)) {
     const Array terms = io::read_integer_table(argument);
-    return {{terms.shape(), terms.type()}, terms, true};
+    return {{terms.shape(), terms.type()}, terms};
   }
-  io::ImageReader reader(argument, raw);
-  const io::ImageHeader& header = reader.header();
+  const io::ImageHeader header = io::ImageReader(argument, raw).header();
   if (!is_integer(header.type) && header.type != ElementType::boolean) {
     reject("{}: the values are {}; expected integers, which 'faltung convert --dtype int64' rounds them to",
            argument, name_of(header.type));
   }
-  const Array terms = io::naming(argument, [&] { return Array(header.type, header.shape); });
-  reader.read(Shape(terms.rank(), 0), terms);
-  return {header, terms};
+  return {header};
 }
 
 /// Text has no way to tell a line from a table of one row or one column, so the other operand decides.
-ConstView fitted(const Operand& operand, const Operand& other) {
+ConstView fitted_pattern(const Operand& operand, const Operand& other) {
   Shape shape = operand.header.shape;
   const std::size_t rank = other.is_column() && operand.is_column() ? 1 : other.header.shape.size();
   if (operand.is_column() && rank == 1) shape.pop_back();
-  if (operand.is_table && shape.size() == 1 && rank == 2 && !other.is_column())
-    shape.insert(shape.begin(), 1);
-  return {operand.terms.address(), operand.terms.type(), shape};
+  if (operand.table && shape.size() == 1 && rank == 2 && !other.is_column()) shape.insert(shape.begin(), 1);
+  return pattern_of(operand.header.type, shape);
 }
 
 /// Where the first sum lies among the terms of `a`, if the centre of `b` is its term K / 2.
@@ -76,11 +71,16 @@ io::ImageHeader result_header(const io::ImageHeader& a, const Shape& b, ExactMod
 }
 
 void run(const Request& request) {
-  const Operand first = read_operand(request.a, request.raw);
-  const Operand second = read_operand(request.b, {});
-  const ConstView a = fitted(first, second);
-  const ConstView b = fitted(second, first);
+  const Operand first = open_operand(request.a, request.raw);
+  const Operand second = open_operand(request.b, {});
   const std::string both = io::excerpt(request.a) + " and " + io::excerpt(request.b);
+  const exact::Reduction checked = io::naming(both, [&] {
+    return exact::reduce(fitted_pattern(first, second), fitted_pattern(second, first), request.options);
+  });
+  const Array a_terms = first.table ? *first.table : io::read_image(request.a, request.raw).pixels;
+  const Array b_terms = second.table ? *second.table : io::read_image(request.b).pixels;
+  const ConstView a(a_terms.address(), a_terms.type(), checked.a_shape);
+  const ConstView b(b_terms.address(), b_terms.type(), checked.b_shape);
   ExactPlan plan = io::naming(both, [&] { return ExactPlan(a, b, request.options); });
   if (io::format_of_name(request.output) == io::Format::png)
     reject("{}: PNG cannot hold {}; write .npy, .tif or .fits", request.output, name_of(plan.output_type()));

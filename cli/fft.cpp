@@ -7,6 +7,7 @@
 #include "fft/reduction.hpp"
 #include "io/converted_header.hpp"
 #include "io/naming.hpp"
+#include "memory.hpp"
 #include "options.hpp"
 #include "output.hpp"
 
@@ -35,11 +36,13 @@ io::ImageHeader result_header(const io::ImageHeader& input, const ConstView& res
 void run(const Request& request) {
   io::ImageReader reader(request.input, request.raw);
   const io::ImageHeader& header = reader.header();
-  const Array input = io::naming(request.input, [&] { return Array(header.type, header.shape); });
-  // An impossible output is refused before the tables are made, which takes long for a long axis.
-  const auto wanted = io::naming(request.input, [&] { return fourier::reduce(input, request.options); });
+  // What is impossible is refused before memory is taken or tables are made, which takes long for a long
+  // axis.
+  const auto wanted = io::naming(
+      request.input, [&] { return fourier::reduce(pattern_of(header.type, header.shape), request.options); });
   if (io::format_of_name(request.output) == io::Format::png)
     reject("{}: PNG cannot hold {}; write .npy or .tif", request.output, name_of(wanted.output_type));
+  const Array input = io::naming(request.input, [&] { return Array(header.type, header.shape); });
   const bool in_place = wanted.output_shape == input.shape() && wanted.output_type == input.type();
   const Array result =
       in_place ? input

@@ -1,10 +1,12 @@
 #include <fmt/core.h>
+#include <gmp.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <new>
 #include <string>
@@ -30,6 +32,13 @@ ExitStatus report(ExitStatus status, std::string message) {
   std::ranges::replace_if(message, is_control, ' ');
   std::fprintf(stderr, "faltung: %s\n", message.c_str());
   return status;
+}
+
+/// GMP aborts when memory runs out, and must not be left by an exception.
+void* reallocate_or_exit(void* block, std::size_t /*old_bytes*/, std::size_t bytes) {
+  if (void* moved = std::realloc(block, bytes)) return moved;
+  std::fputs("faltung: out of host memory\n", stderr);
+  std::_Exit(failed_while_running);
 }
 
 std::string help_command(const CLI::App& program) {
@@ -71,6 +80,8 @@ void run(int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace faltung::cli;
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an ordinary write error.
+  mp_set_memory_functions([](std::size_t bytes) { return reallocate_or_exit(nullptr, 0, bytes); },
+                          reallocate_or_exit, nullptr);
   try {
     run(argc, argv);
     return done;

@@ -28,6 +28,11 @@ std::int64_t parse_size(const std::string& text) {
   return static_cast<std::int64_t>(bytes);
 }
 
+ConstView pattern_of(ElementType type, const Shape& shape) {
+  static constexpr std::byte never_read{};
+  return {&never_read, type, shape};
+}
+
 bool is_large(const io::ImageHeader& image) {
   // An element and its result take up to 32 bytes, so what is not large fits half of the host's memory.
   constexpr std::int64_t most_elements = power_of_two(27);

@@ -3,12 +3,16 @@
 #include <cstdint>
 #include <string>
 
+#include "faltung/view.hpp"
 #include "io/image_header.hpp"
 
 namespace faltung::cli {
 
 /// Bytes, from a positive size such as "256M", "1.5 GB" or "64kiB". Units are powers of 1024.
 [[nodiscard]] std::int64_t parse_size(const std::string& text);
+
+/// A view with no elements behind it, for planning before any are read.
+[[nodiscard]] ConstView pattern_of(ElementType type, const Shape& shape);
 
 /// Whether an image and a result of about its shape are better streamed than held in memory.
 [[nodiscard]] bool is_large(const io::ImageHeader& image);

@@ -72,6 +72,14 @@ def _native_plan(
     return _native.ConvolutionPlan(image, operand(taps, "kernel").view, options)
 
 
+def copied_taps(k: Array) -> NDArray[Any]:
+    """A kernel that later changes to `k` do not reach."""
+    taps = host_values(k, "kernel")
+    if taps.size > 2**28:
+        raise ValueError(f"the kernel {taps.shape} has more taps than the limit of 2^28")
+    return taps.copy()
+
+
 def _with_plan(
     image: Operand, taps: NDArray[Any], options: ConvolutionOptions, use: Callable[[_Runner], Array]
 ) -> Array:
@@ -238,7 +246,7 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
         self._options = checked_options(locals(), expected_runs=RUNS_OF_A_PLAN)
         with on_stream(x, stream) as x:
             image = operand(x, "image")
-            self._taps = host_values(k, "kernel").copy()
+            self._taps = copied_taps(k)
             self._prepare(image)
 
     def _make(self, pattern: _native.View) -> _native.ConvolutionPlan:

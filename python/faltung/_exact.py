@@ -159,8 +159,9 @@ class ExactPlan(Plan[_native.ExactPlan]):
         self._options = _checked(locals(), expected_runs=RUNS_OF_A_PLAN)
         with on_stream(a, stream) as a:
             first = _integers(a, self._role)
-            self._b = host_values(_integers(b, "second operand").array, "second operand").copy()
+            self._b = host_values(_integers(b, "second operand").array, "second operand")
             self._prepare(first)
+        self._b = self._b.copy()  # Only now, since planning refuses one that is too large.
 
     def _make(self, pattern: _native.View) -> _native.ExactPlan:
         return _native_plan(pattern, self._pattern.memory, self._b, self._options)

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from faltung._arrays import Array, dtype_name, host_values
-from faltung._convolve import adjoint_once, checked_options, run_once
+from faltung._arrays import Array, dtype_name
+from faltung._convolve import adjoint_once, checked_options, copied_taps, run_once
 from faltung._options import Boundary, ConvolutionOptions, Integers, Mode, flag
 
 __all__ = ["convolve", "correlate"]
@@ -129,7 +129,7 @@ def _apply(given: dict[str, Any]) -> torch.Tensor:
         raise ValueError("fill requires a gradient, which only the image and the kernel get; detach it")
     # PyTorch refuses to read a list of tensors that require gradients, which would otherwise get none.
     values = kernel.detach() if isinstance(kernel, torch.Tensor) else kernel
-    taps = np.array(host_values(values, "kernel"), order="C")
+    taps = copied_taps(values)
     if not isinstance(kernel, torch.Tensor):
         kernel = torch.from_numpy(taps)
     if flag("normalize", given["normalize"]):

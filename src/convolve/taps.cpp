@@ -19,7 +19,7 @@ void check_shape(const ConstView& kernel) {
   if (kernel.rank() < 1 || kernel.rank() > 3)
     reject("the kernel ({}) has {} axes; expected 1 to 3", shape, kernel.rank());
   if (kernel.size() == 0) reject("the kernel ({}) is empty", shape);
-  if (kernel.size() > most_taps) reject("the kernel ({}) has more taps than the limit of 2^28", shape);
+  require_few_enough_taps(kernel.shape());
 }
 
 /// Long, because the sum of finite taps may pass the range of a double.
@@ -50,6 +50,11 @@ double within_range(long double tap, ElementType sum_type) {
 }
 
 }  // namespace
+
+void require_few_enough_taps(const Shape& kernel) {
+  if (element_count(kernel) > most_taps)
+    reject("the kernel ({}) has more taps than the limit of 2^28", to_string(kernel));
+}
 
 KernelValues read_taps(const ConstView& kernel, const ConvolutionOptions& options, ElementType sum_type) {
   check_shape(kernel);

@@ -16,4 +16,6 @@ struct KernelValues {
 [[nodiscard]] KernelValues read_taps(const ConstView& kernel, const ConvolutionOptions& options,
                                      ElementType sum_type);
 
+void require_few_enough_taps(const Shape& kernel);
+
 }  // namespace faltung

@@ -257,8 +257,9 @@ class PngEncoder final : public Encoder {
   }
 
  private:
-  static void check(int status) {
-    if (status == SPNG_IO_ERROR || status == SPNG_IO_EOF) OutputFile::fail_to_write();
+  /// The library does not report every write that fails.
+  void check(int status) const {
+    if (std::ferror(file_.stream()) != 0) OutputFile::fail_to_write();
     if (status == SPNG_EMEM) throw std::bad_alloc();
     if (status != SPNG_OK && status != SPNG_EOI)
       fail(ErrorKind::io, "cannot write: {}", spng_strerror(status));

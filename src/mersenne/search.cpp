@@ -31,7 +31,11 @@ namespace {
 
 std::vector<const Solver*> solvers_named(std::string_view method, const Device& device) {
   std::vector<const Solver*> solvers = solvers_of(device);
-  if (method != "auto") std::erase_if(solvers, [&](const Solver* each) { return each->method != method; });
+  if (method != "auto") {
+    std::erase_if(solvers, [&](const Solver* each) { return each->method != method; });
+  } else if (8 * device.rates.float64_fmas < device.rates.float32_fmas) {
+    std::erase(solvers, &gpu_float64_m31_solver);
+  }
   return solvers;
 }
 

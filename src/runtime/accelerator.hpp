@@ -122,6 +122,9 @@ class Accelerator : public Device {
     return programs_.get(*this, source)->make_kernel();
   }
 
+  /// Makes the device look to the disk cache again. Nothing else may be using it meanwhile.
+  void forget_programs() const { programs_.clear(); }
+
   /// A block of pinned host memory.
   [[nodiscard]] BlockPool::Lease borrow_staging() const {
     return staging_.borrow([this] { return allocate_pinned(BlockPool::block_bytes); });

@@ -1,17 +1,18 @@
 #include "runtime/block_pool.hpp"
 
+#include <exception>
+
 namespace faltung {
 
 BlockPool::Lease BlockPool::borrow(const std::function<std::shared_ptr<void>()>& make_block) {
-  std::shared_ptr<void> block;
-  if (const std::lock_guard lock(mutex_); !idle_.empty()) {
-    block = std::move(idle_.back());
-    idle_.pop_back();
-  }
-  if (!block) block = make_block();
-  return {block.get(), [this, block](void*) {
+  Blocks lent;
+  if (const std::lock_guard lock(mutex_); !idle_.empty()) lent.splice(lent.begin(), idle_, idle_.begin());
+  if (lent.empty()) lent.push_back(make_block());
+  void* const block = lent.front().get();
+  return {block, [this, lent = std::move(lent), errors = std::uncaught_exceptions()](void*) mutable {
+            if (std::uncaught_exceptions() > errors) return;
             const std::lock_guard lock(mutex_);
-            idle_.push_back(block);
+            idle_.splice(idle_.begin(), lent);
           }};
 }
 

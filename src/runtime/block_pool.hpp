@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <list>
 #include <memory>
 #include <mutex>
-#include <vector>
 
 namespace faltung {
 
@@ -13,14 +13,18 @@ class BlockPool {
  public:
   static constexpr std::int64_t block_bytes = std::int64_t{8} << 20;
 
-  /// One block, which returns to the pool with the last copy.
+  /// One block, which returns to the pool with the last copy. After an error it is freed instead, since
+  /// queued work may still use it.
   using Lease = std::shared_ptr<void>;
 
   [[nodiscard]] Lease borrow(const std::function<std::shared_ptr<void>()>& make_block);
 
  private:
+  /// Moving a block between lists allocates nothing, so giving it back cannot fail.
+  using Blocks = std::list<std::shared_ptr<void>>;
+
   std::mutex mutex_;
-  std::vector<std::shared_ptr<void>> idle_;
+  Blocks idle_;
 };
 
 }  // namespace faltung

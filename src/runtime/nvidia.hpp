@@ -13,6 +13,11 @@ constexpr int nvidia_threads_per_unit(int capability) {
   return (capability >= 86 && capability <= 89) || capability > 100 ? 1536 : 2048;
 }
 
+constexpr int nvidia_groups_per_unit(int capability) {
+  if (capability == 75 || (capability >= 86 && capability <= 88)) return 16;
+  return capability == 89 || capability >= 110 ? 24 : 32;
+}
+
 /// The chips with stacked memory and float64 at half the rate of float32.
 constexpr bool is_nvidia_data_centre_chip(int capability) {
   return capability >= 60 && capability <= 100 && capability % 10 == 0;

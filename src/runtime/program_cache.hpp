@@ -16,6 +16,7 @@ class Program;
 class ProgramCache {
  public:
   [[nodiscard]] std::shared_ptr<Program> get(const Accelerator& device, const ProgramSource& source);
+  void clear() { slots_.clear(); }
 
  private:
   struct Slot {

@@ -52,11 +52,15 @@ void add_mersenne_programs(const Accelerator& device) {
     if (!recipes.empty()) (void)solver->build(problem, recipes.front().parameters, device);
   }
   const Parameters in_pieces{{"length", 4096}, {"row", 512}, {"piece", 64}, {"columns", 4}, {"relay", 1}};
-  (void)mersenne::build({"m31-m61", in_pieces}, {130'003}, device);
+  for (const char* method : {"m31-m61", "float64-m31"})
+    (void)mersenne::build({method, in_pieces}, {130'003}, device);
 }
 
-/// One for each file of kernels/entry, as the planner would choose it for a large image.
-std::map<std::string, ProgramSource> typical_programs() {
+/// By entry and prelude.
+using Programs = std::map<std::pair<std::string, std::string>, ProgramSource>;
+
+/// As the planner would choose them for a large problem.
+Programs typical_programs() {
   const PrivateCache cache;
   const FakeAccelerator device(typical_gpu());
   const Problem problem{.input = {1, 1000, 1000},
@@ -88,9 +92,21 @@ std::map<std::string, ProgramSource> typical_programs() {
                             .threads = 256,
                             .integers = {{"OPERATION", 0}, {"CHAINS", 12}, {"REPEATS", 8}},
                             .types = {{"VALUE", ElementType::uint32}, {"REAL", ElementType::float32}}});
-  std::map<std::string, ProgramSource> programs;
-  for (const ProgramSource& source : device.compiled()) programs.emplace(source.entry, source);
+  Programs programs;
+  for (const ProgramSource& source : device.compiled())
+    programs.emplace(std::pair(source.entry, source.prelude), source);
   return programs;
+}
+
+TEST(TypicalPrograms, CoverEveryEntryWithEveryPrelude) {
+  const Programs programs = typical_programs();
+  for (const auto& [name, text] : embedded_files()) {
+    if (!name.starts_with("kernels/entry/")) continue;
+    const std::string entry = std::filesystem::path(name).stem();
+    if (programs.contains({entry, ""})) continue;
+    for (const char* prelude : {"arith/wide_m61.cl", "arith/wide_float64.cl"})
+      EXPECT_TRUE(programs.contains({entry, prelude})) << "typical_programs has none for " << name;
+  }
 }
 
 class Nvrtc : public testing::Test {
@@ -107,7 +123,7 @@ class Nvrtc : public testing::Test {
 };
 
 TEST_F(Nvrtc, ACardTooOldIsRefusedAndOneTooNewGetsPtx) {
-  const ProgramSource source = typical_programs().at("convert");
+  const ProgramSource source = typical_programs().at({"convert", ""});
   EXPECT_TRUE(fails_with(ErrorKind::unsupported, "sm_35", [&] { (void)compiler->compile(source, 35); }));
   EXPECT_NE(compiler->compile(source, 990).binary.find(".entry faltung_convert"), std::string::npos);
 }
@@ -115,18 +131,20 @@ TEST_F(Nvrtc, ACardTooOldIsRefusedAndOneTooNewGetsPtx) {
 struct NvrtcFor : Nvrtc, testing::WithParamInterface<int> {};
 
 TEST_P(NvrtcFor, CompilesEveryEntryWithoutAWarning) {
-  const auto programs = typical_programs();
-  for (const auto& [name, text] : embedded_files()) {
-    if (!name.starts_with("kernels/entry/")) continue;
-    const auto program = programs.find(std::filesystem::path(name).stem());
-    ASSERT_NE(program, programs.end()) << "typical_programs has none for " << name;
-    const auto [binary, log] = compiler->compile(program->second, GetParam());
-    EXPECT_NE(binary.find(kernel_name(program->second)), std::string::npos) << name;
-    EXPECT_EQ(log.find("warning"), std::string::npos) << name << ": " << log;
+  for (const auto& [key, program] : typical_programs()) {
+    SCOPED_TRACE(program.entry + " " + program.prelude);
+    const auto [binary, log] = compiler->compile(program, GetParam());
+    EXPECT_NE(binary.find(kernel_name(program)), std::string::npos);
+    EXPECT_EQ(log.find("warning"), std::string::npos) << log;
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Sm, NvrtcFor, testing::Values(75, 90, 120), testing::PrintToStringParamName());
+std::vector<int> architectures() {
+  if (is_thorough()) return {75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120};
+  return {75, 90, 120};
+}
+
+INSTANTIATE_TEST_SUITE_P(Sm, NvrtcFor, testing::ValuesIn(architectures()), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace faltung::test

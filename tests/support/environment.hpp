@@ -8,6 +8,9 @@
 
 namespace faltung::test {
 
+/// Whether to take every case, where a sample is the default because all of them take minutes.
+[[nodiscard]] inline bool is_thorough() { return std::getenv("FALTUNG_TEST_THOROUGH") != nullptr; }
+
 /// Sets an environment variable, or unsets it for a null value, until the end of the scope.
 class ScopedVariable {
  public:

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 
 import faltung
 from faltung._arithmetic import along
-from faltung._arrays import Array, host_values
+from faltung._arrays import Array
+from faltung._convolve import copied_taps
 from faltung._options import Boundary, Integers, Mode, NanPolicy, integers, real
 from faltung.dask._halo import Selection, Window, windows
 
@@ -79,7 +80,7 @@ def _lazily(
     image = dask.array.asarray(x)
     if any(math.isnan(extent) for extent in image.shape):
         raise ValueError(f"the image has shape {image.shape}; call compute_chunk_sizes() on it first")
-    taps = host_values(k, "kernel").copy()
+    taps = copied_taps(k)
     options["axes"] = integers("axes", options["axes"]) or tuple(range(-max(taps.ndim, 1), 0))
     options["origin"] = integers("origin", options["origin"]) or (0,)
     dtype = _result_type(image, taps, options)

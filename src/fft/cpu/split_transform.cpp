@@ -78,8 +78,10 @@ class SplitTransform final : public AxisTransform<T> {
     const std::int64_t out = lines.output_step;
     const Lines in_place{pitch_, pitch_, {{columns_, 2, 2}}};
     if (plan_.problem.writes_reals()) return {{2, rows_ * out, {{rows_, pitch_, out}}}, in_place};
-    return {{rows_ * in, 2, {{rows_, in, pitch_}}},
-            plan_.problem.reads_reals() ? in_place : Lines{pitch_, columns_ * out, {{columns_, 2, out}}}};
+    const Lines samples{rows_ * in, 2, {{rows_, in, pitch_}}};
+    // With a conditional inside the braces, g++ 12 frees a member twice if an allocation fails.
+    if (plan_.problem.reads_reals()) return {samples, in_place};
+    return {samples, {pitch_, columns_ * out, {{columns_, 2, out}}}};
   }
 
   void run_line(const T* input, T* out, const Lines& lines, const Routes& routes, Team team) {

@@ -39,10 +39,11 @@ void preload_builtins(const std::string& version) {
   }
 }
 
-/// The compiler drops a launch bound that asks for more threads than a compute unit holds.
+/// The compiler drops a launch bound that asks for more threads or groups than a compute unit holds.
 ProgramSource fitted(ProgramSource source, int architecture) {
   source.resident_groups =
-      std::min(source.resident_groups, nvidia_threads_per_unit(architecture) / source.threads);
+      std::min<std::int64_t>({source.resident_groups, nvidia_groups_per_unit(architecture),
+                              nvidia_threads_per_unit(architecture) / source.threads});
   return source;
 }
 

@@ -17,7 +17,9 @@ namespace {
 std::int64_t shared_bytes_of(const Api& api, cl_device_id device, int capability) {
   const long driver = std::strtol(api.device_text(device, CL_DRIVER_VERSION).c_str(), nullptr, 10);
   if (capability == 90 && driver >= 580) return 128 << 10;
-  return static_cast<std::int64_t>(api.device_value<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
+  // NVIDIA's compiler adds a few bytes of its own to what a kernel declares.
+  const int reserved = capability == 0 ? 0 : 64;
+  return static_cast<std::int64_t>(api.device_value<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)) - reserved;
 }
 
 /// Groups have one dimension, which may have a lower limit than a whole group.

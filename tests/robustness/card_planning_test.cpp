@@ -1,0 +1,81 @@
+// What the planner offers on cards that are not at hand, at sizes too large to run. The suites of convolution
+// and of the FFT's schedule do the same for theirs.
+
+#include <gtest/gtest.h>
+
+#include "exact/search.hpp"
+#include "mersenne/search.hpp"
+#include "robustness/cards.hpp"
+#include "support/environment.hpp"
+#include "support/fake_accelerator.hpp"
+
+namespace faltung::test {
+namespace {
+
+constexpr std::array exponents{21'701, 1'257'787, 20'996'011, 77'936'863, 136'279'841, 332'192'831};
+
+Device large_card() {
+  return {.memory = Memory::cuda,
+          .info = {"cuda:0", "A card", "", true, true, true, 46, std::int64_t{24} << 30},
+          .architecture = "sm_80",
+          .limits = {163 << 10, 1024, 4096, std::int64_t{24} << 30, 1 << 27},
+          .rates = {400e9, 10e12, 5e12}};
+}
+
+class CardPlanning : public testing::TestWithParam<Card> {
+ protected:
+  void expect_to_fit(const ProgramSource& program) const {
+    EXPECT_LE(program.shared_bytes, device.limits.shared_bytes) << program.entry;
+    EXPECT_LE(program.threads, device.limits.group_size) << program.entry;
+  }
+
+  const PrivateCache cache;
+  const FakeAccelerator device{GetParam().imposed_on(large_card())};
+};
+
+TEST_P(CardPlanning, EveryExactRecipeFits) {
+  const std::byte unread{};
+  for (const std::int64_t terms : {100, 3 << 10, 1 << 16, 5 << 17}) {
+    const ConstView line(&unread, ElementType::uint64, {terms});
+    for (const exact::Reduction& reduction :
+         {exact::reduce(line, line, {.modulus = 998'244'353}),
+          exact::reduce(line, line, {.modulus = ~std::uint64_t{0}}), exact::reduce_product(line, line)}) {
+      const std::vector<Candidate> candidates = exact::enumerate(reduction.task.problem, device, "auto");
+      EXPECT_FALSE(candidates.empty());
+      for (const Candidate& candidate : candidates)
+        (void)exact::build(candidate, reduction.task.problem, device);
+    }
+  }
+  for (const ProgramSource& program : device.compiled()) expect_to_fit(program);
+}
+
+TEST_P(CardPlanning, EveryExponentHasAMethodThatIsNotOfSlowFloat64) {
+  using mersenne::Safety;
+  for (const Safety safety : {Safety::statistical, Safety::guaranteed}) {
+    for (const std::int64_t exponent : exponents) {
+      const std::vector<Candidate> ranking =
+          mersenne::rank({exponent, safety}, device, "auto", Effort::estimate);
+      EXPECT_NE(ranking.front().method, "float64-m31") << exponent;
+    }
+  }
+}
+
+TEST_P(CardPlanning, EveryMersenneRecipeFits) {
+  for (const std::int64_t exponent : {exponents[0], exponents[1], exponents[2]}) {
+    const mersenne::Problem problem{exponent, mersenne::Safety::statistical};
+    for (const mersenne::Solver* solver : mersenne::solvers_of(device)) {
+      for (const Recipe& recipe : solver->recipes(problem, device))
+        (void)solver->build(problem, recipe.parameters, device);
+    }
+  }
+  const mersenne::Problem wavefront{136'279'841, mersenne::Safety::statistical};
+  (void)mersenne::build(mersenne::rank(wavefront, device, "auto", Effort::estimate).front(), wavefront,
+                        device);
+  for (const ProgramSource& program : device.compiled()) expect_to_fit(program);
+}
+
+INSTANTIATE_TEST_SUITE_P(, CardPlanning, testing::ValuesIn(cards()),
+                         [](const auto& each) { return each.param.name; });
+
+}  // namespace
+}  // namespace faltung::test
