@@ -11,11 +11,21 @@ from results import METHODS, Results
 
 # A line further above faltung's slowest time than this factor would only flatten the others.
 HEADROOM = 20
+TICK_RATIO = 1.3
 
 
 def squares(times: Mapping[tuple[int, ...], float]) -> tuple[list[int], list[float]]:
     sides = sorted(kernel[0] for kernel in times if len(set(kernel)) == 1)
     return sides, [times[side, side] for side in sides]
+
+
+def spread_out(sides: list[int]) -> list[int]:
+    """Those whose labels do not touch on a logarithmic axis."""
+    ticks: list[int] = []
+    for side in sides:
+        if not ticks or side >= TICK_RATIO * ticks[-1]:
+            ticks.append(side)
+    return ticks
 
 
 def draw_panel(
@@ -28,7 +38,8 @@ def draw_panel(
         axes.plot(*squares(line), ".-", linewidth=1.2, label=name)
     axes.axhline(copy_ms, color="grey", linestyle=":", label="plain copy")
     axes.set(title=title, xlabel="kernel side", ylim=(0.7 * copy_ms, HEADROOM * max(times, default=copy_ms)))
-    axes.set_xticks(sides, [str(side) for side in sides], fontsize="x-small")
+    ticks = spread_out(sides)
+    axes.set_xticks(ticks, [str(side) for side in ticks])
     axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.yaxis.set_major_formatter(FormatStrFormatter("%g"))
     for axis in (axes.xaxis, axes.yaxis):

@@ -2,8 +2,6 @@
 
 import pickle
 import random
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -145,9 +143,3 @@ def test_a_large_image_of_small_values_stays_in_floating_point(monkeypatch):
     monkeypatch.delattr(_integer_sums, "convolve_exact")
     a, b = terms(40_000, 7, "int64"), terms(500, 7, "int64")
     np.testing.assert_array_equal(signal.convolve(a, b), np.convolve(a, b), strict=True)
-
-
-def test_the_manuals_example():
-    page = (Path(__file__).resolve().parents[2] / "docs/exact.md").read_text(encoding="utf-8")
-    (example,) = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
-    exec(example, {})

@@ -1,0 +1,79 @@
+"""The samples were written by faltung 0.1.0. They are never regenerated: a new format gets a new one."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+SAMPLES = Path(__file__).parent / "samples"
+BENCHMARKS = {
+    "convolve": "--size 64,64 --kernels 3 --methods auto",
+    "convert": "--size 64,64",
+    "fft": "--sizes 16x16",
+    "exact": "--bits 1000 --cases integers,rates --methods auto",
+    "mersenne": "--exponents 1279 --methods gmp",
+    "compare": "--side 64",
+}
+
+
+def sample(name):
+    return json.loads((SAMPLES / name).read_text(encoding="utf-8"))
+
+
+def leaves(value, path=()):
+    """Each plain value by its path of keys and indices."""
+    if not isinstance(value, dict | list):
+        return {path: value}
+    items = value.items() if isinstance(value, dict) else enumerate(value)
+    return {leaf: plain for key, item in items for leaf, plain in leaves(item, (*path, key)).items()}
+
+
+def assert_keeps_keys_and_types(new, old):
+    def types(document):
+        return {(path, type(value)) for path, value in leaves(document).items()}
+
+    assert types(old) - types(new) == set()
+
+
+def test_a_proof_still_verifies_and_is_still_what_is_written(faltung):
+    assert "M607 is a probable prime" in faltung.run("mersenne", "verify", SAMPLES / "607-2.proof")
+    faltung.run("mersenne", "prp", 607, "--proof", 2)
+    assert Path("607-2.proof").read_bytes() == (SAMPLES / "607-2.proof").read_bytes()
+
+
+def test_a_due_result_is_still_handed_in(faltung):
+    shutil.copy(SAMPLES / "faltung.result-due", faltung.folder)
+    Path("worktodo.txt").write_text("Test=607\n")
+    faltung.start("mersenne", "work").communicate()
+    assert Path("results.json.txt").read_text() == sample("faltung.result-due")["result"] + "\n"
+    assert Path("worktodo.txt").read_text() == ""
+
+
+def test_result_line(faltung):
+    line = json.loads(faltung.run("mersenne", "ll", 607, "--json"))
+    assert_keeps_keys_and_types(line, json.loads(sample("faltung.result-due")["result"]))
+
+
+def test_compare_gives_every_value_of_its_sample(faltung):
+    reference = np.zeros((6, 8), np.uint8)
+    reference[1:4, 1:5], reference[5, 7] = 1, 2
+    np.save("reference.npy", reference)
+    np.save("prediction.npy", np.roll(reference == 1, 1, axis=1).astype(np.uint8))
+    new = leaves(
+        json.loads(faltung.run("compare", "prediction.npy", "reference.npy", "--distances", "--json"))
+    )
+    old = leaves(sample("compare.json"))
+    assert {path: new[path] for path in old} == pytest.approx(old)
+
+
+def test_devices(faltung):
+    assert_keeps_keys_and_types(json.loads(faltung.run("devices", "--json")), sample("devices.json"))
+
+
+@pytest.mark.parametrize("name", BENCHMARKS)
+def test_benchmark(faltung, name):
+    new = json.loads(faltung.run("bench", name, *BENCHMARKS[name].split(), "--milliseconds", 1, "--json"))
+    assert (new["format"], new["benchmark"]) == (1, name)
+    assert_keeps_keys_and_types(new, sample(f"bench-{name}.json"))
