@@ -14,11 +14,11 @@ class PairTable {
  public:
   /// The square is worth clearing only for many voxels.
   explicit PairTable(std::int64_t voxels)
-      : side_(voxels >= 2 * most_side * most_side ? most_side : 0), square_(side_ * side_) {}
+      : side_(voxels >= 2 * most_side * most_side ? most_side : 0), square_(side_ * pitch) {}
 
   void add(const LabelPair& pair) {
     if (static_cast<std::uint64_t>(pair.prediction | pair.reference) < side_) {
-      square_[pair.prediction * most_side + pair.reference] += pair.count;
+      square_[pair.prediction * pitch + pair.reference] += pair.count;
     } else {
       add_by_hash(pair);
     }
@@ -26,7 +26,7 @@ class PairTable {
 
   void append_to(std::vector<LabelPair>& pairs) const {
     for (std::int64_t index = 0; index < std::ssize(square_); ++index) {
-      if (square_[index] != 0) pairs.push_back({index / most_side, index % most_side, square_[index]});
+      if (square_[index] != 0) pairs.push_back({index / pitch, index % pitch, square_[index]});
     }
     std::copy_if(slots_.begin(), slots_.end(), std::back_inserter(pairs),
                  [](const LabelPair& pair) { return pair.count != 0; });
@@ -34,6 +34,8 @@ class PairTable {
 
  private:
   static constexpr std::int64_t most_side = 256;
+  /// Odd, since a load waits for an earlier store to the same place in another page.
+  static constexpr std::int64_t pitch = most_side + 9;
 
   void add_by_hash(const LabelPair& pair) {
     LabelPair& slot = slot_of(pair);

@@ -57,7 +57,8 @@ bool with_voxels(const std::byte* data, const Operand& operand, const Rules& rul
 }  // namespace
 
 Reader::Reader(const Pair& pair, bool is_reference)
-    : operand_(is_reference ? pair.reference : pair.prediction) {
+    : operand_(is_reference ? pair.reference : pair.prediction),
+      size_(operand_.is_packed ? 0 : size_of(operand_.type)) {
   data_ = static_cast<const std::byte*>(operand_.address.base) + operand_.address.offset;
   rules_ = {.is_binary = pair.is_binary,
             .has_threshold = pair.threshold.has_value(),
@@ -78,7 +79,7 @@ bool Reader::read_bits(std::int64_t begin, std::int64_t count, BitBlock& block) 
              (operand_.type == ElementType::boolean && rules_.ignore)) {
     words = 0;
   } else {
-    is_faulty = truth_of_words(data_ + begin * size_of(operand_.type), operand_.type, rules_, words, block);
+    is_faulty = truth_of_words(data_ + begin * size_, operand_.type, rules_, words, block);
   }
   if (64 * words == count) return is_faulty;
   std::fill(block.set.begin() + words, block.set.begin() + ceil_div(count, 64), 0);
@@ -95,9 +96,15 @@ bool Reader::read_bits(std::int64_t begin, std::int64_t count, BitBlock& block) 
 
 bool Reader::read_labels(std::int64_t begin, std::span<const std::int32_t> offsets, std::int64_t* labels,
                          bool* ignored) const {
-  if (operand_.type == ElementType::uint8 && !rules_.is_binary && !rules_.ignore) {
-    const auto* const bytes = reinterpret_cast<const std::uint8_t*>(data_) + begin;
-    for (const std::int32_t offset : offsets) *labels++ = bytes[offset];
+  const auto copies = [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T>) {
+      const T* const values = reinterpret_cast<const T*>(data_) + begin;
+      std::ranges::transform(offsets, labels, [values](std::int32_t offset) { return values[offset]; });
+    }
+    return std::is_integral_v<T>;
+  };
+  if (!operand_.is_packed && !rules_.is_binary && !rules_.ignore &&
+      cpu::with_element(operand_.type, copies)) {
     if (ignored != nullptr) std::fill_n(ignored, offsets.size(), false);
     return false;
   }
@@ -113,17 +120,24 @@ bool Reader::read_labels(std::int64_t begin, std::span<const std::int32_t> offse
   });
 }
 
-void Reader::mark_changes(std::int64_t begin, std::int64_t count, std::uint64_t* words) const {
-  const std::int64_t size = size_of(operand_.type);
-  const std::int64_t whole_words = operand_.is_packed ? 0 : count / 64;
-  if (whole_words > 0) changes_of_words(data_ + begin * size, size, whole_words, words);
+void Reader::mark_changes(const Reader& other, std::int64_t begin, std::int64_t count,
+                          std::uint64_t* words) const {
+  if (size_ != other.size_) {
+    for (const Reader* each : {this, &other}) each->mark_changes(*each, begin, count, words);
+    return;
+  }
+  const std::int64_t whole_words = size_ == 0 ? 0 : count / 64;
+  if (whole_words > 0)
+    changes_of_words(data_ + begin * size_, other.data_ + begin * size_, size_, whole_words, words);
   for (std::int64_t index = 64 * whole_words; index < count; ++index) {
-    const std::int64_t voxel = begin + index;
-    const bool changes = operand_.is_packed
-                             ? bit_at(data_, voxel) != bit_at(data_, voxel - 1)
-                             : std::memcmp(data_ + voxel * size, data_ + (voxel - 1) * size, size) != 0;
+    const bool changes = changes_at(begin + index) || (&other != this && other.changes_at(begin + index));
     words[index / 64] |= std::uint64_t{changes} << index % 64;
   }
+}
+
+bool Reader::changes_at(std::int64_t voxel) const {
+  if (operand_.is_packed) return bit_at(data_, voxel) != bit_at(data_, voxel - 1);
+  return std::memcmp(data_ + voxel * size_, data_ + (voxel - 1) * size_, size_) != 0;
 }
 
 }  // namespace faltung::masks

@@ -38,12 +38,16 @@ class Reader {
   bool read_labels(std::int64_t begin, std::span<const std::int32_t> offsets, std::int64_t* labels,
                    bool* ignored) const;
 
-  /// Sets bit i where voxel `begin` + i may have another label than the one before it. `begin` is at least 1.
-  void mark_changes(std::int64_t begin, std::int64_t count, std::uint64_t* words) const;
+  /// Sets bit i where voxel `begin` + i of this operand or the other may have another label than the one
+  /// before it. `begin` is at least 1.
+  void mark_changes(const Reader& other, std::int64_t begin, std::int64_t count, std::uint64_t* words) const;
 
  private:
+  [[nodiscard]] bool changes_at(std::int64_t voxel) const;
+
   const std::byte* data_;
   Operand operand_;
+  std::int64_t size_;  ///< Of a voxel in bytes, and 0 for a bit.
   Rules rules_;
 };
 

@@ -34,12 +34,11 @@ class RunFinder {
 
  private:
   /// The first voxel starts a run anyway, and whole words follow it.
-  static constexpr std::int64_t block_voxels = 2048 + 1;
+  static constexpr std::int64_t block_voxels = 512 + 1;
 
   std::size_t find(std::int64_t begin, std::int64_t count) {
     std::array<std::uint64_t, block_voxels / 64> changes{};
-    prediction_.mark_changes(begin + 1, count - 1, changes.data());
-    reference_.mark_changes(begin + 1, count - 1, changes.data());
+    prediction_.mark_changes(reference_, begin + 1, count - 1, changes.data());
     const std::size_t runs = 1 + list_bits(changes, 1, &starts_[1]);
     starts_[runs] = static_cast<std::int32_t>(count);
     const std::span<const std::int32_t> starts(starts_.data(), runs);

@@ -18,6 +18,13 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// Asks for the 64 values that lie a page ahead, where the processor's own prefetcher does not look.
+template <class T>
+HWY_INLINE void prefetch_word(const T* values) {
+  FALTUNG_UNROLL for (std::size_t line = 0; line < sizeof(T); ++line)
+      __builtin_prefetch(reinterpret_cast<const std::byte*>(values) + 4096 + 64 * line, 0, 2);
+}
+
 /// Bit i is whether `test` holds for `values[i]`. It takes the address of a vector.
 template <class T, class Test>
 HWY_INLINE std::uint64_t word_of(const T* values, const Test& test) {
@@ -40,6 +47,7 @@ bool truth_of_integers(const T* values, const Rules& rules, std::int64_t words, 
   const auto ignore = static_cast<T>(rules.ignore.value_or(0));
   const bool can_be_ignored = static_cast<std::int64_t>(ignore) == rules.ignore;
   for (std::int64_t word = 0; word < words; ++word, values += 64) {
+    prefetch_word(values);
     if (rules.is_thresholded) {
       const std::uint64_t below =
           word_of(values, [&](const T* at) { return hn::Lt(hn::LoadU(d, at), least); });
@@ -96,14 +104,20 @@ bool truth_of_vectors(const std::byte* values, ElementType type, const Rules& ru
   });
 }
 
-void changes_of_vectors(const std::byte* values, std::int64_t size, std::int64_t words,
-                        std::uint64_t* changes) {
-  cpu::with_element(unsigned_of_size(size), [&]<class T>(T) {
+void changes_of_vectors(const std::byte* first, const std::byte* second, std::int64_t size,
+                        std::int64_t words, std::uint64_t* changes) {
+  cpu::with_element(unsigned_of_size(size), [=]<class T>(T) {
     if constexpr (std::is_unsigned_v<T>) {
       const hn::ScalableTag<T> d;
       const auto repeats = [&](const T* at) { return hn::Eq(hn::LoadU(d, at), hn::LoadU(d, at - 1)); };
-      for (std::int64_t word = 0; word < words; ++word)
-        changes[word] |= ~word_of(reinterpret_cast<const T*>(values) + 64 * word, repeats);
+      const auto* a = reinterpret_cast<const T*>(first);
+      const auto* b = reinterpret_cast<const T*>(second);
+      for (std::int64_t word = 0; word < words; ++word, a += 64, b += 64) {
+        prefetch_word(a);
+        prefetch_word(b);
+        changes[word] |=
+            ~word_of(a, [&](const T* at) { return hn::And(repeats(at), repeats(b + (at - a))); });
+      }
     }
   });
 }
@@ -160,9 +174,9 @@ bool truth_of_words(const std::byte* values, ElementType type, const Rules& rule
   return HWY_DYNAMIC_DISPATCH(truth_of_vectors)(values, type, rules, words, block);
 }
 
-void changes_of_words(const std::byte* values, std::int64_t size, std::int64_t words,
+void changes_of_words(const std::byte* first, const std::byte* second, std::int64_t size, std::int64_t words,
                       std::uint64_t* changes) {
-  HWY_DYNAMIC_DISPATCH(changes_of_vectors)(values, size, words, changes);
+  HWY_DYNAMIC_DISPATCH(changes_of_vectors)(first, second, size, words, changes);
 }
 
 std::array<std::int64_t, 4> count_words(const BitBlock& predicted, const BitBlock& actual,

@@ -10,8 +10,10 @@ namespace faltung::masks {
 bool truth_of_words(const std::byte* values, ElementType type, const Rules& rules, std::int64_t words,
                     BitBlock& block);
 
-/// Adds to `changes` a bit for each element of `size` bytes that differs from the one before it.
-void changes_of_words(const std::byte* values, std::int64_t size, std::int64_t words, std::uint64_t* changes);
+/// Adds to `changes` a bit for each element of `size` bytes that differs from the one before it, in either of
+/// two lines. They are read side by side, since memory serves two streams faster than one.
+void changes_of_words(const std::byte* first, const std::byte* second, std::int64_t size, std::int64_t words,
+                      std::uint64_t* changes);
 
 /// Writes `first` plus the place of each set bit, and returns how many there are. It may write 7 entries
 /// more.
