@@ -77,7 +77,7 @@ void measure_surfaces(Engine& engine, std::span<Score> scores, std::span<const s
     measured[index]->distances = summarise(predicted, actual, options.tolerance);
   };
   engine.measure(structures, spacing, take, [&](std::size_t done) {
-    if (options.on_progress && !options.progress(work_before[done] / work_before.back()))
+    if (options.on_progress && !options.on_progress(work_before[done] / work_before.back()))
       fail(ErrorKind::cancelled, "the comparison was cancelled");
   });
 }
