@@ -36,15 +36,20 @@ Extents full_extents(const Problem& problem) {
   return extents;
 }
 
-std::int64_t least_cyclic_length(const Problem& problem) {
+std::int64_t place_of(const Extents& point, const Problem& problem) {
   const Extents full = full_extents(problem);
-  if (problem.wrap != Wrap::none) return volume(full);
-  const auto place = [&](const Extents& point) {
-    return (point[0] * full[1] + point[1]) * full[2] + point[2];
-  };
-  const auto span = [&](const Extents& extents) { return place(extents) - place({1, 1, 1}) + 1; };
-  return std::max({span(problem.a.extents), span(problem.b.extents),
-                   place(problem.start) + span(problem.output), volume(full) - place(problem.start)});
+  return (point[0] * full[1] + point[1]) * full[2] + point[2];
+}
+
+std::int64_t span_of(const Extents& extents, const Problem& problem) {
+  return place_of(extents, problem) - place_of({1, 1, 1}, problem) + 1;
+}
+
+std::int64_t least_cyclic_length(const Problem& problem) {
+  if (problem.wrap != Wrap::none) return full_length(problem);
+  const std::int64_t first = place_of(problem.start, problem);
+  return std::max({span_of(problem.a.extents, problem), span_of(problem.b.extents, problem),
+                   first + span_of(problem.output, problem), full_length(problem) - first});
 }
 
 bool may_be_negative(const Problem& problem) {

@@ -47,11 +47,21 @@ struct Problem {
   return extents[0] * extents[1] * extents[2];
 }
 
+[[nodiscard]] inline bool has_smaller_a(const Problem& problem) {
+  return volume(problem.a.extents) < volume(problem.b.extents);
+}
+
 /// Of the full convolution. With both operands laid out at these pitches it is one of two lines.
 [[nodiscard]] Extents full_extents(const Problem& problem);
 [[nodiscard]] inline std::int64_t full_length(const Problem& problem) {
   return volume(full_extents(problem));
 }
+
+/// Where a point lies in such a line.
+[[nodiscard]] std::int64_t place_of(const Extents& point, const Problem& problem);
+
+/// The places from the first point of a box to its last.
+[[nodiscard]] std::int64_t span_of(const Extents& extents, const Problem& problem);
 
 /// The shortest cyclic convolution of those lines that holds both and leaves the wanted sums as they are.
 [[nodiscard]] std::int64_t least_cyclic_length(const Problem& problem);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,6 +27,11 @@ class Executor {
 
   [[nodiscard]] virtual std::int64_t scratch_bytes() const = 0;
 };
+
+/// For an executor on the CPU.
+[[nodiscard]] inline std::byte* bytes_at(const Address& address) {
+  return static_cast<std::byte*>(address.base) + address.offset;
+}
 
 /// One method on one kind of device. Estimates are for one `hold` and one `run`.
 struct Solver {

@@ -17,10 +17,6 @@ constexpr std::int64_t tile_rows = 16;
 constexpr std::int64_t tile_width = 512;
 constexpr std::int64_t most_taps_at_once = 1024;
 
-std::byte* bytes_at(const Address& address) { return static_cast<std::byte*>(address.base) + address.offset; }
-
-bool has_smaller_a(const Problem& problem) { return volume(problem.a.extents) < volume(problem.b.extents); }
-
 Extents tiles_of(const Problem& problem) {
   return {problem.output[0], ceil_div(problem.output[1], tile_rows), ceil_div(problem.output[2], tile_width)};
 }

@@ -13,9 +13,7 @@ namespace {
 
 static_assert(GMP_NUMB_BITS == 64, "faltung's limbs are GMP's");
 
-mp_limb_t* limbs_at(const Address& address) {
-  return reinterpret_cast<mp_limb_t*>(static_cast<std::byte*>(address.base) + address.offset);
-}
+mp_limb_t* limbs_at(const Address& address) { return reinterpret_cast<mp_limb_t*>(bytes_at(address)); }
 
 class GmpExecutor final : public Executor {
  public:

@@ -10,17 +10,6 @@
 namespace faltung::exact::cpu {
 namespace {
 
-std::int64_t place_of(const Extents& point, const Problem& problem) {
-  const Extents full = full_extents(problem);
-  return (point[0] * full[1] + point[1]) * full[2] + point[2];
-}
-
-std::int64_t span_of(const Extents& extents, const Problem& problem) {
-  return place_of(extents, problem) - place_of({1, 1, 1}, problem) + 1;
-}
-
-std::byte* bytes_at(const Address& address) { return static_cast<std::byte*>(address.base) + address.offset; }
-
 /// Calls `work(first, count, worker)` for each tile of a range.
 template <class Work>
 void for_tiles(std::int64_t first, std::int64_t end, int workers, const Work& work) {

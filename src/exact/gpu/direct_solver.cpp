@@ -31,7 +31,6 @@ struct Divisor {
   std::uint64_t reciprocal = 0;
 };
 
-bool has_smaller_a(const Problem& problem) { return volume(problem.a.extents) < volume(problem.b.extents); }
 bool is_wide(const Problem& problem) { return bound_bits(problem) > 63; }
 
 ElementType term_type(const Problem& problem) {

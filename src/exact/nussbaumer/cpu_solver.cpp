@@ -22,8 +22,6 @@ Schedule tiles_of(std::int64_t terms, const NussbaumerLines& lines) {
   return {ceil_div(terms, tile_length), residue_seconds * static_cast<double>(terms * (lines.count() + 1))};
 }
 
-std::byte* bytes_at(const Address& address) { return static_cast<std::byte*>(address.base) + address.offset; }
-
 class CpuExecutor final : public Executor {
  public:
   explicit CpuExecutor(const Problem& problem)
