@@ -4,7 +4,6 @@
 
 #include <filesystem>
 #include <string>
-#include <string_view>
 
 #include "mersenne/monitor.hpp"
 
@@ -25,15 +24,5 @@ class SharedFileLock {
 
 /// Empty if there is no such regular file. A file of more than `most` bytes is refused.
 [[nodiscard]] std::string read_whole(const std::filesystem::path& file, std::int64_t most);
-
-/// Creates the file if need be, and syncs it. After a failure it is as long as it was.
-void append_durably(const std::filesystem::path& file, std::string_view text);
-
-/// Puts `after` in the file's place, unless it no longer holds `before`, as when someone ignores the lock.
-[[nodiscard]] bool replace_if_unchanged(const std::filesystem::path& file, std::string_view before,
-                                        std::string_view after);
-
-/// Makes the names in the file's folder outlast a power cut.
-void sync_folder_of(const std::filesystem::path& file);
 
 }  // namespace faltung::cli

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/fail.hpp"
+#include "mersenne/durable_file.hpp"
 #include "mersenne/folder.hpp"
 #include "mersenne/shared_file.hpp"
 
@@ -16,6 +17,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Assignment, test, exponent, known_factors, sq
 namespace faltung::cli {
 namespace fs = std::filesystem;
 namespace {
+
+using mersenne::append_durably;
+using mersenne::sync_folder_of;
 
 constexpr std::int64_t largest_worktodo = 4 << 20;
 constexpr std::int64_t largest_results = 1 << 30;
@@ -135,7 +139,7 @@ void WorkFiles::remove_line(const Receipt& receipt) const {
     if (receipt.equal_assignments == 0 || std::ssize(lines) < receipt.equal_assignments) return;
     const std::string_view line = lines.front().bytes;
     const std::string after = std::string(before).erase(line.data() - before.data(), line.size());
-    is_done = replace_if_unchanged(worktodo_, before, after);
+    is_done = mersenne::replace_if_unchanged(worktodo_, before, after);
   }
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "mersenne/durable_file.hpp"
 #include "mersenne/gerbicz.hpp"
 #include "mersenne/hash.hpp"
 #include "runtime/cache_folder.hpp"

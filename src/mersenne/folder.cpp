@@ -4,44 +4,15 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
-#include <fstream>
 
 #include "core/fail.hpp"
+#include "mersenne/durable_file.hpp"
 
 namespace faltung::mersenne {
 namespace fs = std::filesystem;
-namespace {
-
-[[noreturn]] void fail_to_write(const fs::path& file, int cause) {
-  fail(ErrorKind::io, "{}: cannot write: {}", file.string(), std::strerror(cause));
-}
-
-/// Always the same name, so that what a crash leaves behind is overwritten.
-fs::path part_of(const fs::path& file) {
-  return file.parent_path() / ("." + file.filename().string() + ".part");
-}
-
-/// 0, or the cause of the failure.
-int write_and_sync(const fs::path& path, int flags, std::string_view contents) {
-  const int descriptor = open(path.c_str(), flags | O_CLOEXEC, 0666);
-  if (descriptor < 0) return errno;
-  int cause = 0;
-  while (!contents.empty() && cause == 0) {
-    const ssize_t written = write(descriptor, contents.data(), contents.size());
-    if (written >= 0) contents.remove_prefix(written);
-    if (written < 0 && errno != EINTR) cause = errno;
-  }
-  // Some file systems cannot sync a folder.
-  if (cause == 0 && fsync(descriptor) != 0 && errno != EINVAL) cause = errno;
-  close(descriptor);
-  return cause;
-}
-
-}  // namespace
 
 FolderLock::FolderLock(const fs::path& folder) {
   std::error_code error;
@@ -59,36 +30,6 @@ FolderLock::FolderLock(const fs::path& folder) {
 }
 
 FolderLock::~FolderLock() { close(descriptor_); }
-
-void write_durably(const fs::path& file, std::string_view contents, const fs::path& previous) {
-  // A rename would replace a link, where users expect the file that it points to to change.
-  std::error_code ignored;
-  const fs::path behind_links = canonical(file, ignored);
-  const fs::path target = behind_links.empty() ? absolute(file) : behind_links;
-  const fs::path part = part_of(target);
-  int cause = write_and_sync(part, O_WRONLY | O_CREAT | O_TRUNC, contents);
-  if (const auto older = status(target, ignored); cause == 0 && is_regular_file(older)) {
-    permissions(part, older.permissions(), ignored);
-    if (!previous.empty() && std::rename(target.c_str(), previous.c_str()) != 0) cause = errno;
-  }
-  if (cause == 0 && std::rename(part.c_str(), target.c_str()) != 0) cause = errno;
-  if (cause == 0) cause = write_and_sync(target.parent_path(), O_RDONLY, {});
-  if (cause == 0) return;
-  remove(part, ignored);
-  fail_to_write(file, cause);
-}
-
-std::string read_start(const fs::path& file, std::int64_t most) {
-  std::error_code error;
-  const std::uintmax_t size = file_size(file, error);
-  if (error) reject("{}: cannot read: {}", file.string(), error.message());
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) reject("{}: cannot read: {}", file.string(), std::strerror(errno));
-  std::string bytes(std::min<std::uintmax_t>(size, most), '\0');
-  if (!stream.read(bytes.data(), std::ssize(bytes)))
-    fail(ErrorKind::io, "{}: cannot read: {}", file.string(), std::strerror(errno));
-  return bytes;
-}
 
 fs::path unused_name(const fs::path& wanted) {
   std::error_code ignored;

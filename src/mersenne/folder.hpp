@@ -2,8 +2,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <string>
-#include <string_view>
 
 #include "faltung/mersenne.hpp"
 
@@ -21,14 +19,6 @@ class FolderLock {
  private:
   int descriptor_ = -1;
 };
-
-/// Writes beside the file, syncs, renames and syncs the folder. After a failure or a power cut the file is
-/// the older one or the whole new one. With `previous`, the older one is kept under that name.
-void write_durably(const std::filesystem::path& file, std::string_view contents,
-                   const std::filesystem::path& previous = {});
-
-/// The file's first bytes, up to `most`.
-[[nodiscard]] std::string read_start(const std::filesystem::path& file, std::int64_t most);
 
 /// The name itself if no file has it, and else with "-2", "-3" and so on.
 [[nodiscard]] std::filesystem::path unused_name(const std::filesystem::path& wanted);

@@ -5,7 +5,7 @@
 
 #include "core/fail.hpp"
 #include "mersenne/checkpoint.hpp"
-#include "mersenne/folder.hpp"
+#include "mersenne/durable_file.hpp"
 #include "mersenne/modulus.hpp"
 
 namespace faltung::mersenne {

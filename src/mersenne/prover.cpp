@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "mersenne/durable_file.hpp"
 #include "mersenne/hash.hpp"
 #include "mersenne/proof.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "mersenne/capacity.hpp"
+#include "mersenne/durable_file.hpp"
 
 namespace faltung::mersenne {
 namespace fs = std::filesystem;

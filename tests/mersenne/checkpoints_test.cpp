@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "mersenne/checkpoint.hpp"
+#include "mersenne/durable_file.hpp"
 #include "runtime/cache_folder.hpp"
 #include "testing.hpp"
 
