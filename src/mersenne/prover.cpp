@@ -72,9 +72,8 @@ void Prover::require_room(std::int64_t end) const {
   const auto available = static_cast<double>(space(session_.store.folder(), unknown).available);
   if (unknown || available >= needed) return;
   fail(ErrorKind::io,
-       "{}: a proof of power {} needs {:.3f} GB more of disk space, and {:.3f} GB are free; make room, or "
-       "lower "
-       "the power",
+       "{}: a proof of power {} needs {:.3f} GB more of disk space, and {:.3f} GB are free; "
+       "make room, or lower the power",
        session_.store.folder().string(), power_, needed / 1e9, available / 1e9);
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-// The N words of a residue are `odd` planes of rows. Word j lies in plane j mod odd, at place j mod (N /
-// odd), so no twiddles come between the planes and the rest (Good-Thomas). Words 2 n and 2 n + 1 are one
-// complex point.
+// The N words of a residue are `odd` planes of rows. Word j lies in plane j mod odd, at place
+// j mod (N / odd), so no twiddles come between the planes and the rest (Good-Thomas). Words 2 n and 2 n + 1
+// are one complex point.
 //
 // A residue is stored by tiles of a few columns of points. Their transform is that of real data, so half its
 // rows mirror the others: the spectrum keeps one of each pair, and has a complex point for each word of it.
