@@ -7,6 +7,7 @@
 #include "io/text.hpp"
 #include "options.hpp"
 #include "output.hpp"
+#include "printing.hpp"
 
 namespace faltung::cli {
 namespace {

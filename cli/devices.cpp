@@ -5,6 +5,7 @@
 
 #include "commands.hpp"
 #include "faltung/device.hpp"
+#include "printing.hpp"
 
 namespace faltung::cli {
 namespace {
@@ -21,7 +22,7 @@ void print_json() {
                     {"compute_units", device.compute_units},
                     {"memory_bytes", device.memory_bytes}});
   }
-  fmt::print("{}\n", list.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+  print_indented(list);
 }
 
 void print_text() {

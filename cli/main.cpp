@@ -2,7 +2,6 @@
 #include <gmp.h>
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -14,6 +13,7 @@
 #include "commands.hpp"
 #include "core/fail.hpp"
 #include "faltung/faltung.hpp"
+#include "printing.hpp"
 
 namespace faltung::cli {
 namespace {
@@ -26,11 +26,9 @@ ExitStatus status_of(ErrorKind kind) {
   return users_fault ? bad_usage_or_input : failed_while_running;
 }
 
-/// File names and drivers' logs may hold line breaks and terminal escapes, and scripts expect one line.
-ExitStatus report(ExitStatus status, std::string message) {
-  const auto is_control = [](unsigned char letter) { return letter < ' '; };
-  std::ranges::replace_if(message, is_control, ' ');
-  std::fprintf(stderr, "faltung: %s\n", message.c_str());
+/// Scripts expect one line.
+ExitStatus report(ExitStatus status, std::string_view message) {
+  std::fprintf(stderr, "faltung: %s\n", printable(message).c_str());
   return status;
 }
 

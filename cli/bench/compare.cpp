@@ -9,6 +9,7 @@
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "output.hpp"
+#include "printing.hpp"
 
 namespace faltung::bench {
 namespace {
@@ -93,7 +94,7 @@ void bench_compare(const CompareFlags& flags) {
     if (!flags.json) print_table(device, timed.back());
   }
   const Json json{{"format", 1}, {"benchmark", "compare"}, {"devices", timed}};
-  if (flags.json) std::puts(json.dump(2, ' ', false, Json::error_handler_t::replace).c_str());
+  if (flags.json) cli::print_indented(json);
   for (const Json& device : timed) {
     for (const Json& result : device["results"]) {
       if (result["status"] == "ok") continue;

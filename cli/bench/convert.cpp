@@ -13,6 +13,7 @@
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "faltung/convert.hpp"
+#include "printing.hpp"
 #include "runtime/cpu/cpu.hpp"
 
 namespace faltung::bench {
@@ -163,7 +164,7 @@ void bench_convert(const ConvertFlags& flags) {
     if (!flags.json) print_table(device, timed.back());
   }
   const Json json{{"format", 1}, {"benchmark", "convert"}, {"devices", timed}};
-  if (flags.json) std::puts(json.dump(2, ' ', false, Json::error_handler_t::replace).c_str());
+  if (flags.json) cli::print_indented(json);
   for (const Json& device : timed) {
     require_right(device["results"], device["id"]);
     require_right(device["reads"], device["id"]);

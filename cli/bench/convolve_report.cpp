@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cstdio>
 #include <nlohmann/json.hpp>
 
 #include "core/layout.hpp"
+#include "printing.hpp"
 
 namespace faltung::bench {
 namespace {
@@ -83,7 +83,7 @@ void print_cell(const Table& table, const SweepResult& result, const Cell& cell)
 void print_json(const std::vector<SweepResult>& results, const std::string& boundary) {
   Json json{{"format", 1}, {"benchmark", "convolve"}, {"boundary", boundary}, {"devices", Json::array()}};
   for (const SweepResult& result : results) json["devices"].push_back(json_of(result));
-  std::puts(json.dump(2, ' ', false, Json::error_handler_t::replace).c_str());
+  cli::print_indented(json);
 }
 
 }  // namespace faltung::bench

@@ -1,7 +1,6 @@
 #include "bench/exact.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <nlohmann/json.hpp>
 #include <optional>
 
@@ -12,6 +11,7 @@
 #include "bench/table.hpp"
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
+#include "printing.hpp"
 
 namespace faltung::bench {
 namespace {
@@ -150,7 +150,7 @@ void bench_exact(const ExactFlags& flags) {
     devices.push_back({{"id", device.id}, {"name", device.name}, {"results", results}, {"rates", rates}});
   }
   const Json json{{"format", 1}, {"benchmark", "exact"}, {"threads", num_threads()}, {"devices", devices}};
-  if (flags.json) std::puts(json.dump(2, ' ', false, Json::error_handler_t::replace).c_str());
+  if (flags.json) cli::print_indented(json);
   for (const Json& device : devices) require_right_results(device);
 }
 

@@ -1,7 +1,6 @@
 #include "bench/fft.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <nlohmann/json.hpp>
 #include <optional>
 
@@ -11,6 +10,7 @@
 #include "fft/reduction.hpp"
 #include "io/naming.hpp"
 #include "options.hpp"
+#include "printing.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung::bench {
@@ -158,7 +158,7 @@ void bench_fft(const FftFlags& flags) {
   }
   const Json json{{"format", 1},          {"benchmark", "fft"},       {"dtype", flags.dtype},
                   {"batch", flags.batch}, {"threads", num_threads()}, {"results", results}};
-  if (flags.json) std::puts(json.dump(2, ' ', false, Json::error_handler_t::replace).c_str());
+  if (flags.json) cli::print_indented(json);
   require_right_results(results);
 }
 

@@ -13,6 +13,7 @@
 #include "core/fail.hpp"
 #include "faltung/mersenne.hpp"
 #include "ntt/modular.hpp"
+#include "printing.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung::bench {
@@ -219,7 +220,7 @@ void bench_mersenne(const MersenneFlags& flags) {
                   {"checked", flags.is_checked},
                   {"threads", num_threads()},
                   {"devices", devices}};
-  if (flags.json) std::puts(json.dump(2, ' ', false, Json::error_handler_t::replace).c_str());
+  if (flags.json) cli::print_indented(json);
   for (const Json& device : devices) require_right_results(device);
 }
 

@@ -14,7 +14,4 @@ void print_table(const Report& report);
 void print_json(const Report& report);
 void print_csv(const Report& report);
 
-/// File names may hold line breaks and terminal escapes.
-[[nodiscard]] std::string printable(std::string text);
-
 }  // namespace faltung::cli

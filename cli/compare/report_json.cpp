@@ -3,6 +3,7 @@
 #include "compare/alignment.hpp"
 #include "compare/metrics.hpp"
 #include "compare/report.hpp"
+#include "printing.hpp"
 
 namespace faltung::cli {
 namespace {
@@ -91,7 +92,7 @@ void print_json(const Report& report) {
                       {"conventions", conventions_of(report)},
                       {"cases", std::move(cases)},
                       {"summary", summary_of(report, names)}};
-  std::puts(document.dump(2, ' ', false, Json::error_handler_t::replace).c_str());
+  print_indented(document);
 }
 
 }  // namespace faltung::cli

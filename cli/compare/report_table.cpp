@@ -5,6 +5,7 @@
 #include "compare/metrics.hpp"
 #include "compare/report.hpp"
 #include "core/layout.hpp"
+#include "printing.hpp"
 
 namespace faltung::cli {
 namespace {
@@ -95,12 +96,6 @@ std::string conventions_of(const Report& report) {
 }
 
 }  // namespace
-
-std::string printable(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char letter) { return letter < ' '; }, ' ');
-  return text;
-}
 
 void print_table(const Report& report) {
   const std::span names = metric_names(report.options.compare.distances);

@@ -11,6 +11,7 @@
 
 #include "faltung/error.hpp"
 #include "mersenne/stop.hpp"
+#include "printing.hpp"
 
 namespace faltung::cli {
 namespace {
@@ -19,14 +20,6 @@ using mersenne::Stage;
 using mersenne::Test;
 
 constexpr std::chrono::minutes log_period{1};
-
-/// A work file's text may hold terminal escapes.
-std::string printable(std::string_view text) {
-  std::string line(text);
-  const auto is_control = [](unsigned char letter) { return letter < ' '; };
-  std::ranges::replace_if(line, is_control, ' ');
-  return line;
-}
 
 std::string duration_text(double seconds) {
   const auto whole = static_cast<std::int64_t>(seconds > 0 ? std::min(seconds, 1e12) : 0);

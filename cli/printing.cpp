@@ -1,0 +1,20 @@
+#include "printing.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+namespace faltung::cli {
+
+std::string printable(std::string_view text) {
+  std::string line(text);
+  const auto is_control = [](unsigned char letter) { return letter < ' '; };
+  std::ranges::replace_if(line, is_control, ' ');
+  return line;
+}
+
+void print_indented(const nlohmann::ordered_json& json) {
+  std::puts(json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace).c_str());
+}
+
+}  // namespace faltung::cli
