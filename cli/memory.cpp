@@ -1,7 +1,6 @@
 #include "memory.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <string_view>
 
@@ -14,8 +13,7 @@
 namespace faltung::cli {
 
 std::int64_t parse_size(const std::string& text) {
-  std::string lower(io::trimmed(text));
-  std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  const std::string lower = io::lower_case(io::trimmed(text));
   std::string_view digits = lower;
   if (digits.ends_with('b')) digits.remove_suffix(digits.ends_with("ib") ? 2 : 1);
   const std::size_t unit =

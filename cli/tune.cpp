@@ -13,6 +13,7 @@
 #include "convolve/search.hpp"
 #include "fft/reduction.hpp"
 #include "fft/search.hpp"
+#include "memory.hpp"
 #include "mersenne/search.hpp"
 #include "options.hpp"
 #include "plan/wisdom.hpp"
@@ -47,9 +48,8 @@ void measure_and_print(const Search& search, const Thoroughness& thoroughness) {
 
 void tune_kernel(const bench::Sweep& sweep, const Shape& kernel, const Thoroughness& thoroughness) {
   const Device& device = find_device(sweep.device.id);
-  const std::byte unread{};
   const Reduction reduction =
-      reduce(ConstView(&unread, sweep.type, sweep.size), bench::random_image(ElementType::float32, kernel),
+      reduce(pattern_of(sweep.type, sweep.size), bench::random_image(ElementType::float32, kernel),
              {.dtype = sweep.type});
   const bool all_methods = std::ranges::count(sweep.methods, "auto") != 0;
   for (const std::string& method : all_methods ? std::vector<std::string>{"auto"} : sweep.methods) {
@@ -70,9 +70,7 @@ void tune_convolution(const TuneFlags& flags) {
 }
 
 void tune_size(const bench::FftWork& work, const Device& device, const Thoroughness& thoroughness) {
-  const std::byte unread{};
-  fourier::Problem problem =
-      fourier::reduce(ConstView(&unread, work.type, work.shape()), work.options()).problem;
+  fourier::Problem problem = fourier::reduce(pattern_of(work.type, work.shape()), work.options()).problem;
   const auto tune = [&](std::string_view transform) {
     fmt::print("{} {}, {}:\n", to_string(work.shape()), name_of(work.type), transform);
     if (const auto objection = objection_to("native", problem, device))

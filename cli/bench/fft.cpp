@@ -5,10 +5,12 @@
 #include <optional>
 
 #include "bench/convolve.hpp"
+#include "bench/rows.hpp"
 #include "bench/table.hpp"
 #include "core/element_traits.hpp"
 #include "fft/reduction.hpp"
 #include "io/naming.hpp"
+#include "memory.hpp"
 #include "options.hpp"
 #include "printing.hpp"
 #include "runtime/registry.hpp"
@@ -64,30 +66,21 @@ bool is_right(const FftFigures& figures, ElementType type) {
 }
 
 Json result_of(const Contestant& contestant, const FftData& data, const FftFlags& flags) {
-  Json json{{"size", data.work.size},
-            {"device", contestant.device.id},
-            {"name", contestant.device.name},
-            {"route", route_names.at(static_cast<std::size_t>(contestant.route))},
-            {"status", "unsupported"}};
-  if (!contestant.absence.empty()) {
-    json["reason"] = contestant.absence;
-    return json;
-  }
-  try {
+  const Json row{{"size", data.work.size},
+                 {"device", contestant.device.id},
+                 {"name", contestant.device.name},
+                 {"route", route_names.at(static_cast<std::size_t>(contestant.route))}};
+  return completed(row, [&]() -> Json {
+    if (!contestant.absence.empty()) return {{"status", "unsupported"}, {"reason", contestant.absence}};
     const FftFigures figures =
         time_route(data, contestant.device, contestant.route, flags.effort, flags.milliseconds);
-    json.update({{"status", is_right(figures, data.work.type) ? "ok" : "wrong"},
-                 {"ms", figures.ms},
-                 {"error", figures.error},
-                 {"round_trip_error", figures.round_trip_error},
-                 {"scratch_bytes", figures.scratch_bytes},
-                 {"plan", figures.plan}});
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::unsupported && error.kind() != ErrorKind::out_of_memory)
-      json["status"] = "failed";
-    json["reason"] = error.what();
-  }
-  return json;
+    return {{"status", is_right(figures, data.work.type) ? "ok" : "wrong"},
+            {"ms", figures.ms},
+            {"error", figures.error},
+            {"round_trip_error", figures.round_trip_error},
+            {"scratch_bytes", figures.scratch_bytes},
+            {"plan", figures.plan}};
+  });
 }
 
 Table print_heading(const FftFlags& flags) {
@@ -128,8 +121,7 @@ FftWork work_of(const std::string& size, const FftFlags& flags) {
   FftWork work{cli::parse_integers(size), flags.batch, parse_element_type(flags.dtype)};
   if (work.size.empty() || work.size.size() > 3 || std::ranges::min(work.size) < 1)
     reject("expected one to three positive lengths, such as 1000 or 2048x2048, not '{}'", size);
-  const std::byte unread{};
-  std::ignore = fourier::reduce(ConstView(&unread, work.type, work.shape()), work.options());
+  std::ignore = fourier::reduce(cli::pattern_of(work.type, work.shape()), work.options());
   return work;
 }
 
