@@ -4,6 +4,7 @@
 #include "bench/compare.hpp"
 #include "bench/convert.hpp"
 #include "bench/convolve.hpp"
+#include "bench/devices.hpp"
 #include "bench/exact.hpp"
 #include "bench/fft.hpp"
 #include "bench/mersenne.hpp"

@@ -6,6 +6,7 @@
 
 #include "bench/convolve.hpp"
 #include "bench/data.hpp"
+#include "bench/devices.hpp"
 #include "bench/fft.hpp"
 #include "bench/mersenne_squarings.hpp"
 #include "commands.hpp"

@@ -4,8 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/compare_cases.hpp"
-#include "bench/convolve.hpp"
+#include "bench/devices.hpp"
 #include "bench/table.hpp"
+#include "bench/timing.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "output.hpp"

@@ -7,9 +7,10 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/convert_reads.hpp"
-#include "bench/convolve.hpp"
 #include "bench/data.hpp"
+#include "bench/devices.hpp"
 #include "bench/table.hpp"
+#include "bench/timing.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "faltung/convert.hpp"

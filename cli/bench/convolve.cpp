@@ -6,11 +6,11 @@
 
 #include "bench/convolve_report.hpp"
 #include "bench/data.hpp"
+#include "bench/devices.hpp"
 #include "convolve/search.hpp"
 #include "core/layout.hpp"
 #include "io/naming.hpp"
 #include "options.hpp"
-#include "runtime/registry.hpp"
 
 namespace faltung::bench {
 namespace {
@@ -95,18 +95,6 @@ void require_right_results(const SweepResult& result) {
 }
 
 }  // namespace
-
-std::vector<DeviceInfo> devices_for(const std::vector<std::string>& names) {
-  std::vector<DeviceInfo> chosen;
-  if (!names.empty() && names != std::vector<std::string>{"auto"}) {
-    for (const std::string& name : names) chosen.push_back(find_device(name).info);
-    return chosen;
-  }
-  if (const Device* device = device_from_environment()) return {device->info};
-  chosen = devices();
-  std::erase_if(chosen, [](const DeviceInfo& device) { return !device.is_gpu && device.id != "cpu"; });
-  return chosen;
-}
 
 std::vector<Sweep> sweeps_for(const ConvolveFlags& flags) {
   for (const std::string& method : flags.methods) require_known_method(method);

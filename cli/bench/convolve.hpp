@@ -23,13 +23,8 @@ struct ConvolveFlags {
   bool json = false;
 };
 
-void add_devices_option(CLI::App& command, std::vector<std::string>& devices);
-
 /// The flags that say what to time, which `faltung tune` shares.
 void add_sweep_flags(CLI::App& command, ConvolveFlags& flags);
-
-/// The named devices; by default `FALTUNG_DEVICE`, or else the CPU and every GPU.
-[[nodiscard]] std::vector<DeviceInfo> devices_for(const std::vector<std::string>& names);
 
 /// One for each device.
 [[nodiscard]] std::vector<Sweep> sweeps_for(const ConvolveFlags& flags);

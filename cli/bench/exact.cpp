@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "bench/convolve.hpp"
+#include "bench/devices.hpp"
 #include "bench/exact_jobs.hpp"
 #include "bench/rates.hpp"
 #include "bench/rows.hpp"

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "bench/convolve.hpp"
+#include "bench/devices.hpp"
 #include "bench/rows.hpp"
 #include "bench/table.hpp"
 #include "core/element_traits.hpp"

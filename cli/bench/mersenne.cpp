@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
-#include "bench/convolve.hpp"
 #include "bench/data.hpp"
+#include "bench/devices.hpp"
 #include "bench/mersenne_squarings.hpp"
 #include "bench/rows.hpp"
 #include "bench/table.hpp"
