@@ -4,6 +4,7 @@
 
 #include "convert/device_copy.hpp"
 #include "convolve/accumulator.hpp"
+#include "convolve/factors.hpp"
 #include "convolve/search.hpp"
 #include "core/element_traits.hpp"
 #include "runtime/registry.hpp"
@@ -102,6 +103,8 @@ Reduction adjoint_of(const Reduction& forward) {
   problem.output_type = problem.sum_type;
   problem.boundary = Boundary::constant;
   problem.fill = 0;
+  // Reversed, another of equally large taps leads the factors, which may then miss the tolerance.
+  problem.is_separable = problem.is_separable && factorise(problem, adjoint.taps).has_value();
   std::swap(problem.input, problem.output);
   if (forward.problem.boundary != Boundary::constant) adjoint.folded_into = forward.problem;
   for (const Axis axis : {z_axis, y_axis, x_axis}) {
