@@ -5,7 +5,6 @@
 #include "convert/device_copy.hpp"
 #include "convolve/accumulator.hpp"
 #include "convolve/factors.hpp"
-#include "convolve/search.hpp"
 #include "core/element_traits.hpp"
 #include "runtime/registry.hpp"
 

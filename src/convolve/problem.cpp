@@ -6,6 +6,20 @@
 
 namespace faltung {
 
+View view_of(const Operand& operand, std::int64_t batch, const Triple& extents, ElementType type) {
+  return {operand.address,
+          type,
+          {batch, extents[z_axis], extents[y_axis], extents[x_axis]},
+          {operand.batch_stride, operand.strides[z_axis], operand.strides[y_axis], operand.strides[x_axis]}};
+}
+
+Operand dense_operand(const Address& address, const Triple& extents, ElementType type) {
+  const std::int64_t size = size_of(type);
+  return {address,
+          {extents[y_axis] * extents[x_axis] * size, extents[x_axis] * size, size},
+          volume(extents) * size};
+}
+
 std::int64_t fold_index(std::int64_t index, std::int64_t extent, Boundary boundary) {
   if (index >= 0 && index < extent) return index;
   switch (boundary) {

@@ -47,6 +47,13 @@ struct Operands {
   std::int64_t batch = 1;  ///< At most the problem's.
 };
 
+/// With the axes batch, z, y and x.
+[[nodiscard]] View view_of(const Operand& operand, std::int64_t batch, const Triple& extents,
+                           ElementType type);
+
+/// Dense C-order data as an operand.
+[[nodiscard]] Operand dense_operand(const Address& address, const Triple& extents, ElementType type);
+
 /// Samples of this magnitude or more, and NaN, are exceptional: in a transform they would overflow or drown
 /// their neighbours. FFT methods transform a zero in their place, and sum the outputs they reach directly.
 constexpr double exceptional_magnitude = 0x1p60;

@@ -132,18 +132,4 @@ std::unique_ptr<Executor> build(const Candidate& candidate, const Problem& probl
   return cpu::with_interpolation(std::move(executor), problem, taps, candidate.method == "fft");
 }
 
-View view_of(const Operand& operand, std::int64_t batch, const Triple& extents, ElementType type) {
-  return {operand.address,
-          type,
-          {batch, extents[z_axis], extents[y_axis], extents[x_axis]},
-          {operand.batch_stride, operand.strides[z_axis], operand.strides[y_axis], operand.strides[x_axis]}};
-}
-
-Operand dense_operand(const Address& address, const Triple& extents, ElementType type) {
-  const std::int64_t size = size_of(type);
-  return {address,
-          {extents[y_axis] * extents[x_axis] * size, extents[x_axis] * size, size},
-          volume(extents) * size};
-}
-
 }  // namespace faltung

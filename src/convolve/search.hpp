@@ -28,11 +28,4 @@ void require_no_objection(std::string_view method, const Problem& problem, const
 [[nodiscard]] std::unique_ptr<Executor> build(const Candidate& candidate, const Problem& problem, Taps taps,
                                               const Device& device);
 
-/// With the axes batch, z, y and x.
-[[nodiscard]] View view_of(const Operand& operand, std::int64_t batch, const Triple& extents,
-                           ElementType type);
-
-/// Dense C-order data as an operand.
-[[nodiscard]] Operand dense_operand(const Address& address, const Triple& extents, ElementType type);
-
 }  // namespace faltung

@@ -5,7 +5,6 @@
 #include <future>
 
 #include "convolve/gpu/repair.hpp"
-#include "convolve/search.hpp"
 #include "core/arithmetic.hpp"
 
 namespace faltung {

@@ -6,7 +6,6 @@
 
 #include "convert/device_copy.hpp"
 #include "convolve/gpu/direct_tiling.hpp"
-#include "convolve/search.hpp"
 #include "core/arithmetic.hpp"
 #include "core/element_traits.hpp"
 
