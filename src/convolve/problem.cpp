@@ -1,8 +1,10 @@
 #include "convolve/problem.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/arithmetic.hpp"
+#include "core/element_traits.hpp"
 
 namespace faltung {
 
@@ -18,6 +20,12 @@ Operand dense_operand(const Address& address, const Triple& extents, ElementType
   return {address,
           {extents[y_axis] * extents[x_axis] * size, extents[x_axis] * size, size},
           volume(extents) * size};
+}
+
+bool may_be_exceptional(const Problem& problem) {
+  // Rounding to float32 may lift a fill just below the threshold onto it.
+  return is_real_float(problem.input_type) || size_of(problem.input_type) == 8 ||
+         !(std::abs(problem.fill) < exceptional_magnitude / 2);
 }
 
 std::int64_t fold_index(std::int64_t index, std::int64_t extent, Boundary boundary) {

@@ -1,23 +1,12 @@
 #include "convolve/cpu/pair_convolver.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "convolve/cpu/screen.hpp"
 #include "convolve/cpu/tiling.hpp"
-#include "core/element_traits.hpp"
 
 namespace faltung::cpu {
-namespace {
-
-bool may_be_exceptional(const Problem& problem) {
-  const bool is_bounded = !is_real_float(problem.input_type) && size_of(problem.input_type) < 8;
-  // Half the limit allows for the rounding of the fill value to the sum type.
-  return !is_bounded || !(std::abs(problem.fill) < exceptional_magnitude / 2);
-}
-
-}  // namespace
 
 /// Part 0 of a leaf is real and belongs to the first block; part 1 is imaginary.
 template <class T>

@@ -1,18 +1,9 @@
 #include "convolve/gpu/repair.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
-#include "core/element_traits.hpp"
-
 namespace faltung {
-
-bool may_be_exceptional(const Problem& problem) {
-  // Rounding to float32 may lift a fill just below the threshold onto it.
-  return is_real_float(problem.input_type) || size_of(problem.input_type) == 8 ||
-         !(std::abs(problem.fill) < exceptional_magnitude / 2);
-}
 
 ProgramSource repair_program(const Problem& problem, const Device& device) {
   const bool is_line = problem.output[y_axis] == 1;

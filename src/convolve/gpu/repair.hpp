@@ -4,9 +4,6 @@
 
 namespace faltung {
 
-/// Whether the input's type or the fill value allows exceptional samples.
-[[nodiscard]] bool may_be_exceptional(const Problem& problem);
-
 [[nodiscard]] ProgramSource repair_program(const Problem& problem, const Device& device);
 
 /// Sums again the outputs that exceptional samples reach, leaving NaN out if the problem interpolates,
