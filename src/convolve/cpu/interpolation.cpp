@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "convolve/cpu/box_io.hpp"
+#include "convolve/cpu/tiling.hpp"
 #include "convolve/search.hpp"
-#include "core/arithmetic.hpp"
 #include "runtime/cpu/cpu.hpp"
 
 namespace faltung::cpu {
@@ -15,21 +15,6 @@ namespace {
 
 /// Of the kernel's whole weight. Above it, a transform's rounding stays within the bound after the division.
 constexpr double least_weight_to_transform = 0.05;
-
-std::int64_t count_boxes(const Triple& extents, const Triple& step) {
-  return ceil_div(extents[0], step[0]) * ceil_div(extents[1], step[1]) * ceil_div(extents[2], step[2]);
-}
-
-Box box_at(std::int64_t index, const Triple& extents, const Triple& step) {
-  Box box;
-  for (const Axis axis : {x_axis, y_axis, z_axis}) {
-    const std::int64_t count = ceil_div(extents[axis], step[axis]);
-    box.origin[axis] = index % count * step[axis];
-    box.extent[axis] = std::min(step[axis], extents[axis] - box.origin[axis]);
-    index /= count;
-  }
-  return box;
-}
 
 /// The valid part of a window of samples and of one of weights.
 Problem tile_problem(const Problem& whole) {
@@ -63,9 +48,9 @@ class InterpolatingExecutor final : public Executor {
   void run(const Operands& operands, Stream stream) override {
     propagating_->run(operands, stream);
     if (!propagating_->may_have_met_nan()) return;
-    const std::int64_t tiles = count_boxes(problem_.output, tile_.output);
-    for (std::int64_t index = 0; index < operands.batch * tiles; ++index) {
-      interpolate(item_of(operands, index / tiles), box_at(index % tiles, problem_.output, tile_.output));
+    const Tiling tiles({{}, problem_.output}, tile_.output);
+    for (std::int64_t index = 0; index < operands.batch * tiles.size(); ++index) {
+      interpolate(item_of(operands, index / tiles.size()), tiles[index % tiles.size()]);
     }
   }
 
