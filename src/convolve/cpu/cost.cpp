@@ -11,13 +11,10 @@
 #include "convolve/cpu/direct_sum.hpp"
 #include "convolve/cpu/schedule.hpp"
 #include "convolve/cpu/tiling.hpp"
+#include "runtime/cpu/caches.hpp"
 
 namespace faltung::cpu {
 namespace {
-
-/// What one thread can count on.
-constexpr double second_cache_bytes = 256e3;
-constexpr double third_cache_bytes = 4e6;
 
 double real(std::int64_t count) { return static_cast<double>(count); }
 
@@ -29,11 +26,6 @@ double vector_seconds(const Problem& problem, const Device& device, std::int64_t
 double item_bytes(const Problem& problem) {
   return real(volume(problem.input)) * real(size_of(problem.input_type)) +
          real(volume(problem.output)) * real(size_of(problem.output_type));
-}
-
-/// From 0 where `bytes` fit a cache with room to spare, to 1 where they are eight times too many.
-double spill(double bytes, double cache_bytes) {
-  return std::clamp(std::log2(bytes / cache_bytes) / 3, 0.0, 1.0);
 }
 
 /// The time to stream one item, as far as the batch is too large for the last cache.
@@ -113,8 +105,6 @@ double fft_seconds(const Problem& problem, const BlockLayout& layout, const Devi
 double elapsed_seconds(const Problem& problem, const Device& device, std::int64_t item_jobs,
                        double item_seconds) {
   const Schedule schedule(problem.batch * item_jobs, real(problem.batch) * item_seconds);
-  // A few threads use up the memory's bandwidth, which the rates give for one.
-  constexpr double saturating_threads = 4;
   return std::max(schedule.elapsed_seconds(device.info.compute_units),
                   real(problem.batch) * memory_seconds(problem, device) / saturating_threads);
 }

@@ -10,20 +10,14 @@
 #include "core/arithmetic.hpp"
 #include "fft/cpu/block_layout.hpp"
 #include "fft/cpu/bundle_transform.hpp"
+#include "runtime/cpu/caches.hpp"
 
 namespace faltung::cpu {
 namespace {
 
 constexpr double never = std::numeric_limits<double>::infinity();
-constexpr double second_cache_bytes = 256e3;
-constexpr double third_cache_bytes = 4e6;
 
 double real(std::int64_t count) { return static_cast<double>(count); }
-
-/// From 0 where `bytes` fit a cache with room to spare, to 1 where they are eight times too many.
-double spill(double bytes, double cache_bytes) {
-  return std::clamp(std::log2(bytes / cache_bytes) / 3, 0.0, 1.0);
-}
 
 /// What the passes over a length cost for each complex vector.
 double pass_work(const std::vector<int>& radices) {

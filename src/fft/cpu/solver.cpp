@@ -9,6 +9,7 @@
 #include "core/layout.hpp"
 #include "fft/cpu/axis_transform.hpp"
 #include "fft/cpu/sweep.hpp"
+#include "runtime/cpu/caches.hpp"
 
 namespace faltung::cpu {
 namespace {
@@ -109,8 +110,6 @@ class AxesExecutor final : public fourier::Executor {
 std::vector<Recipe> recipes(const fourier::Problem& problem, const Device& device) {
   double seconds = 0;
   for (const auto& [axis, plan] : steps_of(problem, device)) {
-    // A few threads use up the memory's bandwidth, which the rates give for one.
-    constexpr double saturating_threads = 4;
     seconds += std::max(Schedule(plan.jobs, plan.seconds).elapsed_seconds(device.info.compute_units),
                         plan.traffic_seconds / saturating_threads);
   }
