@@ -10,6 +10,7 @@
 
 #include "convert/cpu/row_scaler.hpp"
 #include "core/arithmetic.hpp"
+#include "core/axis_pairs.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "runtime/cpu/cpu.hpp"
@@ -21,50 +22,37 @@ constexpr std::int64_t task_elements = power_of_two(17);
 constexpr std::int64_t square_side = 64;
 constexpr std::int64_t shortest_run = 8;
 
-struct Loop {
-  std::int64_t count = 1;
-  std::int64_t from_stride = 0;
-  std::int64_t to_stride = 0;
-};
-
 /// The axes from the destination's densest up, with those joined that continue each other on both sides.
-std::vector<Loop> joined_loops(const ConstView& source, const View& destination) {
-  std::vector<int> order = axes_in_memory_order(destination);
-  std::ranges::reverse(order);
-  std::vector<Loop> loops;
-  for (const int axis : order) {
-    const Loop loop{source.shape()[axis], source.strides()[axis], destination.strides()[axis]};
-    if (loop.count == 1) continue;
-    if (!loops.empty() && loop.from_stride == loops.back().count * loops.back().from_stride &&
-        loop.to_stride == loops.back().count * loops.back().to_stride) {
-      loops.back().count *= loop.count;
-    } else {
-      loops.push_back(loop);
-    }
-  }
+std::vector<AxisPair> joined_loops(const ConstView& source, const View& destination) {
+  std::vector<AxisPair> loops(source.rank());
+  for (std::size_t axis = 0; axis < loops.size(); ++axis)
+    loops[axis] = {source.shape()[axis], source.strides()[axis], destination.strides()[axis]};
+  loops = merged(std::move(loops));
+  std::ranges::reverse(loops);
   if (loops.size() < 2) loops.resize(2);
   return loops;
 }
 
 /// Puts the axis to run along first and the tile's other axis second. Returns how far to run at a time.
-std::int64_t arrange_tile(std::vector<Loop>& loops) {
-  const auto densest_source = std::ranges::min_element(loops, {}, [](const Loop& loop) {
-    return loop.from_stride == 0 ? INT64_MAX : std::abs(loop.from_stride);
+std::int64_t arrange_tile(std::vector<AxisPair>& loops) {
+  const auto densest_source = std::ranges::min_element(loops, {}, [](const AxisPair& loop) {
+    return loop.input_stride == 0 ? INT64_MAX : std::abs(loop.input_stride);
   });
   const bool transposes = densest_source != loops.begin();
   if (transposes) std::iter_swap(densest_source, loops.begin() + 1);
-  if (loops[0].count < shortest_run && loops[1].count > loops[0].count) {
+  if (loops[0].extent < shortest_run && loops[1].extent > loops[0].extent) {
     std::swap(loops[0], loops[1]);
     return 4 * square_side;
   }
   if (!transposes) return task_elements;
-  return loops[1].count < shortest_run ? 4 * square_side : square_side;
+  return loops[1].extent < shortest_run ? 4 * square_side : square_side;
 }
 
 /// Replaces `loop` by one over steps of `step`, and returns the loop within a step.
-Loop split_off(Loop& loop, std::int64_t step) {
-  const Loop inner{std::min(step, loop.count), loop.from_stride, loop.to_stride};
-  loop = {ceil_div(loop.count, inner.count), loop.from_stride * inner.count, loop.to_stride * inner.count};
+AxisPair split_off(AxisPair& loop, std::int64_t step) {
+  const AxisPair inner{std::min(step, loop.extent), loop.input_stride, loop.output_stride};
+  loop = {ceil_div(loop.extent, inner.extent), loop.input_stride * inner.extent,
+          loop.output_stride * inner.extent};
   return inner;
 }
 
@@ -79,15 +67,15 @@ class TiledCopy {
         loops_(joined_loops(source, destination)) {
     const std::int64_t run = arrange_tile(loops_);
     is_square_ = run == square_side;
-    width_ = loops_[0].count;
-    height_ = loops_[1].count;
+    width_ = loops_[0].extent;
+    height_ = loops_[1].extent;
     run_ = split_off(loops_[0], run);
-    rows_ = split_off(loops_[1], std::min(task_elements / run_.count, square_side));
-    for (const Loop& loop : loops_) tiles_ *= loop.count;
+    rows_ = split_off(loops_[1], std::min(task_elements / run_.extent, square_side));
+    for (const AxisPair& loop : loops_) tiles_ *= loop.extent;
   }
 
   void run() const {
-    const std::int64_t step = ceil_div(task_elements, run_.count * rows_.count);
+    const std::int64_t step = ceil_div(task_elements, run_.extent * rows_.extent);
     parallel_for(ceil_div(tiles_, step), num_threads(), [this, step](std::int64_t task, int) {
       for (std::int64_t tile = task * step; tile < std::min(tiles_, (task + 1) * step); ++tile) copy(tile);
     });
@@ -95,23 +83,23 @@ class TiledCopy {
 
  private:
   void copy(std::int64_t tile) const {
-    const std::int64_t width = std::min(run_.count, width_ - tile % loops_[0].count * run_.count);
-    const std::int64_t first_row = tile / loops_[0].count % loops_[1].count * rows_.count;
+    const std::int64_t width = std::min(run_.extent, width_ - tile % loops_[0].extent * run_.extent);
+    const std::int64_t first_row = tile / loops_[0].extent % loops_[1].extent * rows_.extent;
     const std::byte* from = from_;
     std::byte* to = to_;
-    for (const Loop& loop : loops_) {
-      from += tile % loop.count * loop.from_stride;
-      to += tile % loop.count * loop.to_stride;
-      tile /= loop.count;
+    for (const AxisPair& loop : loops_) {
+      from += tile % loop.extent * loop.input_stride;
+      to += tile % loop.extent * loop.output_stride;
+      tile /= loop.extent;
     }
-    const std::int64_t height = std::min(rows_.count, height_ - first_row);
+    const std::int64_t height = std::min(rows_.extent, height_ - first_row);
     if (is_square_) {
       transpose(from, to, height, width);
       return;
     }
     for (std::int64_t row = 0; row < height; ++row) {
-      convert_(from + row * rows_.from_stride, run_.from_stride, to + row * rows_.to_stride, run_.to_stride,
-               width);
+      convert_(from + row * rows_.input_stride, run_.input_stride, to + row * rows_.output_stride,
+               run_.output_stride, width);
     }
   }
 
@@ -121,10 +109,10 @@ class TiledCopy {
     std::array<std::byte, square_side*(square_side + 1) * widest_element> buffer;
     const std::int64_t pitch = (square_side + 1) * size_;
     for (std::int64_t column = 0; column < width; ++column) {
-      convert_(from + column * run_.from_stride, rows_.from_stride, &buffer[column * pitch], size_, height);
+      convert_(from + column * run_.input_stride, rows_.input_stride, &buffer[column * pitch], size_, height);
     }
     for (std::int64_t row = 0; row < height; ++row) {
-      move_(&buffer[row * size_], pitch, to + row * rows_.to_stride, run_.to_stride, width);
+      move_(&buffer[row * size_], pitch, to + row * rows_.output_stride, run_.output_stride, width);
     }
   }
 
@@ -134,9 +122,9 @@ class TiledCopy {
   bool is_square_ = false;
   const std::byte* from_;
   std::byte* to_;
-  std::vector<Loop> loops_;  ///< Over tiles.
-  Loop run_;
-  Loop rows_;
+  std::vector<AxisPair> loops_;  ///< Over tiles.
+  AxisPair run_;
+  AxisPair rows_;
   std::int64_t width_ = 0;
   std::int64_t height_ = 0;
   std::int64_t tiles_ = 1;
