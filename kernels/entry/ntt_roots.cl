@@ -1,5 +1,5 @@
-// Fills a table of the quotients of T and one of its inverse for each prime; see group/tree_pass.cl. Each has 32 `bases`: 1, then the
-// roots of order 4, 8 and so on.
+// Fills a table of the quotients of T and one of its inverse for each prime; see group/tree_pass.cl.
+// Each has 32 `bases`: 1, then the roots of order 4, 8 and so on.
 
 #include "arith/modular.cl"
 

@@ -44,17 +44,17 @@ Pipeline::Pipeline(Reduction reduction, const Device& home, const Device& device
 
 void Pipeline::run(const ConstView& image, const View& out, Stream stream) {
   if (!executor_) return;
-  if (&device_ == &home_) return run_in_place(image, out, stream);
+  if (&device_ == &home_) return run_on_device(image, out, stream);
 
   const std::vector<int> input_order = axes_in_memory_order(image);
   const std::vector<int> output_order = axes_in_memory_order(out);
   upload(as_accelerator(device_), transposed(image, input_order), staged_input_.address, stream);
-  run_in_place(laid_out_like(image, input_order, staged_input_.address),
-               laid_out_like(out, output_order, staged_output_.address), stream);
+  run_on_device(laid_out_like(image, input_order, staged_input_.address),
+                laid_out_like(out, output_order, staged_output_.address), stream);
   download(as_accelerator(device_), staged_output_.address, transposed(out, output_order), stream);
 }
 
-void Pipeline::run_in_place(const ConstView& image, const View& out, Stream stream) const {
+void Pipeline::run_on_device(const ConstView& image, const View& out, Stream stream) const {
   for_each_batch(reduction_, image, out, [&](const Operands& operands) { executor_->run(operands, stream); });
 }
 

@@ -21,7 +21,7 @@ class Pipeline {
   [[nodiscard]] std::int64_t scratch_bytes() const { return executor_ ? executor_->scratch_bytes() : 0; }
 
  private:
-  void run_in_place(const ConstView& image, const View& out, Stream stream) const;
+  void run_on_device(const ConstView& image, const View& out, Stream stream) const;
 
   Reduction reduction_;
   const Device& home_;

@@ -40,7 +40,8 @@ double distance(const Signature& first, const Signature& second) {
 
 const Timings* nearest_problem(const Signature& problem, const std::string& method, const Wisdom& stored,
                                const Wisdom& shipped) {
-  double least = 5;
+  constexpr double most_octaves = 5;
+  double least = most_octaves;
   const Timings* nearest = nullptr;
   for (const Wisdom* wisdom : {&stored, &shipped}) {
     for (const Timings& timings : *wisdom) {
