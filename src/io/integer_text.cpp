@@ -117,36 +117,33 @@ class Scanner {
   void take_separator(std::string_view letter) {
     if (letter == ",") groups_.note_comma(digits_.size(), position_);
     if (letter == ".") groups_.note_point(digits_.size(), position_);
-    if (letter == "\") {
+    if (letter == "\\") {
       const int next = std::ungetc(getc_unlocked(stream_), stream_);
-      if (next != '
-' && next != '
-') refuse(position_, "'\' may only end a line");
+      if (next != '\n' && next != '\r') refuse(position_, "'\\' may only end a line");
+    }
   }
-}
 
-[[noreturn]] static void
-refuse(TextPosition position, std::string_view cause) {
-  reject("line {}, column {}: {}", position.line, position.column, cause);
-}
+  [[noreturn]] static void refuse(TextPosition position, std::string_view cause) {
+    reject("line {}, column {}: {}", position.line, position.column, cause);
+  }
 
-[[nodiscard]] Array magnitude() const {
-  const auto first = std::ranges::find_if(digits_, [](unsigned char digit) { return digit != 0; });
-  const std::int64_t count = digits_.end() - first;
-  // A limb holds 19 decimal digits, and GMP wants one limb to spare.
-  const auto room =
-      std::make_shared<Array>(ElementType::uint64, Shape{ceil_div(count, base_ == 10 ? 19 : 16) + 1});
-  const std::int64_t size = count == 0 ? 0 : mpn_set_str(room->data<mp_limb_t>(), &*first, count, base_);
-  return {room->address(), ElementType::uint64, {size}, room};
-}
+  [[nodiscard]] Array magnitude() const {
+    const auto first = std::ranges::find_if(digits_, [](unsigned char digit) { return digit != 0; });
+    const std::int64_t count = digits_.end() - first;
+    // A limb holds 19 decimal digits, and GMP wants one limb to spare.
+    const auto room =
+        std::make_shared<Array>(ElementType::uint64, Shape{ceil_div(count, base_ == 10 ? 19 : 16) + 1});
+    const std::int64_t size = count == 0 ? 0 : mpn_set_str(room->data<mp_limb_t>(), &*first, count, base_);
+    return {room->address(), ElementType::uint64, {size}, room};
+  }
 
-std::FILE* stream_;
-TextPosition position_;
-std::vector<unsigned char> digits_;
-int base_ = 10;
-bool has_sign_ = false;
-bool is_negative_ = false;
-DigitGroups groups_{10};
+  std::FILE* stream_;
+  TextPosition position_;
+  std::vector<unsigned char> digits_;
+  int base_ = 10;
+  bool has_sign_ = false;
+  bool is_negative_ = false;
+  DigitGroups groups_{10};
 };
 
 }  // namespace

@@ -77,8 +77,8 @@ TEST_P(FftArguments, ViewsMustBeWhatThePlanWasMadeForAndItStillRuns) {
   EXPECT_TRUE(run_refused("the input is 6 x 10 float32", array({6, 10}, float32), out));
   EXPECT_TRUE(run_refused("the output is 6 x 10 complex128", input, array({6, 10}, complex128)));
   EXPECT_TRUE(run_refused("elements overlap", input, View(out.address(), complex64, {6, 10}, {0, 8})));
-  EXPECT_TRUE(
-      run_refused("stream", input, out, {input.memory() == Memory::cuda ? Memory::opencl : Memory::cuda}));
+  EXPECT_TRUE(run_refused("stream", input, out,
+                          {input.memory() == Memory::cuda ? Memory::opencl : Memory::cuda, nullptr}));
   if (device() != "cpu") {
     EXPECT_TRUE(run_refused("the output is on cpu", input, copy_to(out)));
     EXPECT_TRUE(

@@ -59,8 +59,9 @@ TEST(Registry, AWrongDeviceFromTheEnvironmentIsBlamedOnIt) {
 }
 
 TEST(Registry, AStreamOfAnotherApiIsRefused) {
-  EXPECT_TRUE(fails_with(ErrorKind::invalid_argument, "a cuda stream was given for work on cpu",
-                         [] { synchronize("cpu", {Memory::cuda}); }));
+  EXPECT_TRUE(fails_with(ErrorKind::invalid_argument, "a cuda stream was given for work on cpu", [] {
+    synchronize("cpu", {Memory::cuda, nullptr});
+  }));
 }
 
 class DeviceMemory : public testing::TestWithParam<std::string> {};
