@@ -6,4 +6,4 @@ add_test(NAME mersenne COMMAND mersenne_tests)
 set_source_files_properties(checkpoints_test.cpp PROPERTIES COMPILE_DEFINITIONS
                             FALTUNG_MERSENNE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 set_source_files_properties(residues_test.cpp PROPERTIES COMPILE_DEFINITIONS
-                            FALTUNG_RESIDUES_BESIDE_CHECKOUT="${PROJECT_SOURCE_DIR}/../shared/data/residues.tsv")
+                            FALTUNG_RESIDUES="${CMAKE_CURRENT_SOURCE_DIR}/residues.tsv")

@@ -98,9 +98,8 @@ std::vector<Row> rows_of(std::istream& table, bool is_emulated) {
 
 TEST_P(MersenneTable, Matches) {
   const auto& [id, part] = GetParam();
-  const std::string file = variable_or("FALTUNG_RESIDUES", FALTUNG_RESIDUES_BESIDE_CHECKOUT);
-  std::ifstream table(file);
-  if (!table) GTEST_SKIP() << file << " is absent; FALTUNG_RESIDUES names another";
+  std::ifstream table(FALTUNG_RESIDUES);
+  ASSERT_TRUE(table);
   const Device& device = find_device(id);
   // The rows of one exponent share their programs, so they stay together.
   std::set<std::int64_t> exponents;
