@@ -182,7 +182,8 @@ def squaring_tables(results: Results) -> Iterator[Table]:
             figures = [time_text(best["microseconds"]), f"{best['share_of_copy_rate']:.0%}"]
             rows.append([f"{exponent:,}", f"`{method}`", f"{best['length']:,}", *figures])
         caption = f"{run['name']}, at each method's fastest length. Traffic is a share of the copy rate."
-        yield Table(f"Squaring modulo 2^p - 1, {title}", caption, rows)
+        if rows[2:]:
+            yield Table(f"Squaring modulo 2^p - 1, {title}", caption, rows)
 
 
 def prp_table(results: Results) -> Iterator[Table]:
