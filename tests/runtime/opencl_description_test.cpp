@@ -87,7 +87,7 @@ TEST_F(OpenclDescription, OnlyRecentDriversAreAskedForMoreLocalMemoryThanTheyRep
                    {CL_DRIVER_VERSION, driver}})
         .shared_bytes;
   };
-  EXPECT_EQ(shared_bytes_on_hopper("535.104.05"), 48 << 10);
+  EXPECT_EQ(shared_bytes_on_hopper("535.104.05"), (48 << 10) - 64);
   EXPECT_EQ(shared_bytes_on_hopper("580.95.05"), 128 << 10);
 }
 

@@ -4,6 +4,7 @@
 #include "io/kernel/table.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/fail.hpp"
 #include "io/kernel/kernel.hpp"
@@ -102,8 +103,13 @@ Table table_in(std::string_view text) {
 Array parse_table(std::string_view text) {
   const Table table = table_in(text);
   Array taps(ElementType::float64, table.shape);
-  std::ranges::transform(table.values, taps.data<double>(),
-                         [&](const Cell& cell) { return table.factor * cell.value; });
+  std::ranges::transform(table.values, taps.data<double>(), [&](const Cell& cell) {
+    const double tap = table.factor * cell.value;
+    if (!std::isfinite(tap))
+      reject("line {}: {} times the table's factor of {} is not finite; a kernel's taps must be", cell.line,
+             cell.value, table.factor);
+    return tap;
+  });
   return taps;
 }
 
