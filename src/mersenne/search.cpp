@@ -103,17 +103,28 @@ std::vector<Candidate> enumerate(const Problem& problem, const Device& device, s
 }
 
 Search make_search(const Problem& problem, const Device& device, std::string_view method) {
+  Search search{device, signature_of({problem.exponent, problem.safety}, device),
+                [problem, &device, name = std::string(method)](std::span<const std::int64_t> sizes) {
+                  // The size may come from a file of wisdom.
+                  if (sizes[0] < 2 || sizes[0] > largest_exponent) return std::vector<Candidate>();
+                  Problem resized = problem;
+                  resized.exponent = sizes[0];
+                  return enumerate(resized, device, name);
+                },
+                [problem, &device](std::span<const Candidate> candidates) {
+                  return time_candidates(candidates, problem, device);
+                }};
+  if (!limits_lengths(problem)) return search;
+  // Its times are stored apart, but its estimates learn from those that were taken at any length.
   return {device, signature_of(problem, device),
-          [problem, &device, name = std::string(method)](std::span<const std::int64_t> sizes) {
-            // The size may come from a file of wisdom.
-            if (sizes[0] < 2 || sizes[0] > largest_exponent) return std::vector<Candidate>();
-            Problem resized = problem;
-            resized.exponent = sizes[0];
-            return enumerate(resized, device, name);
+          [search](std::span<const std::int64_t> sizes) {
+            Search resized = search;
+            resized.problem.sizes.assign(sizes.begin(), sizes.end());
+            std::vector<Candidate> candidates = rank_candidates(resized);
+            for (Candidate& each : candidates) each.basis = Basis::estimate;
+            return candidates;
           },
-          [problem, &device](std::span<const Candidate> candidates) {
-            return time_candidates(candidates, problem, device);
-          }};
+          search.time};
 }
 
 std::vector<Candidate> rank(const Problem& problem, const Device& device, std::string_view method,

@@ -74,6 +74,23 @@ TEST_P(CardPlanning, EveryMersenneRecipeFits) {
   for (const ProgramSource& program : device.compiled()) expect_to_fit(program);
 }
 
+TEST(ShippedTuning, ChoosesTheMersenneRecipeAlsoAtANamedLength) {
+  const PrivateCache cache;
+  const FakeAccelerator h100{{.memory = Memory::cuda,
+                              .info = {"cuda:0", "H100", "", true, true, true, 132, std::int64_t{79} << 30},
+                              .architecture = "sm_90",
+                              .limits = {227 << 10, 1024, 4096, std::int64_t{79} << 30, 1 << 27},
+                              .rates = {2950e9, 33.4e12, 16.7e12}}};
+  for (const std::int64_t exponent : {77'936'863, 136'279'841, 332'192'831}) {
+    for (const char* method : {"m31-m61", "float64-m31"}) {
+      mersenne::Problem problem{exponent, mersenne::Safety::statistical};
+      const Parameters best = mersenne::rank(problem, h100, method, Effort::estimate).front().parameters;
+      problem.least_length = problem.most_length = best.at("length");
+      EXPECT_EQ(mersenne::rank(problem, h100, method, Effort::estimate).front().parameters, best);
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(, CardPlanning, testing::ValuesIn(cards()),
                          [](const auto& each) { return each.param.name; });
 
