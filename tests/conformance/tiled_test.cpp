@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "conformance/target.hpp"
-#include "support/devices.hpp"
 
 namespace faltung::test {
 namespace {
@@ -54,19 +53,6 @@ TEST_P(Tiles, LeaveNoSeams) {
     expect_seamless(image, kernel, on_target({.boundary = extension.boundary, .fill = extension.fill}),
                     400'000);
   }
-}
-
-TEST_P(Tiles, AreTakenByAPlanThatRepaysOverlappingItsCopies) {
-  const ConvolutionOptions options = on_target({.boundary = Boundary::reflect});
-  if (!find_device_info(options.device)->is_gpu) GTEST_SKIP() << "only a GPU has copies to overlap";
-  if (options.method != "direct") GTEST_SKIP() << "only direct sums are the same in tiles bit for bit";
-  const Array image = random_array(float32, {8192, 6000}, 1);
-  const Array kernel = random_array(float32, {3, 3}, 2);
-  ConvolutionPlan plan(image, kernel, options);
-  EXPECT_TRUE(plan.explain().starts_with("tiles:")) << plan.explain();
-  const Array in_tiles = plan.run(image);
-  const Array whole = convolve(image, kernel, options);
-  EXPECT_TRUE(std::equal(whole.data<float>(), whole.data<float>() + whole.size(), in_tiles.data<float>()));
 }
 
 TEST(TiledGeometry, FollowsEveryModeBoundaryAndOrigin) {

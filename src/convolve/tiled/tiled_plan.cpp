@@ -40,21 +40,6 @@ bool refine(Grid& grid, const std::function<bool(const Grid& now, const Grid& ne
   }
 }
 
-/// In tiles, uploads run beside downloads. That repays pinning their buffers if the plan is used again and
-/// there are enough of them.
-bool does_overlap_pay(const Reduction& reduction, const Device& device, const ConvolutionOptions& options) {
-  constexpr std::int64_t least_runs = 10;
-  constexpr std::int64_t least_tiles = 8;
-  if (!device.info.is_gpu || options.expected_runs < least_runs) return false;
-  Grid grid(reduction, Order::any);
-  refine(grid, [&](const Grid& now, const Grid& next) {
-    const std::int64_t bytes = bytes_of(now.window_shape(), reduction.input_type) +
-                               bytes_of(now.tile_shape(), reduction.output_type);
-    return Lane::copies_on(device) * bytes <= ample_bytes || next.redundancy() > cheap_redundancy;
-  });
-  return grid.count() >= least_tiles;
-}
-
 }  // namespace
 
 bool is_needed(const Reduction& reduction, const Device& home, const Device& device,
@@ -66,8 +51,7 @@ bool is_needed(const Reduction& reduction, const Device& home, const Device& dev
   const std::int64_t input = bytes_of(reduction.input_shape, reduction.input_type);
   const std::int64_t output = bytes_of(reduction.output_shape, reduction.output_type);
   return &device != &home &&
-         (input + output > usable_bytes(device) || !fits_one_allocation(device, std::max(input, output)) ||
-          does_overlap_pay(reduction, device, options));
+         (input + output > usable_bytes(device) || !fits_one_allocation(device, std::max(input, output)));
 }
 
 TiledPlan::TiledPlan(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options,

@@ -14,7 +14,7 @@ namespace faltung::tiled {
 /// Takes the box of the output that begins at `start`.
 using BoxWriter = std::function<void(const Shape& start, const ConstView& box)>;
 
-/// Whether a plan for views of `home` that computes on `device` has to work tile by tile, or gains by it.
+/// Whether a plan for views of `home` that computes on `device` has to work tile by tile.
 [[nodiscard]] bool is_needed(const Reduction& reduction, const Device& home, const Device& device,
                              const ConvolutionOptions& options);
 
