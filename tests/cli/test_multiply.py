@@ -110,3 +110,8 @@ def test_a_file_past_the_limit_is_refused_unread(faltung, tmp_path_factory):
         file.truncate(2**33 + 1)
     assert "2^34 bits" in faltung.refuse("multiply", path, path)
     path.unlink()
+
+
+def test_gmp_does_not_override_the_device_of_the_environment(faltung):
+    arguments = *factors("2", "3"), "--method", "gmp"
+    assert "cuda" in faltung.refuse(*arguments, environment={"FALTUNG_DEVICE": "cuda:99"})
