@@ -139,8 +139,8 @@ std::vector<Candidate> rank(const Task& task, const Device& device, std::string_
 DeviceChoice place(const Task& task, std::string_view method, Job job, const Device& home) {
   require_known_method(method, task.problem.result);
   // No GPU has this method, so no driver need be loaded.
-  const bool is_free = job.device == "auto" && device_from_environment() == nullptr;
-  if (method == "gmp" && is_free && home.memory == Memory::host) job.device = "cpu";
+  const bool is_free = job.device == "auto" && home.memory == Memory::host;
+  if (method == "gmp" && is_free && device_from_environment() == nullptr) job.device = "cpu";
   job.seconds_on = [&](const Device& device) -> std::optional<double> {
     if (objection_to(method, task.problem, device)) return std::nullopt;
     return rank_candidates(make_search(task, device, method)).front().seconds;

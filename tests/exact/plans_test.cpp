@@ -55,6 +55,13 @@ TEST_P(ExactPlans, WithAModulusAreCompleteBeforeTheFirstRun) {
   EXPECT_EQ(plan.explain(), before);
 }
 
+TEST_P(ExactPlans, OnADeviceIgnoreTheEnvironmentsChoice) {
+  if (device() == "cpu") GTEST_SKIP() << "the variable applies to data on the host";
+  const ScopedVariable absent("FALTUNG_DEVICE", "cuda:99");
+  const Array terms = placed(line(3).array());
+  EXPECT_EQ(ExactPlan(terms, terms, {.method = method()}).device(), device());
+}
+
 TEST_P(ExactPlans, TakeAnyLayout) {
   const Terms a = make_terms(int64, {12, 14}, Pattern::random, 1 << 20);
   const Terms b = make_terms(int64, {5, 3}, Pattern::random, 1 << 20);
