@@ -23,6 +23,7 @@ struct Request {
   std::optional<io::RawLayout> raw;
   ExactOptions options{.expected_runs = 1};
   bool explain = false;
+  bool compress = false;
 };
 
 struct Operand {
@@ -84,7 +85,9 @@ void run(const Request& request) {
   ExactPlan plan = io::naming(both, [&] { return ExactPlan(a, b, request.options); });
   if (io::format_of_name(request.output) == io::Format::png)
     reject("{}: PNG cannot hold {}; write .npy, .tif or .fits", request.output, name_of(plan.output_type()));
-  Output output(request.output, result_header(first.header, b.shape(), request.options.mode, plan));
+  io::ImageHeader header = result_header(first.header, b.shape(), request.options.mode, plan);
+  header.compress = request.compress;
+  Output output(request.output, header);
 
   const auto start = std::chrono::steady_clock::now();
   const Array result = io::naming(both, [&] { return plan.run(a); });
@@ -126,6 +129,7 @@ void add_exact_command(CLI::App& program) {
   add_device_option(command, options.device);
   add_threads_option(command);
   command.add_flag("--explain", request->explain, "Print the bound, the candidates, the choice and the time");
+  add_compress_option(command, request->compress);
   add_raw_options(command, request->raw);
   command.callback([request] { run(*request); });
 }

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import nrrd
 import numpy as np
 import pytest
 import tifffile
@@ -50,6 +51,12 @@ def test_medical_geometry_carries_over(faltung, mode, shape, first, out):
     faltung.run("exact", "a.nii", "b.npy", "--mode", mode, "-o", out)
     affine[:, 3] = affine @ [*first[::-1], 1]
     assert_opens_as(out, expected, affine)
+
+
+def test_a_result_is_compressed_on_request(faltung):
+    faltung.run("exact", "[1 2 -3]", "[4 5 6]", "--compress", "-o", "out.nrrd")
+    values, header = nrrd.read("out.nrrd")
+    assert (values.tolist(), header["encoding"]) == ([4, 13, 4, -3, -18], "gzip")
 
 
 @pytest.mark.parametrize("method", ["direct", "ntt", "galois", "nussbaumer"])
