@@ -61,7 +61,8 @@ FUNCTION uint byte_at(Words words, uint index) {
   return (uint)(half_unit >> index % 8 * 8) & 255;
 }
 
-FUNCTION uint steps_in(uint word, uint before) { return word ^ (word * 256 + (before >> 24)); }
+// Two shifts of 32 bits would become a funnel shift, which Oclgrind cannot run.
+FUNCTION uint steps_in(uint word, uint before) { return word ^ (uint)(((ulong)word << 32 | before) >> 24); }
 
 // Finds the runs among 16 bytes by whole words, and takes a step for each. False if a label is past the square.
 FUNCTION bool add_byte_runs(SHARED uint* square, Held* held, Words predicted, Words actual, Rules rules) {

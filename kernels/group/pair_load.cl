@@ -31,7 +31,8 @@ FUNCTION void load_clipped(Real* samples, SOURCE source, const Frame* frame, Win
   const PAIR_OF(uint) columns = offsets_inside(&frame->x, window.x, 1 << X_BITS);
   Index line = first_offset(frame, window);
   Index next = line;
-  UNROLL for (int i = 0; i < VALUES; ++i) {
+  // Rolled, this loop makes PoCL compile the kernel several times as long.
+  ALWAYS_UNROLL for (int i = 0; i < VALUES; ++i) {
     if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * y_stride;
     const uint position = value_position(0, i);
     Input stored = 0;
