@@ -4,12 +4,13 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "io/text.hpp"
+
 namespace faltung::cli {
 
 std::string printable(std::string_view text) {
   std::string line(text);
-  const auto is_control = [](unsigned char letter) { return letter < ' '; };
-  std::ranges::replace_if(line, is_control, ' ');
+  std::ranges::replace_if(line, io::is_control, ' ');
   return line;
 }
 
