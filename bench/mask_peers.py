@@ -79,6 +79,7 @@ def gpu_cases(module: str, *volumes: Any) -> Cases:
 def thrust_library() -> ctypes.CDLL:
     library = FOLDER.parent / "build/libthrust_masks.so"
     if not library.exists():
+        library.parent.mkdir(exist_ok=True)
         flags = ["-O2", "-arch=native", "-shared", "-Xcompiler", "-fPIC"]
         subprocess.run(["nvcc", FOLDER / "thrust_masks.cu", "-o", library, *flags], check=True)
     return ctypes.CDLL(str(library))
