@@ -41,7 +41,7 @@ def test_the_headers_are_understood():
     assert {"convolve", "set_num_threads", "cuda::stream", "opencl::keep_programs"} <= CPP_FUNCTIONS
     assert {"run", "adjoint", "output_shape"} <= CPP_METHODS["ConvolutionPlan"]
     assert CPP_STRUCTS["ConvertOptions"] >= {"dtype", "scale", "offset", "transpose", "device"}
-    assert "progress" in CPP_STRUCTS["ConvolutionOptions"]
+    assert "on_progress" in CPP_STRUCTS["ConvolutionOptions"]
     assert CPP_STRUCTS["Counts"] == {"tp", "fp", "fn", "tn"}
     assert "dice" in CPP_METHODS["Counts"]
     assert CPP_ENUMS["Mode"] == ["same", "full", "valid"]
