@@ -11,7 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PROGRAM = Path(os.environ.get("FALTUNG_PROGRAM", ROOT / "build/bin/faltung")).resolve()
 BLOCK = re.compile(
-    r"^(?:<!-- (?:needs: (?P<needs>\w+)|not run: (?P<why_not>[^\n]+)) -->\n)?```(?P<language>\w*)\n(?P<code>.*?)^```",
+    r"^(?:<!-- (?:needs: (?P<needs>\w+)|not run: (?P<why_not>[^\n]+)) -->\n)?"
+    r"```(?P<language>\w*)\n(?P<code>.*?)^```",
     re.MULTILINE | re.DOTALL,
 )
 
