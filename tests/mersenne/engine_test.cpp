@@ -202,7 +202,8 @@ class Exercise {
 std::pair<mpz_class, mpz_class> extreme_digits(const Oracle& oracle, std::int64_t length) {
   mpz_class tops;
   mpz_class ones;
-  for (std::int64_t word = 0; word < length; ++word) {
+  // From the top, so that each number is allocated once.
+  for (std::int64_t word = length - 1; word >= 0; --word) {
     mpz_setbit(ones.get_mpz_t(), ceil_div(oracle.exponent * word, length));
     mpz_setbit(tops.get_mpz_t(), ceil_div(oracle.exponent * (word + 1), length) - 1);
   }
