@@ -74,7 +74,10 @@ bool Reader::read_bits(std::int64_t begin, std::int64_t count, BitBlock& block) 
   std::int64_t words = count / 64;
   if (operand_.is_packed) {
     static_assert(std::endian::native == std::endian::little);
-    std::memcpy(block.set.data(), data_ + begin / 8, 8 * words);
+    const std::byte* const bits = data_ + begin / 8;
+    // A block is too short for the processor's own prefetcher, so ask for the one that lies a page ahead.
+    for (std::int64_t line = 0; line < 8 * words; line += 64) __builtin_prefetch(bits + 4096 + line, 0, 2);
+    std::memcpy(block.set.data(), bits, 8 * words);
   } else if (operand_.type == ElementType::float16 ||
              (operand_.type == ElementType::boolean && rules_.ignore)) {
     words = 0;
