@@ -21,8 +21,8 @@ double percentile_95(std::span<double> squares) {
 }
 
 SurfaceDistances summarise(std::span<double> predicted, std::span<double> actual, double tolerance) {
-  // A distance that equals the tolerance is within it, however its sum was rounded.
-  const double bound = tolerance * tolerance * (1 + 1e-12);
+  // A distance that equals the tolerance is within it, even if a file or a device rounded to float32.
+  const double bound = tolerance * tolerance * (1 + 1e-6);
   long double sum = 0;
   double largest = 0;
   std::int64_t within = 0;

@@ -141,6 +141,17 @@ TEST_P(Distances, KnownValues) {
   EXPECT_DOUBLE_EQ(of(line_with(0, {5}), line_with(0, {7}), {100}).nsd, 1);
 }
 
+TEST_P(Distances, AtTheToleranceAreWithinItHoweverTheSpacingWasRounded) {
+  const auto nsd_at = [](double spacing) {
+    const CompareOptions options{.spacing = {spacing}, .distances = true, .tolerance = 2};
+    const auto scores = compare(bytes(line_with(0, {5}), {100}), bytes(line_with(0, {10}), {100}), options);
+    return scores.at(0).distances.value().nsd;
+  };
+  EXPECT_EQ(nsd_at(0.4), 1);
+  EXPECT_EQ(nsd_at(0.4F), 1);
+  EXPECT_EQ(nsd_at(0.400001), 0);
+}
+
 TEST_P(Distances, EmptyMasksAreInfiniteOrUndefined) {
   for (const SurfaceDistances& one_empty :
        {of(line_with(0), line_with(1), {100}), of(line_with(1), line_with(0), {100})}) {
