@@ -16,10 +16,11 @@ void require_inside(std::string_view role, const ConstView& view) {
   const std::int64_t bytes = bytes_in(buffer_of(view.address()));
   const std::int64_t offset = view.address().offset;
   const ByteRange range = byte_range(view);
-  if (offset >= -range.begin && offset <= bytes - range.end) return;
-  reject(
-      "the {}'s buffer is too small: it has {} bytes, but {} {} at offset {} reaches {} bytes back and {} on",
-      role, bytes, to_string(view.shape()), name_of(view.type()), offset, -range.begin, range.end);
+  const bool starts_inside = offset >= -range.begin;
+  if (starts_inside && offset <= bytes - range.end) return;
+  reject("the {}'s buffer is too small: it has {} bytes, but {} {} needs {} bytes {} offset {}", role, bytes,
+         to_string(view.shape()), name_of(view.type()), starts_inside ? range.end : -range.begin,
+         starts_inside ? "from" : "before", offset);
 }
 
 /// A CPU's driver works on the caller's own memory, where kernels read aligned vectors of four.
