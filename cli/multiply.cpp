@@ -24,7 +24,7 @@ void run(const Request& request) {
   const auto [a, is_hexadecimal] = io::read_integer(request.a);
   const Integer b = io::read_integer(request.b).value;
   // A place that cannot be written is refused before the work, which may take minutes.
-  if (request.output) std::ignore = AtomicFile(*request.output);
+  if (request.output) std::ignore = AtomicFile(checked_destination(*request.output));
   const std::string both = request.a + " and " + request.b;
   MultiplyPlan plan = io::naming(both, [&] { return MultiplyPlan(a.limbs, b.limbs, request.options); });
   const Array product(ElementType::uint64, {a.limbs.size() + b.limbs.size()});

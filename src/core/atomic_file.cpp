@@ -14,14 +14,29 @@ namespace {
   fail(ErrorKind::io, "{}: cannot write: {}", path.string(), cause);
 }
 
-/// A rename would replace a link, where users expect the file that it points to to change.
+/// A rename would replace a link, where users expect the file that it points to to change or appear.
 std::filesystem::path behind_link(const std::filesystem::path& path) {
-  std::error_code error;
-  const std::filesystem::path target = is_symlink(path, error) ? canonical(path, error) : path;
-  return error ? path : target;
+  constexpr int most_links = 40;  // As in Linux.
+  std::filesystem::path target = path;
+  std::error_code ignored;
+  for (int links = 0; is_symlink(target, ignored); ++links) {
+    if (links == most_links) fail_to_write(path, std::strerror(ELOOP));
+    target = target.parent_path() / read_symlink(target, ignored);
+  }
+  return target;
 }
 
 }  // namespace
+
+const std::filesystem::path& checked_destination(const std::filesystem::path& path) {
+  std::error_code ignored;
+  const auto status = std::filesystem::status(path, ignored);
+  if (exists(status) && !is_regular_file(status)) reject("{}: exists and is not a file", path.string());
+  if (path.has_parent_path() && !is_directory(path.parent_path(), ignored)) {
+    reject("{}: the folder {} does not exist", path.string(), path.parent_path().string());
+  }
+  return path;
+}
 
 AtomicFile::AtomicFile(const std::filesystem::path& destination) : destination_(behind_link(destination)) {
   std::random_device random;

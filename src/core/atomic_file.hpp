@@ -5,6 +5,9 @@
 
 namespace faltung {
 
+/// Refuses a path that can never be written, which unlike a failure of the disk is the caller's mistake.
+const std::filesystem::path& checked_destination(const std::filesystem::path& path);
+
 /// A file that appears whole or not at all: it is written under a temporary name beside its destination and
 /// renamed by `commit`. Without a commit the temporary file is removed and an older file stays as it was.
 class AtomicFile {

@@ -112,17 +112,6 @@ TextHeaded create_encoder(const Path& name, const Path& path, const ImageHeader&
                                 : create_metaimage(path, header, data_name);
 }
 
-/// A path that can never be written is the caller's mistake, unlike a failure of the disk.
-const Path& checked_destination(const Path& path) {
-  std::error_code ignored;
-  const auto status = std::filesystem::status(path, ignored);
-  if (exists(status) && !is_regular_file(status)) reject("{}: exists and is not a file", path.string());
-  if (path.has_parent_path() && !is_directory(path.parent_path(), ignored)) {
-    reject("{}: the folder {} does not exist", path.string(), path.parent_path().string());
-  }
-  return path;
-}
-
 bool contains(const Shape& shape, const Shape& start, const Shape& extents) {
   if (start.size() != shape.size() || extents.size() != shape.size()) return false;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {

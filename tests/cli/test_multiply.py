@@ -1,5 +1,6 @@
 """`multiply`, and the ways in which people write a number."""
 
+import os
 import random
 from pathlib import Path
 
@@ -102,6 +103,16 @@ def test_a_long_product_goes_to_a_file(faltung, method):
     said = faltung.run(*factors(hex(a), hex(b)), "-o", "out.txt", "--method", method, "--explain")
     assert f"ran {method} on cpu" in said
     assert Path("out.txt").read_text() == hex(a * b) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [("pipe", "is not a file"), (".", "is not a file"), ("absent/out.txt", "does not exist")],
+)
+def test_an_output_that_can_never_be_written_is_refused(faltung, output, cause):
+    os.mkfifo("pipe")
+    assert cause in faltung.refuse(*factors("2", "3"), "-o", output)
+    assert Path("pipe").is_fifo()
 
 
 def test_a_file_past_the_limit_is_refused_unread(faltung, tmp_path_factory):

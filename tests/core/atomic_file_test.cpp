@@ -44,6 +44,18 @@ TEST_F(AtomicFiles, WithoutACommitAnOlderFileStaysAndNothingElse) {
   EXPECT_EQ(file_count(), 1);
 }
 
+TEST_F(AtomicFiles, LinksAreFollowedEvenToAFileThatIsYetToAppear) {
+  fs::create_symlink("second", folder / "first");
+  fs::create_symlink(path, folder / "second");
+  for (const char* text : {"older", "newer"}) {
+    write_file_atomically(folder / "first", text);
+    EXPECT_EQ(contents(), text);
+    EXPECT_TRUE(is_symlink(folder / "first") && is_symlink(folder / "second"));
+  }
+  fs::create_symlink("loop", folder / "loop");
+  EXPECT_TRUE(fails_with(ErrorKind::io, "loop", [&] { write_file_atomically(folder / "loop", ""); }));
+}
+
 TEST_F(AtomicFiles, FailuresNameTheDestination) {
   EXPECT_TRUE(
       fails_with(ErrorKind::io, "absent/file", [&] { write_file_atomically(folder / "absent/file", ""); }));
