@@ -1,5 +1,7 @@
 #include "faltung/convolve.hpp"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <chrono>
@@ -51,6 +53,22 @@ Array kernel_for(const io::ImageHeader& image, Request& request) {
   }
   if (axes.empty()) axes.assign(open.end() - static_cast<std::ptrdiff_t>(kernel.rank()), open.end());
   return kernel;
+}
+
+/// A built-in spans a volume of one slice too, which darkens it with the fill above and below.
+void note_single_slice(const Shape& image, const Shape& kernel, const Request& request) {
+  const std::vector<int>& axes = request.options.axes;
+  if (request.options.boundary != Boundary::constant || axes.size() < most_kernel_axes || kernel[0] == 1)
+    return;
+  std::error_code ignored;
+  if (std::filesystem::exists(request.kernel, ignored) || !io::built_in_kernel(request.kernel, 1)) return;
+  std::vector<int> longer = axes;
+  if (std::erase_if(longer, [&](int axis) { return image[axis] == 1; }) != 1) return;
+  fmt::print(
+      stderr,
+      "faltung: note: the image has one slice, so the kernel takes in the fill on both sides of it; to "
+      "filter within the slice, give --axes {}\n",
+      fmt::join(longer, ","));
 }
 
 /// PNG holds no floats, so a picture keeps its depth.
@@ -141,12 +159,13 @@ void run_in_tiles(const Request& request, io::ImageReader& reader, const Array& 
 void run(Request request) {
   io::ImageReader reader(request.image, request.raw);
   const io::ImageHeader& header = reader.header();
+  const bool names_axes = !request.options.axes.empty();
   const Array kernel = kernel_for(header, request);
   request.options.dtype = result_type(request, header.type);
   request.options.expected_runs = 1;
   const bool is_limited = request.options.memory_limit > 0 && element_count(header.shape) > 0;
-  if (is_limited || is_large(header)) return run_in_tiles(request, reader, kernel);
-  run_in_memory(request, reader, kernel);
+  (is_limited || is_large(header) ? run_in_tiles : run_in_memory)(request, reader, kernel);
+  if (!names_axes) note_single_slice(header.shape, kernel.shape(), request);
 }
 
 void add_semantics(CLI::App& command, ConvolutionOptions& options) {

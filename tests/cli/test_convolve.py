@@ -79,6 +79,15 @@ def test_a_built_in_spans_the_given_axes(faltung):
     assert_close(result, reference(IMAGE, bell / bell.sum(), axes=(0,)))
 
 
+def test_a_built_in_that_darkens_a_single_slice_says_so(faltung):
+    np.save("slice.npy", np.ones((5, 1, 6), np.float32))
+    process = faltung.start("convolve", "slice.npy", "box:3", "-o", "out.npy")
+    assert process.communicate()[1].endswith("give --axes 0,2\n")
+    assert np.load("out.npy")[2, 0, 2] == pytest.approx(1 / 3)
+    assert faltung.convolve("slice.npy", "box:3", "--axes", "0,2")[2, 0, 2] == pytest.approx(1)
+    assert faltung.convolve("slice.npy", "box:3", "--boundary", "nearest")[2, 0, 2] == pytest.approx(1)
+
+
 def test_colour_is_a_batch_unless_axes_says_otherwise(faltung):
     image = noise((9, 8, 3), "uint8")
     tifffile.imwrite("in.tif", image, photometric="rgb")
