@@ -85,16 +85,16 @@ class Judge {
     std::vector<double> values(is_binary_ ? slice.size() : 0);
     if (is_binary_) convert_on_host(slice, View(values.data(), slice.shape()));
     const double threshold = threshold_in(slice.type());
-    const bool is_thresholded = options_.threshold && (!is_reference || *options_.threshold > 0) &&
-                                slice.type() != ElementType::boolean;
+    const bool is_thresholded = options_.threshold && slice.type() != ElementType::boolean;
+    const bool keeps_zeros = is_thresholded && (!is_reference || *options_.threshold > 0);
     std::vector<Voxel> voxels(labels.size());
     for (std::size_t index = 0; index < voxels.size(); ++index) {
       const bool is_whole =
           !is_binary_ || std::abs(values[index] - static_cast<double>(labels[index])) <= label_rounding;
       voxels[index] = {labels[index], is_reference && is_whole && labels[index] == options_.ignore};
-      if (is_binary_)
-        voxels[index].label =
-            (is_thresholded || !is_whole ? values[index] >= threshold : labels[index] != 0) ? 1 : 0;
+      if (!is_binary_) continue;
+      const bool is_background = !keeps_zeros && is_whole && labels[index] == 0;
+      voxels[index].label = is_background || (is_thresholded && values[index] < threshold) ? 0 : 1;
     }
     return voxels;
   }

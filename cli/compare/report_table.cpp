@@ -82,7 +82,7 @@ std::string conventions_of(const Report& report) {
   }
   if (options.threshold)
     text += fmt::format("Values of {} or more are label 1{}.\n", *options.threshold,
-                        *options.threshold > 0 ? "" : ", as are all of the reference's labels");
+                        *options.threshold > 0 ? "" : ", except for the reference's zeros");
   if (options.ignore)
     text += fmt::format("Voxels where the reference is {} are left out.\n", *options.ignore);
   if (!report.skipped.empty())

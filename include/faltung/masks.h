@@ -60,7 +60,7 @@ faltung_status faltung_pack_mask(faltung_view mask, const faltung_pack_options* 
 typedef struct faltung_count_options {
   size_t size;
   /// Numbers are true from this value up, rounded to their type if that is floating-point. If it is not
-  /// positive, as for logits, the reference's whole numbers stay labels, which are true unless they are zero.
+  /// positive, as for logits, the reference's label 0 stays false all the same.
   const double* threshold;
   /// Voxels where the reference has this label are left out.
   const int64_t* ignore;

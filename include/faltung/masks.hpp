@@ -63,7 +63,7 @@ struct PackOptions {
 
 struct CountOptions {
   /// Numbers are true from this value up, rounded to their type if that is floating-point. If it is not
-  /// positive, as for logits, the reference's whole numbers stay labels, which are true unless they are zero.
+  /// positive, as for logits, the reference's label 0 stays false all the same.
   std::optional<double> threshold = {};
   /// Voxels where the reference has this label are left out.
   std::optional<std::int64_t> ignore = {};

@@ -14,13 +14,14 @@ FUNCTION Voxel OF_OPERAND(_voxel)(OF_OPERAND(_Stored) stored, OF_OPERAND(_Real) 
     is_whole = fabs(value - whole) <= (OF_OPERAND(_Real))0.001f && fabs(whole) < (OF_OPERAND(_Real))0x1p63f;
     is_kept = value >= threshold;
     voxel.label = is_whole ? (long)whole : 0;
-    voxel.is_faulty = HAS_THRESHOLD ? value != value : !is_whole;
+    voxel.is_faulty = IS_THRESHOLDED ? value != value : !is_whole;
   } else {
     voxel.label = OF_OPERAND(_IS_BOOL) ? stored != 0 : (long)stored;
     is_kept = voxel.label >= rules.least || (!OF_OPERAND(_IS_SIGNED) && voxel.label < 0);
   }
   voxel.is_ignored = HAS_IGNORED && IS_REFERENCE && is_whole && voxel.label == rules.ignored;
-  if (IS_BINARY) voxel.label = IS_THRESHOLDED || (HAS_THRESHOLD && !is_whole) ? is_kept : voxel.label != 0;
+  if (SPARES_BACKGROUND && IS_REFERENCE && is_whole && voxel.label == 0) is_kept = false;
+  if (IS_BINARY) voxel.label = IS_THRESHOLDED ? is_kept : voxel.label != 0;
   return voxel;
 }
 

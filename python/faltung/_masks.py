@@ -61,7 +61,7 @@ def compare(
         regions: Names for unions of labels, such as `{"lungs": [2, 3]}`, which are scored as well.
         ignore: Voxels where the reference has this label are left out of both operands.
         threshold: Numbers are true from this value up. If it is not positive, as for logits, the
-            reference's whole numbers stay labels.
+            reference's label 0 stays false all the same.
         spacing: Between voxel centres, for each axis in the arrays' order, or one for all. By default 1.
         distances: Whether to measure `hd`, `hd95`, `assd` and `nsd`, which needs one to three axes.
         tolerance: Of `nsd`, in the unit of the spacing.

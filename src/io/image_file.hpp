@@ -18,7 +18,8 @@ class Encoder;
 
 enum class Format { npy, raw, tiff, png, fits, nifti, nrrd, metaimage };
 
-/// Whether a PNG's palette gives colours, or its indices are the values, as they are for labels.
+/// Whether a PNG's palette gives colours, or its indices are the values, as they are for labels. With
+/// `indices`, grey of one bit is bool.
 enum class Palette { colours, indices };
 
 /// What a file without a header holds, in C order.

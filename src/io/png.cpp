@@ -121,7 +121,9 @@ class PngDecoder final : public Decoder {
              file_.size());
     }
     spng_trns transparency{};
-    if (palette == Palette::indices && ihdr.color_type == SPNG_COLOR_TYPE_INDEXED)
+    const bool is_mask =
+        palette == Palette::indices && ihdr.color_type == SPNG_COLOR_TYPE_GRAYSCALE && ihdr.bit_depth == 1;
+    if (is_mask || (palette == Palette::indices && ihdr.color_type == SPNG_COLOR_TYPE_INDEXED))
       index_bits_ = ihdr.bit_depth;
     const Expansion expansion =
         index_bits_ > 0 ? Expansion{SPNG_FMT_PNG, 1}
@@ -129,6 +131,7 @@ class PngDecoder final : public Decoder {
     format_ = expansion.format;
     header_ = {
         {ihdr.height, ihdr.width}, ihdr.bit_depth == 16 ? ElementType::uint16 : ElementType::uint8, "YX"};
+    if (is_mask) header_.type = ElementType::boolean;
     if (expansion.channels > 1) {
       header_.shape.push_back(expansion.channels);
       header_.axes += 'S';
@@ -163,7 +166,7 @@ class PngDecoder final : public Decoder {
     const std::size_t bytes = pixels.size() * size_of(pixels.type());
     check(spng_decode_image(context_.get(), pixels.data(), bytes, format_, SPNG_DECODE_TRNS));
     check(spng_decode_chunks(context_.get()));  // The last checksum comes after the last pixel.
-    if (index_bits_ > 0 && index_bits_ < 8) unpack_indices(pixels.data<std::uint8_t>());
+    if (index_bits_ > 0 && index_bits_ < 8) unpack_indices(reinterpret_cast<std::uint8_t*>(pixels.data()));
     return pixels;
   }
 

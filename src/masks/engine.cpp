@@ -18,10 +18,11 @@ Counts counts_from(std::int64_t both, std::int64_t predicted, std::int64_t actua
   return {both, predicted - both, actual - both, total - predicted - actual + both};
 }
 
-bool is_thresholded(const Pair& pair, bool is_reference) {
-  const Operand& operand = is_reference ? pair.reference : pair.prediction;
-  return pair.threshold && operand.type != ElementType::boolean && (!is_reference || *pair.threshold > 0);
+bool is_thresholded(const Operand& operand, const Pair& pair) {
+  return pair.threshold && operand.type != ElementType::boolean;
 }
+
+bool spares_background(const Pair& pair) { return pair.threshold && *pair.threshold <= 0; }
 
 double threshold_in(ElementType type, const Pair& pair) {
   const double threshold = pair.threshold.value_or(0);

@@ -88,8 +88,10 @@ class Engine {
 [[nodiscard]] Counts counts_from(std::int64_t both, std::int64_t predicted, std::int64_t actual,
                                  std::int64_t total);
 
-/// Whether the threshold applies to an operand's whole numbers too.
-[[nodiscard]] bool is_thresholded(const Pair& pair, bool is_reference);
+[[nodiscard]] bool is_thresholded(const Operand& operand, const Pair& pair);
+
+/// Whether the reference's label 0 stays false although it reaches the threshold, as it does one for logits.
+[[nodiscard]] bool spares_background(const Pair& pair);
 
 /// The threshold as a floating-point type holds it, and the least integer that reaches it.
 [[nodiscard]] double threshold_in(ElementType type, const Pair& pair);

@@ -207,7 +207,7 @@ def test_fractions_need_a_threshold(faltung):
     assert "p.npy: holds NaN at (2)" in faltung.refuse("compare", "p.npy", "r.npy", "--threshold", "0.5")
 
 
-def palette_png(indices, bits):
+def packed_png(indices, bits, *, has_palette=True):
     def chunk(name, data):
         return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
 
@@ -215,12 +215,23 @@ def palette_png(indices, bits):
         np.unpackbits(indices[..., None], axis=2)[..., -bits:].reshape(len(indices), -1), axis=1
     )
     chunks = {
-        b"IHDR": struct.pack(">2I5B", *indices.shape[::-1], bits, 3, 0, 0, 0),
+        b"IHDR": struct.pack(">2I5B", *indices.shape[::-1], bits, 3 * has_palette, 0, 0, 0),
         b"PLTE": bytes(range(50, 62)),
         b"IDAT": zlib.compress(np.pad(rows, [(0, 0), (1, 0)]).tobytes()),
         b"IEND": b"",
     }
+    if not has_palette:
+        del chunks[b"PLTE"]
     return b"\x89PNG\r\n\x1a\n" + b"".join(itertools.starmap(chunk, chunks.items()))
+
+
+@pytest.mark.parametrize("foreground", [1, 255])
+def test_a_picture_of_one_bit_is_a_mask(faltung, foreground):
+    mask = (LABELS[0, 0] > 1).astype(np.uint8)
+    expected = array_scores(faltung, mask.astype(bool), mask * foreground)
+    Path("p.png").write_bytes(packed_png(mask, 1, has_palette=False))
+    assert scores(faltung, "p.png", "r.npy") == expected
+    assert expected["1"]["dice"] == 1
 
 
 def test_pictures_hold_labels_as_grey_or_palette_indices(faltung):
@@ -228,8 +239,8 @@ def test_pictures_hold_labels_as_grey_or_palette_indices(faltung):
     expected = array_scores(faltung, grey, LABELS[1, 0])
     opaque = np.dstack([grey, grey, grey, np.full_like(grey, 255)])
     for contents in (
-        palette_png(grey, 2),
-        palette_png(grey, 8),
+        packed_png(grey, 2),
+        packed_png(grey, 8),
         *map(imagecodecs.png_encode, (grey, opaque)),
     ):
         Path("p.png").write_bytes(contents)
@@ -339,6 +350,12 @@ def test_the_overlay_follows_the_threshold(faltung):
         faltung, np.float32([[0.7, 0.9, 0.6]]), [[5, 0, 5]], "--threshold", "0.7", "--overlay", "o.png"
     )
     np.testing.assert_array_equal(imagecodecs.imread("o.png")[0, [0, 256, -1]], [GREY, ORANGE, BLUE])
+
+
+def test_the_overlay_and_the_counts_agree_on_logits(faltung):
+    found = array_scores(faltung, [[2.0, 0.0, -3.0]], [[-3, 0, 1]], "--threshold", "0", "--overlay", "o.png")
+    assert counts(found["1"]) == [0, 2, 1, 0]
+    np.testing.assert_array_equal(imagecodecs.imread("o.png")[0, [0, 256, -1]], [ORANGE, ORANGE, BLUE])
 
 
 @pytest.mark.parametrize(

@@ -88,7 +88,24 @@ TEST_P(MaskCounts, EveryTypeWithAThresholdAndAnIgnoredLabel) {
   }
 }
 
-TEST_P(MaskCounts, TheThresholdIsRoundedAndLogitsSpareTheReferencesLabels) {
+TEST_P(MaskCounts, NothingBelowAThresholdIsTrueAndOnlyTheReferencesZerosAreSpared) {
+  const Labels values = random_runs(9001, {-100, -3, -2, 0, 40}, 3, 7);
+  Labels kept;
+  Labels kept_but_zeros;
+  for (const std::int64_t value : values) {
+    kept.push_back(value >= -2 ? 1 : 0);
+    kept_but_zeros.push_back(value >= -2 && value != 0 ? 1 : 0);
+  }
+  std::vector types{int8, float32};
+  if (is_cpu()) types.insert(types.end(), {int16, int32, int64, float16, float64});
+  for (const ElementType type : types) {
+    EXPECT_EQ(count_masks(put(values, type), put(values, type), {.threshold = -2}),
+              expected(kept, kept_but_zeros))
+        << name_of(type);
+  }
+}
+
+TEST_P(MaskCounts, TheThresholdIsRoundedAndLogitsSpareTheReferencesBackground) {
   const auto repeated = [](std::vector<float> values) {
     while (values.size() < 132) values.push_back(values[values.size() - 4]);
     return put(values, float32);
@@ -96,7 +113,7 @@ TEST_P(MaskCounts, TheThresholdIsRoundedAndLogitsSpareTheReferencesLabels) {
   EXPECT_EQ(
       count_masks(repeated({0.7F, 0.69F, 1, 0}), repeated({0.8F, 0.7F, 0.2F, 0}), {.threshold = 0.7}).at(0),
       (Counts{33, 33, 33, 33}));
-  EXPECT_EQ(count_masks(repeated({3, -2, INFINITY, -1}), repeated({1, 0, 0, 0}), {.threshold = 0}).at(0),
+  EXPECT_EQ(count_masks(repeated({3, -2, INFINITY, -1}), repeated({1, 0, 1e-5F, -1}), {.threshold = 0}).at(0),
             (Counts{33, 33, 0, 66}));
   EXPECT_TRUE(fails_with(ErrorKind::invalid_argument, "the reference holds NaN", [&] {
     (void)count_masks(repeated({0, 0, 0, 0}), repeated({0, NAN, 0, 0}), {.threshold = 0.5});

@@ -16,6 +16,10 @@ struct Voxel {
   bool is_faulty = false;
 };
 
+bool truth_of(bool reaches_threshold, bool is_zero, const Rules& rules) {
+  return rules.is_thresholded ? reaches_threshold && !(rules.spares_background && is_zero) : !is_zero;
+}
+
 template <class T>
 Voxel voxel_of(T stored, const Rules& rules) {
   if constexpr (std::is_same_v<T, cpu::Half>) {
@@ -24,15 +28,15 @@ Voxel voxel_of(T stored, const Rules& rules) {
     return voxel_of(std::uint8_t{stored.byte != 0}, rules);
   } else if constexpr (std::is_integral_v<T>) {
     const auto label = static_cast<std::int64_t>(stored);  // NOLINT(bugprone-signed-char-misuse,cert-str34-c)
-    const bool is_true = rules.is_thresholded ? std::cmp_greater_equal(stored, rules.least) : label != 0;
+    const bool is_true = truth_of(std::cmp_greater_equal(stored, rules.least), label == 0, rules);
     return {rules.is_binary ? std::int64_t{is_true} : label, label == rules.ignore};
   } else if constexpr (std::is_floating_point_v<T>) {
     const T whole = std::rint(stored);
     const bool is_whole = std::abs(stored - whole) <= label_tolerance && std::abs(whole) < 0x1p63F;
     const std::int64_t label = is_whole ? static_cast<std::int64_t>(whole) : 0;
-    const bool is_true = rules.is_thresholded || !is_whole ? stored >= rules.threshold : label != 0;
+    const bool is_true = truth_of(stored >= rules.threshold, is_whole && label == 0, rules);
     return {rules.is_binary ? std::int64_t{is_true} : label, is_whole && label == rules.ignore,
-            rules.has_threshold ? std::isnan(stored) : !is_whole};
+            rules.is_thresholded ? std::isnan(stored) : !is_whole};
   } else {
     return {.is_faulty = true};
   }
@@ -61,8 +65,8 @@ Reader::Reader(const Pair& pair, bool is_reference)
       size_(operand_.is_packed ? 0 : size_of(operand_.type)) {
   data_ = static_cast<const std::byte*>(operand_.address.base) + operand_.address.offset;
   rules_ = {.is_binary = pair.is_binary,
-            .has_threshold = pair.threshold.has_value(),
-            .is_thresholded = is_thresholded(pair, is_reference),
+            .is_thresholded = is_thresholded(operand_, pair),
+            .spares_background = is_reference && spares_background(pair),
             .threshold = threshold_in(operand_.type, pair),
             .least = least_integer(pair),
             .ignore = is_reference ? pair.ignore : std::nullopt};

@@ -10,8 +10,8 @@ namespace faltung::masks {
 /// How the voxels of one operand become labels; kernels/arith/mask_operand.cl has the same rules.
 struct Rules {
   bool is_binary = false;
-  bool has_threshold = false;
-  bool is_thresholded = false;  ///< Whether the threshold applies to whole numbers too.
+  bool is_thresholded = false;
+  bool spares_background = false;
   double threshold = 0;
   std::int64_t least = 0;
   std::optional<std::int64_t> ignore;

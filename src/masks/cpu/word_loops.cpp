@@ -48,13 +48,12 @@ bool truth_of_integers(const T* values, const Rules& rules, std::int64_t words, 
   const bool can_be_ignored = static_cast<std::int64_t>(ignore) == rules.ignore;
   for (std::int64_t word = 0; word < words; ++word, values += 64) {
     prefetch_word(values);
-    if (rules.is_thresholded) {
-      const std::uint64_t below =
-          word_of(values, [&](const T* at) { return hn::Lt(hn::LoadU(d, at), least); });
-      block.set[word] = can_be_reached ? ~below : 0;
-    } else {
-      block.set[word] = ~word_of(values, [&](const T* at) { return hn::Eq(hn::LoadU(d, at), hn::Zero(d)); });
-    }
+    std::uint64_t unset = rules.is_thresholded && !can_be_reached ? ~std::uint64_t{0} : 0;
+    if (rules.is_thresholded)
+      unset |= word_of(values, [&](const T* at) { return hn::Lt(hn::LoadU(d, at), least); });
+    if (!rules.is_thresholded || rules.spares_background)
+      unset |= word_of(values, [&](const T* at) { return hn::Eq(hn::LoadU(d, at), hn::Zero(d)); });
+    block.set[word] = ~unset;
     if (can_be_ignored)
       block.ignored[word] =
           word_of(values, [&](const T* at) { return hn::Eq(hn::LoadU(d, at), hn::Set(d, ignore)); });
@@ -75,19 +74,19 @@ bool truth_of_floats(const T* values, const Rules& rules, std::int64_t words, Bi
   for (std::int64_t word = 0; word < words; ++word, values += 64) {
     if (can_be_ignored)
       block.ignored[word] = word_of(values, [&](const T* at) { return is_near(at, hn::Set(d, ignore)); });
-    if (rules.has_threshold) {
+    const auto zeros = [&] { return word_of(values, [&](const T* at) { return is_near(at, hn::Zero(d)); }); };
+    if (rules.is_thresholded) {
       const auto threshold = hn::Set(d, static_cast<T>(rules.threshold));
       block.set[word] = word_of(values, [&](const T* at) { return hn::Ge(hn::LoadU(d, at), threshold); });
       sound &= word_of(values, [&](const T* at) { return hn::Eq(hn::LoadU(d, at), hn::LoadU(d, at)); });
-      if (rules.is_thresholded) continue;
+      if (rules.spares_background) block.set[word] &= ~zeros();
+    } else {
+      block.set[word] = ~zeros();
+      sound &= word_of(values, [&](const T* at) {
+        const auto rounded = hn::Round(hn::LoadU(d, at));
+        return hn::And(is_near(at, rounded), hn::Lt(hn::Abs(rounded), hn::Set(d, T{0x1p63F})));
+      });
     }
-    const std::uint64_t whole = word_of(values, [&](const T* at) {
-      const auto rounded = hn::Round(hn::LoadU(d, at));
-      return hn::And(is_near(at, rounded), hn::Lt(hn::Abs(rounded), hn::Set(d, T{0x1p63F})));
-    });
-    const std::uint64_t zero = word_of(values, [&](const T* at) { return is_near(at, hn::Zero(d)); });
-    block.set[word] = (whole & ~zero) | (rules.has_threshold ? block.set[word] & ~whole : 0);
-    if (!rules.has_threshold) sound &= whole;
   }
   return ~sound != 0;
 }
