@@ -166,10 +166,10 @@ class ExactPlan(Plan[_native.ExactPlan]):
     def _make(self, pattern: _native.View) -> _native.ExactPlan:
         return _native_plan(pattern, self._pattern.memory, self._b, self._options)
 
-    def __call__(self, x: Array, *, out: Array | None = None, stream: Any = None) -> Array:
-        """Convolves `x`, which has the planned shape, type and device, and any strides, with `b`."""
-        x = _typed(x, self._role) if isinstance(x, list | tuple) else x
-        return _unnarrowed(super().__call__(x, out=out, stream=stream))
+    def __call__(self, a: Array, *, out: Array | None = None, stream: Any = None) -> Array:
+        """Convolves `a`, which has the planned shape, type and device, and any strides, with `b`."""
+        a = _typed(a, self._role) if isinstance(a, list | tuple) else a
+        return _unnarrowed(super().__call__(a, out=out, stream=stream))
 
 
 def _limbs_of(magnitude: int) -> NDArray[np.uint64]:

@@ -27,12 +27,12 @@ def devices() -> list[Device]:
     return [Device(**fields) for fields in _native.devices()]
 
 
-def set_num_threads(count: int) -> None:
+def set_num_threads(n: int) -> None:
     """Sets the most threads that one call uses on the CPU.
 
     0, the default, means `FALTUNG_NUM_THREADS` if that is set, and else one for each core.
     """
-    _native.set_num_threads(integer("the number of threads", count))
+    _native.set_num_threads(integer("the number of threads", n))
 
 
 def get_num_threads() -> int:

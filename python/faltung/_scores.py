@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,11 +77,6 @@ class Scores(Mapping[Key, Score]):
     def __init__(self, rows: dict[Key, int], counts: bytes, distances: bytes) -> None:
         self._rows, self._counts, self._distances = rows, counts, distances
 
-    @classmethod
-    def of_counts(cls, counts: Mapping[Key, tuple[int, ...]]) -> Self:
-        rows = {key: row for row, key in enumerate(counts)}
-        return cls(rows, b"".join(_COUNTS.pack(*each) for each in counts.values()), b"")
-
     def __getitem__(self, key: Key) -> Score:
         row = self._rows[key]
         distances = _DISTANCES.unpack_from(self._distances, row * _DISTANCES.size) if self._distances else ()
@@ -100,6 +95,11 @@ class Scores(Mapping[Key, Score]):
 
     def __repr__(self) -> str:
         return "{" + ",\n ".join(f"{key!r}: {score}" for key, score in self.items()) + "}"
+
+
+def scores_of_counts(counts: Mapping[Key, tuple[int, ...]]) -> Scores:
+    rows = {key: row for row, key in enumerate(counts)}
+    return Scores(rows, b"".join(_COUNTS.pack(*each) for each in counts.values()), b"")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -158,7 +158,10 @@ def certify(
 
 
 def verify_proof(file: str | os.PathLike[str], **options: Unpack[Options]) -> Verdict:
-    """Checks a GIMPS proof of version 2. An invalid one is a verdict, and a malformed file a ValueError."""
+    """Checks a GIMPS proof of version 2. An invalid one is a verdict, and a malformed file a ValueError.
+
+    The options `folder`, `checkpoint_seconds`, `shift` and `iterations` have no effect here.
+    """
     fields = _native.verify_proof(_path(file), _checked(options))
     fields["known_factors"] = tuple(map(int, fields["known_factors"]))
     return Verdict(**fields)

@@ -11,7 +11,7 @@ import numpy as np
 import faltung
 from faltung._arrays import Array
 from faltung._options import Integers, flag, text
-from faltung._scores import Key, Scores
+from faltung._scores import Key, Scores, scores_of_counts
 
 _FAN_IN = 16
 
@@ -97,6 +97,6 @@ def _add(tallies: list[_Tally]) -> _Tally:
 
 def _scores(named: list[Key], tally: _Tally) -> Scores:
     keys = [*sorted(tally.counts.keys() - named), *named]
-    return Scores.of_counts(
+    return scores_of_counts(
         {key: (*tally.counts[key], tally.voxels - sum(tally.counts[key])) for key in keys}
     )
