@@ -4,6 +4,12 @@
 // Register blocking needs a vector length that is known when compiling, which rules out SVE and RVV.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
 
+// That leaves 64-bit ARM with NEON, which all of its processors have. This name turns off Highway's dispatch,
+// under which NEON needs the optional AES instructions and GCC cannot construct an array of vectors.
+#if defined(__aarch64__)
+#define TOOLCHAIN_MISS_SYS_AUXV_H
+#endif
+
 #include <hwy/targets.h>
 
 /// Unrolls a loop over an array of vectors completely, so that the array lives in registers.
