@@ -28,9 +28,12 @@ def run_with_children(command, log, patience):
                 os.killpg(leader.pid, signal.SIGKILL)
 
 
-def test_a_volume_beyond_the_workers_memory_survives_the_death_of_one(tmp_path):
+def test_a_volume_beyond_the_workers_memory_survives_the_death_of_one(tmp_path, monkeypatch):
     pytest.importorskip("distributed")
     pytest.importorskip("zarr", minversion="3")
+    # Dask and Zarr import CuPy where it is installed, which alone would nearly fill a worker.
+    (tmp_path / "cupy.py").write_text("raise ImportError")
+    monkeypatch.syspath_prepend(tmp_path)
     command, log = (
         [sys.executable, Path(__file__).with_name("losing_a_worker.py"), tmp_path],
         tmp_path / "log",

@@ -155,6 +155,12 @@ void sum_rows(const Stencil<T>& stencil, std::int64_t y, std::int64_t x = 0) {
   }
 }
 
+template <class V, class T>
+HWY_INLINE void store_pair(V upper, V lower, T* sums, std::int64_t pitch) {
+  hn::StoreU(upper, hn::ScalableTag<T>(), sums);
+  hn::StoreU(lower, hn::ScalableTag<T>(), sums + pitch);
+}
+
 /// Pairs of rows under a square kernel whose taps all stay in registers, at the speed of memory. Returns how
 /// many rows that was.
 template <class T, int Size>
@@ -164,24 +170,22 @@ std::int64_t sum_tiny(const Stencil<T>& given) {
   using V = hn::Vec<decltype(d)>;
   V taps[Size * Size];
   FALTUNG_UNROLL for (int tap = 0; tap < Size * Size; ++tap) taps[tap] = hn::Set(d, stencil.taps[tap]);
-  // A load waits for an earlier store to the same place in another page, so sums that lie just past their
-  // samples in the page are taken from the right.
+  // A load waits for an earlier store to the same place in another page, which halves the speed. So sums are
+  // stored a step late, and taken from the right if they lie a little further into the page than the samples.
+  constexpr std::uintptr_t step_bytes = lanes<T> * sizeof(T);
   const std::uintptr_t distance =
       (reinterpret_cast<std::uintptr_t>(stencil.sums) - reinterpret_cast<std::uintptr_t>(stencil.samples)) %
       4096;
-  const bool backwards = distance >= 16 && distance < 128;
+  const bool backwards = distance > step_bytes && distance < 4 * step_bytes;
   const std::int64_t last = stencil.width - lanes<T>;
   std::int64_t y = 0;
   for (; y + 2 <= stencil.rows; y += 2) {
+    V late_upper = hn::Zero(d);
+    V late_lower = hn::Zero(d);
+    T* late_sums = stencil.sums;
     for (std::int64_t next = 0; next < stencil.width; next += lanes<T>) {
       const std::int64_t x = backwards ? std::max<std::int64_t>(last - next, 0) : std::min(next, last);
       const T* const samples = stencil.samples + y * stencil.row_pitch + x;
-      // A Xeon's prefetcher starts afresh in every page, so the next pair of rows is asked for now. With
-      // vectors narrower than a cache line that costs more than it gains.
-      FALTUNG_UNROLL for (int row = 2; row < (HWY_TARGET == HWY_AVX3 ? 4 : 2); ++row) {
-        __builtin_prefetch(samples + (row + Size - 1) * stencil.row_pitch, 0, 2);
-        __builtin_prefetch(stencil.sums + (y + row) * stencil.sums_pitch + x, 1, 2);
-      }
       V upper = hn::Zero(d);
       V lower = hn::Zero(d);
       FALTUNG_UNROLL for (int tap = 0; tap < Size * (Size + 1); ++tap) {
@@ -190,9 +194,12 @@ std::int64_t sum_tiny(const Stencil<T>& given) {
         if (tap < Size * Size) upper = hn::MulAdd(taps[tap], value, upper);
         if (tap >= Size) lower = hn::MulAdd(taps[tap - Size], value, lower);
       }
-      hn::StoreU(upper, d, stencil.sums + y * stencil.sums_pitch + x);
-      hn::StoreU(lower, d, stencil.sums + (y + 1) * stencil.sums_pitch + x);
+      if (next > 0) store_pair(late_upper, late_lower, late_sums, stencil.sums_pitch);
+      late_upper = upper;
+      late_lower = lower;
+      late_sums = stencil.sums + y * stencil.sums_pitch + x;
     }
+    store_pair(late_upper, late_lower, late_sums, stencil.sums_pitch);
   }
   return y;
 }
