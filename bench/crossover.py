@@ -11,7 +11,7 @@ from results import METHODS, Results
 
 # A line further above faltung's slowest time than this factor would only flatten the others.
 HEADROOM = 20
-TICK_RATIO = 1.3
+TICK_RATIO = 1.35
 
 
 def squares(times: Mapping[tuple[int, ...], float]) -> tuple[list[int], list[float]]:
