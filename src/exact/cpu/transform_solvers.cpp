@@ -53,17 +53,18 @@ double seconds_of(const Problem& problem, const Design& design, const Device& de
   const double transform = 0.11 * std::log2(shape.leaves()) + columns + 0.25;
   const double leaves = 0.12 * static_cast<double>(shape.leaf);
   const double fresh_memory = shape.length() > power_of_two(16) ? 1.6 : 0.5;
+  const double vector_slowness = std::min(48e9 / device.rates.float32_fmas, 6.0);
+  const double galois_slowness = std::max(vector_slowness, 1.0);  // Its vectors stop at eight lanes.
   double lines = 0;
   for (const std::uint64_t prime : design.primes)
-    lines += prime == ntt::mersenne_61   ? 4.8
-             : prime == ntt::mersenne_31 ? 1.9
-             : prime > ntt::lazy_limit   ? 1.3
-                                         : 1;
+    lines += prime == ntt::mersenne_61   ? 4.8 * galois_slowness
+             : prime == ntt::mersenne_31 ? 1.9 * galois_slowness
+             : prime > ntt::lazy_limit   ? 1.3 * vector_slowness
+                                         : vector_slowness;
   const double each = (2 * chunks + 1) * transform + chunks * leaves + fresh_memory;
-  const double vector_slowness = std::clamp(48e9 / device.rates.float32_fmas, 1.0, 6.0);
   const auto primes = static_cast<double>(design.primes.size());
   const auto terms = static_cast<double>(volume(problem.a.extents) + volume(problem.b.extents));
-  return 1e-9 * (vector_slowness * lines * each * static_cast<double>(shape.length()) + 1.2 * terms +
+  return 1e-9 * (lines * each * static_cast<double>(shape.length()) + 1.2 * terms +
                  (0.8 + 0.8 * primes) * static_cast<double>(volume(problem.output)) +
                  (8000 + 400 * chunks) * primes);
 }

@@ -16,7 +16,8 @@ namespace faltung::ntt::HWY_NAMESPACE {
 namespace {
 
 /// A copy of some columns. Rows of a line lie a power of two apart, where they would evict each other.
-template <class Lanes>
+/// Leaves are moved in `Lanes`, and transformed in `Wide`.
+template <class Lanes, class Wide = Lanes>
 class Strip {
   using Element = typename Lanes::Element;
   using Tag = typename Lanes::Tag;
@@ -65,17 +66,18 @@ class Strip {
 
   template <int Points>
   HWY_NOINLINE void dft(const typename Lanes::Constant* factors) {
-    const Winograd<Lanes> steps{Lanes(columns_.prime), factors};
-    for (std::int64_t at = 0, width = columns_.width(); at < width; at += lanes) {
-      typename Lanes::Vector x[Points];
+    const typename Wide::Tag tag;
+    const Winograd<Wide> steps{Wide(columns_.prime), factors};
+    for (std::int64_t at = 0, width = columns_.width(); at < width; at += hn::MaxLanes(tag)) {
+      typename Wide::Vector x[Points];
       FALTUNG_UNROLL for (int k = 0; k < Points; ++k) x[k] =
-          steps.field.settled(hn::Load(Tag(), rows_[k] + at));
+          steps.field.settled(hn::Load(tag, rows_[k] + at));
       if constexpr (Points == 3) {
         steps.three(x[0], x[1], x[2]);
       } else {
         steps.template seven_or_nine<Points>(x);
       }
-      FALTUNG_UNROLL for (int k = 0; k < Points; ++k) hn::Store(x[k], Tag(), rows_[k] + at);
+      FALTUNG_UNROLL for (int k = 0; k < Points; ++k) hn::Store(x[k], tag, rows_[k] + at);
     }
   }
 
@@ -91,7 +93,7 @@ void transform_strip(const Columns& columns, void* line, std::int64_t strip) {
   if (columns.prime == mersenne_61) {
     Strip<LongLanes>(columns, line, strip).transform(columns.long_factors.data());
   } else {
-    Strip<WordLanes>(columns, line, strip).transform(columns.word_factors.data());
+    Strip<WordLanes, WideLanes>(columns, line, strip).transform(columns.word_factors.data());
   }
 }
 

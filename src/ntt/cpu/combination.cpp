@@ -14,19 +14,19 @@ namespace faltung::ntt::HWY_NAMESPACE {
 
 void combine_lines(std::uint32_t modulus, std::uint32_t constant, std::span<const Factor> factors,
                    const std::uint32_t* const* lines, std::int64_t count, std::uint32_t* out) {
-  constexpr std::int64_t lanes = hn::MaxLanes(WordTag());
-  const WordLanes field(modulus);
+  constexpr std::int64_t lanes = hn::MaxLanes(WideTag());
+  const WideLanes field(modulus);
   std::int64_t at = 0;
   for (; at + 2 * lanes <= count; at += 2 * lanes) {
-    Words first = hn::Set(WordTag(), constant);
-    Words second = first;
+    auto first = hn::Set(WideTag(), constant);
+    auto second = first;
     for (std::size_t j = 0; j < factors.size(); ++j) {
-      const auto factor = WordLanes::broadcast(factors[j]);
-      first = field.plus(first, field.times(hn::LoadU(WordTag(), lines[j] + at), factor));
-      second = field.plus(second, field.times(hn::LoadU(WordTag(), lines[j] + at + lanes), factor));
+      const auto factor = WideLanes::broadcast(factors[j]);
+      first = field.plus(first, field.times(hn::LoadU(WideTag(), lines[j] + at), factor));
+      second = field.plus(second, field.times(hn::LoadU(WideTag(), lines[j] + at + lanes), factor));
     }
-    hn::StoreU(first, WordTag(), out + at);
-    hn::StoreU(second, WordTag(), out + at + lanes);
+    hn::StoreU(first, WideTag(), out + at);
+    hn::StoreU(second, WideTag(), out + at + lanes);
   }
   for (; at < count; ++at) {
     std::uint64_t sum = constant;

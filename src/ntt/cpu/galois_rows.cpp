@@ -23,6 +23,7 @@ class GaloisField {
  public:
   using Element = typename Base::Element;
   using Tables = GaloisRoots;
+  using Wide = GaloisField;  // Half of the smallest node is a single leaf here.
   struct Value {
     Vector real, imaginary;
   };

@@ -21,77 +21,88 @@ namespace faltung::ntt::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// No vector is longer than the shortest leaf.
+// These vectors are no longer than the shortest leaf.
 using WordTag = hn::CappedTag<std::uint32_t, 8>;
 using LongTag = hn::CappedTag<std::uint64_t, 4>;
 using Words = hn::Vec<WordTag>;
 using Longs = hn::Vec<LongTag>;
 
-/// `odd_words` moves the odd lanes to where `MulEven` reads. The other two take a half of each product, of
-/// the even lanes and of the odd ones, back to its lane.
-#if HWY_TARGET == HWY_SCALAR
-HWY_INLINE Words odd_words(Words words) { return words; }
-HWY_INLINE Words low_halves(Longs even, Longs /*odd*/) { return hn::TruncateTo(WordTag(), even); }
-HWY_INLINE Words high_halves(Longs even, Longs odd) { return low_halves(hn::ShiftRight<32>(even), odd); }
-#else
-HWY_INLINE Words odd_words(Words words) { return hn::DupOdd(words); }
-HWY_INLINE Words low_halves(Longs even, Longs odd) {
-  return hn::OddEven(hn::DupEven(hn::BitCast(WordTag(), odd)), hn::BitCast(WordTag(), even));
-}
-HWY_INLINE Words high_halves(Longs even, Longs odd) {
-  return hn::OddEven(hn::BitCast(WordTag(), odd), hn::DupOdd(hn::BitCast(WordTag(), even)));
-}
-#endif
-
-/// Takes values from below twice the limit to below it.
-HWY_INLINE Words reduced(Words x, Words limit) { return hn::Min(x, hn::Sub(x, limit)); }
+/// For the steps that treat neighbouring leaves alike.
+using WideTag = hn::CappedTag<std::uint32_t, 16>;
 
 /// Residues from 0 up to a modulus below 2^31.
-struct WordLanes {
+template <class LaneTag>
+struct ResidueLanes {
   using Element = std::uint32_t;
-  using Tag = WordTag;
-  using Vector = Words;
+  using Tag = LaneTag;
+  using Vector = hn::Vec<Tag>;
+  using Products = decltype(hn::MulEven(Vector(), Vector()));
   using Constant = Factor;
   struct Factors {
-    Words value, quotient;
+    Vector value, quotient;
   };
 
-  Words modulus;
+  Vector modulus;
 
-  HWY_INLINE explicit WordLanes(std::uint64_t value) : modulus(hn::Set(Tag(), static_cast<Element>(value))) {}
+  HWY_INLINE explicit ResidueLanes(std::uint64_t value)
+      : modulus(hn::Set(Tag(), static_cast<Element>(value))) {}
+
+  /// `odd_words` moves the odd lanes to where `MulEven` reads. The other two take a half of each product, of
+  /// the even lanes and of the odd ones, back to its lane.
+#if HWY_TARGET == HWY_SCALAR
+  static HWY_INLINE Vector odd_words(Vector words) { return words; }
+  static HWY_INLINE Vector low_halves(Products even, Products /*odd*/) { return hn::TruncateTo(Tag(), even); }
+  static HWY_INLINE Vector high_halves(Products even, Products odd) {
+    return low_halves(hn::ShiftRight<32>(even), odd);
+  }
+#else
+  static HWY_INLINE Vector odd_words(Vector words) { return hn::DupOdd(words); }
+  static HWY_INLINE Vector low_halves(Products even, Products odd) {
+    return hn::OddEven(hn::DupEven(hn::BitCast(Tag(), odd)), hn::BitCast(Tag(), even));
+  }
+  static HWY_INLINE Vector high_halves(Products even, Products odd) {
+    return hn::OddEven(hn::BitCast(Tag(), odd), hn::DupOdd(hn::BitCast(Tag(), even)));
+  }
+#endif
+
+  /// Takes values from below twice the limit to below it.
+  static HWY_INLINE Vector reduced(Vector x, Vector limit) { return hn::Min(x, hn::Sub(x, limit)); }
 
   static HWY_INLINE Factors broadcast(const Factor& factor) {
     return {hn::Set(Tag(), factor.value), hn::Set(Tag(), factor.quotient)};
   }
   /// Of values below twice the modulus.
-  [[nodiscard]] HWY_INLINE Words settled(Words x) const { return reduced(x, modulus); }
-  [[nodiscard]] HWY_INLINE Words plus(Words a, Words b) const { return settled(hn::Add(a, b)); }
-  [[nodiscard]] HWY_INLINE Words minus(Words a, Words b) const {
-    const Words difference = hn::Sub(a, b);
+  [[nodiscard]] HWY_INLINE Vector settled(Vector x) const { return reduced(x, modulus); }
+  [[nodiscard]] HWY_INLINE Vector plus(Vector a, Vector b) const { return settled(hn::Add(a, b)); }
+  [[nodiscard]] HWY_INLINE Vector minus(Vector a, Vector b) const {
+    const Vector difference = hn::Sub(a, b);
     return hn::Min(difference, hn::Add(difference, modulus));
   }
   /// Shoup's product of any words, below twice the modulus.
-  [[nodiscard]] HWY_INLINE Words lazy_times(Words x, const Factors& factor) const {
-    const Words estimate =
+  [[nodiscard]] HWY_INLINE Vector lazy_times(Vector x, const Factors& factor) const {
+    const Vector estimate =
         high_halves(hn::MulEven(x, factor.quotient), hn::MulEven(odd_words(x), factor.quotient));
     return hn::Sub(hn::Mul(x, factor.value), hn::Mul(estimate, modulus));
   }
-  [[nodiscard]] HWY_INLINE Words times(Words x, const Factors& factor) const {
+  [[nodiscard]] HWY_INLINE Vector times(Vector x, const Factors& factor) const {
     return settled(lazy_times(x, factor));
   }
-  [[nodiscard]] HWY_INLINE Words times(Words x, const Factor& factor) const {
+  [[nodiscard]] HWY_INLINE Vector times(Vector x, const Factor& factor) const {
     return times(x, broadcast(factor));
   }
 
   /// a b + c d, for 2^31 - 1 only, where 2^31 is 1.
-  [[nodiscard]] HWY_INLINE Words dot(Words a, Words b, Words c, Words d) const {
-    const Longs even = hn::Add(hn::MulEven(a, b), hn::MulEven(c, d));
-    const Longs odd =
+  [[nodiscard]] HWY_INLINE Vector dot(Vector a, Vector b, Vector c, Vector d) const {
+    const Products even = hn::Add(hn::MulEven(a, b), hn::MulEven(c, d));
+    const Products odd =
         hn::Add(hn::MulEven(odd_words(a), odd_words(b)), hn::MulEven(odd_words(c), odd_words(d)));
     return plus(settled(high_halves(hn::Add(even, even), hn::Add(odd, odd))),
                 hn::And(low_halves(even, odd), modulus));
   }
 };
+
+using WordLanes = ResidueLanes<WordTag>;
+using WideLanes = ResidueLanes<WideTag>;
 
 /// Residues modulo 2^61 - 1, below 2^61 + 8.
 struct LongLanes {

@@ -17,38 +17,42 @@ namespace {
 
 /// If lazy, values stay below 4p on the way down and 2p on the way up, as in Harvey's butterflies. Else they
 /// stay below 2p and p.
-template <bool IsLazy>
+template <bool IsLazy, class Lanes = WordLanes>
 class PrimeField {
+  using Tag = typename Lanes::Tag;
+  using Factors = typename Lanes::Factors;
+
  public:
   using Element = std::uint32_t;
-  using Value = Words;
+  using Value = typename Lanes::Vector;
+  using Wide = PrimeField<IsLazy, WideLanes>;
   using Tables = PrimeRoots;
-  static constexpr std::int64_t lanes = hn::MaxLanes(WordTag());
+  static constexpr std::int64_t lanes = hn::MaxLanes(Tag());
 
   HWY_INLINE explicit PrimeField(const Tables& tables)
       : words_(tables.prime),
-        limit_(hn::Set(WordTag(), (IsLazy ? 2 : 1) * tables.prime)),
+        limit_(hn::Set(Tag(), (IsLazy ? 2 : 1) * tables.prime)),
         forward_(tables.forward.data()),
         inverse_(tables.inverse.data()) {}
 
-  static HWY_INLINE Words load(const Element* from) { return hn::Load(WordTag(), from); }
-  static HWY_INLINE void store(Words x, Element* to) { hn::Store(x, WordTag(), to); }
+  static HWY_INLINE Value load(const Element* from) { return hn::Load(Tag(), from); }
+  static HWY_INLINE void store(Value x, Element* to) { hn::Store(x, Tag(), to); }
 
   template <Direction Way>
-  [[nodiscard]] HWY_INLINE WordLanes::Factors root(std::int64_t node) const {
-    return WordLanes::broadcast((Way == Direction::forward ? forward_ : inverse_)[node]);
+  [[nodiscard]] HWY_INLINE Factors root(std::int64_t node) const {
+    return Lanes::broadcast((Way == Direction::forward ? forward_ : inverse_)[node]);
   }
 
   template <Direction Way>
-  HWY_INLINE void butterfly(Words& x, Words& y, const WordLanes::Factors& root) const {
+  HWY_INLINE void butterfly(Value& x, Value& y, const Factors& root) const {
     if constexpr (Way == Direction::forward) {
-      const Words own = reduced(x, limit_);
-      const Words product = times(y, root);
+      const Value own = Lanes::reduced(x, limit_);
+      const Value product = times(y, root);
       x = hn::Add(own, product);
       y = hn::Sub(hn::Add(own, limit_), product);
     } else {
-      const Words difference = hn::Sub(hn::Add(x, limit_), y);
-      x = reduced(hn::Add(x, y), limit_);
+      const Value difference = hn::Sub(hn::Add(x, limit_), y);
+      x = Lanes::reduced(hn::Add(x, y), limit_);
       y = times(difference, root);
     }
   }
@@ -69,29 +73,29 @@ class PrimeField {
   /// How many products, and Montgomery's correction, fit 64 bits.
   static constexpr std::int64_t products_a_sum = IsLazy ? 8 : 2;
 
-  [[nodiscard]] HWY_INLINE Words times(Words x, const WordLanes::Factors& factor) const {
+  [[nodiscard]] HWY_INLINE Value times(Value x, const Factors& factor) const {
     return IsLazy ? words_.lazy_times(x, factor) : words_.times(x, factor);
   }
-  [[nodiscard]] HWY_INLINE Words settled(Words x) const {
-    return words_.settled(IsLazy ? reduced(x, limit_) : x);
+  [[nodiscard]] HWY_INLINE Value settled(Value x) const {
+    return words_.settled(IsLazy ? Lanes::reduced(x, limit_) : x);
   }
 
   /// The sums of terms[lane - i] b[i], over 2^32.
-  [[nodiscard]] HWY_INLINE Words short_sum(const Element* terms, const Element* b, Words inverse) const {
+  [[nodiscard]] HWY_INLINE Value short_sum(const Element* terms, const Element* b, Value inverse) const {
     Longs even = hn::Zero(LongTag());
     Longs odd = even;
     FALTUNG_UNROLL for (std::int64_t i = 0; i < products_a_sum; ++i) {
-      const Words factor = hn::Set(WordTag(), b[i]);
-      even = hn::Add(even, hn::MulEven(hn::LoadU(WordTag(), terms - i), factor));
-      odd = hn::Add(odd, hn::MulEven(hn::LoadU(WordTag(), terms - i + 1), factor));
+      const Value factor = hn::Set(Tag(), b[i]);
+      even = hn::Add(even, hn::MulEven(hn::LoadU(Tag(), terms - i), factor));
+      odd = hn::Add(odd, hn::MulEven(hn::LoadU(Tag(), terms - i + 1), factor));
     }
-    return reduced(high_halves(corrected(even, inverse), corrected(odd, inverse)), limit_);
+    return Lanes::reduced(Lanes::high_halves(corrected(even, inverse), corrected(odd, inverse)), limit_);
   }
 
   /// Adds the multiple of the prime that clears the low word.
-  [[nodiscard]] HWY_INLINE Longs corrected(Longs sum, Words inverse) const {
-    const Longs multiple = hn::MulEven(hn::BitCast(WordTag(), sum), inverse);
-    return hn::Add(sum, hn::MulEven(hn::BitCast(WordTag(), multiple), words_.modulus));
+  [[nodiscard]] HWY_INLINE Longs corrected(Longs sum, Value inverse) const {
+    const Longs multiple = hn::MulEven(hn::BitCast(Tag(), sum), inverse);
+    return hn::Add(sum, hn::MulEven(hn::BitCast(Tag(), multiple), words_.modulus));
   }
 
   static HWY_INLINE void multiply(const Tables& tables, Element* a, const Element* b, const Node node,
@@ -103,11 +107,11 @@ class PrimeField {
     const Element u = tables.of_row.at(node.row);
     const Factor* parent = field.forward_ + node.index * (node.size / leaf / 2);
     for (std::int64_t first = 0; first < node.size; first += 2 * leaf, ++parent) {
-      const auto root = WordLanes::broadcast(
-          node.row == 0 ? *parent : tables.from_montgomery(parent->times(u, tables.prime)));
+      const auto root =
+          Lanes::broadcast(node.row == 0 ? *parent : tables.from_montgomery(parent->times(u, tables.prime)));
       for (std::int64_t k = first; k < first + leaf; k += lanes) {
-        const Words left = field.settled(load(a + k));
-        const Words right = field.settled(load(a + k + leaf));
+        const Value left = field.settled(load(a + k));
+        const Value right = field.settled(load(a + k + leaf));
         Element* const to = doubled + first + k;
         store(field.words_.times(left, root), to);
         store(left, to + leaf);
@@ -115,20 +119,21 @@ class PrimeField {
         store(right, to + 3 * leaf);
       }
     }
-    const Words inverse = hn::Set(WordTag(), tables.negated_inverse);
+    const Value inverse = hn::Set(Tag(), tables.negated_inverse);
     for (std::int64_t first = 0; first < node.size; first += leaf) {
       for (std::int64_t k = 0; k < leaf; k += lanes) {
         const Element* const terms = doubled + 2 * first + leaf + k;
-        Words sum = field.short_sum(terms, b + first, inverse);
+        Value sum = field.short_sum(terms, b + first, inverse);
         for (std::int64_t i = products_a_sum; i < leaf; i += products_a_sum)
-          sum = reduced(hn::Add(sum, field.short_sum(terms - i, b + first + i, inverse)), field.limit_);
+          sum =
+              Lanes::reduced(hn::Add(sum, field.short_sum(terms - i, b + first + i, inverse)), field.limit_);
         store(sum, a + first + k);
       }
     }
   }
 
-  WordLanes words_;
-  Words limit_;
+  Lanes words_;
+  Value limit_;
   const Factor* forward_;
   const Factor* inverse_;
 };

@@ -19,10 +19,12 @@ namespace faltung::ntt::HWY_NAMESPACE {
 /// Nodes up to this size go level by level.
 constexpr std::int64_t small_node = 4 * LineShape::longest_leaf;
 
-/// A `Field` is made from its `Tables` within each step, so that its constants stay in registers.
+/// A `Field` is made from its `Tables` within each step, so that its constants stay in registers. Its `Wide`
+/// has the same butterflies, on vectors of up to two leaves.
 template <class Field>
 class Tree final : public Rows {
   using Element = typename Field::Element;
+  using Wide = typename Field::Wide;
   using enum Direction;
 
  public:
@@ -88,10 +90,10 @@ class Tree final : public Rows {
 
   template <Direction Way>
   HWY_NOINLINE void one_level(Element* data, const Node& node) const {
-    const Field field(tables_);
+    const Wide field(tables_);
     const std::int64_t half = node.size / 2;
     const auto root = field.template root<Way>(node.index);
-    for (Element* at = data; at < data + half; at += Field::lanes) {
+    for (Element* at = data; at < data + half; at += Wide::lanes) {
       auto x = field.load(at);
       auto y = field.load(at + half);
       field.template butterfly<Way>(x, y, root);
@@ -102,15 +104,22 @@ class Tree final : public Rows {
 
   /// On neighbouring nodes from `first` on.
   template <Direction Way>
-  HWY_NOINLINE void two_levels(Element* data, std::int64_t first, std::int64_t nodes, std::int64_t quarter,
-                               std::int64_t count) const {
-    const Field field(tables_);
+  void two_levels(Element* data, std::int64_t first, std::int64_t nodes, std::int64_t quarter,
+                  std::int64_t count) const {
+    if (count < Wide::lanes) return two_levels_in<Field, Way>(data, first, nodes, quarter, count);
+    two_levels_in<Wide, Way>(data, first, nodes, quarter, count);
+  }
+
+  template <class Vectors, Direction Way>
+  HWY_NOINLINE void two_levels_in(Element* data, std::int64_t first, std::int64_t nodes, std::int64_t quarter,
+                                  std::int64_t count) const {
+    const Vectors field(tables_);
     for (std::int64_t node = first; node < first + nodes; ++node, data += 4 * quarter) {
       const auto root = field.template root<Way>(node);
       const auto left = field.template root<Way>(2 * node);
       const auto right = field.template root<Way>(2 * node + 1);
-      for (Element* at = data; at < data + count; at += Field::lanes) {
-        typename Field::Value x[4];
+      for (Element* at = data; at < data + count; at += Vectors::lanes) {
+        typename Vectors::Value x[4];
         FALTUNG_UNROLL for (int k = 0; k < 4; ++k) x[k] = field.load(at + k * quarter);
         if constexpr (Way == forward) {
           field.template butterfly<Way>(x[0], x[2], root);
