@@ -12,6 +12,7 @@
 
 #include "bench/data.hpp"
 #include "core/layout.hpp"
+#include "core/thread_start.hpp"
 #include "faltung/error.hpp"
 
 namespace faltung::bench {
@@ -36,7 +37,7 @@ void run_in_parallel(const std::vector<Work>& tasks) {
   std::atomic<std::size_t> next = 0;
   std::vector<std::future<void>> workers(std::max(std::thread::hardware_concurrency(), 1U));
   for (auto& worker : workers) {
-    worker = std::async(std::launch::async, [&] {
+    worker = on_new_thread([&] {
       for (std::size_t task = next++; task < tasks.size(); task = next++) tasks[task]();
     });
   }

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 #include <mutex>
-#include <thread>
 
 #include "compare/alignment.hpp"
 #include "core/layout.hpp"
+#include "core/thread_start.hpp"
 #include "io/naming.hpp"
 #include "progress.hpp"
 #include "runtime/cpu/cpu.hpp"
@@ -182,8 +183,8 @@ Results score_cases(const std::vector<Case>& cases, const ScoringOptions& option
 
   Run run(cases, options);
   {
-    std::vector<std::jthread> threads(std::max(readers, 1) - 1);
-    for (std::jthread& thread : threads) thread = std::jthread([&run] { run.work(); });
+    std::vector<std::future<void>> helpers(std::max(readers, 1) - 1);
+    for (std::future<void>& helper : helpers) helper = on_new_thread([&run] { run.work(); });
     run.work();
   }
   return std::move(run).results();

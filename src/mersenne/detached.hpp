@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "core/thread_start.hpp"
 #include "mersenne/monitor.hpp"
 
 namespace faltung::mersenne {
@@ -14,7 +15,7 @@ namespace faltung::mersenne {
 class DetachedCheck {
  public:
   explicit DetachedCheck(std::packaged_task<bool()> task) : verdict_(task.get_future()) {
-    std::thread(std::move(task)).detach();
+    start_thread([&] { return std::thread(std::move(task)); }).detach();
   }
 
   [[nodiscard]] bool has_ended() const { return ends_within({}); }

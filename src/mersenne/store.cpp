@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/fail.hpp"
+#include "core/thread_start.hpp"
 #include "mersenne/capacity.hpp"
 #include "mersenne/durable_file.hpp"
 
@@ -79,7 +80,7 @@ void Store::save(const Checkpoint& checkpoint) {
 
 void Store::in_background(std::function<void()> write) {
   flush();
-  writing_ = std::async(std::launch::async, std::move(write));
+  writing_ = on_new_thread(std::move(write));
 }
 
 void Store::flush() {

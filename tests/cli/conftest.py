@@ -1,4 +1,6 @@
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -26,3 +28,11 @@ def samples():
     if not folder.is_dir():
         pytest.skip(f"no sample images in {folder}")
     return folder
+
+
+@pytest.fixture(scope="module")
+def strace():
+    command = ["strace", "-qq", "-o", os.devnull]
+    if not shutil.which("strace") or subprocess.run([*command, "true"], check=False).returncode != 0:
+        pytest.skip("strace is absent or may not trace")
+    return command

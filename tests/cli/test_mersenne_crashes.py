@@ -5,7 +5,6 @@ import os
 import random
 import shutil
 import signal
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -60,14 +59,6 @@ def test_a_hundred_kills(faltung):
         assert (folder / "worktodo.txt").read_text() == ""
         if kills < 100:
             shutil.rmtree(folder)
-
-
-@pytest.fixture(scope="module")
-def strace():
-    command = ["strace", "-qq", "-o", os.devnull]
-    if not shutil.which("strace") or subprocess.run([*command, "true"], check=False).returncode != 0:
-        pytest.skip("strace is absent or may not trace")
-    return command
 
 
 def submit(folder):

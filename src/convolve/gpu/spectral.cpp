@@ -6,6 +6,7 @@
 
 #include "convolve/gpu/repair.hpp"
 #include "core/arithmetic.hpp"
+#include "core/thread_start.hpp"
 
 namespace faltung {
 namespace {
@@ -36,7 +37,7 @@ std::vector<std::unique_ptr<Kernel>> make_kernels(std::vector<ProgramSource> pro
   std::vector<std::future<std::unique_ptr<Kernel>>> pending;
   pending.reserve(programs.size());
   for (const ProgramSource& program : programs) {
-    pending.push_back(std::async(std::launch::async, [&] { return device.make_kernel(program); }));
+    pending.push_back(on_new_thread([&] { return device.make_kernel(program); }));
   }
   std::vector<std::unique_ptr<Kernel>> kernels;
   kernels.reserve(wanted);

@@ -7,6 +7,7 @@
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
+#include "core/thread_start.hpp"
 #include "runtime/cpu/cpu.hpp"
 
 namespace faltung::tiled {
@@ -146,8 +147,8 @@ void TiledPlan::run(const BoxReader& read, const BoxWriter& write) {
     // These futures wait for their threads as they go out of scope, so an error leaves nothing running.
     std::future<void> loading;
     std::future<void> storing;
-    if (index + 1 < count) loading = std::async(std::launch::async, load, index + 1);
-    if (index > 0) storing = std::async(std::launch::async, store, index - 1);
+    if (index + 1 < count) loading = on_new_thread([&] { load(index + 1); });
+    if (index > 0) storing = on_new_thread([&] { store(index - 1); });
     plan_->run(windows_->on_device(index), results_->on_device(index));
     synchronize(placement_.device->info.id);
     if (loading.valid()) loading.get();

@@ -4,9 +4,12 @@
 #include <atomic>
 #include <charconv>
 #include <cstdlib>
+#include <exception>
+#include <stdexcept>
 #include <string_view>
 
 #include "core/fail.hpp"
+#include "core/thread_start.hpp"
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/cpu/interruption.hpp"
 
@@ -59,6 +62,8 @@ void parallel_for(std::int64_t count, int workers, const std::function<void(std:
   }
   // Workers draw indices as they go, so a core that is slow or busy holds nobody up.
   std::atomic<std::int64_t> next = 0;
+  std::exception_ptr first_error;
+  std::atomic_flag has_failed;
   const auto drain = [&](int worker) {
     try {
       for (std::int64_t index = next++; index < count; index = next++) {
@@ -67,11 +72,16 @@ void parallel_for(std::int64_t count, int workers, const std::function<void(std:
       }
     } catch (...) {
       next = count;
-      throw;
+      if (!has_failed.test_and_set()) first_error = std::current_exception();
     }
   };
-  tbb::parallel_for(0, static_cast<int>(std::min<std::int64_t>(workers, count)), drain,
-                    tbb::simple_partitioner{});
+  try {
+    tbb::parallel_for(0, static_cast<int>(std::min<std::int64_t>(workers, count)), drain,
+                      tbb::simple_partitioner{});
+  } catch (const std::runtime_error&) {  // TBB's own, since `drain` lets none out.
+    fail_to_start_thread();
+  }
+  if (first_error) std::rethrow_exception(first_error);
 }
 
 }  // namespace faltung
