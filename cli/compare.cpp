@@ -75,6 +75,7 @@ void check_options(const Request& request, const Cases& cases) {
 void warn(const Request& request, const Cases& cases, const Results& results) {
   std::vector<std::string> spaced;
   std::vector<std::string> layered;
+  std::vector<std::string> emptied;
   std::vector<std::string> empty;
   for (const CaseResult& result : results.cases) {
     const std::vector<double>& given = request.options.compare.spacing;
@@ -84,6 +85,7 @@ void warn(const Request& request, const Cases& cases, const Results& results) {
       break;
     }
     if (result.layer_axes > 0) layered.push_back(result.name);
+    if (result.is_reference_emptied) emptied.push_back(result.name);
     if (result.scores.empty()) empty.push_back(result.name);
   }
   const auto say = [](const char* what, const std::vector<std::string>& names) {
@@ -92,6 +94,7 @@ void warn(const Request& request, const Cases& cases, const Results& results) {
   };
   say("--spacing is not used for files that carry their own", spaced);
   say("counts are summed over layers, channels or time", layered);
+  say("--threshold applies to the reference too, and leaves it empty; save it as bool", emptied);
   if (!request.as_csv) return;  // The other reports have a place for the rest.
   say("skipped, as no images", cases.skipped);
   say("no rows, as neither file has a label", empty);

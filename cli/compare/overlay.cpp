@@ -8,6 +8,7 @@
 #include "convert/host_copy.hpp"
 #include "core/layout.hpp"
 #include "core/slabs.hpp"
+#include "masks/engine.hpp"
 
 namespace faltung::cli {
 namespace {
@@ -84,7 +85,7 @@ class Judge {
                     slice.type() == ElementType::uint64 ? slice.type() : ElementType::int64, slice.shape()));
     std::vector<double> values(is_binary_ ? slice.size() : 0);
     if (is_binary_) convert_on_host(slice, View(values.data(), slice.shape()));
-    const double threshold = threshold_in(slice.type());
+    const double threshold = masks::threshold_in(slice.type(), options_.threshold.value_or(0));
     const bool is_thresholded = options_.threshold && slice.type() != ElementType::boolean;
     const bool keeps_zeros = is_thresholded && (!is_reference || *options_.threshold > 0);
     std::vector<Voxel> voxels(labels.size());
@@ -97,15 +98,6 @@ class Judge {
       voxels[index].label = is_background || (is_thresholded && values[index] < threshold) ? 0 : 1;
     }
     return voxels;
-  }
-
-  [[nodiscard]] double threshold_in(ElementType type) const {
-    double threshold = options_.threshold.value_or(0);
-    if (!is_real_float(type)) return threshold;
-    const Array stored(type, {1});
-    convert_on_host(ConstView(&threshold, {1}), stored);
-    convert_on_host(stored, View(&threshold, {1}));
-    return threshold;
   }
 
   const CompareOptions& options_;

@@ -58,6 +58,7 @@ class OpenCase {
     io::naming(fmt::format("{} against {}", prediction_.layout().file, reference_.layout().file), [&] {
       result_.scores = compare(aligned(predicted_->voxels, alignment_, grid_.rank()),
                                aligned(actual_->voxels, {}, grid_.rank()), options);
+      result_.is_reference_emptied = is_reference_emptied();
     });
     return result_;
   }
@@ -81,6 +82,18 @@ class OpenCase {
       reject(
           "its axes are not at right angles, so distances would be wrong; resample it, or give "
           "--ignore-geometry");
+  }
+
+  [[nodiscard]] bool is_reference_emptied() const {
+    const CompareOptions& given = options_.compare;
+    const auto has_actual = [](const std::vector<Score>& scores) {
+      return std::ranges::any_of(scores,
+                                 [](const Score& score) { return score.counts.tp + score.counts.fn > 0; });
+    };
+    if (given.threshold.value_or(0) <= 1 || has_actual(result_.scores)) return false;
+    const ConstView actual = aligned(actual_->voxels, {}, grid_.rank());
+    return has_actual(
+        compare(actual, actual, {.ignore = given.ignore, .threshold = 1, .device = given.device}));
   }
 
   /// Returns where it came from.

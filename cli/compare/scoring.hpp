@@ -19,6 +19,7 @@ struct CaseResult {
   std::string_view spacing_source;  ///< "reference", "prediction", "--spacing" or "default".
   std::string_view alignment;
   std::vector<Score> scores;
+  bool is_reference_emptied = false;  ///< By a threshold above all of its labels.
 };
 
 struct Results {

@@ -24,8 +24,7 @@ bool is_thresholded(const Operand& operand, const Pair& pair) {
 
 bool spares_background(const Pair& pair) { return pair.threshold && *pair.threshold <= 0; }
 
-double threshold_in(ElementType type, const Pair& pair) {
-  const double threshold = pair.threshold.value_or(0);
+double threshold_in(ElementType type, double threshold) {
   // A positive threshold must not round to zero, which every probability reaches.
   const auto at_least = [&](double least) { return threshold > 0 ? std::max(threshold, least) : threshold; };
   if (type == ElementType::float16) return cpu::from_half(cpu::to_half(at_least(0x1p-24)));

@@ -94,7 +94,7 @@ class Engine {
 [[nodiscard]] bool spares_background(const Pair& pair);
 
 /// The threshold as a floating-point type holds it, and the least integer that reaches it.
-[[nodiscard]] double threshold_in(ElementType type, const Pair& pair);
+[[nodiscard]] double threshold_in(ElementType type, double threshold);
 [[nodiscard]] std::int64_t least_integer(const Pair& pair);
 
 /// Throws if either operand has a value that gives no label.

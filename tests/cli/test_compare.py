@@ -207,6 +207,18 @@ def test_fractions_need_a_threshold(faltung):
     assert "p.npy: holds NaN at (2)" in faltung.refuse("compare", "p.npy", "r.npy", "--threshold", "0.5")
 
 
+def test_a_threshold_that_empties_the_reference_is_noted(faltung):
+    logits = np.float32([-2, 3, 3, -2])
+    for quiet in (np.array([0, 1, 1, 0], bool), [0, 255, 255, 0]):
+        assert counts(array_scores(faltung, logits, quiet, "--threshold", "1.5")["1"]) == [2, 0, 0, 2]
+    assert counts(array_scores(faltung, logits, [0] * 4, "--threshold", "1.5")["1"]) == [0, 2, 0, 2]
+    np.save("r.npy", [0, 1, 1, 0])
+    for threshold in (1.5, 4):
+        process = faltung.start("compare", "p.npy", "r.npy", "--threshold", threshold)
+        assert "the reference too, and leaves it empty" in process.communicate()[1]
+        assert process.returncode == 0
+
+
 def packed_png(indices, bits, *, has_palette=True):
     def chunk(name, data):
         return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
@@ -350,6 +362,15 @@ def test_the_overlay_follows_the_threshold(faltung):
         faltung, np.float32([[0.7, 0.9, 0.6]]), [[5, 0, 5]], "--threshold", "0.7", "--overlay", "o.png"
     )
     np.testing.assert_array_equal(imagecodecs.imread("o.png")[0, [0, 256, -1]], [GREY, ORANGE, BLUE])
+
+
+@pytest.mark.parametrize(("dtype", "threshold"), [("f2", "1e-8"), ("f4", "1e-300"), ("f8", "1e-300")])
+def test_the_overlay_keeps_a_tiny_threshold_above_zero(faltung, dtype, threshold):
+    np.save("p.npy", np.array([[0, 3, 0, 0.5]], dtype))
+    np.save("r.npy", np.uint8([[0, 1, 0, 1]]))
+    found = report(faltung, "p.npy", "r.npy", "--threshold", threshold, "--overlay", "o.png")
+    assert counts(found["cases"][0]["labels"]["1"]) == [2, 0, 0, 2]
+    assert found["conventions"]["overlay"]["disagreements"] == 0
 
 
 def test_the_overlay_and_the_counts_agree_on_logits(faltung):

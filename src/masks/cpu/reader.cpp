@@ -67,7 +67,7 @@ Reader::Reader(const Pair& pair, bool is_reference)
   rules_ = {.is_binary = pair.is_binary,
             .is_thresholded = is_thresholded(operand_, pair),
             .spares_background = is_reference && spares_background(pair),
-            .threshold = threshold_in(operand_.type, pair),
+            .threshold = threshold_in(operand_.type, pair.threshold.value_or(0)),
             .least = least_integer(pair),
             .ignore = is_reference ? pair.ignore : std::nullopt};
 }

@@ -16,7 +16,7 @@ ElementType compared_as(const Operand& operand) {
 }
 
 RealBytes threshold_for(const Operand& operand, const Pair& pair) {
-  return real_bytes(threshold_in(operand.type, pair), compared_as(operand));
+  return real_bytes(threshold_in(operand.type, pair.threshold.value_or(0)), compared_as(operand));
 }
 
 }  // namespace
