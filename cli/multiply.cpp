@@ -53,7 +53,9 @@ void add_multiply_command(CLI::App& program) {
       ->type_name("");
   command.add_option("B", request->b, "Likewise; the product is in the base of A")->required()->type_name("");
   add_value_option(command, "-o,--output", "OUT", "A file for the product, instead of standard output",
-                   [request](const std::string& text) { request->output = text; });
+                   [request](const std::string& text) {
+                     if (text != "-") request->output = text;
+                   });
   add_value_option(command, "--method", "auto|gmp|direct|ntt|galois|nussbaumer", "All give the same result",
                    [&options](const std::string& text) { options.method = text; });
   add_plan_option(command, options.effort);

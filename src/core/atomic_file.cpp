@@ -14,6 +14,12 @@ namespace {
   fail(ErrorKind::io, "{}: cannot write: {}", path.string(), cause);
 }
 
+/// Such as /dev/stdout. Replacing the file behind one would lose what the shell meant to append to.
+bool is_open_descriptor(const std::filesystem::path& link) {
+  std::error_code ignored;
+  return canonical(absolute(link).parent_path(), ignored).native().starts_with("/proc/");
+}
+
 /// A rename would replace a link, where users expect the file that it points to to change or appear.
 std::filesystem::path behind_link(const std::filesystem::path& path) {
   constexpr int most_links = 40;  // As in Linux.
@@ -21,6 +27,7 @@ std::filesystem::path behind_link(const std::filesystem::path& path) {
   std::error_code ignored;
   for (int links = 0; is_symlink(target, ignored); ++links) {
     if (links == most_links) fail_to_write(path, std::strerror(ELOOP));
+    if (is_open_descriptor(target)) reject("{}: is an open stream and not a file", path.string());
     target = target.parent_path() / read_symlink(target, ignored);
   }
   return target;

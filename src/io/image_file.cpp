@@ -87,6 +87,15 @@ Path voxel_file_of(const Path& name, const ImageHeader& header) {
   return name.native() + (!header.compress ? ".raw" : name_ends_with(name, ".mhd") ? ".zraw" : ".raw.gz");
 }
 
+/// Readers seek the voxels beside the name that they are given, so a link and its target cannot both be
+/// right.
+const Path& checked_header(const Path& name) {
+  std::error_code ignored;
+  if (is_detached(name) && is_symlink(name, ignored))
+    reject("{}: is a link, which would part the header from its voxels; name its target", name.string());
+  return checked_destination(name);
+}
+
 TextHeaded create_encoder(const Path& name, const Path& path, const ImageHeader& header) {
   const std::optional<Format> format = format_of_name(name);
   if (!format) {
@@ -161,7 +170,7 @@ void ImageReader::read(const Shape& start, const View& destination) {
 
 ImageWriter::ImageWriter(Path path, const ImageHeader& header)
     : path_(std::move(path)),
-      file_(checked_destination(voxel_file_of(checked_destination(path_), header))),
+      file_(checked_destination(voxel_file_of(checked_header(path_), header))),
       elements_left_(element_count(header.shape)) {
   naming(path_.native(), [&] {
     TextHeaded created = create_encoder(path_, file_.temporary_path(), header);

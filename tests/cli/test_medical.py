@@ -312,3 +312,13 @@ def test_a_detached_header_spares_a_raw_input(faltung):
     assert Path("v.raw").read_bytes() == RAW
     np.testing.assert_array_equal(load_itk("v.mhd")[0], VALUES)
     assert "not written compressed" in faltung.refuse("convert", "v.mhd", "--compress", "-o", "v.nii")
+
+
+@pytest.mark.parametrize("name", ["v.mhd", "v.nhdr"])
+def test_a_detached_header_is_not_written_through_a_link(faltung, name):
+    np.save("new.npy", VALUES + 1)
+    Path("store").mkdir()
+    save_itk(f"store/{name}", VALUES, AFFINE)
+    Path(name).symlink_to(f"store/{name}")
+    assert f"{name}: is a link" in faltung.refuse("convert", "new.npy", "-o", name)
+    np.testing.assert_array_equal(read(faltung, f"store/{name}"), VALUES)

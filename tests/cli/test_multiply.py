@@ -115,6 +115,18 @@ def test_an_output_that_can_never_be_written_is_refused(faltung, output, cause):
     assert Path("pipe").is_fifo()
 
 
+def test_a_dash_is_standard_output(faltung):
+    assert faltung.run(*factors("2", "3"), "-o", "-") == "6\n"
+    assert not Path("-").exists()
+
+
+@pytest.mark.parametrize(("output", "descriptor"), [("/dev/stdout", 1), ("/dev/fd/3", 3)])
+def test_a_file_that_the_shell_appends_to_is_not_replaced(faltung, output, descriptor):
+    Path("log.txt").write_text("older\n")
+    shell = ["sh", "-c", f'"$@" {descriptor}>> log.txt', "sh"]
+    assert "is an open stream" in faltung.refuse(*factors("2", "3"), "-o", output, under=shell)
+
+
 def test_a_file_past_the_limit_is_refused_unread(faltung, tmp_path_factory):
     path = tmp_path_factory.mktemp("sparse") / "huge.txt"
     with path.open("wb") as file:
