@@ -6,7 +6,6 @@
 #include "convolve/search.hpp"
 #include "runtime/registry.hpp"
 #include "support/assertions.hpp"
-#include "support/devices.hpp"
 #include "support/guarded_array.hpp"
 #include "support/random.hpp"
 
@@ -89,12 +88,6 @@ std::vector<Variant> small_variants() {
   // Room for three blocks makes a wave of two and a wave of one.
   shrink("FftWaves", {10, 2100}, {3, 3}).largest_allocation = 3 * 64 * 512 * 8;
   return all;
-}
-
-std::vector<std::string> accelerators_under_test() {
-  std::vector<std::string> ids = devices_under_test();
-  std::erase(ids, "cpu");
-  return ids;
 }
 
 void expect_right(const Variant& variant, const std::string& device) {

@@ -32,9 +32,6 @@ inline std::ostream& operator<<(std::ostream& stream, const Variant& variant) {
 /// The same programs on the fewest tiles that still hold an interior one, since Oclgrind interprets them.
 [[nodiscard]] std::vector<Variant> small_variants();
 
-/// The names of the devices under test that run kernels.
-[[nodiscard]] std::vector<std::string> accelerators_under_test();
-
 /// Expects the candidate to keep the error bound, under `reflect`, which makes every margin count.
 void expect_right(const Variant& variant, const std::string& device);
 

@@ -81,14 +81,8 @@ TEST_P(SanitizedPasses, MatchTheReference) {
             problem.real_type == ElementType::float64 ? 1e-14 : 1.5e-6);
 }
 
-std::vector<std::string> accelerators_under_test() {
-  std::vector<std::string> ids = test::devices_under_test();
-  std::erase(ids, "cpu");
-  return ids;
-}
-
 INSTANTIATE_TEST_SUITE_P(Every, SanitizedPasses,
-                         testing::Combine(testing::ValuesIn(accelerators_under_test()),
+                         testing::Combine(testing::ValuesIn(test::accelerators_under_test()),
                                           testing::ValuesIn(variants())),
                          [](const testing::TestParamInfo<Case>& each) {
                            return test::as_test_name(std::get<0>(each.param) + "_" +

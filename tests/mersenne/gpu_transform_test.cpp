@@ -36,14 +36,8 @@ class GpuTransform : public testing::TestWithParam<std::string> {
   }
 };
 
-std::vector<std::string> accelerators_under_test() {
-  std::vector<std::string> ids = test::devices_under_test();
-  std::erase(ids, "cpu");
-  return ids;
-}
-
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(GpuTransform);
-INSTANTIATE_TEST_SUITE_P(, GpuTransform, testing::ValuesIn(accelerators_under_test()),
+INSTANTIATE_TEST_SUITE_P(, GpuTransform, testing::ValuesIn(test::accelerators_under_test()),
                          [](const auto& info) { return test::as_test_name(info.param); });
 
 TEST_P(GpuTransform, CutsLongRowsIntoPiecesAndCarriesFarInShortWords) {

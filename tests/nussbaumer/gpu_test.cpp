@@ -50,16 +50,10 @@ class GpuNussbaumer : public testing::TestWithParam<std::string> {
 
 using GpuNussbaumerSanitized = GpuNussbaumer;
 
-auto each_accelerator() {
-  std::vector<std::string> ids = devices_under_test();
-  std::erase(ids, "cpu");
-  return testing::ValuesIn(ids);
-}
-
 std::string name_of(const testing::TestParamInfo<std::string>& info) { return as_test_name(info.param); }
 
-INSTANTIATE_TEST_SUITE_P(, GpuNussbaumer, each_accelerator(), name_of);
-INSTANTIATE_TEST_SUITE_P(, GpuNussbaumerSanitized, each_accelerator(), name_of);
+INSTANTIATE_TEST_SUITE_P(, GpuNussbaumer, testing::ValuesIn(accelerators_under_test()), name_of);
+INSTANTIATE_TEST_SUITE_P(, GpuNussbaumerSanitized, testing::ValuesIn(accelerators_under_test()), name_of);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(GpuNussbaumer);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(GpuNussbaumerSanitized);
 

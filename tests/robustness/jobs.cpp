@@ -8,7 +8,6 @@
 #include "faltung/faltung.hpp"
 #include "reference/fourier.hpp"
 #include "runtime/registry.hpp"
-#include "support/devices.hpp"
 #include "support/random.hpp"
 
 namespace faltung::test {
@@ -206,12 +205,6 @@ testing::AssertionResult agree(const ConstView& actual, const ConstView& expecte
   const double error = reference::relative_error(actual, reference::complex_tensor_of(expected));
   if (error <= 3e-6) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "a relative error of " << error;
-}
-
-std::vector<std::string> accelerators_under_test() {
-  std::vector<std::string> ids = devices_under_test();
-  std::erase(ids, "cpu");
-  return ids;
 }
 
 ColdCache::ColdCache(std::string device) : device_(std::move(device)) { forget_programs(); }

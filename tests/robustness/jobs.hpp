@@ -41,9 +41,6 @@ struct Job {
 /// Integers must be equal, and other values within the rounding of float32.
 [[nodiscard]] testing::AssertionResult agree(const ConstView& actual, const ConstView& expected);
 
-/// The devices under test that run kernels.
-[[nodiscard]] std::vector<std::string> accelerators_under_test();
-
 /// An empty cache folder, and a device that has no program in memory either.
 class ColdCache : public PrivateCache {
  public:

@@ -20,6 +20,12 @@ std::vector<std::string> devices_under_test() {
   return ids;
 }
 
+std::vector<std::string> accelerators_under_test() {
+  std::vector<std::string> ids = devices_under_test();
+  std::erase(ids, "cpu");
+  return ids;
+}
+
 std::optional<DeviceInfo> find_device_info(const std::string& id) {
   for (const DeviceInfo& device : devices()) {
     if (device.id == id) return device;

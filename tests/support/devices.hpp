@@ -12,6 +12,9 @@ namespace faltung::test {
 /// variable is unset, those of all devices. "cuda" and "opencl" come back as "cuda:0" and "opencl:0".
 [[nodiscard]] std::vector<std::string> devices_under_test();
 
+/// The same without the CPU.
+[[nodiscard]] std::vector<std::string> accelerators_under_test();
+
 [[nodiscard]] std::optional<DeviceInfo> find_device_info(const std::string& id);
 
 /// `text` with an underscore for each character that a test's name cannot hold.
