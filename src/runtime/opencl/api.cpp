@@ -1,8 +1,40 @@
 #include "runtime/opencl/api.hpp"
 
+#include <array>
+#include <mutex>
+
 #include "core/fail.hpp"
 
 namespace faltung::opencl {
+namespace {
+
+/// Oclgrind is not thread-safe, although OpenCL demands it. Beside another driver, calls cannot take turns:
+/// that driver may wait inside one call for a callback that makes another on a thread of its own.
+bool is_oclgrind_the_only_driver(const Api& functions) {
+  cl_platform_id platform = nullptr;
+  cl_uint count = 0;
+  if (functions.clGetPlatformIDs(1, &platform, &count) != CL_SUCCESS || count != 1) return false;
+  const auto name = query<std::array<char, 16>>(functions.clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+  return std::string_view(name.data(), name.size()).starts_with("Oclgrind");
+}
+
+/// Recursive, because Oclgrind runs callbacks inside a call.
+std::recursive_mutex& driver_turn() {
+  static std::recursive_mutex mutex;
+  return mutex;
+}
+
+/// `Member` gives each function a static of its own.
+template <auto Member, class Result, class... Arguments>
+auto* taking_turns(Result (*function)(Arguments...)) {
+  static auto* const real = function;
+  return +[](Arguments... arguments) {
+    const std::lock_guard lock(driver_turn());
+    return real(arguments...);
+  };
+}
+
+}  // namespace
 
 SharedLibrary load_loader() {
   try {
@@ -22,6 +54,10 @@ Api::Api() {
 #define FALTUNG_BIND(name) library.bind(name, #name);
   FALTUNG_OPENCL_FUNCTIONS(FALTUNG_BIND)
 #undef FALTUNG_BIND
+  if (!is_oclgrind_the_only_driver(*this)) return;
+#define FALTUNG_TAKE_TURNS(name) name = taking_turns<&Api::name>(name);  // NOLINT(bugprone-macro-parentheses)
+  FALTUNG_OPENCL_FUNCTIONS(FALTUNG_TAKE_TURNS)
+#undef FALTUNG_TAKE_TURNS
 }
 
 std::string Api::device_text(cl_device_id device, cl_device_info what) const {

@@ -15,7 +15,7 @@ namespace faltung::opencl {
 
 // clang-format off
 #define FALTUNG_OPENCL_FUNCTIONS(X)                                                                         \
-  X(clGetPlatformIDs) X(clGetDeviceIDs) X(clGetDeviceInfo)                                                  \
+  X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetDeviceIDs) X(clGetDeviceInfo)                             \
   X(clCreateContext) X(clReleaseContext) X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clFinish)       \
   X(clFlush) X(clCreateBuffer) X(clCreateImage) X(clReleaseMemObject) X(clGetMemObjectInfo)                 \
   X(clEnqueueWriteBuffer) X(clEnqueueReadBuffer) X(clEnqueueCopyBuffer)                                     \
