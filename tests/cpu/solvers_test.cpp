@@ -89,18 +89,22 @@ TEST_P(Solvers, HandleColourImagesUnderEveryBoundary) {
   }
 }
 
-/// Tiny kernels choose their direction by where the output lies in its page.
+/// Tiny kernels choose their direction and their steps by where the output lies in its page.
 TEST_P(Solvers, GiveTheSameBitsWhereverTheOutputLies) {
-  const Trial trial({1, 8, 250}, {1, 3, 3});
-  const std::vector<double> expected = trial.run(cpu_direct_solver);
-  const auto executor = cpu_direct_solver.build(trial.problem, trial.taps, {}, cpu_device());
-  std::vector<float> memory(trial.samples.begin(), trial.samples.end());
-  memory.resize(6000);
-  const Operand input{{Memory::host, memory.data(), 0}, {0, 1000, 4}};
-  for (std::int64_t first = 2000; first < 3024; first += 4) {
-    std::fill(memory.begin() + 2000, memory.end(), 0);
-    executor->run({input, {{Memory::host, &memory[first], 0}, input.strides}}, {});
-    ASSERT_TRUE(std::equal(expected.begin(), expected.end(), &memory[first])) << first;
+  for (const auto& [side, width] : {std::pair{2, 16}, {3, 17}, {2, 250}, {3, 250}, {3, 512}}) {
+    const Trial trial({1, 8, width}, {1, side, side});
+    const std::vector<double> sums = trial.run(cpu_direct_solver);
+    const auto executor = cpu_direct_solver.build(trial.problem, trial.taps, {}, cpu_device());
+    const std::int64_t count = std::ssize(sums);
+    for (std::int64_t first = count; first < count + 1024; ++first) {
+      std::vector<float> memory(trial.samples.begin(), trial.samples.end());
+      memory.resize(2 * count + 1040, -1);
+      std::vector<double> expected(memory.begin(), memory.end());
+      std::ranges::copy(sums, &expected[first]);
+      const Operand input{{Memory::host, memory.data(), 0}, {0, 4 * std::int64_t{width}, 4}};
+      executor->run({input, {{Memory::host, &memory[first], 0}, input.strides}}, {});
+      ASSERT_TRUE(std::ranges::equal(expected, memory)) << side << " taps, " << width << " wide, at " << first;
+    }
   }
 }
 

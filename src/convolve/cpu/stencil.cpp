@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "core/arithmetic.hpp"
 #include "runtime/cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -155,10 +156,31 @@ void sum_rows(const Stencil<T>& stencil, std::int64_t y, std::int64_t x = 0) {
   }
 }
 
-template <class V, class T>
-HWY_INLINE void store_pair(V upper, V lower, T* sums, std::int64_t pitch) {
-  hn::StoreU(upper, hn::ScalableTag<T>(), sums);
-  hn::StoreU(lower, hn::ScalableTag<T>(), sums + pitch);
+/// One vector of sums from each of two rows, and where the upper one belongs.
+template <class T>
+struct SumPair {
+  hn::Vec<hn::ScalableTag<T>> upper, lower;
+  T* place;
+
+  HWY_INLINE void store(std::int64_t pitch) const {
+    hn::StoreU(upper, hn::ScalableTag<T>(), place);
+    hn::StoreU(lower, hn::ScalableTag<T>(), place + pitch);
+  }
+};
+
+template <int Size, class T, class V>
+HWY_INLINE SumPair<T> sum_pair(const Stencil<T>& stencil, const V* taps, std::int64_t y, std::int64_t x) {
+  const hn::ScalableTag<T> d;
+  const T* const samples = stencil.samples + y * stencil.row_pitch + x;
+  V upper = hn::Zero(d);
+  V lower = hn::Zero(d);
+  FALTUNG_UNROLL for (int tap = 0; tap < Size * (Size + 1); ++tap) {
+    V value = hn::LoadU(d, samples + tap / Size * stencil.row_pitch + tap % Size * stencil.tap_pitch);
+    if (tap >= Size && tap < Size * Size) FALTUNG_KEEP_IN_REGISTER(value);
+    if (tap < Size * Size) upper = hn::MulAdd(taps[tap], value, upper);
+    if (tap >= Size) lower = hn::MulAdd(taps[tap - Size], value, lower);
+  }
+  return {upper, lower, stencil.sums + y * stencil.sums_pitch + x};
 }
 
 /// Pairs of rows under a square kernel whose taps all stay in registers, at the speed of memory. Returns how
@@ -167,39 +189,31 @@ template <class T, int Size>
 std::int64_t sum_tiny(const Stencil<T>& given) {
   const Stencil<T> stencil = given;
   const hn::ScalableTag<T> d;
-  using V = hn::Vec<decltype(d)>;
-  V taps[Size * Size];
+  hn::Vec<decltype(d)> taps[Size * Size];
   FALTUNG_UNROLL for (int tap = 0; tap < Size * Size; ++tap) taps[tap] = hn::Set(d, stencil.taps[tap]);
   // A load waits for an earlier store to the same place in another page, which halves the speed. So sums are
   // stored a step late, and taken from the right if they lie a little further into the page than the samples.
   constexpr std::uintptr_t step_bytes = lanes<T> * sizeof(T);
-  const std::uintptr_t distance =
-      (reinterpret_cast<std::uintptr_t>(stencil.sums) - reinterpret_cast<std::uintptr_t>(stencil.samples)) %
-      4096;
+  const auto address = [](const T* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
+  const std::uintptr_t distance = (address(stencil.sums) - address(stencil.samples)) % 4096;
   const bool backwards = distance > step_bytes && distance < 4 * step_bytes;
+  const std::int64_t step = backwards ? -lanes<T> : lanes<T>;
   const std::int64_t last = stencil.width - lanes<T>;
   std::int64_t y = 0;
   for (; y + 2 <= stencil.rows; y += 2) {
-    V late_upper = hn::Zero(d);
-    V late_lower = hn::Zero(d);
-    T* late_sums = stencil.sums;
-    for (std::int64_t next = 0; next < stencil.width; next += lanes<T>) {
-      const std::int64_t x = backwards ? std::max<std::int64_t>(last - next, 0) : std::min(next, last);
-      const T* const samples = stencil.samples + y * stencil.row_pitch + x;
-      V upper = hn::Zero(d);
-      V lower = hn::Zero(d);
-      FALTUNG_UNROLL for (int tap = 0; tap < Size * (Size + 1); ++tap) {
-        V value = hn::LoadU(d, samples + tap / Size * stencil.row_pitch + tap % Size * stencil.tap_pitch);
-        if (tap >= Size && tap < Size * Size) FALTUNG_KEEP_IN_REGISTER(value);
-        if (tap < Size * Size) upper = hn::MulAdd(taps[tap], value, upper);
-        if (tap >= Size) lower = hn::MulAdd(taps[tap - Size], value, lower);
-      }
-      if (next > 0) store_pair(late_upper, late_lower, late_sums, stencil.sums_pitch);
-      late_upper = upper;
-      late_lower = lower;
-      late_sums = stencil.sums + y * stencil.sums_pitch + x;
+    // A store across two cache lines is slow too, so the vectors between the two ends of a row are aligned.
+    const std::uintptr_t skew = address(stencil.sums + y * stencil.sums_pitch) % step_bytes / sizeof(T);
+    const std::int64_t first_inner = lanes<T> - static_cast<std::int64_t>(skew);
+    const std::int64_t inner = ceil_div(last - first_inner, lanes<T>);
+    std::int64_t x = backwards ? first_inner + (inner - 1) * lanes<T> : first_inner;
+    SumPair<T> late = sum_pair<Size>(stencil, taps, y, backwards ? last : 0);
+    for (std::int64_t done = 0; done < inner; ++done, x += step) {
+      const SumPair<T> next = sum_pair<Size>(stencil, taps, y, x);
+      late.store(stencil.sums_pitch);
+      late = next;
     }
-    store_pair(late_upper, late_lower, late_sums, stencil.sums_pitch);
+    late.store(stencil.sums_pitch);
+    sum_pair<Size>(stencil, taps, y, backwards ? 0 : last).store(stencil.sums_pitch);
   }
   return y;
 }
