@@ -103,7 +103,8 @@ TEST_P(Solvers, GiveTheSameBitsWhereverTheOutputLies) {
       std::ranges::copy(sums, &expected[first]);
       const Operand input{{Memory::host, memory.data(), 0}, {0, 4 * std::int64_t{width}, 4}};
       executor->run({input, {{Memory::host, &memory[first], 0}, input.strides}}, {});
-      ASSERT_TRUE(std::ranges::equal(expected, memory)) << side << " taps, " << width << " wide, at " << first;
+      ASSERT_TRUE(std::ranges::equal(expected, memory))
+          << side << " taps, " << width << " wide, at " << first;
     }
   }
 }
