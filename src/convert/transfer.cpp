@@ -12,9 +12,7 @@ namespace {
 std::int64_t bytes_of(const ConstView& view) { return view.size() * size_of(view.type()); }
 
 /// The driver's own staging is as fast for these.
-bool is_small_and_dense(const ConstView& view) {
-  return is_dense(view) && bytes_of(view) <= BlockPool::block_bytes / 4;
-}
+bool is_small_and_dense(const ConstView& view) { return is_dense(view) && bytes_of(view) <= 2 << 20; }
 
 /// A host view cut into slabs that take turns in two pinned blocks.
 class StagedSlabs {

@@ -11,7 +11,9 @@ namespace faltung {
 /// Blocks of memory that are kept, because getting one takes longer than most uses of it.
 class BlockPool {
  public:
-  static constexpr std::int64_t block_bytes = std::int64_t{8} << 20;
+  /// A copy engine takes twice as long over lines that are still in a core's own cache. Two staging blocks of
+  /// this size, and what they are copied from or to, do not fit the caches of 16 cores.
+  static constexpr std::int64_t block_bytes = std::int64_t{16} << 20;
 
   /// One block, which returns to the pool with the last copy. After an error it is freed instead, since
   /// queued work may still use it.
