@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(faltung VERSION 0.1.0 DESCRIPTION "Fast convolution on CUDA, OpenCL and the CPU" LANGUAGES C CXX)
+project(faltung VERSION 0.2.0 DESCRIPTION "Fast convolution on CUDA, OpenCL and the CPU" LANGUAGES C CXX)
 
 option(FALTUNG_BUILD_PROGRAM "Build the file formats and the command line" ON)
 option(FALTUNG_BUILD_PYTHON "Build the Python module" OFF)

@@ -23,8 +23,9 @@ enum class Boundary { constant, nearest, reflect, mirror, wrap };
 
 /// `propagate` makes exactly the outputs whose window holds a NaN or an infinity non-finite. `interpolate`
 /// leaves NaN samples out, and rescales by the kernel's sum over the sum of the taps used; with none used the
-/// output is NaN.
-enum class NanPolicy { propagate, interpolate };
+/// output is NaN. `preserve` interpolates, and then puts NaN back where the sample was NaN; it needs mode
+/// `same`.
+enum class NanPolicy { propagate, interpolate, preserve };
 
 /// With c = K / 2 + origin on each axis, mode `same` is out[i] = sum k[j] x[i + c - j], and correlation is
 /// out[i] = sum conj(k[j]) x[i - c + j].
@@ -40,7 +41,7 @@ struct ConvolutionOptions {
   bool correlate = false;
   /// Divide the kernel by its sum.
   bool normalize = false;
-  /// Under `interpolate`, a NaN fill marks the outside as missing.
+  /// Under `interpolate` and `preserve`, a NaN fill marks the outside as missing.
   NanPolicy nan = NanPolicy::propagate;
   /// The result's type. By default float64 for float64 images and integers over 16 bits, and else float32;
   /// complex if either operand is. Integer results are rounded half to even and saturate, and NaN becomes 0.

@@ -13,6 +13,8 @@ std::unique_ptr<Executor> build_real(const Reduction& reduction, Taps taps, doub
                                      const Candidate& candidate, const Device& device) {
   Problem problem = reduction.problem;
   problem.fill = fill;
+  // The errors of the real convolutions add up to at most twice the bound of one, in modulus.
+  if (is_complex(reduction.output_type)) problem.tolerance_share = 0.5;
   auto executor = build(candidate, problem, taps, device);
   if (!reduction.folded_into) return executor;
   return with_folded_margins(std::move(executor), problem, *reduction.folded_into, device);

@@ -22,6 +22,10 @@ Operand dense_operand(const Address& address, const Triple& extents, ElementType
           volume(extents) * size};
 }
 
+bool may_be_non_finite(const Problem& problem) {
+  return is_real_float(problem.input_type) || !std::isfinite(problem.fill);
+}
+
 bool may_be_exceptional(const Problem& problem) {
   // Rounding to float32 may lift a fill just below the threshold onto it.
   return is_real_float(problem.input_type) || size_of(problem.input_type) == 8 ||

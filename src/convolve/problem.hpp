@@ -32,6 +32,8 @@ struct Problem {
   ElementType sum_type = ElementType::float32;  ///< float32 or float64.
   bool interpolate = false;                     ///< Only where a sample can be NaN.
   bool is_separable = false;
+  /// The share of a pixel's tolerance that this problem may use, where a result is made of several.
+  double tolerance_share = 1;
 };
 
 /// An input or output as solvers see it. Strides are signed bytes.
@@ -57,6 +59,9 @@ struct Operands {
 /// Samples of this magnitude or more, and NaN, are exceptional: in a transform they would overflow or drown
 /// their neighbours. FFT methods transform a zero in their place, and sum the outputs they reach directly.
 constexpr double exceptional_magnitude = 0x1p60;
+
+/// Whether the input's type or the fill value allows NaN or an infinity.
+[[nodiscard]] bool may_be_non_finite(const Problem& problem);
 
 /// Whether the input's type or the fill value allows exceptional samples.
 [[nodiscard]] bool may_be_exceptional(const Problem& problem);

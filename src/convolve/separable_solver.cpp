@@ -30,7 +30,8 @@ std::vector<Pass> passes_of(const Problem& whole) {
                     .boundary = whole.boundary,
                     .input_type = passes.empty() ? whole.input_type : whole.sum_type,
                     .output_type = whole.sum_type,
-                    .sum_type = whole.sum_type};
+                    .sum_type = whole.sum_type,
+                    .tolerance_share = whole.tolerance_share};
     extents[axis] = whole.output[axis];
     problem.output = extents;
     problem.kernel[axis] = whole.kernel[axis];
