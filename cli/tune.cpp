@@ -10,6 +10,7 @@
 #include "bench/fft.hpp"
 #include "bench/mersenne_squarings.hpp"
 #include "commands.hpp"
+#include "convolve/default_axes.hpp"
 #include "convolve/reduction.hpp"
 #include "convolve/search.hpp"
 #include "fft/reduction.hpp"
@@ -51,7 +52,7 @@ void tune_kernel(const bench::Sweep& sweep, const Shape& kernel, const Thoroughn
   const Device& device = find_device(sweep.device.id);
   const Reduction reduction =
       reduce(pattern_of(sweep.type, sweep.size), bench::random_image(ElementType::float32, kernel),
-             {.dtype = sweep.type});
+             {.axes = last_axes(sweep.size.size(), kernel.size()), .dtype = sweep.type});
   const bool all_methods = std::ranges::count(sweep.methods, "auto") != 0;
   for (const std::string& method : all_methods ? std::vector<std::string>{"auto"} : sweep.methods) {
     fmt::print("{} {}, {} taps:\n", to_string(sweep.size), name_of(sweep.type), to_string(kernel));

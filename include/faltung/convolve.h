@@ -29,9 +29,10 @@ enum {
 };
 
 /// Propagation makes exactly the outputs whose window holds a NaN or an infinity non-finite. Interpolation
-/// leaves NaN samples out, and rescales by the kernel's sum over the sum of the taps used.
+/// leaves NaN samples out, and rescales by the kernel's sum over the sum of the taps used. Preservation
+/// interpolates, and then puts NaN back where the sample was NaN; it needs mode "same".
 typedef int faltung_nan_policy;
-enum { FALTUNG_NAN_PROPAGATE, FALTUNG_NAN_INTERPOLATE };
+enum { FALTUNG_NAN_PROPAGATE, FALTUNG_NAN_INTERPOLATE, FALTUNG_NAN_PRESERVE };
 
 /// With c = K / 2 + origin on each axis, mode "same" is out[i] = sum k[j] x[i + c - j], and correlation is
 /// out[i] = sum conj(k[j]) x[i - c + j].
@@ -44,13 +45,15 @@ typedef struct faltung_convolution_options {
   const int64_t* origin;
   int64_t origin_count;
   /// The image axis that each kernel axis applies to; negative ones count from the end. By default the last
-  /// axes. The others are a batch.
+  /// axes. The others are a batch. A 2D kernel needs them if the image may be in colour: if its last axis has
+  /// length 3 or 4, and the two before are longer.
   const int* axes;
   int axes_count;
   int correlate;
-  /// Divide the kernel by its sum.
+  /// Divide the kernel by its sum. Here and under interpolation, that must be at least 1% of the sum of the
+  /// taps' magnitudes.
   int normalize;
-  /// Under interpolation, a NaN fill marks the outside as missing.
+  /// Under interpolation and preservation, a NaN fill marks the outside as missing.
   faltung_nan_policy nan;
   /// The result's type. For `faltung_convolve` the default is that of `out`. Otherwise it is float64 for
   /// float64 images and integers over 16 bits, and else float32; complex if either operand is.

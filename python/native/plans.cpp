@@ -51,7 +51,7 @@ ConvolutionOptions convolution_options(nb::handle given) {
   read(given, "axes", options.axes);
   read(given, "correlate", options.correlate);
   read(given, "normalize", options.normalize);
-  read(given, "nan", options.nan, {"propagate", "interpolate"});
+  read(given, "nan", options.nan, {"propagate", "interpolate", "preserve"});
   read(given, "memory_limit", options.memory_limit);
   if (const auto type = nb::cast<std::optional<std::string>>(given.attr("dtype")))
     options.dtype = parse_element_type(*type);

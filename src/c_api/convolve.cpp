@@ -22,7 +22,7 @@ ConvolutionOptions to_options(const faltung_convolution_options* pointer) {
                              .axes = to_option_list(given.axes, given.axes_count, "axes"),
                              .correlate = given.correlate != 0,
                              .normalize = given.normalize != 0,
-                             .nan = to_enum<NanPolicy>(given.nan, FALTUNG_NAN_INTERPOLATE, "nan"),
+                             .nan = to_enum<NanPolicy>(given.nan, FALTUNG_NAN_PRESERVE, "nan"),
                              .dtype = to_dtype(given.dtype),
                              .memory_limit = given.memory_limit};
   read_planning_options(given, options);

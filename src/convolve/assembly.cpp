@@ -2,6 +2,7 @@
 
 #include "convolve/accumulator.hpp"
 #include "convolve/adjoint.hpp"
+#include "convolve/gap_marker.hpp"
 #include "convolve/search.hpp"
 #include "core/element_traits.hpp"
 #include "runtime/registry.hpp"
@@ -16,6 +17,7 @@ std::unique_ptr<Executor> build_real(const Reduction& reduction, Taps taps, doub
   // The errors of the real convolutions add up to at most twice the bound of one, in modulus.
   if (is_complex(reduction.output_type)) problem.tolerance_share = 0.5;
   auto executor = build(candidate, problem, taps, device);
+  if (reduction.marks_gaps) return with_marked_gaps(std::move(executor), problem, device);
   if (!reduction.folded_into) return executor;
   return with_folded_margins(std::move(executor), problem, *reduction.folded_into, device);
 }

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "convolve/default_axes.hpp"
 #include "convolve/factors.hpp"
 #include "convolve/taps.hpp"
 #include "core/axes.hpp"
@@ -27,19 +27,19 @@ struct AxisPlan {
 
 std::vector<int> resolve_axes(const ConstView& image, const ConstView& kernel,
                               const std::vector<int>& named) {
-  const int rank = static_cast<int>(image.rank());
   if (kernel.rank() > image.rank()) {
     reject("the kernel ({}) has more axes than the image ({})", to_string(kernel.shape()),
            to_string(image.shape()));
   }
-  std::vector<int> axes(kernel.rank());
-  std::iota(axes.begin(), axes.end(), rank - static_cast<int>(kernel.rank()));
-  if (named.empty()) return axes;
+  if (named.empty()) {
+    if (kernel.rank() == 2) refuse_possible_colour(image.shape(), kernel.rank(), "axes");
+    return last_axes(image.rank(), kernel.rank());
+  }
   if (named.size() != kernel.rank()) {
     reject("axes {} were given for a kernel of {}; expected one for each of its {} axes",
            fmt::join(named, ","), to_string(kernel.shape()), kernel.rank());
   }
-  return distinct_axes(named, rank, "an image");
+  return distinct_axes(named, static_cast<int>(image.rank()), "an image");
 }
 
 std::vector<std::int64_t> resolve_origin(const ConvolutionOptions& options, std::size_t kernel_rank) {
@@ -126,16 +126,20 @@ void choose_types(Reduction& reduction, ElementType image, ElementType kernel,
         "complex128",
         name_of(result));
   }
-  const bool interpolate = options.nan == NanPolicy::interpolate;
+  const bool interpolate = options.nan != NanPolicy::propagate;
   if (interpolate && is_complex(result))
     fail(ErrorKind::unsupported, "interpolation over NaN takes real data, not complex");
+  const bool preserve = options.nan == NanPolicy::preserve;
+  if (preserve && options.mode != Mode::same)
+    reject("nan preserve needs mode same, where each output has a sample of its own; use nan interpolate");
   reduction.is_linear = !interpolate;
+  reduction.marks_gaps = preserve && is_real_float(image);
   reduction.input_type = image;
   reduction.output_type = result;
   Problem& problem = reduction.problem;
   problem.input_type = real_part_of(image);
   problem.output_type = real_part_of(result);
-  problem.sum_type = problem.output_type == ElementType::float64 ? ElementType::float64 : precision;
+  problem.sum_type = needs_float64(problem.output_type) ? ElementType::float64 : precision;
   problem.interpolate = interpolate && (is_real_float(image) || std::isnan(options.fill));
 }
 

@@ -16,6 +16,7 @@ struct Reduction {
   ElementType input_type = ElementType::float32;
   ElementType output_type = ElementType::float32;
   bool is_linear = true;
+  bool marks_gaps = false;  ///< Whether each NaN sample makes its own output NaN after interpolation.
   /// In an adjoint, the forward problem, if the result is its extended image and has still to be folded.
   std::optional<Problem> folded_into;
   /// The image axis behind z, y and x, or -1. The others are the batch.

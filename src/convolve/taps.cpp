@@ -25,19 +25,18 @@ void check_shape(const ConstView& kernel) {
 /// Long, because the sum of finite taps may pass the range of a double.
 using Sum = std::complex<long double>;
 
-/// A sum that is only the rounding of its terms, like 0.1 + 0.2 - 0.3, counts as zero.
-Sum nonzero_sum(const std::vector<std::complex<double>>& taps, ElementType given_as,
-                std::string_view purpose) {
+/// Dividing by a sum that has nearly cancelled, as a wavelet's has, gives a scale that means nothing.
+Sum sum_to_divide_by(const std::vector<std::complex<double>>& taps, std::string_view purpose) {
+  constexpr long double least_percent = 1;
   Sum sum = 0;
-  long double magnitude = 0;
+  long double norm = 0;
   for (const Sum tap : taps) {
     sum += tap;
-    magnitude += std::abs(tap.real()) + std::abs(tap.imag());
+    norm += tap.imag() == 0 ? std::abs(tap.real()) : std::abs(tap);
   }
-  const double rounding = given_as == ElementType::float16                 ? 0x1p-11
-                          : real_part_of(given_as) == ElementType::float32 ? 0x1p-24
-                                                                           : 0x1p-52;
-  if (std::abs(sum) <= rounding * magnitude) reject("the kernel sums to zero, so it cannot {}", purpose);
+  if (norm == 0 || 100 * std::abs(sum) < least_percent * norm) {
+    reject("the kernel sums to zero, or to under 1% of the sum of its magnitudes, so it cannot {}", purpose);
+  }
   return sum;
 }
 
@@ -70,8 +69,8 @@ KernelValues read_taps(const ConstView& kernel, const ConvolutionOptions& option
       if (!std::isfinite(part)) reject("the kernel holds {}; every tap must be finite", part);
     }
   }
-  if (options.nan == NanPolicy::interpolate) nonzero_sum(taps, kernel.type(), "interpolate over NaN");
-  const Sum scale = options.normalize ? 1.0L / nonzero_sum(taps, kernel.type(), "be normalised") : 1;
+  if (options.nan != NanPolicy::propagate) sum_to_divide_by(taps, "interpolate over NaN");
+  const Sum scale = options.normalize ? 1.0L / sum_to_divide_by(taps, "be normalised") : 1;
   KernelValues values;
   for (const Sum tap : taps) {
     const Sum scaled = options.correlate ? std::conj(tap * scale) : tap * scale;

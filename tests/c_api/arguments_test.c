@@ -70,7 +70,7 @@ static void bad_options_are_named(void) {
   typedef faltung_convolution_options options;
   CHECK_REFUSED(convolve((options){.mode = 3}), "mode is 3");
   CHECK_REFUSED(convolve((options){.boundary = -1}), "boundary is -1");
-  CHECK_REFUSED(convolve((options){.nan = 2}), "nan is 2");
+  CHECK_REFUSED(convolve((options){.nan = 3}), "nan is 3");
   CHECK_REFUSED(convolve((options){.effort = 2}), "effort is 2");
   CHECK_REFUSED(convolve((options){.dtype = 15}), "dtype is 15");
   CHECK_REFUSED(convolve((options){.origin_count = 1}), "origin has 1 entries, but is a null pointer");

@@ -29,12 +29,27 @@ static void each_option_has_its_effect(void) {
   CHECK_FLOATS(convolve(image, (options){.correlate = 2}, out), 12, 20, 28, 11);
   CHECK_FLOATS(convolve(image, (options){.normalize = 1}, out), 0.5F, 1.5F, 2.5F, 2.875F);
   CHECK_FLOATS(convolve(LINE(1, NAN, 1), (options){.fill = 1, .nan = FALTUNG_NAN_INTERPOLATE}, out), 8, 8, 8);
+  convolve(LINE(1, NAN, 1), (options){.fill = 1, .nan = FALTUNG_NAN_PRESERVE}, out);
+  CHECK(out[0] == 8 && isnan(out[1]) && out[2] == 8);
   const faltung_view square = faltung_host_view(image.base, FALTUNG_FLOAT32, SHAPE(2, 2));
   CHECK_FLOATS(convolve(square, (options){.axes = (int[]){0}, .axes_count = 1}, out), 5, 8, 11, 18);
 
   uint8_t bytes[4];
   CHECK_OK(faltung_convolve(image, LINE(100), faltung_host_view(bytes, FALTUNG_UINT8, SHAPE(4)), NULL, NULL));
   CHECK(bytes[0] == 100 && bytes[3] == 255);
+}
+
+static void doubtful_requests_are_refused(void) {
+  static float pixels[5 * 5 * 3];
+  const faltung_view kernel = faltung_host_view(FLOATS(1, 1, 1, 1), FALTUNG_FLOAT32, SHAPE(2, 2));
+  faltung_array* result = NULL;
+  CHECK_REFUSED(faltung_convolve_new(faltung_host_view(pixels, FALTUNG_FLOAT32, SHAPE(5, 5, 3)), kernel, NULL,
+                                     NULL, &result),
+                "axes 0,1");
+  options given = {.size = sizeof given, .normalize = 1};
+  CHECK_REFUSED(faltung_convolve_new(LINE(1, 2), LINE(100, -99), &given, NULL, &result), "under 1%");
+  given = (options){.size = sizeof given, .mode = FALTUNG_MODE_FULL, .nan = FALTUNG_NAN_PRESERVE};
+  CHECK_REFUSED(faltung_convolve_new(LINE(1, 2), LINE(1), &given, NULL, &result), "mode same");
 }
 
 static void plans_describe_themselves(void) {
@@ -111,6 +126,7 @@ static void progress_is_reported_and_can_cancel(void) {
 
 int main(void) {
   each_option_has_its_effect();
+  doubtful_requests_are_refused();
   plans_describe_themselves();
   plans_run_both_ways();
   progress_is_reported_and_can_cancel();

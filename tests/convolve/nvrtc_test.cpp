@@ -4,6 +4,7 @@
 
 #include "convert/convert_kernel.hpp"
 #include "convolve/accumulator.hpp"
+#include "convolve/gap_marker.hpp"
 #include "convolve/search.hpp"
 #include "core/embedded_files.hpp"
 #include "exact/range.hpp"
@@ -78,6 +79,7 @@ Programs typical_programs() {
   (void)fourier::gpu_solver.build(transform,
                                   fourier::gpu_solver.recipes(transform, device).front().parameters, device);
   const Accumulator accumulator(ElementType::float32, device);
+  const GapMarker marker(ElementType::float32, ElementType::float32, device);
   const cufft::Scaler scaler(ElementType::float32, 2, device);
   const cufft::Symmetrizer symmetrizer(ElementType::float32, cufft::Layout({.shape = {8}, .axes = {0}}),
                                        device);

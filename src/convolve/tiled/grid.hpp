@@ -33,6 +33,8 @@ class Grid {
 
   [[nodiscard]] const Shape& tile_shape() const { return tile_; }
   [[nodiscard]] Shape window_shape() const;
+  /// In mode `same`, the samples of a window that lie where its outputs do.
+  [[nodiscard]] Box under_outputs() const { return {lead_, tile_}; }
   [[nodiscard]] std::int64_t count() const;
   [[nodiscard]] Tile tile(std::int64_t index) const;
 

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "convert/host_copy.hpp"
+#include "convolve/default_axes.hpp"
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
@@ -69,6 +70,7 @@ TiledPlan::TiledPlan(const Reduction& reduction, const ConstView& kernel, const 
       progress_(options.on_progress),
       grid_(reduction, order) {
   fit(kernel, options);
+  if (reduction.marks_gaps) mark_gaps_.emplace(window_type_, output_type_, *placement_.device);
   windows_ = std::make_unique<Lane>(*placement_.device, window_type_, grid_.window_shape());
   results_ = std::make_unique<Lane>(*placement_.device, output_type_, grid_.tile_shape());
 }
@@ -89,6 +91,9 @@ ConvolutionPlan TiledPlan::plan_for(const ConstView& kernel, ConvolutionOptions 
                                     Effort effort) const {
   options.mode = Mode::valid;
   options.origin = {};
+  // A window may have the shape of a colour image where the image has not.
+  if (options.axes.empty()) options.axes = last_axes(output_shape_.size(), kernel.rank());
+  if (options.nan == NanPolicy::preserve) options.nan = NanPolicy::interpolate;
   options.dtype = output_type_;
   options.device = placement_.device->info.id;
   options.effort = effort;
@@ -149,7 +154,9 @@ void TiledPlan::run(const BoxReader& read, const BoxWriter& write) {
     std::future<void> storing;
     if (index + 1 < count) loading = on_new_thread([&] { load(index + 1); });
     if (index > 0) storing = on_new_thread([&] { store(index - 1); });
-    plan_->run(windows_->on_device(index), results_->on_device(index));
+    const ConstView window = windows_->on_device(index);
+    plan_->run(window, results_->on_device(index));
+    if (mark_gaps_) (*mark_gaps_)(part_of(window, grid_.under_outputs()), results_->on_device(index), {});
     synchronize(placement_.device->info.id);
     if (loading.valid()) loading.get();
     if (storing.valid()) storing.get();

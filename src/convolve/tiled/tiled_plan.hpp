@@ -2,8 +2,10 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "convolve/gap_marker.hpp"
 #include "convolve/placement.hpp"
 #include "convolve/tiled/grid.hpp"
 #include "convolve/tiled/lane.hpp"
@@ -19,7 +21,8 @@ using BoxWriter = std::function<void(const Shape& start, const ConstView& box)>;
                              const ConvolutionOptions& options);
 
 /// A convolution in bounded memory. Each tile's window is filled out by the boundary rule on the host, and
-/// goes through one ordinary plan in mode `valid`, which is given all other options as they came.
+/// goes through one ordinary plan in mode `valid`, which is given all other options as they came. That
+/// mode cannot preserve gaps, so they are marked after it.
 class TiledPlan {
  public:
   /// `image` is a pattern of host memory that is not empty.
@@ -57,6 +60,7 @@ class TiledPlan {
   std::function<bool(double)> progress_;
   Grid grid_;
   std::unique_ptr<ConvolutionPlan> plan_;
+  std::optional<GapMarker> mark_gaps_;
   std::unique_ptr<Lane> windows_;
   std::unique_ptr<Lane> results_;
 };
