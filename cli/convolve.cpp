@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "convolve/default_axes.hpp"
 #include "convolve/taps.hpp"
 #include "convolve/tiled/tiled_plan.hpp"
 #include "core/layout.hpp"
@@ -29,6 +30,7 @@ struct Request {
   std::optional<io::RawLayout> raw;
   bool compress = false;
   ConvolutionOptions options;
+  bool names_outside = false;  ///< By --boundary or --fill.
   bool explain = false;
 };
 
@@ -51,24 +53,18 @@ Array kernel_for(const io::ImageHeader& image, Request& request) {
         to_string(kernel.shape()), request.image, to_string(image.shape), open.size(),
         kernel.rank() <= image.shape.size() ? "; to filter along colour, channel or time, give --axes" : "");
   }
-  if (axes.empty()) axes.assign(open.end() - static_cast<std::ptrdiff_t>(kernel.rank()), open.end());
+  if (!axes.empty()) return kernel;
+  if (image.axes.empty() && (kernel.rank() == 2 || io::is_built_in(request.kernel)))
+    io::naming(request.image, [&] { refuse_possible_colour(image.shape, kernel.rank(), "--axes"); });
+  axes.assign(open.end() - static_cast<std::ptrdiff_t>(kernel.rank()), open.end());
   return kernel;
 }
 
-/// A built-in spans a volume of one slice too, which darkens it with the fill above and below.
-void note_single_slice(const Shape& image, const Shape& kernel, const Request& request) {
-  const std::vector<int>& axes = request.options.axes;
-  if (request.options.boundary != Boundary::constant || axes.size() < most_kernel_axes || kernel[0] == 1)
-    return;
-  std::error_code ignored;
-  if (std::filesystem::exists(request.kernel, ignored) || !io::built_in_kernel(request.kernel, 1)) return;
-  std::vector<int> longer = axes;
-  if (std::erase_if(longer, [&](int axis) { return image[axis] == 1; }) != 1) return;
-  fmt::print(
-      stderr,
-      "faltung: note: the image has one slice, so the kernel takes in the fill on both sides of it; to "
-      "filter within the slice, give --axes {}\n",
-      fmt::join(longer, ","));
+/// A built-in smooths, and zeros outside would darken the edges, or all of a thin volume.
+Boundary boundary_for(const Request& request) {
+  const bool reflects =
+      !request.names_outside && request.options.mode == Mode::same && io::is_built_in(request.kernel);
+  return reflects ? Boundary::reflect : request.options.boundary;
 }
 
 /// PNG holds no floats, so a picture keeps its depth.
@@ -79,9 +75,10 @@ std::optional<ElementType> result_type(const Request& request, ElementType image
   return {};
 }
 
-/// The input pixel under the kernel's middle tap when the first output is summed.
-std::int64_t first_position(std::int64_t taps, std::int64_t origin, const ConvolutionOptions& options) {
-  if (options.mode == Mode::same) return options.correlate ? -origin : origin;
+/// Where the first output lies on the input's grid. In mode `same` the origin names the kernel's centre, so
+/// nothing moves. In the others it is the pixel under the kernel's middle tap.
+std::int64_t first_position(std::int64_t taps, const ConvolutionOptions& options) {
+  if (options.mode == Mode::same) return 0;
   const std::int64_t before_middle = options.correlate ? taps / 2 : taps - 1 - taps / 2;
   return options.mode == Mode::valid ? before_middle : before_middle - (taps - 1);
 }
@@ -94,10 +91,8 @@ io::ImageHeader result_header(io::ImageHeader header, const Shape& kernel, const
   header.type = plan.output_type();
   header.offset.assign(header.shape.size(), 0);
   for (std::size_t index = 0; index < kernel.size(); ++index) {
-    const std::int64_t origin = options.origin.empty() ? 0 : options.origin[index % options.origin.size()];
     const std::int64_t axis = options.axes[index];
-    header.offset[axis < 0 ? axis + std::ssize(header.shape) : axis] =
-        first_position(kernel[index], origin, options);
+    header.offset[axis < 0 ? axis + std::ssize(header.shape) : axis] = first_position(kernel[index], options);
   }
   return header;
 }
@@ -159,19 +154,20 @@ void run_in_tiles(const Request& request, io::ImageReader& reader, const Array& 
 void run(Request request) {
   io::ImageReader reader(request.image, request.raw);
   const io::ImageHeader& header = reader.header();
-  const bool names_axes = !request.options.axes.empty();
   const Array kernel = kernel_for(header, request);
+  request.options.boundary = boundary_for(request);
   request.options.dtype = result_type(request, header.type);
   request.options.expected_runs = 1;
   const bool is_limited = request.options.memory_limit > 0 && element_count(header.shape) > 0;
   (is_limited || is_large(header) ? run_in_tiles : run_in_memory)(request, reader, kernel);
-  if (!names_axes) note_single_slice(header.shape, kernel.shape(), request);
 }
 
 void add_semantics(CLI::App& command, ConvolutionOptions& options) {
   add_choice_option(command, "--mode", {"same", "full", "valid"},
                     "N, N + K - 1, or N - K + 1 outputs on each axis", options.mode);
   add_boundary_option(command, options.boundary);
+  CLI::Option& boundary = *command.get_option("--boundary");
+  boundary.description(boundary.get_description() + "; built-ins default to reflect in mode same");
   add_value_option(command, "--fill", "V", "The value outside the image, which may be nan; 0 by default",
                    [&options](const std::string& text) { options.fill = parse_real(text); });
   add_value_option(command, "--origin", "A,B", "Move the kernel's centre from K/2",
@@ -180,8 +176,9 @@ void add_semantics(CLI::App& command, ConvolutionOptions& options) {
                   options.axes);
   command.add_flag("--correlate", options.correlate, "Do not flip the kernel");
   command.add_flag("--normalize", options.normalize, "Divide the kernel by its sum");
-  add_choice_option(command, "--nan", {"propagate", "interpolate"},
-                    "Let NaN spoil its windows, or leave it out and rescale", options.nan);
+  add_choice_option(command, "--nan", {"propagate", "interpolate", "preserve"},
+                    "Let NaN spoil its windows, leave it out and rescale, or do that and put it back",
+                    options.nan);
   add_dtype_option(command, options.dtype);
 }
 
@@ -212,7 +209,10 @@ void add_convolve_command(CLI::App& program) {
   add_planning(command, *request);
   add_compress_option(command, request->compress);
   add_raw_options(command, request->raw);
-  command.callback([request] { run(*request); });
+  command.callback([request, &command] {
+    request->names_outside = command.count("--boundary") + command.count("--fill") > 0;
+    run(*request);
+  });
 }
 
 }  // namespace faltung::cli

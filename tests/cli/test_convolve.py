@@ -70,22 +70,13 @@ def test_a_built_in_spans_the_spatial_axes(faltung, names, spatial):
     image = noise((3, 4, 9, 8)[-len(names) :])
     tifffile.imwrite("in.tif", image, imagej=True, metadata={"axes": names})
     box = np.full((3,) * len(spatial), 3.0 ** -len(spatial))
-    assert_close(faltung.convolve("in.tif", "box:3"), reference(image, box, axes=spatial))
+    assert_close(faltung.convolve("in.tif", "box:3"), reference(image, box, boundary="reflect", axes=spatial))
 
 
 def test_a_built_in_spans_the_given_axes(faltung):
     bell = np.exp(-0.5 * np.arange(-4, 5) ** 2)
     result = faltung.convolve("in.npy", "gaussian:1", "--axes", 0)
-    assert_close(result, reference(IMAGE, bell / bell.sum(), axes=(0,)))
-
-
-def test_a_built_in_that_darkens_a_single_slice_says_so(faltung):
-    np.save("slice.npy", np.ones((5, 1, 6), np.float32))
-    process = faltung.start("convolve", "slice.npy", "box:3", "-o", "out.npy")
-    assert process.communicate()[1].endswith("give --axes 0,2\n")
-    assert np.load("out.npy")[2, 0, 2] == pytest.approx(1 / 3)
-    assert faltung.convolve("slice.npy", "box:3", "--axes", "0,2")[2, 0, 2] == pytest.approx(1)
-    assert faltung.convolve("slice.npy", "box:3", "--boundary", "nearest")[2, 0, 2] == pytest.approx(1)
+    assert_close(result, reference(IMAGE, bell / bell.sum(), boundary="reflect", axes=(0,)))
 
 
 def test_colour_is_a_batch_unless_axes_says_otherwise(faltung):

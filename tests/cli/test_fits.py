@@ -28,7 +28,7 @@ def test_a_star_keeps_its_place_on_the_sky(faltung, flags, correlate):
     image[9, 13] = 1
     fits.writeto("in.fits", image, sky_header())
     kernel = np.zeros((4, 7))
-    kernel[2, 3] = 1
+    kernel[(3, 1) if "--origin" in flags else (2, 3)] = 1  # The origin names the peak.
     np.save("k.npy", kernel)
     faltung.convolve("in.fits", "k.npy", *f"{flags} {correlate}".split(), out="out.fits")
     result, header = fits.getdata("out.fits", header=True)
@@ -106,7 +106,9 @@ def test_infinities_stay(faltung):
 def test_spectrum_and_polarisation_are_a_batch(faltung):
     image = noise((1, 4, 8, 9), "float32")
     fits.writeto("in.fits", image, fits.Header({"CTYPE3": "FREQ-LSR", "CTYPE4": "STOKES"}))
-    assert_close(faltung.convolve("in.fits", "box:3"), reference(image, np.ones((3, 3)) / 9))
+    assert_close(
+        faltung.convolve("in.fits", "box:3"), reference(image, np.ones((3, 3)) / 9, boundary="reflect")
+    )
 
 
 def test_a_file_without_an_image_is_refused(faltung):

@@ -58,7 +58,9 @@ def test_a_last_axis_of_length_one_is_the_only_colour(faltung):
     image = noise((6, 7, 1))
     tifffile.imwrite("in.tif", image)
     faltung.convolve("in.tif", "box:3", out="out.tif")
-    assert_close(tifffile.imread("out.tif"), reference(image, np.ones((3, 3)) / 9, axes=(0, 1)))
+    assert_close(
+        tifffile.imread("out.tif"), reference(image, np.ones((3, 3)) / 9, boundary="reflect", axes=(0, 1))
+    )
 
 
 def test_jpeg_is_read_as_rgb(faltung):

@@ -31,11 +31,18 @@ Array radial_kernel(double width, std::size_t rank, const std::function<double(d
   return taps;
 }
 
+std::string name_in(std::string_view text) { return lower_case(text.substr(0, text.find(':'))); }
+
 }  // namespace
 
+bool names_built_in(std::string_view text) {
+  const std::string name = name_in(text);
+  return name == "gaussian" || name == "disk" || name == "box";
+}
+
 std::optional<Array> built_in_kernel(std::string_view text, std::size_t rank) {
-  const std::string name = lower_case(text.substr(0, text.find(':')));
-  if (name != "gaussian" && name != "disk" && name != "box") return {};
+  if (!names_built_in(text)) return {};
+  const std::string name = name_in(text);
   if (rank == 0) reject("the image has no spatial axis for a built-in kernel to span; name some with --axes");
   const double size = parse_number<double>(trimmed(text.substr(name.size()), ": ")).value_or(NAN);
   if (name == "gaussian") {

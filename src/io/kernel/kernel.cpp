@@ -106,6 +106,11 @@ bool is_image_file(const std::string& path) {
   return (named && named != Format::raw) || naming(path, [&] { return format_of_contents(path); });
 }
 
+bool is_built_in(const std::string& argument) {
+  std::error_code ignored;
+  return names_built_in(argument) && !std::filesystem::exists(argument, ignored);
+}
+
 Array read_integer_table(const std::string& argument) {
   if (is_typed_table(argument))
     return naming(excerpt(argument), [&] { return parse_integer_table(argument); });
@@ -119,12 +124,11 @@ Array read_kernel(const std::string& argument, std::size_t rank) {
     const Image image = read_image(argument);
     return naming(argument, [&] { return fitted(taps_of(image), rank); });
   }
-  std::error_code ignored;
-  const bool is_file = std::filesystem::exists(argument, ignored);
   if (is_typed_table(argument))
     return naming(excerpt(argument), [&] { return fitted(parse_table(argument), rank); });
   return naming(argument, [&] {
-    const std::optional<Array> built_in = is_file ? std::nullopt : built_in_kernel(argument, rank);
+    const std::optional<Array> built_in =
+        is_built_in(argument) ? built_in_kernel(argument, rank) : std::nullopt;
     const char* const expectation = "a kernel is a file, gaussian:S, disk:R, box:N, or a table in brackets";
     return built_in ? *built_in : fitted(parse_table(read_table_text(argument, expectation)), rank);
   });

@@ -12,6 +12,12 @@ namespace faltung::io {
 /// A built-in spans `rank` axes, and any other kernel loses axes of length 1 while it has more than that.
 [[nodiscard]] Array read_kernel(const std::string& argument, std::size_t rank);
 
+/// Whether `read_kernel` takes the argument for a built-in. A file of the same name comes first.
+[[nodiscard]] bool is_built_in(const std::string& argument);
+
+/// Whether the text starts with the name of a built-in.
+[[nodiscard]] bool names_built_in(std::string_view text);
+
 /// "gaussian:S", "disk:R" or "box:N", summing to 1. Empty where the text starts with none of these names.
 [[nodiscard]] std::optional<Array> built_in_kernel(std::string_view text, std::size_t rank);
 
