@@ -1,5 +1,6 @@
 """Convolution and correlation, in one call or by a plan."""
 
+import copy
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -20,6 +21,7 @@ from faltung._arrays import (
     produce,
 )
 from faltung._arrays.axis_order import dense_strides
+from faltung._arrays.masked import masked_as_nan, split_mask, with_nan
 from faltung._cache import new_runner, run_cached
 from faltung._options import (
     RUNS_OF_A_PLAN,
@@ -72,9 +74,14 @@ def _native_plan(
     return _native.ConvolutionPlan(image, operand(taps, "kernel").view, options)
 
 
+def _host_taps(k: Array) -> NDArray[Any]:
+    """A masked tap is NaN, which the engine refuses."""
+    return host_values(masked_as_nan(k, "kernel"), "kernel")
+
+
 def copied_taps(k: Array) -> NDArray[Any]:
     """A kernel that later changes to `k` do not reach."""
-    taps = host_values(k, "kernel")
+    taps = _host_taps(k)
     if taps.size > 2**28:
         raise ValueError(f"the kernel {taps.shape} has more taps than the limit of 2^28")
     return taps.copy()
@@ -96,9 +103,9 @@ def _with_plan(
 
 
 def run_once(x: Array, k: Array, out: Array | None, stream: Any, options: ConvolutionOptions) -> Array:
-    with on_stream(x, stream) as x:
+    with on_stream(masked_as_nan(x, "image"), stream) as x:
         image = operand(x, "image")
-        taps = host_values(k, "kernel")
+        taps = _host_taps(k)
         if options.dtype is None and (written := output(out, image)):
             options = options._replace(dtype=written.dtype)
         return _with_plan(image, taps, options, lambda runner: runner(image, out))
@@ -112,7 +119,7 @@ def _run_adjoint(
             f"the argument is {result.shape} {result.dtype}; expected {runner.shape} {runner.dtype}, like "
             "the plan's output"
         )
-    is_wide = needs_float64(image_dtype) or runner.dtype in ("float64", "complex128")
+    is_wide = needs_float64(image_dtype) or needs_float64(runner.dtype)
     narrow, wide = ("complex64", "complex128") if "complex" in runner.dtype else ("float32", "float64")
     dtype = wide if is_wide else narrow
     return produce(runner.native.adjoint, result, image_shape, dtype, out, runner.turns, result.axis_order())
@@ -153,7 +160,8 @@ def convolve(
     With `c = K // 2 + origin` on each axis, mode "same" is `out[i] = sum(k[j] * x[i + c - j])`.
 
     Args:
-        x: An array of NumPy, CuPy, PyTorch, JAX or PyOpenCL, or a list.
+        x: An array of NumPy, CuPy, PyTorch, JAX or PyOpenCL, or a list. The masked samples of `numpy.ma`
+            and of astropy's `CCDData`, `NDData` and `Masked` count as NaN.
         k: One to three axes of finite values. A kernel on a device is read back, which waits for its stream.
         mode: Along an axis of N samples under K taps, "same" gives N outputs, "full" N + K - 1 and "valid"
             N - K + 1.
@@ -162,12 +170,16 @@ def convolve(
         fill: The value outside a constant boundary.
         origin: The shift of the kernel's centre in mode "same", for all its axes or for each.
         axes: The image's axis for each of the kernel's; by default the last ones. The others are a batch.
+            A 2D kernel needs it if the image may be in colour: if its last axis has length 3 or 4, and the
+            two before are longer.
         nan: "propagate" spoils exactly the outputs whose window holds a NaN or an infinity. "interpolate"
-            leaves NaN out and rescales by the taps that were used.
-        normalize: Whether to divide the kernel by its sum.
+            leaves NaN out and rescales by the taps that were used. "preserve" does that in mode "same", and
+            then puts NaN back where the sample was missing.
+        normalize: Whether to divide the kernel by its sum. Here and in interpolation, that must be at least
+            1% of the sum of the taps' magnitudes.
         dtype: The result's type. By default that of `out`, or else float64 for float64 images and integers
             over 16 bits, and float32 for the rest; complex if either operand is. Integer results are rounded
-            half to even and saturate.
+            half to even and saturate, and those over 16 bits are summed in float64.
         out: Where the result goes: an array of the kind and device of `x` that does not overlap it.
         method: "auto", "direct", "texture", "tile-fft", "fft" or "separable".
         device: "auto", "cpu", "cuda[:N]" or "opencl[:N]". "auto" is where `x` lies; for host memory it is
@@ -244,10 +256,33 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
         memory_limit: int | None = None,
     ) -> None:
         self._options = checked_options(locals(), expected_runs=RUNS_OF_A_PLAN)
-        with on_stream(x, stream) as x:
+        self._for_masked_integers: ConvolutionPlan | None = None
+        with on_stream(split_mask(x)[0], stream) as x:
             image = operand(x, "image")
             self._taps = copied_taps(k)
             self._prepare(image)
+
+    def __call__(self, x: Array, *, out: Array | None = None, stream: Any = None) -> Array:
+        """Runs the plan on `x`, which has the planned shape, type and device, and any strides."""
+        samples, mask = split_mask(x)
+        if mask is None:
+            return super().__call__(samples, out=out, stream=stream)
+        gapped = with_nan(samples, mask, "image")
+        is_as_planned = dtype_name(np.asarray(samples).dtype, "image") == self._pattern.dtype
+        plan = self._for_type(gapped.dtype) if is_as_planned else self
+        return Plan.__call__(plan, gapped, out=out, stream=stream)
+
+    def _for_type(self, dtype: np.dtype[Any]) -> "ConvolutionPlan":
+        """Integers hold no NaN, so the first masked ones get a second plan, for floating point."""
+        if dtype.name == self._pattern.dtype:
+            return self
+        if self._for_masked_integers is None:
+            growth = dtype.itemsize // np.dtype(self._pattern.dtype).itemsize
+            strides = tuple(growth * stride for stride in self._pattern.strides)
+            second = copy.copy(self)  # As a pickle would be: the problem without its native plan.
+            second._pattern = self._pattern._replace(dtype=dtype.name, strides=strides)
+            self._for_masked_integers = second
+        return self._for_masked_integers
 
     def _make(self, pattern: _native.View) -> _native.ConvolutionPlan:
         return _native_plan(pattern, self._pattern.memory, self._taps, self._options)
@@ -258,7 +293,7 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
         `y` has the shape and type of the plan's output. The result has the image's shape, and the floating-
         point type of the sums. A plan that interpolates over NaN has no adjoint.
         """
-        with on_stream(y, stream) as y:
+        with on_stream(masked_as_nan(y, "argument"), stream) as y:
             result = operand(y, "argument")
             return _run_adjoint(
                 self._runner_for(result), result, self._pattern.shape, self._pattern.dtype, out

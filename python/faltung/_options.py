@@ -12,7 +12,7 @@ import numpy as np
 
 Mode: TypeAlias = Literal["same", "full", "valid"]
 Boundary: TypeAlias = Literal["constant", "nearest", "reflect", "mirror", "wrap"]
-NanPolicy: TypeAlias = Literal["propagate", "interpolate"]
+NanPolicy: TypeAlias = Literal["propagate", "interpolate", "preserve"]
 Effort: TypeAlias = Literal["estimate", "measure"]
 Norm: TypeAlias = Literal["backward", "ortho", "forward"]
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]

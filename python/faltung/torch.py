@@ -133,7 +133,7 @@ def _apply(given: dict[str, Any]) -> torch.Tensor:
     if not isinstance(kernel, torch.Tensor):
         kernel = torch.from_numpy(taps)
     if flag("normalize", given["normalize"]):
-        # Dividing here lets autograd see it. The engine judges whether the sum is zero.
+        # Dividing here lets autograd see it. The engine judges whether the sum is too near zero.
         run_once(np.empty((0,) * taps.ndim), taps, None, None, _only_normalizing(options))
         kernel, taps = kernel / kernel.sum(), taps / taps.sum(dtype=np.result_type(taps, float))
     problem = _Problem(taps, options, tuple(image.shape), dtype_name(image.dtype, "image"))

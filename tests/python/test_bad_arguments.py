@@ -16,7 +16,7 @@ READ_ONLY = np.frombuffer(bytes(X.nbytes), np.float32).reshape(X.shape)
         ({"x": X.astype(object)}, TypeError, "the image has type object; expected bool"),
         ({"x": X.astype(np.longdouble)}, TypeError, "the image has type float128"),
         ({"x": X.astype("datetime64[s]")}, TypeError, "the image has type datetime64"),
-        ({"x": np.ma.masked_equal(X, 1)}, TypeError, "masked values; fill them with NaN"),
+        ({"x": np.ma.masked_equal(X, 1).astype(object)}, TypeError, "the image has type object"),
         ({"x": [[1, 2], [3]]}, ValueError, "inhomogeneous"),
         ({"x": X[0]}, ValueError, r"kernel \(3 x 3\) has more axes than the image \(7\)"),
         ({"k": ["a"]}, TypeError, "the kernel has type <U1"),

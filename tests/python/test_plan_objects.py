@@ -40,7 +40,8 @@ def test_the_adjoint_satisfies_its_identity(boundary):
     ("image", "dtype", "sums"),
     [
         ("uint8", None, "float32"),
-        ("uint8", "int32", "float32"),
+        ("uint8", "int16", "float32"),
+        ("uint8", "int32", "float64"),
         ("int32", "float32", "float64"),
         ("float32", "float64", "float64"),
         ("float64", "complex64", "complex128"),

@@ -16,7 +16,7 @@ def _as_ndarray(given: Array, role: str) -> NDArray[Any]:
         return given
     if isinstance(given, np.ma.MaskedArray) and np.any(given.mask):
         raise TypeError(
-            f"the {role} has masked values; fill them with NaN and pass nan='interpolate', or in a "
+            f"the {role} has masked values, which only the image of a convolution may have; fill them, in a "
             "segmentation with a label to ignore"
         )
     if not hasattr(given, "__array__"):

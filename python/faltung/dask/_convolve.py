@@ -14,10 +14,15 @@ from numpy.typing import NDArray
 
 import faltung
 from faltung._arithmetic import along
-from faltung._arrays import Array
+from faltung._arrays import Array, needs_float64
+from faltung._arrays.masked import masked_as_nan
+from faltung._boundary import margins
 from faltung._convolve import copied_taps
 from faltung._options import Boundary, Integers, Mode, NanPolicy, integers, real
 from faltung.dask._halo import Selection, Window, windows
+
+#: A stand-in keeps this much of its last axes, which is enough to tell whether the last may be colour.
+_LONGER_THAN_COLOUR = 5
 
 
 def convolve(
@@ -35,7 +40,7 @@ def convolve(
     method: str = "auto",
     device: str = "auto",
 ) -> dask.array.Array:
-    """`faltung.convolve` of the Dask array `x`, whose chunks are NumPy or CuPy arrays of any known sizes.
+    """`faltung.convolve` of the Dask array `x`, whose chunks are NumPy, masked or CuPy arrays of known sizes.
 
     Nothing is computed yet. In mode "same" the result has the chunks of `x`. `k` is an array in memory.
     `method` and `device` apply on the worker that runs each chunk.
@@ -72,20 +77,23 @@ class _ChunkJob:
     filled_type: np.dtype[Any]
     options: dict[str, Any]
     correlates: bool
+    #: If gaps are preserved, the index in a window of the sample that lies where the first output does.
+    first_sample: tuple[int, ...] | None
 
 
 def _lazily(
     x: Array, k: Array, correlates: bool, method: str, device: str, **options: Any
 ) -> dask.array.Array:
-    image = dask.array.asarray(x)
+    image = dask.array.asarray(masked_as_nan(x, "image"))
     if any(math.isnan(extent) for extent in image.shape):
         raise ValueError(f"the image has shape {image.shape}; call compute_chunk_sizes() on it first")
     taps = copied_taps(k)
-    options["axes"] = integers("axes", options["axes"]) or tuple(range(-max(taps.ndim, 1), 0))
+    options["axes"] = integers("axes", options["axes"]) or None
     options["origin"] = integers("origin", options["origin"]) or (0,)
     dtype = _result_type(image, taps, options)
+    options["axes"] = options["axes"] or _last_axes(taps)
     extents, centres = _reach(image.ndim, taps, options["axes"], options["origin"], correlates)
-    meta = np.empty_like(dask.array.utils.meta_from_array(image), dtype)
+    meta = np.empty_like(masked_as_nan(dask.array.utils.meta_from_array(image), "image"), dtype)
     if image.size == 0:
         growth = {"full": 1, "same": 0, "valid": -1}[options["mode"]]
         shape = [n and n + growth * (count - 1) for n, count in zip(image.shape, extents, strict=True)]
@@ -98,17 +106,31 @@ def _lazily(
     fill = real("fill", options["fill"])
     of_chunks = {name: options[name] for name in ("axes", "nan", "normalize")}
     of_chunks |= {"dtype": dtype, "method": method, "device": device}
-    job = _ChunkJob(taps, fill, _type_with_fill(image.dtype, fill, dtype), of_chunks, correlates)
+    first_sample = None
+    if options["nan"] == "preserve":  # Chunks are convolved in mode "valid", which cannot.
+        of_chunks["nan"] = "interpolate"
+        first_sample = tuple(margins("same", *axis)[0] for axis in zip(extents, centres, strict=True))
+    job = _ChunkJob(
+        taps, fill, _type_with_fill(image.dtype, fill, dtype), of_chunks, correlates, first_sample
+    )
     name = f"faltung-convolve-{tokenize(image, taps, correlates, method, device, options)}"
     graph = HighLevelGraph.from_collections(name, _tasks(name, image, grid, job), dependencies=[image])
     chunks = [tuple(w.length - count + 1 for w in axis) for axis, count in zip(grid, extents, strict=True)]
     return dask.array.Array(graph, name, tuple(chunks), meta=meta)
 
 
+def _last_axes(taps: NDArray[Any]) -> tuple[int, ...]:
+    return tuple(range(-taps.ndim, 0))
+
+
 def _result_type(image: dask.array.Array, taps: NDArray[Any], options: dict[str, Any]) -> np.dtype[Any]:
-    """Has the engine check the arguments now, on a stand-in with no more samples than the kernel covers."""
-    count_of = {axis % max(image.ndim, 1): n for axis, n in zip(options["axes"], taps.shape, strict=False)}
-    shape = [min(extent, count_of.get(axis, 1)) for axis, extent in enumerate(image.shape)]
+    """Has the engine check the arguments now, on a stand-in with few more samples than the kernel covers."""
+    axes = options["axes"] or _last_axes(taps)
+    count_of = {axis % max(image.ndim, 1): n for axis, n in zip(axes, taps.shape, strict=False)}
+    shape = [
+        min(extent, max(count_of.get(axis, 1), _LONGER_THAN_COLOUR if axis >= image.ndim - 3 else 1))
+        for axis, extent in enumerate(image.shape)
+    ]
     stand_in = np.empty(shape, image.dtype)
     return faltung.ConvolutionPlan(stand_in, taps, device="cpu", method="direct", **options).output_dtype
 
@@ -129,7 +151,7 @@ def _type_with_fill(image: np.dtype[Any], fill: float, result: np.dtype[Any]) ->
     with np.errstate(invalid="ignore", over="ignore"):
         if np.array(fill).astype(image).item() == fill:
             return image
-    return np.promote_types(image, np.float64 if result in (np.float64, np.complex128) else np.float32)
+    return np.promote_types(image, np.float64 if needs_float64(result.name) else np.float32)
 
 
 def _tasks(name: str, image: dask.array.Array, grid: list[list[Window]], job: _ChunkJob) -> dict[Any, Any]:
@@ -164,11 +186,23 @@ def _cut(selections: tuple[Selection, ...], chunk: Array) -> Array:
 def _convolve_window(
     shape: tuple[int, ...], offsets: list[tuple[int, ...]], job: _ChunkJob, pieces: list[Array]
 ) -> Array:
+    pieces = [masked_as_nan(piece, "image") for piece in pieces]
+    dtype = np.result_type(*{piece.dtype for piece in pieces})
     if sum(piece.size for piece in pieces) == math.prod(shape):
-        window = np.empty_like(pieces[0], shape=shape, order="C")
+        window = np.empty_like(pieces[0], dtype, shape=shape, order="C")
     else:
-        window = np.full_like(pieces[0], job.fill, job.filled_type, shape=shape, order="C")
+        window = np.full_like(
+            pieces[0], job.fill, np.promote_types(dtype, job.filled_type), shape=shape, order="C"
+        )
     for offset, piece in zip(offsets, pieces, strict=True):
-        window[tuple(slice(at, at + n) for at, n in zip(offset, piece.shape, strict=True))] = piece
+        window[_box(offset, piece.shape)] = piece
     function = faltung.correlate if job.correlates else faltung.convolve
-    return function(window, job.taps, mode="valid", **job.options)
+    result = function(window, job.taps, mode="valid", **job.options)
+    if job.first_sample is not None:
+        gaps = np.isnan(window[_box(job.first_sample, result.shape)])
+        result[gaps] = np.nan if result.dtype.kind == "f" else 0
+    return result
+
+
+def _box(start: tuple[int, ...], shape: tuple[int, ...]) -> tuple[slice, ...]:
+    return tuple(slice(at, at + n) for at, n in zip(start, shape, strict=True))
