@@ -39,6 +39,18 @@ CASES = {
     "swapped 2d": ("signal.correlate2d", KERNEL, COMPLEX, {"mode": "valid"}),
     "method fft": ("signal.convolve", IMAGE, KERNEL, {"method": "fft"}),
     "one kernel a row": ("signal.fftconvolve", IMAGE, IMAGE[:, :3], {"axes": 1, "mode": "same"}),
+    "one long kernel a row": (
+        "signal.fftconvolve",
+        values(10, (2, 300), "float32"),
+        values(11, (2, 260), "float32"),
+        {"axes": 1},
+    ),
+    "complex with gaps": (
+        "ndimage.convolve",
+        spoiled(2, COMPLEX),
+        KERNEL * (1 + 2j),
+        {"mode": "constant", "cval": 1j},
+    ),
     "outer product": ("signal.oaconvolve", BYTES[:, :1], BYTES[:1], {}),
 }
 

@@ -91,6 +91,29 @@ def test_axes_and_broadcasting(name, pair, mode, data):
     compare(name, in1, in2, mode, axes, precision=coarsest)
 
 
+@pytest.mark.parametrize("mode", ["full", "same", "valid"])
+@pytest.mark.parametrize(
+    ("first", "second", "axes"),
+    [
+        ((3, 400), (3, 300), 1),
+        ((400, 1, 2), (301, 3, 1), 0),
+        ((2, 30, 40), (2, 20, 21), (1, 2)),
+        ((3, 300), (3, 400), 1),
+    ],
+)
+def test_long_kernels_that_differ_along_a_batch(first, second, axes, mode):
+    compare("fftconvolve", values(1, first, "complex128"), values(2, second, "float64"), mode, axes)
+
+
+@pytest.mark.parametrize(("members", "samples", "taps"), [(50, 60, 5), (2, 200_000, 3)])
+def test_a_member_of_a_batch_keeps_a_star_a_nan_and_zeros_to_their_windows(members, samples, taps):
+    lines = np.full((members, samples), 0.01, np.float32)
+    lines[:, 10], lines[:, 20], lines[:, 40:] = 1e7, np.nan, 0
+    kernels = np.random.default_rng(1).random((members, taps), np.float32)
+    expected = [np.convolve(line, kernel) for line, kernel in zip(lines.astype(float), kernels, strict=True)]
+    np.testing.assert_allclose(signal.fftconvolve(lines, kernels, axes=1), expected, rtol=1e-5)
+
+
 @for_all(
     150,
     st.sampled_from(["convolve2d", "correlate2d"]),

@@ -1,7 +1,8 @@
 """Floating-point sums with what the engine leaves out: non-finite taps, skipped zeros and complex fills.
 
 Non-finite products are counted instead of added. With each infinite product worth +1 or -1 and each NaN 0, a
-window whose total equals its number of non-finite products is +inf, the opposite -inf, and any other NaN.
+window whose total equals its number of non-finite products is +inf, the opposite -inf, and any other NaN. The
+finite products go through the engine in one call, which keeps the rules of accuracy.
 """
 
 import cmath
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from faltung._arithmetic import cast, is_finite, namespace, type_of, with_arithmetic
-from faltung._arrays import Array, kind_of
+from faltung._arrays import Array
 from faltung.scipy._sums import Placement, Taps, sums
 
 
@@ -34,58 +35,62 @@ def floating_sums(
     fill = complex(placement.fill or 0)
     # The parts of a complex number are summed separately, so each tap has zeros or meets them.
     hides = skips_zeros and (dtype.kind == "c" or not taps.all())
-    if np.isfinite(taps).all() and fill.imag == 0 and not (hides and _has_non_finite(image, fill)):
-        return sums(image, taps, placement.filled(fill.real), dtype, method, out)
-    compute = _complex_sums if dtype.kind == "c" else _real_sums
+    if np.isfinite(taps).all() and not (hides and _has_non_finite(image, fill)):
+        return sums(image, taps, placement.filled(_real_if_possible(fill)), dtype, method, out)
+
+    def compute(samples: Array) -> Array:
+        samples = cast(samples, np.result_type(type_of(samples), np.complex64 if fill.imag else np.float32))
+        outside = _real_if_possible(_finite_part(np.array([fill])).item())
+        result = sums(_finite_part(samples), _finite_part(taps), placement.filled(outside), dtype, method)
+        if dtype.kind == "c":
+            _add_non_finite_parts(result, samples, taps, placement, skips_zeros)
+        else:
+            result += _non_finite_sums(samples, taps, placement, skips_zeros)
+        return result
+
     with np.errstate(invalid="ignore", over="ignore"):
-        return with_arithmetic(image, lambda x: compute(x, taps, placement, dtype, method, skips_zeros))
+        return with_arithmetic(image, compute)
+
+
+def _real_if_possible(fill: complex) -> complex:
+    return fill.real if fill.imag == 0 else fill
 
 
 def _has_non_finite(image: Array, fill: complex) -> bool:
     return not cmath.isfinite(fill) or (type_of(image).kind in "fc" and not is_finite(image))
 
 
-def _complex_sums(
-    image: Array, taps: Taps, placement: Placement, dtype: np.dtype[Any], method: str, skips_zeros: bool
-) -> Array:
-    part_type = np.finfo(dtype).dtype
-    is_complex = type_of(image).kind == "c"
-    has_imaginary = is_complex or complex(placement.fill or 0).imag != 0
-    image = cast(image, dtype) if has_imaginary and not is_complex else image
+def _finite_part(values: Array) -> Array:
+    """A copy with zero for each NaN and infinity, in each part of a complex number by itself."""
+    if type_of(values).kind == "c":
+        return _finite_part(values.real) + 1j * _finite_part(values.imag)
+    xp = namespace(values)
+    return xp.where(xp.isfinite(values), values, 0)
 
+
+def _add_non_finite_parts(
+    result: Array, image: Array, taps: Taps, placement: Placement, skips_zeros: bool
+) -> None:
     def product(image_part: str, taps_part: str) -> Array:
-        values = getattr(image, image_part) if has_imaginary else image
+        values = getattr(image, image_part) if type_of(image).kind == "c" else image
         fill = None if placement.fill is None else getattr(complex(placement.fill), image_part)
-        weights = getattr(taps, taps_part)
-        return floating_sums(
-            values, weights, placement.filled(fill), part_type, method=method, skips_zeros=skips_zeros
-        )
+        return _non_finite_sums(values, getattr(taps, taps_part), placement.filled(fill), skips_zeros)
 
-    real = product("real", "real")
-    result = kind_of(image).empty(image, tuple(real.shape), dtype.name)
-    if has_imaginary and taps.dtype.kind == "c":
-        result.real[...] = real - product("imag", "imag")
-        result.imag[...] = product("real", "imag") + product("imag", "real")
-    else:
-        result.real[...] = real
-        result.imag[...] = product("imag", "real") if has_imaginary else product("real", "imag")
-    return result
+    real, imaginary = result.real, result.imag
+    real += product("real", "real")
+    if type_of(image).kind == "c":
+        imaginary += product("imag", "real")
+    if taps.dtype.kind == "c":
+        imaginary += product("real", "imag")
+    if type_of(image).kind == taps.dtype.kind == "c":
+        real -= product("imag", "imag")
 
 
-def _real_sums(
-    image: Array, taps: Taps, placement: Placement, dtype: np.dtype[Any], method: str, skips_zeros: bool
-) -> Array:
+def _non_finite_sums(image: Array, taps: Taps, placement: Placement, skips_zeros: bool) -> Array:
+    """For real operands, the sum of each window's non-finite products, or 0 where it has none."""
     xp = namespace(image)
-    image = cast(image, np.result_type(type_of(image), np.float32))
     taps = taps.astype(np.float64)
     fill = placement.fill or 0
-    result = sums(
-        xp.where(xp.isfinite(image), image, 0),
-        np.where(np.isfinite(taps), taps, 0),
-        placement.filled(fill if math.isfinite(fill) else 0),
-        dtype,
-        method,
-    )
 
     def tally(of_sample: Callable[[Array], Array], weights: Taps) -> Array:
         outside = 0 if placement.fill is None else float(of_sample(np.array([fill], np.float64))[0])
@@ -98,9 +103,9 @@ def _real_sums(
     if not np.isfinite(taps).all():
         count += tally(_one, _non_finite(taps))
         total += tally(_sign, _sign_of_infinity(taps))
-    result = xp.where(count > 0.5, math.nan, result)
-    result = xp.where((count > 0.5) & (total > count - 0.5), math.inf, result)
-    return cast(xp.where((count > 0.5) & (-total > count - 0.5), -math.inf, result), dtype)
+    result = xp.where(total > count - 0.5, math.inf, xp.full_like(count, math.nan))
+    result = xp.where(-total > count - 0.5, -math.inf, result)
+    return xp.where(count > 0.5, result, 0.0)
 
 
 def _one(values: Array) -> Array:

@@ -4,12 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from faltung._arithmetic import cast, conjugate, flip, is_numpy, supported_operand, type_of, with_arithmetic
+from faltung._arithmetic import cast, conjugate, flip, is_numpy, supported_operand, with_arithmetic
 from faltung._arrays import Array, Operand, kind_of
 from faltung._convert import convert
-from faltung._fft_plan import transform
 from faltung._options import Mode
-from faltung.fft import next_fast_len
 from faltung.scipy._exact import exact_sums
 from faltung.scipy._floating import floating_sums
 from faltung.scipy._sums import Placement, Taps, in_c_order
@@ -75,29 +73,5 @@ def product(image: Array, taps: Taps, dtype: Any) -> Array:
     def multiply(values: Array) -> Array:
         factors = kind_of(values).from_host(cast(taps, working), values)
         return cast(cast(values, working) * factors, dtype)
-
-    return with_arithmetic(image, multiply)
-
-
-def spectral_sums(image: Array, taps: Taps, mode: Mode, axes: list[int], dtype: Any) -> Array:
-    """Convolves along `axes` by a product of spectra, which lets the kernel differ along the other axes."""
-    real = np.dtype(dtype).kind != "c"
-    lengths = [next_fast_len(image.shape[axis] + taps.shape[axis] - 1, real=real) for axis in axes]
-    kept = [slice(None)] * taps.ndim
-    for axis in axes:
-        n, k = image.shape[axis], taps.shape[axis]
-        start, stop = {"full": (0, n + k - 1), "same": ((k - 1) // 2, (k - 1) // 2 + n), "valid": (k - 1, n)}[
-            mode
-        ]
-        kept[axis] = slice(start, stop)
-
-    def spectrum(values: Array) -> Array:
-        values = values if type_of(values) == dtype else convert(values, dtype)
-        return transform(values, real=real, axes=axes, shape=lengths)
-
-    def multiply(values: Array) -> Array:
-        kernel = kind_of(values).from_host(taps, values)
-        spectra = spectrum(values) * spectrum(kernel)
-        return convert(transform(spectra, inverse=True, real=real, axes=axes, shape=lengths)[tuple(kept)])
 
     return with_arithmetic(image, multiply)

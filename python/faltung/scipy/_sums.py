@@ -41,10 +41,12 @@ def in_c_order(result: Array) -> Array:
 def sums(
     image: Array, taps: Taps, placement: Placement, dtype: Any, method: str, out: Array | None = None
 ) -> Array:
-    """Convolves with finite taps and a real fill, into a floating-point type.
+    """Convolves with finite taps, into a floating-point type.
 
     The result may be written to `out`, and is returned in any case.
     """
+    if isinstance(placement.fill, complex):
+        return with_arithmetic(image, lambda x: _sums_with_complex_fill(x, taps, placement, dtype, method))
     axes = [axis for axis, extent in enumerate(taps.shape) if extent > 1] or [taps.ndim - 1]
     if len(axes) > _MOST_ENGINE_AXES:
         shortest = min(axes, key=lambda axis: taps.shape[axis])
@@ -62,6 +64,14 @@ def sums(
         method=method,
         out=out,
     )
+
+
+def _sums_with_complex_fill(image: Array, taps: Taps, placement: Placement, dtype: Any, method: str) -> Array:
+    """The engine's fill is real, so the image is extended here."""
+    extended = cast(image, np.result_type(type_of(image), dtype))
+    for axis, count in enumerate(taps.shape):
+        extended = _extend(extended, axis, count, placement)
+    return sums(extended, taps, Placement("valid", placement.centres), dtype, method)
 
 
 def _sums_by_slices(
@@ -87,5 +97,5 @@ def _extend(image: Array, axis: int, taps: int, placement: Placement) -> Array:
     extended = image[along(axis, source_indices(-before, extent + after, extent, placement.boundary))]
     if placement.boundary == "constant":
         for outside in (slice(before), slice(before + extent, None)):
-            extended[along(axis, outside)] = float(placement.fill or 0)
+            extended[along(axis, outside)] = placement.fill or 0.0
     return extended

@@ -10,13 +10,13 @@ from faltung._arithmetic import along, conjugate, is_finite
 from faltung._arrays import Array, Operand, kind_of
 from faltung._options import Boundary, Integers, Mode
 from faltung.fft._arguments import checked_axes
+from faltung.scipy._members import member_sums
 from faltung.scipy._pairs import (
     checked_mode,
     image_and_taps,
     pair,
     product,
     second_is_larger,
-    spectral_sums,
     typed_sums,
 )
 from faltung.scipy._sums import Placement, Taps
@@ -40,7 +40,7 @@ def convolve(in1: Array, in2: Array, mode: str = "full", method: str = "auto") -
         in1, in2: Arrays on the host or a device. Integers give exact sums, which wrap around.
         mode: "full", "same" for the middle of that in the shape of `in1`, or "valid" for the outputs where
             one operand covers the other.
-        method: "direct" keeps rounding errors local. "auto" and "fft" take the fastest method.
+        method: "direct" adds up the products. "auto" and "fft" take the fastest method.
     """
     return _convolve(*pair(in1, in2), mode, method, correlates=False)
 
@@ -87,7 +87,7 @@ def fftconvolve(in1: Array, in2: Array, mode: str = "full", axes: Integers | Non
         return product(image, taps, _common_type(first, second))
     dtype = np.result_type(_transformed_type(first), _transformed_type(second))
     if any(extent > 1 for axis, extent in enumerate(taps.shape) if axis not in axes):
-        return spectral_sums(image, taps, mode, axes, dtype)
+        return member_sums(image, taps, Placement(mode, _middles(taps)), axes, dtype)
     return typed_sums(image, taps, Placement(mode, _middles(taps)), dtype)
 
 
