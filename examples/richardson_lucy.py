@@ -14,13 +14,20 @@ import faltung
 Image: TypeAlias = NDArray[np.float32]
 
 
+def ratio(numerator: Image, denominator: Image) -> Image:
+    """Zero where the denominator is, as on a black background: one 0 / 0 would spread NaN everywhere."""
+    quotient = np.zeros_like(denominator)
+    np.divide(numerator, denominator, out=quotient, where=denominator > 0)
+    return quotient
+
+
 def richardson_lucy(observed: Image, psf: Image, iterations: int) -> Image:
     """The adjoint folds the boundary back, which a flipped kernel would not: the edges need no taper."""
     blur = faltung.ConvolutionPlan(observed, psf, boundary="reflect", normalize=True)
     sensitivity = blur.adjoint(np.ones_like(observed))
     estimate = np.full_like(observed, observed.mean())
     for _ in range(iterations):
-        estimate *= blur.adjoint(observed / blur(estimate)) / sensitivity
+        estimate *= ratio(blur.adjoint(ratio(observed, blur(estimate))), sensitivity)
     return estimate
 
 
