@@ -3,7 +3,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(faltung_examples LANGUAGES C CXX)
 
-find_package(faltung 0.1 REQUIRED)
+find_package(faltung 0.2 REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(CUDAToolkit QUIET)
 
