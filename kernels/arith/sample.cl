@@ -5,5 +5,5 @@ FUNCTION Real load_sample(SOURCE source, Place place, Real fill) {
   return place.mark >= 0 ? to_real(stored) : value_outside(place, fill);
 }
 
-// NaN, infinite, or so large that a transform would overflow or drown its neighbours.
-FUNCTION bool is_exceptional(Real value) { return !(fabs(value) < (Real)0x1p60f); }
+// A sum over the samples that are not NaN, rescaled from the weight of their taps to that of all.
+FUNCTION Real interpolated(Real sum, Real weight, Real tap_sum) { return weight != 0 ? sum / weight * tap_sum : (Real)NAN; }

@@ -2,7 +2,6 @@
 
 // As in src/convolve/gpu/spectral.hpp.
 typedef struct {
-  uint stamp;       // Written to the alarm word if the run meets an exceptional sample.
   uint holds_taps;  // The input is the taps, as Real, and the run makes their spectrum.
   uint pads_with_zeros;
 } Run;
@@ -24,6 +23,8 @@ FUNCTION TilePair locate_pair(const Frame* frame, uint index) {
   return pair;
 }
 
+FUNCTION Corner corner_of(TilePair pair, bool second) { return second ? pair.second : pair.first; }
+
 // How far along an axis either tile has outputs, and how far the samples that they need reach.
 FUNCTION int pair_outputs(const Axis* axis, Index first, Index second) {
   return outputs_from(axis, LESSER(first, second));
@@ -37,4 +38,20 @@ FUNCTION int pair_samples(const Axis* axis, Index first, Index second) {
 typedef struct {
   uint first, count;          // The blocks of this launch, among all of the problem's.
   uint depth, height, width;  // Of a block.
+  uint outer_rows, outer_threads;  // Of a group of the first or the last pass.
 } Wave;
+
+// A kernel cut into boxes of taps. As in src/convolve/gpu/spectral.hpp.
+typedef struct {
+  int count, down, across;   // Parts in all, and along y and x.
+  int depth, height, width;  // Taps in a part.
+} Partition;
+
+FUNCTION Corner first_tap(const Partition* partition, int part) {
+  Corner tap;
+  tap.item = 0;
+  tap.z = part / partition->across / partition->down * partition->depth;
+  tap.y = part / partition->across % partition->down * partition->height;
+  tap.x = part % partition->across * partition->width;
+  return tap;
+}

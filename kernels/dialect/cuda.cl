@@ -36,9 +36,10 @@ FUNCTION uint group_index() { return blockIdx.x; }
 FUNCTION uint group_count() { return gridDim.x; }
 FUNCTION void synchronize_group() { __syncthreads(); }
 FUNCTION void synchronize_group_globally() { __syncthreads(); }
-FUNCTION void atomic_or(uint* word, uint bits) { atomicOr(word, bits); }
+FUNCTION uint atomic_or(uint* word, uint bits) { return atomicOr(word, bits); }
 FUNCTION uint atomic_add(uint* word, uint value) { return atomicAdd(word, value); }
 FUNCTION void atomic_max(uint* word, uint value) { atomicMax(word, value); }
+FUNCTION uint atomic_xchg(uint* word, uint value) { return atomicExch(word, value); }
 FUNCTION uint atomic_cmpxchg(uint* word, uint expected, uint value) { return atomicCAS(word, expected, value); }
 FUNCTION uint peek(const uint* word) { return *(const volatile uint*)word; }
 FUNCTION long peek(const long* word) { return *(const volatile long*)word; }

@@ -21,6 +21,16 @@
   if (condition) return
 #endif
 
+// PoCL copies all that follows a barrier which may be skipped, and a few such make it compile for hours. So a CPU does
+// the work anyway, and goes through each loop with a barrier at least once. That must be harmless.
+#ifdef ON_A_CPU
+#define MAY_SKIP_UNLESS(condition)
+#define ROUNDS(count) max((int)(count), 1)
+#else
+#define MAY_SKIP_UNLESS(condition) if (condition)
+#define ROUNDS(count) (int)(count)
+#endif
+
 #ifdef __CUDACC_RTC__
 #include "dialect/cuda.cl"
 #else

@@ -7,8 +7,7 @@
 #include "group/direct_tile.cl"
 
 KERNEL faltung_direct(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins, TapBuffer stored_taps,
-                      GLOBAL uint* alarm, const Frame frame, const uint stamp, const Real fill,
-                      const TapArguments taps) {
+                      const Frame frame, const Real fill, const Real tap_sum, const TapArguments taps) {
   DECLARE_SHARED(Real, tile);
-  convolve_tile(tile, source, output, margins, stored_taps, &taps, &frame, fill, alarm, stamp);
+  convolve_tile(tile, source, output, margins, stored_taps, &taps, &frame, fill, tap_sum);
 }

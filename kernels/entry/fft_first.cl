@@ -1,24 +1,54 @@
-// The fft method's first pass: loads, converts and pads, transforms rows (or whole planes), and writes scratch.
+// The fft method's first pass: loads, converts and pads, transforms rows (or whole planes), and writes scratch. Each
+// group also leaves a tally of its rows and of its share of the block's probes, for the middle pass to judge.
 
+#include "dialect/private_loops.cl"
 #include "arith/element.cl"
 #include "arith/frame.cl"
 #include "arith/memory_source.cl"
 #include "arith/sample.cl"
 #include "arith/complex.cl"
 #include "arith/tile_pair.cl"
+#include "arith/level.cl"
+#include "arith/verdict.cl"
+#include "group/sum.cl"
 #include "group/fft.cl"
+#include "group/court.cl"
+#include "group/probes.cl"
+#include "group/tally.cl"
 #include "group/pair_load.cl"
 #include "group/block_rows.cl"
 
 KERNEL faltung_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratch, Margins margins, Roots roots,
-                         GLOBAL uint* alarm, const Frame frame, const Wave wave, const Run run, const Real fill) {
+                         GLOBAL Tally* RESTRICT tallies, const Frame frame, const Criteria criteria, const Wave wave,
+                         const Run run, const Real fill) {
   DECLARE_SHARED(Real, shared);
   const BlockRows rows = locate_rows(&frame, wave, wave.depth, wave.height);
-  MAY_LEAVE_IF(rows.z >= pair_samples(&frame.z, rows.pair.first.z, rows.pair.second.z) ||
-               rows.y >= pair_samples(&frame.y, rows.pair.first.y, rows.pair.second.y));
+  const uint planes = pair_samples(&frame.z, rows.pair.first.z, rows.pair.second.z);
+  const uint bands = CEIL_DIV((uint)pair_samples(&frame.y, rows.pair.first.y, rows.pair.second.y), 1U << Y_BITS);
+  const bool is_needed = rows.z < planes && rows.y >> Y_BITS < bands;
+  MAY_LEAVE_IF(!is_needed);
+  SHARED Court* const court = open_court(shared);
+  synchronize_group();
+
   Element values[VALUES];
-  load_pair(values, shared, source, margins, alarm, &frame, rows.pair, rows.z, rows.y, 0, fill, run);
+  load_pair(values, shared, source, margins, &frame, rows.pair, rows.z, rows.y, 0, fill, run);
+  const uint member = rows.z * bands + (rows.y >> Y_BITS);
+  const uint probes = is_needed && !run.holds_taps ? probes_in_tile(&criteria) : 0;
+  const uint share = CEIL_DIV(probes, planes * bands);
+  read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &criteria, rows.pair,
+              member * share, min((member + 1) * share, probes));
+  const Real squares = tally_peak(court, values);
+  tally_faintest(court, values);
+  synchronize_group();
+  const uint peak = run.holds_taps ? 0 : court->tally.peak;
+  add_squares(court, relative_squares(values, squares, peak), 2 << TILE_BITS);
+  if (scaling_for(peak) != 0) scale_values(values, two_to(-scaling_for(peak)));
+
+  if (STAGES == 1) synchronize_group();
   forward_fft(values, shared, roots);
   GLOBAL Element* const own = scratch + rows.offset + thread_in_scratch();
   UNROLL for (int i = 0; i < VALUES; ++i) own[value_in_scratch(i)] = values[i];
+  if (thread_index() == 0 && is_needed) {
+    tallies[rows.block * wave.depth * (wave.height >> Y_BITS) + member] = tally_in(court, 2 << TILE_BITS);
+  }
 }

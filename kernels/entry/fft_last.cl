@@ -1,22 +1,40 @@
-// The fft method's last pass: transforms rows (or whole planes) of scratch back, crops, converts and stores.
+// The fft method's last pass: transforms rows (or whole planes) of scratch back, carries out the block's verdict,
+// crops, converts and stores.
 
+#include "dialect/private_loops.cl"
 #include "arith/element.cl"
 #include "arith/frame.cl"
 #include "arith/complex.cl"
 #include "arith/tile_pair.cl"
+#include "arith/level.cl"
+#include "arith/verdict.cl"
+#include "arith/worklist.cl"
+#include "arith/report.cl"
+#include "group/sum.cl"
 #include "group/fft.cl"
+#include "group/court.cl"
+#include "thread/flush.cl"
 #include "group/pair_store.cl"
 #include "group/block_rows.cl"
 
 KERNEL faltung_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* RESTRICT output, Roots roots,
-                        const Frame frame, const Wave wave, const Real gain) {
+                        GLOBAL const Verdict* RESTRICT verdicts, GLOBAL Worklist* list, const Frame frame,
+                        const TileGrid grid, const Wave wave) {
   DECLARE_SHARED(Real, shared);
   const BlockRows rows = locate_rows(&frame, wave, frame.z.step, frame.y.step);
-  MAY_LEAVE_IF(rows.z >= pair_outputs(&frame.z, rows.pair.first.z, rows.pair.second.z) ||
-               rows.y >= pair_outputs(&frame.y, rows.pair.first.y, rows.pair.second.y));
+  MAY_LEAVE_IF((int)rows.z >= pair_outputs(&frame.z, rows.pair.first.z, rows.pair.second.z) ||
+               (int)rows.y >= pair_outputs(&frame.y, rows.pair.first.y, rows.pair.second.y));
+  const Verdict verdict = verdicts[rows.block];
+  MAY_LEAVE_IF(verdict.reasons & IS_HARD);
+  SHARED Court* const court = open_court(shared);
   Element values[VALUES];
   GLOBAL const Element* const own = scratch + rows.offset + thread_in_scratch();
   UNROLL for (int i = 0; i < VALUES; ++i) values[i] = own[value_in_scratch(i)];
+  if (STAGES == 1) synchronize_group();
   inverse_fft(values, shared, roots);
-  store_pair(values, output, &frame, rows.pair, rows.z, rows.y, gain);
+  const bool lost_too_much = flush(values, verdict);
+  store_pair(values, output, &frame, rows.pair, rows.z, rows.y, take_gain(values, verdict.exponent));
+  if (lost_too_much && atomic_xchg(&court->has_reported, 1) == 0) {
+    report(list, &grid, &frame, rows.pair, rows.z, rows.y, 1, 1 << Y_BITS, IS_HARD, 0, 0, 1);
+  }
 }

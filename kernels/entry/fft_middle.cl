@@ -1,20 +1,54 @@
-// The fft method's passes along y or z, in place on scratch. A group has a strip of 2^X_BITS neighbouring lines.
-// The innermost pass is both FORWARD and INVERSE, with the product in between. Samples known to be zero are not
-// read, and outputs that will be cropped are not written.
+// The fft method's passes along y or z, in place on scratch, with a strip for each group. The innermost pass is both
+// FORWARD and INVERSE. Its first group in each block also judges the block, from the tallies of the first pass.
 
 typedef REAL_TYPE Real;
+#include "dialect/private_loops.cl"
 #include "arith/frame.cl"
 #include "arith/complex.cl"
 #include "arith/tile_pair.cl"
+#include "arith/level.cl"
+#include "arith/verdict.cl"
+#include "arith/worklist.cl"
+#include "arith/report.cl"
+#include "group/sum.cl"
 #include "group/fft.cl"
 #include "group/spectrum.cl"
+#include "group/strip.cl"
+#include "group/court.cl"
 
 // Strips run in bundles, and each bundle through all blocks: neighbours share memory pages, and blocks share the
 // spectrum while it is in the cache.
 #define BUNDLE 16
 
+// Rows that were scaled differently cannot share a transform, so they make a block hard.
+FUNCTION Verdict judge_block(SHARED Real* shared, GLOBAL const Tally* tallies, uint count, const Criteria* criteria,
+                             float samples, uint threads) {
+  SHARED Court* const court = open_court(shared);
+  synchronize_group();
+  PRIVATE_LOOP for (uint index = thread_index(); index < count; index += THREADS) {
+    const Tally tally = tallies[index];
+    raise_to(&court->tally.peak, tally.peak);
+    raise_to(&court->tally.faintest_probe, tally.faintest_probe);
+    raise_to(&court->tally.faintest_sample, tally.faintest_sample);
+    if (tally.findings != 0) atomic_or(&court->tally.findings, tally.findings);
+  }
+  synchronize_group();
+  float squares = 0;
+  PRIVATE_LOOP for (uint index = thread_index(); index < count; index += THREADS) {
+    const Tally tally = tallies[index];
+    const float share = share_of(tally.peak, court->tally.peak);
+    squares += tally.squares * share * share;
+    if (tally.peak != 0 && scaling_for(tally.peak) != scaling_for(court->tally.peak)) atomic_or(&court->tally.findings, IS_HARD);
+  }
+  add_squares(court, court->tally.peak == 0 ? 0 : squares, samples);
+  synchronize_group();
+  return judge(criteria, tally_in(court, samples), samples, (float)count * threads);
+}
+
 KERNEL faltung_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Element* RESTRICT spectrum, Roots roots,
-                          const Frame frame, const Wave wave, const Run run) {
+                          GLOBAL const Tally* RESTRICT tallies, GLOBAL Verdict* RESTRICT verdicts, GLOBAL Worklist* list,
+                          const Frame frame, const Criteria criteria, const TileGrid grid, const Wave wave,
+                          const Run run) {
   DECLARE_SHARED(Part, shared);
   const uint strips = PITCH >> X_BITS;
   const uint bundle = LESSER(strips, BUNDLE);
@@ -26,40 +60,22 @@ KERNEL faltung_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Element* REST
   const TilePair pair = locate_pair(&frame, wave.first + block);
   const int planes_in = pair_samples(&frame.z, pair.first.z, pair.second.z);
   const int planes_out = pair_outputs(&frame.z, pair.first.z, pair.second.z);
+  const int rows_in = pair_samples(&frame.y, pair.first.y, pair.second.y);
+  const int rows_out = pair_outputs(&frame.y, pair.first.y, pair.second.y);
   MAY_LEAVE_IF(!ALONG_Z && (int)plane >= (FORWARD ? planes_in : planes_out));
-  const int filled = ALONG_Z ? planes_in : pair_samples(&frame.y, pair.first.y, pair.second.y);
-  const int kept = ALONG_Z ? planes_out : pair_outputs(&frame.y, pair.first.y, pair.second.y);
+
+  const bool judges = line == 0 && !run.holds_taps;
+  if (FORWARD && INVERSE) MAY_SKIP_UNLESS(judges) {
+    const Verdict verdict = judge_block(shared, tallies + block * wave.depth * (wave.height / wave.outer_rows),
+                                        judges ? planes_in * CEIL_DIV(rows_in, wave.outer_rows) : 0, &criteria,
+                                        2.0f * wave.depth * wave.height * wave.width, wave.outer_threads);
+    if (judges && thread_index() == 0) verdicts[block] = verdict;
+    if (judges && verdict.reasons != 0) {
+      report(list, &grid, &frame, pair, 0, 0, planes_out, rows_out, verdict.reasons, verdict.trust, thread_index(), THREADS);
+    }
+  }
 
   GLOBAL Element* const first = scratch + ((Index)block * wave.depth + plane) * wave.height * wave.width + (strip << X_BITS);
-  const int entry = FORWARD ? 0 : STAGES - 1;
-  const int exit = INVERSE ? 0 : STAGES - 1;
-  Element values[VALUES];
-
-  const int entry_row = row_of(thread_position(entry));
-  GLOBAL const Element* const source = first + (Index)entry_row * PITCH + column_of(thread_position(entry));
-  UNROLL for (int i = 0; i < VALUES; ++i) {
-    const uint position = value_position(entry, i);
-    values[i] = make_element(0, 0);
-    if (!FORWARD || row_of(position) < filled - entry_row) {
-      values[i] = source[(Index)row_of(position) * PITCH + column_of(position)];
-    }
-  }
-
-  if (FORWARD) forward_fft(values, shared, roots);
-  if (FORWARD && INVERSE) {
-    if (run.holds_taps) store_spectrum(values, spectrum, strip);
-    MAY_LEAVE_IF(run.holds_taps);
-    multiply_by_spectrum(values, spectrum, strip);
-  }
-  if (INVERSE) inverse_fft(values, shared, roots);
-  if (entry != exit) synchronize_group_globally();  // Threads overwrite what others read.
-
-  const int exit_row = row_of(thread_position(exit));
-  GLOBAL Element* const destination = first + (Index)exit_row * PITCH + column_of(thread_position(exit));
-  UNROLL for (int i = 0; i < VALUES; ++i) {
-    const uint position = value_position(exit, i);
-    if (!INVERSE || row_of(position) < kept - exit_row) {
-      destination[(Index)row_of(position) * PITCH + column_of(position)] = values[i];
-    }
-  }
+  transform_strip(first, shared, roots, spectrum, strip, ALONG_Z ? planes_in : rows_in, ALONG_Z ? planes_out : rows_out,
+                  FORWARD, INVERSE, run.holds_taps);
 }

@@ -3,7 +3,8 @@
 
 typedef struct {
   TilePair pair;
-  int z, y;
+  uint block;  // Within the wave.
+  uint z, y;
   Index offset;  // In scratch memory.
 } BlockRows;
 
@@ -14,6 +15,7 @@ FUNCTION BlockRows locate_rows(const Frame* frame, Wave wave, uint depth, uint h
   const uint block = plane / depth;
   BlockRows rows;
   rows.pair = locate_pair(frame, wave.first + block);
+  rows.block = block;
   rows.z = plane - block * depth;
   rows.y = (group_index() - plane * bands) << Y_BITS;
   rows.offset = (((Index)block * wave.depth + rows.z) * wave.height + rows.y) << X_BITS;

@@ -40,7 +40,7 @@ FUNCTION void apply_chunk(Real* sums, SHARED const Real* samples, TapBuffer patc
   }
 }
 
-FUNCTION void sum_chunks(Real* totals, SHARED Real* tile, int own, SOURCE source, Margins margins, TapBuffer taps,
+FUNCTION void sum_chunks(Real* totals, SHARED Real* tile, int own, Reader* reader, SOURCE source, Margins margins, TapBuffer taps,
                          const Frame* frame, Corner corner, Real fill) {
   const int chunks_across = CEIL_DIV(KERNEL_WIDTH, CHUNK_WIDTH);
   const bool is_long_sum = KERNEL_DEPTH * KERNEL_HEIGHT * KERNEL_WIDTH > MOST_TERMS;
@@ -51,7 +51,7 @@ FUNCTION void sum_chunks(Real* totals, SHARED Real* tile, int own, SOURCE source
     const int x = chunk % chunks_across * CHUNK_WIDTH;
     const int y = band % PATCHES_DOWN * PATCH_HEIGHT;
     synchronize_group();
-    load_tile(tile, source, margins, frame, window_at(frame, margins, corner, band / PATCHES_DOWN, y, x - PHASE), fill);
+    load_tile(tile, reader, source, margins, frame, window_at(frame, margins, corner, band / PATCHES_DOWN, y, x - PHASE), fill);
     synchronize_group();
     const TapBuffer patches = taps + (Index)(band * PATCHES_ACROSS + x / PATCH_WIDTH) * (PATCH_TAPS / 4);
     const int width = LESSER(KERNEL_WIDTH - x, CHUNK_WIDTH);
@@ -69,30 +69,40 @@ FUNCTION void sum_chunks(Real* totals, SHARED Real* tile, int own, SOURCE source
   }
 }
 
-// On the alarm, entry/repair.cl interpolates. Sums past the image's end hold anything, and a false
-// alarm costs only time.
-FUNCTION bool holds_nan(const Real* sums, const Frame* frame, Corner corner, int row, int column) {
-  bool found = false;
-  UNROLL for (int i = 0; i < 4 * ROWS; ++i) found = found | (sums[i] != sums[i]);
-  return found && row < outputs_from(&frame->y, corner.y) && column < outputs_from(&frame->x, corner.x);
+FUNCTION void sum_tile(Real* sums, SHARED Real* tile, int own, Reader* reader, SOURCE source, Margins margins,
+                       TapBuffer stored_taps, const TapArguments* taps, const Frame* frame, Corner corner, Real fill) {
+  UNROLL for (int i = 0; i < 4 * ROWS; ++i) sums[i] = 0;
+  if (TAPS_ARE_ARGUMENTS) {
+    load_tile(tile, reader, source, margins, frame, window_at(frame, margins, corner, 0, 0, -PHASE), fill);
+    synchronize_group();
+    apply_patch(sums, tile + own, taps->values, PATCH_HEIGHT, PATCH_WIDTH);
+  } else {
+    sum_chunks(sums, tile, own, reader, source, margins, stored_taps, frame, corner, fill);
+  }
 }
 
+// To INTERPOLATE, a tile that holds NaN is summed a second time, for the weights of its other samples.
 FUNCTION void convolve_tile(SHARED Real* tile, SOURCE source, GLOBAL Output* RESTRICT output, Margins margins,
                             TapBuffer stored_taps, const TapArguments* taps, const Frame* frame, Real fill,
-                            GLOBAL uint* alarm, uint stamp) {
+                            Real tap_sum) {
   const Corner corner = locate_tile(frame, group_index());
   const int row = thread_index() / THREADS_ACROSS * ROWS;
   const int column = thread_index() % THREADS_ACROSS * 4;
   const int own = row * SHARED_WIDTH + column;
+  SHARED uint* const holds_nan = (SHARED uint*)(tile + SHARED_HEIGHT * SHARED_WIDTH);
+  if (INTERPOLATE && thread_index() == 0) *holds_nan = 0;
   Real sums[4 * ROWS];
-  UNROLL for (int i = 0; i < 4 * ROWS; ++i) sums[i] = 0;
-  if (TAPS_ARE_ARGUMENTS) {
-    load_tile(tile, source, margins, frame, window_at(frame, margins, corner, 0, 0, -PHASE), fill);
+  Reader reader = {INTERPOLATE ? READS_VALUES : READING, false};
+  sum_tile(sums, tile, own, &reader, source, margins, stored_taps, taps, frame, corner, fill);
+  if (INTERPOLATE) {
+    if (reader.met_nan) atomic_or(holds_nan, 1U);
     synchronize_group();
-    apply_patch(sums, tile + own, taps->values, PATCH_HEIGHT, PATCH_WIDTH);
-  } else {
-    sum_chunks(sums, tile, own, source, margins, stored_taps, frame, corner, fill);
+    MAY_SKIP_UNLESS(*holds_nan) {
+      Real weights[4 * ROWS];
+      reader.reading = READS_WEIGHTS;
+      sum_tile(weights, tile, own, &reader, source, margins, stored_taps, taps, frame, corner, fill);
+      UNROLL for (int i = 0; i < 4 * ROWS; ++i) sums[i] = *holds_nan ? interpolated(sums[i], weights[i], tap_sum) : sums[i];
+    }
   }
-  if (INTERPOLATE && holds_nan(sums, frame, corner, row, column)) *alarm = stamp;
   store_tile(sums, tile, output, frame, corner, row, column);
 }

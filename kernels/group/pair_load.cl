@@ -31,8 +31,7 @@ FUNCTION void load_clipped(Real* samples, SOURCE source, const Frame* frame, Win
   const PAIR_OF(uint) columns = offsets_inside(&frame->x, window.x, 1 << X_BITS);
   Index line = first_offset(frame, window);
   Index next = line;
-  // Rolled, this loop makes PoCL compile the kernel several times as long.
-  ALWAYS_UNROLL for (int i = 0; i < VALUES; ++i) {
+  UNROLL for (int i = 0; i < VALUES; ++i) {
     if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * y_stride;
     const uint position = value_position(0, i);
     Input stored = 0;
@@ -46,7 +45,7 @@ FUNCTION void load_clipped(Real* samples, SOURCE source, const Frame* frame, Win
 FUNCTION void load_anywhere(Real* samples, SHARED Real* shared, SOURCE source, Margins margins, const Frame* frame,
                             Window window, Real fill, Run run) {
   SHARED Real* const own = own_slots(shared, 0);
-  KEEP_ROLLED for (int start = 0; start < VALUES; start += 8) {
+  PRIVATE_LOOP for (int start = 0; start < VALUES; start += 8) {
     Real some[8];
     UNROLL for (int i = 0; i < 8; ++i) {
       const uint position = thread_position(0) + value_position(0, start + i);
@@ -70,25 +69,12 @@ FUNCTION void load_part(Real* samples, SHARED Real* shared, SOURCE source, Margi
   }
 }
 
-// Exceptional samples become zeros and raise the alarm, on which entry/repair.cl sums what they reach.
-FUNCTION void set_aside_exceptional(Element* values, GLOBAL uint* alarm, Run run) {
-  bool found = false;
-  UNROLL for (int i = 0; i < VALUES; ++i) found = found | is_exceptional(values[i].x) | is_exceptional(values[i].y);
-  if (!found) return;
-  *alarm = run.stamp;
-  UNROLL for (int i = 0; i < VALUES; ++i) {
-    if (is_exceptional(values[i].x)) values[i].x = 0;
-    if (is_exceptional(values[i].y)) values[i].y = 0;
-  }
-}
-
 // (z, y, x) is the tiles' distance from the samples under the first tap at the pair's corners.
-FUNCTION void load_pair(Element* values, SHARED Real* shared, SOURCE source, Margins margins, GLOBAL uint* alarm,
-                        const Frame* frame, TilePair pair, int z, int y, int x, Real fill, Run run) {
+FUNCTION void load_pair(Element* values, SHARED Real* shared, SOURCE source, Margins margins, const Frame* frame,
+                        TilePair pair, int z, int y, int x, Real fill, Run run) {
   Real first[VALUES];
   Real second[VALUES];
   load_part(first, shared, source, margins, frame, window_at(frame, margins, pair.first, z, y, x), fill, run);
   load_part(second, shared, source, margins, frame, window_at(frame, margins, pair.second, z, y, x), fill, run);
   UNROLL for (int i = 0; i < VALUES; ++i) values[i] = make_element(first[i], second[i]);
-  if (MAY_BE_EXCEPTIONAL) set_aside_exceptional(values, alarm, run);
 }

@@ -2,6 +2,30 @@
 // the image, with all loads in flight at once, and then the few samples around that, by the boundary rule.
 // Slots that no stored output reads may be left as they were.
 
+// As in src/convolve/problem.hpp.
+#define READS_SAMPLES 0
+#define READS_VALUES 1
+#define READS_WEIGHTS 2
+
+typedef struct {
+  int reading;
+  bool met_nan;
+} Reader;
+
+FUNCTION Real read_as(Reader* reader, Real sample) {
+  if (reader->reading == READS_SAMPLES) return sample;
+  reader->met_nan |= sample != sample;
+  return sample != sample ? (Real)0 : reader->reading == READS_WEIGHTS ? (Real)1 : sample;
+}
+
+FUNCTION RealQuad read_as(Reader* reader, RealQuad quad) {
+  quad.x = read_as(reader, quad.x);
+  quad.y = read_as(reader, quad.y);
+  quad.z = read_as(reader, quad.z);
+  quad.w = read_as(reader, quad.w);
+  return quad;
+}
+
 typedef struct {
   int top, left;
   uint height, width;
@@ -48,7 +72,7 @@ FUNCTION void go_to_item(Item* item, int index, int unit, Cursor first, Index y_
       index < ITEMS(unit) && (all_inside ? item->row < SHARED_HEIGHT : contains(inside, item->row, item->column));
 }
 
-FUNCTION void load_quads(SHARED Real* tile, SOURCE source, Cursor first, Index y_stride, Rectangle inside) {
+FUNCTION void load_quads(SHARED Real* tile, Reader* reader, SOURCE source, Cursor first, Index y_stride, Rectangle inside) {
   InputQuad quads[ITEMS(4)];
   Item item;
   UNROLL for (int i = 0; i < ITEMS(4); ++i) {
@@ -57,14 +81,14 @@ FUNCTION void load_quads(SHARED Real* tile, SOURCE source, Cursor first, Index y
   }
   UNROLL for (int i = 0; i < ITEMS(4); ++i) {
     go_to_item(&item, i, 4, first, y_stride, 1, inside, true);
-    if (item.is_loaded) *(SHARED RealQuad*)(tile + item.row * SHARED_WIDTH + item.column) = to_reals(quads[i]);
+    if (item.is_loaded) *(SHARED RealQuad*)(tile + item.row * SHARED_WIDTH + item.column) = read_as(reader, to_reals(quads[i]));
   }
 }
 
 // More loads in flight than this would spill registers.
 #define SINGLES_AT_ONCE CEIL_DIV(ITEMS(1), CEIL_DIV(ITEMS(1), TAPS_ARE_ARGUMENTS ? 6 * GREATER(ROWS, 4) : 16))
 
-FUNCTION void load_singles(SHARED Real* tile, SOURCE source, Cursor first, Index y_stride, Index x_stride,
+FUNCTION void load_singles(SHARED Real* tile, Reader* reader, SOURCE source, Cursor first, Index y_stride, Index x_stride,
                            Rectangle inside, bool all_inside) {
   Item reading, writing;
   UNROLL for (int start = 0; start < ITEMS(1); start += SINGLES_AT_ONCE) {
@@ -75,13 +99,13 @@ FUNCTION void load_singles(SHARED Real* tile, SOURCE source, Cursor first, Index
     }
     UNROLL for (int i = 0; i < SINGLES_AT_ONCE; ++i) {
       go_to_item(&writing, start + i, 1, first, y_stride, x_stride, inside, all_inside);
-      if (writing.is_loaded) tile[writing.row * SHARED_WIDTH + writing.column] = to_real(samples[i]);
+      if (writing.is_loaded) tile[writing.row * SHARED_WIDTH + writing.column] = read_as(reader, to_real(samples[i]));
     }
   }
 }
 
 // Everything in the first `rows` x `columns` that is not inside: whole rows above and below, then both sides.
-FUNCTION void load_around(SHARED Real* tile, SOURCE source, Margins margins, const Frame* frame, Window window,
+FUNCTION void load_around(SHARED Real* tile, Reader* reader, SOURCE source, Margins margins, const Frame* frame, Window window,
                           Real fill, Rectangle inside, uint rows, uint columns) {
   const uint in_whole_rows = (GREATER(rows, inside.top + inside.height) - inside.height) * columns;
   const uint beside = GREATER(columns, inside.left + inside.width) - inside.width;
@@ -92,11 +116,11 @@ FUNCTION void load_around(SHARED Real* tile, SOURCE source, Margins margins, con
     int column = index - row * (is_beside ? beside : columns);
     row += is_beside ? inside.top : row >= inside.top ? inside.height : 0;
     column += is_beside && column >= inside.left ? inside.width : 0;
-    tile[row * SHARED_WIDTH + column] = load_sample(source, place_of(frame, margins, window, row, column), fill);
+    tile[row * SHARED_WIDTH + column] = read_as(reader, load_sample(source, place_of(frame, margins, window, row, column), fill));
   }
 }
 
-FUNCTION void load_tile(SHARED Real* tile, SOURCE source, Margins margins, const Frame* frame, Window window,
+FUNCTION void load_tile(SHARED Real* tile, Reader* reader, SOURCE source, Margins margins, const Frame* frame, Window window,
                         Real fill) {
   const Index y_stride = frame->y.input_stride;
   const Index x_stride = frame->x.input_stride;
@@ -105,9 +129,9 @@ FUNCTION void load_tile(SHARED Real* tile, SOURCE source, Margins margins, const
 
   if (is_interior(frame, window, SHARED_HEIGHT, SHARED_WIDTH)) {
     if (x_stride == 1 && y_stride % 4 == 0 && starts_a_quad(first)) {
-      load_quads(tile, source, first, y_stride, inside);
+      load_quads(tile, reader, source, first, y_stride, inside);
     } else {
-      load_singles(tile, source, first, y_stride, x_stride, inside, true);
+      load_singles(tile, reader, source, first, y_stride, x_stride, inside, true);
     }
     return;
   }
@@ -115,8 +139,8 @@ FUNCTION void load_tile(SHARED Real* tile, SOURCE source, Margins margins, const
   inside.left = clamp_to(-window.x, SHARED_WIDTH);
   inside.height = window.plane >= 0 ? clamp_to(frame->y.samples - window.y, SHARED_HEIGHT) - inside.top : 0;
   inside.width = clamp_to(frame->x.samples - window.x, SHARED_WIDTH) - inside.left;
-  load_singles(tile, source, first, y_stride, x_stride, inside, false);
-  load_around(tile, source, margins, frame, window, fill, inside,
+  load_singles(tile, reader, source, first, y_stride, x_stride, inside, false);
+  load_around(tile, reader, source, margins, frame, window, fill, inside,
               clamp_to(frame->y.samples + frame->y.trail - window.y, SHARED_HEIGHT),
               clamp_to(frame->x.samples + frame->x.trail - window.x, SHARED_WIDTH));
 }

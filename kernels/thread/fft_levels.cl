@@ -8,14 +8,14 @@
 
 #include "thread/butterfly.cl"
 
-typedef GLOBAL const Element* RESTRICT Roots;
+#define Roots GLOBAL const Element* RESTRICT
 
 FUNCTION void forward_level(Element* values, int low, int bit, uint base, Roots roots) {
   const int axis_top = bit >= X_BITS ? TILE_BITS : X_BITS;
   const int held_top = LESSER(axis_top, low + REGISTER_BITS);
   const int done_held = held_top - bit - 1;
   const int done_elsewhere = axis_top - held_top;
-  const Roots own = roots + (1 + done_elsewhere) * ROOTS_PITCH + low_bits(base >> held_top, done_elsewhere);
+  Roots own = roots + (1 + done_elsewhere) * ROOTS_PITCH + low_bits(base >> held_top, done_elsewhere);
   const int span = 1 << (bit - low);
   UNROLL for (int pair = 0; pair < VALUES / 2; ++pair) {
     Element* const a = values + pair + (pair & -span);
@@ -34,7 +34,7 @@ FUNCTION void inverse_level(Element* values, int low, int bit, uint base, Roots 
   const int held_bottom = GREATER(axis_bottom, low);
   const int done_held = bit - held_bottom;
   const int done_elsewhere = held_bottom - axis_bottom;
-  const Roots own = roots + low_bits(base >> axis_bottom, done_elsewhere);
+  Roots own = roots + low_bits(base >> axis_bottom, done_elsewhere);
   const int span = 1 << (bit - low);
   const int quarter = (1 << done_held) / 2;
   UNROLL for (int pair = 0; pair < VALUES / 2; ++pair) {

@@ -13,6 +13,9 @@ enum Axis : std::size_t { z_axis, y_axis, x_axis };
 
 constexpr std::int64_t volume(const Triple& extents) { return extents[0] * extents[1] * extents[2]; }
 
+/// What a sample counts as: itself, 0 if it is NaN, or 0 if it is NaN and else 1.
+enum class Reading { samples, values, weights };
+
 /// The one form that solvers see. Mode, origin, correlation and axes are already reduced to
 ///
 ///     out[b, i] = sum over j of taps[j] * x[b, i + j - lead]
@@ -32,6 +35,7 @@ struct Problem {
   ElementType sum_type = ElementType::float32;  ///< float32 or float64.
   bool interpolate = false;                     ///< Only where a sample can be NaN.
   bool is_separable = false;
+  Reading reading = Reading::samples;  ///< Only a GPU's direct method takes the others.
   /// The share of a pixel's tolerance that this problem may use, where a result is made of several.
   double tolerance_share = 1;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,6 +16,10 @@ namespace faltung {
 
 /// A problem's taps in C order: finite, and finite in its sum type.
 using Taps = std::span<const double>;
+
+[[nodiscard]] inline double sum_of(Taps taps) {
+  return static_cast<double>(std::accumulate(taps.begin(), taps.end(), 0.0L));
+}
 
 /// A built solver. It owns its taps and scratch memory, and serves one run at a time.
 class Executor {

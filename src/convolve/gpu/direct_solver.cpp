@@ -1,6 +1,5 @@
 // The direct sum, tiled in shared memory and registers and specialised for the kernel's size. It runs at
-// memory speed for small kernels, serves every problem, and is the only method whose rounding errors stay
-// local.
+// memory speed for small kernels, serves every problem, and keeps each rounding error in its own window.
 
 #include "convolve/gpu/direct_tiling.hpp"
 

@@ -105,12 +105,14 @@ std::vector<Triple> tile_shapes(const Problem& problem, const Device& device) {
 ProgramSource direct_program(std::string entry, const Problem& problem, const Parameters& parameters) {
   const Tiling tiling(problem, parameters);
   const std::int64_t words = size_of(problem.sum_type) / 4;
-  const std::int64_t registers =
-      std::min<std::int64_t>(tiling.is_one_patch ? (tiling.rows > 4 ? 64 : 48) * words : 128 * words, 255);
+  const std::int64_t weights = problem.interpolate ? 4 * tiling.rows : 0;
+  const std::int64_t registers = std::min<std::int64_t>(
+      words * (tiling.is_one_patch ? (tiling.rows > 4 ? 64 : 48) + weights : 128), 255);
   return {
       .entry = std::move(entry),
       .threads = tiling.threads,
-      .shared_bytes = tiling.shared_elements() * size_of(problem.sum_type),
+      // To interpolate, a word follows the tile.
+      .shared_bytes = (tiling.shared_elements() + (problem.interpolate ? 1 : 0)) * size_of(problem.sum_type),
       .resident_groups = std::min<std::int64_t>(65536 / registers, 1536) / tiling.threads,
       .integers = {{"KERNEL_DEPTH", problem.kernel[z_axis]},
                    {"KERNEL_HEIGHT", problem.kernel[y_axis]},
@@ -123,7 +125,8 @@ ProgramSource direct_program(std::string entry, const Problem& problem, const Pa
                    {"PHASE", tiling.phase},
                    {"TAPS_ARE_ARGUMENTS", tiling.is_one_patch},
                    {"MOST_TERMS", most_terms},
-                   {"INTERPOLATE", problem.interpolate}},
+                   {"INTERPOLATE", problem.interpolate},
+                   {"READING", static_cast<int>(problem.reading)}},
       .types = {{"INPUT", problem.input_type}, {"OUTPUT", problem.output_type}, {"REAL", problem.sum_type}}};
 }
 
@@ -149,8 +152,9 @@ std::vector<Recipe> direct_recipes(const Problem& problem, const Device& device)
 
 DirectLaunch::DirectLaunch(const ProgramSource& program, const Problem& problem, Taps taps,
                            const Accelerator& device)
-    : geometry_(problem, tile_of(program), device), kernel_(device.make_kernel(program)) {
-  if (problem.interpolate) repair_ = std::make_unique<Repair>(problem, taps, device);
+    : geometry_(problem, tile_of(program), device),
+      kernel_(device.make_kernel(program)),
+      tap_sum_(real_bytes(sum_of(taps), problem.sum_type)) {
   const auto& constants = program.integers;
   tap_arguments_ =
       real_bytes(taps_by_patch(problem, taps, constants.at("PATCH_HEIGHT"), constants.at("PATCH_WIDTH")),
@@ -163,13 +167,10 @@ DirectLaunch::DirectLaunch(const ProgramSource& program, const Problem& problem,
 void DirectLaunch::operator()(Argument source, std::int64_t offset, const Operands& operands, Stream stream) {
   Operands in_source = operands;
   in_source.input.address.offset = offset;
-  const Address alarm = repair_ ? repair_->alarm().address : Address{};
-  const std::uint32_t stamp = repair_ ? repair_->next_stamp() : 0;
   kernel_->launch(operands.batch * geometry_.tiles_per_item(),
-                  {source, operands.output.address, geometry_.margins(), stored_taps_, alarm,
-                   geometry_.frame(in_source), stamp, geometry_.fill(), tap_arguments_},
+                  {source, operands.output.address, geometry_.margins(), stored_taps_,
+                   geometry_.frame(in_source), geometry_.fill(), tap_sum_, tap_arguments_},
                   stream);
-  if (repair_) (*repair_)(operands, stream);
 }
 
 }  // namespace faltung

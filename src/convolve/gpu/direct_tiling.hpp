@@ -1,7 +1,6 @@
 #pragma once
 
 #include "convolve/gpu/frame.hpp"
-#include "convolve/gpu/repair.hpp"
 
 namespace faltung {
 
@@ -18,16 +17,14 @@ class DirectLaunch {
 
   /// `source` is the input's memory or a texture over it, in which the first sample lies `offset` bytes on.
   void operator()(Argument source, std::int64_t offset, const Operands& operands, Stream stream);
-  [[nodiscard]] std::int64_t scratch_bytes() const {
-    return geometry_.margins().bytes + stored_taps_.bytes + (repair_ ? repair_->scratch_bytes() : 0);
-  }
+  [[nodiscard]] std::int64_t scratch_bytes() const { return geometry_.margins().bytes + stored_taps_.bytes; }
 
  private:
   Geometry geometry_;
   std::unique_ptr<Kernel> kernel_;
   RealBytes tap_arguments_;
   Buffer stored_taps_;
-  std::unique_ptr<Repair> repair_;  ///< Only to interpolate.
+  RealBytes tap_sum_;
 };
 
 }  // namespace faltung

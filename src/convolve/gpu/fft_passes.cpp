@@ -9,10 +9,6 @@
 namespace faltung {
 namespace {
 
-/// Scratch memory, with the spectrum, stays under this many images of the sum type where the kernel allows.
-constexpr double scratch_images = 2.4;
-constexpr std::int64_t small_scratch_bytes = 4 << 20;
-
 /// The fewest values for each thread that need no more stages than the most would.
 GroupFft with_best_radix(GroupFft fft, std::int64_t most_values, const Limits& limits) {
   fft.register_bits = ceil_log2(most_values);
@@ -33,19 +29,8 @@ GroupFft strip_fft(ElementType real_type, std::int64_t length, std::int64_t pitc
   }
 }
 
-std::int64_t block_bytes(const Problem& problem, const Triple& block) {
-  return volume(block) * 2 * size_of(problem.sum_type);
-}
-
 std::int64_t count_blocks(const Problem& problem, const Triple& step) {
   return problem.batch * count_pairs(count_tiles(problem, step));
-}
-
-std::int64_t scratch_budget(const Problem& problem, const Device& device) {
-  const auto image_bytes =
-      static_cast<double>(problem.batch * volume(problem.output) * size_of(problem.sum_type));
-  return std::min({std::max(static_cast<std::int64_t>(scratch_images * image_bytes), small_scratch_bytes),
-                   device.limits.allocation_bytes, device.info.memory_bytes / 8});
 }
 
 double estimate(const Problem& problem, const FftPasses& passes, const Device& device) {
@@ -117,7 +102,7 @@ void add_recipes(std::vector<Recipe>& recipes, const Problem& problem, const Tri
                  const Device& device) {
   // One block and the spectrum must fit in any case; a recipe that overdraws for them is the last resort.
   const double overdraft = 2.0 * static_cast<double>(block_bytes(problem, block)) /
-                           static_cast<double>(scratch_budget(problem, device));
+                           static_cast<double>(scratch_budget(problem, fft_scratch_images, device));
   for (const std::int64_t planes : {0, 1}) {
     if (planes == 1 && (block[z_axis] == 1 || block[y_axis] == 1)) continue;
     for (std::int64_t values = 16; values <= (device.info.is_gpu ? 32 : 16); values *= 2) {
@@ -141,13 +126,17 @@ void add_recipes(std::vector<Recipe>& recipes, const Problem& problem, const Tri
 
 }  // namespace
 
+std::int64_t block_bytes(const Problem& problem, const Triple& block) {
+  return volume(block) * 2 * size_of(problem.sum_type);
+}
+
 FftPasses::FftPasses(const Problem& problem, const Parameters& parameters, const Device& device)
     : block{parameters.at("depth"), parameters.at("height"), parameters.at("width")}, step{} {
   const Limits& limits = device.limits;
   for (const Axis axis : {z_axis, y_axis, x_axis}) step[axis] = block[axis] - problem.kernel[axis] + 1;
   const std::int64_t blocks = count_blocks(problem, step);
-  const std::int64_t room =
-      std::max<std::int64_t>(scratch_budget(problem, device) / block_bytes(problem, block) - 1, 1);
+  const std::int64_t room = std::max<std::int64_t>(
+      scratch_budget(problem, fft_scratch_images, device) / block_bytes(problem, block) - 1, 1);
   blocks_per_wave = ceil_div(blocks, ceil_div(blocks, room));
 
   const auto [depth, height, width] = block;
@@ -173,18 +162,24 @@ FftPasses::FftPasses(const Problem& problem, const Parameters& parameters, const
 }
 
 std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Limits& limits) const {
-  std::vector<ProgramSource> sources{with_element_types(outer.program("fft_first", limits), problem)};
+  // Each pass sees only some of the problem, and is shared by problems that differ in the rest.
+  const ElementType real = problem.sum_type;
+  Problem loaded = problem;
+  loaded.output_type = real;
+  std::vector<ProgramSource> sources{
+      with_court(with_element_types(outer.program("fft_first", limits), loaded))};
   for (const MiddlePass& pass : middle) {
-    sources.push_back(pass.fft.program("fft_middle", limits));
+    const bool divides = pass.forward && pass.inverse && problem.interpolate;
+    sources.push_back(with_court(pass.fft.program("fft_middle", limits)));
     sources.back().integers.insert({{"FORWARD", pass.forward},
                                     {"INVERSE", pass.inverse},
                                     {"ALONG_Z", pass.axis == z_axis},
-                                    {"PITCH", block[x_axis] * (pass.axis == z_axis ? block[y_axis] : 1)}});
+                                    {"PITCH", block[x_axis] * (pass.axis == z_axis ? block[y_axis] : 1)},
+                                    {"INTERPOLATE", divides},
+                                    {"OUTPUT_IS_REAL", divides && problem.output_type == real}});
   }
-  sources.push_back(with_element_types(outer.program("fft_last", limits), problem));
-  // Each end sees one of the two types, and is shared by problems that differ in the other.
-  sources.front().types["OUTPUT"] = sources.back().types["INPUT"] = problem.sum_type;
-  sources.back().integers["INPUT_IS_REAL"] = sources.back().integers["MAY_BE_EXCEPTIONAL"] = 0;
+  const Problem stored{.input_type = real, .output_type = problem.output_type, .sum_type = real};
+  sources.push_back(with_court(with_element_types(outer.program("fft_last", limits), stored)));
   return sources;
 }
 

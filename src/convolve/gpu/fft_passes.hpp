@@ -5,6 +5,9 @@
 
 namespace faltung {
 
+/// Scratch memory, with the spectra, stays under this many images of the sum type where the kernel allows.
+constexpr double fft_scratch_images = 2.4;
+
 /// A pass of the fft method along y or z, between its first and last.
 struct MiddlePass {
   GroupFft fft;
@@ -26,6 +29,8 @@ struct FftPasses {
   GroupFft outer;  ///< Of the first and last passes.
   std::vector<MiddlePass> middle;
 };
+
+[[nodiscard]] std::int64_t block_bytes(const Problem& problem, const Triple& block);
 
 [[nodiscard]] std::vector<Recipe> fft_recipes(const Problem& problem, const Device& device);
 

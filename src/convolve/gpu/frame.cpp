@@ -4,6 +4,9 @@
 
 namespace faltung {
 
+Divisor::Divisor(std::int64_t value)
+    : shift(31 + ceil_log2(value)), reciprocal(static_cast<std::uint32_t>(power_of_two(shift) / value + 1)) {}
+
 std::int64_t count_tiles(const Problem& problem, const Triple& step) {
   std::int64_t count = 1;
   for (const Axis axis : {z_axis, y_axis, x_axis}) count *= ceil_div(problem.output[axis], step[axis]);
@@ -25,7 +28,7 @@ Geometry::Geometry(const Problem& problem, const Triple& step, const Accelerator
     for (std::int64_t index = -lead; index < 0; ++index)
       margins.push_back(fold_index(index, samples, problem.boundary));
     const std::int64_t tiles = ceil_div(problem.output[axis], step[axis]);
-    const int shift = 31 + ceil_log2(tiles);
+    const Divisor divisor(tiles);
     frame_.axes[axis] = {.samples = samples,
                          .outputs = problem.output[axis],
                          .input_stride = 0,
@@ -36,8 +39,8 @@ Geometry::Geometry(const Problem& problem, const Triple& step, const Accelerator
                          .margin = static_cast<std::int32_t>(margins.size()),
                          .step = static_cast<std::int32_t>(step[axis]),
                          .tiles = static_cast<std::uint32_t>(tiles),
-                         .reciprocal = static_cast<std::uint32_t>(power_of_two(shift) / tiles + 1),
-                         .shift = static_cast<std::uint32_t>(shift)};
+                         .reciprocal = divisor.reciprocal,
+                         .shift = divisor.shift};
     for (std::int64_t index = 0; index < trail; ++index) {
       margins.push_back(fold_index(samples + index, samples, problem.boundary));
     }

@@ -18,6 +18,14 @@ struct Frame {
   std::int64_t input_offset, output_offset, input_batch_stride, output_batch_stride;
 };
 
+/// A number below 2^31 is divided by multiplying it by `reciprocal` and shifting.
+struct Divisor {
+  explicit Divisor(std::int64_t value);
+
+  std::uint32_t shift;
+  std::uint32_t reciprocal;
+};
+
 /// The tiles of `step` outputs that cover one item of the batch.
 [[nodiscard]] std::int64_t count_tiles(const Problem& problem, const Triple& step);
 

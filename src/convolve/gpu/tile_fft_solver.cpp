@@ -5,8 +5,7 @@
 
 #include <algorithm>
 
-#include "convolve/gpu/repair.hpp"
-#include "convolve/gpu/spectral.hpp"
+#include "convolve/gpu/bands.hpp"
 #include "core/arithmetic.hpp"
 #include "fft/group_fft.hpp"
 #include "plan/cost_model.hpp"
@@ -17,90 +16,88 @@ namespace {
 /// The rounding of a sum over more parts could break the error bound.
 constexpr std::int64_t most_parts = 4096;
 
-/// As in kernels/entry/tile_fft.cl.
-struct Partition {
-  std::int32_t count, down, across, height, width;
-};
+/// The most scratch memory for hard tiles, in images of the sum type.
+constexpr double band_scratch_images = 1;
 
-struct Tiling {
+struct Tiling : KernelCut {
   Tiling(const Problem& problem, const Parameters& parameters)
-      : fft{.real_type = problem.sum_type,
+      : KernelCut(problem.kernel, {1, parameters.at("height"), parameters.at("width")}),
+        fft{.real_type = problem.sum_type,
             .y_bits = ceil_log2(parameters.at("height")),
             .x_bits = ceil_log2(parameters.at("width")),
             .along_y = problem.kernel[y_axis] > 1,
             .along_x = problem.kernel[x_axis] > 1,
-            .register_bits = ceil_log2(parameters.at("values"))} {
-    for (const auto& [axis, length] :
-         {std::pair(y_axis, parameters.at("height")), std::pair(x_axis, parameters.at("width"))}) {
-      // Past three quarters of a tile, cutting the kernel into parts of half a tile is less work.
-      const std::int64_t taps = problem.kernel[axis];
-      counts[axis] = 4 * (taps - 1) <= 3 * length ? 1 : ceil_div(taps, length / 2 + 1);
-      part[axis] = ceil_div(taps, counts[axis]);
-      step[axis] = length - part[axis] + 1;
-    }
-    counts[z_axis] = problem.kernel[z_axis];
-  }
+            .register_bits = ceil_log2(parameters.at("values"))} {}
 
   [[nodiscard]] ProgramSource program(const Problem& problem, const Device& device) const {
     const bool partitioned = volume(counts) > 1;
     ProgramSource source =
-        with_element_types(fft.program("tile_fft", device.limits, partitioned ? 2 : 1), problem);
+        with_court(with_element_types(fft.program("tile_fft", device.limits, partitioned ? 2 : 1), problem));
     source.integers["PARTITIONED"] = static_cast<int>(partitioned);
     return source;
   }
 
+  /// A whole kernel keeps its tiles there, so that no other pair is done again with a hard one.
+  [[nodiscard]] BandBlocks band_blocks(const Problem& problem, const Device& device) const {
+    if (volume(counts) > 1) return choose_band_blocks(problem, device, band_budget(problem, device));
+    return {problem, {1, power_of_two(fft.y_bits), power_of_two(fft.x_bits)}, fft};
+  }
+
+  static std::int64_t band_budget(const Problem& problem, const Device& device) {
+    return scratch_budget(problem, band_scratch_images, device);
+  }
+
   GroupFft fft;
-  Triple counts{1, 1, 1};
-  Triple part{1, 1, 1};
-  Triple step{1, 1, 1};
 };
 
 class TileFftExecutor final : public Executor {
  public:
-  TileFftExecutor(const Problem& problem, Taps taps, const Tiling& tiling, const Accelerator& device)
-      : kernel_(std::move(make_kernels({tiling.program(problem, device)}, problem, device).front())),
+  TileFftExecutor(const Problem& problem, Taps taps, const Tiling& tiling, const BandBlocks& blocks,
+                  const Accelerator& device)
+      : kernel_(std::move(
+            make_kernels({tiling.program(problem, device)}, band_programs(problem, blocks, device), device)
+                .front())),
         geometry_(problem, tiling.step, device),
-        repair_(problem, taps, device),
+        bands_(problem, taps, blocks, Tiling::band_budget(problem, device), 0, device),
+        criteria_(bands_.criteria(tiling.step)),
+        partition_(tiling),
         roots_(tiling.fft.make_roots(device)),
         spectrum_(
             device.allocate(volume(tiling.counts) * tiling.fft.points() * 2 * size_of(problem.sum_type))) {
-    const auto narrow = [](std::int64_t value) { return static_cast<std::int32_t>(value); };
-    partition_ = {narrow(volume(tiling.counts)), narrow(tiling.counts[y_axis]), narrow(tiling.counts[x_axis]),
-                  narrow(tiling.part[y_axis]), narrow(tiling.part[x_axis])};
     const Triple extents{1, (tiling.fft.along_y ? tiling.part : tiling.step)[y_axis],
                          (tiling.fft.along_x ? tiling.part : tiling.step)[x_axis]};
     const TapImages images(problem, taps, tiling.part, extents, power_of_two(tiling.fft.levels()), device);
-    gain_ = images.gain;
-    launch(images.geometry, images.operands, {1, 1, 1, 0, 0}, {.holds_taps = 1}, {});
+    launch(images.geometry, images.operands, {}, {.holds_taps = 1}, {});
     device.synchronize({});
   }
 
   void run(const Operands& operands, Stream stream) override {
-    launch(geometry_, operands, partition_,
-           {.stamp = repair_.next_stamp(), .pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U}, stream);
-    repair_(operands, stream);
+    launch(geometry_, operands, partition_, {.pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U},
+           stream);
+    bands_(operands, stream);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {
-    return geometry_.margins().bytes + repair_.scratch_bytes() + roots_.bytes + spectrum_.bytes;
+    return geometry_.margins().bytes + bands_.scratch_bytes() + roots_.bytes + spectrum_.bytes;
   }
 
  private:
   void launch(const Geometry& geometry, const Operands& operands, const Partition& partition, Run run,
               Stream stream) {
-    kernel_->launch(operands.batch * count_pairs(geometry.tiles_per_item()),
-                    {operands.input.address, operands.output.address, geometry.margins(), roots_, spectrum_,
-                     repair_.alarm(), geometry.frame(operands), partition, run, geometry.fill(), gain_},
-                    stream);
+    kernel_->launch(
+        operands.batch * count_pairs(geometry.tiles_per_item()),
+        {operands.input.address, operands.output.address, geometry.margins(), roots_, spectrum_,
+         bands_.list(), geometry.frame(operands), criteria_, bands_.grid(), partition, run, geometry.fill()},
+        stream);
   }
 
   std::unique_ptr<Kernel> kernel_;
   Geometry geometry_;
-  Repair repair_;
+  Bands bands_;
+  Criteria criteria_;
+  Partition partition_;
   Buffer roots_;
   Buffer spectrum_;
-  Partition partition_{};
-  RealBytes gain_;
 };
 
 double estimate(const Problem& problem, const Tiling& tiling, const Device& device) {
@@ -165,7 +162,8 @@ std::optional<std::string> objection(const Problem& problem, const Device& devic
 
 std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Parameters& parameters,
                                 const Device& device) {
-  return std::make_unique<TileFftExecutor>(problem, taps, Tiling(problem, parameters),
+  const Tiling tiling(problem, parameters);
+  return std::make_unique<TileFftExecutor>(problem, taps, tiling, tiling.band_blocks(problem, device),
                                            as_accelerator(device));
 }
 

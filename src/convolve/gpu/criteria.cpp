@@ -1,0 +1,38 @@
+#include "convolve/gpu/criteria.hpp"
+
+#include "convolve/gpu/frame.hpp"
+#include "core/arithmetic.hpp"
+
+namespace faltung {
+
+Criteria::Criteria(const Problem& problem, const NoiseFloor& floor, const Probes& probes, const Triple& step)
+    : per_peak(static_cast<float>(floor.per_peak)),
+      per_rms(static_cast<float>(floor.per_rms)),
+      spread(static_cast<float>(floor.spread)),
+      trusted_per_floor(static_cast<float>(floor.least_trusted(1))),
+      flush_tolerance(static_cast<float>(floor.flush_tolerance)),
+      inner_weight(static_cast<float>(probes.inner_weight)),
+      edge_weight(static_cast<float>(probes.edge_weight)),
+      norm(static_cast<float>(floor.norm)),
+      exponent(floor.exponent) {
+  const auto narrow = [](std::int64_t value) { return static_cast<std::int32_t>(value); };
+  for (const std::size_t axis : {z_axis, y_axis, x_axis}) {
+    const ProbeAxis& along = probes.axes[axis];
+    const std::int64_t taps = problem.kernel[axis];
+    const std::int64_t samples =
+        std::min(std::min(step[axis], problem.output[axis]) + taps - 1, problem.input[axis]);
+    // The first probe and the last differ even where there is room for one alone.
+    const std::int64_t count =
+        std::max<std::int64_t>(ceil_div(samples - along.length, along.spacing) + 1, taps > 1 ? 2 : 1);
+    const Divisor divisor(count);
+    axes[axis] = {narrow(along.length),
+                  narrow(along.spacing),
+                  narrow(along.first_length),
+                  narrow(along.last_length),
+                  static_cast<std::uint32_t>(count),
+                  divisor.reciprocal,
+                  divisor.shift};
+  }
+}
+
+}  // namespace faltung

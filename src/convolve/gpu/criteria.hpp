@@ -1,0 +1,28 @@
+#pragma once
+
+#include "convolve/noise_floor.hpp"
+#include "convolve/probes.hpp"
+
+namespace faltung {
+
+/// Under interpolation, the share of a pixel's tolerance that the sum of its values may use. The division by
+/// a weight of a quarter or more then leaves half of the tolerance for the error of that weight.
+constexpr double most_trust = 0.125;
+
+/// What a kernel judges tiles of `step` outputs by. As in kernels/arith/verdict.cl.
+struct Criteria {
+  Criteria(const Problem& problem, const NoiseFloor& floor, const Probes& probes, const Triple& step);
+
+  struct Axis {
+    std::int32_t length, spacing, first_length, last_length;
+    std::uint32_t count, reciprocal, shift;
+  };
+
+  std::array<Axis, 3> axes{};
+  float per_peak, per_rms, spread, trusted_per_floor, flush_tolerance, inner_weight, edge_weight;
+  float most_trust = faltung::most_trust;
+  float norm;
+  std::int32_t exponent;
+};
+
+}  // namespace faltung

@@ -1,0 +1,56 @@
+#include "convolve/gpu/resum.hpp"
+
+#include <algorithm>
+
+namespace faltung {
+namespace {
+
+constexpr std::int64_t resident_groups = 3;
+
+/// A running sum of this many terms keeps the error bound.
+constexpr std::int64_t chunk_taps = 256;
+
+}  // namespace
+
+Triple resum_tile(const Problem& problem, const Device& device) {
+  const bool is_roomy = device.limits.group_size >= 256 &&
+                        (problem.sum_type == ElementType::float32 || device.limits.shared_bytes >= 48 << 10);
+  const std::int64_t outputs = is_roomy ? 1024 : 256;
+  return problem.output[y_axis] == 1 ? Triple{1, 1, outputs} : Triple{1, outputs / 32, 32};
+}
+
+ProgramSource resum_program(const Problem& problem, const Device& device) {
+  const auto [depth, height, width] = resum_tile(problem, device);
+  const std::int64_t chunk_height = height == 1 ? 1 : 8;
+  const std::int64_t chunk_width = height == 1 ? 64 : chunk_taps / chunk_height;
+  const std::int64_t samples = (height + chunk_height - 1) * (width + chunk_width);
+  return {
+      .entry = "resum",
+      .threads = height * width / 4,
+      .shared_bytes = ((problem.interpolate ? 2 : 1) * samples + chunk_taps) * size_of(problem.sum_type) + 16,
+      .resident_groups = resident_groups,
+      .integers = {{"TILE_HEIGHT", height},
+                   {"TILE_WIDTH", width},
+                   {"CHUNK_HEIGHT", chunk_height},
+                   {"CHUNK_WIDTH", chunk_width},
+                   {"INTERPOLATE", problem.interpolate}},
+      .types = {{"INPUT", problem.input_type}, {"OUTPUT", problem.output_type}, {"REAL", problem.sum_type}}};
+}
+
+Resum::Resum(const Problem& problem, Taps taps, const Accelerator& device)
+    : geometry_(problem, resum_tile(problem, device), device),
+      grid_(problem, resum_tile(problem, device)),
+      list_(make_worklist(problem.batch * geometry_.tiles_per_item(), device)),
+      tap_sum_(real_bytes(sum_of(taps), problem.sum_type)),
+      kernel_(device.make_kernel(resum_program(problem, device))),
+      most_groups_(resident_groups * device.info.compute_units) {}
+
+void Resum::operator()(const Operands& operands, const Buffer& taps, Stream stream) {
+  const std::uint32_t tiles = checked_group_count(operands.batch * geometry_.tiles_per_item());
+  kernel_->launch(std::min<std::int64_t>(tiles, most_groups_),
+                  {operands.input.address, operands.output.address, geometry_.margins(), taps, list_,
+                   geometry_.frame(operands), tiles, geometry_.fill(), tap_sum_},
+                  stream);
+}
+
+}  // namespace faltung

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "convolve/gpu/worklist.hpp"
+
+namespace faltung {
+
+/// The outputs that kernels/entry/resum.cl sums at a time. Both sides are powers of two.
+[[nodiscard]] Triple resum_tile(const Problem& problem, const Device& device);
+
+[[nodiscard]] ProgramSource resum_program(const Problem& problem, const Device& device);
+
+/// Sums directly the tiles on its list.
+class Resum {
+ public:
+  Resum(const Problem& problem, Taps taps, const Accelerator& device);
+
+  [[nodiscard]] const Buffer& list() const { return list_; }
+  [[nodiscard]] const TileGrid& grid() const { return grid_; }
+
+  /// `taps` holds them in the type of the sums.
+  void operator()(const Operands& operands, const Buffer& taps, Stream stream);
+  [[nodiscard]] std::int64_t scratch_bytes() const { return list_.bytes + geometry_.margins().bytes; }
+
+ private:
+  Geometry geometry_;
+  TileGrid grid_;
+  Buffer list_;
+  RealBytes tap_sum_;
+  std::unique_ptr<Kernel> kernel_;
+  std::int64_t most_groups_;
+};
+
+}  // namespace faltung
