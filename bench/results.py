@@ -79,6 +79,24 @@ class Sweep(TypedDict):
     results: list[Cell]
 
 
+class DataCase(TypedDict):
+    """One of the `results` that `faltung bench convolve --data all --json` prints."""
+
+    data: str
+    nan: str
+    taps: str
+    kernel: list[int]
+    status: str
+    ms: float
+    clean_ratio: float
+
+
+class DataRun(TypedDict):
+    name: str  # Of the device.
+    size: list[int]
+    results: list[DataCase]
+
+
 class PeerTime(TypedDict):
     peer: str
     side: int
@@ -170,6 +188,8 @@ class Results:
     peers: dict[str, list[PeerTime]] = field(default_factory=dict)
     # Milliseconds by a title from `Work`, and then by "faltung", "Copy" or a peer's name.
     others: dict[str, dict[str, float]] = field(default_factory=dict)
+    # By "GPU" or "CPU".
+    hard_data: dict[str, DataRun] = field(default_factory=dict)
     # By a key of FFT_ROUTES or FFT_THREADS, or by a peer's name.
     fft: dict[str, list[FftTime]] = field(default_factory=dict)
     # By "GPU" or "CPU".
@@ -193,6 +213,7 @@ class Results:
             merged.sweeps |= part.sweeps
             merged.peers |= part.peers
             merged.others |= part.others
+            merged.hard_data |= part.hard_data
             merged.fft |= part.fft
             merged.masks |= part.masks
             merged.scoring |= part.scoring

@@ -9,6 +9,8 @@ Kernel = tuple[int, ...]
 Times = Mapping[Kernel, float]
 Column = Mapping[Kernel, str]
 
+DATA_WITH_GAPS = ("scattered-nan", "blank")
+
 
 def time_text(ms: float) -> str:
     return f"{ms:.0f}" if ms >= 100 else f"{ms:#.3g}".rstrip(".")
@@ -198,6 +200,26 @@ def prp_table(results: Results) -> Iterator[Table]:
         yield Table("PRP tests", "The first 10,000 iterations, under the Gerbicz check.", rows)
 
 
+def hard_data_tables(results: Results) -> Iterator[Table]:
+    for place, run in results.hard_data.items():
+        right = [case for case in run["results"] if case["status"] == "ok"]
+        kernels = sorted({tuple(case["kernel"]) for case in right})
+        lines: dict[tuple[str, str], dict[Kernel, str]] = {}
+        for case in right:
+            policy = f", `{case['nan']}`" if case["data"] in DATA_WITH_GAPS else ""
+            line = lines.setdefault((f"`{case['data']}`{policy}", f"`{case['taps']}`"), {})
+            line[tuple(case["kernel"])] = f"{time_text(case['ms'])} ({case['clean_ratio']:.2f} x)"
+        rows = [["Data", "Taps", *map(shape_text, kernels)], ["---"] * 2 + ["---:"] * len(kernels)]
+        rows += [[*names, *(line.get(kernel, "") for kernel in kernels)] for names, line in lines.items()]
+        worker = f"One thread of {run['name']}" if place == "CPU" else run["name"]
+        caption = (
+            f"{worker}, {shape_text(run['size'])} float32, in ms, "
+            "and as a multiple of the same plan's time on noise."
+        )
+        if lines:
+            yield Table(f"Hard data on the {place}", caption, rows)
+
+
 def mask_tables(results: Results) -> Iterator[Table]:
     for place, run in results.masks.items():
         peers = run["peers"]
@@ -229,6 +251,7 @@ def tables(results: Results) -> Iterator[Table]:
     yield from table("GPU, small image", setting(results, "small"), beside_peers(results, "small"))
     for make in (methods_table, variations_table, first_call_table, scratch_table, others_table, cpu_table):
         yield from make(results)
+    yield from hard_data_tables(results)
     yield from fft_tables(results, "FFT on the GPU", [*FFT_ROUTES, "VkFFT", "clFFT"], ["cuFFT", "VkFFT"])
     cpu_peers = ["scipy.fft", "FFTW"]
     yield from fft_tables(results, "FFT on the CPU", [*FFT_THREADS, *cpu_peers], cpu_peers)

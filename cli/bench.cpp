@@ -4,10 +4,13 @@
 #include "bench/compare.hpp"
 #include "bench/convert.hpp"
 #include "bench/convolve.hpp"
+#include "bench/convolve_data.hpp"
 #include "bench/devices.hpp"
 #include "bench/exact.hpp"
 #include "bench/fft.hpp"
 #include "bench/mersenne.hpp"
+#include "bench/scenes.hpp"
+#include "bench/taps.hpp"
 #include "core/fail.hpp"
 #include "mersenne/capacity.hpp"
 #include "options.hpp"
@@ -104,16 +107,35 @@ void add_convert_case(CLI::App& parent) {
   command.callback([flags] { bench::bench_convert(*flags); });
 }
 
+void add_data_flags(CLI::App& command, bench::ConvolveFlags& flags) {
+  std::vector<std::string> names = bench::scene_names;
+  names.emplace_back("all");
+  CLI::Option* data =
+      command.add_option("--data", flags.data, "Time these images beside noise, and check them by pixel")
+          ->delimiter(',')
+          ->check(CLI::IsMember(names));
+  command.add_option("--taps", flags.taps, "The kernels' values [disk for the mask, and else bell]")
+      ->delimiter(',')
+      ->check(CLI::IsMember(bench::taps_names))
+      ->needs(data);
+  command.add_option("--nan", flags.nan, "Policies [both for data with gaps, and else propagate]")
+      ->delimiter(',')
+      ->check(CLI::IsMember({"propagate", "interpolate"}))
+      ->needs(data);
+}
+
 void add_convolve_case(CLI::App& parent) {
   const auto flags = std::make_shared<bench::ConvolveFlags>();
   CLI::App* command =
-      parent.add_subcommand("convolve", "Time each method on random data that lies on the device");
+      parent.add_subcommand("convolve", "Time each method on random or hard data that lies on the device");
   bench::add_sweep_flags(*command, *flags);
+  add_data_flags(*command, *flags);
   add_boundary_option(*command, flags->boundary);
   add_plan_option(*command, flags->effort);
   command->add_flag("--host", flags->from_host, "Time from host memory to host memory, transfers included");
   add_timing_flags(*command, flags->milliseconds, flags->json);
-  command->callback([flags] { bench::bench_convolve(*flags); });
+  command->callback(
+      [flags] { flags->data.empty() ? bench::bench_convolve(*flags) : bench::bench_convolve_data(*flags); });
 }
 
 void add_exact_case(CLI::App& parent) {

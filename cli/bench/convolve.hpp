@@ -15,6 +15,9 @@ struct ConvolveFlags {
   std::vector<std::int64_t> size;
   std::vector<std::string> kernels;
   std::vector<std::string> methods;
+  std::vector<std::string> data;
+  std::vector<std::string> taps;
+  std::vector<std::string> nan;
   Boundary boundary = Boundary::constant;
   std::string dtype = "float32";
   Effort effort = Effort::estimate;

@@ -1,48 +1,20 @@
 #include "bench/convolve_sweep.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
-#include <future>
-#include <numeric>
 #include <optional>
-#include <span>
 #include <sstream>
-#include <thread>
 
 #include "bench/data.hpp"
+#include "bench/taps.hpp"
+#include "bench/tasks.hpp"
 #include "core/layout.hpp"
-#include "core/thread_start.hpp"
 #include "faltung/error.hpp"
 
 namespace faltung::bench {
 namespace {
 
 constexpr double drop_above_ms = 1000;
-
-/// Dense signed taps with a positive sum and an L2 norm near 1/2, so that few integer results saturate.
-Array random_kernel(const Shape& shape) {
-  Array kernel(ElementType::float64, shape);
-  const std::span taps(kernel.data<double>(), kernel.size());
-  const auto count = static_cast<double>(taps.size());
-  Random random(2);
-  for (double& tap : taps) tap = (2 * random.uniform() - 1) * std::sqrt(0.75 / count);
-  const double shift = (0.75 - std::accumulate(taps.begin(), taps.end(), 0.0)) / count;
-  for (double& tap : taps) tap += shift;
-  return kernel;
-}
-
-/// Plain threads, since compiling should use every core whatever `--threads` says.
-void run_in_parallel(const std::vector<Work>& tasks) {
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> workers(std::max(std::thread::hardware_concurrency(), 1U));
-  for (auto& worker : workers) {
-    worker = on_new_thread([&] {
-      for (std::size_t task = next++; task < tasks.size(); task = next++) tasks[task]();
-    });
-  }
-  for (auto& worker : workers) worker.get();
-}
 
 class SweepRun {
  public:
@@ -106,7 +78,7 @@ class SweepRun {
     }
     // Large kernels take longest, and come last.
     std::reverse(tasks.begin(), tasks.end());
-    run_in_parallel(tasks);
+    on_every_core(std::ssize(tasks), [&](std::int64_t task) { tasks[task](); });
   }
 
   void plan_first(Cell& cell) const {

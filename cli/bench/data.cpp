@@ -30,4 +30,23 @@ Array poisoned(ElementType type, const Shape& shape, std::string_view device) {
   return copy_to(host, device);
 }
 
+Triple triple_of(const Shape& shape) {
+  Triple extents{1, 1, 1};
+  std::copy_backward(shape.begin(), shape.end(), extents.end());
+  return extents;
+}
+
+Triple place_of(std::int64_t index, const Triple& extents) {
+  const std::int64_t row = index / extents[x_axis];
+  return {row / extents[y_axis], row % extents[y_axis], index % extents[x_axis]};
+}
+
+std::vector<std::int64_t> window_sources(std::int64_t output, std::int64_t taps, std::int64_t extent,
+                                         Boundary boundary) {
+  std::vector<std::int64_t> indices(taps);
+  std::int64_t index = output + taps / 2;
+  for (std::int64_t& source : indices) source = fold_index(index--, extent, boundary);
+  return indices;
+}
+
 }  // namespace faltung::bench

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
+#include "convolve/problem.hpp"
 #include "faltung/array.hpp"
 
 namespace faltung::bench {
@@ -35,5 +37,15 @@ class Random {
 
 /// An array on `device` whose bits are all ones, which is NaN for floats.
 [[nodiscard]] Array poisoned(ElementType type, const Shape& shape, std::string_view device);
+
+/// A shape of up to three axes, with ones before it.
+[[nodiscard]] Triple triple_of(const Shape& shape);
+
+/// The indices of the element at `index` in C order.
+[[nodiscard]] Triple place_of(std::int64_t index, const Triple& extents);
+
+/// The index that each tap of a `same` convolution reads along an axis, or -1 for the fill.
+[[nodiscard]] std::vector<std::int64_t> window_sources(std::int64_t output, std::int64_t taps,
+                                                       std::int64_t extent, Boundary boundary);
 
 }  // namespace faltung::bench

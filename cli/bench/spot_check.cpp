@@ -14,12 +14,6 @@ namespace {
 constexpr int sampled_rows = 48;
 constexpr int samples_in_a_row = 48;
 
-Triple triple_of(const Shape& shape) {
-  Triple extents{1, 1, 1};
-  std::copy_backward(shape.begin(), shape.end(), extents.end());
-  return extents;
-}
-
 /// The two outermost indices at each end, and then random ones.
 std::int64_t sampled_index(int turn, std::int64_t extent, Random& random) {
   if (turn >= 4) return random.below(extent);
@@ -53,12 +47,8 @@ class ExactSum {
   }
 
  private:
-  /// The index that each tap reads along an axis, or -1 for the fill, which is zero.
   [[nodiscard]] std::vector<std::int64_t> sources(const Triple& output, Axis axis) const {
-    std::vector<std::int64_t> indices(kernel_[axis]);
-    std::int64_t index = output[axis] + kernel_[axis] / 2;
-    for (std::int64_t& source : indices) source = fold_index(index--, image_[axis], boundary_);
-    return indices;
+    return window_sources(output[axis], kernel_[axis], image_[axis], boundary_);
   }
 
   static double row_sum(const float* row, const std::vector<std::int64_t>& columns, const double* taps) {

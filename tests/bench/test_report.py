@@ -82,3 +82,18 @@ def test_a_bare_heading_gets_its_table(rewritten):
     page, _ = rewritten({"mersenne": {"CUDA": {"name": "Card", "squarings": [], "tests": [test]}}})
     assert page.startswith(PAGE.removesuffix("## The end\n"))
     assert page.endswith("| 127 | Card, CUDA | `gmp` | 2 | 1.00 | `0` |\n\n## The end\n")
+
+
+def test_hard_data_gets_a_row_for_each_policy_and_no_time_for_a_wrong_result(tmp_path):
+    case = {"data": "blank", "taps": "bell", "kernel": [7, 7], "status": "ok", "ms": 3.0, "clean_ratio": 1.5}
+    cases = [
+        case | {"nan": "propagate"},
+        case | {"nan": "interpolate", "kernel": [31, 31]},
+        case | {"nan": "interpolate", "status": "wrong"},
+    ]
+    data = tmp_path / "results.json"
+    data.write_text(json.dumps({"hard_data": {"GPU": {"name": "Card", "size": [4, 4], "results": cases}}}))
+    printed = subprocess.check_output([sys.executable, ROOT / "bench/report.py", data], text=True)
+    assert "### Hard data on the GPU" in printed
+    assert "| `blank`, `propagate` | `bell` | 3.00 (1.50 x) |  |" in printed
+    assert "| `blank`, `interpolate` | `bell` |  | 3.00 (1.50 x) |" in printed

@@ -1,4 +1,4 @@
-"""The samples were written by faltung 0.1.0. They are never regenerated: a new format gets a new one."""
+"""Each sample was written by the first release with its format, and is never regenerated."""
 
 import json
 import shutil
@@ -77,3 +77,10 @@ def test_benchmark(faltung, name):
     new = json.loads(faltung.run("bench", name, *BENCHMARKS[name].split(), "--milliseconds", 1, "--json"))
     assert (new["format"], new["benchmark"]) == (1, name)
     assert_keeps_keys_and_types(new, sample(f"bench-{name}.json"))
+
+
+def test_benchmark_of_hard_data(faltung):
+    flags = [*BENCHMARKS["convolve"].split(), "--data", "stars", "--milliseconds", 1, "--json"]
+    new = json.loads(faltung.run("bench", "convolve", *flags))
+    assert (new["format"], new["benchmark"]) == (1, "convolve-data")
+    assert_keeps_keys_and_types(new, sample("bench-convolve-data.json"))
