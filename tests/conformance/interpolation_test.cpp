@@ -31,28 +31,20 @@ Tensor with_gaps(const Shape& shape, std::int64_t period, std::int64_t gap) {
   return image;
 }
 
-/// For non-negative taps and samples up to 1, at each output: 10 t |k|_1 max|x|.
-void expect_interpolated(const ConstView& out, Tensor image, const ConstView& kernel,
-                         ConvolutionOptions options) {
-  Tensor valid = image;
-  for (double& value : valid.values) value = std::isnan(value) ? 0 : 1;
-  for (double& value : image.values) value = std::isnan(value) ? 0 : value;
-  const bool outside_is_missing = std::isnan(options.fill);
-  if (outside_is_missing) options.fill = 0;
-  const auto sums = reference::convolve(array_of(image, float64), kernel, options).exact.values;
-  options.fill = outside_is_missing ? 0 : 1;
-  const auto weights = reference::convolve(array_of(valid, float64), kernel, options).exact.values;
+/// The three rules, and for non-negative taps and samples up to 1, 10 t |k|_1 max|x| at each output.
+void expect_interpolated(const ConstView& out, const Tensor& image, const ConstView& kernel,
+                         const ConvolutionOptions& options) {
+  const auto expected = reference::convolve(array_of(image, out.type()), kernel, options);
+  ASSERT_TRUE(within_bound(out, expected));
   const std::vector<double> taps = values_of(kernel);
-  const double tap_sum = std::accumulate(taps.begin(), taps.end(), 0.0);
-  const double limit = 10 * (out.type() == float64 ? 2e-14 : 1e-5) * tap_sum;
-
+  const double limit =
+      10 * (out.type() == float64 ? 2e-14 : 1e-5) * std::accumulate(taps.begin(), taps.end(), 0.0);
   const std::vector<double> actual = values_of(out);
-  ASSERT_EQ(actual.size(), sums.size());
-  for (std::size_t index = 0; index < sums.size(); ++index) {
-    if (weights[index] == 0) {
+  for (std::size_t index = 0; index < actual.size(); ++index) {
+    if (std::isnan(expected.exact.values[index])) {
       ASSERT_TRUE(std::isnan(actual[index])) << "output " << index << " is " << actual[index];
     } else {
-      ASSERT_NEAR(actual[index], sums[index] / weights[index] * tap_sum, limit) << "output " << index;
+      ASSERT_NEAR(actual[index], expected.exact.values[index], limit) << "output " << index;
     }
   }
 }

@@ -2,25 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
+#include <stdexcept>
+
+#include "reference/windows.hpp"
 
 namespace faltung::reference {
 namespace {
-
-using Values = std::vector<double>;
-
-bool is_huge(double sample) { return std::isfinite(sample) && std::abs(sample) >= 0x1p60; }
-
-std::int64_t product(Shape::const_iterator first, Shape::const_iterator last) {
-  return std::accumulate(first, last, std::int64_t{1}, std::multiplies{});
-}
-
-Strides element_strides(const Shape& shape) {
-  Strides strides;
-  for (auto axis = shape.begin(); axis != shape.end(); ++axis)
-    strides.push_back(product(axis + 1, shape.end()));
-  return strides;
-}
 
 /// Folds `index` at one edge after the other until it lies inside.
 std::int64_t source_index(std::int64_t index, std::int64_t extent, Boundary boundary) {
@@ -89,35 +78,13 @@ Values weights_of(const ConstView& kernel, const ConvolutionOptions& options) {
   return weights;
 }
 
-/// Positions in the padded image: of each output row's first window, and of each tap within a window.
-struct Windows {
-  std::vector<std::int64_t> rows;
-  std::int64_t row_length = 0;
-  std::vector<std::int64_t> taps;
-};
-
-Windows windows_of(const Shape& extended, const Shape& output, const Shape& kernel,
-                   const std::vector<std::size_t>& axes) {
-  const Strides strides = element_strides(extended);
-  Strides tap_strides;
-  for (const std::size_t axis : axes) tap_strides.push_back(strides[axis]);
-  return {offsets_of({output.begin(), output.end() - 1}, strides), output.back(),
-          offsets_of(kernel, tap_strides)};
-}
-
-template <class Sum>
-Values window_sums(const Values& samples, const Values& weights, const Windows& windows) {
-  Values result;
-  for (const std::int64_t row : windows.rows) {
-    std::vector<Sum> sums(windows.row_length);
-    for (std::size_t tap = 0; tap < weights.size(); ++tap) {
-      const Sum weight = weights[tap];
-      const double* sample = &samples[row + windows.taps[tap]];
-      for (Sum& sum : sums) sum += weight * *sample++;
-    }
-    result.insert(result.end(), sums.begin(), sums.end());
+Tensor extended_by(Tensor image, const Shape& kernel, const std::vector<std::size_t>& axes,
+                   const ConvolutionOptions& options) {
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    const Padding padding = padding_for(kernel[axis], origin_of(axis, options.origin), options);
+    image = padded(image, axes[axis], padding, options.boundary, options.fill);
   }
-  return result;
+  return image;
 }
 
 template <class Function>
@@ -126,53 +93,115 @@ Values mapped(Values values, Function function) {
   return values;
 }
 
-double global_bound(const Values& samples, const Values& weights, double tolerance) {
-  double squares = 0;
-  for (const double sample : samples)
-    squares += std::isfinite(sample) && !is_huge(sample) ? sample * sample : 0;
-  double weight_sum = 0;
-  for (const double weight : weights) weight_sum += std::abs(weight);
-  return tolerance * weight_sum * std::sqrt(squares);
+long double l1_norm(const Values& weights) {
+  long double norm = 0;
+  for (const double weight : weights) norm += std::abs(weight);
+  return norm;
 }
 
-Values local_bounds(const Values& samples, const Values& weights, const Windows& windows, double tolerance) {
-  Values bounds(windows.rows.size() * windows.row_length);
-  if (std::none_of(samples.begin(), samples.end(), is_huge)) return bounds;
-  const auto magnitude = [](double value) { return std::abs(value); };
-  const Values reached = window_sums<double>(mapped(samples, is_huge), Values(weights.size(), 1), windows);
-  const Values sizes = window_sums<double>(mapped(samples, magnitude), mapped(weights, magnitude), windows);
-  for (std::size_t i = 0; i < bounds.size(); ++i) bounds[i] = reached[i] > 0 ? tolerance * sizes[i] : 0;
-  return bounds;
+long double finite_l2_norm(const Values& samples) {
+  long double squares = 0;
+  for (const long double sample : samples) squares += std::isfinite(sample) ? sample * sample : 0;
+  return std::sqrt(squares);
 }
+
+/// The tolerances of sums in one precision.
+struct Precision {
+  bool is_wide;
+  double of_norm;
+  double of_pixel;
+  double least_normal;
+};
 
 ElementType default_result_type(ElementType image) {
   return image == ElementType::float32 || size_of(image) <= 2 ? ElementType::float32 : ElementType::float64;
 }
 
+Precision precision_of(ElementType image, ElementType result) {
+  if (default_result_type(image) == ElementType::float64 ||
+      default_result_type(result) == ElementType::float64)
+    return {true, 2e-14, 1e-9, std::numeric_limits<double>::min()};
+  return {false, 1e-5, 1e-3, std::numeric_limits<float>::min()};
+}
+
+/// For each output, the kernel's sum over the sum of the taps used, or NaN where they have no weight.
+Sums interpolation_gains(const Values& samples, const Values& weights, const Windows& windows, bool is_wide) {
+  if (std::ranges::min(weights) < 0 && std::ranges::max(weights) > 0)
+    throw std::invalid_argument("the reference interpolates under taps of one sign only");
+  const long double total = std::accumulate(weights.begin(), weights.end(), 0.0L);
+  Sums gains =
+      windows.sums(mapped(samples, [](double sample) { return !std::isnan(sample); }), weights, is_wide);
+  for (long double& gain : gains) gain = gain == 0 ? NAN : total / gain;
+  return gains;
+}
+
+bool is_nan(double value) { return std::isnan(value); }
+
 }  // namespace
 
 Expectation convolve(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options) {
   const ElementType type = options.dtype.value_or(default_result_type(image.type()));
-  const bool wide = type == ElementType::float64 || default_result_type(image.type()) == ElementType::float64;
-  const double tolerance = wide ? 2e-14 : 1e-5;
-
+  const Precision precision = precision_of(image.type(), type);
   const auto axes = image_axes(static_cast<int>(image.rank()), static_cast<int>(kernel.rank()), options.axes);
-  Tensor extended = tensor_of(image);
-  Shape shape = image.shape();
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    const std::int64_t taps = kernel.shape()[axis];
-    const Padding padding = padding_for(taps, origin_of(axis, options.origin), options);
-    extended = padded(extended, axes[axis], padding, options.boundary, options.fill);
-    shape[axes[axis]] = extended.shape[axes[axis]] - taps + 1;
-  }
-
+  const Tensor original = tensor_of(image);
+  const Tensor extended = extended_by(original, kernel.shape(), axes, options);
+  const Windows windows(extended.shape, kernel.shape(), axes);
   const Values weights = weights_of(kernel, options);
-  const Windows windows = windows_of(extended.shape, shape, kernel.shape(), axes);
-  const auto sums = wide ? window_sums<long double> : window_sums<double>;
-  return {.exact = {shape, sums(extended.values, weights, windows)},
-          .type = type,
-          .bound = global_bound(extended.values, weights, tolerance),
-          .local_bounds = local_bounds(extended.values, weights, windows, tolerance)};
+  const long double norm = l1_norm(weights);
+
+  const bool has_gaps = options.nan != NanPolicy::propagate && std::ranges::any_of(extended.values, is_nan);
+  const Values samples =
+      mapped(extended.values, [&](double sample) { return has_gaps && std::isnan(sample) ? 0 : sample; });
+  const Sums sums = windows.sums(samples, weights, precision.is_wide);
+  const Sums gains = has_gaps ? interpolation_gains(extended.values, weights, windows, precision.is_wide)
+                              : Sums(sums.size(), 1);
+  const Values peaks = windows.peaks(samples);
+  const std::vector<std::uint8_t> signs = windows.signs(samples, weights);
+
+  Expectation expected{.exact = {windows.output_shape(), Values(sums.size())},
+                       .type = type,
+                       .bound = has_gaps ? INFINITY : precision.of_norm * norm * finite_l2_norm(samples),
+                       .pixels = std::vector<PixelBound>(sums.size())};
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    const bool stays_missing = options.nan == NanPolicy::preserve && std::isnan(original.values.at(i));
+    expected.exact.values[i] = stays_missing ? NAN : static_cast<double>(sums[i] * gains[i]);
+    expected.pixels[i] = {.error = static_cast<double>(precision.of_pixel * norm * peaks[i]),
+                          .underflow = static_cast<double>(precision.least_normal * (1 + norm) * gains[i]),
+                          .signs = signs[i]};
+  }
+  return expected;
+}
+
+Expectation adjoint(const ConstView& input, const Shape& shape, const ConstView& kernel,
+                    const ConvolutionOptions& options) {
+  const Expectation spread = reference::convolve(input, kernel,
+                                                 {.mode = Mode::full,
+                                                  .axes = options.axes,
+                                                  .correlate = !options.correlate,
+                                                  .normalize = options.normalize});
+
+  // Extending an image of its own indices tells where each element of `spread` belongs.
+  Tensor indices{shape, Values(offsets_of(shape, Strides(shape.size())).size())};
+  std::iota(indices.values.begin(), indices.values.end(), 0.0);
+  ConvolutionOptions extension = options;
+  extension.fill = -1;
+  const auto axes = image_axes(static_cast<int>(shape.size()), static_cast<int>(kernel.rank()), options.axes);
+  const Values homes = extended_by(indices, kernel.shape(), axes, extension).values;
+
+  const std::size_t count = indices.values.size();
+  Expectation folded{{shape, Values(count)}, spread.type, 0, std::vector<PixelBound>(count)};
+  Values terms(count);
+  for (std::size_t i = 0; i < homes.size(); ++i) {
+    if (homes[i] < 0) continue;
+    const auto home = static_cast<std::size_t>(homes[i]);
+    folded.exact.values[home] += spread.exact.values[i];
+    folded.pixels[home].error += spread.pixels[i].error;
+    folded.pixels[home].underflow += spread.pixels[i].underflow;
+    folded.pixels[home].signs |= spread.pixels[i].signs;
+    ++terms[home];
+  }
+  folded.bound = spread.bound * std::sqrt(std::ranges::max(terms));
+  return folded;
 }
 
 }  // namespace faltung::reference

@@ -27,6 +27,14 @@ double error_before_cast(double out, double exact, ElementType type) {
   return std::max(std::abs(out - exact) - cast_slack(out, type), 0.0);
 }
 
+/// The rule of accuracy that a finite output breaks, if any.
+const char* broken_rule(double out, double error, const PixelBound& bound) {
+  if (bound.signs == all_zero && out != 0) return "zero does not stay zero";
+  if ((out < 0 && (bound.signs & some_negative) == 0) || (out > 0 && (bound.signs & some_positive) == 0))
+    return "a sign does not hold";
+  return error > bound.error ? "an error is too large for its window" : nullptr;
+}
+
 std::string describe(const Tensor& out, const Tensor& exact, std::size_t position) {
   Shape index(out.shape.size());
   auto rest = static_cast<std::int64_t>(position);
@@ -46,25 +54,30 @@ std::optional<std::string> violation(const ConstView& out, const Expectation& ex
   }
 
   const Tensor result = tensor_of(out);
-  double error_squares = 0;
-  double exact_squares = 0;
-  double worst_error = 0;
+  long double error_squares = 0;
+  long double exact_squares = 0;
+  long double worst_error = 0;
   std::size_t worst = 0;
+  std::size_t faults = 0;
+  std::string first_fault;
   for (std::size_t i = 0; i < exact.values.size(); ++i) {
-    const double error = error_before_cast(result.values[i], exact.values[i], expected.type);
-    const bool is_local = expected.local_bounds[i] > 0;
-    if (std::isinf(error) || (is_local && error > expected.local_bounds[i]))
-      return describe(result, exact, i);
-    if (is_local || !std::isfinite(exact.values[i])) continue;
-    error_squares += error * error;
-    exact_squares += exact.values[i] * exact.values[i];
+    const double whole_error = error_before_cast(result.values[i], exact.values[i], expected.type);
+    if (std::isinf(whole_error)) return describe(result, exact, i);
+    if (!std::isfinite(exact.values[i])) continue;
+    const PixelBound& bound = expected.pixels[i];
+    const double error = std::max(whole_error - bound.underflow, 0.0);
+    if (const char* rule = broken_rule(result.values[i], error, bound); rule != nullptr && faults++ == 0)
+      first_fault = fmt::format("{}: {}", rule, describe(result, exact, i));
+    error_squares += static_cast<long double>(error) * error;
+    exact_squares += static_cast<long double>(exact.values[i]) * exact.values[i];
     if (error > worst_error) {
       worst_error = error;
       worst = i;
     }
   }
+  if (faults > 0) return fmt::format("{} outputs break a rule; first, {}", faults, first_fault);
 
-  double limit = expected.bound;
+  long double limit = expected.bound;
   if (data == Data::random && exact.values.size() >= outputs_for_relative_error) {
     limit = std::min(limit, relative_error_limit * std::sqrt(exact_squares));
   }

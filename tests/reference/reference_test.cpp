@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "reference/error_bound.hpp"
 
@@ -81,10 +82,58 @@ TEST(ErrorBound, NeedsExactlyTheExpectedNonFiniteOutputs) {
   EXPECT_FALSE(passes({1, NAN}, {NAN, NAN}));
 }
 
-TEST(ErrorBound, HugeSampleExcusesOnlyItsOwnWindow) {
-  EXPECT_TRUE(passes({1, 1e30}, {1, 1.000001e30}));
+TEST(ErrorBound, ABrightSampleExcusesOnlyItsOwnWindow) {
+  EXPECT_TRUE(passes({1, 1e30}, {1.0009, 1.000001e30}));
   EXPECT_FALSE(passes({1, 1e30}, {1, 1.0001e30}));
-  EXPECT_FALSE(passes({1, 1e30}, {1.0001, 1e30}));
+  EXPECT_FALSE(passes({1, 1e30}, {1.0011, 1e30}));
+  EXPECT_TRUE(passes({1, 0x1p100}, {1 + 0.9e-9, 0x1p100}, float64));
+  EXPECT_FALSE(passes({1, 0x1p100}, {1 + 1.1e-9, 0x1p100}, float64));
+}
+
+/// Whether `out` passes as the one valid output of a correlation.
+bool window_passes(const Values& image, const Values& taps, double out,
+                   NanPolicy nan = NanPolicy::propagate) {
+  const Shape shape{std::ssize(image)};
+  const ConvolutionOptions options{.mode = Mode::valid, .correlate = true, .nan = nan};
+  return !violation(array_of({{1}, {out}}),
+                    reference::convolve(array_of({shape, image}), array_of({shape, taps}), options));
+}
+
+TEST(ErrorBound, KeepsZerosAndSignsUnderZeroTapsToo) {
+  EXPECT_TRUE(window_passes({5, 0}, {0, 1}, 0));
+  EXPECT_FALSE(window_passes({5, 0}, {0, 1}, 1e-44));
+  EXPECT_TRUE(window_passes({5, -1e-9}, {0, -1}, 0));
+  EXPECT_FALSE(window_passes({5, -1e-9}, {0, -1}, -1e-44));
+  EXPECT_FALSE(window_passes({5, 1e-9}, {0, -1}, 1e-44));
+  EXPECT_TRUE(window_passes({5, 5}, {1, -1}, -1e-6));
+}
+
+TEST(ErrorBound, ExcusesUnderflowAndNoMore) {
+  EXPECT_TRUE(passes({1e-40}, {0}));
+  EXPECT_FALSE(passes({1e-35}, {1.01e-35}));
+}
+
+TEST(ErrorBound, HoldsWhereSquaresWouldOverflow) {
+  const auto expected = reference::convolve(array_of({{1}, {1e300}}, float64), array_of({{1}, {1}}));
+  EXPECT_TRUE(violation(array_of({{1}, {1.0000000000001e300}}, float64), expected));
+}
+
+TEST(ErrorBound, JudgesInterpolatedPixels) {
+  EXPECT_TRUE(window_passes({NAN, 2}, {3, 1e-10}, 6.005, NanPolicy::interpolate));
+  EXPECT_FALSE(window_passes({NAN, 2}, {3, 1e-10}, 6.007, NanPolicy::interpolate));
+  EXPECT_TRUE(window_passes({NAN, 2}, {3, 0}, NAN, NanPolicy::interpolate));
+  EXPECT_FALSE(window_passes({NAN, 2}, {3, 0}, 0, NanPolicy::interpolate));
+}
+
+TEST(Reference, TheAdjointIsTheTranspose) {
+  const Values input{3, -1, 4, 1, -5, 9};
+  for (const Boundary boundary : {Boundary::constant, Boundary::nearest, Boundary::mirror}) {
+    const ConvolutionOptions options{.boundary = boundary, .origin = {-1, 1}};
+    const Values back = adjoint(array_of({{2, 3}, input}), {2, 3}, ramp(), options).exact.values;
+    const Values forward = filtered(options);
+    EXPECT_EQ(std::inner_product(back.begin(), back.end(), tensor_of(powers()).values.begin(), 0.0),
+              std::inner_product(forward.begin(), forward.end(), input.begin(), 0.0));
+  }
 }
 
 TEST(ErrorBound, NeedsTheExpectedShape) { EXPECT_FALSE(passes({1, 1}, {1})); }

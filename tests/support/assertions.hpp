@@ -10,7 +10,7 @@
 
 namespace faltung::test {
 
-/// Whether `out`, on any device, keeps the error bound.
+/// Whether `out`, on any device, keeps the L2 bound and the three rules of accuracy.
 [[nodiscard]] testing::AssertionResult within_bound(const ConstView& out,
                                                     const reference::Expectation& expected,
                                                     reference::Data data = reference::Data::any);
