@@ -1,17 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/devices.hpp"
 #include "target.hpp"
 
 namespace faltung::test {
 namespace {
-
-std::vector<Target> separable_targets() {
-  std::vector<Target> found;
-  for (const std::string& device : devices_under_test()) found.push_back({device, "separable"});
-  return found;
-}
 
 using Separable = OnEachTarget;
 INSTANTIATE_TEST_SUITE_P(Every, Separable, testing::ValuesIn(separable_targets()),

@@ -20,6 +20,12 @@ std::vector<Target> targets() {
   return all;
 }
 
+std::vector<Target> separable_targets() {
+  std::vector<Target> found;
+  for (const std::string& device : devices_under_test()) found.push_back({device, "separable"});
+  return found;
+}
+
 std::vector<Placement> placements() {
   return {
       {},
@@ -46,6 +52,20 @@ std::vector<double> values_of(const ConstView& view) { return reference::tensor_
 Array flat_array(const Shape& shape, double value, ElementType type) {
   const auto count = std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies{});
   return array_of({shape, std::vector<double>(count, value)}, type);
+}
+
+std::int64_t least_limit(const ConstView& image, const ConstView& kernel, ConvolutionOptions options) {
+  options.memory_limit = 1;
+  try {
+    const ConvolutionPlan plan(image, kernel, options);
+  } catch (const Error& error) {
+    const std::string message = error.what();
+    const std::string lead = "the least that works is ";
+    EXPECT_EQ(error.kind(), ErrorKind::invalid_argument) << message;
+    return std::stoll(message.substr(message.find(lead) + lead.size()));
+  }
+  ADD_FAILURE() << "a limit of one byte was accepted";
+  return 0;
 }
 
 void TargetTest::SetUp() {

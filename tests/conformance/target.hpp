@@ -35,6 +35,9 @@ std::ostream& operator<<(std::ostream& stream, const Target& target);
 /// Every method of every device under test, and "auto".
 [[nodiscard]] std::vector<Target> targets();
 
+/// The method "separable" of every device under test.
+[[nodiscard]] std::vector<Target> separable_targets();
+
 /// Where an image and its result lie.
 struct Placement {
   std::string name = "dense on the device";
@@ -59,6 +62,10 @@ struct Extension {
 [[nodiscard]] std::vector<double> values_of(const ConstView& view);
 
 [[nodiscard]] Array flat_array(const Shape& shape, double value, ElementType type = float32);
+
+/// The least `memory_limit` that works, as the refusal of one byte names it.
+[[nodiscard]] std::int64_t least_limit(const ConstView& image, const ConstView& kernel,
+                                       ConvolutionOptions options);
 
 class TargetTest : public testing::Test {
  protected:

@@ -17,21 +17,6 @@ ConvolutionOptions on_cpu(ConvolutionOptions options = {}) {
   return options;
 }
 
-/// As the refusal of a limit of one byte names it.
-std::int64_t least_limit(const ConstView& image, const ConstView& kernel, ConvolutionOptions options) {
-  options.memory_limit = 1;
-  try {
-    const ConvolutionPlan plan(image, kernel, options);
-  } catch (const Error& error) {
-    const std::string message = error.what();
-    const std::string lead = "the least that works is ";
-    EXPECT_EQ(error.kind(), ErrorKind::invalid_argument) << message;
-    return std::stoll(message.substr(message.find(lead) + lead.size()));
-  }
-  ADD_FAILURE() << "a limit of one byte was accepted";
-  return 0;
-}
-
 /// Runs under a limit of `spare` bytes more than the least.
 void expect_seamless(const ConstView& image, const ConstView& kernel, ConvolutionOptions options,
                      std::int64_t spare = 0) {
