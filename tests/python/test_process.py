@@ -71,6 +71,35 @@ def test_ctrl_c_from_another_thread_ends_a_long_call(threads):
     """) == ["[3. 6.]"]
 
 
+@pytest.mark.parametrize(
+    ("samples", "nan"),
+    [
+        ("1e20 * (1 + draws)", "propagate"),
+        ("10 ** (300 * draws * np.linspace(0, 1, 2048))", "propagate"),
+        ("np.where(draws < 1e-3, np.inf, 1)", "propagate"),
+        ("np.where(draws < 1e-5, 1, np.nan)", "interpolate"),
+    ],
+    ids=["large values", "wide range", "infinities", "tiny weights"],
+)
+def test_ctrl_c_ends_a_transform_of_hard_data(samples, nan):
+    """Summing one of these 256 images directly would take many minutes. The last is never reached."""
+    assert run(f"""
+        faltung.set_num_threads(1)
+        draws = np.random.default_rng(0).random((2048, 2048))
+        x = np.broadcast_to({samples}, (256, 2048, 2048))
+        v, u = np.mgrid[-1:1:1025j, -1:1:1025j]
+        bell = np.exp(-30 * (u * u + v * v + u * v))
+        plan = faltung.ConvolutionPlan(x, bell, nan="{nan}", method="fft", device="cpu", dtype="uint8")
+        out = np.zeros(x.shape, np.uint8)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            plan(x, out=out)
+        except KeyboardInterrupt:
+            print(out[-1].any(), faltung.convolve([1, 2], [3]))
+    """) == ["False [3. 6.]"]
+
+
 def test_ctrl_c_ends_a_long_comparison():
     """Each of the 50,000 labels has most of the volume for its box, which makes many minutes of work."""
     assert run("""
