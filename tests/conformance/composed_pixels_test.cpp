@@ -144,9 +144,13 @@ TEST_P(SeparablePixels, HoldOnHardData) {
 }
 
 TEST_P(SeparablePixels, HoldUnderAKernelLongEnoughForTransforms) {
+  // An emulated GPU compiles slowly, and already has the programs for the square.
+  const bool is_emulated = device() != "cpu" && !is_gpu();
+  const Shape image = is_emulated ? Shape{300, 140} : Shape{6, 3000};
+  const Array kernel = kernel_named("gaussian", is_emulated ? Shape{127, 127} : Shape{3, 513});
   for (const std::string scene : {"stars", "mask", "blob"}) {
     SCOPED_TRACE(scene);
-    expect_reference(array_of(painted({6, 3000}, scene_named(scene))), kernel_named("gaussian", {3, 513}));
+    expect_reference(array_of(painted(image, scene_named(scene))), kernel);
   }
 }
 

@@ -201,13 +201,13 @@ TEST_P(Pixels, HoldForIntegers) {
                             : s.uniform() < 0.01 ? 1
                                                  : 0; }},
       {"mask", scene_named("mask")}};
-  expect_scenes(scenes, uint16, plane, {"bell", "disk", "random"});
+  expect_scenes(scenes, uint16, even, {"bell", "disk", "random"});
   // With taps this large, rounding to integers does not hide a transform's noise.
   const Array kernel =
-      array_of(painted(plane.kernel, [](Site& s) { return s.squared_radius() <= 1 ? 300.5 : 0; }));
+      array_of(painted(even.kernel, [](Site& s) { return s.squared_radius() <= 1 ? 300.5 : 0; }));
   for (const Scene& scene : scenes) {
     SCOPED_TRACE(scene.name);
-    expect_reference(array_of(painted(plane.image, scene.painter), uint16), kernel, {.dtype = uint16});
+    expect_reference(array_of(painted(even.image, scene.painter), uint16), kernel, {.dtype = uint16});
   }
   const Painter no_data = [](Site& s) { return s.uniform() < 1e-3 ? -0x1p31 : s.of_cube(9) < 0.5 ? 0 : 1; };
   expect_scenes({{"no-data markers", no_data}}, int32, even, {"bell"});

@@ -82,11 +82,11 @@ def test_ctrl_c_from_another_thread_ends_a_long_call(threads):
     ids=["large values", "wide range", "infinities", "tiny weights"],
 )
 def test_ctrl_c_ends_a_transform_of_hard_data(samples, nan):
-    """Summing one of these 256 images directly would take many minutes. The last is never reached."""
+    """Summing one of these 256 overlapping images directly would take minutes. The last is not reached."""
     assert run(f"""
         faltung.set_num_threads(1)
-        draws = np.random.default_rng(0).random((2048, 2048))
-        x = np.broadcast_to({samples}, (256, 2048, 2048))
+        draws = np.random.default_rng(0).random((2048 + 2 * 255, 2048))
+        x = np.lib.stride_tricks.sliding_window_view({samples}, (2048, 2048))[::2, 0]
         v, u = np.mgrid[-1:1:1025j, -1:1:1025j]
         bell = np.exp(-30 * (u * u + v * v + u * v))
         plan = faltung.ConvolutionPlan(x, bell, nan="{nan}", method="fft", device="cpu", dtype="uint8")
