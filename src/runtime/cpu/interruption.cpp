@@ -21,4 +21,6 @@ void Interruption::poll() {
   if (const Interruption* const interruption = innermost()) interruption->check_();
 }
 
+bool Interruption::is_armed() { return innermost() != nullptr; }
+
 }  // namespace faltung

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <atomic>
 #include <charconv>
+#include <chrono>
 #include <cstdlib>
 #include <exception>
 #include <stdexcept>
 #include <string_view>
+#include <thread>
 
 #include "core/fail.hpp"
 #include "core/thread_start.hpp"
@@ -37,6 +39,85 @@ int threads_from_environment() {
   return count;
 }
 
+/// The workers of one `parallel_for`. Only its caller has an `Interruption` to poll, and the others learn of
+/// one as they would of any failure.
+class Team {
+ public:
+  Team(std::int64_t count, const std::function<void(std::int64_t, int)>& work) : count_(count), work_(work) {}
+
+  void join(int worker) {
+    if (std::this_thread::get_id() != caller_) {
+      const Interruption relay([this] {
+        if (has_failed_.test()) throw Abandoned();
+      });
+      ++busy_helpers_;
+      guarded([&] { drain(worker); });
+      --busy_helpers_;
+      return;
+    }
+    guarded([&] {
+      drain(worker);
+      if (Interruption::is_armed()) poll_while_helpers_work();
+    });
+  }
+
+  void rethrow() const {
+    if (first_error_) std::rethrow_exception(first_error_);
+  }
+
+ private:
+  struct Abandoned : std::exception {};
+
+  /// Workers draw indices as they go, so a core that is slow or busy holds nobody up.
+  void drain(int worker) {
+    for (std::int64_t index = next_++; index < count_; index = next_++) {
+      Interruption::poll();
+      work_(index, worker);
+    }
+  }
+
+  /// Gives up at once inside other work, which a helper might be waiting for.
+  void poll_while_helpers_work() const {
+    using namespace std::chrono_literals;
+    if (depth() > 1) return;
+    const auto start = std::chrono::steady_clock::now();
+    while (busy_helpers_ > 0) {
+      Interruption::poll();
+      if (std::chrono::steady_clock::now() - start < 20ms) {
+        std::this_thread::yield();
+      } else {
+        std::this_thread::sleep_for(200us);
+      }
+    }
+  }
+
+  template <class Work>
+  void guarded(const Work& work) {
+    ++depth();
+    try {
+      work();
+    } catch (...) {
+      next_ = count_;
+      if (!has_failed_.test_and_set()) first_error_ = std::current_exception();
+    }
+    --depth();
+  }
+
+  /// How many teams this thread is working for, one inside the other.
+  static int& depth() {
+    thread_local int teams = 0;
+    return teams;
+  }
+
+  std::int64_t count_;
+  const std::function<void(std::int64_t, int)>& work_;
+  std::thread::id caller_ = std::this_thread::get_id();
+  std::atomic<std::int64_t> next_ = 0;
+  std::atomic<int> busy_helpers_ = 0;
+  std::atomic_flag has_failed_;
+  std::exception_ptr first_error_;
+};
+
 }  // namespace
 
 void set_num_threads(int count) {
@@ -60,28 +141,15 @@ void parallel_for(std::int64_t count, int workers, const std::function<void(std:
     }
     return;
   }
-  // Workers draw indices as they go, so a core that is slow or busy holds nobody up.
-  std::atomic<std::int64_t> next = 0;
-  std::exception_ptr first_error;
-  std::atomic_flag has_failed;
-  const auto drain = [&](int worker) {
-    try {
-      for (std::int64_t index = next++; index < count; index = next++) {
-        Interruption::poll();
-        work(index, worker);
-      }
-    } catch (...) {
-      next = count;
-      if (!has_failed.test_and_set()) first_error = std::current_exception();
-    }
-  };
+  Team team(count, work);
   try {
-    tbb::parallel_for(0, static_cast<int>(std::min<std::int64_t>(workers, count)), drain,
-                      tbb::simple_partitioner{});
-  } catch (const std::runtime_error&) {  // TBB's own, since `drain` lets none out.
+    tbb::parallel_for(
+        0, static_cast<int>(std::min<std::int64_t>(workers, count)),
+        [&team](int worker) { team.join(worker); }, tbb::simple_partitioner{});
+  } catch (const std::runtime_error&) {  // TBB's own, since `join` lets none out.
     fail_to_start_thread();
   }
-  if (first_error) std::rethrow_exception(first_error);
+  team.rethrow();
 }
 
 }  // namespace faltung
