@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "convolve/cpu/interpolation.hpp"
+#include "convolve/cpu/separable_interpolation.hpp"
 #include "plan/timing.hpp"
 #include "plan/trial.hpp"
 #include "runtime/registry.hpp"
@@ -126,10 +126,10 @@ Search make_search(const Problem& problem, Taps taps, const Device& device, std:
 
 std::unique_ptr<Executor> build(const Candidate& candidate, const Problem& problem, Taps taps,
                                 const Device& device) {
-  auto executor =
-      find_solver(solvers_of(device), candidate.method)->build(problem, taps, candidate.parameters, device);
-  if (!problem.interpolate || device.memory != Memory::host) return executor;
-  return cpu::with_interpolation(std::move(executor), problem, taps, candidate.method == "fft");
+  if (problem.interpolate && device.memory == Memory::host && candidate.method == separable_solver.method)
+    return cpu::build_separable_interpolation(problem, taps);
+  return find_solver(solvers_of(device), candidate.method)
+      ->build(problem, taps, candidate.parameters, device);
 }
 
 }  // namespace faltung

@@ -29,10 +29,6 @@ class Executor {
   /// Reads only the input's elements and writes only the output's. The two do not overlap.
   virtual void run(const Operands& operands, Stream stream) = 0;
   [[nodiscard]] virtual std::int64_t scratch_bytes() const = 0;
-
-  /// False only if the last run surely read no NaN. The CPU's solvers watch for it if the problem
-  /// interpolates.
-  [[nodiscard]] virtual bool may_have_met_nan() const { return true; }
 };
 
 /// One method on one kind of device.

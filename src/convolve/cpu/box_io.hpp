@@ -15,6 +15,15 @@ struct Box {
   Triple extent{};
 };
 
+constexpr Triple moved(const Triple& place, const Triple& by) {
+  return {place[0] + by[0], place[1] + by[1], place[2] + by[2]};
+}
+
+/// In C order.
+constexpr std::int64_t index_in(const Triple& shape, const Triple& place) {
+  return (place[z_axis] * shape[y_axis] + place[y_axis]) * shape[x_axis] + place[x_axis];
+}
+
 /// Elements in host memory along z, y and x. Strides are signed bytes.
 struct Grid {
   std::byte* data = nullptr;

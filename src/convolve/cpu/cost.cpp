@@ -102,6 +102,32 @@ double fft_seconds(const Problem& problem, const BlockLayout& layout, const Devi
          exposed_memory * memory_seconds(problem, device);
 }
 
+HardCosts hard_costs(const Problem& problem, const BlockLayout& layout, const Device& device) {
+  constexpr double band_work = 1.2;  // Over that of a plain pair of its type.
+  constexpr double sample_seconds = 30e-9;
+  constexpr double row_work = 12;
+  constexpr double product_work = 3;
+  constexpr double search_work = 10;
+  const Triple& kernel = problem.kernel;
+  const double vector = vector_seconds(problem, device, layout.lanes);
+  const double pair = fft_seconds(problem, layout, device) / real(BlockPairs(problem, layout.shape).size());
+  const double row = row_work + product_work * real(ceil_div(kernel[x_axis], layout.lanes));
+  return {.direct_output = direct_seconds(problem, device) / real(volume(problem.output)),
+          .band = pair * band_work * (problem.sum_type == ElementType::float64 ? 1 : 2),
+          .bright_sample = sample_seconds + real(kernel[z_axis] * kernel[y_axis]) * row * vector,
+          .leaf_search = search_work * real(layout.leaf_size / layout.lanes) * vector,
+          .gap_window = gap_window_seconds(problem, device)};
+}
+
+double gap_window_seconds(const Problem& problem, const Device& device) {
+  constexpr double window_seconds = 8e-9;
+  constexpr double tap_work = 6;
+  const Triple& kernel = problem.kernel;
+  const double taps =
+      real(kernel[z_axis] * kernel[y_axis] * round_up(kernel[x_axis], transform_lanes(ElementType::float64)));
+  return window_seconds + tap_work * taps / device.rates.float64_fmas;
+}
+
 double elapsed_seconds(const Problem& problem, const Device& device, std::int64_t item_jobs,
                        double item_seconds) {
   const Schedule schedule(problem.batch * item_jobs, real(problem.batch) * item_seconds);

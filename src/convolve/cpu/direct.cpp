@@ -2,11 +2,11 @@
 // into a buffer that stays in cache, or read where they lie if they need neither, and a register-blocked
 // stencil runs over them.
 
-#include <atomic>
+#include <memory>
 #include <vector>
 
 #include "convolve/cpu/cost.hpp"
-#include "convolve/cpu/direct_sum.hpp"
+#include "convolve/cpu/direct_worker.hpp"
 #include "convolve/cpu/orientation.hpp"
 #include "convolve/cpu/schedule.hpp"
 #include "convolve/cpu/tiling.hpp"
@@ -25,8 +25,9 @@ class DirectExecutor final : public Executor {
  public:
   DirectExecutor(const Orientation& orientation, Taps taps, const Device& device)
       : orientation_(orientation),
-        sum_(orientation.problem(), orientation.turned(taps)),
-        tiles_({{}, orientation.problem().output}, sum_.tile()),
+        taps_(orientation.turned(taps)),
+        sum_(std::make_shared<const DirectSum<T>>(orientation.problem(), taps_)),
+        tiles_({{}, orientation.problem().output}, sum_->tile()),
         item_seconds_(direct_seconds(orientation.problem(), device)) {
     provide_for(schedule_for(orientation.problem().batch, 1));
   }
@@ -38,21 +39,18 @@ class DirectExecutor final : public Executor {
     operands.batch /= channels;
     const Schedule schedule = schedule_for(operands.batch, channels);
     provide_for(schedule);
-    met_exceptional_ = false;
     schedule.run([&](std::int64_t index, int worker) {
       const Job job = job_at(index, operands, tiles_.size());
       Item item = item_of(operands, job.item);
       item.channels = channels;
-      if (sum_.sum(item, tiles_[job.part], scratch_[worker])) met_exceptional_ = true;
+      workers_[worker].sum(item, tiles_[job.part]);
     });
   }
 
-  [[nodiscard]] bool may_have_met_nan() const override {
-    return met_exceptional_ || !orientation_.problem().interpolate;
-  }
-
   [[nodiscard]] std::int64_t scratch_bytes() const override {
-    return std::ssize(scratch_) * scratch_.front().bytes();
+    std::int64_t bytes = 0;
+    for (const DirectWorker<T>& worker : workers_) bytes += worker.bytes();
+    return bytes;
   }
 
  private:
@@ -70,15 +68,15 @@ class DirectExecutor final : public Executor {
 
   /// Allocates again only if the number of threads has been raised.
   void provide_for(const Schedule& schedule) {
-    while (std::ssize(scratch_) < schedule.workers()) scratch_.push_back(sum_.make_scratch());
+    while (std::ssize(workers_) < schedule.workers()) workers_.emplace_back(sum_, taps_);
   }
 
   Orientation orientation_;
-  DirectSum<T> sum_;
+  std::vector<double> taps_;
+  std::shared_ptr<const DirectSum<T>> sum_;
   Tiling tiles_;
   double item_seconds_;
-  std::vector<Scratch<T>> scratch_;
-  std::atomic<bool> met_exceptional_ = false;
+  std::vector<DirectWorker<T>> workers_;
 };
 
 std::vector<Recipe> recipes(const Problem& original, const Device& device) {

@@ -3,15 +3,13 @@
 #include <algorithm>
 
 #include "convolve/cpu/orientation.hpp"
-#include "convolve/cpu/screen.hpp"
+#include "convolve/cpu/scans.hpp"
 #include "convolve/cpu/tiling.hpp"
 #include "core/arithmetic.hpp"
+#include "runtime/cpu/interruption.hpp"
 
 namespace faltung::cpu {
 namespace {
-
-/// A running sum of more terms than this can miss the error bound on a flat image.
-constexpr std::int64_t longest_sum = 256;
 
 /// Cuts the kernel into pieces of nearly equal size, none of them too flat for rows of sums to share.
 std::vector<Box> cut_into_pieces(const Triple& kernel) {
@@ -103,8 +101,8 @@ bool DirectSum<T>::sum(const Item& item, const Box& box, const Scratch<T>& scrat
   if (volume(interior.extent) == 0) return sum_copied(item, box, scratch.data());
   const Triple& lead = problem_.lead;
   const auto& [z, y, x] = interior.origin;
-  bool exceptional =
-      sum_samples(item.input.from({z - lead[0], y - lead[1], x - lead[2]}), item, interior, scratch.data());
+  if (!sum_samples(item.input.from({z - lead[0], y - lead[1], x - lead[2]}), item, interior, scratch.data()))
+    return false;
   Box rest = box;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     Box before = rest;
@@ -113,12 +111,12 @@ bool DirectSum<T>::sum(const Item& item, const Box& box, const Scratch<T>& scrat
     after.origin[axis] = interior.origin[axis] + interior.extent[axis];
     after.extent[axis] = rest.origin[axis] + rest.extent[axis] - after.origin[axis];
     for (const Box& border : {before, after}) {
-      if (border.extent[axis] > 0) exceptional |= sum_copied(item, border, scratch.data());
+      if (border.extent[axis] > 0 && !sum_copied(item, border, scratch.data())) return false;
     }
     rest.origin[axis] = interior.origin[axis];
     rest.extent[axis] = interior.extent[axis];
   }
-  return exceptional;
+  return true;
 }
 
 /// The part of a box that is worth summing straight from the input, which may be empty.
@@ -165,8 +163,8 @@ bool DirectSum<T>::sum_samples(const Grid& samples, const Item& item, const Box&
                      .tap_pitch = item.channels,
                      .sums_pitch = (in_place ? item.output : buffer).strides[y_axis] / size,
                      .width = in_place ? width : round_up(width, code_.lanes)};
-  const std::int64_t step = in_place ? height : shared_rows;
-  bool exceptional = false;
+  const bool is_long = pieces_.size() > 1;
+  const std::int64_t step = in_place && !is_long && !problem_.interpolate ? height : shared_rows;
   for (std::int64_t z = 0; z < depth; ++z) {
     for (std::int64_t y = 0; y < height; y += step) {
       const Box strip{{box.origin[z_axis] + z, box.origin[y_axis] + y, box.origin[x_axis]},
@@ -174,14 +172,15 @@ bool DirectSum<T>::sum_samples(const Grid& samples, const Item& item, const Box&
       stencil.samples = reinterpret_cast<const T*>(samples.from({z, y, 0}).data);
       stencil.sums = reinterpret_cast<T*>(in_place ? item.output.from(strip.origin).data : buffer.data);
       stencil.rows = strip.extent[y_axis];
+      if (is_long) Interruption::poll();
       code_.sum(stencil);
       for (std::int64_t row = 0; problem_.interpolate && row < stencil.rows; ++row) {
-        exceptional |= any_exceptional(stencil.sums + row * stencil.sums_pitch, width);
+        if (scan_code<T>().count_nan(stencil.sums + row * stencil.sums_pitch, width) > 0) return false;
       }
       if (!in_place) writer_.write(buffer, strip, item);
     }
   }
-  return exceptional;
+  return true;
 }
 
 template class DirectSum<float>;

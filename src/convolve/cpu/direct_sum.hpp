@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "convolve/cpu/box_io.hpp"
@@ -9,6 +10,13 @@
 #include "runtime/cpu/scratch.hpp"
 
 namespace faltung::cpu {
+
+/// A running sum of more terms than this can miss the error bound on a flat image.
+constexpr std::int64_t longest_sum = 256;
+
+/// What a direct sum loses to rounding, over the sum of its products' magnitudes.
+template <class T>
+constexpr double direct_error = 16 * double{std::numeric_limits<T>::epsilon()};
 
 /// Whether dense rows of the input are summed where they lie, away from its borders.
 [[nodiscard]] bool reads_in_place(const Problem& problem);
@@ -22,13 +30,14 @@ class DirectSum {
  public:
   DirectSum(const Problem& problem, Taps taps);
 
+  [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Triple& tile() const { return tile_; }
 
   /// What one thread needs.
   [[nodiscard]] Scratch<T> make_scratch() const { return Scratch<T>(sample_count_ + sum_count_); }
 
-  /// Writes the outputs in a box that is no larger than `tile()`. If the problem interpolates, it returns
-  /// whether any is exceptional.
+  /// Writes the outputs in a box that is no larger than `tile()`. If the problem interpolates, it gives up at
+  /// the first NaN and returns false.
   bool sum(const Item& item, const Box& box, const Scratch<T>& scratch) const;
 
  private:

@@ -2,7 +2,6 @@
 // convolved cyclically, and the outputs that did not wrap round are kept. The taps are real, so two blocks
 // ride through one complex transform as its real and imaginary parts and never mix.
 
-#include <algorithm>
 #include <vector>
 
 #include "convolve/cpu/block_choice.hpp"
@@ -21,7 +20,7 @@ class FftExecutor final : public Executor {
  public:
   FftExecutor(const Orientation& orientation, Taps taps, const BlockLayout& layout, const Device& device)
       : orientation_(orientation),
-        convolver_(orientation.problem(), orientation.turned(taps), layout),
+        plan_(orientation.problem(), orientation.turned(taps), layout, device),
         pairs_(orientation.problem(), layout.shape),
         item_seconds_(fft_seconds(orientation.problem(), layout, device)) {
     provide_for(schedule_for(orientation.problem().batch));
@@ -32,19 +31,12 @@ class FftExecutor final : public Executor {
     if (operands.batch == 0) return;
     const Schedule schedule = schedule_for(operands.batch);
     provide_for(schedule);
-    for (auto& workspace : workspaces_) workspace.met_exceptional = false;
-    schedule.run([&](std::int64_t job, int worker) {
-      convolver_.convolve(pair_at(job, operands), workspaces_[worker]);
-    });
-  }
-
-  [[nodiscard]] bool may_have_met_nan() const override {
-    return std::ranges::any_of(workspaces_, &PairConvolver<T>::Workspace::met_exceptional);
+    schedule.run([&](std::int64_t job, int worker) { convolvers_[worker].convolve(pair_at(job, operands)); });
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {
-    std::int64_t bytes = convolver_.bytes();
-    for (const auto& workspace : workspaces_) bytes += workspace.bytes();
+    std::int64_t bytes = plan_.bytes();
+    for (const PairConvolver<T>& convolver : convolvers_) bytes += convolver.bytes();
     return bytes;
   }
 
@@ -59,14 +51,14 @@ class FftExecutor final : public Executor {
   }
 
   void provide_for(const Schedule& schedule) {
-    while (std::ssize(workspaces_) < schedule.workers()) workspaces_.push_back(convolver_.make_workspace());
+    while (std::ssize(convolvers_) < schedule.workers()) convolvers_.emplace_back(plan_);
   }
 
   Orientation orientation_;
-  PairConvolver<T> convolver_;
+  PairPlan<T> plan_;
   BlockPairs pairs_;
   double item_seconds_;
-  std::vector<typename PairConvolver<T>::Workspace> workspaces_;
+  std::vector<PairConvolver<T>> convolvers_;
 };
 
 std::vector<Recipe> recipes(const Problem& problem, const Device& device) {

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+
+#include "convolve/cpu/box_io.hpp"
+#include "convolve/cpu/levels.hpp"
+#include "convolve/cpu/pair_block.hpp"
+#include "convolve/probes.hpp"
+
+namespace faltung::cpu {
+
+/// What one transform of a pair's samples would be worth.
+enum class Verdict {
+  sound,  ///< Its sums keep the rules as they are.
+  flush,  ///< They do once those under the noise floor are zeroed.
+  hard,   ///< Some window may be too faint for the floor.
+};
+
+/// A pair of blocks whose samples under a ceiling are to be transformed.
+template <class T>
+struct Evidence {
+  const PairBlock<T>& samples;
+  const std::array<Box, 2>& outputs;
+  T ceiling;
+  const Levels& levels;
+  double floor;
+  double tolerance;
+};
+
+/// Judges pairs by their probes, before they are transformed.
+class Judge {
+ public:
+  Judge(const Problem& problem, Taps taps) : problem_(problem), probes_(problem, taps) {}
+
+  /// It does not answer for windows that hold a NaN or an infinity.
+  template <class T>
+  [[nodiscard]] Verdict operator()(const Evidence<T>& evidence) const;
+
+ private:
+  [[nodiscard]] ProbeLine line_of(const Box& outputs, Axis axis) const;
+  [[nodiscard]] double weight_of(const Box& outputs) const;
+
+  template <class T>
+  [[nodiscard]] bool probes_reach(const Evidence<T>& evidence, int part, double level) const;
+
+  Problem problem_;
+  Probes probes_;
+};
+
+}  // namespace faltung::cpu

@@ -1,0 +1,214 @@
+#include "convolve/cpu/pair_sums.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+#include "convolve/cpu/direct_sum.hpp"
+#include "runtime/cpu/interruption.hpp"
+
+namespace faltung::cpu {
+
+template <class T>
+PairSums<T>::PairSums(const PairPlan<T>& plan)
+    : plan_(plan), block_(plan.filter.layout()), leaf_levels_(layout().leaves) {}
+
+template <class T>
+void PairSums<T>::load(const Pair& pair) {
+  pair_ = pair;
+  ceiling_ = std::numeric_limits<T>::infinity();
+  levels_ = {};
+  if (bright_) bright_->clear();
+  const Triple& shape = layout().leaf_shape;
+  block_.for_each_leaf([&](std::int64_t leaf, int part) {
+    T* const samples = block_.leaf(leaf, part);
+    if (volume(pair.outputs[part].extent) == 0) {
+      std::fill_n(samples, layout().leaf_size, T{0});
+      leaf_levels_[leaf][part] = {};
+      return;
+    }
+    plan_.reader.read(pair.item, {moved(pair.outputs[part].origin, plan_.leaf_origins[leaf]), shape},
+                      dense_grid(samples, shape[y_axis], shape[x_axis]));
+    levels_ += leaf_levels_[leaf][part] = levels_of(samples, layout().leaf_size, ceiling_, levels_);
+  });
+  has_nan_ = levels_.has_nan;
+}
+
+template <class T>
+void PairSums<T>::find_peaks(Rank of_nan) {
+  const std::int64_t size = layout().leaf_size;
+  for (const int part : {0, 1}) {
+    Rank* const ranks = peaks_[part].start(layout().shape);
+    for (std::int64_t leaf = 0; leaf < layout().leaves; ++leaf) {
+      gap_code<T>().rank(block_.leaf(leaf, part), ranks + leaf * size, size, of_nan);
+    }
+    peaks_[part].dilate(plan_.problem.kernel, pair_.outputs[part].extent);
+  }
+}
+
+template <class T>
+std::optional<ErrorBound> PairSums<T>::sum_at_once(double tolerance, bool always_flushes,
+                                                   const LeafWork& finish) {
+  constexpr double step =
+      16;  // Gentle, so as not to cut into the sky under a star that is barely too bright.
+  constexpr T faintest = std::numeric_limits<T>::denorm_min();
+  if (!set_infinities_aside()) return std::nullopt;
+  const double other_way = std::min(plan_.costs.band, direct_seconds());
+  double seconds_left = other_way;
+  Verdict verdict = Verdict::flush;
+  while (levels_.peak > 0) {
+    verdict =
+        plan_.judge(Evidence<T>{block_, pair_.outputs, ceiling_, levels_, floor() * levels_.peak, tolerance});
+    if (verdict != Verdict::hard) break;
+    if (!set_aside_from(std::max(static_cast<T>(levels_.peak / step), faintest), seconds_left))
+      return std::nullopt;
+  }
+  if (!transform(always_flushes || verdict == Verdict::flush, finish)) {
+    // Flushing took faint wings that the L2 bound needs. In float64 it would take them from a band as well.
+    load(pair_);
+    seconds_left = std::is_same_v<T, double> ? direct_seconds() : other_way;
+    if (!set_infinities_aside() || !set_aside_from(faintest, seconds_left) || !transform(false, finish))
+      return std::nullopt;
+  }
+  return ErrorBound{2 * floor() * levels_.peak, direct_error<T>};
+}
+
+template <class T>
+std::optional<ErrorBound> PairSums<T>::sum_in_bands(double tolerance, const LeafWork& finish) {
+  if (!set_infinities_aside()) return std::nullopt;
+  std::optional<ErrorBound> bound = bands().convolve(block_, {{peaks_[0].faintest(), peaks_[1].faintest()},
+                                                              tolerance,
+                                                              plan_.flush_allowance,
+                                                              direct_seconds() / plan_.costs.band});
+  if (bound) block_.for_each_leaf([&](std::int64_t leaf, int part) { complete(leaf, part, finish); });
+  return bound;
+}
+
+/// Forgets the other samples that were set aside. Returns whether infinities are few enough.
+template <class T>
+bool PairSums<T>::set_infinities_aside() {
+  constexpr T infinity = std::numeric_limits<T>::infinity();
+  if (bright_) bright_->clear();
+  for (std::int64_t leaf = 0; leaf < layout().leaves; ++leaf) {
+    for (const int part : {0, 1}) {
+      if (!leaf_levels_[leaf][part].has_infinity) continue;
+      bright().collect(block_, leaf, part, infinity, infinity);
+      if (static_cast<double>(bright_->size()) * plan_.costs.bright_sample > direct_seconds()) return false;
+    }
+  }
+  return true;
+}
+
+/// Lowers the ceiling to `least`, unless that takes more time than is left.
+template <class T>
+bool PairSums<T>::set_aside_from(T least, double& seconds_left) {
+  const T most = std::nextafter(ceiling_, T{0});
+  Levels rest;
+  Interruption::poll();
+  for (std::int64_t leaf = 0; leaf < layout().leaves; ++leaf) {
+    for (const int part : {0, 1}) {
+      Levels& levels = leaf_levels_[leaf][part];
+      if (levels.peak >= least) {
+        const std::int64_t before = bright().size();
+        bright_->collect(block_, leaf, part, least, most);
+        seconds_left -= plan_.costs.leaf_search +
+                        static_cast<double>(bright_->size() - before) * plan_.costs.bright_sample;
+        if (seconds_left < 0) return false;
+        levels = levels_of(block_.leaf(leaf, part), layout().leaf_size, least, rest);
+      }
+      rest += levels;
+    }
+  }
+  ceiling_ = least;
+  levels_ = rest;
+  return true;
+}
+
+/// Returns whether flushing kept the L2 bound.
+template <class T>
+bool PairSums<T>::transform(bool flushes, const LeafWork& finish) {
+  const std::int64_t size = layout().leaf_size;
+  if (levels_.peak == 0) {
+    block_.for_each_leaf([&](std::int64_t leaf, int part) {
+      std::fill_n(block_.leaf(leaf, part), size, T{0});
+      complete(leaf, part, finish);
+    });
+    return true;
+  }
+  const BandCode<T>& code = band_code<T>();
+  const int exponent = excess_exponent<T>(levels_.peak);
+  const T scale = exponent == 0 ? 1 : std::ldexp(T{1}, -exponent);
+  const Gain gain = plan_.filter.gain(1 / double{scale});
+  const double floor = this->floor();
+  const auto raw_floor = static_cast<T>(floor * (levels_.peak * scale) * plan_.filter.raw_norm());
+  double flushed = 0;
+  const auto fill = [&](std::int64_t leaf, int part) {
+    const Levels& levels = leaf_levels_[leaf][part];
+    if (scale == 1 && std::isinf(ceiling_) && !levels.has_nan && !levels.has_infinity) return;
+    code.select(block_.leaf(leaf, part), block_.leaf(leaf, part), size, 0, ceiling_, scale);
+  };
+  const auto drain = [&](std::int64_t leaf, int part) {
+    if (!is_wanted(leaf, part)) return;
+    if (flushes) flushed += code.flush(block_.leaf(leaf, part), size, raw_floor);
+    if (gain.first != 1 || gain.second != 1) code.amplify(block_.leaf(leaf, part), size, gain);
+    complete(leaf, part, finish);
+  };
+  plan_.filter.convolve(block_, fill, drain);
+  return flushed * floor * floor <= plan_.flush_allowance * levels_.squares;
+}
+
+template <class T>
+void PairSums<T>::complete(std::int64_t leaf, int part, const LeafWork& finish) {
+  const Box wanted = wanted_of(leaf, part);
+  if (volume(wanted.extent) == 0) return;
+  if (bright_) bright_->add_to(block_.leaf(leaf, part), part, wanted);
+  finish(leaf, part);
+}
+
+/// The outputs in a leaf, counted from the block's first. There may be none.
+template <class T>
+Box PairSums<T>::wanted_of(std::int64_t leaf, int part) const {
+  Box box{plan_.leaf_origins[leaf], layout().leaf_shape};
+  for (const Axis axis : {z_axis, y_axis, x_axis}) {
+    box.extent[axis] =
+        std::clamp<std::int64_t>(pair_.outputs[part].extent[axis] - box.origin[axis], 0, box.extent[axis]);
+  }
+  return box;
+}
+
+template <class T>
+void PairSums<T>::store(std::int64_t leaf, int part) const {
+  const Triple& shape = layout().leaf_shape;
+  const Box wanted = wanted_of(leaf, part);
+  if (volume(wanted.extent) == 0) return;
+  plan_.writer.write(dense_grid(block_.leaf(leaf, part), shape[y_axis], shape[x_axis]),
+                     {moved(pair_.outputs[part].origin, wanted.origin), wanted.extent}, pair_.item);
+}
+
+template <class T>
+double PairSums<T>::direct_seconds() const {
+  const std::int64_t outputs = volume(pair_.outputs[0].extent) + volume(pair_.outputs[1].extent);
+  return static_cast<double>(outputs) * plan_.costs.direct_output;
+}
+
+template <class T>
+BrightSamples<T>& PairSums<T>::bright() {
+  return bright_ ? *bright_ : bright_.emplace(plan_.problem.kernel, plan_.taps, layout());
+}
+
+template <class T>
+Bands<T>& PairSums<T>::bands() {
+  return bands_ ? *bands_ : bands_.emplace(plan_.wide_filter(), layout());
+}
+
+template <class T>
+std::int64_t PairSums<T>::bytes() const {
+  return block_.bytes() + (bright_ ? bright_->bytes() : 0) + (bands_ ? bands_->bytes() : 0) +
+         peaks_[0].bytes() + peaks_[1].bytes();
+}
+
+template class PairSums<float>;
+template class PairSums<double>;
+
+}  // namespace faltung::cpu

@@ -1,0 +1,136 @@
+#include "convolve/cpu/scans.hpp"
+
+#include <cmath>
+#include <limits>
+#include <tuple>
+
+#include "runtime/cpu/targets.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "convolve/cpu/scans.cpp"
+#include <hwy/foreach_target.h>
+
+#include "convolve/cpu/lanes-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace faltung::cpu::HWY_NAMESPACE {
+namespace {
+
+template <class T>
+struct Gathered {
+  using D = hn::ScalableTag<T>;
+  using V = hn::Vec<D>;
+
+  HWY_INLINE Gathered() : peak(hn::Zero(D())), least(hn::Inf(D())), squares(peak) {}
+
+  HWY_INLINE void add(V magnitudes, V scaled) {
+    peak = hn::Max(peak, magnitudes);
+    least = hn::Min(least, hn::IfThenElse(hn::Eq(magnitudes, hn::Zero(D())), hn::Inf(D()), magnitudes));
+    squares = hn::MulAdd(scaled, scaled, squares);
+  }
+
+  [[nodiscard]] HWY_INLINE Scan with(const Gathered& other) const {
+    return {hn::GetLane(hn::MaxOfLanes(D(), hn::Max(peak, other.peak))),
+            hn::GetLane(hn::MinOfLanes(D(), hn::Min(least, other.least))),
+            sum_of(hn::Add(squares, other.squares))};
+  }
+
+  V peak, least, squares;
+};
+
+template <class T>
+Scan scan(const T* samples, std::int64_t count) {
+  constexpr std::int64_t lanes = lanes_of<T>;
+  Gathered<T> even;
+  Gathered<T> odd;
+  for (std::int64_t index = 0; index < count; index += 2 * lanes) {
+    const auto first = load_as<T>(samples + index);
+    even.add(hn::Abs(first), first);
+    if (index + lanes == count) break;
+    const auto second = load_as<T>(samples + index + lanes);
+    odd.add(hn::Abs(second), second);
+  }
+  return even.with(odd);
+}
+
+template <class T>
+Scan scan_under(const T* samples, std::int64_t count, T ceiling, T scale) {
+  const hn::ScalableTag<T> d;
+  Gathered<T> gathered;
+  auto is_number = hn::FirstN(d, lanes_of<T>);
+  auto is_infinite = hn::FirstN(d, 0);
+  for (std::int64_t index = 0; index < count; index += lanes_of<T>) {
+    const auto magnitudes = hn::Abs(load_as<T>(samples + index));
+    is_number = hn::And(is_number, hn::Eq(magnitudes, magnitudes));
+    is_infinite = hn::Or(is_infinite, hn::Eq(magnitudes, hn::Inf(d)));
+    const auto kept = hn::IfThenElseZero(hn::Lt(magnitudes, hn::Set(d, ceiling)), magnitudes);
+    gathered.add(kept, hn::Mul(kept, hn::Set(d, scale)));
+  }
+  Scan result = gathered.with({});
+  result.has_nan = !hn::AllTrue(d, is_number);
+  result.has_infinity = !hn::AllFalse(d, is_infinite);
+  return result;
+}
+
+template <class T>
+void find_between(const T* samples, std::int64_t count, T least, T most, std::vector<std::int64_t>& found) {
+  const hn::ScalableTag<T> d;
+  for (std::int64_t index = 0; index < count; index += lanes_of<T>) {
+    const auto magnitudes = hn::Abs(load_as<T>(samples + index));
+    append_lanes(d, hn::And(hn::Ge(magnitudes, hn::Set(d, least)), hn::Le(magnitudes, hn::Set(d, most))),
+                 index, found);
+  }
+}
+
+template <class T>
+std::int64_t count_nan(const T* samples, std::int64_t count) {
+  const hn::ScalableTag<T> d;
+  const hn::RebindToSigned<decltype(d)> integers;
+  const std::int64_t whole = count / lanes_of<T> * lanes_of<T>;
+  auto numbers = hn::Zero(integers);
+#pragma GCC unroll 4
+  for (std::int64_t index = 0; index < whole; index += lanes_of<T>) {
+    const auto values = load_as<T>(samples + index);
+    numbers = hn::Sub(numbers, hn::BitCast(integers, hn::VecFromMask(d, hn::Eq(values, values))));
+  }
+  std::int64_t missing = whole - sum_of(numbers);
+  for (std::int64_t index = whole; index < count; ++index) missing += std::isnan(samples[index]) ? 1 : 0;
+  return missing;
+}
+
+template <class T>
+void find_nan(const T* samples, std::int64_t first, std::int64_t count, std::vector<std::int64_t>& found) {
+  const hn::ScalableTag<T> d;
+  for (std::int64_t index = first; index < first + count; index += lanes_of<T>) {
+    append_lanes(d, hn::IsNaN(load_as<T>(samples + index)), index, found);
+  }
+  while (!found.empty() && found.back() >= first + count) found.pop_back();
+}
+
+template <class T>
+constexpr ScanCode<T> code{scan<T>, scan_under<T>, find_between<T>, count_nan<T>, find_nan<T>};
+
+}  // namespace
+
+std::tuple<const ScanCode<float>&, const ScanCode<double>&> scan_codes() {
+  return {code<float>, code<double>};
+}
+
+}  // namespace faltung::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace faltung::cpu {
+
+HWY_EXPORT(scan_codes);
+
+template <class T>
+const ScanCode<T>& scan_code() {
+  return std::get<const ScanCode<T>&>(HWY_DYNAMIC_DISPATCH(scan_codes)());
+}
+
+template const ScanCode<float>& scan_code();
+template const ScanCode<double>& scan_code();
+
+}  // namespace faltung::cpu
+#endif
