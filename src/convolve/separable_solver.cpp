@@ -98,7 +98,7 @@ class SeparableExecutor final : public Executor {
 
 std::optional<std::string> objection(const Problem& problem, const Device& device) {
   if (!problem.is_separable) return "the kernel is not a product of real lines along two or three axes";
-  if (problem.interpolate) return "it does not interpolate over NaN";
+  if (problem.interpolate && device.memory != Memory::host) return "it does not interpolate over NaN";
   const std::int64_t bytes =
       problem.batch * std::max(volume(problem.input), volume(problem.output)) * size_of(problem.sum_type);
   const bool is_past_limit = device.memory != Memory::host && bytes > device.limits.allocation_bytes;
