@@ -66,10 +66,11 @@ void amplify(T* sums, std::int64_t count, Gain gain) {
 }
 
 template <class T>
-void add_wide(const double* terms, T* sums, std::int64_t count, Gain gain) {
+void add_wide(const double* terms, const T* before, T* sums, std::int64_t count, Gain gain) {
   const hn::Rebind<T, hn::ScalableTag<double>> narrow;
   for (std::int64_t index = 0; index < count; index += lanes_of<double>) {
-    const auto total = hn::Add(amplified(terms + index, gain), load_as<double>(sums + index));
+    auto total = amplified(terms + index, gain);
+    if (before != nullptr) total = hn::Add(total, load_as<double>(before + index));
     if constexpr (std::is_same_v<T, double>) {
       hn::StoreU(total, narrow, sums + index);
     } else if constexpr (HWY_TARGET == HWY_SCALAR) {

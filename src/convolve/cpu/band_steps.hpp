@@ -35,7 +35,8 @@ struct BandCode {
   double (*flush)(T* sums, std::int64_t count, T floor);
 
   void (*amplify)(T* sums, std::int64_t count, Gain gain);
-  void (*add_wide)(const double* terms, T* sums, std::int64_t count, Gain gain);
+  /// Stores the amplified terms plus what came `before`, which may be null.
+  void (*add_wide)(const double* terms, const T* before, T* sums, std::int64_t count, Gain gain);
   void (*add_products)(const Products<T>&);
 };
 

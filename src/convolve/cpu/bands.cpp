@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <utility>
 
 #include "convolve/cpu/levels.hpp"
 #include "runtime/cpu/interruption.hpp"
@@ -11,18 +10,20 @@
 namespace faltung::cpu {
 
 template <class T>
-std::optional<ErrorBound> Bands<T>::convolve(PairBlock<T>& block, const BandLimits& limits) {
+std::optional<ErrorBound> Bands<T>::convolve(const PairBlock<T>& block, const BandLimits& limits) {
   if (!cut(block, 0, limits) || !cut(block, 1, limits)) return std::nullopt;
-  std::fill_n(sums_.data(), sums_.layout().elements(), T{0});
+  const std::size_t count = std::max(bands_[0].size(), bands_[1].size());
+  if (count == 0) std::fill_n(block.data(), block.layout().elements(), T{0});
+  if (count > 1 && !upper_sums_) upper_sums_.emplace(block.layout());
   ErrorBound bound;
   std::array<double, 2> removed{};  // In units of each block's peak.
-  for (std::size_t index = 0; index < std::max(bands_[0].size(), bands_[1].size()); ++index) {
+  for (std::size_t index = 0; index < count; ++index) {
     std::array<Band, 2> bands;
     for (const int part : {0, 1}) {
       if (index < bands_[part].size()) bands[part] = bands_[part][index];
     }
     const double floor = filter_.floor_of(bands[0].squares + bands[1].squares);
-    const std::array<double, 2> flushed = add(block, bands, floor);
+    const std::array<double, 2> flushed = add(block, bands, floor, index == 0, index + 1 == count);
     for (const int part : {0, 1}) {
       const Band& band = bands[part];
       if (band.peak == 0) continue;
@@ -36,7 +37,7 @@ std::optional<ErrorBound> Bands<T>::convolve(PairBlock<T>& block, const BandLimi
       }
     }
   }
-  std::swap(block, sums_);
+
   return bound;
 }
 
@@ -56,7 +57,9 @@ bool Bands<T>::cut(const PairBlock<T>& block, int part, const BandLimits& limits
     if (levels.peak == 0) break;
     if (static_cast<double>(bands.size()) + 1 > limits.most_bands) return false;
     const double trusted = width * levels.peak;
-    const T least = trusted > std::max(limits.faintest[part], levels.least) ? static_cast<T>(trusted) : 0;
+    const double faintest =
+        std::max({limits.faintest[part], levels.least, double{std::numeric_limits<T>::min()}});
+    const T least = trusted > faintest ? static_cast<T>(trusted) : 0;
     // The reciprocal of a denormal number may overflow.
     bands.push_back(
         {least, ceiling, std::max(levels.peak, std::numeric_limits<double>::min()), levels.squares});
@@ -68,8 +71,8 @@ bool Bands<T>::cut(const PairBlock<T>& block, int part, const BandLimits& limits
 /// Both bands are scaled to a peak of 1, so neither drowns the other. Returns the squares that flushing
 /// removed from each, over that of the floor.
 template <class T>
-std::array<double, 2> Bands<T>::add(const PairBlock<T>& block, const std::array<Band, 2>& bands,
-                                    double floor) {
+std::array<double, 2> Bands<T>::add(const PairBlock<T>& block, const std::array<Band, 2>& bands, double floor,
+                                    bool is_first, bool is_last) {
   const BandCode<T>& code = band_code<T>();
   const std::int64_t size = band_.layout().leaf_size;
   std::array<double, 2> flushed{};
@@ -82,13 +85,14 @@ std::array<double, 2> Bands<T>::add(const PairBlock<T>& block, const std::array<
                        });
   };
   const auto drain = [&](std::int64_t leaf, int part) {
-    if (bands[part].peak == 0) return;
     double* const terms = band_.leaf(leaf, part);
     flushed[part] += band_code<double>().flush(terms, size, floor * filter_.raw_norm());
-    const Gain gain = filter_.gain(bands[part].peak);
-    sums_.for_each_run(leaf * size, size, part, [&](T* sums, std::int64_t offset, std::int64_t count) {
-      code.add_wide(terms + offset, sums, count, gain);
-    });
+    const Gain gain = bands[part].peak == 0 ? Gain{} : filter_.gain(bands[part].peak);
+    (is_last ? block : *upper_sums_)
+        .for_each_run(leaf * size, size, part, [&](T* sums, std::int64_t offset, std::int64_t count) {
+          code.add_wide(terms + offset, is_first ? nullptr : &upper_sums_->at(leaf * size + offset, part),
+                        sums, count, gain);
+        });
   };
   Interruption::poll();
   filter_.convolve(band_, fill, drain);

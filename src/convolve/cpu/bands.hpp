@@ -22,13 +22,15 @@ struct BandLimits {
 template <class T>
 class Bands {
  public:
-  Bands(const BlockFilter<double>& filter, const BlockLayout& layout)
-      : filter_(filter), band_(filter.layout()), sums_(layout) {}
+  explicit Bands(const BlockFilter<double>& filter) : filter_(filter), band_(filter.layout()) {}
 
-  /// Replaces the samples by the sums of the finite ones, unless that would break a limit.
-  [[nodiscard]] std::optional<ErrorBound> convolve(PairBlock<T>& block, const BandLimits& limits);
+  /// Replaces the samples by the sums of the finite ones, unless that would break a limit. The samples may be
+  /// lost even then.
+  [[nodiscard]] std::optional<ErrorBound> convolve(const PairBlock<T>& block, const BandLimits& limits);
 
-  [[nodiscard]] std::int64_t bytes() const { return band_.bytes() + sums_.bytes(); }
+  [[nodiscard]] std::int64_t bytes() const {
+    return band_.bytes() + (upper_sums_ ? upper_sums_->bytes() : 0);
+  }
 
  private:
   struct Band {
@@ -40,11 +42,11 @@ class Bands {
 
   [[nodiscard]] bool cut(const PairBlock<T>& block, int part, const BandLimits& limits);
   [[nodiscard]] std::array<double, 2> add(const PairBlock<T>& block, const std::array<Band, 2>& bands,
-                                          double floor);
+                                          double floor, bool is_first, bool is_last);
 
   const BlockFilter<double>& filter_;
   PairBlock<double> band_;
-  PairBlock<T> sums_;
+  std::optional<PairBlock<T>> upper_sums_;
   std::array<std::vector<Band>, 2> bands_;
 };
 

@@ -24,6 +24,11 @@ constexpr std::int64_t index_in(const Triple& shape, const Triple& place) {
   return (place[z_axis] * shape[y_axis] + place[y_axis]) * shape[x_axis] + place[x_axis];
 }
 
+constexpr Triple place_in(const Triple& shape, std::int64_t index) {
+  const std::int64_t row = index / shape[x_axis];
+  return {row / shape[y_axis], row % shape[y_axis], index % shape[x_axis]};
+}
+
 /// Elements in host memory along z, y and x. Strides are signed bytes.
 struct Grid {
   std::byte* data = nullptr;

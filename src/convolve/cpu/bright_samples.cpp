@@ -37,11 +37,7 @@ void BrightSamples<T>::collect(const PairBlock<T>& block, std::int64_t leaf, int
   found_.clear();
   scan_code<T>().find_between(samples, layout.leaf_size, least, most, found_);
   for (const std::int64_t offset : found_) {
-    const std::int64_t index = leaf * layout.leaf_size + offset;
-    const std::int64_t row = index / layout.shape[x_axis];
-    samples_[part].push_back(
-        {{row / layout.shape[y_axis], row % layout.shape[y_axis], index % layout.shape[x_axis]},
-         samples[offset]});
+    samples_[part].push_back({place_in(layout.shape, leaf * layout.leaf_size + offset), samples[offset]});
   }
 }
 

@@ -108,11 +108,14 @@ HardCosts hard_costs(const Problem& problem, const BlockLayout& layout, const De
   constexpr double row_work = 12;
   constexpr double product_work = 3;
   constexpr double search_work = 10;
+  constexpr double lone_seconds = 200e-9;
+  constexpr double lone_work = 8;
   const Triple& kernel = problem.kernel;
   const double vector = vector_seconds(problem, device, layout.lanes);
   const double pair = fft_seconds(problem, layout, device) / real(BlockPairs(problem, layout.shape).size());
   const double row = row_work + product_work * real(ceil_div(kernel[x_axis], layout.lanes));
   return {.direct_output = direct_seconds(problem, device) / real(volume(problem.output)),
+          .lone_output = lone_seconds + lone_work * real(volume(kernel)) * vector,
           .band = pair * band_work * (problem.sum_type == ElementType::float64 ? 1 : 2),
           .bright_sample = sample_seconds + real(kernel[z_axis] * kernel[y_axis]) * row * vector,
           .leaf_search = search_work * real(layout.leaf_size / layout.lanes) * vector,

@@ -121,41 +121,118 @@ void divide(const Division<T>& given, T* sums, const T* weights, const Rank* pea
   }
 }
 
+/// The running sums of one window. Weights of mixed sign may cancel, which float64 results cannot afford. So
+/// there each tap is split in a part so coarse that its sums are exact, and a rest.
+template <class T>
+class WindowSums {
+ public:
+  HWY_INLINE WindowSums(double norm, std::int64_t width)
+      : coarse_(hn::Set(D(), 4 * norm)),
+        whole_(width / lanes * lanes),
+        is_in_tail_(hn::FirstN(D(), width - whole_)) {}
+
+  /// The taps of a row from `x` to `end`: whole vectors, unless the row ends there.
+  HWY_INLINE void add(const T* samples, const double* taps, std::int64_t x, std::int64_t end) {
+    for (; x < std::min(end, whole_); x += lanes) {
+      const V values = load_as<double>(samples + x);
+      add(hn::Eq(values, values), values, taps + x);
+    }
+    if (end <= whole_) return;
+    const V values = load_as<double>(samples + whole_);
+    add(hn::And(hn::Eq(values, values), is_in_tail_), values, taps + whole_);
+  }
+
+  /// The first `count` lanes of each of some rows.
+  HWY_INLINE void add_column(const T* samples, std::int64_t pitch, const double* taps,
+                             std::int64_t taps_pitch, std::int64_t rows, std::int64_t count) {
+    const auto is_inside = hn::FirstN(D(), count);
+    for (; rows > 0; --rows, samples += pitch, taps += taps_pitch) {
+      const V values = load_as<double>(samples);
+      add(hn::And(hn::Eq(values, values), is_inside), values, taps);
+    }
+  }
+
+  /// Keeps the running sum short.
+  HWY_INLINE void fold() {
+    totals_ = hn::Add(totals_, sums_);
+    sums_ = hn::Zero(D());
+  }
+
+  [[nodiscard]] HWY_INLINE WeightedSum total() const {
+    const double weight = sum_of(weights_);
+    return {sum_of(hn::Add(totals_, sums_)), splits ? weight + sum_of(rests_) : weight};
+  }
+
+  static constexpr std::int64_t lanes = lanes_of<double>;
+
+ private:
+  using D = hn::ScalableTag<double>;
+  using V = hn::Vec<D>;
+  static constexpr bool splits = std::is_same_v<T, double>;
+
+  HWY_INLINE void add(hn::Mask<D> is_used, V values, const double* taps) {
+    V used = hn::IfThenElseZero(is_used, load_as<double>(taps));
+    sums_ = hn::MulAdd(used, hn::IfThenElseZero(is_used, values), sums_);
+    if constexpr (splits) {
+      const V rounded = hn::Sub(hn::Add(used, coarse_), coarse_);
+      rests_ = hn::Add(rests_, hn::Sub(used, rounded));
+      used = rounded;
+    }
+    weights_ = hn::Add(weights_, used);
+  }
+
+  V coarse_;
+  std::int64_t whole_;
+  hn::Mask<D> is_in_tail_;
+  V sums_ = hn::Zero(D());
+  V totals_ = sums_;
+  V weights_ = sums_;
+  V rests_ = sums_;
+};
+
 template <class T>
 WeightedSum sum_window(const GapWindow<T>& window) {
   constexpr std::int64_t stretch = 16;      // Taps between two looks at the skips.
   constexpr std::int64_t longest_sum = 64;  // Stretches in one running sum.
-  const hn::ScalableTag<double> d;
   const auto [depth, height, width] = window.kernel;
   const double* taps = window.taps;
-  WeightedSum total;
-  auto sums = hn::Zero(d);
-  auto weights = sums;
+  WindowSums<T> sums(window.norm, width);
   std::int64_t stretches = 0;
   for (std::int64_t z = 0; z < depth; ++z) {
     std::int64_t row = z * window.shape[y_axis] * window.shape[x_axis];
     for (std::int64_t y = 0; y < height; ++y, row += window.shape[x_axis], taps += width) {
-      for (std::int64_t x = 0; x < width;) {
-        if (window.skips != nullptr && (x += window.skips[row + x]) >= width) break;
-        for (const std::int64_t end = std::min(width, x + stretch); x < end; x += lanes_of<double>) {
-          const auto values = load_as<double>(window.samples + row + x);
-          const auto is_used = hn::And(hn::Eq(values, values), hn::FirstN(d, width - x));
-          const auto used = hn::IfThenElseZero(is_used, load_as<double>(taps + x));
-          sums = hn::MulAdd(used, hn::IfThenElseZero(is_used, values), sums);
-          weights = hn::Add(weights, used);
+      for (std::int64_t x = 0; x < width; x += stretch) {
+        if (window.skips != nullptr) {
+          if ((x += window.skips[row + x]) >= width) break;
+          x &= -WindowSums<T>::lanes;
         }
-        if (++stretches % longest_sum != 0) continue;
-        total = {total.sum + sum_of(sums), total.weight + sum_of(weights)};
-        sums = weights = hn::Zero(d);
+        sums.add(window.samples + row, taps, x, std::min(width, x + stretch));
+        if (++stretches % longest_sum == 0) sums.fold();
       }
     }
   }
-  return {total.sum + sum_of(sums), total.weight + sum_of(weights)};
+  return sums.total();
+}
+
+/// Under a small kernel the bookkeeping of rows would cost more than their taps, so it goes down columns.
+template <class T>
+WeightedSum sum_small_window(const GapWindow<T>& window) {
+  constexpr std::int64_t lanes = WindowSums<T>::lanes;
+  const auto [depth, height, width] = window.kernel;
+  WindowSums<T> sums(window.norm, width);
+  for (std::int64_t z = 0; z < depth; ++z) {
+    const T* const samples = window.samples + z * window.shape[y_axis] * window.shape[x_axis];
+    const double* const taps = window.taps + z * height * width;
+    for (std::int64_t x = 0; x < width; x += lanes)
+      sums.add_column(samples + x, window.shape[x_axis], taps + x, width, height, width - x);
+  }
+  return sums.total();
 }
 
 template <class T>
-constexpr GapCode<T> code{weigh<T>,   zero_nan<T>, rank<T>,   dilate,
-                          least_rank, mark_nan<T>, divide<T>, sum_window<T>};
+constexpr GapCode<T> code{weigh<T>,  zero_nan<T>,   rank<T>,
+                          dilate,    least_rank,    mark_nan<T>,
+                          divide<T>, sum_window<T>, sum_small_window<T>};
 
 }  // namespace
 

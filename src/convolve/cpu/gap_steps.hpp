@@ -34,6 +34,7 @@ struct Division {
 template <class T>
 struct GapWindow {
   const double* taps = nullptr;  ///< Like the samples, they end in a vector of padding.
+  double norm = 0;               ///< The taps' 1-norm, or 0 if that is near overflow.
   Triple kernel{};
   Triple shape{};
   const T* samples = nullptr;
@@ -64,6 +65,8 @@ struct GapCode {
   void (*divide)(const Division<T>&, T* sums, const T* weights, const Rank* peaks, std::int64_t count,
                  std::int64_t first, std::vector<std::int64_t>& doubtful);
   WeightedSum (*sum_window)(const GapWindow<T>&);
+  /// In one running sum, and without skips.
+  WeightedSum (*sum_small_window)(const GapWindow<T>&);
 };
 
 template <class T>

@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "convolve/cpu/direct_sum.hpp"
 #include "runtime/cpu/interruption.hpp"
 
 namespace faltung::cpu {
@@ -45,17 +46,22 @@ std::span<const T> GapSum<T>::interpolate(const T* samples, const Triple& shape,
                                           std::span<const std::int64_t> indices) {
   constexpr std::int64_t taps_for_a_skip = 16;  // Finding one sample's skip takes as long as so many taps.
   constexpr std::int64_t taps_between_polls = 1 << 20;
-  const GapCode<T>& code = gap_code<T>();
-  const bool skips = std::ssize(indices) * volume(kernel_) > taps_for_a_skip * volume(shape);
+  const std::int64_t taps = volume(kernel_);
+  const bool is_small = taps <= longest_sum;
+  const auto sum_window = is_small ? gap_code<T>().sum_small_window : gap_code<T>().sum_window;
+  const bool skips = !is_small && std::ssize(indices) * taps > taps_for_a_skip * volume(shape);
   if (skips) find_skips(samples, volume(shape));
+  const double norm = std::ldexp(noise_.norm, noise_.exponent);
+  GapWindow<T> window{taps_.data(), std::isfinite(8 * norm) ? norm : 0, kernel_, shape};
   results_.clear();
   std::int64_t unpolled = 0;
   for (const std::int64_t index : indices) {
-    const auto [sum, weight] =
-        code.sum_window({taps_.data(), kernel_, shape, samples + index, skips ? &skips_[index] : nullptr});
+    window.samples = samples + index;
+    if (skips) window.skips = &skips_[index];
+    const auto [sum, weight] = sum_window(window);
     results_.push_back(weight == 0 ? std::numeric_limits<T>::quiet_NaN()
                                    : static_cast<T>(sum / weight * tap_sum_));
-    if ((unpolled += volume(kernel_)) < taps_between_polls) continue;
+    if ((unpolled += taps) < taps_between_polls) continue;
     unpolled = 0;
     Interruption::poll();
   }

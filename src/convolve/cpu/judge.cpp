@@ -1,8 +1,10 @@
 #include "convolve/cpu/judge.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
+#include <type_traits>
 
 namespace faltung::cpu {
 namespace {
@@ -16,17 +18,20 @@ class Witnesses {
       : block_(evidence.samples),
         part_(part),
         leaf_size_(block_.layout().leaf_size),
-        level_(std::max(static_cast<T>(level), std::numeric_limits<T>::denorm_min())),
-        ceiling_(evidence.ceiling),
+        least_key_(key_of(std::max(static_cast<T>(level), std::numeric_limits<T>::denorm_min()))),
+        keys_(key_of(evidence.ceiling) - least_key_),
         leaf_(block_.leaf(0, part)) {}
 
-  bool vouches(std::int64_t index) {
-    if (static_cast<std::uint64_t>(index - first_) >= static_cast<std::uint64_t>(leaf_size_)) {
-      first_ = index - index % leaf_size_;
-      leaf_ = block_.leaf(index / leaf_size_, part_);
+  /// How many of `count` probes in a row are settled by their first sample and the one `step` after it, as
+  /// nearly all are. It stops at the end of a leaf.
+  std::int64_t settle(std::int64_t first, std::int64_t step, std::int64_t spacing, std::int64_t count) {
+    const T* const start = find(first);
+    const std::int64_t end = std::min(count * spacing, first_ + leaf_size_ - first - step);
+    std::int64_t settled = 0;
+    for (std::int64_t offset = 0; offset < end; offset += spacing, ++settled) {
+      if (!is_bright(start[offset]) || !is_bright(start[offset + step])) break;
     }
-    const T magnitude = std::abs(leaf_[index - first_]);
-    return (magnitude >= level_ && magnitude < ceiling_) || !std::isfinite(magnitude);
+    return settled;
   }
 
   bool vouch_for(std::int64_t first, const Triple& extent) {
@@ -36,7 +41,8 @@ class Witnesses {
       for (std::int64_t y = 0; y < extent[y_axis]; ++y) {
         const std::int64_t row = first + (z * shape[y_axis] + y) * shape[x_axis];
         for (std::int64_t x = 0; x < extent[x_axis]; ++x) {
-          if (vouches(row + x) && --wanted == 0) return true;
+          const T sample = *find(row + x);
+          if ((is_bright(sample) || !std::isfinite(sample)) && --wanted == 0) return true;
         }
       }
     }
@@ -44,11 +50,26 @@ class Witnesses {
   }
 
  private:
+  using Bits = std::conditional_t<std::is_same_v<T, float>, std::uint32_t, std::uint64_t>;
+
+  /// Ordered as magnitudes are.
+  static Bits key_of(T value) { return std::bit_cast<Bits>(value) << 1; }
+
+  [[nodiscard]] bool is_bright(T sample) const { return key_of(sample) - least_key_ < keys_; }
+
+  const T* find(std::int64_t index) {
+    if (index < first_ || index >= first_ + leaf_size_) {
+      first_ = index - index % leaf_size_;
+      leaf_ = block_.leaf(index / leaf_size_, part_);
+    }
+    return leaf_ + (index - first_);
+  }
+
   const PairBlock<T>& block_;
   int part_;
   std::int64_t leaf_size_;
-  T level_;
-  T ceiling_;
+  Bits least_key_;
+  Bits keys_;  ///< From the least up to the ceiling.
   const T* leaf_;
   std::int64_t first_ = 0;
 };
@@ -77,18 +98,22 @@ bool Judge::probes_reach(const Evidence<T>& evidence, int part, double level) co
   const ProbeLine planes = line_of(outputs, z_axis);
   const ProbeLine rows = line_of(outputs, y_axis);
   const ProbeLine columns = line_of(outputs, x_axis);
+  const std::int64_t length = probes_.axes[x_axis].length;
+  const std::int64_t spacing = probes_.axes[x_axis].spacing;
   Witnesses<T> witnesses(evidence, part, level);
   for (std::int64_t z = 0; z < planes.size(); ++z) {
     for (std::int64_t y = 0; y < rows.size(); ++y) {
       const std::int64_t row =
           (place_of(planes[z], z_axis) * shape[y_axis] + place_of(rows[y], y_axis)) * shape[x_axis];
-      const std::int64_t below = rows[y].count > 1 ? shape[x_axis] : 0;
       for (std::int64_t x = 0; x < columns.size(); ++x) {
+        // The probes at the ends may be short, and the last is off the lattice.
+        if (x > 0 && x + 1 < columns.size() && (length > 1 || rows[y].count > 1)) {
+          x += witnesses.settle(row + place_of(columns[x], x_axis), length > 1 ? 1 : shape[x_axis], spacing,
+                                columns.size() - 1 - x);
+        }
         const ProbeSpan span = columns[x];
         const std::int64_t first = row + place_of(span, x_axis);
-        // The first two samples nearly always settle it.
-        const std::int64_t step = span.count > 1 ? 1 : below;
-        if (step != 0 && witnesses.vouches(first) && witnesses.vouches(first + step)) continue;
+        if (span.count > 1 && witnesses.settle(first, 1, 1, 1) == 1) continue;
         if (!witnesses.vouch_for(first, {planes[z].count, rows[y].count, span.count})) return false;
       }
     }
@@ -98,24 +123,19 @@ bool Judge::probes_reach(const Evidence<T>& evidence, int part, double level) co
 
 template <class T>
 Verdict Judge::operator()(const Evidence<T>& evidence) const {
+  const auto all_reach = [&](double level, bool weighs) {
+    return std::ranges::all_of(std::array{0, 1}, [&](int part) {
+      const Box& outputs = evidence.outputs[part];
+      return volume(outputs.extent) == 0 ||
+             probes_reach(evidence, part,
+                          weighs ? std::max(level, evidence.floor / weight_of(outputs)) : level);
+    });
+  };
   // Flushing doubles the error.
   const double trusted = evidence.floor / evidence.tolerance;
-  Verdict verdict = Verdict::sound;
-  for (const int part : {0, 1}) {
-    const Box& outputs = evidence.outputs[part];
-    if (volume(outputs.extent) == 0) continue;
-    if (verdict == Verdict::sound &&
-        probes_reach(evidence, part, std::max(trusted, evidence.floor / weight_of(outputs)))) {
-      continue;
-    }
-    verdict = Verdict::flush;
-  }
-  if (verdict == Verdict::sound || evidence.levels.least >= 2 * trusted) return verdict;
-  for (const int part : {0, 1}) {
-    if (volume(evidence.outputs[part].extent) > 0 && !probes_reach(evidence, part, 2 * trusted))
-      return Verdict::hard;
-  }
-  return verdict;
+  if (all_reach(trusted, true)) return Verdict::sound;
+  if (evidence.levels.least >= 2 * trusted || all_reach(2 * trusted, false)) return Verdict::flush;
+  return all_reach(trusted, false) ? Verdict::marginal : Verdict::hard;
 }
 
 template Verdict Judge::operator()(const Evidence<float>&) const;

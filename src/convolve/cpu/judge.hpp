@@ -11,9 +11,10 @@ namespace faltung::cpu {
 
 /// What one transform of a pair's samples would be worth.
 enum class Verdict {
-  sound,  ///< Its sums keep the rules as they are.
-  flush,  ///< They do once those under the noise floor are zeroed.
-  hard,   ///< Some window may be too faint for the floor.
+  sound,     ///< Its sums keep the rules as they are.
+  flush,     ///< They do once those under the noise floor are zeroed.
+  marginal,  ///< They do but for those under the floor, which zeroing could leave too far off.
+  hard,      ///< Some window may be too faint for the floor.
 };
 
 /// A pair of blocks whose samples under a ceiling are to be transformed.

@@ -12,7 +12,8 @@ void PairConvolver<T>::convolve(const Pair& pair) {
   sums_.load(pair);
   const bool interpolates = plan_.problem.interpolate && sums_.has_nan();
   if (interpolates && !interpolator_) interpolator_.emplace(plan_);
-  if (!(interpolates ? interpolator_->interpolate(sums_) : propagate())) sum_directly(pair);
+  if (interpolates ? interpolator_->interpolate(sums_) : propagate()) return;
+  for (const Box& outputs : pair.outputs) sum_directly(outputs);
 }
 
 template <class T>
@@ -23,23 +24,24 @@ bool PairConvolver<T>::propagate() {
       gap_code<T>().mark_nan(sums_.block().leaf(leaf, part), sums_.peaks(part).data() + leaf * size, size);
     sums_.store(leaf, part);
   };
-  const double tolerance = plan_.filter.noise().tolerance;
+
   if (sums_.has_nan()) sums_.find_peaks(nan_rank);
-  if (sums_.sum_at_once(tolerance, false, store)) return true;
+  if (sums_.sum_at_once(store)) {
+    for (const Triple& place : sums_.unsure()) sum_directly({place, {1, 1, 1}});
+    return true;
+  }
   if (plan_.costs.band > sums_.direct_seconds()) return false;
   if (!sums_.has_nan()) sums_.find_peaks(nan_rank);
-  return sums_.sum_in_bands(tolerance, store).has_value();
+  return sums_.sum_in_bands(plan_.filter.noise().tolerance, store).has_value();
 }
 
 template <class T>
-void PairConvolver<T>::sum_directly(const Pair& pair) {
+void PairConvolver<T>::sum_directly(const Box& outputs) {
   if (!direct_) direct_.emplace(std::make_shared<const DirectSum<T>>(plan_.problem, plan_.taps), plan_.taps);
-  for (const Box& outputs : pair.outputs) {
-    const Tiling tiles(outputs, direct_->tile());
-    for (std::int64_t tile = 0; tile < tiles.size(); ++tile) {
-      Interruption::poll();
-      direct_->sum(pair.item, tiles[tile]);
-    }
+  const Tiling tiles(outputs, direct_->tile());
+  for (std::int64_t tile = 0; tile < tiles.size(); ++tile) {
+    Interruption::poll();
+    direct_->sum(sums_.pair().item, tiles[tile]);
   }
 }
 

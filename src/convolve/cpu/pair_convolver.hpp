@@ -20,7 +20,7 @@ class PairConvolver {
 
  private:
   [[nodiscard]] bool propagate();
-  void sum_directly(const Pair& pair);
+  void sum_directly(const Box& outputs);
 
   const PairPlan<T>& plan_;
   PairSums<T> sums_;

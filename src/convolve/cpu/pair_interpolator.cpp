@@ -8,8 +8,8 @@
 namespace faltung::cpu {
 namespace {
 
-/// The sums leave room for their error to be amplified so many times.
-constexpr double room_at_once = 4;
+/// Bands leave room for their error to be amplified so many times.
+
 constexpr double room_in_bands = 128;
 
 void leave(std::int64_t /*leaf*/, int /*part*/) {}
@@ -43,8 +43,7 @@ bool PairInterpolator<T>::divide_at_once(PairSums<T>& sums) {
         if (gain.first != 1 || gain.second != 1)
           band_code<T>().amplify(weights_.leaf(leaf, part), filter.layout().leaf_size, gain);
       });
-  const std::optional<ErrorBound> bound =
-      sums.sum_at_once(filter.noise().tolerance / room_at_once, true, leave);
+  const std::optional<ErrorBound> bound = sums.sum_at_once(leave);
   if (!bound) return false;
   const Division<T> division = gap_sum_.division(*bound, filter.noise().unit_floor());
   divide(sums, division);

@@ -6,23 +6,25 @@
 #include <type_traits>
 
 #include "convolve/cpu/direct_sum.hpp"
+#include "convolve/cpu/scans.hpp"
 #include "runtime/cpu/interruption.hpp"
 
 namespace faltung::cpu {
 
 template <class T>
 PairSums<T>::PairSums(const PairPlan<T>& plan)
-    : plan_(plan), block_(plan.filter.layout()), leaf_levels_(layout().leaves) {}
+    : plan_(plan), block_(plan.filter.layout()), leaf_levels_(layout().leaves), wanted_(layout().leaves) {}
 
 template <class T>
 void PairSums<T>::load(const Pair& pair) {
   pair_ = pair;
   ceiling_ = std::numeric_limits<T>::infinity();
-  levels_ = {};
-  if (bright_) bright_->clear();
+  unsure_.clear();
+  Levels all;
   const Triple& shape = layout().leaf_shape;
   block_.for_each_leaf([&](std::int64_t leaf, int part) {
     T* const samples = block_.leaf(leaf, part);
+    wanted_[leaf][part] = wanted_of(leaf, part);
     if (volume(pair.outputs[part].extent) == 0) {
       std::fill_n(samples, layout().leaf_size, T{0});
       leaf_levels_[leaf][part] = {};
@@ -30,9 +32,16 @@ void PairSums<T>::load(const Pair& pair) {
     }
     plan_.reader.read(pair.item, {moved(pair.outputs[part].origin, plan_.leaf_origins[leaf]), shape},
                       dense_grid(samples, shape[y_axis], shape[x_axis]));
-    levels_ += leaf_levels_[leaf][part] = levels_of(samples, layout().leaf_size, ceiling_, levels_);
+    all += leaf_levels_[leaf][part] = levels_of(samples, layout().leaf_size, ceiling_, all);
   });
-  has_nan_ = levels_.has_nan;
+  has_nan_ = all.has_nan;
+  measure(all);
+}
+
+template <class T>
+void PairSums<T>::measure(const Levels& levels) {
+  levels_ = levels;
+  floor_ = plan_.filter.floor_of(levels.squares);
 }
 
 template <class T>
@@ -48,8 +57,7 @@ void PairSums<T>::find_peaks(Rank of_nan) {
 }
 
 template <class T>
-std::optional<ErrorBound> PairSums<T>::sum_at_once(double tolerance, bool always_flushes,
-                                                   const LeafWork& finish) {
+std::optional<ErrorBound> PairSums<T>::sum_at_once(const LeafWork& finish) {
   constexpr double step =
       16;  // Gentle, so as not to cut into the sky under a star that is barely too bright.
   constexpr T faintest = std::numeric_limits<T>::denorm_min();
@@ -58,20 +66,24 @@ std::optional<ErrorBound> PairSums<T>::sum_at_once(double tolerance, bool always
   double seconds_left = other_way;
   Verdict verdict = Verdict::flush;
   while (levels_.peak > 0) {
-    verdict =
-        plan_.judge(Evidence<T>{block_, pair_.outputs, ceiling_, levels_, floor() * levels_.peak, tolerance});
+    verdict = plan_.judge(Evidence<T>{block_, pair_.outputs, ceiling_, levels_, floor_ * levels_.peak,
+                                      plan_.filter.noise().tolerance});
     if (verdict != Verdict::hard) break;
     if (!set_aside_from(std::max(static_cast<T>(levels_.peak / step), faintest), seconds_left))
       return std::nullopt;
   }
-  if (!transform(always_flushes || verdict == Verdict::flush, finish)) {
-    // Flushing took faint wings that the L2 bound needs. In float64 it would take them from a band as well.
+  // Probes do not answer for the signs of windows with a NaN.
+  if (has_nan_ && plan_.problem.interpolate) verdict = Verdict::flush;
+  if (!transform(verdict, finish)) {
     load(pair_);
+    if (verdict == Verdict::marginal) return std::nullopt;
+    // Flushing took faint wings that the L2 bound needs. In float64 it would take them from a band as well.
     seconds_left = std::is_same_v<T, double> ? direct_seconds() : other_way;
-    if (!set_infinities_aside() || !set_aside_from(faintest, seconds_left) || !transform(false, finish))
+    if (!set_infinities_aside() || !set_aside_from(faintest, seconds_left) ||
+        !transform(Verdict::sound, finish))
       return std::nullopt;
   }
-  return ErrorBound{2 * floor() * levels_.peak, direct_error<T>};
+  return ErrorBound{2 * floor_ * levels_.peak, direct_error<T>};
 }
 
 template <class T>
@@ -121,13 +133,13 @@ bool PairSums<T>::set_aside_from(T least, double& seconds_left) {
     }
   }
   ceiling_ = least;
-  levels_ = rest;
+  measure(rest);
   return true;
 }
 
-/// Returns whether flushing kept the L2 bound.
+/// Returns whether flushing kept the L2 bound, and unsure outputs are few.
 template <class T>
-bool PairSums<T>::transform(bool flushes, const LeafWork& finish) {
+bool PairSums<T>::transform(Verdict verdict, const LeafWork& finish) {
   const std::int64_t size = layout().leaf_size;
   if (levels_.peak == 0) {
     block_.for_each_leaf([&](std::int64_t leaf, int part) {
@@ -140,9 +152,12 @@ bool PairSums<T>::transform(bool flushes, const LeafWork& finish) {
   const int exponent = excess_exponent<T>(levels_.peak);
   const T scale = exponent == 0 ? 1 : std::ldexp(T{1}, -exponent);
   const Gain gain = plan_.filter.gain(1 / double{scale});
-  const double floor = this->floor();
-  const auto raw_floor = static_cast<T>(floor * (levels_.peak * scale) * plan_.filter.raw_norm());
+
+  const auto raw_floor = static_cast<T>(floor_ * (levels_.peak * scale) * plan_.filter.raw_norm());
   double flushed = 0;
+  const auto has_time = [&] {
+    return static_cast<double>(unsure_.size()) * plan_.costs.lone_output <= plan_.costs.band;
+  };
   const auto fill = [&](std::int64_t leaf, int part) {
     const Levels& levels = leaf_levels_[leaf][part];
     if (scale == 1 && std::isinf(ceiling_) && !levels.has_nan && !levels.has_infinity) return;
@@ -150,23 +165,35 @@ bool PairSums<T>::transform(bool flushes, const LeafWork& finish) {
   };
   const auto drain = [&](std::int64_t leaf, int part) {
     if (!is_wanted(leaf, part)) return;
-    if (flushes) flushed += code.flush(block_.leaf(leaf, part), size, raw_floor);
+    if (verdict == Verdict::flush) flushed += code.flush(block_.leaf(leaf, part), size, raw_floor);
+    if (verdict == Verdict::marginal && has_time()) note_unsure(leaf, part, raw_floor);
     if (gain.first != 1 || gain.second != 1) code.amplify(block_.leaf(leaf, part), size, gain);
     complete(leaf, part, finish);
   };
   plan_.filter.convolve(block_, fill, drain);
-  return flushed * floor * floor <= plan_.flush_allowance * levels_.squares;
+  return flushed * floor_ * floor_ <= plan_.flush_allowance * levels_.squares && has_time();
+}
+
+template <class T>
+void PairSums<T>::note_unsure(std::int64_t leaf, int part, T floor) {
+  const Box& wanted = wanted_[leaf][part];
+  found_.clear();
+  scan_code<T>().find_between(block_.leaf(leaf, part), layout().leaf_size, 0, floor, found_);
+  for (const std::int64_t index : found_) {
+    const Triple place = place_in(layout().leaf_shape, index);
+    if (std::ranges::equal(place, wanted.extent, std::less{}))
+      unsure_.push_back(moved(pair_.outputs[part].origin, moved(wanted.origin, place)));
+  }
 }
 
 template <class T>
 void PairSums<T>::complete(std::int64_t leaf, int part, const LeafWork& finish) {
-  const Box wanted = wanted_of(leaf, part);
+  const Box& wanted = wanted_[leaf][part];
   if (volume(wanted.extent) == 0) return;
   if (bright_) bright_->add_to(block_.leaf(leaf, part), part, wanted);
   finish(leaf, part);
 }
 
-/// The outputs in a leaf, counted from the block's first. There may be none.
 template <class T>
 Box PairSums<T>::wanted_of(std::int64_t leaf, int part) const {
   Box box{plan_.leaf_origins[leaf], layout().leaf_shape};
@@ -180,7 +207,7 @@ Box PairSums<T>::wanted_of(std::int64_t leaf, int part) const {
 template <class T>
 void PairSums<T>::store(std::int64_t leaf, int part) const {
   const Triple& shape = layout().leaf_shape;
-  const Box wanted = wanted_of(leaf, part);
+  const Box& wanted = wanted_[leaf][part];
   if (volume(wanted.extent) == 0) return;
   plan_.writer.write(dense_grid(block_.leaf(leaf, part), shape[y_axis], shape[x_axis]),
                      {moved(pair_.outputs[part].origin, wanted.origin), wanted.extent}, pair_.item);
@@ -199,7 +226,7 @@ BrightSamples<T>& PairSums<T>::bright() {
 
 template <class T>
 Bands<T>& PairSums<T>::bands() {
-  return bands_ ? *bands_ : bands_.emplace(plan_.wide_filter(), layout());
+  return bands_ ? *bands_ : bands_.emplace(plan_.wide_filter());
 }
 
 template <class T>

@@ -38,11 +38,13 @@ class PairSums {
   void find_peaks(Rank of_nan);
   [[nodiscard]] const WindowPeaks<T>& peaks(int part) const { return peaks_[part]; }
 
-  /// By one transform, with bright samples set aside if they are few. Unless `always_flushes`, windows with a
-  /// NaN may break the rules on zeros and signs. On failure the samples remain, and `finish` may have seen
-  /// wrong sums.
-  [[nodiscard]] std::optional<ErrorBound> sum_at_once(double tolerance, bool always_flushes,
-                                                      const LeafWork& finish);
+  /// By one transform, with bright samples set aside if they are few. On failure the samples remain, and
+  /// `finish` may have seen wrong sums. Where the problem interpolates over NaN, the caller must check each
+  /// sum against the bound.
+  [[nodiscard]] std::optional<ErrorBound> sum_at_once(const LeafWork& finish);
+
+  /// The few outputs of `sum_at_once` whose sign is in doubt. They need a direct sum.
+  [[nodiscard]] const std::vector<Triple>& unsure() const { return unsure_; }
 
   /// Needs the peaks. It fails where a direct sum is the better way.
   [[nodiscard]] std::optional<ErrorBound> sum_in_bands(double tolerance, const LeafWork& finish);
@@ -52,7 +54,7 @@ class PairSums {
   [[nodiscard]] double direct_seconds() const;
 
   [[nodiscard]] bool is_wanted(std::int64_t leaf, int part) const {
-    return volume(wanted_of(leaf, part).extent) > 0;
+    return volume(wanted_[leaf][part].extent) > 0;
   }
   void store(std::int64_t leaf, int part) const;
   [[nodiscard]] std::int64_t bytes() const;
@@ -60,20 +62,25 @@ class PairSums {
  private:
   [[nodiscard]] const BlockLayout& layout() const { return block_.layout(); }
   [[nodiscard]] Box wanted_of(std::int64_t leaf, int part) const;
-  [[nodiscard]] double floor() const { return plan_.filter.floor_of(levels_.squares); }
+  void measure(const Levels& levels);
   [[nodiscard]] BrightSamples<T>& bright();
   [[nodiscard]] bool set_infinities_aside();
   [[nodiscard]] bool set_aside_from(T least, double& seconds_left);
-  [[nodiscard]] bool transform(bool flushes, const LeafWork& finish);
+  [[nodiscard]] bool transform(Verdict verdict, const LeafWork& finish);
+  void note_unsure(std::int64_t leaf, int part, T floor);
   void complete(std::int64_t leaf, int part, const LeafWork& finish);
 
   const PairPlan<T>& plan_;
   Pair pair_;
   PairBlock<T> block_;
   bool has_nan_ = false;
-  T ceiling_ = 0;  ///< Samples from here up are set aside.
-  Levels levels_;  ///< Of the others.
+  T ceiling_ = 0;     ///< Samples from here up are set aside.
+  Levels levels_;     ///< Of the others.
+  double floor_ = 0;  ///< Their noise floor, over their peak.
   std::vector<std::array<Levels, 2>> leaf_levels_;
+  std::vector<std::array<Box, 2>> wanted_;  ///< The outputs in each leaf, counted from the block's first.
+  std::vector<Triple> unsure_;
+  std::vector<std::int64_t> found_;
 
   // These take their memory when hard data first needs them.
   std::optional<BrightSamples<T>> bright_;

@@ -1,5 +1,6 @@
 #include "convolve/cpu/scans.hpp"
 
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <tuple>
@@ -21,21 +22,37 @@ struct Gathered {
   using D = hn::ScalableTag<T>;
   using V = hn::Vec<D>;
 
-  HWY_INLINE Gathered() : peak(hn::Zero(D())), least(hn::Inf(D())), squares(peak) {}
+  /// Magnitudes are ordered as their bits are. Integers compare faster, where vectors can take their maximum.
+  using Keys = std::conditional_t<std::is_same_v<T, float>, hn::RebindToUnsigned<D>, D>;
+  using Key = hn::Vec<Keys>;
+
+  HWY_INLINE Gathered() : peak(hn::Zero(Keys())), least(last_if_zero(peak)), squares(hn::Zero(D())) {}
 
   HWY_INLINE void add(V magnitudes, V scaled) {
-    peak = hn::Max(peak, magnitudes);
-    least = hn::Min(least, hn::IfThenElse(hn::Eq(magnitudes, hn::Zero(D())), hn::Inf(D()), magnitudes));
+    const Key keys = hn::BitCast(Keys(), magnitudes);
+    peak = hn::Max(peak, keys);
+    least = hn::Min(least, last_if_zero(keys));
     squares = hn::MulAdd(scaled, scaled, squares);
   }
 
   [[nodiscard]] HWY_INLINE Scan with(const Gathered& other) const {
-    return {hn::GetLane(hn::MaxOfLanes(D(), hn::Max(peak, other.peak))),
-            hn::GetLane(hn::MinOfLanes(D(), hn::Min(least, other.least))),
+    auto lowest = hn::GetLane(hn::MinOfLanes(Keys(), hn::Min(least, other.least)));
+    if constexpr (std::is_same_v<T, float>) ++lowest;
+    return {std::bit_cast<T>(hn::GetLane(hn::MaxOfLanes(Keys(), hn::Max(peak, other.peak)))),
+            lowest == 0 ? std::numeric_limits<T>::infinity() : std::bit_cast<T>(lowest),
             sum_of(hn::Add(squares, other.squares))};
   }
 
-  V peak, least, squares;
+  static HWY_INLINE Key last_if_zero(Key keys) {
+    if constexpr (std::is_same_v<T, float>) {
+      return hn::Sub(keys, hn::Set(Keys(), 1));
+    } else {
+      return hn::IfThenElse(hn::Eq(keys, hn::Zero(D())), hn::Inf(D()), keys);
+    }
+  }
+
+  Key peak, least;
+  V squares;
 };
 
 template <class T>
@@ -43,13 +60,14 @@ Scan scan(const T* samples, std::int64_t count) {
   constexpr std::int64_t lanes = lanes_of<T>;
   Gathered<T> even;
   Gathered<T> odd;
-  for (std::int64_t index = 0; index < count; index += 2 * lanes) {
-    const auto first = load_as<T>(samples + index);
+  const T* const end = samples + count;
+  for (; end - samples >= 2 * lanes; samples += 2 * lanes) {
+    const auto first = load_as<T>(samples);
+    const auto second = load_as<T>(samples + lanes);
     even.add(hn::Abs(first), first);
-    if (index + lanes == count) break;
-    const auto second = load_as<T>(samples + index + lanes);
     odd.add(hn::Abs(second), second);
   }
+  if (samples != end) even.add(hn::Abs(load_as<T>(samples)), load_as<T>(samples));
   return even.with(odd);
 }
 

@@ -40,10 +40,7 @@ Triple interpolation_tile(const Problem& problem) {
   constexpr std::int64_t width_step = 96;  // A whole number of the stencil's blocks.
   const Triple& kernel = problem.kernel;
   const bool is_flat = kernel[z_axis] == 1;
-  const Triple least{is_flat ? 1 : 16, is_flat ? 64 : 32,
-                     problem.output[y_axis] == 1 ? 8192
-                     : is_flat                   ? 384
-                                                 : 96};
+  const Triple least{is_flat ? 1 : 32, is_flat ? 64 : 32, problem.output[y_axis] == 1 ? 8192 : 384};
   Triple tile{};
   for (const Axis axis : {z_axis, y_axis, x_axis}) {
     const std::int64_t wanted = std::max(least[axis], (is_flat ? 4 : 2) * (kernel[axis] - 1));
