@@ -8,6 +8,7 @@
 #include "bench/data.hpp"
 #include "bench/taps.hpp"
 #include "bench/tasks.hpp"
+#include "convolve/default_axes.hpp"
 #include "core/layout.hpp"
 #include "faltung/error.hpp"
 
@@ -108,6 +109,7 @@ class SweepRun {
   [[nodiscard]] ConvolutionPlan plan_for(const Cell& cell, Effort effort) const {
     return {image_, random_kernel(cell.kernel),
             ConvolutionOptions{.boundary = sweep_.boundary,
+                               .axes = last_axes(sweep_.size.size(), cell.kernel.size()),
                                .dtype = sweep_.type,
                                .method = cell.method,
                                .device = sweep_.device.id,

@@ -38,11 +38,19 @@ std::optional<Factors> factorise(const Problem& problem, Taps taps) {
     weight /= scale;
   }
 
+  const double tap_tolerance = wide ? 1e-10 : 1e-4;
+  const double smallest =
+      wide ? std::numeric_limits<double>::denorm_min() : std::numeric_limits<float>::denorm_min();
   double residual = 0;
   const double* tap = taps.data();
   for (const double z : factors[z_axis]) {
     for (const double y : factors[y_axis]) {
-      for (const double x : factors[x_axis]) residual += magnitude(*tap++ - z * y * x);
+      for (const double x : factors[x_axis]) {
+        const double error = magnitude(*tap - z * y * x);
+        // A small tap decides the pixels beside a bright sample, and their zeros and signs.
+        if (error > tap_tolerance * magnitude(*tap++) + 4 * smallest) return std::nullopt;
+        residual += error;
+      }
     }
   }
   if (residual > (wide ? 2e-15 : 3e-7) * norm) return std::nullopt;

@@ -26,12 +26,6 @@ bool may_be_non_finite(const Problem& problem) {
   return is_real_float(problem.input_type) || !std::isfinite(problem.fill);
 }
 
-bool may_be_exceptional(const Problem& problem) {
-  // Rounding to float32 may lift a fill just below the threshold onto it.
-  return is_real_float(problem.input_type) || size_of(problem.input_type) == 8 ||
-         !(std::abs(problem.fill) < exceptional_magnitude / 2);
-}
-
 std::int64_t fold_index(std::int64_t index, std::int64_t extent, Boundary boundary) {
   if (index >= 0 && index < extent) return index;
   switch (boundary) {

@@ -60,15 +60,8 @@ struct Operands {
 /// Dense C-order data as an operand.
 [[nodiscard]] Operand dense_operand(const Address& address, const Triple& extents, ElementType type);
 
-/// Samples of this magnitude or more, and NaN, are exceptional: in a transform they would overflow or drown
-/// their neighbours. FFT methods transform a zero in their place, and sum the outputs they reach directly.
-constexpr double exceptional_magnitude = 0x1p60;
-
 /// Whether the input's type or the fill value allows NaN or an infinity.
 [[nodiscard]] bool may_be_non_finite(const Problem& problem);
-
-/// Whether the input's type or the fill value allows exceptional samples.
-[[nodiscard]] bool may_be_exceptional(const Problem& problem);
 
 /// The index in [0, extent) that a boundary rule reads for `index`, or -1 for the fill value.
 [[nodiscard]] std::int64_t fold_index(std::int64_t index, std::int64_t extent, Boundary boundary);

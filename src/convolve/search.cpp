@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "convolve/cpu/separable_interpolation.hpp"
 #include "plan/timing.hpp"
 #include "plan/trial.hpp"
 #include "runtime/registry.hpp"
@@ -126,8 +125,6 @@ Search make_search(const Problem& problem, Taps taps, const Device& device, std:
 
 std::unique_ptr<Executor> build(const Candidate& candidate, const Problem& problem, Taps taps,
                                 const Device& device) {
-  if (problem.interpolate && device.memory == Memory::host && candidate.method == separable_solver.method)
-    return cpu::build_separable_interpolation(problem, taps);
   return find_solver(solvers_of(device), candidate.method)
       ->build(problem, taps, candidate.parameters, device);
 }

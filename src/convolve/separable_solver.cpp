@@ -2,9 +2,11 @@
 // sum type. Each pass is a problem of its own, for which the planner picks the recipe. A constant boundary
 // stays constant: a later pass sees the fill value as the earlier ones would have filtered it.
 
-#include <numeric>
+#include <cmath>
 
+#include "convolve/cpu/separable_interpolation.hpp"
 #include "convolve/factors.hpp"
+#include "convolve/gpu/separable_interpolation.hpp"
 #include "convolve/search.hpp"
 #include "runtime/registry.hpp"
 
@@ -13,7 +15,7 @@ namespace {
 
 struct Pass {
   Axis axis;
-  bool is_first;
+  bool may_transform;
   Problem problem;  ///< With z and y swapped for the pass along z, since solvers tile y and x.
   Triple output;    ///< Not swapped.
 };
@@ -31,6 +33,7 @@ std::vector<Pass> passes_of(const Problem& whole) {
                     .input_type = passes.empty() ? whole.input_type : whole.sum_type,
                     .output_type = whole.sum_type,
                     .sum_type = whole.sum_type,
+                    .reading = passes.empty() ? whole.reading : Reading::samples,
                     .tolerance_share = whole.tolerance_share};
     extents[axis] = whole.output[axis];
     problem.output = extents;
@@ -40,15 +43,23 @@ std::vector<Pass> passes_of(const Problem& whole) {
       for (Triple* values : {&problem.input, &problem.output, &problem.kernel, &problem.lead})
         swap_z_and_y(*values);
     }
-    passes.push_back({axis, passes.empty(), problem, extents});
+    // Weights must be right however small they are.
+    const bool may_transform = passes.empty() && whole.reading == Reading::samples && !whole.interpolate;
+    passes.push_back({axis, may_transform, problem, extents});
   }
   passes.back().problem.output_type = whole.output_type;
   return passes;
 }
 
-/// Only the first pass may transform: small taps can shrink a no-data marker until it is no longer set aside.
+/// Only one pass may transform, since each could use up a pixel's tolerance.
 Candidate best_for(const Pass& pass, const Device& device) {
-  return rank_candidates(make_search(pass.problem, {}, device, pass.is_first ? "auto" : "direct")).front();
+  return rank_candidates(make_search(pass.problem, {}, device, pass.may_transform ? "auto" : "direct"))
+      .front();
+}
+
+double read_as(Reading reading, double sample) {
+  if (reading == Reading::samples) return sample;
+  return std::isnan(sample) ? 0 : reading == Reading::weights ? 1 : sample;
 }
 
 class SeparableExecutor final : public Executor {
@@ -60,7 +71,8 @@ class SeparableExecutor final : public Executor {
     double fill = whole.fill;
     for (Pass& pass : passes_) {
       const std::vector<double>& taps = factors[pass.axis];
-      pass.problem.fill = std::exchange(fill, fill * std::accumulate(taps.begin(), taps.end(), 0.0));
+      pass.problem.fill = fill;
+      fill = read_as(pass.problem.reading, fill) * sum_of(taps);
       executors_.push_back(build(best_for(pass, device), pass.problem, taps, device));
       if (&pass == &passes_.back()) break;
       scratch_.push_back(allocate_on(device, whole.batch * volume(pass.output) * size_of(whole.sum_type)));
@@ -96,13 +108,17 @@ class SeparableExecutor final : public Executor {
   std::vector<Buffer> scratch_;
 };
 
+/// A GPU keeps whole images of values and of weights. The CPU sums weights only for tiles with gaps.
+bool sums_twice(const Problem& problem, const Device& device) {
+  return problem.interpolate && device.memory != Memory::host;
+}
+
 std::optional<std::string> objection(const Problem& problem, const Device& device) {
   if (!problem.is_separable) return "the kernel is not a product of real lines along two or three axes";
-  if (problem.interpolate && device.memory != Memory::host) return "it does not interpolate over NaN";
   const std::int64_t bytes =
       problem.batch * std::max(volume(problem.input), volume(problem.output)) * size_of(problem.sum_type);
   const bool is_past_limit = device.memory != Memory::host && bytes > device.limits.allocation_bytes;
-  if (is_past_limit || bytes > device.info.memory_bytes / 8)
+  if (is_past_limit || bytes > device.info.memory_bytes / (sums_twice(problem, device) ? 24 : 8))
     return "its scratch images would take too much of the device's memory";
   return std::nullopt;
 }
@@ -112,11 +128,18 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
   const double handicap = device.memory == Memory::host ? 1.6 : 1.05;
   double seconds = 0;
   for (const Pass& pass : passes_of(problem)) seconds += best_for(pass, device).seconds;
+  if (sums_twice(problem, device)) {
+    const auto bytes =
+        static_cast<double>(problem.batch * volume(problem.output) * size_of(problem.sum_type));
+    seconds = 2 * seconds + 3 * bytes / device.rates.memory_bytes;
+  }
   return {{{}, handicap * seconds}};
 }
 
 std::unique_ptr<Executor> build_passes(const Problem& problem, Taps taps, const Parameters& /*parameters*/,
                                        const Device& device) {
+  if (sums_twice(problem, device)) return build_separable_quotient(problem, taps, device);
+  if (problem.interpolate) return cpu::build_separable_interpolation(problem, taps);
   return std::make_unique<SeparableExecutor>(problem, factorise(problem, taps).value(), device);
 }
 

@@ -68,7 +68,8 @@ Programs typical_programs() {
                         .output = {1, 1000, 1000},
                         .kernel = {1, 5, 5},
                         .lead = {0, 2, 2},
-                        .interpolate = true};
+                        .interpolate = true,
+                        .is_separable = true};
   const std::vector<double> taps(volume(problem.kernel), 1);
   for (const Solver* solver : solvers_of(device)) {
     if (objection_to(solver->method, problem, device)) continue;
