@@ -19,6 +19,10 @@ FUNCTION uint top_word(Real value) {
 
 FUNCTION uint level_of(Real value) { return top_word(value) & 0x7fffffffU; }
 
+FUNCTION uint raised_level(uint level, Real value) {
+  return sizeof(Real) == 4 ? raised_magnitude(level, top_word(value)) : max(level, level_of(value));
+}
+
 FUNCTION Real magnitude_at(uint level) {
   RealWords real;
   real.words[0] = 0;

@@ -12,17 +12,6 @@ FUNCTION uint tile_number(const TileGrid* grid, uint z, uint y, uint x) {
 
 FUNCTION uint tiles_in(const TileGrid* grid) { return grid->tiles[0] * grid->tiles[1] * grid->tiles[2]; }
 
-typedef union {
-  float value;
-  uint bits;
-} Trust;
-
-FUNCTION uint trust_bits(float value) {
-  Trust trust;
-  trust.value = value;
-  return trust.bits;
-}
-
 // The tiles that hold `count` outputs from `first` on: y of them, from x on.
 FUNCTION PAIR_OF(uint) tiles_over(Index first, int count, uint step) {
   PAIR_OF(uint) range;
@@ -34,7 +23,7 @@ FUNCTION PAIR_OF(uint) tiles_over(Index first, int count, uint step) {
 // Enlists the pairs under a pair's outputs, or under `depth` x `height` whole rows of them from (z, y) on. This
 // thread is number `member` of the `members` that share the work.
 FUNCTION void report(GLOBAL Worklist* list, const TileGrid* grid, const Frame* frame, TilePair pair, int z, int y,
-                     int depth, int height, uint reasons, float trust, uint member, uint members) {
+                     int depth, int height, Request request, uint member, uint members) {
   UNROLL for (int second = 0; second < 2; ++second) {
     const Corner corner = corner_of(pair, second);
     const PAIR_OF(uint) planes = tiles_over(corner.z + z, min(outputs_from(&frame->z, corner.z) - z, depth), grid->steps[0]);
@@ -43,7 +32,7 @@ FUNCTION void report(GLOBAL Worklist* list, const TileGrid* grid, const Frame* f
     PRIVATE_LOOP for (uint index = member; index < planes.y * rows.y * columns.y; index += members) {
       const uint row = index / columns.y;
       const uint tile = tile_number(grid, planes.x + row / rows.y, rows.x + row % rows.y, columns.x + index % columns.y);
-      enlist(list, (uint)corner.item * ((tiles_in(grid) + 1) / 2) + tile / 2, reasons, trust_bits(trust));
+      enlist(list, (uint)corner.item * ((tiles_in(grid) + 1) / 2) + tile / 2, request);
     }
   }
 }

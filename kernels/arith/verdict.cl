@@ -1,11 +1,16 @@
 // Whether a pair's transform can answer for each of its pixels. docs/accuracy.md gives the reasoning.
 
-// What a pair holds. The first three are the reasons for which entry/bands.cl takes it up.
+// What a pair holds. The first four are the reasons for which entry/bands.cl takes it up.
 #define IS_HARD 1U
 #define HOLDS_NAN 2U
 #define HOLDS_INFINITY 4U
-#define REASONS 7U
-#define IS_CLIPPED 8U  // Some window reaches outside the input.
+#define LACKS_PROBES 8U  // Some lie in gaps, so the others do not answer for every window.
+#define REASONS 15U
+#define IS_CLIPPED 16U  // Some window reaches outside the input.
+
+// An interpolation divides by weights, which amplifies the error of its sums. Their trust is the share of a pixel's
+// tolerance which that error may take. A weight must be twice the trust, so less than this gains nothing.
+#define LEAST_TRUST 0.025f
 
 typedef struct {
   int length, spacing, first_length, last_length;
@@ -16,9 +21,9 @@ typedef struct {
 typedef struct {
   ProbeAxis z, y, x;
   float per_peak, per_rms, spread, trusted_per_floor, flush_tolerance, inner_weight, edge_weight;
-  float most_trust;  // Under interpolation, the share of the tolerance that the sum of the values may use.
-  float norm;        // The 1-norm of the taps as they were transformed,
-  int exponent;      // and the power of two that was taken out of them.
+  float most_trust;
+  float least_weight, norm;  // In the units of the taps as they were transformed,
+  int exponent;              // which is with this power of two taken out.
 } Criteria;
 
 // What is known of a pair's finite samples. Minima are complemented, so that every word starts at 0 and only grows.
@@ -33,8 +38,7 @@ typedef struct {
   Real floor;      // Sums up to this become zero. Negative where none need to.
   Real allowance;  // For the magnitudes that one thread may remove so.
   int exponent;    // Of the gain.
-  uint reasons;
-  float trust;  // The share of each pixel's tolerance that its error may take.
+  Request request;  // To interpolate, with the least level that stands on the floor, and one that windows hold.
 } Verdict;
 
 // Samples are scaled only near the ends of the range, where a transform would overflow or lose digits.
@@ -57,27 +61,51 @@ FUNCTION float share_of(uint level, uint peak) {
   return (float)(magnitude_at(level) * scale / (magnitude_at(peak) * scale));
 }
 
+FUNCTION float weight_under_probes(const Criteria* criteria, uint findings) {
+  return findings & LACKS_PROBES ? 0 : findings & IS_CLIPPED ? criteria->edge_weight : criteria->inner_weight;
+}
+
 // The pair has `samples` samples, and its sums are stored by `threads` threads.
 FUNCTION Verdict judge(const Criteria* criteria, Tally tally, float samples, float threads) {
   const float length = sqrt(tally.squares);
-  const float floor = criteria->per_peak * fmin(1.0f, criteria->spread * length) +
-                      criteria->per_rms * fmin(1.0f, sqrt(tally.squares / samples));
-  const float trusted = floor * criteria->trusted_per_floor;
-  const float probe = share_of(~tally.faintest_probe, tally.peak);
-  const bool divides = INTERPOLATE && (tally.findings & HOLDS_NAN);
-  // Only sums that were stored as they are can be read back and divided.
-  const bool is_easy = divides ? OUTPUT_IS_REAL && tally.peak > 0 && probe * criteria->most_trust >= trusted
-                               : probe >= trusted || share_of(~tally.faintest_sample, tally.peak) >= trusted;
-  const float weight = tally.findings & IS_CLIPPED ? criteria->edge_weight : criteria->inner_weight;
-
+  const float share = criteria->per_peak * fmin(1.0f, criteria->spread * length) +
+                      criteria->per_rms * fmin(1.0f, length * rsqrt(samples));
   const int scaling = scaling_for(tally.peak);
-  const Real unit = magnitude_at(tally.peak) * two_to(-scaling) * criteria->norm;
+  const Real peak = magnitude_at(tally.peak) * two_to(-scaling);
+  const Real probe = magnitude_at(min(~tally.faintest_probe, tally.peak)) * two_to(-scaling);
+  const Real faintest = magnitude_at(min(~tally.faintest_sample, tally.peak)) * two_to(-scaling);
+  const Real floor = peak * share;
+  const Real trusted = floor * criteria->trusted_per_floor;
+
   Verdict verdict;
-  verdict.floor = probe * weight > floor || tally.peak == 0 ? -1 : unit * floor;
+  verdict.floor = probe * weight_under_probes(criteria, tally.findings) >= floor ? -1 : floor * criteria->norm;
   // No square that is removed exceeds the floor times its magnitude.
-  verdict.allowance = unit * (criteria->flush_tolerance / floor * criteria->flush_tolerance * tally.squares / threads);
+  verdict.allowance = peak * (criteria->norm * criteria->flush_tolerance * tally.squares *
+                              quick_divide(criteria->flush_tolerance, share * threads));
   verdict.exponent = criteria->exponent + scaling;
-  verdict.reasons = (tally.findings & REASONS) | (is_easy ? 0 : IS_HARD);
-  verdict.trust = divides && is_easy ? trusted / probe : 0;
+  verdict.request.trusted = verdict.request.faintest_probe = 0;
+  bool is_easy = fmax(probe, faintest) >= trusted;
+  if (INTERPOLATE && (tally.findings & HOLDS_NAN)) {
+    // Only sums that were stored as they are can be read back and divided.
+    is_easy = OUTPUT_IS_REAL && probe * criteria->most_trust >= trusted;
+    verdict.request.trusted = level_of(trusted * two_to(scaling));
+    verdict.request.faintest_probe = ~level_of(fmin(probe, trusted * (1 / LEAST_TRUST)) * two_to(scaling));
+  }
+  verdict.request.reasons = (tally.findings & REASONS) | (is_easy ? 0 : IS_HARD);
   return verdict;
+}
+
+FUNCTION Request as_hard(Request request) {
+  request.reasons |= IS_HARD;
+  return request;
+}
+
+FUNCTION float trust_of(Request request) { return request.trusted == 0 ? 0 : share_of(request.trusted, ~request.faintest_probe); }
+
+// The factor that rescales a sum without the taps that are `missing`, or 0 where that would amplify its rounding past
+// the tolerance.
+FUNCTION Real rescaling(const Criteria* criteria, Real missing, float trust, Real tap_sum) {
+  const Real weight = tap_sum - missing;
+  const bool is_safe = fabs(weight) >= fmax((Real)criteria->least_weight, 2 * trust * fabs(tap_sum));
+  return missing == 0 ? (Real)1 : is_safe ? quick_divide(tap_sum, weight) : (Real)0;
 }

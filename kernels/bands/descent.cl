@@ -1,114 +1,129 @@
 // Decides, from the brightest samples of a tile down, which to list and which to transform together.
+//
+// A sweep over the tile tries to list all that is left above a cut. The first cut leaves only what the probes can
+// stand on, which settles stars and sparse data at once. Each later one is a band below the peak. What overflows the
+// list is transformed as a band.
 
-// Levels from 1 up to, but without, this are left. Infinity never is.
-FUNCTION uint level_above(int bin) { return min((uint)bin << BIN_SHIFT, INFINITE_LEVEL); }
+// Levels from this one up lie above the bin. Zero lies above none, and infinity above all.
+FUNCTION uint level_above(int bin) { return min((uint)(bin + 1) << BIN_SHIFT, INFINITE_LEVEL); }
 
 // The exponent of the power of two that bounds a bin.
 FUNCTION int exponent_above(int bin) { return (bin + 1) * BIN_EXPONENTS - EXPONENT_BIAS; }
 
-FUNCTION void start_descent(SHARED Descent* descent, int ceiling) {
-  descent->peak = descent->faintest_sample = descent->listed = 0;
-  descent->ceiling = ceiling;
-  descent->low = descent->high = -1;
+// The highest bin on whose floor the probes stand.
+FUNCTION int last_bin(SHARED const Descent* descent, const Layout* layout) {
+  return min((int)(min(~descent->faintest_probe, INFINITE_LEVEL) >> BIN_SHIFT) + layout->band_bins - 1, BINS - 1);
+}
+
+FUNCTION void start_descent(SHARED Descent* descent, bool descends) {
+  descent->faintest_probe = descent->peak = descent->peak_below = descent->listed = descent->kept = descent->bright = 0;
+  descent->top = descends ? BINS : -1;
+  descent->waiting.high = -1;
   descent->trust = 0;
 }
 
-// Counts matter only down to the first bin that overflows the list, so a thread that meets one ignores all below it.
-FUNCTION void count_samples(SHARED uint* counts, SHARED Descent* descent, SOURCE source, Margins margins,
-                            const Frame* frame, Corner corner, uint batches, Real fill) {
-  const uint limit = level_above(descent->ceiling) - 1;
-  uint ignored = 0;  // Levels here are less one, which takes zero out of range.
+FUNCTION int cut_of(SHARED const Descent* descent, const Layout* layout) {
+  return descent->top == BINS ? last_bin(descent, layout) : max(descent->top - layout->band_bins, last_bin(descent, layout));
+}
+
+// A tile needs a sweep until it has a band for the next transform, or nothing is left.
+FUNCTION bool needs_sweep(SHARED const Descent* descent) { return descent->top >= 0 && descent->waiting.high < 0; }
+
+FUNCTION void sweep(GLOBAL Listed* list, SHARED Descent* descent, SOURCE source, Margins margins, const Frame* frame,
+                    const Layout* layout, Corner corner, uint batches, Real fill) {
+  const uint limit = level_above(min(descent->top, BINS - 1));
+  const uint cut = level_above(cut_of(descent, layout));
   uint peak = 0;
-  uint least = ~0U;
+  uint peak_below = 0;
+  bool has_room = true;
   PRIVATE_LOOP for (uint batch = 0; batch < batches; ++batch) {
     Real samples[BATCH];
     read_batch(samples, source, margins, frame, corner, batch, fill);
+    uint batch_peak = 0;
+    UNROLL for (int i = 0; i < BATCH; ++i) batch_peak = raised_level(batch_peak, samples[i]);
+    if (batch_peak < cut) {
+      peak_below = max(peak_below, batch_peak);
+      continue;
+    }
     UNROLL for (int i = 0; i < BATCH; ++i) {
-      const uint level = level_of(samples[i]) - 1;
-      least = min(least, level);
-      if (level >= ignored && level < limit) {
-        const uint bin = (level + 1) >> BIN_SHIFT;
-        peak = max(peak, level + 1);
-        if (atomic_add(counts + bin, 1) >= MOST_LISTED) ignored = ((bin + 1) << BIN_SHIFT) - 1;
-      }
+      const uint level = level_of(samples[i]);
+      if (level < cut) peak_below = max(peak_below, level);
+      if (level < cut || level >= limit) continue;
+      peak = max(peak, level);
+      if (!has_room) continue;
+      const uint place = atomic_add(&descent->listed, 1);
+      has_room = place < MOST_LISTED;
+      if (!has_room) continue;
+      list[place].value = samples[i];
+      list[place].key = own_key(batch, i);
     }
   }
   raise_to(&descent->peak, peak);
-  raise_to(&descent->faintest_sample, least == ~0U ? 0 : ~(least + 1));
+  raise_to(&descent->peak_below, peak_below);
 }
 
-// Lists the brightest bins that fit, if that gets the descent anywhere. A band is as wide as its floor allows, and
-// the last is the one that the probes can stand on.
-FUNCTION void plan_round(SHARED Descent* descent, SHARED const uint* counts, uint probe, const Layout* layout,
-                         const Criteria* criteria) {
-  if (descent->peak == 0) {
-    descent->ceiling = 0;
-    descent->low = 0;
-    descent->high = -1;
-    return;
-  }
-  const int top = descent->peak >> BIN_SHIFT;
-  const int bottom = ~descent->faintest_sample >> BIN_SHIFT;
-  const int last = (int)(min(probe, INFINITE_LEVEL) >> BIN_SHIFT) + layout->band_bins - 1;
-  int high = top;
-  for (uint listed = descent->listed; high >= bottom && (counts[high] == 0 || (high > last && listed + counts[high] <= MOST_LISTED)); --high) {
-    listed += counts[high];
-  }
-  if (high >= bottom && high > last && 2 * (top - high) < layout->band_bins) high = top;
-  if (high == top) descent->ceiling = top + 1;
-  descent->high = high;
-  descent->low = high <= last || high - layout->band_bins < bottom ? 0 : high - layout->band_bins + 1;
-  if (high < bottom) descent->low = descent->high = -1;
-
-  if (descent->trust == 0 && high >= bottom) {
-    const int faintest = (int)(min(max(probe, ~descent->faintest_sample), INFINITE_LEVEL) >> BIN_SHIFT);
-    const int gap = min(max(high + 1 - faintest, 0) * BIN_EXPONENTS, 30);
-    descent->trust = fmin(layout->trusted * (float)(1 << gap), criteria->most_trust);
-  }
+// The last band takes all that is left, and relies on each window holding a sample as bright as the probes.
+FUNCTION void take_last_band(SHARED Descent* descent, const Layout* layout) {
+  descent->waiting.low = 0;
+  descent->waiting.high = descent->top;
+  descent->top = -1;
+  if (!INTERPOLATE) return;
+  const Real trusted = times_two_to(layout->trusted, exponent_above(descent->waiting.high));
+  descent->bright = min(~descent->faintest_probe, level_of(trusted * (1 / LEAST_TRUST)));
+  descent->trust = fmax(descent->trust, descent->bright == 0 ? 0 : share_of(level_of(trusted), descent->bright));
 }
 
-FUNCTION void list_samples(GLOBAL Listed* list, SHARED Descent* descent, SOURCE source, Margins margins,
-                           const Frame* frame, Corner corner, uint batches, Real fill) {
-  const uint first = max(level_above(descent->high + 1), 1U);
-  const uint levels = level_above(descent->ceiling) - first;
-  PRIVATE_LOOP for (uint batch = 0; batch < batches; ++batch) {
-    Real samples[BATCH];
-    read_batch(samples, source, margins, frame, corner, batch, fill);
-    UNROLL for (int i = 0; i < BATCH; ++i) {
-      if (level_of(samples[i]) - first >= levels) continue;
-      // Only an image that changes under the run could overflow the list.
-      GLOBAL Listed* const entry = list + min(atomic_add(&descent->listed, 1), MOST_LISTED - 1U);
-      entry->value = samples[i];
-      entry->key = own_key(batch, i);
+FUNCTION void weigh_sweep(SHARED Descent* descent, const Layout* layout, const Criteria* criteria) {
+  const int cut = cut_of(descent, layout);
+  const int brightest = descent->peak >> BIN_SHIFT;
+  descent->top = descent->peak_below == 0 ? -1 : (int)(descent->peak_below >> BIN_SHIFT);
+  descent->peak = descent->peak_below = 0;
+  if (descent->listed <= MOST_LISTED) {
+    descent->kept = descent->listed;
+  } else if (brightest - cut > layout->band_bins) {
+    descent->top = brightest;
+  } else {
+    descent->waiting.low = cut + 1;
+    descent->waiting.high = brightest;
+    descent->trust = criteria->most_trust;
+  }
+  descent->listed = descent->kept;
+}
+
+// The two tiles' bands share a transform, so one waits while the other tile needs a sweep.
+FUNCTION void choose_layer(SHARED State* state, const Layout* layout, const Criteria* criteria) {
+  SHARED Descent* const descents = state->descents;
+  UNROLL for (int which = 0; which < 2; ++which) {
+    SHARED Descent* const descent = descents + which;
+    if (needs_sweep(descent) && descent->top > last_bin(descent, layout)) weigh_sweep(descent, layout, criteria);
+    if (needs_sweep(descent) && descent->top <= last_bin(descent, layout)) take_last_band(descent, layout);
+  }
+  state->layer = NO_LAYER;
+  if (!needs_sweep(descents) && !needs_sweep(descents + 1)) {
+    const bool has_bands = max(descents[0].waiting.high, descents[1].waiting.high) >= 0;
+    state->layer = has_bands ? BANDS_LAYER : state->last_layer;
+    state->adds = has_bands && state->has_sums;
+    state->has_sums |= has_bands;
+    if (!has_bands) state->last_layer = NO_LAYER;
+    UNROLL for (int which = 0; which < 2; ++which) {
+      descents[which].current = descents[which].waiting;
+      descents[which].waiting.high = -1;
     }
   }
+  state->has_more = max(descents[0].top, descents[1].top) >= 0 || state->last_layer != NO_LAYER;
 }
 
-// One round's reading of both tiles. Afterwards each has its band, which may be empty.
-FUNCTION void survey(SHARED State* state, SHARED uint* counts, GLOBAL Listed* lists, SOURCE source, Margins margins,
-                     const Frame* frame, const Layout* layout, const Criteria* criteria, Real fill) {
-  for (int bin = thread_index(); bin < 2 * BINS; bin += THREADS) counts[bin] = 0;
-  synchronize_group();
+// Sweeps the tiles that need it, and settles what to transform next.
+FUNCTION void descend(SHARED State* state, GLOBAL Listed* lists, SOURCE source, Margins margins, const Frame* frame,
+                      const Layout* layout, const Criteria* criteria, Real fill) {
+  synchronize_group_globally();
   PRIVATE_LOOP for (int which = 0; which < 2; ++which) {
     SHARED Descent* const descent = state->descents + which;
-    count_samples(counts + which * BINS, descent, source, margins, frame, tile_corner(state, which),
-                  descent->ceiling > 0 ? count_batches(frame, state) : 0, fill);
+    const bool sweeps = needs_sweep(descent) && descent->top > last_bin(descent, layout);
+    sweep(lists + which * MOST_LISTED, descent, source, margins, frame, layout, tile_corner(state, which),
+          sweeps ? count_batches(frame, state) : 0, fill);
   }
+  synchronize_group_globally();
+  if (thread_index() == 0) choose_layer(state, layout, criteria);
   synchronize_group();
-  if (thread_index() < 2) {
-    plan_round(state->descents + thread_index(), counts + thread_index() * BINS, ~state->faintest_probes[thread_index()],
-               layout, criteria);
-  }
-  synchronize_group();
-  PRIVATE_LOOP for (int which = 0; which < 2; ++which) {
-    SHARED Descent* const descent = state->descents + which;
-    list_samples(lists + which * MOST_LISTED, descent, source, margins, frame, tile_corner(state, which),
-                 descent->ceiling > descent->high + 1 ? count_batches(frame, state) : 0, fill);
-  }
-  synchronize_group();
-}
-
-FUNCTION void end_round(SHARED Descent* descent) {
-  descent->ceiling = max(descent->low, 0);
-  descent->peak = descent->faintest_sample = 0;
 }

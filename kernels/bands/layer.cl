@@ -8,9 +8,9 @@
 
 // Scaled to under 1, so that the two tiles' bands have the same floor.
 FUNCTION void select_band(Element* values, bool second, SHARED const Descent* descent) {
-  const uint first = level_above(max(descent->low, 0));
-  const uint levels = level_above(descent->high + 1) - first;
-  const int exponent = -exponent_above(descent->high);
+  const uint first = descent->current.high < 0 ? 0 : level_above(descent->current.low - 1);
+  const uint levels = level_above(descent->current.high) - first;
+  const int exponent = -exponent_above(descent->current.high);
   UNROLL for (int i = 0; i < VALUES; ++i) {
     const Real sample = second ? values[i].y : values[i].x;
     const Real kept = level_of(sample) - first < levels ? times_two_to(sample, exponent) : (Real)0;
@@ -23,43 +23,47 @@ FUNCTION void select_missing(Element* values) {
 }
 
 typedef struct {
-  bool is_missing;  // Else it is the bands.
-  bool adds;        // To what earlier layers left.
-  bool is_wanted;   // Else its sums are dropped.
-  bool holds_taps;
+  int kind;
+  bool adds;  // To what earlier layers or parts left.
   Real floor;
-  GLOBAL Element* sums;
+  GLOBAL Output* output;
   GLOBAL Element* spectrum;
   Corner taps;
 } Layer;
 
-FUNCTION void drain_rows(Element* values, const Layer* layer, SHARED const State* state, const Frame* frame,
-                         const Criteria* criteria, int z, int y) {
-  const int first = layer->is_missing ? 0 : criteria->exponent + exponent_above(state->descents[0].high);
-  const int second = layer->is_missing ? 0 : criteria->exponent + exponent_above(state->descents[1].high);
-  UNROLL for (int i = 0; i < VALUES; ++i) {
-    values[i] = make_element(times_two_to(flushed(values[i].x, layer->floor), first),
-                             times_two_to(flushed(values[i].y, layer->floor), second));
-  }
+FUNCTION void drain_tile(Element* values, bool second, const Layer* layer, SHARED const State* state, Scratch scratch,
+                         const Frame* frame, const Criteria* criteria, int z, int y) {
+  const Corner corner = tile_corner(state, second);
   const int row = y + row_of(thread_position(0));
   const int column = column_of(thread_position(0));
-  const int rows = layer->is_wanted ? rows_out(frame, state) - row : 0;
-  const int columns = frame->x.step - column;
-  GLOBAL Element* const own = layer->sums + ((z * frame->y.step + row) * frame->x.step + column);
-  if (layer->adds) {
+  const int rows = outputs_from(&frame->y, corner.y) - row;
+  const int columns = outputs_from(&frame->x, corner.x) - column;
+  const int high = state->descents[second].current.high;
+  const bool is_missing = INTERPOLATE && layer->kind == MISSING_LAYER;
+  if (!(is_missing || layer->kind == BANDS_LAYER) || columns <= 0 || z >= outputs_from(&frame->z, corner.z) || (!is_missing && layer->adds && high < 0)) return;
+  const int exponent = is_missing ? 0 : criteria->exponent + exponent_above(high);
+  const Sums sums = is_missing ? in_scratch(scratch.missing, second, frame) : sums_of(second, state, scratch, layer->output, frame);
+  Real results[VALUES];
+  UNROLL for (int i = 0; i < VALUES; ++i) results[i] = times_two_to(flushed(second ? values[i].y : values[i].x, layer->floor), exponent);
+  // All loads come before any store, so that they are in flight together.
+  UNROLL for (int stores = 0; stores < 2; ++stores) {
+    if (!stores && !layer->adds) continue;
+    GLOBAL Real* line = sum_at(sums, z, row, column);
+    GLOBAL Real* next = line;
     UNROLL for (int i = 0; i < VALUES; ++i) {
-      const uint position = value_position(0, i);
-      if (row_of(position) < rows && column_of(position) < columns) {
-        values[i] = add(values[i], own[row_of(position) * frame->x.step + column_of(position)]);
-      }
+      if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * sums.y_stride;
+      const bool exists = row_of(value_position(0, i)) < rows && column_of(value_position(0, i)) < columns;
+      if (stores && exists) *next = results[i];
+      if (!stores) results[i] += exists ? *next : (Real)0;
+      next += LATTICE_X_STEP * sums.x_stride;
     }
   }
-  UNROLL for (int i = 0; i < VALUES; ++i) {
-    const uint position = value_position(0, i);
-    if (row_of(position) < rows && column_of(position) < columns) {
-      own[row_of(position) * frame->x.step + column_of(position)] = values[i];
-    }
-  }
+}
+
+FUNCTION void drain_rows(Element* values, const Layer* layer, SHARED const State* state, Scratch scratch,
+                         const Frame* frame, const Criteria* criteria, int z, int y) {
+  drain_tile(values, false, layer, state, scratch, frame, criteria, z, y);
+  drain_tile(values, true, layer, state, scratch, frame, criteria, z, y);
 }
 
 // `planes` x the strips of a plane, along y.
@@ -69,13 +73,14 @@ FUNCTION void pass_along_y(GLOBAL Element* block, SHARED Real* shared, Roots roo
   KEEP_ROLLED for (int index = 0; index < ROUNDS(planes * strips); ++index) {
     synchronize_group_globally();
     transform_strip_Y(block + index / strips * BLOCK_PLANE + (index % strips << X_BITS_Y), shared, roots, layer->spectrum,
-                      index, filled, kept, forward, inverse, layer->holds_taps);
+                      index, filled, kept, forward, inverse, layer->kind == TAPS_LAYER);
   }
 }
 
-FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED const State* state, GLOBAL Element* block,
+FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED const State* state, Scratch scratch,
                              SOURCE source, Margins margins, Roots roots, Roots y_roots, Roots z_roots, const Frame* frame,
                              const Criteria* criteria, const Partition* partition, Run run, Real fill) {
+  GLOBAL Element* const block = scratch.block;
   const int depth = planes_out(frame, state);
   const int height = rows_out(frame, state);
   const int filled_depth = depth + partition->depth - 1;
@@ -87,18 +92,18 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED con
     const int y = index % bands_in << Y_BITS;
     synchronize_group_globally();
     load_pair(values, shared, source, margins, frame, state->pair, layer->taps.z + z, layer->taps.y + y, layer->taps.x, fill, run);
-    if (INTERPOLATE && layer->is_missing) {
+    if (INTERPOLATE && layer->kind == MISSING_LAYER) {
       select_missing(values);
-    } else if (!layer->holds_taps) {
+    } else if (layer->kind != TAPS_LAYER) {
       select_band(values, false, state->descents);
       select_band(values, true, state->descents + 1);
     }
     forward_fft(values, shared, roots);
     if (IS_IN_REGISTERS) {
-      if (layer->holds_taps) store_spectrum(values, layer->spectrum, 0);
-      if (!layer->holds_taps) multiply_by_spectrum(values, layer->spectrum, 0);
+      if (layer->kind == TAPS_LAYER) store_spectrum(values, layer->spectrum, 0);
+      if (layer->kind != TAPS_LAYER) multiply_by_spectrum(values, layer->spectrum, 0);
       inverse_fft(values, shared, roots);
-      drain_rows(values, layer, state, frame, criteria, 0, 0);
+      drain_rows(values, layer, state, scratch, frame, criteria, 0, 0);
     } else {
       GLOBAL Element* const own = block + z * BLOCK_PLANE + (y << X_BITS) + thread_in_scratch();
       UNROLL for (int i = 0; i < VALUES; ++i) own[value_in_scratch(i)] = values[i];
@@ -110,7 +115,7 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED con
   KEEP_ROLLED for (int strip = 0; strip < (HAS_Z_PASS ? BLOCK_PLANE >> X_BITS_Z : 0); ++strip) {
     synchronize_group_globally();
     transform_strip_Z(block + (strip << X_BITS_Z), shared, z_roots, layer->spectrum, strip, filled_depth, depth, true, true,
-                      layer->holds_taps);
+                      layer->kind == TAPS_LAYER);
   }
   if (HAS_Y_PASS && HAS_Z_PASS) pass_along_y(block, shared, y_roots, layer, depth, filled_height, height, false, true);
 
@@ -122,6 +127,6 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED con
     GLOBAL const Element* const own = block + z * BLOCK_PLANE + (y << X_BITS) + thread_in_scratch();
     UNROLL for (int i = 0; i < VALUES; ++i) values[i] = own[value_in_scratch(i)];
     inverse_fft(values, shared, roots);
-    drain_rows(values, layer, state, frame, criteria, z, y);
+    drain_rows(values, layer, state, scratch, frame, criteria, z, y);
   }
 }

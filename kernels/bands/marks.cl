@@ -1,13 +1,23 @@
 // Which outputs have a sample of some kind in their window, found by dilating a bit for each sample. A word holds one
 // thread's BATCH bits of one batch, for the first tile in its low half and for the second in its high half.
 //
-// The gap marks are of samples that are NaN or, to INTERPOLATE, of those that are not. Those of infinite samples
-// follow them. There are two copies of both, which the steps of the dilation write in turn.
+// The marks of each kind follow one another, in two copies that the steps of the dilation write in turn. The first kind
+// is of samples that are NaN or, to INTERPOLATE, of those that are not.
+
+#define BRIGHT_MARKS 1  // Only to INTERPOLATE.
+#define INFINITY_MARKS (INTERPOLATE ? 2 : 1)
+#define KINDS (INFINITY_MARKS + 1)
+#define WORDS_AT_ONCE 4  // So that their loads are in flight together.
 
 FUNCTION uint words_of_marks(const Frame* frame, SHARED const State* state) { return count_batches(frame, state) * THREADS; }
 
-FUNCTION bool is_marked(GLOBAL const uint* marks, uint key, bool second) {
-  return marks[key / BATCH_KEYS * THREADS + key % THREADS] >> (key / THREADS % BATCH + (second ? BATCH : 0)) & 1;
+// A bit for each of the PATCH_ROWS outputs from a key down. Those past the tile's last mean nothing.
+FUNCTION uint marks_down(GLOBAL const uint* marks, uint key, bool second) {
+  uint bits = 0;
+  UNROLL for (int i = 0; i < PATCH_ROWS; ++i, key += FOOTPRINT_WIDTH) {
+    bits |= (marks[key / BATCH_KEYS * THREADS + key % THREADS] >> (key / THREADS % BATCH + (second ? BATCH : 0)) & 1) << i;
+  }
+  return bits;
 }
 
 // The word whose bits are those of the keys `distance` further on.
@@ -21,28 +31,32 @@ FUNCTION uint shifted_word(GLOBAL const uint* marks, uint words, uint index, uin
   return (low >> bits & kept) | (high << (BATCH - bits) & ~kept);
 }
 
-#define DILATION_RADIX 4
-
-FUNCTION int dilation_steps(int taps) { return taps > 1 ? (33 - clz((uint)taps - 1)) / 2 : 0; }
-
-// Returns where the marks of the outputs are. `kinds` is 1 for the gap marks alone, or 0 to do nothing.
+// Returns where the marks of the outputs are. Only the first `kinds` are made.
 FUNCTION GLOBAL const uint* mark_outputs(GLOBAL uint* marks, int kinds, SHARED const State* state, SOURCE source,
                                          Margins margins, const Frame* frame, Real fill) {
   const uint words = words_of_marks(frame, state);
   PRIVATE_LOOP for (uint batch = 0; batch < (kinds > 0 ? count_batches(frame, state) : 0); ++batch) {
     uint gaps = 0;
+    uint bright = 0;
     uint infinities = 0;
     PRIVATE_LOOP for (int which = 0; which < 2; ++which) {
       Real samples[BATCH];
       read_batch(samples, source, margins, frame, tile_corner(state, which), batch, fill);
+      const Real least = state->findings & LACKS_PROBES ? magnitude_at(state->descents[which].bright) : 0;
       gaps >>= BATCH;
+      bright >>= BATCH;
       infinities >>= BATCH;
-      UNROLL for (int i = 0; i < BATCH; ++i) gaps |= (samples[i] != samples[i]) != INTERPOLATE ? 1U << (BATCH + i) : 0;
-      if (kinds < 2) continue;
+      UNROLL for (int i = 0; i < BATCH; ++i) {
+        if ((samples[i] != samples[i]) != INTERPOLATE) gaps |= 1U << (BATCH + i);
+        if (INTERPOLATE && fabs(samples[i]) >= least) bright |= 1U << (BATCH + i);
+      }
+      if (kinds <= INFINITY_MARKS) continue;
       UNROLL for (int i = 0; i < BATCH; ++i) infinities |= isinf(samples[i]) ? 1U << (BATCH + i) : 0;
     }
-    marks[batch * THREADS + thread_index()] = gaps;
-    if (kinds == 2) marks[words + batch * THREADS + thread_index()] = infinities;
+    GLOBAL uint* const own = marks + batch * THREADS + thread_index();
+    *own = gaps;
+    if (INTERPOLATE) own[BRIGHT_MARKS * words] = bright;
+    if (kinds > INFINITY_MARKS) own[INFINITY_MARKS * words] = infinities;
   }
 
   const int x_steps = dilation_steps(frame->x.taps);
@@ -52,20 +66,26 @@ FUNCTION GLOBAL const uint* mark_outputs(GLOBAL uint* marks, int kinds, SHARED c
     const bool is_x = step < x_steps;
     const bool is_y = !is_x && step < x_steps + y_steps;
     const int taps = is_x ? frame->x.taps : is_y ? frame->y.taps : frame->z.taps;
-    const int covered = 1 << 2 * (is_x ? step : is_y ? step - x_steps : step - x_steps - y_steps);
+    const int axis_step = is_x ? step : is_y ? step - x_steps : step - x_steps - y_steps;
     const int stride_bits = is_x ? 0 : is_y ? FOOTPRINT_X_BITS : PLANE_BITS;
-    GLOBAL const uint* RESTRICT const from = marks + step % 2 * 2 * words;
-    GLOBAL uint* RESTRICT const to = marks + (step + 1) % 2 * 2 * words;
+    GLOBAL const uint* RESTRICT const from = marks + step % 2 * KINDS * words;
+    GLOBAL uint* RESTRICT const to = marks + (step + 1) % 2 * KINDS * words;
     synchronize_group_globally();
-    PRIVATE_LOOP for (uint start = 0; start < kinds * words; start += THREADS) {
-      const uint index = start + thread_index();
-      uint word = from[index];
-      UNROLL for (int i = 1; i < DILATION_RADIX; ++i) {
-        word |= shifted_word(from, kinds * words, index, (uint)min(i * covered, taps - covered) << stride_bits);
+    PRIVATE_LOOP for (uint start = 0; start < kinds * words; start += WORDS_AT_ONCE * THREADS) {
+      uint joined[WORDS_AT_ONCE];
+      UNROLL for (int n = 0; n < WORDS_AT_ONCE; ++n) {
+        const uint index = start + n * THREADS + thread_index();
+        joined[n] = index < kinds * words ? from[index] : 0;
+        UNROLL for (int i = 1; i < DILATION_RADIX; ++i) {
+          joined[n] |= shifted_word(from, kinds * words, index, dilation_distance(taps, axis_step, i) << stride_bits);
+        }
       }
-      to[index] = word;
+      UNROLL for (int n = 0; n < WORDS_AT_ONCE; ++n) {
+        const uint index = start + n * THREADS + thread_index();
+        if (index < kinds * words) to[index] = joined[n];
+      }
     }
   }
   synchronize_group_globally();
-  return marks + steps % 2 * 2 * words;
+  return marks + steps % 2 * KINDS * words;
 }

@@ -4,7 +4,7 @@
 FUNCTION void sort_lists(SHARED Listed* sorted, GLOBAL const Listed* lists, SHARED const State* state) {
   PRIVATE_LOOP for (int which = 0; which < 2; ++which) {
     GLOBAL const Listed* const list = lists + which * MOST_LISTED;
-    const uint count = min(state->descents[which].listed, (uint)MOST_LISTED);
+    const uint count = state->descents[which].kept;
     PRIVATE_LOOP for (uint start = 0; start < count; start += THREADS) {
       const Listed own = list[min(start + thread_index(), count - 1)];
       uint rank = 0;
@@ -22,9 +22,11 @@ FUNCTION uint first_from(SHARED const Listed* sorted, uint count, uint key) {
   return below;
 }
 
-FUNCTION void add_products(Real* sums, SHARED const Listed* sorted, uint count, GLOBAL const Real* RESTRICT taps,
+// Returns whether there were any.
+FUNCTION bool add_products(Real* sums, SHARED const Listed* sorted, uint count, GLOBAL const Real* RESTRICT taps,
                            const Frame* frame, int z, int y, int x) {
-  if (count == 0) return;
+  if (count == 0) return false;
+  bool has_products = false;
   const uint last = key_at(z + frame->z.taps - 1, y + PATCH_ROWS + frame->y.taps - 2, x + frame->x.taps - 1);
   PRIVATE_LOOP for (uint index = first_from(sorted, count, key_at(z, y, x)); index < count; ++index) {
     const Listed sample = sorted[index];
@@ -32,10 +34,12 @@ FUNCTION void add_products(Real* sums, SHARED const Listed* sorted, uint count, 
     const int plane = key_z(sample.key) - z;
     const int row = key_y(sample.key) - y;
     const int column = key_x(sample.key) - x;
-    if ((uint)column >= (uint)frame->x.taps || (uint)plane >= (uint)frame->z.taps) continue;
+    if ((uint)column >= (uint)frame->x.taps || (uint)row >= frame->y.taps + PATCH_ROWS - 1U || plane >= frame->z.taps) continue;
+    has_products = true;
     const int tap = (plane * frame->y.taps + row) * frame->x.taps + column;
     UNROLL for (int i = 0; i < PATCH_ROWS; ++i) {
-      if ((uint)(row - i) < (uint)frame->y.taps) sums[i] = fma(sample.value, taps[tap - i * frame->x.taps], sums[i]);
+      sums[i] = fma(sample.value, (uint)(row - i) < (uint)frame->y.taps ? taps[tap - i * frame->x.taps] : (Real)0, sums[i]);
     }
   }
+  return has_products;
 }

@@ -11,21 +11,38 @@ typedef struct {
   uint key;
 } Listed;
 
+// The bins from `low` to `high`, or none if that is -1.
+typedef struct {
+  int low, high;
+} Band;
+
+// What goes through the transform next.
+#define NO_LAYER 0
+#define BANDS_LAYER 1
+#define MISSING_LAYER 2
+#define TAPS_LAYER 3
+
 // How far a tile's descent through its magnitudes has come.
 typedef struct {
-  uint peak, faintest_sample;  // Of what is left; the second as a complement.
-  int ceiling;                 // The bins from this one up are done.
-  int low, high;               // This round transforms the bins from low to high, and lists those up to the ceiling.
-  uint listed;
+  uint faintest_probe;    // As a complement.
+  int top;                // The highest bin that is left: BINS before the first sweep, and -1 at the end.
+  Band waiting, current;  // For the next transform, and in this one.
+  uint peak, peak_below;  // What a sweep finds above its cut, and below.
+  uint listed, kept;      // With what the sweep adds to the list, and without.
   float trust;
+  uint bright;  // The trust holds for windows with a sample of this level.
 } Descent;
 
 // It fills the last STATE_BYTES of shared memory.
 typedef struct {
   TilePair pair;
   WorklistEntry claimed;
-  uint faintest_probes[2];
   uint findings;
+  uchar is_recomputed;
+  uchar has_sums;  // From the method's own transform or from bands, with zeros for the samples that are not finite.
+  uchar layer, adds;  // Whether this layer adds to earlier ones.
+  uint last_layer;    // What follows the bands, until it is taken.
+  uint has_more;      // Whether any step follows this one.
   Descent descents[2];
 } State;
 
@@ -34,14 +51,13 @@ typedef struct {
   Index pitch, sums, missing, marks, lists;  // A group's scratch memory starts with a block. These are in bytes.
   uint pairs;
   int band_bins;
-  float trusted;       // The least magnitude that stands on the floor of samples up to 1.
-  float least_weight;  // In the units of the transformed taps.
+  float trusted;  // The least magnitude that stands on the floor of samples up to 1.
 } Layout;
 
 typedef struct {
   GLOBAL Element* block;
-  GLOBAL Element* sums;     // For each output of the two tiles.
-  GLOBAL Element* missing;  // The taps that meet NaN, summed.
+  GLOBAL Real* sums;     // For each output of the two tiles.
+  GLOBAL Real* missing;  // The taps that meet NaN, summed.
   GLOBAL uint* marks;
   GLOBAL Listed* lists;
 } Scratch;
@@ -50,8 +66,8 @@ FUNCTION Scratch own_scratch(GLOBAL uchar* memory, const Layout* layout) {
   GLOBAL uchar* const own = memory + group_index() * layout->pitch;
   Scratch scratch;
   scratch.block = (GLOBAL Element*)own;
-  scratch.sums = (GLOBAL Element*)(own + layout->sums);
-  scratch.missing = (GLOBAL Element*)(own + layout->missing);
+  scratch.sums = (GLOBAL Real*)(own + layout->sums);
+  scratch.missing = (GLOBAL Real*)(own + layout->missing);
   scratch.marks = (GLOBAL uint*)(own + layout->marks);
   scratch.lists = (GLOBAL Listed*)(own + layout->lists);
   return scratch;

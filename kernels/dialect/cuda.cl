@@ -64,6 +64,13 @@ FUNCTION uint sum_over_warp(uint value) {
   return value;
 }
 
+#if __CUDA_ARCH__ >= 800
+#define HAS_NAN_MAXIMUM
+#endif
+
+FUNCTION float quick_divide(float a, float b) { return __fdividef(a, b); }
+FUNCTION double quick_divide(double a, double b) { return a / b; }
+
 // Half to even, saturating, and 0 for NaN.
 FUNCTION int round_to_int(float value) { return __float2int_rn(value); }
 FUNCTION int round_to_int(double value) { return value == value ? __double2int_rn(value) : 0; }

@@ -39,6 +39,16 @@
 
 typedef long Index;
 
+// The bits of a float that is not negative, raised to those of another's magnitude. NaN beats every number.
+FUNCTION uint raised_magnitude(uint bits, uint other) {
+#ifdef HAS_NAN_MAXIMUM
+  asm("{.reg .f32 a, b; mov.b32 a, %0; mov.b32 b, %1; abs.f32 b, b; max.NaN.f32 a, a, b; mov.b32 %0, a;}" : "+r"(bits) : "r"(other));
+  return bits;
+#else
+  return max(bits, other & 0x7fffffffU);
+#endif
+}
+
 // For constant expressions, where min and max are not allowed.
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))

@@ -46,6 +46,12 @@ FUNCTION ulong multiply_add(uint a, uint b, ulong sum) {
 FUNCTION ulong multiply_add(uint a, uint b, ulong sum) { return (ulong)a * b + sum; }
 #endif
 
+#if ON_NVIDIA >= 80
+#define HAS_NAN_MAXIMUM
+#endif
+
+FUNCTION float quick_divide(float a, float b) { return a / b; }
+
 // OpenCL 1.2 has no shuffles, so each thread is a warp of its own.
 #define WARP 1
 FUNCTION uint sum_over_warp(uint value) { return value; }
@@ -63,6 +69,8 @@ FUNCTION ushort to_half_bits(float value) {
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+FUNCTION double quick_divide(double a, double b) { return a / b; }
 
 FUNCTION int round_to_int(double value) { return value == value ? convert_int_sat_rte(value) : 0; }
 

@@ -9,6 +9,7 @@
 #include "arith/complex.cl"
 #include "arith/tile_pair.cl"
 #include "arith/level.cl"
+#include "arith/worklist.cl"
 #include "arith/verdict.cl"
 #include "group/sum.cl"
 #include "group/fft.cl"
@@ -37,12 +38,12 @@ KERNEL faltung_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratch, Margin
   const uint share = CEIL_DIV(probes, planes * bands);
   read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &criteria, rows.pair,
               member * share, min((member + 1) * share, probes));
-  const Real squares = tally_peak(court, values);
+  tally_peak(court, values);
   tally_faintest(court, values);
   synchronize_group();
   const uint peak = run.holds_taps ? 0 : court->tally.peak;
-  add_squares(court, relative_squares(values, squares, peak), 2 << TILE_BITS);
-  if (scaling_for(peak) != 0) scale_values(values, two_to(-scaling_for(peak)));
+  scale_values(values, -scaling_for(peak));
+  add_squares(court, relative_squares(values, peak), 2 << TILE_BITS);
 
   if (STAGES == 1) synchronize_group();
   forward_fft(values, shared, roots);

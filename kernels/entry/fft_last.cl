@@ -7,8 +7,8 @@
 #include "arith/complex.cl"
 #include "arith/tile_pair.cl"
 #include "arith/level.cl"
-#include "arith/verdict.cl"
 #include "arith/worklist.cl"
+#include "arith/verdict.cl"
 #include "arith/report.cl"
 #include "group/sum.cl"
 #include "group/fft.cl"
@@ -25,7 +25,7 @@ KERNEL faltung_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* R
   MAY_LEAVE_IF((int)rows.z >= pair_outputs(&frame.z, rows.pair.first.z, rows.pair.second.z) ||
                (int)rows.y >= pair_outputs(&frame.y, rows.pair.first.y, rows.pair.second.y));
   const Verdict verdict = verdicts[rows.block];
-  MAY_LEAVE_IF(verdict.reasons & IS_HARD);
+  MAY_LEAVE_IF(verdict.request.reasons & IS_HARD);
   SHARED Court* const court = open_court(shared);
   Element values[VALUES];
   GLOBAL const Element* const own = scratch + rows.offset + thread_in_scratch();
@@ -35,6 +35,6 @@ KERNEL faltung_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* R
   const bool lost_too_much = flush(values, verdict);
   store_pair(values, output, &frame, rows.pair, rows.z, rows.y, take_gain(values, verdict.exponent));
   if (lost_too_much && atomic_xchg(&court->has_reported, 1) == 0) {
-    report(list, &grid, &frame, rows.pair, rows.z, rows.y, 1, 1 << Y_BITS, IS_HARD, 0, 0, 1);
+    report(list, &grid, &frame, rows.pair, rows.z, rows.y, 1, 1 << Y_BITS, as_hard(verdict.request), 0, 1);
   }
 }

@@ -7,8 +7,8 @@ typedef REAL_TYPE Real;
 #include "arith/complex.cl"
 #include "arith/tile_pair.cl"
 #include "arith/level.cl"
-#include "arith/verdict.cl"
 #include "arith/worklist.cl"
+#include "arith/verdict.cl"
 #include "arith/report.cl"
 #include "group/sum.cl"
 #include "group/fft.cl"
@@ -70,8 +70,8 @@ KERNEL faltung_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Element* REST
                                         judges ? planes_in * CEIL_DIV(rows_in, wave.outer_rows) : 0, &criteria,
                                         2.0f * wave.depth * wave.height * wave.width, wave.outer_threads);
     if (judges && thread_index() == 0) verdicts[block] = verdict;
-    if (judges && verdict.reasons != 0) {
-      report(list, &grid, &frame, pair, 0, 0, planes_out, rows_out, verdict.reasons, verdict.trust, thread_index(), THREADS);
+    if (judges && verdict.request.reasons != 0) {
+      report(list, &grid, &frame, pair, 0, 0, planes_out, rows_out, verdict.request, thread_index(), THREADS);
     }
   }
 

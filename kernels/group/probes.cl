@@ -3,51 +3,54 @@
 #define LONGEST_PROBE 8
 #define FEWEST_TO_SKIP_PEAK 4
 
-// The part of a tile's samples along an axis that lies inside the input.
-typedef struct {
-  Index first;
-  int count;
-  bool is_at_start, is_at_end, is_clipped;
-} Reach;
-
-FUNCTION Reach reach_of(const Axis* axis, Index first_output) {
-  const Index begin = first_output - axis->lead;
-  const Index end = begin + outputs_from(axis, first_output) + axis->taps - 1;
-  Reach reach;
-  reach.first = GREATER(begin, 0);
-  reach.count = (int)(LESSER(end, axis->samples) - reach.first);
-  reach.is_at_start = begin <= 0;
-  reach.is_at_end = end >= axis->samples;
-  reach.is_clipped = begin < 0 || end > axis->samples;
-  return reach;
-}
-
-// Takes this axis's digit off a probe's number, and gives y samples from x on. Probes that a short tile has no room
-// for repeat its last one.
-FUNCTION PAIR_OF(int) take_span(const ProbeAxis* axis, Reach reach, uint* probe) {
-  const uint rest = (ulong)*probe * axis->reciprocal >> axis->shift;
-  PAIR_OF(int) span;
-  span.x = (*probe - rest * axis->count) * axis->spacing;
+FUNCTION int take_offset(const ProbeAxis* probes, uint* probe) {
+  const uint rest = (ulong)*probe * probes->reciprocal >> probes->shift;
+  const int offset = (*probe - rest * probes->count) * probes->spacing;
   *probe = rest;
-  const bool is_last = span.x > 0 && span.x + axis->length >= reach.count;
-  span.y = is_last ? (reach.is_at_end ? axis->last_length : axis->length)
-                   : (span.x == 0 && reach.is_at_start ? axis->first_length : axis->length);
-  span.y = min(span.y, reach.count);
-  if (is_last) span.x = reach.count - span.y;
-  return span;
+  return offset;
 }
 
-// A sample that is not finite settles the windows that hold it, unless it is to be left out.
+// Takes this axis's digit off a probe's number, and moves `place` from the tile's first output to the probe's first
+// sample. Probes that a short tile has no room for repeat its last one. Returns whether the tile is clipped.
+FUNCTION bool take_span(const ProbeAxis* probes, const Axis* axis, uint* probe, Index* place, int* length) {
+  const Index begin = *place - axis->lead;
+  const Index end = begin + outputs_from(axis, *place) + axis->taps - 1;
+  const int count = (int)(LESSER(end, axis->samples) - GREATER(begin, 0));
+  const int offset = take_offset(probes, probe);
+  const bool is_last = offset > 0 && offset + probes->length >= count;
+  if (is_last && end >= axis->samples) *length = probes->last_length;
+  if (offset == 0 && begin <= 0) *length = probes->first_length;
+  *length = min(*length, count);
+  *place = GREATER(begin, 0) + (is_last ? count - *length : offset);
+  return begin < 0 || end > axis->samples;
+}
+
+// The same in a tile that lies wholly inside the input, as a distance from its first sample.
+FUNCTION int take_start(const ProbeAxis* probes, const Axis* axis, uint* probe) {
+  return min(take_offset(probes, probe), axis->step + axis->taps - 1 - probes->length);
+}
+
+FUNCTION bool lies_inside(const Axis* axis, Index first_output) {
+  return first_output >= axis->lead && first_output + (axis->step + axis->taps - 1 - axis->lead) <= axis->samples;
+}
+
+// A sample that is not finite settles the windows that hold it, unless it is to be left out. A probe with many such
+// says nothing.
+#define SAYS_NOTHING (~0U)
+
 FUNCTION uint probe_level(GLOBAL const Input* first, const Frame* frame, int depth, int height, int width) {
   uint largest = 0;
   uint second = 0;
+  int missing = 0;
   PRIVATE_LOOP for (int row = 0, y = 0; row < depth * height; ++row) {
     Input stored[LONGEST_PROBE];
     GLOBAL const Input* next = first + y * frame->y.input_stride;
     UNROLL for (int x = 0; x < LONGEST_PROBE; ++x, next += frame->x.input_stride) stored[x] = x < width ? *next : (Input)0;
     UNROLL for (int x = 0; x < LONGEST_PROBE; ++x) {
       const Real sample = to_real(stored[x]);
-      const uint level = INTERPOLATE && sample != sample ? 0 : level_of(sample);
+      const bool is_missing = INTERPOLATE && sample != sample;
+      const uint level = is_missing ? 0 : level_of(sample);
+      missing += is_missing;
       second = max(second, min(largest, level));
       largest = max(largest, level);
     }
@@ -56,31 +59,45 @@ FUNCTION uint probe_level(GLOBAL const Input* first, const Frame* frame, int dep
       first += frame->z.input_stride;
     }
   }
-  return largest >= INFINITE_LEVEL || depth * height * width < FEWEST_TO_SKIP_PEAK ? largest : second;
+  const int samples = depth * height * width;
+  if (4 * missing > samples) return SAYS_NOTHING;
+  return largest >= INFINITE_LEVEL || samples < FEWEST_TO_SKIP_PEAK ? largest : second;
 }
 
 FUNCTION uint probes_in_tile(const Criteria* criteria) { return criteria->z.count * criteria->y.count * criteria->x.count; }
 
-// Half the threads read each tile's probes from `begin` to `end`. `faintest` takes the complement of their levels, at
-// `faintest[pitch]` for the second tile.
-FUNCTION void read_probes(SHARED uint* faintest, int pitch, SHARED uint* findings, SOURCE source, const Frame* frame,
+// Half the threads read each tile's probes from `begin` to `end`. `faintest_probes` takes the complement of their levels, at
+// index `pitch` for the second tile.
+FUNCTION void read_probes(SHARED uint* faintest_probes, int pitch, SHARED uint* findings, SOURCE source, const Frame* frame,
                           const Criteria* criteria, TilePair pair, uint begin, uint end) {
   const bool second = thread_index() >= THREADS / 2;
   const uint own = begin + thread_index() % (THREADS / 2);
+  uint faintest = 0;
   PRIVATE_LOOP for (uint done = 0; begin + done < end; done += THREADS / 2) {
     const Corner corner = corner_of(pair, second);
     uint probe = own + done;
     if (probe >= end || corner.x >= frame->x.outputs) continue;
-    const Reach planes = reach_of(&frame->z, corner.z);
-    const Reach rows = reach_of(&frame->y, corner.y);
-    const Reach columns = reach_of(&frame->x, corner.x);
-    if (probe == 0 && (planes.is_clipped || rows.is_clipped || columns.is_clipped)) atomic_or(findings, IS_CLIPPED);
-    const PAIR_OF(int) x = take_span(&criteria->x, columns, &probe);
-    const PAIR_OF(int) y = take_span(&criteria->y, rows, &probe);
-    const PAIR_OF(int) z = take_span(&criteria->z, planes, &probe);
-    GLOBAL const Input* const first = source + frame->input_offset + corner.item * frame->input_batch_stride +
-                                      (planes.first + z.x) * frame->z.input_stride +
-                                      (rows.first + y.x) * frame->y.input_stride + (columns.first + x.x) * frame->x.input_stride;
-    raise_to(faintest + (second ? pitch : 0), ~probe_level(first, frame, z.y, y.y, x.y));
+    Corner place = corner;
+    int depth = criteria->z.length;
+    int height = criteria->y.length;
+    int width = criteria->x.length;
+    if (lies_inside(&frame->z, corner.z) & lies_inside(&frame->y, corner.y) & lies_inside(&frame->x, corner.x)) {
+      place.x += take_start(&criteria->x, &frame->x, &probe) - frame->x.lead;
+      place.y += take_start(&criteria->y, &frame->y, &probe) - frame->y.lead;
+      place.z += take_start(&criteria->z, &frame->z, &probe) - frame->z.lead;
+    } else {
+      const bool is_first = probe == 0;
+      bool is_clipped = take_span(&criteria->x, &frame->x, &probe, &place.x, &width);
+      is_clipped |= take_span(&criteria->y, &frame->y, &probe, &place.y, &height);
+      is_clipped |= take_span(&criteria->z, &frame->z, &probe, &place.z, &depth);
+      if (is_first && is_clipped) atomic_or(findings, IS_CLIPPED);
+    }
+    const uint level = probe_level(source + frame->input_offset + place.item * frame->input_batch_stride +
+                                       place.z * frame->z.input_stride + place.y * frame->y.input_stride +
+                                       place.x * frame->x.input_stride,
+                                   frame, depth, height, width);
+    if (INTERPOLATE && level == SAYS_NOTHING) atomic_or(findings, LACKS_PROBES);
+    faintest = max(faintest, ~level);
   }
+  raise_to(faintest_probes + (second ? pitch : 0), faintest);
 }

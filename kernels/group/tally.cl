@@ -1,55 +1,59 @@
 // Tallies the samples that a group holds for a transform. The peak comes first, and a barrier later all that is
 // measured against it.
 
-// What one thread has seen.
-typedef struct {
-  Real peak, squares;
-} Seen;
-
-FUNCTION Seen look_at(const Element* values) {
-  Element peaks = make_element(0, 0);
-  Element squares = make_element(0, 0);
+FUNCTION uint own_peak(const Element* values) {
+  uint first = 0;
+  uint second = 0;
   UNROLL for (int i = 0; i < VALUES; ++i) {
-    peaks = make_element(fmax(peaks.x, fabs(values[i].x)), fmax(peaks.y, fabs(values[i].y)));
-    squares = make_element(fma(values[i].x, values[i].x, squares.x), fma(values[i].y, values[i].y, squares.y));
+    first = raised_level(first, values[i].x);
+    second = raised_level(second, values[i].y);
   }
-  Seen seen;
-  seen.peak = fmax(peaks.x, peaks.y);
-  seen.squares = squares.x + squares.y;
-  return seen;
+  return max(first, second);
 }
 
-FUNCTION Real finite_part(Real value) { return fabs(value) < magnitude_at(INFINITE_LEVEL) ? value : (Real)0; }
-
-// Samples that are not finite become zeros. Returns the thread's sum of squares, which may be out of range.
-FUNCTION Real tally_peak(SHARED Court* court, Element* values) {
-  Seen seen = look_at(values);
-  const uint findings = (seen.squares != seen.squares ? HOLDS_NAN : 0) | (level_of(seen.peak) == INFINITE_LEVEL ? HOLDS_INFINITY : 0);
-  if (MAY_BE_NON_FINITE && findings != 0) {
-    atomic_or(&court->tally.findings, findings);
-    UNROLL for (int i = 0; i < VALUES; ++i) values[i] = make_element(finite_part(values[i].x), finite_part(values[i].y));
-    seen = look_at(values);
+// Samples that are not finite become zeros. Returns a bit for each that was NaN, in either tile.
+FUNCTION PAIR_OF(uint) tally_peak(SHARED Court* court, Element* values) {
+  PAIR_OF(uint) gaps;
+  gaps.x = gaps.y = 0;
+  uint peak = own_peak(values);
+  if (MAY_BE_NON_FINITE && peak >= INFINITE_LEVEL) {
+    UNROLL for (int i = 0; i < VALUES; ++i) {
+      if (values[i].x != values[i].x) gaps.x |= 1U << i;
+      if (values[i].y != values[i].y) gaps.y |= 1U << i;
+      values[i] = make_element(values[i].x != values[i].x ? 0 : values[i].x, values[i].y != values[i].y ? 0 : values[i].y);
+    }
+    peak = own_peak(values);
+    atomic_or(&court->tally.findings, ((gaps.x | gaps.y) != 0 ? HOLDS_NAN : 0) | (peak == INFINITE_LEVEL ? HOLDS_INFINITY : 0));
+    if (peak == INFINITE_LEVEL) {
+      UNROLL for (int i = 0; i < VALUES; ++i) {
+        values[i] = make_element(isinf(values[i].x) ? 0 : values[i].x, isinf(values[i].y) ? 0 : values[i].y);
+      }
+      peak = own_peak(values);
+    }
   }
-  raise_to(&court->tally.peak, level_of(seen.peak));
-  return seen.squares;
+  raise_to(&court->tally.peak, peak);
+  return gaps;
 }
 
-FUNCTION void scale_values(Element* values, Real factor) {
-  UNROLL for (int i = 0; i < VALUES; ++i) values[i] = scaled(values[i], factor);
+FUNCTION void scale_values(Element* values, int exponent) {
+  if (exponent == 0) return;
+  UNROLL for (int i = 0; i < VALUES; ++i) values[i] = scaled(values[i], two_to(exponent));
 }
 
-// The thread's squares over that of the peak. They are summed again where `squares` has left the range.
-FUNCTION float relative_squares(const Element* values, Real squares, uint peak) {
+// The thread's squares over that of the peak. The values have been scaled as the peak demands.
+FUNCTION float relative_squares(const Element* values, uint peak) {
   if (peak == 0) return 0;
-  const Real scale = two_to(-scaling_for(peak));
-  const Real inverse = 1 / (magnitude_at(peak) * scale);
-  if (is_within(peak, EXTREME_EXPONENT / 2)) return (float)(squares * inverse * inverse);
-  Real sum = 0;
-  UNROLL for (int i = 0; i < VALUES; ++i) {
-    const Element share = scaled(scaled(values[i], scale), inverse);
-    sum = fma(share.x, share.x, fma(share.y, share.y, sum));
+  const Real inverse = quick_divide((Real)1, magnitude_at(peak) * two_to(-scaling_for(peak)));
+  Element sums = make_element(0, 0);
+  if (is_within(peak, EXTREME_EXPONENT / 2)) {
+    UNROLL for (int i = 0; i < VALUES; ++i) sums = make_element(fma(values[i].x, values[i].x, sums.x), fma(values[i].y, values[i].y, sums.y));
+    return (float)((sums.x + sums.y) * inverse * inverse);
   }
-  return (float)sum;
+  UNROLL for (int i = 0; i < VALUES; ++i) {
+    const Element share = scaled(values[i], inverse);
+    sums = make_element(fma(share.x, share.x, sums.x), fma(share.y, share.y, sums.y));
+  }
+  return (float)(sums.x + sums.y);
 }
 
 // Doubling drops the sign, and taking one off makes zero the largest.

@@ -1,16 +1,24 @@
 FUNCTION Real flushed(Real sum, Real floor) { return fabs(sum) <= floor ? (Real)0 : sum; }
 
+FUNCTION Real least_magnitude(const Element* sums) {
+  Element least = make_element(fabs(sums[0].x), fabs(sums[0].y));
+  UNROLL for (int i = 1; i < VALUES; ++i) least = make_element(fmin(least.x, fabs(sums[i].x)), fmin(least.y, fabs(sums[i].y)));
+  return fmin(least.x, least.y);
+}
+
 // Sets sums under the noise floor to zero. Returns whether that removed more than the L2 bound allows.
 FUNCTION bool flush(Element* sums, Verdict verdict) {
   if (verdict.floor < 0) return false;
   Real removed = 0;
-  if (2 * VALUES * verdict.floor > verdict.allowance) {
+  if (2 * VALUES * verdict.floor <= verdict.allowance) {
     UNROLL for (int i = 0; i < VALUES; ++i) {
-      if (fabs(sums[i].x) <= verdict.floor) removed += fabs(sums[i].x);
-      if (fabs(sums[i].y) <= verdict.floor) removed += fabs(sums[i].y);
+      sums[i] = make_element(flushed(sums[i].x, verdict.floor), flushed(sums[i].y, verdict.floor));
     }
+    return false;
   }
   UNROLL for (int i = 0; i < VALUES; ++i) {
+    if (fabs(sums[i].x) <= verdict.floor) removed += fabs(sums[i].x);
+    if (fabs(sums[i].y) <= verdict.floor) removed += fabs(sums[i].y);
     sums[i] = make_element(flushed(sums[i].x, verdict.floor), flushed(sums[i].y, verdict.floor));
   }
   return removed > verdict.allowance;

@@ -12,7 +12,7 @@
 namespace faltung {
 namespace {
 
-constexpr std::int64_t state_bytes = 160;  ///< Room for the `State` of kernels/bands/state.cl.
+constexpr std::int64_t state_bytes = 208;  ///< Room for the `State` of kernels/bands/state.cl.
 constexpr std::int64_t fewest_points = 1024;
 constexpr std::int64_t most_block_points = power_of_two(22);
 
@@ -122,7 +122,7 @@ ProgramSource BandBlocks::program(const Problem& problem, const Device& device) 
                     {"BLOCK_HEIGHT", block[y_axis]},
                     {"FOOTPRINT_Y_BITS", ceil_log2(footprint[y_axis])},
                     {"FOOTPRINT_X_BITS", ceil_log2(footprint[x_axis])},
-                    {"PATCH_ROWS", std::min<std::int64_t>(block[y_axis], 8)},
+                    {"PATCH_ROWS", std::min<std::int64_t>(block[y_axis], has_y_pass() ? 16 : 8)},
                     {"RESUM_Y_BITS", ceil_log2(resum[y_axis])},
                     {"RESUM_X_BITS", ceil_log2(resum[x_axis])},
                     {"MOST_LISTED", most_listed},
@@ -135,10 +135,12 @@ BandScratch BandBlocks::scratch(const Problem& problem) const {
   std::int64_t end = has_y_pass() || has_z_pass() ? volume(block) * element : 0;
   const auto take = [&](std::int64_t bytes) { return std::exchange(end, round_up(end + bytes, 256)); };
   BandScratch scratch{};
-  scratch.sums = take(volume(cut.step) * element);
+  scratch.sums = take(problem.output_type == problem.sum_type ? 0 : volume(cut.step) * element);
   scratch.missing = take(problem.interpolate ? volume(cut.step) * element : 0);
-  // A bit for each of two tiles, two kinds and two copies.
-  scratch.marks = take(may_be_non_finite(problem) ? volume(footprint) : 0);
+  // A bit for each of two tiles, up to three kinds and two copies. A patch reads some rows past the last.
+  const std::int64_t keys =
+      volume(footprint) + 16 * footprint[x_axis] * (footprint[y_axis] > 1 ? 1 : 0) + outer.points();
+  scratch.marks = take(may_be_non_finite(problem) ? keys * 3 / 2 : 0);
   scratch.lists = take(2 * most_listed * element);
   scratch.pitch = end;
   return scratch;

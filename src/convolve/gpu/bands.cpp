@@ -51,7 +51,6 @@ Bands::Bands(const Problem& problem, Taps taps, const BandBlocks& blocks, std::i
     : problem_(problem),
       floor_(problem, taps),
       probes_(problem, taps),
-      criteria_(criteria(blocks.cut.step)),
       partition_(blocks.cut),
       geometry_(problem, blocks.cut.step, device),
       grid_(problem, blocks.cut.step),
@@ -83,8 +82,9 @@ Bands::Bands(const Problem& problem, Taps taps, const BandBlocks& blocks, std::i
   layout_ = {.scratch = blocks.scratch(problem),
              .pairs = 0,
              .band_bins = floor_.norm == 0 ? 1 << 10 : bins_in_band(problem, trusted),
-             .trusted = static_cast<float>(trusted),
-             .least_weight = static_cast<float>(least_weight(tap_sum, floor_.norm, trusted))};
+             .trusted = static_cast<float>(trusted)};
+  least_weight_ = least_weight(tap_sum, floor_.norm, trusted);
+  criteria_ = criteria(cut.step);
   launch(images.geometry, images.operands, {}, {.holds_taps = 1}, {});
   device.synchronize({});
 }
@@ -106,7 +106,7 @@ void Bands::launch(const Geometry& geometry, const Operands& operands, const Par
                    list_,
                    resum_ ? resum_->list() : list_,
                    geometry.frame(operands),
-                   criteria_,
+                   *criteria_,
                    partition,
                    resum_ ? resum_->grid() : grid_,
                    layout_,

@@ -25,8 +25,13 @@ class Bands {
   [[nodiscard]] const TileGrid& grid() const { return grid_; }
   [[nodiscard]] const Buffer& scratch() const { return scratch_; }
 
+  /// In the units of the transformed taps.
+  [[nodiscard]] const RealBytes& tap_sum() const { return tap_sum_; }
+
   /// For the method's own tiles.
-  [[nodiscard]] Criteria criteria(const Triple& step) const { return {problem_, floor_, probes_, step}; }
+  [[nodiscard]] Criteria criteria(const Triple& step) const {
+    return {problem_, floor_, probes_, least_weight_, step};
+  }
 
   void operator()(const Operands& operands, Stream stream);
   [[nodiscard]] std::int64_t scratch_bytes() const;
@@ -37,7 +42,7 @@ class Bands {
     BandScratch scratch;
     std::uint32_t pairs;
     std::int32_t band_bins;
-    float trusted, least_weight;
+    float trusted;
   };
 
   void launch(const Geometry& geometry, const Operands& operands, const Partition& partition, Run run,
@@ -46,13 +51,14 @@ class Bands {
   Problem problem_;
   NoiseFloor floor_;
   Probes probes_;
-  Criteria criteria_;
+  double least_weight_ = 0;
+  std::optional<Criteria> criteria_;
   Partition partition_;
   Geometry geometry_;
   TileGrid grid_;
   std::int64_t groups_;
   Layout layout_{};
-  RealBytes tap_sum_;  ///< In the units of the transformed taps.
+  RealBytes tap_sum_;
   std::unique_ptr<Kernel> kernel_;
   Buffer list_;
   Buffer taps_;

@@ -5,7 +5,8 @@
 
 namespace faltung {
 
-Criteria::Criteria(const Problem& problem, const NoiseFloor& floor, const Probes& probes, const Triple& step)
+Criteria::Criteria(const Problem& problem, const NoiseFloor& floor, const Probes& probes, double weight_limit,
+                   const Triple& step)
     : per_peak(static_cast<float>(floor.per_peak)),
       per_rms(static_cast<float>(floor.per_rms)),
       spread(static_cast<float>(floor.spread)),
@@ -13,6 +14,7 @@ Criteria::Criteria(const Problem& problem, const NoiseFloor& floor, const Probes
       flush_tolerance(static_cast<float>(floor.flush_tolerance)),
       inner_weight(static_cast<float>(probes.inner_weight)),
       edge_weight(static_cast<float>(probes.edge_weight)),
+      least_weight(static_cast<float>(weight_limit)),
       norm(static_cast<float>(floor.norm)),
       exponent(floor.exponent) {
   const auto narrow = [](std::int64_t value) { return static_cast<std::int32_t>(value); };

@@ -11,7 +11,8 @@ constexpr double most_trust = 0.125;
 
 /// What a kernel judges tiles of `step` outputs by. As in kernels/arith/verdict.cl.
 struct Criteria {
-  Criteria(const Problem& problem, const NoiseFloor& floor, const Probes& probes, const Triple& step);
+  Criteria(const Problem& problem, const NoiseFloor& floor, const Probes& probes, double weight_limit,
+           const Triple& step);
 
   struct Axis {
     std::int32_t length, spacing, first_length, last_length;
@@ -21,7 +22,7 @@ struct Criteria {
   std::array<Axis, 3> axes{};
   float per_peak, per_rms, spread, trusted_per_floor, flush_tolerance, inner_weight, edge_weight;
   float most_trust = faltung::most_trust;
-  float norm;
+  float least_weight, norm;
   std::int32_t exponent;
 };
 

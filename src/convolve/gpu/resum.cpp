@@ -5,7 +5,9 @@
 namespace faltung {
 namespace {
 
-constexpr std::int64_t resident_groups = 3;
+constexpr std::int64_t resident_groups = 4;
+
+constexpr std::int64_t outputs_per_thread = 8;
 
 /// A running sum of this many terms keeps the error bound.
 constexpr std::int64_t chunk_taps = 256;
@@ -13,7 +15,7 @@ constexpr std::int64_t chunk_taps = 256;
 }  // namespace
 
 Triple resum_tile(const Problem& problem, const Device& device) {
-  const bool is_roomy = device.limits.group_size >= 256 &&
+  const bool is_roomy = device.limits.group_size >= 128 &&
                         (problem.sum_type == ElementType::float32 || device.limits.shared_bytes >= 48 << 10);
   const std::int64_t outputs = is_roomy ? 1024 : 256;
   return problem.output[y_axis] == 1 ? Triple{1, 1, outputs} : Triple{1, outputs / 32, 32};
@@ -23,11 +25,11 @@ ProgramSource resum_program(const Problem& problem, const Device& device) {
   const auto [depth, height, width] = resum_tile(problem, device);
   const std::int64_t chunk_height = height == 1 ? 1 : 8;
   const std::int64_t chunk_width = height == 1 ? 64 : chunk_taps / chunk_height;
-  const std::int64_t samples = (height + chunk_height - 1) * (width + chunk_width);
+  const std::int64_t samples = (height + chunk_height - 1) * (width + chunk_width + 4);
   return {
       .entry = "resum",
-      .threads = height * width / 4,
-      .shared_bytes = ((problem.interpolate ? 2 : 1) * samples + chunk_taps) * size_of(problem.sum_type) + 16,
+      .threads = height * width / outputs_per_thread,
+      .shared_bytes = ((problem.interpolate ? 2 : 1) * samples + chunk_taps) * size_of(problem.sum_type) + 32,
       .resident_groups = resident_groups,
       .integers = {{"TILE_HEIGHT", height},
                    {"TILE_WIDTH", width},

@@ -16,6 +16,9 @@ namespace {
 /// The rounding of a sum over more parts could break the error bound.
 constexpr std::int64_t most_parts = 4096;
 
+/// For each thread, in kernels/group/pair_gaps.cl.
+constexpr std::int64_t gap_bytes = 8;
+
 /// The most scratch memory for hard tiles, in images of the sum type.
 constexpr double band_scratch_images = 1;
 
@@ -31,10 +34,11 @@ struct Tiling : KernelCut {
 
   [[nodiscard]] ProgramSource program(const Problem& problem, const Device& device) const {
     const bool partitioned = volume(counts) > 1;
-    ProgramSource source =
-        with_court(with_element_types(fft.program("tile_fft", device.limits, partitioned ? 2 : 1), problem));
-    source.integers["PARTITIONED"] = static_cast<int>(partitioned);
-    return source;
+    ProgramSource source = with_element_types(
+        fft.program(partitioned ? "tile_fft_parts" : "tile_fft", device.limits, partitioned ? 2 : 1),
+        problem);
+    if (!partitioned) source.shared_bytes += source.threads * gap_bytes;
+    return with_court(source);
   }
 
   /// A whole kernel keeps its tiles there, so that no other pair is done again with a hard one.
@@ -84,11 +88,11 @@ class TileFftExecutor final : public Executor {
  private:
   void launch(const Geometry& geometry, const Operands& operands, const Partition& partition, Run run,
               Stream stream) {
-    kernel_->launch(
-        operands.batch * count_pairs(geometry.tiles_per_item()),
-        {operands.input.address, operands.output.address, geometry.margins(), roots_, spectrum_,
-         bands_.list(), geometry.frame(operands), criteria_, bands_.grid(), partition, run, geometry.fill()},
-        stream);
+    kernel_->launch(operands.batch * count_pairs(geometry.tiles_per_item()),
+                    {operands.input.address, operands.output.address, geometry.margins(), roots_, spectrum_,
+                     bands_.list(), geometry.frame(operands), criteria_, bands_.grid(), partition, run,
+                     geometry.fill(), bands_.tap_sum()},
+                    stream);
   }
 
   std::unique_ptr<Kernel> kernel_;

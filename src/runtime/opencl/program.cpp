@@ -106,7 +106,8 @@ std::string build_options(const Device& device, const ProgramSource& source) {
   std::string options = device.info.is_gpu ? "-cl-std=CL1.2 -w" : "-cl-std=CL1.2 -w -DON_A_CPU";
   if (device.architecture.starts_with("sm_")) {
     const std::int64_t registers = 65536 / (source.threads * source.resident_groups) / 8 * 8;
-    options += fmt::format(" -DON_NVIDIA -cl-nv-maxrregcount={}", std::min<std::int64_t>(registers, 255));
+    options += fmt::format(" -DON_NVIDIA={} -cl-nv-maxrregcount={}", device.architecture.substr(3),
+                           std::min<std::int64_t>(registers, 255));
   }
   return options;
 }
