@@ -43,11 +43,20 @@ double flush(T* sums, std::int64_t count, T floor) {
   const auto per_floor = hn::Set(d, 1 / floor);
   auto even = hn::Zero(d);
   auto odd = even;
-  for (std::int64_t index = 0; index < count; index += 2 * lanes_of<T>) {
-    even = flush_vector(sums + index, floors, per_floor, even);
-    if (index + lanes_of<T> == count) break;
-    odd = flush_vector(sums + index + lanes_of<T>, floors, per_floor, odd);
+  constexpr std::int64_t lanes = lanes_of<T>;
+  T* const end = sums + count;
+  for (; end - sums >= 4 * lanes; sums += 4 * lanes) {
+    // Dense data has next to nothing to flush.
+    const auto least =
+        hn::Min(hn::Min(hn::Abs(load_as<T>(sums)), hn::Abs(load_as<T>(sums + lanes))),
+                hn::Min(hn::Abs(load_as<T>(sums + 2 * lanes)), hn::Abs(load_as<T>(sums + 3 * lanes))));
+    if (hn::AllFalse(d, hn::Lt(least, floors))) continue;
+    FALTUNG_UNROLL for (int turn = 0; turn < 4; turn += 2) {
+      even = flush_vector(sums + turn * lanes, floors, per_floor, even);
+      odd = flush_vector(sums + (turn + 1) * lanes, floors, per_floor, odd);
+    }
   }
+  for (; sums != end; sums += lanes) even = flush_vector(sums, floors, per_floor, even);
   return sum_of(hn::Add(even, odd));
 }
 

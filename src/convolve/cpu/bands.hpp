@@ -5,20 +5,23 @@
 #include <vector>
 
 #include "convolve/cpu/block_filter.hpp"
+#include "convolve/cpu/levels.hpp"
 
 namespace faltung::cpu {
 
 struct BandLimits {
+  std::array<Levels, 2> levels;      ///< Of each block.
   std::array<double, 2> faintest{};  ///< For each block, the least peak of a window, other than zero.
   double tolerance = 0;
   /// What flushing may remove, as a sum of squares over that of the samples, and in units of the 1-norm.
   double flush_allowance = 0;
-  double most_bands = 0;
+  double most_transforms = 0;
 };
 
 /// Convolves a pair of hard blocks in bands of magnitude, from the top down. Each is transformed and flushed
-/// at its own noise floor, and the last takes all that is left. The transforms are float64 for either `T`:
-/// that doubles the cost of a float32 band, and makes it over four times as wide.
+/// at its own noise floor, and a block's last takes all that is left. Any two share a transform. The
+/// transforms are float64 for either `T`: that doubles the cost of a float32 band, and makes it over four
+/// times as wide.
 template <class T>
 class Bands {
  public:
@@ -34,6 +37,9 @@ class Bands {
 
  private:
   struct Band {
+    int part = 0;
+    bool is_first = false;  ///< Of its part.
+    bool is_last = false;
     double least = 0;
     double ceiling = 0;
     double peak = 0;
@@ -42,12 +48,12 @@ class Bands {
 
   [[nodiscard]] bool cut(const PairBlock<T>& block, int part, const BandLimits& limits);
   [[nodiscard]] std::array<double, 2> add(const PairBlock<T>& block, const std::array<Band, 2>& bands,
-                                          double floor, bool is_first, bool is_last);
+                                          double floor);
 
   const BlockFilter<double>& filter_;
   PairBlock<double> band_;
   std::optional<PairBlock<T>> upper_sums_;
-  std::array<std::vector<Band>, 2> bands_;
+  std::vector<Band> bands_;
 };
 
 }  // namespace faltung::cpu

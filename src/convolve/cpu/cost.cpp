@@ -43,11 +43,12 @@ double pass_work(int radix) {
 /// Everything that the FFT method does for one complex vector of a block.
 double vector_work(const BlockLayout& layout, ElementType type) {
   constexpr double load_and_store = 47;
+  constexpr double judgement = 8;
   constexpr double across_lanes = 29;
   constexpr double outer_stage = 14.6;
   constexpr double beyond_second_cache = 32;
   constexpr double beyond_third_cache = 78;
-  double work = load_and_store + (layout.transforms_x ? across_lanes : 0);
+  double work = load_and_store + judgement + (layout.transforms_x ? across_lanes : 0);
   for (const Stage& stage : layout.stages) work += pass_work(stage.radix);
   const double bytes = real(2 * layout.elements() * size_of(type));  // The block and the spectrum.
   return work + outer_stage * static_cast<double>(layout.outer_stages) +

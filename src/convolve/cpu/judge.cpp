@@ -76,28 +76,22 @@ class Witnesses {
 
 }  // namespace
 
-ProbeLine Judge::line_of(const Box& outputs, Axis axis) const {
-  return {problem_, probes_.axes[axis], axis, outputs.origin[axis], outputs.extent[axis]};
-}
-
-double Judge::weight_of(const Box& outputs) const {
-  for (const Axis axis : {z_axis, y_axis, x_axis}) {
-    if (line_of(outputs, axis).is_clipped()) return probes_.edge_weight;
-  }
-  return probes_.inner_weight;
+Judge::Lines Judge::lines_of(const Box& outputs) const {
+  const auto along = [&](Axis axis) {
+    return ProbeLine(problem_, probes_.axes[axis], axis, outputs.origin[axis], outputs.extent[axis]);
+  };
+  return {along(z_axis), along(y_axis), along(x_axis)};
 }
 
 template <class T>
-bool Judge::probes_reach(const Evidence<T>& evidence, int part, double level) const {
+bool Judge::probes_reach(const Evidence<T>& evidence, int part, const Lines& lines, double level) const {
   if (!(level <= evidence.levels.peak)) return false;
   const Box& outputs = evidence.outputs[part];
   const Triple& shape = evidence.samples.layout().shape;
   const auto place_of = [&](ProbeSpan span, Axis axis) {
     return span.first + problem_.lead[axis] - outputs.origin[axis];
   };
-  const ProbeLine planes = line_of(outputs, z_axis);
-  const ProbeLine rows = line_of(outputs, y_axis);
-  const ProbeLine columns = line_of(outputs, x_axis);
+  const auto& [planes, rows, columns] = lines;
   const std::int64_t length = probes_.axes[x_axis].length;
   const std::int64_t spacing = probes_.axes[x_axis].spacing;
   Witnesses<T> witnesses(evidence, part, level);
@@ -123,19 +117,23 @@ bool Judge::probes_reach(const Evidence<T>& evidence, int part, double level) co
 
 template <class T>
 Verdict Judge::operator()(const Evidence<T>& evidence) const {
-  const auto all_reach = [&](double level, bool weighs) {
-    return std::ranges::all_of(std::array{0, 1}, [&](int part) {
-      const Box& outputs = evidence.outputs[part];
-      return volume(outputs.extent) == 0 ||
-             probes_reach(evidence, part,
-                          weighs ? std::max(level, evidence.floor / weight_of(outputs)) : level);
-    });
+  const int parts = volume(evidence.outputs[1].extent) == 0 ? 1 : 2;
+  const std::array lines{lines_of(evidence.outputs[0]), lines_of(evidence.outputs[parts - 1])};
+  const auto all_reach = [&](double first, double second) {
+    return probes_reach(evidence, 0, lines[0], first) &&
+           (parts == 1 || probes_reach(evidence, 1, lines[1], second));
   };
-  // Flushing doubles the error.
   const double trusted = evidence.floor / evidence.tolerance;
-  if (all_reach(trusted, true)) return Verdict::sound;
-  if (evidence.levels.least >= 2 * trusted || all_reach(2 * trusted, false)) return Verdict::flush;
-  return all_reach(trusted, false) ? Verdict::marginal : Verdict::hard;
+  const auto sound_level = [&](int part) {
+    const bool is_clipped = std::ranges::any_of(lines[part], &ProbeLine::is_clipped);
+    return std::max(trusted, evidence.floor / (is_clipped ? probes_.edge_weight : probes_.inner_weight));
+  };
+  // Some probe nearly always falls short of a high level, and flushing is cheaper than finding it.
+  const bool is_in_reach = std::max(sound_level(0), sound_level(1)) < evidence.levels.peak / 32;
+  if (is_in_reach && all_reach(sound_level(0), sound_level(1))) return Verdict::sound;
+  // Flushing doubles the error.
+  if (evidence.levels.least >= 2 * trusted || all_reach(2 * trusted, 2 * trusted)) return Verdict::flush;
+  return all_reach(trusted, trusted) ? Verdict::marginal : Verdict::hard;
 }
 
 template Verdict Judge::operator()(const Evidence<float>&) const;

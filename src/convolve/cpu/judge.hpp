@@ -38,11 +38,13 @@ class Judge {
   [[nodiscard]] Verdict operator()(const Evidence<T>& evidence) const;
 
  private:
-  [[nodiscard]] ProbeLine line_of(const Box& outputs, Axis axis) const;
-  [[nodiscard]] double weight_of(const Box& outputs) const;
+  using Lines = std::array<ProbeLine, 3>;
+
+  [[nodiscard]] Lines lines_of(const Box& outputs) const;
 
   template <class T>
-  [[nodiscard]] bool probes_reach(const Evidence<T>& evidence, int part, double level) const;
+  [[nodiscard]] bool probes_reach(const Evidence<T>& evidence, int part, const Lines& lines,
+                                  double level) const;
 
   Problem problem_;
   Probes probes_;

@@ -68,7 +68,9 @@ bool PairInterpolator<T>::divide_in_bands(PairSums<T>& sums) {
   double weight_error = plan_.filter.noise().unit_floor();
   if constexpr (std::is_same_v<T, float>) {
     weights_.for_each_leaf([&](std::int64_t leaf, int part) { weigh(sums, leaf, part); });
-    weight_error = sums.bands().convolve(weights_, {{1, 1}, tolerance, unlimited, 1}).value().floor;
+    const Levels ones{.peak = 1, .least = 1, .squares = static_cast<double>(volume(weights_.layout().shape))};
+    weight_error =
+        sums.bands().convolve(weights_, {{ones, ones}, {1, 1}, tolerance, unlimited, 1}).value().floor;
   }
   const std::optional<ErrorBound> bound = sums.sum_in_bands(tolerance, leave);
   if (bound) divide(sums, gap_sum_.division(*bound, weight_error));

@@ -20,7 +20,7 @@ void PairSums<T>::load(const Pair& pair) {
   pair_ = pair;
   ceiling_ = std::numeric_limits<T>::infinity();
   unsure_.clear();
-  Levels all;
+  loaded_ = {};
   const Triple& shape = layout().leaf_shape;
   block_.for_each_leaf([&](std::int64_t leaf, int part) {
     T* const samples = block_.leaf(leaf, part);
@@ -32,10 +32,10 @@ void PairSums<T>::load(const Pair& pair) {
     }
     plan_.reader.read(pair.item, {moved(pair.outputs[part].origin, plan_.leaf_origins[leaf]), shape},
                       dense_grid(samples, shape[y_axis], shape[x_axis]));
-    all += leaf_levels_[leaf][part] = levels_of(samples, layout().leaf_size, ceiling_, all);
+    loaded_[part] += leaf_levels_[leaf][part] =
+        levels_of(samples, layout().leaf_size, ceiling_, loaded_[part]);
   });
-  has_nan_ = all.has_nan;
-  measure(all);
+  measure(Levels(loaded_[0]) += loaded_[1]);
 }
 
 template <class T>
@@ -73,7 +73,7 @@ std::optional<ErrorBound> PairSums<T>::sum_at_once(const LeafWork& finish) {
       return std::nullopt;
   }
   // Probes do not answer for the signs of windows with a NaN.
-  if (has_nan_ && plan_.problem.interpolate) verdict = Verdict::flush;
+  if (has_nan() && plan_.problem.interpolate) verdict = Verdict::flush;
   if (!transform(verdict, finish)) {
     load(pair_);
     if (verdict == Verdict::marginal) return std::nullopt;
@@ -89,7 +89,8 @@ std::optional<ErrorBound> PairSums<T>::sum_at_once(const LeafWork& finish) {
 template <class T>
 std::optional<ErrorBound> PairSums<T>::sum_in_bands(double tolerance, const LeafWork& finish) {
   if (!set_infinities_aside()) return std::nullopt;
-  std::optional<ErrorBound> bound = bands().convolve(block_, {{peaks_[0].faintest(), peaks_[1].faintest()},
+  std::optional<ErrorBound> bound = bands().convolve(block_, {loaded_,
+                                                              {peaks_[0].faintest(), peaks_[1].faintest()},
                                                               tolerance,
                                                               plan_.flush_allowance,
                                                               direct_seconds() / plan_.costs.band});

@@ -31,7 +31,7 @@ class PairSums {
 
   void load(const Pair& pair);
   [[nodiscard]] const Pair& pair() const { return pair_; }
-  [[nodiscard]] bool has_nan() const { return has_nan_; }
+  [[nodiscard]] bool has_nan() const { return loaded_[0].has_nan || loaded_[1].has_nan; }
   [[nodiscard]] const PairBlock<T>& block() const { return block_; }
 
   /// Of the samples as they were loaded.
@@ -73,10 +73,10 @@ class PairSums {
   const PairPlan<T>& plan_;
   Pair pair_;
   PairBlock<T> block_;
-  bool has_nan_ = false;
-  T ceiling_ = 0;     ///< Samples from here up are set aside.
-  Levels levels_;     ///< Of the others.
-  double floor_ = 0;  ///< Their noise floor, over their peak.
+  std::array<Levels, 2> loaded_;  ///< Of each block.
+  T ceiling_ = 0;                 ///< Samples from here up are set aside.
+  Levels levels_;                 ///< Of the others.
+  double floor_ = 0;              ///< Their noise floor, over their peak.
   std::vector<std::array<Levels, 2>> leaf_levels_;
   std::vector<std::array<Box, 2>> wanted_;  ///< The outputs in each leaf, counted from the block's first.
   std::vector<Triple> unsure_;

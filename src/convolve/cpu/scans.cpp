@@ -35,12 +35,19 @@ struct Gathered {
     squares = hn::MulAdd(scaled, scaled, squares);
   }
 
-  [[nodiscard]] HWY_INLINE Scan with(const Gathered& other) const {
-    auto lowest = hn::GetLane(hn::MinOfLanes(Keys(), hn::Min(least, other.least)));
+  HWY_INLINE void add(V samples) { add(hn::Abs(samples), samples); }
+
+  HWY_INLINE void merge(const Gathered& other) {
+    peak = hn::Max(peak, other.peak);
+    least = hn::Min(least, other.least);
+    squares = hn::Add(squares, other.squares);
+  }
+
+  [[nodiscard]] HWY_INLINE Scan result() const {
+    auto lowest = hn::GetLane(hn::MinOfLanes(Keys(), least));
     if constexpr (std::is_same_v<T, float>) ++lowest;
-    return {std::bit_cast<T>(hn::GetLane(hn::MaxOfLanes(Keys(), hn::Max(peak, other.peak)))),
-            lowest == 0 ? std::numeric_limits<T>::infinity() : std::bit_cast<T>(lowest),
-            sum_of(hn::Add(squares, other.squares))};
+    return {std::bit_cast<T>(hn::GetLane(hn::MaxOfLanes(Keys(), peak))),
+            lowest == 0 ? std::numeric_limits<T>::infinity() : std::bit_cast<T>(lowest), sum_of(squares)};
   }
 
   static HWY_INLINE Key last_if_zero(Key keys) {
@@ -58,17 +65,15 @@ struct Gathered {
 template <class T>
 Scan scan(const T* samples, std::int64_t count) {
   constexpr std::int64_t lanes = lanes_of<T>;
-  Gathered<T> even;
-  Gathered<T> odd;
+  Gathered<T> gathered[4];
   const T* const end = samples + count;
-  for (; end - samples >= 2 * lanes; samples += 2 * lanes) {
-    const auto first = load_as<T>(samples);
-    const auto second = load_as<T>(samples + lanes);
-    even.add(hn::Abs(first), first);
-    odd.add(hn::Abs(second), second);
+  for (; end - samples >= 4 * lanes; samples += 4 * lanes) {
+    FALTUNG_UNROLL for (int turn = 0; turn < 4; ++turn) gathered[turn].add(
+        load_as<T>(samples + turn * lanes));
   }
-  if (samples != end) even.add(hn::Abs(load_as<T>(samples)), load_as<T>(samples));
-  return even.with(odd);
+  for (; samples != end; samples += lanes) gathered[0].add(load_as<T>(samples));
+  FALTUNG_UNROLL for (int turn = 1; turn < 4; ++turn) gathered[0].merge(gathered[turn]);
+  return gathered[0].result();
 }
 
 template <class T>
@@ -84,7 +89,7 @@ Scan scan_under(const T* samples, std::int64_t count, T ceiling, T scale) {
     const auto kept = hn::IfThenElseZero(hn::Lt(magnitudes, hn::Set(d, ceiling)), magnitudes);
     gathered.add(kept, hn::Mul(kept, hn::Set(d, scale)));
   }
-  Scan result = gathered.with({});
+  Scan result = gathered.result();
   result.has_nan = !hn::AllTrue(d, is_number);
   result.has_infinity = !hn::AllFalse(d, is_infinite);
   return result;
