@@ -17,7 +17,7 @@ namespace faltung::cpu {
 /// One thread's seconds for the steps between which a hard pair of blocks chooses.
 struct HardCosts {
   double direct_output = 0;
-  double lone_output = 0;  ///< A direct sum that fills no vector.
+  double lone_output = 0;  ///< A scalar sum.
   double band = 0;
   double bright_sample = 0;  ///< All its products.
   double leaf_search = 0;    ///< For bright samples.

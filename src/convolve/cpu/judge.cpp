@@ -24,7 +24,8 @@ class Witnesses {
 
   /// How many of `count` probes in a row are settled by their first sample and the one `step` after it, as
   /// nearly all are. It stops at the end of a leaf.
-  std::int64_t settle(std::int64_t first, std::int64_t step, std::int64_t spacing, std::int64_t count) {
+  [[gnu::always_inline]] std::int64_t settle(std::int64_t first, std::int64_t step, std::int64_t spacing,
+                                             std::int64_t count) {
     const T* const start = find(first);
     const std::int64_t end = std::min(count * spacing, first_ + leaf_size_ - first - step);
     std::int64_t settled = 0;
@@ -59,8 +60,9 @@ class Witnesses {
 
   const T* find(std::int64_t index) {
     if (index < first_ || index >= first_ + leaf_size_) {
-      first_ = index - index % leaf_size_;
-      leaf_ = block_.leaf(index / leaf_size_, part_);
+      const std::int64_t leaf = index / leaf_size_;
+      first_ = leaf * leaf_size_;
+      leaf_ = block_.leaf(leaf, part_);
     }
     return leaf_ + (index - first_);
   }
@@ -92,23 +94,23 @@ bool Judge::probes_reach(const Evidence<T>& evidence, int part, const Lines& lin
     return span.first + problem_.lead[axis] - outputs.origin[axis];
   };
   const auto& [planes, rows, columns] = lines;
-  const std::int64_t length = probes_.axes[x_axis].length;
+
   const std::int64_t spacing = probes_.axes[x_axis].spacing;
   Witnesses<T> witnesses(evidence, part, level);
   for (std::int64_t z = 0; z < planes.size(); ++z) {
     for (std::int64_t y = 0; y < rows.size(); ++y) {
       const std::int64_t row =
           (place_of(planes[z], z_axis) * shape[y_axis] + place_of(rows[y], y_axis)) * shape[x_axis];
-      for (std::int64_t x = 0; x < columns.size(); ++x) {
-        // The probes at the ends may be short, and the last is off the lattice.
-        if (x > 0 && x + 1 < columns.size() && (length > 1 || rows[y].count > 1)) {
-          x += witnesses.settle(row + place_of(columns[x], x_axis), length > 1 ? 1 : shape[x_axis], spacing,
-                                columns.size() - 1 - x);
-        }
+      for (std::int64_t x = 0; x < columns.size();) {
         const ProbeSpan span = columns[x];
         const std::int64_t first = row + place_of(span, x_axis);
-        if (span.count > 1 && witnesses.settle(first, 1, 1, 1) == 1) continue;
-        if (!witnesses.vouch_for(first, {planes[z].count, rows[y].count, span.count})) return false;
+        const std::int64_t step = span.count > 1 ? 1 : rows[y].count > 1 ? shape[x_axis] : 0;
+        // The last probe is off the lattice.
+        const std::int64_t on_lattice = std::max<std::int64_t>(columns.size() - 1 - x, 1);
+        const std::int64_t settled = step == 0 ? 0 : witnesses.settle(first, step, spacing, on_lattice);
+        if (settled == 0 && !witnesses.vouch_for(first, {planes[z].count, rows[y].count, span.count}))
+          return false;
+        x += std::max<std::int64_t>(settled, 1);
       }
     }
   }

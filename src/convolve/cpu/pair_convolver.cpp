@@ -27,7 +27,7 @@ bool PairConvolver<T>::propagate() {
 
   if (sums_.has_nan()) sums_.find_peaks(nan_rank);
   if (sums_.sum_at_once(store)) {
-    for (const Triple& place : sums_.unsure()) sum_directly({place, {1, 1, 1}});
+    for (const Triple& place : sums_.unsure()) sign_check_.settle(sums_.pair().item, place);
     return true;
   }
   if (plan_.costs.band > sums_.direct_seconds()) return false;

@@ -5,6 +5,7 @@
 #include "convolve/cpu/direct_worker.hpp"
 #include "convolve/cpu/pair_interpolator.hpp"
 #include "convolve/cpu/pair_sums.hpp"
+#include "convolve/cpu/sign_check.hpp"
 
 namespace faltung::cpu {
 
@@ -13,7 +14,7 @@ namespace faltung::cpu {
 template <class T>
 class PairConvolver {
  public:
-  explicit PairConvolver(const PairPlan<T>& plan) : plan_(plan), sums_(plan) {}
+  explicit PairConvolver(const PairPlan<T>& plan) : plan_(plan), sums_(plan), sign_check_(plan) {}
 
   void convolve(const Pair& pair);
   [[nodiscard]] std::int64_t bytes() const;
@@ -24,6 +25,7 @@ class PairConvolver {
 
   const PairPlan<T>& plan_;
   PairSums<T> sums_;
+  SignCheck<T> sign_check_;
 
   // These are made when they are first needed.
   std::optional<PairInterpolator<T>> interpolator_;

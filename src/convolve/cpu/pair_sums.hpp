@@ -43,7 +43,7 @@ class PairSums {
   /// sum against the bound.
   [[nodiscard]] std::optional<ErrorBound> sum_at_once(const LeafWork& finish);
 
-  /// The few outputs of `sum_at_once` whose sign is in doubt. They need a direct sum.
+  /// The few outputs of `sum_at_once` whose sign is in doubt.
   [[nodiscard]] const std::vector<Triple>& unsure() const { return unsure_; }
 
   /// Needs the peaks. It fails where a direct sum is the better way.

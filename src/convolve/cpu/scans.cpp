@@ -28,6 +28,11 @@ struct Gathered {
 
   HWY_INLINE Gathered() : peak(hn::Zero(Keys())), least(last_if_zero(peak)), squares(hn::Zero(D())) {}
 
+  HWY_INLINE explicit Gathered(V samples)
+      : peak(hn::BitCast(Keys(), hn::Abs(samples))),
+        least(last_if_zero(peak)),
+        squares(hn::Mul(samples, samples)) {}
+
   HWY_INLINE void add(V magnitudes, V scaled) {
     const Key keys = hn::BitCast(Keys(), magnitudes);
     peak = hn::Max(peak, keys);
@@ -65,15 +70,16 @@ struct Gathered {
 template <class T>
 Scan scan(const T* samples, std::int64_t count) {
   constexpr std::int64_t lanes = lanes_of<T>;
-  Gathered<T> gathered[4];
+  Gathered<T> gathered;
   const T* const end = samples + count;
   for (; end - samples >= 4 * lanes; samples += 4 * lanes) {
-    FALTUNG_UNROLL for (int turn = 0; turn < 4; ++turn) gathered[turn].add(
-        load_as<T>(samples + turn * lanes));
+    // Four vectors share each step of the running results, whose latency would set the pace.
+    Gathered<T> four(load_as<T>(samples));
+    FALTUNG_UNROLL for (int turn = 1; turn < 4; ++turn) four.add(load_as<T>(samples + turn * lanes));
+    gathered.merge(four);
   }
-  for (; samples != end; samples += lanes) gathered[0].add(load_as<T>(samples));
-  FALTUNG_UNROLL for (int turn = 1; turn < 4; ++turn) gathered[0].merge(gathered[turn]);
-  return gathered[0].result();
+  for (; samples != end; samples += lanes) gathered.add(load_as<T>(samples));
+  return gathered.result();
 }
 
 template <class T>
