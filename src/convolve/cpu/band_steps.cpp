@@ -45,18 +45,11 @@ double flush(T* sums, std::int64_t count, T floor) {
   auto odd = even;
   constexpr std::int64_t lanes = lanes_of<T>;
   T* const end = sums + count;
-  for (; end - sums >= 4 * lanes; sums += 4 * lanes) {
-    // Dense data has next to nothing to flush.
-    const auto least =
-        hn::Min(hn::Min(hn::Abs(load_as<T>(sums)), hn::Abs(load_as<T>(sums + lanes))),
-                hn::Min(hn::Abs(load_as<T>(sums + 2 * lanes)), hn::Abs(load_as<T>(sums + 3 * lanes))));
-    if (hn::AllFalse(d, hn::Lt(least, floors))) continue;
-    FALTUNG_UNROLL for (int turn = 0; turn < 4; turn += 2) {
-      even = flush_vector(sums + turn * lanes, floors, per_floor, even);
-      odd = flush_vector(sums + (turn + 1) * lanes, floors, per_floor, odd);
-    }
+  for (; end - sums >= 2 * lanes; sums += 2 * lanes) {
+    even = flush_vector(sums, floors, per_floor, even);
+    odd = flush_vector(sums + lanes, floors, per_floor, odd);
   }
-  for (; sums != end; sums += lanes) even = flush_vector(sums, floors, per_floor, even);
+  if (sums != end) even = flush_vector(sums, floors, per_floor, even);
   return sum_of(hn::Add(even, odd));
 }
 

@@ -130,11 +130,12 @@ Verdict Judge::operator()(const Evidence<T>& evidence) const {
     const bool is_clipped = std::ranges::any_of(lines[part], &ProbeLine::is_clipped);
     return std::max(trusted, evidence.floor / (is_clipped ? probes_.edge_weight : probes_.inner_weight));
   };
-  // Some probe nearly always falls short of a high level, and flushing is cheaper than finding it.
+  // Some probe nearly always falls short of a high level, and a look at the sums is cheaper than finding it.
   const bool is_in_reach = std::max(sound_level(0), sound_level(1)) < evidence.levels.peak / 32;
   if (is_in_reach && all_reach(sound_level(0), sound_level(1))) return Verdict::sound;
   // Flushing doubles the error.
-  if (evidence.levels.least >= 2 * trusted || all_reach(2 * trusted, 2 * trusted)) return Verdict::flush;
+  if (all_reach(2 * trusted, 2 * trusted)) return Verdict::dense;
+  if (evidence.levels.least >= 2 * trusted) return Verdict::flush;
   return all_reach(trusted, trusted) ? Verdict::marginal : Verdict::hard;
 }
 

@@ -12,8 +12,9 @@ namespace faltung::cpu {
 /// What one transform of a pair's samples would be worth.
 enum class Verdict {
   sound,     ///< Its sums keep the rules as they are.
-  flush,     ///< They do once those under the noise floor are zeroed.
-  marginal,  ///< They do but for those under the floor, which zeroing could leave too far off.
+  dense,     ///< They do but for those under the noise floor, which should be few, and may be zeroed.
+  marginal,  ///< Likewise, but zeroing could leave them too far off.
+  flush,     ///< They do once those under the floor are zeroed, which may be most.
   hard,      ///< Some window may be too faint for the floor.
 };
 

@@ -26,10 +26,7 @@ bool PairConvolver<T>::propagate() {
   };
 
   if (sums_.has_nan()) sums_.find_peaks(nan_rank);
-  if (sums_.sum_at_once(store)) {
-    for (const Triple& place : sums_.unsure()) sign_check_.settle(sums_.pair().item, place);
-    return true;
-  }
+  if (sums_.sum_at_once(store)) return true;
   if (plan_.costs.band > sums_.direct_seconds()) return false;
   if (!sums_.has_nan()) sums_.find_peaks(nan_rank);
   return sums_.sum_in_bands(plan_.filter.noise().tolerance, store).has_value();

@@ -5,7 +5,6 @@
 #include "convolve/cpu/direct_worker.hpp"
 #include "convolve/cpu/pair_interpolator.hpp"
 #include "convolve/cpu/pair_sums.hpp"
-#include "convolve/cpu/sign_check.hpp"
 
 namespace faltung::cpu {
 
@@ -14,7 +13,7 @@ namespace faltung::cpu {
 template <class T>
 class PairConvolver {
  public:
-  explicit PairConvolver(const PairPlan<T>& plan) : plan_(plan), sums_(plan), sign_check_(plan) {}
+  explicit PairConvolver(const PairPlan<T>& plan) : plan_(plan), sums_(plan) {}
 
   void convolve(const Pair& pair);
   [[nodiscard]] std::int64_t bytes() const;
@@ -25,7 +24,6 @@ class PairConvolver {
 
   const PairPlan<T>& plan_;
   PairSums<T> sums_;
-  SignCheck<T> sign_check_;
 
   // These are made when they are first needed.
   std::optional<PairInterpolator<T>> interpolator_;

@@ -6,21 +6,26 @@
 #include <type_traits>
 
 #include "convolve/cpu/direct_sum.hpp"
-#include "convolve/cpu/scans.hpp"
+
 #include "runtime/cpu/interruption.hpp"
 
 namespace faltung::cpu {
 
 template <class T>
 PairSums<T>::PairSums(const PairPlan<T>& plan)
-    : plan_(plan), block_(plan.filter.layout()), leaf_levels_(layout().leaves), wanted_(layout().leaves) {}
+    : plan_(plan),
+      block_(plan.filter.layout()),
+      leaf_levels_(layout().leaves),
+      wanted_(layout().leaves),
+      signs_(plan) {}
 
 template <class T>
 void PairSums<T>::load(const Pair& pair) {
   pair_ = pair;
   ceiling_ = std::numeric_limits<T>::infinity();
-  unsure_.clear();
+
   loaded_ = {};
+  signs_.forget();
   const Triple& shape = layout().leaf_shape;
   block_.for_each_leaf([&](std::int64_t leaf, int part) {
     T* const samples = block_.leaf(leaf, part);
@@ -138,7 +143,7 @@ bool PairSums<T>::set_aside_from(T least, double& seconds_left) {
   return true;
 }
 
-/// Returns whether flushing kept the L2 bound, and unsure outputs are few.
+/// Returns whether flushing kept the L2 bound, and was allowed.
 template <class T>
 bool PairSums<T>::transform(Verdict verdict, const LeafWork& finish) {
   const std::int64_t size = layout().leaf_size;
@@ -156,9 +161,8 @@ bool PairSums<T>::transform(Verdict verdict, const LeafWork& finish) {
 
   const auto raw_floor = static_cast<T>(floor_ * (levels_.peak * scale) * plan_.filter.raw_norm());
   double flushed = 0;
-  const auto has_time = [&] {
-    return static_cast<double>(unsure_.size()) * plan_.costs.lone_output <= plan_.costs.band;
-  };
+  bool is_settled = true;
+  signs_.start(verdict == Verdict::marginal ? plan_.costs.band : plan_.costs.band / 16);
   const auto fill = [&](std::int64_t leaf, int part) {
     const Levels& levels = leaf_levels_[leaf][part];
     if (scale == 1 && std::isinf(ceiling_) && !levels.has_nan && !levels.has_infinity) return;
@@ -166,25 +170,17 @@ bool PairSums<T>::transform(Verdict verdict, const LeafWork& finish) {
   };
   const auto drain = [&](std::int64_t leaf, int part) {
     if (!is_wanted(leaf, part)) return;
-    if (verdict == Verdict::flush) flushed += code.flush(block_.leaf(leaf, part), size, raw_floor);
-    if (verdict == Verdict::marginal && has_time()) note_unsure(leaf, part, raw_floor);
-    if (gain.first != 1 || gain.second != 1) code.amplify(block_.leaf(leaf, part), size, gain);
+    T* const sums = block_.leaf(leaf, part);
+    if (verdict == Verdict::flush ||
+        (verdict != Verdict::sound && !signs_.find(sums, wanted_[leaf][part].extent, raw_floor))) {
+      flushed += code.flush(sums, size, raw_floor);
+      is_settled = verdict != Verdict::marginal;
+    }
+    if (gain.first != 1 || gain.second != 1) code.amplify(sums, size, gain);
     complete(leaf, part, finish);
   };
   plan_.filter.convolve(block_, fill, drain);
-  return flushed * floor_ * floor_ <= plan_.flush_allowance * levels_.squares && has_time();
-}
-
-template <class T>
-void PairSums<T>::note_unsure(std::int64_t leaf, int part, T floor) {
-  const Box& wanted = wanted_[leaf][part];
-  found_.clear();
-  scan_code<T>().find_between(block_.leaf(leaf, part), layout().leaf_size, 0, floor, found_);
-  for (const std::int64_t index : found_) {
-    const Triple place = place_in(layout().leaf_shape, index);
-    if (std::ranges::equal(place, wanted.extent, std::less{}))
-      unsure_.push_back(moved(pair_.outputs[part].origin, moved(wanted.origin, place)));
-  }
+  return flushed * floor_ * floor_ <= plan_.flush_allowance * levels_.squares && is_settled;
 }
 
 template <class T>
@@ -192,6 +188,7 @@ void PairSums<T>::complete(std::int64_t leaf, int part, const LeafWork& finish) 
   const Box& wanted = wanted_[leaf][part];
   if (volume(wanted.extent) == 0) return;
   if (bright_) bright_->add_to(block_.leaf(leaf, part), part, wanted);
+  signs_.settle(block_.leaf(leaf, part), pair_.item, moved(pair_.outputs[part].origin, wanted.origin));
   finish(leaf, part);
 }
 

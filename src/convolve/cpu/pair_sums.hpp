@@ -9,6 +9,7 @@
 #include "convolve/cpu/bright_samples.hpp"
 #include "convolve/cpu/levels.hpp"
 #include "convolve/cpu/pair_plan.hpp"
+#include "convolve/cpu/sign_check.hpp"
 #include "convolve/cpu/window_peaks.hpp"
 
 namespace faltung::cpu {
@@ -43,9 +44,6 @@ class PairSums {
   /// sum against the bound.
   [[nodiscard]] std::optional<ErrorBound> sum_at_once(const LeafWork& finish);
 
-  /// The few outputs of `sum_at_once` whose sign is in doubt.
-  [[nodiscard]] const std::vector<Triple>& unsure() const { return unsure_; }
-
   /// Needs the peaks. It fails where a direct sum is the better way.
   [[nodiscard]] std::optional<ErrorBound> sum_in_bands(double tolerance, const LeafWork& finish);
   [[nodiscard]] Bands<T>& bands();
@@ -67,7 +65,7 @@ class PairSums {
   [[nodiscard]] bool set_infinities_aside();
   [[nodiscard]] bool set_aside_from(T least, double& seconds_left);
   [[nodiscard]] bool transform(Verdict verdict, const LeafWork& finish);
-  void note_unsure(std::int64_t leaf, int part, T floor);
+
   void complete(std::int64_t leaf, int part, const LeafWork& finish);
 
   const PairPlan<T>& plan_;
@@ -79,8 +77,7 @@ class PairSums {
   double floor_ = 0;              ///< Their noise floor, over their peak.
   std::vector<std::array<Levels, 2>> leaf_levels_;
   std::vector<std::array<Box, 2>> wanted_;  ///< The outputs in each leaf, counted from the block's first.
-  std::vector<Triple> unsure_;
-  std::vector<std::int64_t> found_;
+  SignCheck<T> signs_;
 
   // These take their memory when hard data first needs them.
   std::optional<BrightSamples<T>> bright_;

@@ -112,6 +112,26 @@ void find_between(const T* samples, std::int64_t count, T least, T most, std::ve
 }
 
 template <class T>
+void find_under(const T* samples, std::int64_t first, std::int64_t count, T floor,
+                std::vector<std::int64_t>& found) {
+  const hn::ScalableTag<T> d;
+  const std::int64_t last = first + (count - 1) / lanes_of<T> * lanes_of<T>;
+  const auto floors = hn::Set(d, floor);
+  const auto is_last_under =
+      hn::And(hn::Lt(hn::Abs(load_as<T>(samples + last)), floors), hn::FirstN(d, first + count - last));
+  auto is_any_under = is_last_under;
+#pragma GCC unroll 4
+  for (std::int64_t index = first; index < last; index += lanes_of<T>) {
+    is_any_under = hn::Or(is_any_under, hn::Lt(hn::Abs(load_as<T>(samples + index)), floors));
+  }
+  if (hn::AllFalse(d, is_any_under)) return;
+  for (std::int64_t index = first; index < last; index += lanes_of<T>) {
+    append_lanes(d, hn::Lt(hn::Abs(load_as<T>(samples + index)), floors), index, found);
+  }
+  append_lanes(d, is_last_under, last, found);
+}
+
+template <class T>
 std::int64_t count_nan(const T* samples, std::int64_t count) {
   const hn::ScalableTag<T> d;
   const hn::RebindToSigned<decltype(d)> integers;
@@ -137,7 +157,7 @@ void find_nan(const T* samples, std::int64_t first, std::int64_t count, std::vec
 }
 
 template <class T>
-constexpr ScanCode<T> code{scan<T>, scan_under<T>, find_between<T>, count_nan<T>, find_nan<T>};
+constexpr ScanCode<T> code{scan<T>, scan_under<T>, find_between<T>, find_under<T>, count_nan<T>, find_nan<T>};
 
 }  // namespace
 

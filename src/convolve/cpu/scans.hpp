@@ -27,6 +27,11 @@ struct ScanCode {
   void (*find_between)(const T* samples, std::int64_t count, T least, T most,
                        std::vector<std::int64_t>& found);
 
+  /// Appends the indices of magnitudes under `floor` among `count` samples from `first` on. It reads whole
+  /// vectors.
+  void (*find_under)(const T* samples, std::int64_t first, std::int64_t count, T floor,
+                     std::vector<std::int64_t>& found);
+
   std::int64_t (*count_nan)(const T* samples, std::int64_t count);
   /// Appends the indices of NaN among `count` samples from `first` on. It reads whole vectors.
   void (*find_nan)(const T* samples, std::int64_t first, std::int64_t count,

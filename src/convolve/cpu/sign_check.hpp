@@ -1,42 +1,39 @@
 #pragma once
 
-#include <algorithm>
+#include <cstdint>
 #include <vector>
 
 #include "convolve/cpu/pair_plan.hpp"
 
 namespace faltung::cpu {
 
-/// Settles single outputs whose sum lies under the noise floor. Where a window's products have both signs, as
-/// its first row usually shows, no rule speaks of the sign and the output stays. Otherwise it gets the direct
-/// sum.
+/// Spares dense data the flushing of its few sums under the noise floor. Where a window's products have both
+/// signs, as its first row usually shows, no rule speaks of the sign and the sum stays. Otherwise it is
+/// summed directly.
 template <class T>
 class SignCheck {
  public:
   explicit SignCheck(const PairPlan<T>& plan) : plan_(plan) {}
 
-  void settle(const Item& item, const Triple& output) {
-    const auto [depth, height, width] = plan_.problem.kernel;
-    row_.resize(width);
-    const double* tap = plan_.taps.data();
-    long double positive = 0;
-    long double negative = 0;
-    for (std::int64_t row = 0; row < depth * height; ++row) {
-      plan_.reader.read(item, {moved(output, {row / height, row % height, 0}), {1, 1, width}},
-                        dense_grid(row_.data(), 1, width));
-      for (const T sample : row_) {
-        const double product = *tap++ * sample;
-        positive += std::max(product, 0.0);
-        negative += std::min(product, 0.0);
-        if (positive > 0 && negative < 0) return;
-      }
-    }
-    auto sum = static_cast<T>(positive + negative);
-    plan_.writer.write(dense_grid(&sum, 1, 1), {output, {1, 1, 1}}, item);
-  }
+  /// An interruption may leave some noted.
+  void forget() { found_.clear(); }
+
+  /// Grants time for the leaves of a new pair.
+  void start(double seconds) { seconds_left_ = seconds; }
+
+  /// Notes the sums under `floor` in a leaf's first `extent`. Returns false, and notes none, if the time is
+  /// up or they are too many for what is left.
+  [[nodiscard]] bool find(const T* sums, const Triple& extent, T floor);
+
+  /// Settles those that were noted. The leaf starts at output `origin`.
+  void settle(T* sums, const Item& item, const Triple& origin);
 
  private:
+  void settle_one(T& sum, const Item& item, const Triple& output);
+
   const PairPlan<T>& plan_;
+  double seconds_left_ = 0;
+  std::vector<std::int64_t> found_;
   std::vector<T> row_;
 };
 
