@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <cstdlib>
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
 #include "faltung/error.hpp"
 #include "runtime/cpu/cpu.hpp"
+#include "runtime/cpu/interruption.hpp"
 
 namespace faltung::test {
 namespace {
@@ -32,6 +35,33 @@ TEST(ParallelFor, PassesOnWhatTheWorkThrows) {
     if (index == 50) throw std::range_error("fifty");
   };
   EXPECT_THROW(parallel_for(100, 2, work), std::range_error);
+}
+
+/// The caller has no index left to take, while a helper is in the middle of a long one.
+TEST(ParallelFor, PassesAnInterruptionOnToOtherThreads) {
+  using Clock = std::chrono::steady_clock;
+  if (cpu_device().info.compute_units < 2) GTEST_SKIP() << "one core has no helper";
+  const auto deadline = Clock::now() + std::chrono::seconds(60);
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<bool> has_helper = false;
+  bool is_caller_done = false;
+  int later_polls = 0;
+  const Interruption interruption([&] {
+    if (is_caller_done && ++later_polls == 3) throw std::range_error("stop");
+  });
+  const auto work = [&](std::int64_t /*index*/, int /*worker*/) {
+    if (std::this_thread::get_id() == caller) {
+      while (!has_helper && Clock::now() < deadline) std::this_thread::yield();
+      is_caller_done = true;
+      return;
+    }
+    while (Clock::now() < deadline) {
+      Interruption::poll();
+      has_helper = true;
+    }
+  };
+  EXPECT_THROW(parallel_for(2, 2, work), std::range_error);
+  EXPECT_LT(Clock::now(), deadline);
 }
 
 TEST(Threads, ComeFromTheCallThenTheEnvironmentThenTheCores) {

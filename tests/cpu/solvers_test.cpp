@@ -50,17 +50,17 @@ TEST_P(Solvers, MatchThePlainSumOnRandomProblems) {
   }
 }
 
-TEST_P(Solvers, KeepExceptionalSamplesInTheirWindowsOnRandomProblems) {
+TEST_P(Solvers, KeepMarkersInTheirWindowsOnRandomProblems) {
   std::mt19937 generator(2);
-  constexpr std::array exceptional{nan, infinity, -infinity, 0x1p60, -0x1p110};
+  constexpr std::array markers{nan, infinity, -infinity, 0x1p30, 0x1p60, -0x1p110};
   for (int round = 0; round < 150; ++round) {
     SCOPED_TRACE(round);
     Trial trial = random_trial(generator);
     for (int count = 0; count < 3; ++count) {
-      trial.samples[generator() % trial.samples.size()] = exceptional[generator() % exceptional.size()];
+      trial.samples[generator() % trial.samples.size()] = markers[generator() % markers.size()];
     }
     trial.taps[generator() % trial.taps.size()] = 0;
-    if (round % 4 == 0) trial.problem.fill = exceptional[generator() % exceptional.size()];
+    if (round % 4 == 0) trial.problem.fill = markers[generator() % markers.size()];
     expect_both_pass(trial);
   }
 }

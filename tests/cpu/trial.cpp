@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include "convert/host_copy.hpp"
@@ -83,6 +84,8 @@ std::vector<double> extended(const Trial& trial, const Triple& extent) {
 struct Window {
   double sum = 0;
   double largest = 0;
+  bool may_be_positive = false;
+  bool may_be_negative = false;
 };
 
 std::vector<Window> windows_of(const Trial& trial) {
@@ -90,20 +93,33 @@ std::vector<Window> windows_of(const Trial& trial) {
   const Triple& output = trial.problem.output;
   const Triple extent{output[0] + depth - 1, output[1] + height - 1, output[2] + width - 1};
   const std::vector<double> values = extended(trial, extent);
+  const long double tap_sum = std::accumulate(trial.taps.begin(), trial.taps.end(), 0.0L);
   std::vector<Window> windows(trial.problem.batch * volume(output));
   for (std::int64_t flat = 0; flat < std::ssize(windows); ++flat) {
     const auto [z, y, x] = index_in(output, flat);
+    Window& window = windows[flat];
     long double sum = 0;
-    double largest = 0;
+    long double weight = 0;
+    bool has_gap = false;
     for (std::int64_t row = 0; row < depth * height; ++row) {
       const std::int64_t plane = flat / volume(output) * extent[0] + z + row / height;
       const double* samples = &values[(plane * extent[1] + y + row % height) * extent[2] + x];
       for (std::int64_t tap = 0; tap < width; ++tap) {
-        sum += trial.taps[row * width + tap] * samples[tap];
-        largest = std::max(largest, std::abs(samples[tap]));
+        if (trial.problem.interpolate && std::isnan(samples[tap])) {
+          has_gap = true;
+          continue;
+        }
+        const long double product = static_cast<long double>(trial.taps[row * width + tap]) * samples[tap];
+        sum += product;
+        weight += trial.taps[row * width + tap];
+        window.largest = std::max(window.largest, std::abs(samples[tap]));
+        window.may_be_positive |= product > 0;
+        window.may_be_negative |= product < 0;
       }
     }
-    windows[flat] = {static_cast<double>(sum), largest};
+    if (has_gap) sum = weight == 0 ? NAN : sum * tap_sum / weight;
+    if (has_gap && weight * tap_sum < 0) std::swap(window.may_be_positive, window.may_be_negative);
+    window.sum = static_cast<double>(sum);
   }
   return windows;
 }
@@ -142,29 +158,27 @@ std::vector<double> Trial::exact() const {
 }
 
 testing::AssertionResult Trial::passes(const Solver& solver) const {
-  double tolerance = 0;
-  for (const double tap : taps)
-    tolerance += std::abs(tap) * (problem.sum_type == ElementType::float64 ? 2e-14 : 1e-5);
-  double ordinary = std::abs(problem.fill) < exceptional_magnitude ? std::abs(problem.fill) : 0;
-  for (const double sample : samples) {
-    if (std::abs(sample) < exceptional_magnitude) ordinary = std::max(ordinary, std::abs(sample));
-  }
+  const bool is_wide = problem.sum_type == ElementType::float64;
+  double norm = 0;
+  for (const double tap : taps) norm += std::abs(tap);
+  const auto accepts = [&](const Window& window, double result) {
+    if (!std::isfinite(window.sum)) return std::isnan(window.sum) ? std::isnan(result) : result == window.sum;
+    if ((result > 0 && !window.may_be_positive) || (result < 0 && !window.may_be_negative)) return false;
+    return std::abs(result - window.sum) <=
+           norm * std::min((is_wide ? 2e-14 : 1e-5) * std::max(level, window.largest),
+                           (is_wide ? 1e-9 : 1e-3) * window.largest);
+  };
   const std::vector<Window> windows = windows_of(*this);
   std::vector<Recipe> recipes = solver.recipes(problem, cpu_device());
   if (recipes.size() > 2) recipes.erase(recipes.begin() + 1, recipes.end() - 1);
   for (const Recipe& recipe : recipes) {
     const std::vector<double> result = run(solver, recipe.parameters);
     for (std::size_t index = 0; index < result.size(); ++index) {
-      const auto [sum, largest] = windows[index];
-      const bool same = std::isnan(sum) ? std::isnan(result[index]) : result[index] == sum;
-      if (same ||
-          (std::isfinite(sum) && std::abs(result[index] - sum) <= tolerance * std::max(ordinary, largest))) {
-        continue;
-      }
+      if (accepts(windows[index], result[index])) continue;
       return testing::AssertionFailure()
              << solver.method << testing::PrintToString(recipe.parameters) << " on "
              << to_string(problem.input) << " with " << to_string(problem.kernel) << ": output " << index
-             << " is " << result[index] << ", not " << sum;
+             << " is " << result[index] << ", not " << windows[index].sum;
     }
   }
   return testing::AssertionSuccess();

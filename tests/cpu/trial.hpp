@@ -23,12 +23,14 @@ struct Trial {
   [[nodiscard]] std::vector<double> run(const Solver& solver) const;
   [[nodiscard]] std::vector<double> exact() const;
 
-  /// Whether the solver's best and worst recipes give the non-finite outputs exactly, and each other output
-  /// within t |k|_1 times the largest ordinary sample or the largest in its window.
+  /// Whether the solver's best and worst recipes give the non-finite outputs exactly, keep the three rules of
+  /// accuracy, and give each output within t |k|_1 times `level` or the largest sample in its window. Here t
+  /// is that of the L2 bound.
   [[nodiscard]] testing::AssertionResult passes(const Solver& solver) const;
 
   Problem problem;
   Storage storage = Storage::dense;
+  double level = 1;  ///< Of the ordinary samples.
   std::vector<double> samples;
   std::vector<double> taps;
 };
