@@ -16,7 +16,6 @@ namespace {
 constexpr std::int64_t shortest_row = 4;
 
 constexpr std::int64_t cache_line = 64;
-constexpr std::int64_t prefetch_bytes = 3072;
 
 /// The hardware does not foresee the jump from one short row of an image to the next. GCC sees no effect in
 /// this function, and would drop a call to it.
@@ -60,6 +59,13 @@ Grid with_x_stride(Grid grid, std::int64_t stride) {
 
 }  // namespace
 
+bool holds_dense_rows(const Grid& grid, ElementType type, ElementType wanted, std::int64_t channels) {
+  const std::int64_t size = size_of(wanted);
+  const auto offsets =
+      reinterpret_cast<std::intptr_t>(grid.data) | grid.strides[z_axis] | grid.strides[y_axis];
+  return type == wanted && grid.strides[x_axis] == size * channels && (offsets & (size - 1)) == 0;
+}
+
 Item item_of(const Operands& operands, std::int64_t index) {
   return {grid_of(operands.input, index), grid_of(operands.output, index)};
 }
@@ -84,6 +90,19 @@ void BoxReader::read(const Item& item, const Box& box, const Grid& to) const {
       }
     }
   }
+}
+
+std::optional<Grid> BoxReader::in_place(const Item& item, const Box& box) const {
+  if (!holds_dense_rows(item.input, problem_.input_type, problem_.sum_type, item.channels))
+    return std::nullopt;
+  Triple first{};
+  for (const Axis axis : {z_axis, y_axis, x_axis}) {
+    first[axis] = box.origin[axis] - problem_.lead[axis];
+    const std::int64_t reached = problem_.output[axis] + problem_.kernel[axis] - 1 - problem_.lead[axis];
+    if (first[axis] < 0 || first[axis] + box.extent[axis] > std::min(problem_.input[axis], reached))
+      return std::nullopt;
+  }
+  return item.input.from(first);
 }
 
 BoxReader::Segment BoxReader::segment_at(std::size_t axis, const Box& box, std::int64_t offset) const {

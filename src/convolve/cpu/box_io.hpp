@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "convert/cpu/row_converter.hpp"
 #include "convolve/problem.hpp"
@@ -46,6 +47,13 @@ Grid dense_grid(T* data, std::int64_t height, std::int64_t width) {
   return {reinterpret_cast<std::byte*>(data), {height * width * size, width * size, size}};
 }
 
+/// Whether vectors of the `wanted` type can work on a grid of `type` as it is.
+[[nodiscard]] bool holds_dense_rows(const Grid& grid, ElementType type, ElementType wanted,
+                                    std::int64_t channels);
+
+/// How far ahead of its use the caller's memory is asked for.
+constexpr std::int64_t prefetch_bytes = 3072;
+
 /// The input and output of one item of a batch.
 struct Item {
   Grid input;
@@ -63,6 +71,9 @@ class BoxReader {
 
   /// Gives zero where no output's window reaches. Rows of `to` are dense.
   void read(const Item& item, const Box& box, const Grid& to) const;
+
+  /// Where the box lies in the input, if reading it would be a plain copy of dense rows.
+  [[nodiscard]] std::optional<Grid> in_place(const Item& item, const Box& box) const;
 
  private:
   enum class Source { input, fill, zero };

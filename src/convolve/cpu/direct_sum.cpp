@@ -30,15 +30,6 @@ std::vector<Box> cut_into_pieces(const Triple& kernel) {
   return pieces;
 }
 
-/// Whether the stencil can work on the caller's memory as it is.
-template <class T>
-bool holds_dense_rows(const Grid& grid, ElementType type, std::int64_t channels) {
-  constexpr std::int64_t size = sizeof(T);
-  return type == element_type_of<T>() && grid.strides[x_axis] == size * channels &&
-         (reinterpret_cast<std::intptr_t>(grid.data) | grid.strides[z_axis] | grid.strides[y_axis]) % size ==
-             0;
-}
-
 /// The least multiple of `step` that cuts `extent` into as few tiles as `most` does.
 std::int64_t evened(std::int64_t extent, std::int64_t most, std::int64_t step) {
   return std::min(extent, round_up(ceil_div(extent, ceil_div(extent, most)), step));
@@ -122,7 +113,8 @@ bool DirectSum<T>::sum(const Item& item, const Box& box, const Scratch<T>& scrat
 /// The part of a box that is worth summing straight from the input, which may be empty.
 template <class T>
 Box DirectSum<T>::interior_of(const Item& item, const Box& box) const {
-  if (!reads_in_place(problem_) || !holds_dense_rows<T>(item.input, problem_.input_type, item.channels)) {
+  if (!reads_in_place(problem_) ||
+      !holds_dense_rows(item.input, problem_.input_type, problem_.sum_type, item.channels)) {
     return {};
   }
   // Borders grow to whole blocks, which cost no more than a single row or column.
@@ -152,8 +144,8 @@ bool DirectSum<T>::sum_samples(const Grid& samples, const Item& item, const Box&
   constexpr std::int64_t size = sizeof(T);
   const auto& [depth, height, columns] = box.extent;
   const std::int64_t width = columns * item.channels;
-  const bool in_place =
-      width >= code_.lanes && holds_dense_rows<T>(item.output, problem_.output_type, item.channels);
+  const bool in_place = width >= code_.lanes &&
+                        holds_dense_rows(item.output, problem_.output_type, problem_.sum_type, item.channels);
   const Grid buffer = dense_grid(scratch + sample_count_, shared_rows, pitch_for(columns, item.channels));
   Stencil<T> stencil{.taps = taps_.data(),
                      .kernel = problem_.kernel,

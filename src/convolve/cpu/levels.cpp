@@ -14,6 +14,13 @@ bool is_safe(double peak) { return peak >= 1 / safe_range && peak <= safe_range;
 
 double square(double value) { return value * value; }
 
+bool is_ordinary(const Levels& levels) {
+  return !levels.has_nan && (levels.peak == 0 || is_safe(levels.peak));
+}
+bool is_ordinary(const Scan& scan) {
+  return std::isfinite(scan.squares) && (scan.peak == 0 || is_safe(scan.peak));
+}
+
 Levels levels_from(const Scan& scan, double scale) {
   return {scan.peak, scan.least, scan.peak == 0 ? 0 : scan.squares / square(scan.peak * scale), scan.has_nan,
           scan.has_infinity};
@@ -43,12 +50,11 @@ int excess_exponent(double peak) {
 template <class T>
 Levels levels_of(const T* samples, std::int64_t count, T ceiling, const Levels& neighbours) {
   const ScanCode<T>& code = scan_code<T>();
-  const int exponent = excess_exponent<T>(neighbours.peak);
-  if (exponent == 0 && std::isinf(ceiling) && !neighbours.has_nan) {
+  if (std::isinf(ceiling) && is_ordinary(neighbours)) {
     const Scan scan = code.scan(samples, count);
-    if (std::isfinite(scan.squares) && (scan.peak == 0 || is_safe(scan.peak))) return levels_from(scan, 1);
+    if (is_ordinary(scan)) return levels_from(scan, 1);
   }
-  T scale = std::ldexp(T{1}, -exponent);
+  T scale = std::ldexp(T{1}, -excess_exponent<T>(neighbours.peak));
   Scan scan = code.scan_under(samples, count, ceiling, scale);
   if (scan.peak != 0 && !is_safe(scan.peak * scale)) {
     scale = std::ldexp(T{1}, -excess_exponent<T>(scan.peak));
@@ -57,6 +63,16 @@ Levels levels_of(const T* samples, std::int64_t count, T ceiling, const Levels& 
   return levels_from(scan, scale);
 }
 
+template <class T>
+std::optional<Levels> copy_with_levels(const Grid& from, T* to, const Triple& extent,
+                                       const Levels& neighbours) {
+  if (!is_ordinary(neighbours)) return std::nullopt;
+  const Scan scan = scan_code<T>().scan_copying(from, to, extent);
+  return is_ordinary(scan) ? std::optional(levels_from(scan, 1)) : std::nullopt;
+}
+
+template std::optional<Levels> copy_with_levels(const Grid&, float*, const Triple&, const Levels&);
+template std::optional<Levels> copy_with_levels(const Grid&, double*, const Triple&, const Levels&);
 template int excess_exponent<float>(double);
 template int excess_exponent<double>(double);
 template Levels levels_of(const float*, std::int64_t, float, const Levels&);

@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <limits>
+#include <optional>
+
+#include "convolve/cpu/box_io.hpp"
 
 namespace faltung::cpu {
 
@@ -25,5 +28,11 @@ template <class T>
 /// `neighbours`.
 template <class T>
 [[nodiscard]] Levels levels_of(const T* samples, std::int64_t count, T ceiling, const Levels& neighbours);
+
+/// Copies dense rows and measures them in the same pass. It fails unless they and their `neighbours` are
+/// finite and need no scaling.
+template <class T>
+[[nodiscard]] std::optional<Levels> copy_with_levels(const Grid& from, T* to, const Triple& extent,
+                                                     const Levels& neighbours);
 
 }  // namespace faltung::cpu

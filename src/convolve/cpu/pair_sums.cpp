@@ -26,21 +26,26 @@ void PairSums<T>::load(const Pair& pair) {
 
   loaded_ = {};
   signs_.forget();
-  const Triple& shape = layout().leaf_shape;
   block_.for_each_leaf([&](std::int64_t leaf, int part) {
-    T* const samples = block_.leaf(leaf, part);
     wanted_[leaf][part] = wanted_of(leaf, part);
-    if (volume(pair.outputs[part].extent) == 0) {
-      std::fill_n(samples, layout().leaf_size, T{0});
-      leaf_levels_[leaf][part] = {};
-      return;
-    }
-    plan_.reader.read(pair.item, {moved(pair.outputs[part].origin, plan_.leaf_origins[leaf]), shape},
-                      dense_grid(samples, shape[y_axis], shape[x_axis]));
-    loaded_[part] += leaf_levels_[leaf][part] =
-        levels_of(samples, layout().leaf_size, ceiling_, loaded_[part]);
+    loaded_[part] += leaf_levels_[leaf][part] = read(leaf, part);
   });
   measure(Levels(loaded_[0]) += loaded_[1]);
+}
+
+template <class T>
+Levels PairSums<T>::read(std::int64_t leaf, int part) const {
+  T* const samples = block_.leaf(leaf, part);
+  if (volume(pair_.outputs[part].extent) == 0) {
+    std::fill_n(samples, layout().leaf_size, T{0});
+    return {};
+  }
+  const Box box{moved(pair_.outputs[part].origin, plan_.leaf_origins[leaf]), layout().leaf_shape};
+  if (const std::optional<Grid> rows = plan_.reader.in_place(pair_.item, box)) {
+    if (const auto levels = copy_with_levels(*rows, samples, box.extent, loaded_[part])) return *levels;
+  }
+  plan_.reader.read(pair_.item, box, dense_grid(samples, box.extent[y_axis], box.extent[x_axis]));
+  return levels_of(samples, layout().leaf_size, ceiling_, loaded_[part]);
 }
 
 template <class T>

@@ -60,6 +60,7 @@ class PairSums {
  private:
   [[nodiscard]] const BlockLayout& layout() const { return block_.layout(); }
   [[nodiscard]] Box wanted_of(std::int64_t leaf, int part) const;
+  [[nodiscard]] Levels read(std::int64_t leaf, int part) const;
   void measure(const Levels& levels);
   [[nodiscard]] BrightSamples<T>& bright();
   [[nodiscard]] bool set_infinities_aside();

@@ -68,6 +68,13 @@ struct Gathered {
 };
 
 template <class T>
+HWY_INLINE auto copied(const T* from, T* to) {
+  const auto values = load_as<T>(from);
+  hn::StoreU(values, hn::ScalableTag<T>(), to);
+  return values;
+}
+
+template <class T>
 Scan scan(const T* samples, std::int64_t count) {
   constexpr std::int64_t lanes = lanes_of<T>;
   Gathered<T> gathered;
@@ -80,6 +87,33 @@ Scan scan(const T* samples, std::int64_t count) {
   }
   for (; samples != end; samples += lanes) gathered.add(load_as<T>(samples));
   return gathered.result();
+}
+
+template <class T>
+Scan scan_copying(const Grid& from, T* to, const Triple& extent) {
+  constexpr std::int64_t lanes = lanes_of<T>;
+  const auto [depth, height, width] = extent;
+  const std::int64_t pitch = from.strides[y_axis];
+  const std::int64_t row_bytes = width * std::int64_t{sizeof(T)};
+  // The hardware does not foresee the jump from one short row to the next.
+  const std::int64_t ahead = height == 1 ? prefetch_bytes : (1 + prefetch_bytes / row_bytes) * pitch;
+  Gathered<T> even;
+  Gathered<T> odd;
+  for (std::int64_t z = 0; z < depth; ++z) {
+    for (std::int64_t y = 0; y < height; ++y, to += width) {
+      const T* const row = reinterpret_cast<const T*>(from.from({z, y, 0}).data);
+      std::int64_t x = 0;
+      for (; x + 2 * lanes <= width; x += 2 * lanes) {
+        __builtin_prefetch(reinterpret_cast<const std::byte*>(row + x) + ahead);
+        even.add(copied(row + x, to + x));
+        odd.add(copied(row + x + lanes, to + x + lanes));
+      }
+      __builtin_prefetch(reinterpret_cast<const std::byte*>(row + width - 1) + ahead);
+      if (x < width) even.add(copied(row + x, to + x));
+    }
+  }
+  even.merge(odd);
+  return even.result();
 }
 
 template <class T>
@@ -157,7 +191,8 @@ void find_nan(const T* samples, std::int64_t first, std::int64_t count, std::vec
 }
 
 template <class T>
-constexpr ScanCode<T> code{scan<T>, scan_under<T>, find_between<T>, find_under<T>, count_nan<T>, find_nan<T>};
+constexpr ScanCode<T> code{scan<T>,       scan_copying<T>, scan_under<T>, find_between<T>,
+                           find_under<T>, count_nan<T>,    find_nan<T>};
 
 }  // namespace
 
