@@ -39,7 +39,6 @@ class BrightSamples {
   Triple leaf_shape_;
   std::vector<T> reversed_taps_;
   std::vector<T> partial_sums_;  ///< Zero between calls.
-
   std::vector<std::int64_t> found_;
   std::array<std::vector<Sample>, 2> samples_;
 };

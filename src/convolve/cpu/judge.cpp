@@ -94,7 +94,6 @@ bool Judge::probes_reach(const Evidence<T>& evidence, int part, const Lines& lin
     return span.first + problem_.lead[axis] - outputs.origin[axis];
   };
   const auto& [planes, rows, columns] = lines;
-
   const std::int64_t spacing = probes_.axes[x_axis].spacing;
   Witnesses<T> witnesses(evidence, part, level);
   for (std::int64_t z = 0; z < planes.size(); ++z) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "fft/cpu/block_layout.hpp"
+#include "fft/cpu/block_transform.hpp"
 #include "runtime/cpu/scratch.hpp"
 
 namespace faltung::cpu {
@@ -40,6 +40,7 @@ class PairBlock {
   template <class Work>
   void for_each_leaf(const Work& work) const {
     for (std::int64_t leaf = 0; leaf < layout_->leaves; ++leaf) {
+      poll_at(leaf);
       for (const int part : {0, 1}) work(leaf, part);
     }
   }

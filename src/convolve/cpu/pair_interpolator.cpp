@@ -9,7 +9,6 @@ namespace faltung::cpu {
 namespace {
 
 /// Bands leave room for their error to be amplified so many times.
-
 constexpr double room_in_bands = 128;
 
 void leave(std::int64_t /*leaf*/, int /*part*/) {}

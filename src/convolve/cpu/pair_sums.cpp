@@ -68,8 +68,8 @@ void PairSums<T>::find_peaks(Rank of_nan) {
 
 template <class T>
 std::optional<ErrorBound> PairSums<T>::sum_at_once(const LeafWork& finish) {
-  constexpr double step =
-      16;  // Gentle, so as not to cut into the sky under a star that is barely too bright.
+  // Gentle, so as not to cut into the sky under a star that is barely too bright.
+  constexpr double step = 16;
   constexpr T faintest = std::numeric_limits<T>::denorm_min();
   if (!set_infinities_aside()) return std::nullopt;
   const double other_way = std::min(plan_.costs.band, direct_seconds());
@@ -99,11 +99,12 @@ std::optional<ErrorBound> PairSums<T>::sum_at_once(const LeafWork& finish) {
 template <class T>
 std::optional<ErrorBound> PairSums<T>::sum_in_bands(double tolerance, const LeafWork& finish) {
   if (!set_infinities_aside()) return std::nullopt;
-  std::optional<ErrorBound> bound = bands().convolve(block_, {loaded_,
-                                                              {peaks_[0].faintest(), peaks_[1].faintest()},
-                                                              tolerance,
-                                                              plan_.flush_allowance,
-                                                              direct_seconds() / plan_.costs.band});
+  const BandLimits limits{.levels = loaded_,
+                          .faintest = {peaks_[0].faintest(), peaks_[1].faintest()},
+                          .tolerance = tolerance,
+                          .flush_allowance = plan_.flush_allowance,
+                          .most_transforms = direct_seconds() / plan_.costs.band};
+  const std::optional<ErrorBound> bound = bands().convolve(block_, limits);
   if (bound) block_.for_each_leaf([&](std::int64_t leaf, int part) { complete(leaf, part, finish); });
   return bound;
 }
@@ -163,7 +164,6 @@ bool PairSums<T>::transform(Verdict verdict, const LeafWork& finish) {
   const int exponent = excess_exponent<T>(levels_.peak);
   const T scale = exponent == 0 ? 1 : std::ldexp(T{1}, -exponent);
   const Gain gain = plan_.filter.gain(1 / double{scale});
-
   const auto raw_floor = static_cast<T>(floor_ * (levels_.peak * scale) * plan_.filter.raw_norm());
   double flushed = 0;
   bool is_settled = true;

@@ -66,7 +66,6 @@ class PairSums {
   [[nodiscard]] bool set_infinities_aside();
   [[nodiscard]] bool set_aside_from(T least, double& seconds_left);
   [[nodiscard]] bool transform(Verdict verdict, const LeafWork& finish);
-
   void complete(std::int64_t leaf, int part, const LeafWork& finish);
 
   const PairPlan<T>& plan_;

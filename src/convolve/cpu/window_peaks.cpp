@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "convolve/cpu/box_io.hpp"
+#include "runtime/cpu/interruption.hpp"
 
 namespace faltung::cpu {
 
@@ -21,6 +22,7 @@ Rank* WindowPeaks<T>::start(const Triple& shape) {
 /// Windows that run over the end of a row or a plane belong to no output.
 template <class T>
 void WindowPeaks<T>::dilate(const Triple& kernel, const Triple& outputs) {
+  constexpr std::int64_t long_pass = 1 << 20;
   const Triple strides{shape_[y_axis] * shape_[x_axis], shape_[x_axis], 1};
   const auto last = [](const Triple& extent) { return Triple{extent[0] - 1, extent[1] - 1, extent[2] - 1}; };
   if (volume(outputs) > 0) {
@@ -31,6 +33,7 @@ void WindowPeaks<T>::dilate(const Triple& kernel, const Triple& outputs) {
           return std::min(times * covered, kernel[axis] - covered) * strides[axis];
         };
         count -= distance(3);
+        if (count > long_pass) Interruption::poll();
         gap_code<T>().dilate(ranks_.data(), count, {distance(1), distance(2), distance(3)});
       }
     }

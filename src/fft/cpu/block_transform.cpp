@@ -110,6 +110,7 @@ template <class T>
 void BlockTransform<T>::run_outer(Butterflies butterflies, std::size_t stage, T* block,
                                   std::int64_t leaf) const {
   const auto& [radix, leg, stride] = layout_.stages[stage];
+  poll_at(leaf);
   const std::int64_t point = leaf * layout_.leaf_size / stride;
   butterflies({.data = block + leaf * layout_.leaf_pitch,
                .imaginary = layout_.imaginary,

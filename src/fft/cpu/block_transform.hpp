@@ -5,9 +5,15 @@
 
 #include "fft/cpu/block_layout.hpp"
 #include "fft/cpu/passes.hpp"
+#include "runtime/cpu/interruption.hpp"
 #include "runtime/cpu/scratch.hpp"
 
 namespace faltung::cpu {
+
+/// For loops over leaves: a huge block takes too long to go without a look for an interruption.
+inline void poll_at(std::int64_t leaf) {
+  if (leaf % 256 == 255) Interruption::poll();
+}
 
 /// Where a block's samples come from and its results go. A leaf is asked for just before its first pass and
 /// handed over just after its last, while it is in cache.
