@@ -30,7 +30,7 @@ FUNCTION int cut_of(SHARED const Descent* descent, const Layout* layout) {
 FUNCTION bool needs_sweep(SHARED const Descent* descent) { return descent->top >= 0 && descent->waiting.high < 0; }
 
 FUNCTION void sweep(GLOBAL Listed* list, SHARED Descent* descent, SOURCE source, Margins margins, const Frame* frame,
-                    const Layout* layout, Corner corner, uint batches, Real fill) {
+                    const Layout* layout, Corner corner, uint batches, Real fill, Run run) {
   const uint limit = level_above(min(descent->top, BINS - 1));
   const uint cut = level_above(cut_of(descent, layout));
   uint peak = 0;
@@ -38,7 +38,7 @@ FUNCTION void sweep(GLOBAL Listed* list, SHARED Descent* descent, SOURCE source,
   bool has_room = true;
   PRIVATE_LOOP for (uint batch = 0; batch < batches; ++batch) {
     Real samples[BATCH];
-    read_batch(samples, source, margins, frame, corner, batch, fill);
+    read_batch(samples, source, margins, frame, corner, batch, fill, run.pads_with_zeros);
     uint batch_peak = 0;
     UNROLL for (int i = 0; i < BATCH; ++i) batch_peak = raised_level(batch_peak, samples[i]);
     if (batch_peak < cut) {
@@ -115,13 +115,13 @@ FUNCTION void choose_layer(SHARED State* state, const Layout* layout, const Crit
 
 // Sweeps the tiles that need it, and settles what to transform next.
 FUNCTION void descend(SHARED State* state, GLOBAL Listed* lists, SOURCE source, Margins margins, const Frame* frame,
-                      const Layout* layout, const Criteria* criteria, Real fill) {
+                      const Layout* layout, const Criteria* criteria, Real fill, Run run) {
   synchronize_group_globally();
   PRIVATE_LOOP for (int which = 0; which < 2; ++which) {
     SHARED Descent* const descent = state->descents + which;
     const bool sweeps = needs_sweep(descent) && descent->top > last_bin(descent, layout);
     sweep(lists + which * MOST_LISTED, descent, source, margins, frame, layout, tile_corner(state, which),
-          sweeps ? count_batches(frame, state) : 0, fill);
+          sweeps ? count_batches(frame, state) : 0, fill, run);
   }
   synchronize_group_globally();
   if (thread_index() == 0) choose_layer(state, layout, criteria);

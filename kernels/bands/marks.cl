@@ -33,7 +33,7 @@ FUNCTION uint shifted_word(GLOBAL const uint* marks, uint words, uint index, uin
 
 // Returns where the marks of the outputs are. Only the first `kinds` are made.
 FUNCTION GLOBAL const uint* mark_outputs(GLOBAL uint* marks, int kinds, SHARED const State* state, SOURCE source,
-                                         Margins margins, const Frame* frame, Real fill) {
+                                         Margins margins, const Frame* frame, Real fill, Run run) {
   const uint words = words_of_marks(frame, state);
   PRIVATE_LOOP for (uint batch = 0; batch < (kinds > 0 ? count_batches(frame, state) : 0); ++batch) {
     uint gaps = 0;
@@ -41,7 +41,7 @@ FUNCTION GLOBAL const uint* mark_outputs(GLOBAL uint* marks, int kinds, SHARED c
     uint infinities = 0;
     PRIVATE_LOOP for (int which = 0; which < 2; ++which) {
       Real samples[BATCH];
-      read_batch(samples, source, margins, frame, tile_corner(state, which), batch, fill);
+      read_batch(samples, source, margins, frame, tile_corner(state, which), batch, fill, run.pads_with_zeros);
       const Real least = state->findings & LACKS_PROBES ? magnitude_at(state->descents[which].bright) : 0;
       gaps >>= BATCH;
       bright >>= BATCH;

@@ -37,6 +37,16 @@
 #include "dialect/opencl.cl"
 #endif
 
+// A kernel that `may_start_early` waits for the one before it, which may let it in as soon as all its groups run. That
+// hides most of the cost of a launch that finds nothing to do.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+FUNCTION void admit_next_kernel() { asm volatile("griddepcontrol.launch_dependents;"); }
+FUNCTION void await_earlier_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+#else
+FUNCTION void admit_next_kernel() {}
+FUNCTION void await_earlier_kernel() {}
+#endif
+
 typedef long Index;
 
 // The bits of a float that is not negative, raised to those of another's magnitude. NaN beats every number.

@@ -77,6 +77,8 @@ KERNEL faltung_bands(SOURCE source, GLOBAL Output* output, Margins margins, Root
                      const Criteria criteria, const Partition partition, const TileGrid resum_grid, const Layout layout,
                      const Run run, const Real fill, const Real tap_sum) {
   DECLARE_SHARED(Real, shared);
+  admit_next_kernel();
+  await_earlier_kernel();
   SHARED State* const state = (SHARED State*)((SHARED uchar*)shared + SHARED_BYTES - STATE_BYTES);
   const Scratch scratch = own_scratch(memory, &layout);
   KEEP_ROLLED for (uint turn = 0;; ++turn) {
@@ -90,7 +92,7 @@ KERNEL faltung_bands(SOURCE source, GLOBAL Output* output, Margins margins, Root
                 state->pair, 0, state->is_recomputed ? probes_in_tile(&criteria) : 0);
 
     KEEP_ROLLED do {
-      descend(state, scratch.lists, source, margins, &frame, &layout, &criteria, fill);
+      descend(state, scratch.lists, source, margins, &frame, &layout, &criteria, fill, run);
       const int parts = state->layer == NO_LAYER ? 0 : run.holds_taps ? 1 : partition.count;
       KEEP_ROLLED for (int part = 0; part < ROUNDS(parts); ++part) {
         Layer layer;
@@ -110,7 +112,7 @@ KERNEL faltung_bands(SOURCE source, GLOBAL Output* output, Margins margins, Root
     const bool needs_gaps = INTERPOLATE ? state->findings & LACKS_PROBES : reasons & HOLDS_NAN;
     work.kinds = !MAY_BE_NON_FINITE ? 0 : reasons & HOLDS_INFINITY ? KINDS : needs_gaps ? INFINITY_MARKS : 0;
     sort_lists((SHARED Listed*)shared, scratch.lists, state);
-    work.marks = mark_outputs(scratch.marks, work.kinds, state, source, margins, &frame, fill);
+    work.marks = mark_outputs(scratch.marks, work.kinds, state, source, margins, &frame, fill, run);
     if (!run.holds_taps) {
       finish_pair(&work, state, (SHARED const Listed*)shared, scratch, output, taps, resums, &frame, &resum_grid, &criteria, tap_sum);
     }

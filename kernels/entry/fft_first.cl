@@ -35,7 +35,8 @@ KERNEL faltung_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratch, Margin
   load_pair(values, shared, source, margins, &frame, rows.pair, rows.z, rows.y, 0, fill, run);
   const uint member = rows.z * bands + (rows.y >> Y_BITS);
   const uint probes = is_needed && !run.holds_taps ? probes_in_tile(&criteria) : 0;
-  const uint share = CEIL_DIV(probes, planes * bands);
+  // In whole rounds, which most groups are then spared.
+  const uint share = CEIL_DIV(probes, planes * bands * (THREADS / 2)) * (THREADS / 2);
   read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &criteria, rows.pair,
               member * share, min((member + 1) * share, probes));
   tally_peak(court, values);

@@ -21,6 +21,7 @@ KERNEL faltung_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* R
                         GLOBAL const Verdict* RESTRICT verdicts, GLOBAL Worklist* list, const Frame frame,
                         const TileGrid grid, const Wave wave) {
   DECLARE_SHARED(Real, shared);
+  admit_next_kernel();
   const BlockRows rows = locate_rows(&frame, wave, frame.z.step, frame.y.step);
   MAY_LEAVE_IF((int)rows.z >= pair_outputs(&frame.z, rows.pair.first.z, rows.pair.second.z) ||
                (int)rows.y >= pair_outputs(&frame.y, rows.pair.first.y, rows.pair.second.y));

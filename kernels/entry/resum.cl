@@ -12,11 +12,12 @@
 
 #define RUN 8
 #define SUMS (INTERPOLATE ? 2 * RUN : RUN)           // The weights follow the outputs.
-#define SHARED_WIDTH (TILE_WIDTH + CHUNK_WIDTH + 4)  // The padding keeps two rows of threads in different banks.
+#define SHARED_WIDTH (TILE_WIDTH + CHUNK_WIDTH + 4)  // The padding keeps neighbouring rows in different banks.
 #define SHARED_HEIGHT (TILE_HEIGHT + CHUNK_HEIGHT - 1)
 #define SAMPLES (SHARED_HEIGHT * SHARED_WIDTH)
 #define LOADED_WIDTH (TILE_WIDTH + CHUNK_WIDTH)
 #define LOADS CEIL_DIV(SHARED_HEIGHT * LOADED_WIDTH, THREADS)
+#define TAP_LOADS (CHUNK_HEIGHT * CHUNK_WIDTH / THREADS)
 
 typedef struct {
   Real samples[INTERPOLATE ? 2 * SAMPLES : SAMPLES];  // Then 0 where one is missing, and else 1.
@@ -31,6 +32,12 @@ FUNCTION int loaded_column(int i) { return (i * THREADS + thread_index()) % LOAD
 
 FUNCTION void load_chunk(SHARED Workspace* shared, SOURCE source, Margins margins, GLOBAL const Real* taps,
                          const Frame* frame, Window window, int height, int width, int chunk, Real fill) {
+  Real own_taps[TAP_LOADS];
+  UNROLL for (int i = 0; i < TAP_LOADS; ++i) {
+    const int y = (i * THREADS + thread_index()) / CHUNK_WIDTH;
+    const int x = (i * THREADS + thread_index()) % CHUNK_WIDTH;
+    own_taps[i] = y < height && x < width ? taps[y * frame->x.taps + x] : 0;
+  }
   Real samples[LOADS];
   if (is_interior(frame, window, SHARED_HEIGHT, LOADED_WIDTH)) {
     GLOBAL const Input* const first = source + first_offset(frame, window);
@@ -52,11 +59,7 @@ FUNCTION void load_chunk(SHARED Workspace* shared, SOURCE source, Margins margin
     is_filled |= !is_missing;
   }
   if (is_filled) atomic_max(&shared->filled_chunks, chunk + 1U);
-  for (int item = thread_index(); item < CHUNK_HEIGHT * CHUNK_WIDTH; item += THREADS) {
-    const int y = item / CHUNK_WIDTH;
-    const int x = item % CHUNK_WIDTH;
-    shared->taps[item] = y < height && x < width ? taps[y * frame->x.taps + x] : 0;
-  }
+  UNROLL for (int i = 0; i < TAP_LOADS; ++i) shared->taps[i * THREADS + thread_index()] = own_taps[i];
 }
 
 // Taps past `width` are left out, since a zero would turn an infinity into NaN.
@@ -87,8 +90,9 @@ FUNCTION void add_chunk(Real* sums, SHARED const Workspace* shared, int own, int
 KERNEL faltung_resum(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins, GLOBAL const Real* RESTRICT taps,
                      GLOBAL Worklist* list, const Frame frame, const uint tiles, const Real fill, const Real tap_sum) {
   DECLARE_SHARED(Workspace, shared);
-  const int row = thread_index() / (TILE_WIDTH / RUN);
-  const int column = thread_index() % (TILE_WIDTH / RUN) * RUN;
+  await_earlier_kernel();
+  const int row = thread_index() % TILE_HEIGHT;
+  const int column = thread_index() / TILE_HEIGHT * RUN;
   const int across = CEIL_DIV(frame.x.taps, CHUNK_WIDTH);
   const int down = CEIL_DIV(frame.y.taps, CHUNK_HEIGHT);
   KEEP_ROLLED for (;;) {

@@ -58,13 +58,33 @@ FUNCTION Real settle_sums(Element* sums, SHARED Court* court, const Criteria* cr
   return take_gain(sums, verdict.exponent);
 }
 
-// entry/bands.cl has these very tiles, so a pair goes on its list by the group's number. To INTERPOLATE, a second
-// layer sums the taps that meet NaN, and rescales what the first one stored.
+// Sums the taps that meet NaN, and rescales the stored sums. Returns whether that was safe for all.
+FUNCTION bool divide_by_weights(GLOBAL Output* output, SHARED Real* shared, SHARED Court* court, Roots roots,
+                                GLOBAL const Element* spectrum, const Frame* frame, const Criteria* criteria, Real tap_sum,
+                                bool is_wanted) {
+  // The compiler cannot know that this is 0. Otherwise it would keep all that the first transform read or computed.
+  const uint zero = court->verdict.request.reasons & IS_CLIPPED;
+  Element values[VALUES];
+  UNROLL for (int i = 0; i < VALUES; ++i) values[i] = make_element(0, 0);
+  mark_values(values, gap_bits(court)[thread_index()], 1);
+  forward_fft(values, shared, roots + zero);
+  multiply_by_spectrum(values, spectrum, zero);
+  inverse_fft(values, shared, roots + zero);
+  if (!is_wanted) return true;
+  const bool is_safe = turn_into_factors(values, criteria, trust_of(court->verdict.request), tap_sum);
+  const TilePair pair = locate_pair(frame, group_index() + zero);
+  rescale_stored(values, false, output, frame, pair.first, zero);
+  rescale_stored(values, true, output, frame, pair.second, zero);
+  return is_safe;
+}
+
+// entry/bands.cl has these very tiles, so a pair goes on its list by the group's number.
 KERNEL faltung_tile_fft(SOURCE source, GLOBAL Output* output, Margins margins, Roots roots,
                         GLOBAL Element* RESTRICT spectrum, GLOBAL Worklist* list, const Frame frame,
                         const Criteria criteria, const TileGrid grid, const Partition partition, const Run run,
                         const Real fill, const Real tap_sum) {
   DECLARE_SHARED(Real, shared);
+  admit_next_kernel();
   SHARED Court* const court = open_court(shared);
   const TilePair pair = locate_pair(&frame, group_index());
   synchronize_group();
@@ -83,27 +103,19 @@ KERNEL faltung_tile_fft(SOURCE source, GLOBAL Output* output, Margins margins, R
   MAY_LEAVE_IF(reasons & IS_HARD);
   if (MAY_BE_NON_FINITE && !INTERPOLATE) spread_gaps(gap_bits(court), &frame, reasons == HOLDS_NAN);
 
+  forward_fft(values, shared, roots);
+  if (run.holds_taps) store_spectrum(values, spectrum, group_index());
+  MAY_LEAVE_IF(run.holds_taps);
+  if (!run.holds_taps) multiply_by_spectrum(values, spectrum, 0);
+  if (STAGES == 1) synchronize_group();
+  inverse_fft(values, shared, roots);
   bool is_spoiled = false;
-  KEEP_ROLLED for (int layer = 0; layer < (INTERPOLATE && OUTPUT_IS_REAL && reasons == HOLDS_NAN ? 2 : 1); ++layer) {
-    if (layer == 1) {
-      UNROLL for (int i = 0; i < VALUES; ++i) values[i] = make_element(0, 0);
-      mark_values(values, gap_bits(court)[thread_index()], 1);
-    }
-    forward_fft(values, shared, roots);
-    if (run.holds_taps) store_spectrum(values, spectrum, group_index());
-    MAY_LEAVE_IF(run.holds_taps);
-    if (!run.holds_taps) multiply_by_spectrum(values, spectrum, 0);
-    if (STAGES == 1) synchronize_group();
-    inverse_fft(values, shared, roots);
-    Real gain = 1;
-    if (layer == 0) {
-      gain = settle_sums(values, court, &criteria, &is_spoiled);
-    } else {
-      is_spoiled |= !turn_into_factors(values, &criteria, trust_of(court->verdict.request), tap_sum);
-      multiply_by_stored(values, false, output, &frame, pair.first);
-      multiply_by_stored(values, true, output, &frame, pair.second);
-    }
-    if (!run.holds_taps) store_pair(values, output, &frame, pair, 0, 0, gain);
+  const Real gain = settle_sums(values, court, &criteria, &is_spoiled);
+  if (!run.holds_taps) store_pair(values, output, &frame, pair, 0, 0, gain);
+
+  const bool divides = court->verdict.request.reasons == HOLDS_NAN;
+  if (INTERPOLATE && OUTPUT_IS_REAL) MAY_SKIP_UNLESS(divides) {
+    is_spoiled |= !divide_by_weights(output, shared, court, roots, spectrum, &frame, &criteria, tap_sum, divides);
   }
   if (is_spoiled && atomic_xchg(&court->has_reported, 1) == 0) enlist(list, group_index(), as_hard(court->verdict.request));
 }

@@ -9,6 +9,7 @@ KERNEL faltung_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT output, Mar
                               const Criteria criteria, const TileGrid grid, const Partition partition, const Run run,
                               const Real fill, const Real tap_sum) {
   DECLARE_SHARED(Real, shared);
+  admit_next_kernel();
   SHARED Court* const court = open_court(shared);
   const TilePair pair = locate_pair(&frame, group_index());
   synchronize_group();

@@ -44,20 +44,36 @@ FUNCTION bool turn_into_factors(Element* missing, const Criteria* criteria, floa
   return least_magnitude(missing) > 0;
 }
 
-// Multiplies by what `store_part` stored from the same values.
-FUNCTION void multiply_by_stored(Element* values, bool second, GLOBAL const Output* output, const Frame* frame, Corner corner) {
-  const int row = row_of(thread_position(0));
-  const int column = column_of(thread_position(0));
+// Multiplies what `store_part` stored by the factors, STORED_AT_ONCE loads at a time. `zero` keeps the compiler from
+// saving that function's addresses.
+#define STORED_AT_ONCE (VALUES / 2)
+
+FUNCTION void rescale_stored(const Element* factors, bool second, GLOBAL Output* output, const Frame* frame, Corner corner,
+                             uint zero) {
+  const int row = row_of(thread_position(0)) + zero;
+  const int column = column_of(thread_position(0)) + zero;
   const int rows = outputs_from(&frame->y, corner.y) - row;
   const int columns = outputs_from(&frame->x, corner.x) - column;
   if (columns <= 0) return;
-  GLOBAL const Output* line = output + output_offset(frame, corner) + row * frame->y.output_stride + column * frame->x.output_stride;
-  GLOBAL const Output* next = line;
-  UNROLL for (int i = 0; i < VALUES; ++i) {
-    if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * frame->y.output_stride;
-    const uint position = value_position(0, i);
-    const Real stored = row_of(position) < rows && column_of(position) < columns ? (Real)*next : (Real)0;
-    values[i] = second ? make_element(values[i].x, values[i].y * stored) : make_element(values[i].x * stored, values[i].y);
-    next += LATTICE_X_STEP * frame->x.output_stride;
+  const Index y_stride = frame->y.output_stride + zero;
+  const Index x_stride = frame->x.output_stride + zero;
+  GLOBAL Output* line = output + output_offset(frame, corner) + row * y_stride + column * x_stride;
+  GLOBAL Output* next = line;
+  UNROLL for (int start = 0; start < VALUES; start += STORED_AT_ONCE) {
+    GLOBAL Output* places[STORED_AT_ONCE];
+    Real sums[STORED_AT_ONCE];
+    UNROLL for (int i = start; i < start + STORED_AT_ONCE; ++i) {
+      if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * y_stride;
+      const uint position = value_position(0, i);
+      const bool exists = row_of(position) < rows && column_of(position) < columns;
+      places[i - start] = next;
+      sums[i - start] = exists ? (Real)*next : (Real)0;
+      next += LATTICE_X_STEP * x_stride;
+    }
+    UNROLL for (int i = start; i < start + STORED_AT_ONCE; ++i) {
+      const uint position = value_position(0, i);
+      const Output result = to_output(sums[i - start] * (second ? factors[i].y : factors[i].x));
+      if (row_of(position) < rows && column_of(position) < columns) *places[i - start] = result;
+    }
   }
 }

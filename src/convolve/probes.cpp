@@ -11,6 +11,9 @@ namespace {
 constexpr std::int64_t fewest_samples = 6;
 constexpr std::int64_t longest_probe = 8;
 
+/// Closer probes would cost more than a few percent of a transform.
+constexpr std::int64_t least_spacing = 10;
+
 /// How many samples of the input lie in the first output's window, and in the last one's.
 std::int64_t first_overlap(const Problem& problem, std::size_t axis) {
   return std::min(problem.kernel[axis] - problem.lead[axis], problem.input[axis]);
@@ -109,7 +112,7 @@ Probes::Probes(const Problem& problem, Taps taps) {
   for (const Axis axis : {z_axis, y_axis, x_axis}) {
     // Closer than windows demand, so that several probes share in the weights.
     const std::int64_t wanted =
-        std::max({is_line ? 8 * shape[axis] : 2 * shape[axis], longest_probe, problem.kernel[axis] / 8});
+        std::max({is_line ? 8 * shape[axis] : 2 * shape[axis], least_spacing, problem.kernel[axis] / 8});
     axes[axis] = {.length = shape[axis],
                   .spacing = std::min(wanted, problem.kernel[axis] - shape[axis] + 1),
                   .first_length = std::min(shape[axis], first_overlap(problem, axis)),

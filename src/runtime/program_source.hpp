@@ -21,6 +21,8 @@ struct ProgramSource {
   std::map<std::string, ElementType> types = {};
   /// A file that goes before the entry, such as "arith/wide_m61.cl", where the entry serves several.
   std::string prelude = {};
+  /// The kernel begins with `await_earlier_kernel`, so a device may start it before that one has ended.
+  bool may_start_early = false;
 
   auto operator<=>(const ProgramSource&) const = default;
 };

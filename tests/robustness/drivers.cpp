@@ -45,6 +45,7 @@ Rule rule_of(std::string_view function) {
       {"cuEventCreate", {1, handle, cuda_out_of_resources}},
       {"cuModuleLoadData", {1, loading, cuda_invalid_image}},
       {"cuLaunchKernel", {0, launch, cuda_out_of_resources}},
+      {"cuLaunchKernelEx", {0, launch, cuda_out_of_resources}},
       {"cuMemcpyHtoDAsync", {0, transfer, cuda_out_of_resources}},
       {"cuMemcpyDtoHAsync", {0, transfer, cuda_out_of_resources}},
       {"cuMemcpyDtoDAsync", {0, transfer, cuda_out_of_resources}},

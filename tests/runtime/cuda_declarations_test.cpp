@@ -66,6 +66,18 @@ TEST(CudaDeclarations, StructsAgreeWithTheToolkit) {
   EXPECT_EQ(offsetof(TextureSettings, flags), offsetof(CUDA_TEXTURE_DESC, flags));
 }
 
+TEST(CudaDeclarations, LaunchesAgreeWithTheToolkit) {
+  EXPECT_EQ(programmatic_serialization, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+  EXPECT_EQ(sizeof(LaunchAttribute), sizeof(CUlaunchAttribute));
+  EXPECT_EQ(offsetof(LaunchAttribute, value), offsetof(CUlaunchAttribute, value));
+  EXPECT_EQ(sizeof(LaunchConfiguration), sizeof(CUlaunchConfig));
+  EXPECT_EQ(offsetof(LaunchConfiguration, threads), offsetof(CUlaunchConfig, blockDimX));
+  EXPECT_EQ(offsetof(LaunchConfiguration, shared_bytes), offsetof(CUlaunchConfig, sharedMemBytes));
+  EXPECT_EQ(offsetof(LaunchConfiguration, stream), offsetof(CUlaunchConfig, hStream));
+  EXPECT_EQ(offsetof(LaunchConfiguration, attributes), offsetof(CUlaunchConfig, attrs));
+  EXPECT_EQ(offsetof(LaunchConfiguration, attribute_count), offsetof(CUlaunchConfig, numAttrs));
+}
+
 TEST(CudaDeclarations, ExportedMemoryAgreesWithTheToolkit) {
   EXPECT_EQ(pinned_allocation, CU_MEM_ALLOCATION_TYPE_PINNED);
   EXPECT_EQ(file_descriptor_handle, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR);

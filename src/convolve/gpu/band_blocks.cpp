@@ -101,6 +101,7 @@ ProgramSource BandBlocks::program(const Problem& problem, const Device& device) 
   ProgramSource source = with_element_types(outer.program("bands", device.limits), problem);
   // It holds more besides its values than the kernels for clean data do.
   source.resident_groups = std::clamp<std::int64_t>(512 / source.threads, 1, source.resident_groups);
+  source.may_start_early = true;
   const std::int64_t lists_bytes = 2 * most_listed * 2 * size_of(problem.sum_type);
   source.shared_bytes = round_up(std::max(source.shared_bytes, lists_bytes), 16) + state_bytes;
 
@@ -113,7 +114,7 @@ ProgramSource BandBlocks::program(const Problem& problem, const Device& device) 
       constants[name + suffix] = pass.integers.at(name);
     }
   }
-  const Triple resum = resum_tile(problem, device);
+  const Triple resum = resum_tile(problem);
   constants.insert({{"PITCH_Y", block[x_axis]},
                     {"PITCH_Z", block[y_axis] * block[x_axis]},
                     {"HAS_Y_PASS", has_y_pass()},

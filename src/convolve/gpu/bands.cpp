@@ -42,7 +42,7 @@ double least_weight(double tap_sum, double norm, double trusted) {
 std::vector<ProgramSource> band_programs(const Problem& problem, const BandBlocks& blocks,
                                          const Device& device) {
   std::vector<ProgramSource> programs{blocks.program(problem, device)};
-  if (may_be_non_finite(problem)) programs.push_back(resum_program(problem, device));
+  if (may_be_non_finite(problem)) programs.push_back(resum_program(problem));
   return programs;
 }
 

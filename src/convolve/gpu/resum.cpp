@@ -5,7 +5,7 @@
 namespace faltung {
 namespace {
 
-constexpr std::int64_t resident_groups = 4;
+constexpr std::int64_t resident_groups = 16;
 
 constexpr std::int64_t outputs_per_thread = 8;
 
@@ -14,16 +14,13 @@ constexpr std::int64_t chunk_taps = 256;
 
 }  // namespace
 
-Triple resum_tile(const Problem& problem, const Device& device) {
-  const bool is_roomy = device.limits.group_size >= 128 &&
-                        (problem.sum_type == ElementType::float32 || device.limits.shared_bytes >= 48 << 10);
-  const std::int64_t outputs = is_roomy ? 1024 : 256;
-  return problem.output[y_axis] == 1 ? Triple{1, 1, outputs} : Triple{1, outputs / 32, 32};
+Triple resum_tile(const Problem& problem) {
+  return problem.output[y_axis] == 1 ? Triple{1, 1, 256} : Triple{1, 16, 16};
 }
 
-ProgramSource resum_program(const Problem& problem, const Device& device) {
-  const auto [depth, height, width] = resum_tile(problem, device);
-  const std::int64_t chunk_height = height == 1 ? 1 : 8;
+ProgramSource resum_program(const Problem& problem) {
+  const auto [depth, height, width] = resum_tile(problem);
+  const std::int64_t chunk_height = height == 1 ? 1 : 16;
   const std::int64_t chunk_width = height == 1 ? 64 : chunk_taps / chunk_height;
   const std::int64_t samples = (height + chunk_height - 1) * (width + chunk_width + 4);
   return {
@@ -36,15 +33,16 @@ ProgramSource resum_program(const Problem& problem, const Device& device) {
                    {"CHUNK_HEIGHT", chunk_height},
                    {"CHUNK_WIDTH", chunk_width},
                    {"INTERPOLATE", problem.interpolate}},
-      .types = {{"INPUT", problem.input_type}, {"OUTPUT", problem.output_type}, {"REAL", problem.sum_type}}};
+      .types = {{"INPUT", problem.input_type}, {"OUTPUT", problem.output_type}, {"REAL", problem.sum_type}},
+      .may_start_early = true};
 }
 
 Resum::Resum(const Problem& problem, Taps taps, const Accelerator& device)
-    : geometry_(problem, resum_tile(problem, device), device),
-      grid_(problem, resum_tile(problem, device)),
+    : geometry_(problem, resum_tile(problem), device),
+      grid_(problem, resum_tile(problem)),
       list_(make_worklist(problem.batch * geometry_.tiles_per_item(), device)),
       tap_sum_(real_bytes(sum_of(taps), problem.sum_type)),
-      kernel_(device.make_kernel(resum_program(problem, device))),
+      kernel_(device.make_kernel(resum_program(problem))),
       most_groups_(resident_groups * device.info.compute_units) {}
 
 void Resum::operator()(const Operands& operands, const Buffer& taps, Stream stream) {

@@ -4,10 +4,11 @@
 
 namespace faltung {
 
-/// The outputs that kernels/entry/resum.cl sums at a time. Both sides are powers of two.
-[[nodiscard]] Triple resum_tile(const Problem& problem, const Device& device);
+/// The outputs that kernels/entry/resum.cl sums at a time. Both sides are powers of two. The tile is
+/// small, since it mostly follows the edge of a gap.
+[[nodiscard]] Triple resum_tile(const Problem& problem);
 
-[[nodiscard]] ProgramSource resum_program(const Problem& problem, const Device& device);
+[[nodiscard]] ProgramSource resum_program(const Problem& problem);
 
 /// Sums directly the tiles on its list.
 class Resum {

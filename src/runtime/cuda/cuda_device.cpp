@@ -24,13 +24,14 @@ CUstream_st* handle_of(Stream stream) { return static_cast<CUstream_st*>(stream.
 class CudaKernel final : public Kernel, public Program {
  public:
   CudaKernel(const Driver& driver, CUctx_st* context, std::shared_ptr<void> module, CUfunc_st* function,
-             const ProgramSource& source)
+             const ProgramSource& source, bool starts_early)
       : driver_(driver),
         context_(context),
         module_(std::move(module)),
         function_(function),
         threads_(source.threads),
-        shared_bytes_(source.shared_bytes) {}
+        shared_bytes_(source.shared_bytes),
+        starts_early_(starts_early) {}
 
   [[nodiscard]] std::unique_ptr<Kernel> make_kernel() const override {
     return std::make_unique<CudaKernel>(*this);
@@ -40,6 +41,13 @@ class CudaKernel final : public Kernel, public Program {
     pointers_.clear();
     for (const Argument& argument : arguments) pointers_.push_back(const_cast<void*>(argument.data));
     const ContextScope scope(driver_, context_);
+    if (starts_early_) {
+      const LaunchAttribute early;
+      const LaunchConfiguration launch{
+          {checked_group_count(groups), 1, 1}, {threads_, 1, 1}, shared_bytes_, handle_of(stream), &early, 1};
+      return driver_.check(driver_.cuLaunchKernelEx(&launch, function_, pointers_.data(), nullptr),
+                           "launch a kernel");
+    }
     driver_.check(driver_.cuLaunchKernel(function_, checked_group_count(groups), 1, 1, threads_, 1, 1,
                                          shared_bytes_, handle_of(stream), pointers_.data(), nullptr),
                   "launch a kernel");
@@ -52,6 +60,7 @@ class CudaKernel final : public Kernel, public Program {
   CUfunc_st* function_;
   unsigned threads_;
   unsigned shared_bytes_;
+  bool starts_early_;
   std::vector<void*> pointers_;
 };
 
@@ -197,7 +206,10 @@ class CudaDevice final : public Gpu {
     driver_.check(driver_.cuFuncSetAttribute(function, function_max_dynamic_shared_bytes,
                                              static_cast<int>(source.shared_bytes)),
                   "reserve shared memory");
-    return std::make_shared<CudaKernel>(driver_, context_, std::move(loaded), function, source);
+    // Graphs can capture such a launch from CUDA 12.3.
+    const bool starts_early =
+        source.may_start_early && capability_ >= 90 && driver_.version >= 12030;
+    return std::make_shared<CudaKernel>(driver_, context_, std::move(loaded), function, source, starts_early);
   }
 
  private:

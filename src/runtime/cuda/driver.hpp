@@ -90,6 +90,22 @@ struct AccessRights {
   int flags = read_write_access;
 };
 
+constexpr int programmatic_serialization = 6;
+
+struct LaunchAttribute {
+  int id = programmatic_serialization;
+  alignas(8) std::array<int, 16> value{1};
+};
+
+struct LaunchConfiguration {
+  std::array<unsigned, 3> groups;
+  std::array<unsigned, 3> threads;
+  unsigned shared_bytes;
+  CUstream_st* stream;
+  const LaunchAttribute* attributes;
+  unsigned attribute_count;
+};
+
 // clang-format off
 #define FALTUNG_CUDA_FUNCTIONS(X)                                                                           \
   X(cuInit, unsigned)                                                                                       \
@@ -136,6 +152,7 @@ struct AccessRights {
   X(cuModuleUnload, CUmod_st*)                                                                              \
   X(cuModuleGetFunction, CUfunc_st**, CUmod_st*, const char*)                                               \
   X(cuFuncSetAttribute, CUfunc_st*, int, int)                                                               \
+  X(cuLaunchKernelEx, const LaunchConfiguration*, CUfunc_st*, void**, void**)                               \
   X(cuLaunchKernel, CUfunc_st*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,       \
     CUstream_st*, void**, void**)                                                                           \
   X(cuTexObjectCreate, TextureObject*, const LinearResource*, const TextureSettings*, const void*)          \
