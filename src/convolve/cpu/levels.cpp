@@ -17,8 +17,8 @@ double square(double value) { return value * value; }
 bool is_ordinary(const Levels& levels) {
   return !levels.has_nan && (levels.peak == 0 || is_safe(levels.peak));
 }
-bool is_ordinary(const Scan& scan) {
-  return std::isfinite(scan.squares) && (scan.peak == 0 || is_safe(scan.peak));
+bool is_ordinary(const Scan& scan, double scale) {
+  return std::isfinite(scan.squares) && (scan.peak == 0 || is_safe(scan.peak * scale));
 }
 
 Levels levels_from(const Scan& scan, double scale) {
@@ -52,7 +52,7 @@ Levels levels_of(const T* samples, std::int64_t count, T ceiling, const Levels& 
   const ScanCode<T>& code = scan_code<T>();
   if (std::isinf(ceiling) && is_ordinary(neighbours)) {
     const Scan scan = code.scan(samples, count);
-    if (is_ordinary(scan)) return levels_from(scan, 1);
+    if (is_ordinary(scan, 1)) return levels_from(scan, 1);
   }
   T scale = std::ldexp(T{1}, -excess_exponent<T>(neighbours.peak));
   Scan scan = code.scan_under(samples, count, ceiling, scale);
@@ -66,9 +66,11 @@ Levels levels_of(const T* samples, std::int64_t count, T ceiling, const Levels& 
 template <class T>
 std::optional<Levels> copy_with_levels(const Grid& from, T* to, const Triple& extent,
                                        const Levels& neighbours) {
-  if (!is_ordinary(neighbours)) return std::nullopt;
-  const Scan scan = scan_code<T>().scan_copying(from, to, extent);
-  return is_ordinary(scan) ? std::optional(levels_from(scan, 1)) : std::nullopt;
+  if (neighbours.has_nan) return std::nullopt;
+  const int exponent = excess_exponent<T>(neighbours.peak);
+  const T scale = exponent == 0 ? 1 : std::ldexp(T{1}, -exponent);
+  const Scan scan = scan_code<T>().scan_copying(from, to, extent, scale);
+  return is_ordinary(scan, scale) ? std::optional(levels_from(scan, scale)) : std::nullopt;
 }
 
 template std::optional<Levels> copy_with_levels(const Grid&, float*, const Triple&, const Levels&);

@@ -29,8 +29,8 @@ template <class T>
 template <class T>
 [[nodiscard]] Levels levels_of(const T* samples, std::int64_t count, T ceiling, const Levels& neighbours);
 
-/// Copies dense rows and measures them in the same pass. It fails unless they and their `neighbours` are
-/// finite and need no scaling.
+/// Copies dense rows and measures them in the same pass. It fails unless they are finite, and like their
+/// `neighbours` in scale.
 template <class T>
 [[nodiscard]] std::optional<Levels> copy_with_levels(const Grid& from, T* to, const Triple& extent,
                                                      const Levels& neighbours);

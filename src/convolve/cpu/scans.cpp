@@ -68,10 +68,11 @@ struct Gathered {
 };
 
 template <class T>
-HWY_INLINE auto copied(const T* from, T* to) {
+HWY_INLINE void copy_and_add(const T* from, T* to, T scale, Gathered<T>& gathered) {
+  const hn::ScalableTag<T> d;
   const auto values = load_as<T>(from);
-  hn::StoreU(values, hn::ScalableTag<T>(), to);
-  return values;
+  hn::StoreU(values, d, to);
+  gathered.add(hn::Abs(values), hn::Mul(values, hn::Set(d, scale)));
 }
 
 template <class T>
@@ -90,7 +91,7 @@ Scan scan(const T* samples, std::int64_t count) {
 }
 
 template <class T>
-Scan scan_copying(const Grid& from, T* to, const Triple& extent) {
+Scan scan_copying(const Grid& from, T* to, const Triple& extent, T scale) {
   constexpr std::int64_t lanes = lanes_of<T>;
   const auto [depth, height, width] = extent;
   const std::int64_t pitch = from.strides[y_axis];
@@ -105,11 +106,11 @@ Scan scan_copying(const Grid& from, T* to, const Triple& extent) {
       std::int64_t x = 0;
       for (; x + 2 * lanes <= width; x += 2 * lanes) {
         __builtin_prefetch(reinterpret_cast<const std::byte*>(row + x) + ahead);
-        even.add(copied(row + x, to + x));
-        odd.add(copied(row + x + lanes, to + x + lanes));
+        copy_and_add(row + x, to + x, scale, even);
+        copy_and_add(row + x + lanes, to + x + lanes, scale, odd);
       }
       __builtin_prefetch(reinterpret_cast<const std::byte*>(row + width - 1) + ahead);
-      if (x < width) even.add(copied(row + x, to + x));
+      if (x < width) copy_and_add(row + x, to + x, scale, even);
     }
   }
   even.merge(odd);

@@ -21,8 +21,9 @@ template <class T>
 struct ScanCode {
   /// Of whole vectors. It sets no flag: where a sample is not finite, nor is `squares`.
   Scan (*scan)(const T* samples, std::int64_t count);
-  /// Likewise, of dense rows that it copies. That hides the scan behind the wait for memory.
-  Scan (*scan_copying)(const Grid& from, T* to, const Triple& extent);
+  /// Likewise, of dense rows that it copies, which hides the scan behind the wait for memory. Only the
+  /// squares are scaled.
+  Scan (*scan_copying)(const Grid& from, T* to, const Triple& extent, T scale);
   /// Of the samples with magnitudes under `ceiling`, which are scaled before they are squared. The flags tell
   /// of all.
   Scan (*scan_under)(const T* samples, std::int64_t count, T ceiling, T scale);

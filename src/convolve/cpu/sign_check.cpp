@@ -37,17 +37,20 @@ void SignCheck<T>::settle(T* sums, const Item& item, const Triple& origin) {
 
 template <class T>
 void SignCheck<T>::settle_one(T& sum, const Item& item, const Triple& output) {
-  constexpr std::int64_t stretch = 64;  // Of a row, read at a time.
+  constexpr std::int64_t stretch = 32;  // Of a row, read at a time.
   constexpr double read_seconds = 40e-9;
   constexpr double tap_seconds = 2e-9;
   const auto [depth, height, width] = plan_.problem.kernel;
-  const double* tap = plan_.taps.data();
+  // The rows before this one may lie outside the input, and be all zeros.
+  const std::int64_t first_row = plan_.problem.lead[z_axis] * height + plan_.problem.lead[y_axis];
   long double positive = 0;
   long double negative = 0;
-  for (std::int64_t row = 0; row < depth * height; ++row) {
+  for (std::int64_t turn = 0; turn < depth * height; ++turn) {
+    const std::int64_t row = (first_row + turn) % (depth * height);
+    const double* tap = &plan_.taps[row * width];
     for (std::int64_t x = 0; x < width; x += stretch) {
       row_.resize(std::min(stretch, width - x));
-      if (row + x > 0) Interruption::poll();
+      if (turn + x > 0) Interruption::poll();
       seconds_left_ -= read_seconds + tap_seconds * static_cast<double>(row_.size());
       plan_.reader.read(item, {moved(output, {row / height, row % height, x}), {1, 1, std::ssize(row_)}},
                         dense_grid(row_.data(), 1, std::ssize(row_)));

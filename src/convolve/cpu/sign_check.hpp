@@ -8,7 +8,7 @@
 namespace faltung::cpu {
 
 /// Spares dense data the flushing of its few sums under the noise floor. Where a window's products have both
-/// signs, as its first row usually shows, no rule speaks of the sign and the sum stays. Otherwise it is
+/// signs, as one row usually shows, no rule speaks of the sign and the sum stays. Otherwise it is
 /// summed directly.
 template <class T>
 class SignCheck {
