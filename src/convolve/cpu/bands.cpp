@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "convolve/cpu/gap_steps.hpp"
 #include "runtime/cpu/interruption.hpp"
 
 namespace faltung::cpu {
@@ -36,6 +37,24 @@ std::optional<ErrorBound> Bands<T>::convolve(const PairBlock<T>& block, const Ba
     }
   }
   return bound;
+}
+
+template <class T>
+double Bands<T>::weigh(const PairBlock<T>& block, const PairBlock<T>& weights) {
+  const std::int64_t size = band_.layout().leaf_size;
+  const auto fill = [&](std::int64_t leaf, int part) {
+    block.for_each_run(leaf * size, size, part,
+                       [&](const T* samples, std::int64_t offset, std::int64_t count) {
+                         gap_code<T>().weigh_wide(samples, band_.leaf(leaf, part) + offset, count);
+                       });
+  };
+  const auto drain = [&](std::int64_t leaf, int part) {
+    weights.for_each_run(leaf * size, size, part, [&](T* sums, std::int64_t offset, std::int64_t count) {
+      band_code<T>().add_wide(band_.leaf(leaf, part) + offset, nullptr, sums, count, filter_.gain(1));
+    });
+  };
+  filter_.convolve(band_, fill, drain);
+  return filter_.noise().unit_floor();
 }
 
 /// Returns whether the bands are few enough.

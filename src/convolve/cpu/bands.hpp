@@ -31,6 +31,9 @@ class Bands {
   /// lost even then.
   [[nodiscard]] std::optional<ErrorBound> convolve(const PairBlock<T>& block, const BandLimits& limits);
 
+  /// Sums the taps over the samples that are not NaN, by one transform. Returns the error, over the 1-norm.
+  double weigh(const PairBlock<T>& block, const PairBlock<T>& weights);
+
   [[nodiscard]] std::int64_t bytes() const {
     return band_.bytes() + (upper_sums_ ? upper_sums_->bytes() : 0);
   }

@@ -18,11 +18,11 @@ namespace {
 template <class T>
 using Bits = hn::RebindToUnsigned<hn::ScalableTag<T>>;
 
-template <class T>
-void weigh(const T* samples, T* weights, std::int64_t count) {
-  const hn::ScalableTag<T> d;
-  for (std::int64_t index = 0; index < count; index += lanes_of<T>) {
-    const auto values = load_as<T>(samples + index);
+template <class T, class U>
+void weigh(const T* samples, U* weights, std::int64_t count) {
+  const hn::ScalableTag<U> d;
+  for (std::int64_t index = 0; index < count; index += lanes_of<U>) {
+    const auto values = load_as<U>(samples + index);
     hn::StoreU(hn::IfThenElseZero(hn::Eq(values, values), hn::Set(d, 1)), d, weights + index);
   }
 }
@@ -230,9 +230,8 @@ WeightedSum sum_small_window(const GapWindow<T>& window) {
 }
 
 template <class T>
-constexpr GapCode<T> code{weigh<T>,  zero_nan<T>,   rank<T>,
-                          dilate,    least_rank,    mark_nan<T>,
-                          divide<T>, sum_window<T>, sum_small_window<T>};
+constexpr GapCode<T> code{weigh<T, T>, weigh<T, double>, zero_nan<T>, rank<T>,       dilate,
+                          least_rank,  mark_nan<T>,      divide<T>,   sum_window<T>, sum_small_window<T>};
 
 }  // namespace
 

@@ -51,6 +51,7 @@ template <class T>
 struct GapCode {
   /// 0 for NaN, and 1 for the rest.
   void (*weigh)(const T* samples, T* weights, std::int64_t count);
+  void (*weigh_wide)(const T* samples, double* weights, std::int64_t count);
   void (*zero_nan)(const T* samples, T* values, std::int64_t count);
 
   void (*rank)(const T* samples, Rank* ranks, std::int64_t count, Rank of_nan);

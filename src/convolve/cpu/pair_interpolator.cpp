@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <type_traits>
 
 namespace faltung::cpu {
@@ -37,7 +36,11 @@ bool PairInterpolator<T>::divide_at_once(PairSums<T>& sums) {
   const BlockFilter<T>& filter = plan_.filter;
   const Gain gain = filter.gain(1);
   filter.convolve(
-      weights_, [&](std::int64_t leaf, int part) { weigh(sums, leaf, part); },
+      weights_,
+      [&](std::int64_t leaf, int part) {
+        gap_code<T>().weigh(sums.block().leaf(leaf, part), weights_.leaf(leaf, part),
+                            filter.layout().leaf_size);
+      },
       [&](std::int64_t leaf, int part) {
         if (gain.first != 1 || gain.second != 1)
           band_code<T>().amplify(weights_.leaf(leaf, part), filter.layout().leaf_size, gain);
@@ -61,24 +64,14 @@ bool PairInterpolator<T>::divide_at_once(PairSums<T>& sums) {
 
 template <class T>
 bool PairInterpolator<T>::divide_in_bands(PairSums<T>& sums) {
-  constexpr double unlimited = std::numeric_limits<double>::infinity();
   const double tolerance = plan_.filter.noise().tolerance / room_in_bands;
   if (plan_.costs.band > sums.direct_seconds()) return false;
-  double weight_error = plan_.filter.noise().unit_floor();
-  if constexpr (std::is_same_v<T, float>) {
-    weights_.for_each_leaf([&](std::int64_t leaf, int part) { weigh(sums, leaf, part); });
-    const Levels ones{.peak = 1, .least = 1, .squares = static_cast<double>(volume(weights_.layout().shape))};
-    weight_error =
-        sums.bands().convolve(weights_, {{ones, ones}, {1, 1}, tolerance, unlimited, 1}).value().floor;
-  }
+  // Float64 weights are there already.
+  const double weight_error = std::is_same_v<T, float> ? sums.bands().weigh(sums.block(), weights_)
+                                                       : plan_.filter.noise().unit_floor();
   const std::optional<ErrorBound> bound = sums.sum_in_bands(tolerance, leave);
   if (bound) divide(sums, gap_sum_.division(*bound, weight_error));
   return bound.has_value();
-}
-
-template <class T>
-void PairInterpolator<T>::weigh(const PairSums<T>& sums, std::int64_t leaf, int part) const {
-  gap_code<T>().weigh(sums.block().leaf(leaf, part), weights_.leaf(leaf, part), weights_.layout().leaf_size);
 }
 
 template <class T>

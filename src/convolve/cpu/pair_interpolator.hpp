@@ -23,7 +23,6 @@ class PairInterpolator {
  private:
   [[nodiscard]] bool divide_at_once(PairSums<T>& sums);
   [[nodiscard]] bool divide_in_bands(PairSums<T>& sums);
-  void weigh(const PairSums<T>& sums, std::int64_t leaf, int part) const;
   void divide(const PairSums<T>& sums, const Division<T>& division);
   void sum_doubtful(const PairSums<T>& sums, int part);
 
