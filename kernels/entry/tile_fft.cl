@@ -62,8 +62,8 @@ FUNCTION Real settle_sums(Element* sums, SHARED Court* court, const Criteria* cr
 FUNCTION bool divide_by_weights(GLOBAL Output* output, SHARED Real* shared, SHARED Court* court, Roots roots,
                                 GLOBAL const Element* spectrum, const Frame* frame, const Criteria* criteria, Real tap_sum,
                                 bool is_wanted) {
-  // The compiler cannot know that this is 0. Otherwise it would keep all that the first transform read or computed.
-  const uint zero = court->verdict.request.reasons & IS_CLIPPED;
+  // Without this, the compiler would keep all that the first transform read, and spill it.
+  const uint zero = court->zero;
   Element values[VALUES];
   UNROLL for (int i = 0; i < VALUES; ++i) values[i] = make_element(0, 0);
   mark_values(values, gap_bits(court)[thread_index()], 1);

@@ -5,6 +5,7 @@ typedef struct {
   Tally tally;
   uint fixed_squares;  // Integers add up to the same in any order.
   uint has_reported;
+  uint zero;  // Which the compiler cannot know.
 } Court;
 
 // A barrier must follow.
