@@ -12,9 +12,14 @@
 // tolerance which that error may take. A weight must be twice the trust, so less than this gains nothing.
 #define LEAST_TRUST 0.025f
 
+// How many probes a tile has along an axis, and division by that.
+typedef struct {
+  uint count, reciprocal, shift;
+} ProbeCount;
+
 typedef struct {
   int length, spacing, first_length, last_length;
-  uint count, reciprocal, shift;  // Probes in a whole tile, and division by that.
+  ProbeCount at_edge, inside;
 } ProbeAxis;
 
 // As in src/convolve/gpu/criteria.hpp, which takes them from NoiseFloor and Probes.
@@ -24,6 +29,7 @@ typedef struct {
   float most_trust;
   float least_weight, norm;  // In the units of the taps as they were transformed,
   int exponent;              // which is with this power of two taken out.
+  uint taps_are_strict;      // None is zero, and all have one sign.
 } Criteria;
 
 // What is known of a pair's finite samples. Minima are complemented, so that every word starts at 0 and only grows.

@@ -4,8 +4,9 @@
 // The marks of each kind follow one another, in two copies that the steps of the dilation write in turn. The first kind
 // is of samples that are NaN or, to INTERPOLATE, of those that are not.
 
-#define BRIGHT_MARKS 1  // Only to INTERPOLATE.
-#define INFINITY_MARKS (INTERPOLATE ? 2 : 1)
+#define BRIGHT_MARKS 1  // This kind and the next only to INTERPOLATE.
+#define NONZERO_MARKS 2
+#define INFINITY_MARKS (INTERPOLATE ? 3 : 1)
 #define KINDS (INFINITY_MARKS + 1)
 #define WORDS_AT_ONCE 4  // So that their loads are in flight together.
 
@@ -31,34 +32,41 @@ FUNCTION uint shifted_word(GLOBAL const uint* marks, uint words, uint index, uin
   return (low >> bits & kept) | (high << (BATCH - bits) & ~kept);
 }
 
-// Returns where the marks of the outputs are. Only the first `kinds` are made.
-FUNCTION GLOBAL const uint* mark_outputs(GLOBAL uint* marks, int kinds, SHARED const State* state, SOURCE source,
-                                         Margins margins, const Frame* frame, Real fill, Run run) {
+#define HOLDS_NUMBER 1U
+
+// Makes the first `kinds` of marks for the samples, and notes in the census what there is.
+FUNCTION void mark_samples(GLOBAL uint* marks, int kinds, SHARED State* state, SOURCE source, Margins margins,
+                           const Frame* frame, Real fill, Run run) {
   const uint words = words_of_marks(frame, state);
+  uint census = 0;
   PRIVATE_LOOP for (uint batch = 0; batch < (kinds > 0 ? count_batches(frame, state) : 0); ++batch) {
-    uint gaps = 0;
-    uint bright = 0;
-    uint infinities = 0;
+    uint bits[KINDS];
+    UNROLL for (int kind = 0; kind < KINDS; ++kind) bits[kind] = 0;
     PRIVATE_LOOP for (int which = 0; which < 2; ++which) {
       Real samples[BATCH];
       read_batch(samples, source, margins, frame, tile_corner(state, which), batch, fill, run.pads_with_zeros);
       const Real least = state->findings & LACKS_PROBES ? magnitude_at(state->descents[which].bright) : 0;
-      gaps >>= BATCH;
-      bright >>= BATCH;
-      infinities >>= BATCH;
+      UNROLL for (int kind = 0; kind < KINDS; ++kind) bits[kind] >>= BATCH;
       UNROLL for (int i = 0; i < BATCH; ++i) {
-        if ((samples[i] != samples[i]) != INTERPOLATE) gaps |= 1U << (BATCH + i);
-        if (INTERPOLATE && fabs(samples[i]) >= least) bright |= 1U << (BATCH + i);
+        const uint bit = 1U << (BATCH + i);
+        if ((samples[i] != samples[i]) != INTERPOLATE) bits[0] |= bit;
+        if (INTERPOLATE && fabs(samples[i]) >= least) bits[BRIGHT_MARKS] |= bit;
+        if (INTERPOLATE && fabs(samples[i]) > 0) bits[LESSER(NONZERO_MARKS, KINDS - 1)] |= bit;
       }
-      if (kinds <= INFINITY_MARKS) continue;
-      UNROLL for (int i = 0; i < BATCH; ++i) infinities |= isinf(samples[i]) ? 1U << (BATCH + i) : 0;
+      if (kinds < KINDS) continue;
+      UNROLL for (int i = 0; i < BATCH; ++i) bits[INFINITY_MARKS] |= isinf(samples[i]) ? 1U << (BATCH + i) : 0;
     }
-    GLOBAL uint* const own = marks + batch * THREADS + thread_index();
-    *own = gaps;
-    if (INTERPOLATE) own[BRIGHT_MARKS * words] = bright;
-    if (kinds > INFINITY_MARKS) own[INFINITY_MARKS * words] = infinities;
+    census |= (bits[0] != (INTERPOLATE ? ~0U : 0) ? HOLDS_NAN : 0) | (bits[0] != (INTERPOLATE ? 0 : ~0U) ? HOLDS_NUMBER : 0);
+    UNROLL for (int kind = 0; kind < KINDS; ++kind) {
+      if (kind < kinds) marks[kind * words + batch * THREADS + thread_index()] = bits[kind];
+    }
   }
+  if (census != 0) atomic_or(&state->census, census);
+}
 
+// Turns them into marks of the outputs, and returns where those are.
+FUNCTION GLOBAL const uint* dilate_marks(GLOBAL uint* marks, int kinds, SHARED const State* state, const Frame* frame) {
+  const uint words = words_of_marks(frame, state);
   const int x_steps = dilation_steps(frame->x.taps);
   const int y_steps = dilation_steps(frame->y.taps);
   const int steps = ROUNDS(kinds > 0 ? x_steps + y_steps + dilation_steps(frame->z.taps) : 0);

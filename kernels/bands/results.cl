@@ -10,7 +10,7 @@ typedef struct {
 // One tile's column of outputs from (z, y, x) down. Returns a bit for each that must be summed directly.
 FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* state, SHARED const Listed* sorted,
                            Scratch scratch, GLOBAL Output* output, GLOBAL const Real* RESTRICT taps, const Frame* frame,
-                           const Criteria* criteria, Real tap_sum, int z, int y, int x) {
+                           const Criteria* criteria, const Layout* layout, Real tap_sum, int z, int y, int x) {
   const Corner corner = tile_corner(state, second);
   const int rows = min(outputs_from(&frame->y, corner.y) - y, PATCH_ROWS);
   if (z >= outputs_from(&frame->z, corner.z) || rows <= 0 || x >= outputs_from(&frame->x, corner.x)) return 0;
@@ -19,7 +19,11 @@ FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* st
   const uint words = words_of_marks(frame, state);
   const uint gaps = work->kinds == 0 ? 0 : marks_down(work->marks, key, second) ^ (INTERPOLATE ? ~0U : 0);
   uint doubtful = work->kinds > INFINITY_MARKS ? marks_down(work->marks + INFINITY_MARKS * words, key, second) : 0;
-  if (INTERPOLATE && work->kinds > 0) doubtful |= ~marks_down(work->marks + BRIGHT_MARKS * words, key, second);
+  uint zeros = 0;  // Windows of zeros and NaN alone, whose result is zero unless their weight is.
+  if (INTERPOLATE && work->kinds > 0) {
+    zeros = ~marks_down(work->marks + NONZERO_MARKS * words, key, second);
+    doubtful |= ~(marks_down(work->marks + BRIGHT_MARKS * words, key, second) | zeros);
+  }
 
   Real sums[PATCH_ROWS];
   UNROLL for (int i = 0; i < PATCH_ROWS; ++i) sums[i] = 0;
@@ -34,7 +38,8 @@ FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* st
     UNROLL for (int i = 0; i < PATCH_ROWS; ++i) {
       const Real factor = rescaling(criteria, missing[i], state->descents[second].trust, tap_sum);
       sums[i] *= factor;
-      if (factor == 0) doubtful |= 1U << i;
+      const bool has_weight = criteria->taps_are_strict || fabs(tap_sum - missing[i]) > layout->trusted * criteria->norm;
+      if (factor == 0 && !(has_weight && zeros >> i & 1)) doubtful |= 1U << i;
     }
   }
 
@@ -59,7 +64,7 @@ FUNCTION void ask_for_resum(GLOBAL Worklist* list, const TileGrid* grid, Corner 
 
 FUNCTION void finish_pair(const Work* work, SHARED const State* state, SHARED const Listed* sorted, Scratch scratch,
                           GLOBAL Output* output, GLOBAL const Real* RESTRICT taps, GLOBAL Worklist* resums,
-                          const Frame* frame, const TileGrid* resum_grid, const Criteria* criteria, Real tap_sum) {
+                          const Frame* frame, const TileGrid* resum_grid, const Criteria* criteria, const Layout* layout, Real tap_sum) {
   const uint bands = CEIL_DIV(rows_out(frame, state), PATCH_ROWS);
   const uint lines = planes_out(frame, state) * bands;
   const bool is_idle = OUTPUT_IS_REAL && state->has_sums && !work->has_missing && work->kinds == 0;
@@ -71,7 +76,7 @@ FUNCTION void finish_pair(const Work* work, SHARED const State* state, SHARED co
     const bool second = line >= lines;
     const int z = (second ? line - lines : line) / bands;
     const int y = ((second ? line - lines : line) - z * bands) * PATCH_ROWS;
-    const uint doubtful = finish_patch(second, work, state, sorted, scratch, output, taps, frame, criteria, tap_sum, z, y, x);
+    const uint doubtful = finish_patch(second, work, state, sorted, scratch, output, taps, frame, criteria, layout, tap_sum, z, y, x);
     if (MAY_BE_NON_FINITE && doubtful != 0) ask_for_resum(resums, resum_grid, tile_corner(state, second), z, y, x, doubtful);
   }
 }

@@ -38,6 +38,7 @@ typedef struct {
   TilePair pair;
   WorklistEntry claimed;
   uint findings;
+  uint census;  // Whether the footprints hold NaN, and anything else.
   uchar is_recomputed;
   uchar has_sums;  // From the method's own transform or from bands, with zeros for the samples that are not finite.
   uchar layer, adds;  // Whether this layer adds to earlier ones.

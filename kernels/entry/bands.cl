@@ -61,6 +61,7 @@ FUNCTION void take_pair(SHARED State* state, GLOBAL Worklist* list, const Frame*
   const bool is_recomputed = !run.holds_taps && ((claimed.request.reasons & IS_HARD) || trust > 2 * criteria->most_trust);
   state->is_recomputed = is_recomputed;
   state->has_sums = !is_recomputed;
+  state->census = 0;
   state->last_layer = run.holds_taps ? TAPS_LAYER : INTERPOLATE && (claimed.request.reasons & HOLDS_NAN) ? MISSING_LAYER : NO_LAYER;
   state->findings = is_recomputed ? 0 : claimed.request.reasons;
   UNROLL for (int which = 0; which < 2; ++which) {
@@ -70,6 +71,16 @@ FUNCTION void take_pair(SHARED State* state, GLOBAL Worklist* list, const Frame*
     state->descents[which].bright = ~claimed.request.faintest_probe;
   }
 }
+
+// Where every probe has samples, so has every window.
+FUNCTION int kinds_wanted(SHARED const State* state) {
+  const uint reasons = state->claimed.request.reasons;
+  const bool needs_gaps = INTERPOLATE ? state->findings & LACKS_PROBES : reasons & HOLDS_NAN;
+  return !MAY_BE_NON_FINITE ? 0 : reasons & HOLDS_INFINITY ? KINDS : needs_gaps ? INFINITY_MARKS : 0;
+}
+
+// Unless a census found nothing but NaN, or none.
+FUNCTION bool needs_weights(SHARED const State* state) { return state->census != HOLDS_NAN && state->census != HOLDS_NUMBER; }
 
 KERNEL faltung_bands(SOURCE source, GLOBAL Output* output, Margins margins, Roots roots, Roots y_roots, Roots z_roots,
                      GLOBAL Element* spectra, GLOBAL const float* RESTRICT floors, GLOBAL const Real* RESTRICT taps,
@@ -86,14 +97,14 @@ KERNEL faltung_bands(SOURCE source, GLOBAL Output* output, Margins margins, Root
     synchronize_group_globally();
     const uint reasons = state->claimed.request.reasons;
     if (reasons == 0) break;
-    Work work;
-    work.has_missing = INTERPOLATE && (reasons & HOLDS_NAN);
     read_probes(&state->descents[0].faintest_probe, sizeof(Descent) / 4, &state->findings, source, &frame, &criteria,
                 state->pair, 0, state->is_recomputed ? probes_in_tile(&criteria) : 0);
 
     KEEP_ROLLED do {
       descend(state, scratch.lists, source, margins, &frame, &layout, &criteria, fill, run);
-      const int parts = state->layer == NO_LAYER ? 0 : run.holds_taps ? 1 : partition.count;
+      mark_samples(scratch.marks, state->has_more ? 0 : kinds_wanted(state), state, source, margins, &frame, fill, run);
+      synchronize_group_globally();
+      const int parts = state->layer == NO_LAYER || (state->layer == MISSING_LAYER && !needs_weights(state)) ? 0 : run.holds_taps ? 1 : partition.count;
       KEEP_ROLLED for (int part = 0; part < ROUNDS(parts); ++part) {
         Layer layer;
         layer.kind = state->layer;
@@ -107,14 +118,14 @@ KERNEL faltung_bands(SOURCE source, GLOBAL Output* output, Margins margins, Root
       }
     } while (state->has_more);
 
-    // Where every probe has samples, so has every window.
     synchronize_group_globally();
-    const bool needs_gaps = INTERPOLATE ? state->findings & LACKS_PROBES : reasons & HOLDS_NAN;
-    work.kinds = !MAY_BE_NON_FINITE ? 0 : reasons & HOLDS_INFINITY ? KINDS : needs_gaps ? INFINITY_MARKS : 0;
     sort_lists((SHARED Listed*)shared, scratch.lists, state);
-    work.marks = mark_outputs(scratch.marks, work.kinds, state, source, margins, &frame, fill, run);
+    Work work;
+    work.has_missing = INTERPOLATE && (reasons & HOLDS_NAN) && needs_weights(state);
+    work.kinds = state->census == HOLDS_NUMBER && !(reasons & HOLDS_INFINITY) ? 0 : kinds_wanted(state);
+    work.marks = dilate_marks(scratch.marks, work.kinds, state, &frame);
     if (!run.holds_taps) {
-      finish_pair(&work, state, (SHARED const Listed*)shared, scratch, output, taps, resums, &frame, &resum_grid, &criteria, tap_sum);
+      finish_pair(&work, state, (SHARED const Listed*)shared, scratch, output, taps, resums, &frame, &resum_grid, &criteria, &layout, tap_sum);
     }
     synchronize_group_globally();
   }

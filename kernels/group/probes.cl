@@ -3,11 +3,11 @@
 #define LONGEST_PROBE 8
 #define FEWEST_TO_SKIP_PEAK 4
 
-FUNCTION int take_offset(const ProbeAxis* probes, uint* probe) {
-  const uint rest = (ulong)*probe * probes->reciprocal >> probes->shift;
-  const int offset = (*probe - rest * probes->count) * probes->spacing;
+FUNCTION int take_digit(const ProbeCount* base, uint* probe) {
+  const uint rest = (ulong)*probe * base->reciprocal >> base->shift;
+  const int digit = *probe - rest * base->count;
   *probe = rest;
-  return offset;
+  return digit;
 }
 
 // Takes this axis's digit off a probe's number, and moves `place` from the tile's first output to the probe's first
@@ -16,7 +16,7 @@ FUNCTION bool take_span(const ProbeAxis* probes, const Axis* axis, uint* probe, 
   const Index begin = *place - axis->lead;
   const Index end = begin + outputs_from(axis, *place) + axis->taps - 1;
   const int count = (int)(LESSER(end, axis->samples) - GREATER(begin, 0));
-  const int offset = take_offset(probes, probe);
+  const int offset = take_digit(&probes->at_edge, probe) * probes->spacing;
   const bool is_last = offset > 0 && offset + probes->length >= count;
   if (is_last && end >= axis->samples) *length = probes->last_length;
   if (offset == 0 && begin <= 0) *length = probes->first_length;
@@ -25,9 +25,9 @@ FUNCTION bool take_span(const ProbeAxis* probes, const Axis* axis, uint* probe, 
   return begin < 0 || end > axis->samples;
 }
 
-// The same in a tile that lies wholly inside the input, as a distance from its first sample.
-FUNCTION int take_start(const ProbeAxis* probes, const Axis* axis, uint* probe) {
-  return min(take_offset(probes, probe), axis->step + axis->taps - 1 - probes->length);
+// The same in a tile that lies wholly inside the input, as a distance from its first sample. It needs none at its ends.
+FUNCTION int take_start(const ProbeAxis* probes, uint* probe) {
+  return (take_digit(&probes->inside, probe) + 1) * probes->spacing - 1;
 }
 
 FUNCTION bool lies_inside(const Axis* axis, Index first_output) {
@@ -64,7 +64,9 @@ FUNCTION uint probe_level(GLOBAL const Input* first, const Frame* frame, int dep
   return largest >= INFINITE_LEVEL || samples < FEWEST_TO_SKIP_PEAK ? largest : second;
 }
 
-FUNCTION uint probes_in_tile(const Criteria* criteria) { return criteria->z.count * criteria->y.count * criteria->x.count; }
+FUNCTION uint probes_in_tile(const Criteria* criteria) {
+  return criteria->z.at_edge.count * criteria->y.at_edge.count * criteria->x.at_edge.count;
+}
 
 // Half the threads read each tile's probes from `begin` to `end`. `faintest_probes` takes the complement of their levels, at
 // index `pitch` for the second tile.
@@ -72,19 +74,22 @@ FUNCTION void read_probes(SHARED uint* faintest_probes, int pitch, SHARED uint* 
                           const Criteria* criteria, TilePair pair, uint begin, uint end) {
   const bool second = thread_index() >= THREADS / 2;
   const uint own = begin + thread_index() % (THREADS / 2);
+  const Corner corner = corner_of(pair, second);
+  const bool is_inside = lies_inside(&frame->z, corner.z) & lies_inside(&frame->y, corner.y) & lies_inside(&frame->x, corner.x);
+  const uint inside = criteria->z.inside.count * criteria->y.inside.count * criteria->x.inside.count;
+  const uint own_end = is_inside ? min(end, inside) : corner.x < frame->x.outputs ? end : 0;
   uint faintest = 0;
   PRIVATE_LOOP for (uint done = 0; begin + done < end; done += THREADS / 2) {
-    const Corner corner = corner_of(pair, second);
     uint probe = own + done;
-    if (probe >= end || corner.x >= frame->x.outputs) continue;
+    if (probe >= own_end) continue;
     Corner place = corner;
     int depth = criteria->z.length;
     int height = criteria->y.length;
     int width = criteria->x.length;
-    if (lies_inside(&frame->z, corner.z) & lies_inside(&frame->y, corner.y) & lies_inside(&frame->x, corner.x)) {
-      place.x += take_start(&criteria->x, &frame->x, &probe) - frame->x.lead;
-      place.y += take_start(&criteria->y, &frame->y, &probe) - frame->y.lead;
-      place.z += take_start(&criteria->z, &frame->z, &probe) - frame->z.lead;
+    if (is_inside) {
+      place.x += take_start(&criteria->x, &probe) - frame->x.lead;
+      place.y += take_start(&criteria->y, &probe) - frame->y.lead;
+      place.z += take_start(&criteria->z, &probe) - frame->z.lead;
     } else {
       const bool is_first = probe == 0;
       bool is_clipped = take_span(&criteria->x, &frame->x, &probe, &place.x, &width);

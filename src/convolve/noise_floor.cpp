@@ -27,6 +27,8 @@ NoiseFloor::NoiseFloor(const Problem& problem, Taps taps) {
     squares += scaled * scaled;
   }
   spread = norm == 0 ? 0 : std::sqrt(squares) / norm;
+  const auto [least, greatest] = std::ranges::minmax(taps);
+  taps_are_strict = least > 0 || greatest < 0;
 
   const bool is_wide = problem.sum_type == ElementType::float64;
   const double rounding = is_wide ? 0x1p-53 : 0x1p-24;

@@ -33,7 +33,8 @@ struct NoiseFloor {
   /// The kernel's 1-norm is `norm` 2^`exponent`, where the largest tap is from 1 to 2 times 2^`exponent`.
   int exponent = 0;
   double norm = 0;
-  double spread = 0;  ///< The kernel's 2-norm over its 1-norm.
+  double spread = 0;             ///< The kernel's 2-norm over its 1-norm.
+  bool taps_are_strict = false;  ///< None is zero and all have one sign, so no weight can vanish.
   double per_peak = 0;
   double per_rms = 0;
   double tolerance = 0;  ///< Of a pixel, over the 1-norm and the largest sample in its window.

@@ -138,10 +138,10 @@ BandScratch BandBlocks::scratch(const Problem& problem) const {
   BandScratch scratch{};
   scratch.sums = take(problem.output_type == problem.sum_type ? 0 : volume(cut.step) * element);
   scratch.missing = take(problem.interpolate ? volume(cut.step) * element : 0);
-  // A bit for each of two tiles, up to three kinds and two copies. A patch reads some rows past the last.
+  // A bit for each of two tiles, two or four kinds and two copies. A patch reads some rows past the last.
   const std::int64_t keys =
       volume(footprint) + 16 * footprint[x_axis] * (footprint[y_axis] > 1 ? 1 : 0) + outer.points();
-  scratch.marks = take(may_be_non_finite(problem) ? keys * 3 / 2 : 0);
+  scratch.marks = take(may_be_non_finite(problem) ? keys * (problem.interpolate ? 2 : 1) : 0);
   scratch.lists = take(2 * most_listed * element);
   scratch.pitch = end;
   return scratch;

@@ -16,7 +16,12 @@ Criteria::Criteria(const Problem& problem, const NoiseFloor& floor, const Probes
       edge_weight(static_cast<float>(probes.edge_weight)),
       least_weight(static_cast<float>(weight_limit)),
       norm(static_cast<float>(floor.norm)),
-      exponent(floor.exponent) {
+      exponent(floor.exponent),
+      taps_are_strict(floor.taps_are_strict ? 1 : 0) {
+  const auto counted = [](std::int64_t count) {
+    const Divisor divisor(count);
+    return Count{static_cast<std::uint32_t>(count), divisor.reciprocal, divisor.shift};
+  };
   const auto narrow = [](std::int64_t value) { return static_cast<std::int32_t>(value); };
   for (const std::size_t axis : {z_axis, y_axis, x_axis}) {
     const ProbeAxis& along = probes.axes[axis];
@@ -26,14 +31,9 @@ Criteria::Criteria(const Problem& problem, const NoiseFloor& floor, const Probes
     // The first probe and the last differ even where there is room for one alone.
     const std::int64_t count =
         std::max<std::int64_t>(ceil_div(samples - along.length, along.spacing) + 1, taps > 1 ? 2 : 1);
-    const Divisor divisor(count);
-    axes[axis] = {narrow(along.length),
-                  narrow(along.spacing),
-                  narrow(along.first_length),
-                  narrow(along.last_length),
-                  static_cast<std::uint32_t>(count),
-                  divisor.reciprocal,
-                  divisor.shift};
+    const std::int64_t inside = std::min((step[axis] + taps - along.length) / along.spacing, count);
+    axes[axis] = {narrow(along.length),      narrow(along.spacing), narrow(along.first_length),
+                  narrow(along.last_length), counted(count),        counted(inside)};
   }
 }
 

@@ -14,9 +14,13 @@ struct Criteria {
   Criteria(const Problem& problem, const NoiseFloor& floor, const Probes& probes, double weight_limit,
            const Triple& step);
 
+  struct Count {
+    std::uint32_t count, reciprocal, shift;
+  };
+
   struct Axis {
     std::int32_t length, spacing, first_length, last_length;
-    std::uint32_t count, reciprocal, shift;
+    Count at_edge, inside;
   };
 
   std::array<Axis, 3> axes{};
@@ -24,6 +28,7 @@ struct Criteria {
   float most_trust = faltung::most_trust;
   float least_weight, norm;
   std::int32_t exponent;
+  std::uint32_t taps_are_strict;
 };
 
 }  // namespace faltung
