@@ -20,6 +20,7 @@ FUNCTION void start_descent(SHARED Descent* descent, bool descends) {
   descent->top = descends ? BINS : -1;
   descent->waiting.high = -1;
   descent->trust = 0;
+  descent->first_squares = descent->removed = 0;
 }
 
 FUNCTION int cut_of(SHARED const Descent* descent, const Layout* layout) {
@@ -108,6 +109,7 @@ FUNCTION void choose_layer(SHARED State* state, const Layout* layout, const Crit
     UNROLL for (int which = 0; which < 2; ++which) {
       descents[which].current = descents[which].waiting;
       descents[which].waiting.high = -1;
+      descents[which].squares = 0;
     }
   }
   state->has_more = max(descents[0].top, descents[1].top) >= 0 || state->last_layer != NO_LAYER;

@@ -25,11 +25,42 @@ FUNCTION void select_missing(Element* values) {
 typedef struct {
   int kind;
   bool adds;  // To what earlier layers or parts left.
-  Real floor;
+  PartFloor floor;
+  float square_unit;
   GLOBAL Output* output;
   GLOBAL Element* spectrum;
   Corner taps;
 } Layer;
+
+// Both tiles' samples are under 1. With parts, the squares of earlier ones only loosen the floor.
+FUNCTION Real floor_of(const Layer* layer, SHARED const State* state) {
+  const float length = sqrt(((float)state->descents[0].squares + state->descents[1].squares) * layer->square_unit);
+  return layer->floor.per_peak * fmin(1.0f, layer->floor.spread * length) +
+         layer->floor.per_rms * fmin(1.0f, length * rsqrt(2.0f * BLOCK_POINTS));
+}
+
+FUNCTION void add_up_squares(SHARED State* state, const Layer* layer, Element squares) {
+  add_up(&state->descents[0].squares, (uint)ceil((float)squares.x / layer->square_unit));
+  add_up(&state->descents[1].squares, (uint)ceil((float)squares.y / layer->square_unit));
+}
+
+// Only a tile's first band is bright enough to matter to the L2 bound.
+FUNCTION void add_up_removed(const Element* values, SHARED State* state, const Layer* layer, const Criteria* criteria) {
+  const bool matters = layer->kind == BANDS_LAYER && !state->adds;
+  if (!matters) return;
+  const Real floor = floor_of(layer, state);
+  Element removed = make_element(0, 0);
+  UNROLL for (int i = 0; i < VALUES; ++i) {
+    if (fabs(values[i].x) <= floor) removed.x = fma(values[i].x, values[i].x, removed.x);
+    if (fabs(values[i].y) <= floor) removed.y = fma(values[i].y, values[i].y, removed.y);
+  }
+  const Real allowed = criteria->flush_tolerance * criteria->norm;
+  if (allowed == 0) return;
+  removed = scaled(removed, quick_divide((Real)1, allowed * allowed * layer->square_unit));
+  if (removed.x >= 0.5f) atomic_add(&state->descents[0].removed, (uint)rint(removed.x));
+  if (removed.y >= 0.5f) atomic_add(&state->descents[1].removed, (uint)rint(removed.y));
+  if (thread_index() < 2) state->descents[thread_index()].first_squares = state->descents[thread_index()].squares;
+}
 
 FUNCTION void drain_tile(Element* values, bool second, const Layer* layer, SHARED const State* state, Scratch scratch,
                          const Frame* frame, const Criteria* criteria, int z, int y) {
@@ -43,8 +74,9 @@ FUNCTION void drain_tile(Element* values, bool second, const Layer* layer, SHARE
   if (!(is_missing || layer->kind == BANDS_LAYER) || columns <= 0 || z >= outputs_from(&frame->z, corner.z) || (!is_missing && layer->adds && high < 0)) return;
   const int exponent = is_missing ? 0 : criteria->exponent + exponent_above(high);
   const Sums sums = is_missing ? in_scratch(scratch.missing, second, frame) : sums_of(second, state, scratch, layer->output, frame);
+  const Real floor = floor_of(layer, state);
   Real results[VALUES];
-  UNROLL for (int i = 0; i < VALUES; ++i) results[i] = times_two_to(flushed(second ? values[i].y : values[i].x, layer->floor), exponent);
+  UNROLL for (int i = 0; i < VALUES; ++i) results[i] = times_two_to(flushed(second ? values[i].y : values[i].x, floor), exponent);
   // All loads come before any store, so that they are in flight together.
   UNROLL for (int stores = 0; stores < 2; ++stores) {
     if (!stores && !layer->adds) continue;
@@ -60,8 +92,9 @@ FUNCTION void drain_tile(Element* values, bool second, const Layer* layer, SHARE
   }
 }
 
-FUNCTION void drain_rows(Element* values, const Layer* layer, SHARED const State* state, Scratch scratch,
+FUNCTION void drain_rows(Element* values, const Layer* layer, SHARED State* state, Scratch scratch,
                          const Frame* frame, const Criteria* criteria, int z, int y) {
+  add_up_removed(values, state, layer, criteria);
   drain_tile(values, false, layer, state, scratch, frame, criteria, z, y);
   drain_tile(values, true, layer, state, scratch, frame, criteria, z, y);
 }
@@ -77,7 +110,7 @@ FUNCTION void pass_along_y(GLOBAL Element* block, SHARED Real* shared, Roots roo
   }
 }
 
-FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED const State* state, Scratch scratch,
+FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED State* state, Scratch scratch,
                              SOURCE source, Margins margins, Roots roots, Roots y_roots, Roots z_roots, const Frame* frame,
                              const Criteria* criteria, const Partition* partition, Run run, Real fill) {
   GLOBAL Element* const block = scratch.block;
@@ -87,6 +120,7 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED con
   const int filled_height = height + partition->height - 1;
   const int bands_in = IS_IN_REGISTERS ? 1 : CEIL_DIV(filled_height, 1 << Y_BITS);
   Element values[VALUES];
+  Element squares = make_element(0, 0);
   KEEP_ROLLED for (int index = 0; index < ROUNDS(IS_IN_REGISTERS ? 1 : filled_depth * bands_in); ++index) {
     const int z = index / bands_in;
     const int y = index % bands_in << Y_BITS;
@@ -98,8 +132,13 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED con
       select_band(values, false, state->descents);
       select_band(values, true, state->descents + 1);
     }
+    UNROLL for (int i = 0; i < VALUES; ++i) {
+      squares = make_element(fma(values[i].x, values[i].x, squares.x), fma(values[i].y, values[i].y, squares.y));
+    }
+    if (IS_IN_REGISTERS) add_up_squares(state, layer, squares);
     forward_fft(values, shared, roots);
     if (IS_IN_REGISTERS) {
+      if (STAGES == 1) synchronize_group();
       if (layer->kind == TAPS_LAYER) store_spectrum(values, layer->spectrum, 0);
       if (layer->kind != TAPS_LAYER) multiply_by_spectrum(values, layer->spectrum, 0);
       inverse_fft(values, shared, roots);
@@ -110,6 +149,7 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED con
     }
   }
   if (IS_IN_REGISTERS) return;
+  add_up_squares(state, layer, squares);
 
   if (HAS_Y_PASS) pass_along_y(block, shared, y_roots, layer, filled_depth, filled_height, height, true, !HAS_Z_PASS);
   KEEP_ROLLED for (int strip = 0; strip < (HAS_Z_PASS ? BLOCK_PLANE >> X_BITS_Z : 0); ++strip) {

@@ -3,9 +3,14 @@
 // What was done for the pair.
 typedef struct {
   bool has_missing;
-  int kinds;
+  int kinds, parts;
   GLOBAL const uint* marks;
 } Work;
+
+// Whether flushing took too much for the L2 bound. Each part has met the samples once, and a listed one is over 1.
+FUNCTION bool is_spoiled(const Work* work, SHARED const Descent* descent, const Layout* layout) {
+  return descent->removed > (float)(descent->first_squares / work->parts) + descent->kept / layout->square_unit;
+}
 
 // One tile's column of outputs from (z, y, x) down. Returns a bit for each that must be summed directly.
 FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* state, SHARED const Listed* sorted,
@@ -19,6 +24,7 @@ FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* st
   const uint words = words_of_marks(frame, state);
   const uint gaps = work->kinds == 0 ? 0 : marks_down(work->marks, key, second) ^ (INTERPOLATE ? ~0U : 0);
   uint doubtful = work->kinds > INFINITY_MARKS ? marks_down(work->marks + INFINITY_MARKS * words, key, second) : 0;
+  if (is_spoiled(work, state->descents + second, layout)) doubtful = ~0U;
   uint zeros = 0;  // Windows of zeros and NaN alone, whose result is zero unless their weight is.
   if (INTERPOLATE && work->kinds > 0) {
     zeros = ~marks_down(work->marks + NONZERO_MARKS * words, key, second);
@@ -68,8 +74,8 @@ FUNCTION void finish_pair(const Work* work, SHARED const State* state, SHARED co
   const uint bands = CEIL_DIV(rows_out(frame, state), PATCH_ROWS);
   const uint lines = planes_out(frame, state) * bands;
   const bool is_idle = OUTPUT_IS_REAL && state->has_sums && !work->has_missing && work->kinds == 0;
-  const uint end = is_idle && state->descents[1].kept == 0 ? lines : 2 * lines;
-  const uint begin = is_idle && state->descents[0].kept == 0 ? lines : 0;
+  const uint end = is_idle && state->descents[1].kept == 0 && !is_spoiled(work, state->descents + 1, layout) ? lines : 2 * lines;
+  const uint begin = is_idle && state->descents[0].kept == 0 && !is_spoiled(work, state->descents, layout) ? lines : 0;
   PRIVATE_LOOP for (uint start = begin * frame->x.step; start < end * frame->x.step; start += THREADS) {
     const uint line = (start + thread_index()) / (uint)frame->x.step;
     const int x = start + thread_index() - line * frame->x.step;
@@ -77,6 +83,6 @@ FUNCTION void finish_pair(const Work* work, SHARED const State* state, SHARED co
     const int z = (second ? line - lines : line) / bands;
     const int y = ((second ? line - lines : line) - z * bands) * PATCH_ROWS;
     const uint doubtful = finish_patch(second, work, state, sorted, scratch, output, taps, frame, criteria, layout, tap_sum, z, y, x);
-    if (MAY_BE_NON_FINITE && doubtful != 0) ask_for_resum(resums, resum_grid, tile_corner(state, second), z, y, x, doubtful);
+    if (doubtful != 0) ask_for_resum(resums, resum_grid, tile_corner(state, second), z, y, x, doubtful);
   }
 }

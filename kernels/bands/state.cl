@@ -29,6 +29,9 @@ typedef struct {
   Band waiting, current;  // For the next transform, and in this one.
   uint peak, peak_below;  // What a sweep finds above its cut, and below.
   uint listed, kept;      // With what the sweep adds to the list, and without.
+  // In units of `Layout.square_unit`: the squares of this layer's samples, those of the first band, and what flushing
+  // that band removed over what the L2 bound allows for each.
+  uint squares, first_squares, removed;
   float trust;
   uint bright;  // The trust holds for windows with a sample of this level.
 } Descent;
@@ -47,11 +50,17 @@ typedef struct {
   Descent descents[2];
 } State;
 
+// The terms of the noise floor for one part of the kernel, in the units of its sums. As in src/convolve/gpu/bands.cpp.
+typedef struct {
+  float per_peak, per_rms, spread;
+} PartFloor;
+
 // As in src/convolve/gpu/bands.hpp.
 typedef struct {
   Index pitch, sums, missing, marks, lists;  // A group's scratch memory starts with a block. These are in bytes.
   uint pairs;
   int band_bins;
+  float square_unit;
   float trusted;  // The least magnitude that stands on the floor of samples up to 1.
 } Layout;
 

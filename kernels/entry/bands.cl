@@ -83,7 +83,7 @@ FUNCTION int kinds_wanted(SHARED const State* state) {
 FUNCTION bool needs_weights(SHARED const State* state) { return state->census != HOLDS_NAN && state->census != HOLDS_NUMBER; }
 
 KERNEL faltung_bands(SOURCE source, GLOBAL Output* output, Margins margins, Roots roots, Roots y_roots, Roots z_roots,
-                     GLOBAL Element* spectra, GLOBAL const float* RESTRICT floors, GLOBAL const Real* RESTRICT taps,
+                     GLOBAL Element* spectra, GLOBAL const PartFloor* RESTRICT floors, GLOBAL const Real* RESTRICT taps,
                      GLOBAL uchar* memory, GLOBAL Worklist* list, GLOBAL Worklist* resums, const Frame frame,
                      const Criteria criteria, const Partition partition, const TileGrid resum_grid, const Layout layout,
                      const Run run, const Real fill, const Real tap_sum) {
@@ -110,6 +110,7 @@ KERNEL faltung_bands(SOURCE source, GLOBAL Output* output, Margins margins, Root
         layer.kind = state->layer;
         layer.adds = part > 0 || state->adds;
         layer.floor = floors[part];
+        layer.square_unit = layout.square_unit;
         layer.output = output;
         layer.spectrum = spectra + (run.holds_taps ? state->claimed.queued : part) * BLOCK_POINTS;
         layer.taps = first_tap(&partition, part);
@@ -121,6 +122,7 @@ KERNEL faltung_bands(SOURCE source, GLOBAL Output* output, Margins margins, Root
     synchronize_group_globally();
     sort_lists((SHARED Listed*)shared, scratch.lists, state);
     Work work;
+    work.parts = partition.count;
     work.has_missing = INTERPOLATE && (reasons & HOLDS_NAN) && needs_weights(state);
     work.kinds = state->census == HOLDS_NUMBER && !(reasons & HOLDS_INFINITY) ? 0 : kinds_wanted(state);
     work.marks = dilate_marks(scratch.marks, work.kinds, state, &frame);

@@ -1,5 +1,6 @@
-// Sums directly the tiles that entry/bands.cl left in doubt: those that an infinity reaches and, to INTERPOLATE, those
-// with weights too small to divide by. Each thread has RUN outputs of a row. The kernel's size is a run-time
+// Sums directly the tiles that entry/bands.cl left in doubt: those that an infinity reaches, those that flushing
+// took too much from and, to INTERPOLATE, those with weights too small to divide by.
+// Each thread has RUN outputs of a row. The kernel's size is a run-time
 // argument, so one program serves all.
 
 #include "dialect/private_loops.cl"

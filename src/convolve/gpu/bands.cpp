@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace faltung {
 namespace {
@@ -11,13 +10,19 @@ namespace {
 /// pixels.
 constexpr double least_share_of_weight = 0.05;
 
-/// The noise floor of each part of the kernel for samples up to 1, in the units of the transformed taps.
-std::vector<float> floors_of_parts(const Problem& problem, const TapImages& images, int exponent) {
-  std::vector<float> floors;
+/// As in kernels/bands/state.cl, in the units of the transformed taps.
+struct PartFloor {
+  float per_peak, per_rms, spread;
+};
+
+std::vector<PartFloor> floors_of_parts(const Problem& problem, const TapImages& images, int exponent) {
+  std::vector<PartFloor> floors;
   const auto size = static_cast<std::size_t>(std::ssize(images.parts) / images.operands.batch);
   for (std::size_t first = 0; first < images.parts.size(); first += size) {
     const NoiseFloor part(problem, Taps(images.parts).subspan(first, size));
-    floors.push_back(static_cast<float>(std::ldexp(part.unit_floor() * part.norm, part.exponent - exponent)));
+    const double norm = std::ldexp(part.norm, part.exponent - exponent);
+    floors.push_back({static_cast<float>(part.per_peak * norm), static_cast<float>(part.per_rms * norm),
+                      static_cast<float>(part.spread)});
   }
   return floors;
 }
@@ -41,9 +46,7 @@ double least_weight(double tap_sum, double norm, double trusted) {
 
 std::vector<ProgramSource> band_programs(const Problem& problem, const BandBlocks& blocks,
                                          const Device& device) {
-  std::vector<ProgramSource> programs{blocks.program(problem, device)};
-  if (may_be_non_finite(problem)) programs.push_back(resum_program(problem));
-  return programs;
+  return {blocks.program(problem, device), resum_program(problem)};
 }
 
 Bands::Bands(const Problem& problem, Taps taps, const BandBlocks& blocks, std::int64_t budget,
@@ -59,29 +62,29 @@ Bands::Bands(const Problem& problem, Taps taps, const BandBlocks& blocks, std::i
       list_(make_worklist(problem.batch * count_pairs(geometry_.tiles_per_item()), device)),
       taps_(device.make_buffer(real_bytes(taps, problem.sum_type))),
       spectra_(device.allocate(blocks.spectra_bytes())),
-      scratch_(device.allocate(std::max(groups_ * blocks.scratch(problem).pitch, shared_bytes))) {
+      scratch_(device.allocate(std::max(groups_ * blocks.scratch(problem).pitch, shared_bytes))),
+      resum_(problem, taps, device) {
   roots_[x_axis] = blocks.outer.make_roots(device);
   if (blocks.has_y_pass()) roots_[y_axis] = blocks.strip(y_axis).make_roots(device);
   if (blocks.has_z_pass()) roots_[z_axis] = blocks.strip(z_axis).make_roots(device);
-  if (may_be_non_finite(problem)) resum_.emplace(problem, taps, device);
 
   const bool transforms_y = blocks.outer.along_y || blocks.has_y_pass();
   const KernelCut& cut = blocks.cut;
   const Triple extents{cut.part[z_axis], (transforms_y ? cut.part : cut.step)[y_axis],
                        (blocks.outer.along_x ? cut.part : cut.step)[x_axis]};
   const TapImages images(problem, taps, cut.part, extents, blocks.points(), device);
-  const std::vector<float> floors = floors_of_parts(problem, images, floor_.exponent);
+  const std::vector<PartFloor> floors = floors_of_parts(problem, images, floor_.exponent);
   floors_ = device.make_buffer(floors);
 
-  const double trusted =
-      floor_.norm == 0
-          ? 0.5
-          : floor_.least_trusted(std::accumulate(floors.begin(), floors.end(), 0.0) / floor_.norm);
+  double unit_floor = 0;
+  for (const PartFloor& part : floors) unit_floor += part.per_peak + part.per_rms;
+  const double trusted = floor_.norm == 0 ? 0.5 : floor_.least_trusted(unit_floor / floor_.norm);
   const double tap_sum = std::ldexp(sum_of(taps), -floor_.exponent);
   tap_sum_ = real_bytes(tap_sum, problem.sum_type);
   layout_ = {.scratch = blocks.scratch(problem),
              .pairs = 0,
              .band_bins = floor_.norm == 0 ? 1 << 10 : bins_in_band(problem, trusted),
+             .square_unit = static_cast<float>(volume(blocks.block) * volume(cut.counts)) * 0x1p-31F,
              .trusted = static_cast<float>(trusted)};
   least_weight_ = least_weight(tap_sum, floor_.norm, trusted);
   criteria_ = criteria(cut.step);
@@ -104,11 +107,11 @@ void Bands::launch(const Geometry& geometry, const Operands& operands, const Par
                    taps_,
                    scratch_,
                    list_,
-                   resum_ ? resum_->list() : list_,
+                   resum_.list(),
                    geometry.frame(operands),
                    *criteria_,
                    partition,
-                   resum_ ? resum_->grid() : grid_,
+                   resum_.grid(),
                    layout_,
                    run,
                    geometry.fill(),
@@ -118,11 +121,11 @@ void Bands::launch(const Geometry& geometry, const Operands& operands, const Par
 
 void Bands::operator()(const Operands& operands, Stream stream) {
   launch(geometry_, operands, partition_, {.pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U}, stream);
-  if (resum_) (*resum_)(operands, taps_, stream);
+  resum_(operands, taps_, stream);
 }
 
 std::int64_t Bands::scratch_bytes() const {
-  std::int64_t bytes = geometry_.margins().bytes + (resum_ ? resum_->scratch_bytes() : 0);
+  std::int64_t bytes = geometry_.margins().bytes + resum_.scratch_bytes();
   for (const Buffer* buffer : {&list_, &taps_, &spectra_, &scratch_, &floors_}) bytes += buffer->bytes;
   for (const Buffer& roots : roots_) bytes += roots.bytes;
   return bytes;

@@ -42,7 +42,7 @@ class Bands {
     BandScratch scratch;
     std::uint32_t pairs;
     std::int32_t band_bins;
-    float trusted;
+    float square_unit, trusted;
   };
 
   void launch(const Geometry& geometry, const Operands& operands, const Partition& partition, Run run,
@@ -66,7 +66,7 @@ class Bands {
   Buffer scratch_;
   Buffer floors_;                ///< For each part of the kernel.
   std::array<Buffer, 3> roots_;  ///< For the passes along z and y, and the outer one.
-  std::optional<Resum> resum_;   ///< Empty where every sample is finite.
+  Resum resum_;
 };
 
 }  // namespace faltung
