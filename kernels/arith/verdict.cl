@@ -43,7 +43,8 @@ typedef struct {
 typedef struct {
   Real floor;      // Sums up to this become zero. Negative where none need to.
   Real allowance;  // For the magnitudes that one thread may remove so.
-  int exponent;    // Of the gain.
+  short exponent;  // Of the gain.
+  short is_dense;  // The probes stand on the floor.
   Request request;  // To interpolate, with the least level that stands on the floor, and one that windows hold.
 } Verdict;
 
@@ -89,6 +90,7 @@ FUNCTION Verdict judge(const Criteria* criteria, Tally tally, float samples, flo
   verdict.allowance = peak * (criteria->norm * criteria->flush_tolerance * tally.squares *
                               quick_divide(criteria->flush_tolerance, share * threads));
   verdict.exponent = criteria->exponent + scaling;
+  verdict.is_dense = probe >= trusted;
   verdict.request.trusted = verdict.request.faintest_probe = 0;
   bool is_easy = fmax(probe, faintest) >= trusted;
   if (INTERPOLATE && (tally.findings & HOLDS_NAN)) {

@@ -35,8 +35,9 @@ typedef struct {
 // Both tiles' samples are under 1. With parts, the squares of earlier ones only loosen the floor.
 FUNCTION Real floor_of(const Layer* layer, SHARED const State* state) {
   const float length = sqrt(((float)state->descents[0].squares + state->descents[1].squares) * layer->square_unit);
-  return layer->floor.per_peak * fmin(1.0f, layer->floor.spread * length) +
-         layer->floor.per_rms * fmin(1.0f, length * rsqrt(2.0f * BLOCK_POINTS));
+  const Real floor = layer->floor.per_peak * fmin((Real)1, layer->floor.spread * length) +
+                     layer->floor.per_rms * fmin(1.0f, length * rsqrt(2.0f * BLOCK_POINTS));
+  return fmax(floor, two_to(-EXPONENT_BIAS));  // Rounding is coarser where it underflows.
 }
 
 FUNCTION void add_up_squares(SHARED State* state, const Layer* layer, Element squares) {
@@ -45,20 +46,24 @@ FUNCTION void add_up_squares(SHARED State* state, const Layer* layer, Element sq
 }
 
 // Only a tile's first band is bright enough to matter to the L2 bound.
-FUNCTION void add_up_removed(const Element* values, SHARED State* state, const Layer* layer, const Criteria* criteria) {
-  const bool matters = layer->kind == BANDS_LAYER && !state->adds;
-  if (!matters) return;
+FUNCTION void add_up_removed(const Element* values, SHARED State* state, const Layer* layer, const Frame* frame,
+                             const Criteria* criteria, int y) {
+  if (layer->kind != BANDS_LAYER || state->adds) return;
+  const int rows = rows_out(frame, state) - y - row_of(thread_position(0));
+  const int columns = frame->x.step - column_of(thread_position(0));
   const Real floor = floor_of(layer, state);
   Element removed = make_element(0, 0);
   UNROLL for (int i = 0; i < VALUES; ++i) {
+    if (row_of(value_position(0, i)) >= rows || column_of(value_position(0, i)) >= columns) continue;
     if (fabs(values[i].x) <= floor) removed.x = fma(values[i].x, values[i].x, removed.x);
     if (fabs(values[i].y) <= floor) removed.y = fma(values[i].y, values[i].y, removed.y);
   }
   const Real allowed = criteria->flush_tolerance * criteria->norm;
   if (allowed == 0) return;
   removed = scaled(removed, quick_divide((Real)1, allowed * allowed * layer->square_unit));
-  if (removed.x >= 0.5f) atomic_add(&state->descents[0].removed, (uint)rint(removed.x));
-  if (removed.y >= 0.5f) atomic_add(&state->descents[1].removed, (uint)rint(removed.y));
+  // A tile without a band holds only the other's noise.
+  if (removed.x >= 0.5f && state->descents[0].current.high >= 0) atomic_add(&state->descents[0].removed, (uint)rint(removed.x));
+  if (removed.y >= 0.5f && state->descents[1].current.high >= 0) atomic_add(&state->descents[1].removed, (uint)rint(removed.y));
   if (thread_index() < 2) state->descents[thread_index()].first_squares = state->descents[thread_index()].squares;
 }
 
@@ -94,7 +99,7 @@ FUNCTION void drain_tile(Element* values, bool second, const Layer* layer, SHARE
 
 FUNCTION void drain_rows(Element* values, const Layer* layer, SHARED State* state, Scratch scratch,
                          const Frame* frame, const Criteria* criteria, int z, int y) {
-  add_up_removed(values, state, layer, criteria);
+  add_up_removed(values, state, layer, frame, criteria, y);
   drain_tile(values, false, layer, state, scratch, frame, criteria, z, y);
   drain_tile(values, true, layer, state, scratch, frame, criteria, z, y);
 }

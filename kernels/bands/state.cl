@@ -50,9 +50,9 @@ typedef struct {
   Descent descents[2];
 } State;
 
-// The terms of the noise floor for one part of the kernel, in the units of its sums. As in src/convolve/gpu/bands.cpp.
+// The terms of the noise floor for one part of the kernel, in the units of its sums.
 typedef struct {
-  float per_peak, per_rms, spread;
+  Real per_peak, per_rms, spread;
 } PartFloor;
 
 // As in src/convolve/gpu/bands.hpp.

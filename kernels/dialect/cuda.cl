@@ -60,7 +60,7 @@ FUNCTION ulong multiply_add(uint a, uint b, ulong sum) {
 #define WARP 32
 
 FUNCTION uint sum_over_warp(uint value) {
-  UNROLL for (int lanes = WARP / 2; lanes > 0; lanes /= 2) value += __shfl_xor_sync(~0U, value, lanes);
+  UNROLL for (int lanes = (THREADS < WARP ? THREADS : WARP) / 2; lanes > 0; lanes /= 2) value += __shfl_xor_sync(~0U, value, lanes);
   return value;
 }
 

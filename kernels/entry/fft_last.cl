@@ -4,6 +4,8 @@
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"
 #include "arith/frame.cl"
+#include "arith/memory_source.cl"
+#include "arith/sample.cl"
 #include "arith/complex.cl"
 #include "arith/tile_pair.cl"
 #include "arith/level.cl"
@@ -14,12 +16,14 @@
 #include "group/fft.cl"
 #include "group/court.cl"
 #include "thread/flush.cl"
+#include "group/witness.cl"
 #include "group/pair_store.cl"
 #include "group/block_rows.cl"
 
 KERNEL faltung_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* RESTRICT output, Roots roots,
-                        GLOBAL const Verdict* RESTRICT verdicts, GLOBAL Worklist* list, const Frame frame,
-                        const TileGrid grid, const Wave wave) {
+                        SOURCE source, Margins margins, GLOBAL const Real* taps, GLOBAL const Verdict* RESTRICT verdicts,
+                        GLOBAL Worklist* list, const Frame frame, const TileGrid grid, const Wave wave, const Real fill,
+                        const int tap_exponent) {
   DECLARE_SHARED(Real, shared);
   admit_next_kernel();
   const BlockRows rows = locate_rows(&frame, wave, frame.z.step, frame.y.step);
@@ -33,7 +37,8 @@ KERNEL faltung_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* R
   UNROLL for (int i = 0; i < VALUES; ++i) values[i] = own[value_in_scratch(i)];
   if (STAGES == 1) synchronize_group();
   inverse_fft(values, shared, roots);
-  const bool lost_too_much = flush(values, verdict);
+  const Products products = {source, margins, taps, fill, tap_exponent};
+  const bool lost_too_much = flush_doubtful(values, verdict, products, &frame, rows.pair, rows.z, rows.y);
   store_pair(values, output, &frame, rows.pair, rows.z, rows.y, take_gain(values, verdict.exponent));
   if (lost_too_much && atomic_xchg(&court->has_reported, 1) == 0) {
     report(list, &grid, &frame, rows.pair, rows.z, rows.y, 1, 1 << Y_BITS, as_hard(verdict.request), 0, 1);

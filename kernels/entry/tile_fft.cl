@@ -46,12 +46,15 @@ FUNCTION uint try_pair(SHARED Court* court, Element* values, const Criteria* cri
 }
 
 // Readies the sums for the store, and returns its gain. Says `is_spoiled` if the pair must be done again.
-FUNCTION Real settle_sums(Element* sums, SHARED Court* court, const Criteria* criteria, bool* is_spoiled) {
+FUNCTION Real settle_sums(Element* sums, SHARED Court* court, const Criteria* criteria, Products products,
+                          const Frame* frame, TilePair pair, bool* is_spoiled) {
   const Glance glance = glance_at(court, criteria);
   if (glance.is_calm && (glance.floor < 0 || least_magnitude(sums) > glance.floor)) return take_gain(sums, criteria->exponent);
   Verdict verdict = court->verdict;
   if (glance.is_calm) verdict = judge(criteria, tally_in(court, 2 << TILE_BITS), 2 << TILE_BITS, THREADS);
-  *is_spoiled = flush(sums, verdict);
+  // Under the small kernels of small tiles a flush costs little accuracy, and witnesses would spill registers.
+  if (TILE_BITS < 12) verdict.is_dense = false;
+  *is_spoiled = flush_doubtful(sums, verdict, products, frame, pair, 0, 0);
   if (MAY_BE_NON_FINITE && !INTERPOLATE && verdict.request.reasons == HOLDS_NAN) {
     mark_values(sums, gap_bits(court)[thread_index()], NAN);
   }
@@ -80,7 +83,7 @@ FUNCTION bool divide_by_weights(GLOBAL Output* output, SHARED Real* shared, SHAR
 
 // entry/bands.cl has these very tiles, so a pair goes on its list by the group's number.
 KERNEL faltung_tile_fft(SOURCE source, GLOBAL Output* output, Margins margins, Roots roots,
-                        GLOBAL Element* RESTRICT spectrum, GLOBAL Worklist* list, const Frame frame,
+                        GLOBAL Element* RESTRICT spectrum, GLOBAL const Real* taps, GLOBAL Worklist* list, const Frame frame,
                         const Criteria criteria, const TileGrid grid, const Partition partition, const Run run,
                         const Real fill, const Real tap_sum) {
   DECLARE_SHARED(Real, shared);
@@ -110,7 +113,8 @@ KERNEL faltung_tile_fft(SOURCE source, GLOBAL Output* output, Margins margins, R
   if (STAGES == 1) synchronize_group();
   inverse_fft(values, shared, roots);
   bool is_spoiled = false;
-  const Real gain = settle_sums(values, court, &criteria, &is_spoiled);
+  const Products products = {source, margins, taps, fill, criteria.exponent};
+  const Real gain = settle_sums(values, court, &criteria, products, &frame, pair, &is_spoiled);
   if (!run.holds_taps) store_pair(values, output, &frame, pair, 0, 0, gain);
 
   const bool divides = court->verdict.request.reasons == HOLDS_NAN;

@@ -5,7 +5,7 @@
 #include "group/judged_pair.cl"
 
 KERNEL faltung_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins, Roots roots,
-                              GLOBAL Element* RESTRICT spectrum, GLOBAL Worklist* list, const Frame frame,
+                              GLOBAL Element* RESTRICT spectrum, GLOBAL const Real* taps, GLOBAL Worklist* list, const Frame frame,
                               const Criteria criteria, const TileGrid grid, const Partition partition, const Run run,
                               const Real fill, const Real tap_sum) {
   DECLARE_SHARED(Real, shared);
@@ -22,9 +22,9 @@ KERNEL faltung_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT output, Mar
   float squares = 0;
 
   KEEP_ROLLED for (int part = 0; part < ROUNDS(partition.count); ++part) {
-    const Corner taps = first_tap(&partition, part);
+    const Corner tap = first_tap(&partition, part);
     synchronize_group();
-    load_pair(values, shared, source, margins, &frame, pair, taps.z, taps.y, taps.x, fill, run);
+    load_pair(values, shared, source, margins, &frame, pair, tap.z, tap.y, tap.x, fill, run);
     if (!run.holds_taps) tally_peak(court, values);
     tally_faintest(court, values);
     synchronize_group();
@@ -48,7 +48,8 @@ KERNEL faltung_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT output, Mar
   if (run.holds_taps) return;
   // Each sample counts once for each part that meets it, which the L2 bound must not.
   const Verdict verdict = judge(&criteria, tally_in(court, samples), samples, (float)THREADS * partition.count);
-  const bool is_spoiled = flush(sums, verdict);
+  const Products products = {source, margins, taps, fill, criteria.exponent};
+  const bool is_spoiled = flush_doubtful(sums, verdict, products, &frame, pair, 0, 0);
   store_pair(sums, output, &frame, pair, 0, 0, take_gain(sums, verdict.exponent));
   if (is_spoiled ? atomic_xchg(&court->has_reported, 1) == 0 : thread_index() == 0 && verdict.request.reasons != 0) {
     report(list, &grid, &frame, pair, 0, 0, 1, frame.y.step, is_spoiled ? as_hard(verdict.request) : verdict.request, 0, 1);

@@ -18,4 +18,5 @@
 #include "group/tally.cl"
 #include "group/pair_load.cl"
 #include "thread/flush.cl"
+#include "group/witness.cl"
 #include "group/pair_store.cl"

@@ -8,7 +8,6 @@ FUNCTION Real least_magnitude(const Element* sums) {
 
 // Sets sums under the noise floor to zero. Returns whether that removed more than the L2 bound allows.
 FUNCTION bool flush(Element* sums, Verdict verdict) {
-  if (verdict.floor < 0) return false;
   Real removed = 0;
   if (2 * VALUES * verdict.floor <= verdict.allowance) {
     UNROLL for (int i = 0; i < VALUES; ++i) {

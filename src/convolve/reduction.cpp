@@ -143,8 +143,11 @@ void choose_types(Reduction& reduction, ElementType image, ElementType kernel,
   problem.interpolate = interpolate && (is_real_float(image) || std::isnan(options.fill));
 }
 
-/// In a wide gap only the smallest taps may be left, and their products must not underflow float32.
-bool underflows_as_a_weight(double tap) { return tap != 0 && std::abs(tap) < 0x1p-80; }
+/// Weights are sums of taps, which must stay in float32's range: in a wide gap only the smallest may be left,
+/// and elsewhere up to 2^28 add up.
+bool leaves_range_as_a_weight(double tap) {
+  return tap != 0 && (std::abs(tap) < 0x1p-80 || std::abs(tap) > 0x1p80);
+}
 
 /// The kernel's values along z, y and x, reversed for a convolution.
 std::vector<double> arrange_taps(const std::vector<double>& values, const Shape& shape,
@@ -187,7 +190,7 @@ Reduction reduce(const ConstView& image, const ConstView& kernel, const Convolut
   problem.batch = image.size() / volume(problem.input);
   problem.boundary = options.boundary;
   const bool reads_fill = options.boundary == Boundary::constant && options.mode != Mode::valid;
-  if (problem.interpolate && std::ranges::any_of(values, underflows_as_a_weight))
+  if (problem.interpolate && std::ranges::any_of(values, leaves_range_as_a_weight))
     problem.sum_type = ElementType::float64;
   problem.fill = reads_fill ? options.fill : 0;
   if (problem.sum_type == ElementType::float32) problem.fill = static_cast<float>(problem.fill);

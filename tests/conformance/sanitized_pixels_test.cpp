@@ -54,6 +54,11 @@ TEST_P(SanitizedPixels, TinyWeights) {
   expect_reference(image_of(island), bell(), {.fill = NAN, .nan = NanPolicy::interpolate});
 }
 
+TEST_P(SanitizedPixels, ShortLineInGroupsOfAFewThreads) {
+  const Painter painter = [](Site& site) { return site.x == 20 ? 1e9 : site.x < 9 ? 0 : site.uniform(); };
+  expect_reference(array_of(painted({50}, painter)), kernel_named("positive", {9}));
+}
+
 TEST_P(SanitizedPixels, Volume) {
   const Painter painter = [](Site& site) {
     const double diagonal = site.x + site.y + site.z;

@@ -122,3 +122,11 @@ def test_preserve_on_every_kind_of_array(library):
     image[4, 5] = np.nan
     result = faltung.convolve(library.put(image), MEAN, nan="preserve", fill=np.nan)
     np.testing.assert_allclose(library.get(result), image, rtol=1e-6)
+
+
+@pytest.mark.parametrize("method", ["direct", "fft"])
+def test_weights_may_sum_past_the_range_of_float32(method):
+    image = np.full((60, 60), 1e-10, np.float32)
+    image[30, 30] = np.nan
+    out = faltung.convolve(image, np.full((41, 41), 1e36), boundary="wrap", nan="interpolate", method=method)
+    np.testing.assert_allclose(out, 41 * 41 * 1e26, rtol=1e-6)

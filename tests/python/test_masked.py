@@ -67,6 +67,12 @@ def test_the_result_has_the_type_that_the_bare_samples_give(dtype):
     np.testing.assert_allclose(result, expected, rtol=1e-6, strict=True)
 
 
+def test_the_masks_of_a_list_s_items_count():
+    row = np.ma.array([1, 1e6, 1], mask=[0, 1, 0])
+    out = faltung.convolve([row, [1.0, 1, 1]], np.ones(3) / 3, boundary="nearest", nan="interpolate")
+    np.testing.assert_allclose(out, np.ones((2, 3)))
+
+
 def test_both_parts_of_a_masked_complex_sample_are_nan():
     result = faltung.convolve(np.ma.array(np.ones(MASK.shape, np.complex64), mask=MASK), MEAN)
     assert (result.dtype, np.isnan(result.real).sum(), np.isnan(result.imag).sum()) == (np.complex64, 9, 9)

@@ -1,6 +1,7 @@
 """The masked arrays of NumPy and astropy, whose masked samples a convolution counts as NaN."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,8 @@ def _samples_attribute(array_type: type) -> str | None:
 
 def split_mask(array: Array) -> tuple[Array, NDArray[np.bool_] | None]:
     """The bare samples, and where they are masked, or None if none is. Other arrays pass unchanged."""
+    if isinstance(array, list | tuple):
+        return _split_masks(array)
     array_type: type = type(array)
     attribute = _samples_attribute(array_type)
     if attribute is None:
@@ -34,6 +37,15 @@ def split_mask(array: Array) -> tuple[Array, NDArray[np.bool_] | None]:
     if not mask.any():
         return samples, inner
     return samples, mask if inner is None else mask | inner
+
+
+def _split_masks(items: Sequence[Array]) -> tuple[Array, NDArray[np.bool_] | None]:
+    """The same for a list, whose items' masks NumPy would drop."""
+    parts = [split_mask(item) for item in items]
+    if all(mask is None for _, mask in parts):
+        return items, None
+    masks = [np.broadcast_to(False if mask is None else mask, np.shape(samples)) for samples, mask in parts]
+    return np.array([samples for samples, _ in parts]), np.array(masks)
 
 
 def with_nan(samples: Array, mask: NDArray[np.bool_] | None, role: str) -> Array:

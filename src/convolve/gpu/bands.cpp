@@ -10,19 +10,14 @@ namespace {
 /// pixels.
 constexpr double least_share_of_weight = 0.05;
 
-/// As in kernels/bands/state.cl, in the units of the transformed taps.
-struct PartFloor {
-  float per_peak, per_rms, spread;
-};
-
-std::vector<PartFloor> floors_of_parts(const Problem& problem, const TapImages& images, int exponent) {
-  std::vector<PartFloor> floors;
+/// The `PartFloor` of kernels/bands/state.cl for each part, as three numbers.
+std::vector<double> floors_of_parts(const Problem& problem, const TapImages& images, int exponent) {
+  std::vector<double> floors;
   const auto size = static_cast<std::size_t>(std::ssize(images.parts) / images.operands.batch);
   for (std::size_t first = 0; first < images.parts.size(); first += size) {
     const NoiseFloor part(problem, Taps(images.parts).subspan(first, size));
     const double norm = std::ldexp(part.norm, part.exponent - exponent);
-    floors.push_back({static_cast<float>(part.per_peak * norm), static_cast<float>(part.per_rms * norm),
-                      static_cast<float>(part.spread)});
+    floors.insert(floors.end(), {part.per_peak * norm, part.per_rms * norm, part.spread});
   }
   return floors;
 }
@@ -73,11 +68,12 @@ Bands::Bands(const Problem& problem, Taps taps, const BandBlocks& blocks, std::i
   const Triple extents{cut.part[z_axis], (transforms_y ? cut.part : cut.step)[y_axis],
                        (blocks.outer.along_x ? cut.part : cut.step)[x_axis]};
   const TapImages images(problem, taps, cut.part, extents, blocks.points(), device);
-  const std::vector<PartFloor> floors = floors_of_parts(problem, images, floor_.exponent);
-  floors_ = device.make_buffer(floors);
+  const std::vector<double> floors = floors_of_parts(problem, images, floor_.exponent);
+  floors_ = device.make_buffer(real_bytes(floors, problem.sum_type));
 
   double unit_floor = 0;
-  for (const PartFloor& part : floors) unit_floor += part.per_peak + part.per_rms;
+  for (std::size_t first = 0; first < floors.size(); first += 3)
+    unit_floor += floors[first] + floors[first + 1];
   const double trusted = floor_.norm == 0 ? 0.5 : floor_.least_trusted(unit_floor / floor_.norm);
   const double tap_sum = std::ldexp(sum_of(taps), -floor_.exponent);
   tap_sum_ = real_bytes(tap_sum, problem.sum_type);

@@ -22,6 +22,7 @@ class Bands {
         std::int64_t shared_bytes, const Accelerator& device);
 
   [[nodiscard]] const Buffer& list() const { return list_; }
+  [[nodiscard]] const Buffer& taps() const { return taps_; }
   [[nodiscard]] const TileGrid& grid() const { return grid_; }
   [[nodiscard]] const Buffer& scratch() const { return scratch_; }
 

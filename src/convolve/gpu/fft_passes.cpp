@@ -178,7 +178,8 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
                                     {"INTERPOLATE", divides},
                                     {"OUTPUT_IS_REAL", divides && problem.output_type == real}});
   }
-  const Problem stored{.input_type = real, .output_type = problem.output_type, .sum_type = real};
+  Problem stored = problem;
+  stored.interpolate = false;
   sources.push_back(with_court(with_element_types(outer.program("fft_last", limits), stored)));
   return sources;
 }

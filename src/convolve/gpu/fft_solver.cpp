@@ -57,10 +57,12 @@ class FftExecutor final : public Executor {
     for (std::int64_t first = 0; first < blocks; first += passes_.blocks_per_wave) {
       const Wave wave = wave_of(first, std::min(passes_.blocks_per_wave, blocks - first));
       transform(geometry_, operands, wave, run, stream);
-      kernels_.back()->launch(outer_groups(wave, passes_.step),
-                              {bands_.scratch(), operands.output.address, roots_.front(), verdicts_,
-                               bands_.list(), geometry_.frame(operands), bands_.grid(), wave},
-                              stream);
+      kernels_.back()->launch(
+          outer_groups(wave, passes_.step),
+          {bands_.scratch(), operands.output.address, roots_.front(), operands.input.address,
+           geometry_.margins(), bands_.taps(), verdicts_, bands_.list(), geometry_.frame(operands),
+           bands_.grid(), wave, geometry_.fill(), criteria_.exponent},
+          stream);
     }
     bands_(operands, stream);
   }

@@ -90,8 +90,8 @@ class TileFftExecutor final : public Executor {
               Stream stream) {
     kernel_->launch(operands.batch * count_pairs(geometry.tiles_per_item()),
                     {operands.input.address, operands.output.address, geometry.margins(), roots_, spectrum_,
-                     bands_.list(), geometry.frame(operands), criteria_, bands_.grid(), partition, run,
-                     geometry.fill(), bands_.tap_sum()},
+                     bands_.taps(), bands_.list(), geometry.frame(operands), criteria_, bands_.grid(),
+                     partition, run, geometry.fill(), bands_.tap_sum()},
                     stream);
   }
 

@@ -1,0 +1,67 @@
+// Spares dense data the flushing of its few sums under the noise floor, which would cost it its relative accuracy.
+// If one product of a window clears the floor, then a sum that small has products of both signs, and may stay.
+
+#define MOST_DOUBTS 4  // For each thread and tile. With more, the data is not noise.
+#define MOST_WITNESSES 16
+
+// Where a kernel finds the products of a pair's windows.
+typedef struct {
+  GLOBAL const Input* source;
+  GLOBAL const Index* margins;
+  GLOBAL const Real* taps;
+  Real fill;
+  int tap_exponent;
+} Products;
+
+// It asks the taps from the kernel's centre on.
+FUNCTION bool has_witness(Products products, const Frame* frame, Corner output, Verdict verdict) {
+  int z = frame->z.taps / 2;
+  int y = frame->y.taps / 2;
+  int x = frame->x.taps / 2;
+  bool is_found = false;
+  PRIVATE_LOOP for (int turn = 0; turn < MOST_WITNESSES && z < frame->z.taps && !is_found; ++turn) {
+    const Window window = window_at(frame, products.margins, output, z, y, x);
+    const Real sample = load_sample(products.source, place_of(frame, products.margins, window, 0, 0), products.fill);
+    const Real tap = products.taps[(z * frame->y.taps + y) * frame->x.taps + x];
+    is_found = fabs(times_two_to(tap, -products.tap_exponent) * (sample * two_to(products.tap_exponent - verdict.exponent))) > verdict.floor;
+    if (++x < frame->x.taps) continue;
+    x = 0;
+    if (++y < frame->y.taps) continue;
+    y = 0;
+    ++z;
+  }
+  return is_found;
+}
+
+// Whether each of the thread's sums under the floor has a witness. The pair's tiles lie (z, y) from its corners.
+FUNCTION bool are_witnessed(const Element* sums, Verdict verdict, Products products, const Frame* frame, TilePair pair, int z,
+                            int y) {
+  if (least_magnitude(sums) > verdict.floor) return true;
+  uint first = 0;
+  uint second = 0;
+  UNROLL for (int i = 0; i < VALUES; ++i) {
+    if (fabs(sums[i].x) <= verdict.floor) first |= 1U << i;
+    if (fabs(sums[i].y) <= verdict.floor) second |= 1U << i;
+  }
+  bool are_spared = max(popcount(first), popcount(second)) <= MOST_DOUBTS;
+  PRIVATE_LOOP while (are_spared && (first | second) != 0) {
+    const uint bits = first != 0 ? first : second;
+    const uint position = thread_position(0) + value_position(0, 31 - clz(bits & -bits));
+    Corner output = corner_of(pair, first == 0);
+    const bool exists = z < outputs_from(&frame->z, output.z) && y + row_of(position) < outputs_from(&frame->y, output.y) &&
+                        column_of(position) < outputs_from(&frame->x, output.x);
+    output.z += z;
+    output.y += y + row_of(position);
+    output.x += column_of(position);
+    are_spared = !exists || has_witness(products, frame, output, verdict);
+    second = first != 0 ? second : bits & (bits - 1);
+    first &= first - 1;
+  }
+  return are_spared;
+}
+
+// As `flush`, unless the sums can be spared.
+FUNCTION bool flush_doubtful(Element* sums, Verdict verdict, Products products, const Frame* frame, TilePair pair, int z, int y) {
+  if (verdict.floor < 0 || (verdict.is_dense && are_witnessed(sums, verdict, products, frame, pair, z, y))) return false;
+  return flush(sums, verdict);
+}
