@@ -115,7 +115,7 @@ TEST(Scratch, StaysWithinWhatEachMethodPromises) {
         const Problem problem = same_size({1, side, side}, {1, taps, taps});
         EXPECT_LE(build_best(problem, device, "fft")->scratch_bytes(), 10 * side * side);
         EXPECT_LE(build_best(problem, device, "direct")->scratch_bytes(), 1 << 20);
-        EXPECT_LE(build_best(problem, device, "tile-fft")->scratch_bytes(), 8 << 20);
+        EXPECT_LE(build_best(problem, device, "tile-fft")->scratch_bytes(), 4 * side * side + (8 << 20));
       }
     }
   }

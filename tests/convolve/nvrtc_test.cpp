@@ -76,6 +76,12 @@ Programs typical_programs() {
     const Candidate best = rank_candidates(make_search(problem, taps, device, solver->method)).front();
     (void)build(best, problem, taps, device);
   }
+  Problem deep = problem;
+  deep.kernel = {5, 5, 1};
+  deep.input = deep.output = {20, 100, 100};
+  deep.lead = {2, 2, 0};
+  deep.interpolate = false;
+  (void)build(rank_candidates(make_search(deep, taps, device, "tile-fft")).front(), deep, taps, device);
   const fourier::Problem transform{.shape = {1024, 1000}, .axes = {0, 1}};
   (void)fourier::gpu_solver.build(transform,
                                   fourier::gpu_solver.recipes(transform, device).front().parameters, device);
