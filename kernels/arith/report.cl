@@ -26,12 +26,15 @@ FUNCTION void report(GLOBAL Worklist* list, const TileGrid* grid, const Frame* f
                      int depth, int height, Request request, uint member, uint members) {
   UNROLL for (int second = 0; second < 2; ++second) {
     const Corner corner = corner_of(pair, second);
-    const PAIR_OF(uint) planes = tiles_over(corner.z + z, min(outputs_from(&frame->z, corner.z) - z, depth), grid->steps[0]);
-    const PAIR_OF(uint) rows = tiles_over(corner.y + y, min(outputs_from(&frame->y, corner.y) - y, height), grid->steps[1]);
+    const PAIR_OF(uint) planes =
+        tiles_over(corner.z + z, min(outputs_from(&frame->z, corner.z) - z, depth), grid->steps[0]);
+    const PAIR_OF(uint) rows =
+        tiles_over(corner.y + y, min(outputs_from(&frame->y, corner.y) - y, height), grid->steps[1]);
     const PAIR_OF(uint) columns = tiles_over(corner.x, outputs_from(&frame->x, corner.x), grid->steps[2]);
     PRIVATE_LOOP for (uint index = member; index < planes.y * rows.y * columns.y; index += members) {
       const uint row = index / columns.y;
-      const uint tile = tile_number(grid, planes.x + row / rows.y, rows.x + row % rows.y, columns.x + index % columns.y);
+      const uint tile =
+          tile_number(grid, planes.x + row / rows.y, rows.x + row % rows.y, columns.x + index % columns.y);
       enlist(list, (uint)corner.item * ((tiles_in(grid) + 1) / 2) + tile / 2, request);
     }
   }

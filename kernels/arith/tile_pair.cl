@@ -38,7 +38,7 @@ FUNCTION int pair_samples(const Axis* axis, Index first, Index second) {
 typedef struct {
   uint first, count;          // The blocks of this launch, among all of the problem's.
   uint depth, height, width;  // Of a block.
-  uint outer_rows, outer_threads;  // Of a group of the first or the last pass.
+  uint outer_rows;            // Of a group of the first or the last pass.
 } Wave;
 
 // A kernel cut into boxes of taps. As in src/convolve/gpu/spectral.hpp.

@@ -39,12 +39,14 @@ typedef struct {
   uint findings;
 } Tally;
 
+#define REMOVAL_UNITS 256
+
 // What to do with a pair's sums, in the units that the transform gives them.
 typedef struct {
-  Real floor;      // Sums up to this become zero. Negative where none need to.
-  Real allowance;  // For the magnitudes that one thread may remove so.
-  short exponent;  // Of the gain.
-  short is_dense;  // The probes stand on the floor.
+  Real floor;       // Sums up to this become zero. Negative where none need to.
+  uint allowance;   // For the squares that one group may remove so, in units of the floor's over REMOVAL_UNITS.
+  short exponent;   // Of the gain.
+  short is_dense;   // The probes stand on the floor.
   Request request;  // To interpolate, with the least level that stands on the floor, and one that windows hold.
 } Verdict;
 
@@ -53,7 +55,8 @@ typedef struct {
 #define SCALING_EXPONENT (sizeof(Real) == 4 ? 64 : 512)
 
 FUNCTION bool is_within(uint level, int exponent) {
-  return level - ((uint)(EXPONENT_BIAS - exponent) << LEVEL_FRACTION_BITS) < (uint)(2 * exponent) << LEVEL_FRACTION_BITS;
+  return level - ((uint)(EXPONENT_BIAS - exponent) << LEVEL_FRACTION_BITS) < (uint)(2 * exponent)
+                                                                                 << LEVEL_FRACTION_BITS;
 }
 
 // The power of two to take out of samples with this peak.
@@ -72,8 +75,8 @@ FUNCTION float weight_under_probes(const Criteria* criteria, uint findings) {
   return findings & LACKS_PROBES ? 0 : findings & IS_CLIPPED ? criteria->edge_weight : criteria->inner_weight;
 }
 
-// The pair has `samples` samples, and its sums are stored by `threads` threads.
-FUNCTION Verdict judge(const Criteria* criteria, Tally tally, float samples, float threads) {
+// The pair has `samples` samples, and its sums are stored by `groups` groups.
+FUNCTION Verdict judge(const Criteria* criteria, Tally tally, float samples, float groups) {
   const float length = sqrt(tally.squares);
   const float share = criteria->per_peak * fmin(1.0f, criteria->spread * length) +
                       criteria->per_rms * fmin(1.0f, length * rsqrt(samples));
@@ -86,13 +89,15 @@ FUNCTION Verdict judge(const Criteria* criteria, Tally tally, float samples, flo
 
   Verdict verdict;
   verdict.floor = probe * weight_under_probes(criteria, tally.findings) >= floor ? -1 : floor * criteria->norm;
-  // No square that is removed exceeds the floor times its magnitude.
-  verdict.allowance = peak * (criteria->norm * criteria->flush_tolerance * tally.squares *
-                              quick_divide(criteria->flush_tolerance, share * threads));
+  // Without a flush the error is half as large, which may be enough. Nothing may be removed then.
+  const bool may_flush = fmax(probe, faintest) >= trusted;
+  const float allowed = quick_divide(criteria->flush_tolerance, share);
+  verdict.allowance =
+      may_flush ? (uint)fmin(allowed * allowed * quick_divide(tally.squares * REMOVAL_UNITS, groups), 0x1p30f) : 0;
   verdict.exponent = criteria->exponent + scaling;
-  verdict.is_dense = probe >= trusted;
+  verdict.is_dense = 2 * probe >= trusted;
   verdict.request.trusted = verdict.request.faintest_probe = 0;
-  bool is_easy = fmax(probe, faintest) >= trusted;
+  bool is_easy = may_flush || verdict.is_dense;
   if (INTERPOLATE && (tally.findings & HOLDS_NAN)) {
     // Only sums that were stored as they are can be read back and divided.
     is_easy = OUTPUT_IS_REAL && probe * criteria->most_trust >= trusted;
@@ -108,7 +113,9 @@ FUNCTION Request as_hard(Request request) {
   return request;
 }
 
-FUNCTION float trust_of(Request request) { return request.trusted == 0 ? 0 : share_of(request.trusted, ~request.faintest_probe); }
+FUNCTION float trust_of(Request request) {
+  return request.trusted == 0 ? 0 : share_of(request.trusted, ~request.faintest_probe);
+}
 
 // The factor that rescales a sum without the taps that are `missing`, or 0 where that would amplify its rounding past
 // the tolerance.

@@ -14,11 +14,12 @@ typedef struct {
 
 typedef struct {
   uint length, tickets;
+  uint brightest;  // The largest level among the samples of the hard items.
   WorklistEntry entries[1];
 } Worklist;
 
 FUNCTION GLOBAL WorklistEntry* entry_at(GLOBAL Worklist* list, uint index) {
-  return (GLOBAL WorklistEntry*)((GLOBAL uint*)list + 2) + index;
+  return (GLOBAL WorklistEntry*)((GLOBAL uint*)list + 3) + index;
 }
 
 FUNCTION void enlist(GLOBAL Worklist* list, uint item, Request request) {
@@ -39,6 +40,7 @@ FUNCTION WorklistEntry claim(GLOBAL Worklist* list, uint end) {
     if (ticket == length + group_count() - 1) {
       atomic_xchg(&list->length, 0);
       atomic_xchg(&list->tickets, 0);
+      atomic_xchg(&list->brightest, 0);
     }
     if (ticket >= length) break;
     claimed.queued = entry_at(list, ticket)->queued;

@@ -19,12 +19,13 @@ FUNCTION void start_descent(SHARED Descent* descent, bool descends) {
   descent->faintest_probe = descent->peak = descent->peak_below = descent->listed = descent->kept = descent->bright = 0;
   descent->top = descends ? BINS : -1;
   descent->waiting.high = -1;
-  descent->trust = 0;
+  descent->trust = descent->other_squares = 0;
   descent->first_squares = descent->removed = 0;
 }
 
 FUNCTION int cut_of(SHARED const Descent* descent, const Layout* layout) {
-  return descent->top == BINS ? last_bin(descent, layout) : max(descent->top - layout->band_bins, last_bin(descent, layout));
+  return descent->top == BINS ? last_bin(descent, layout)
+                              : max(descent->top - layout->band_bins, last_bin(descent, layout));
 }
 
 // A tile needs a sweep until it has a band for the next transform, or nothing is left.
@@ -91,6 +92,14 @@ FUNCTION void weigh_sweep(SHARED Descent* descent, const Layout* layout, const C
   descent->listed = descent->kept;
 }
 
+// The L2 bound is that of the whole result. So a tile may count on its listed samples, each of which is over its first
+// band, and on its share of the image's brightest one.
+FUNCTION float other_squares(SHARED const Descent* descent, uint brightest, const Layout* layout) {
+  const int exponent = ((int)(brightest >> BIN_SHIFT) - descent->waiting.high - 1) * BIN_EXPONENTS;
+  const float ratio = exponent < 0 ? 0 : 1 << min(exponent, 30);
+  return (descent->kept + ratio * ratio / (2.0f * layout->pairs)) / layout->square_unit;
+}
+
 // The two tiles' bands share a transform, so one waits while the other tile needs a sweep.
 FUNCTION void choose_layer(SHARED State* state, const Layout* layout, const Criteria* criteria) {
   SHARED Descent* const descents = state->descents;
@@ -107,6 +116,8 @@ FUNCTION void choose_layer(SHARED State* state, const Layout* layout, const Crit
     state->has_sums |= has_bands;
     if (!has_bands) state->last_layer = NO_LAYER;
     UNROLL for (int which = 0; which < 2; ++which) {
+      if (has_bands && !state->adds)
+        descents[which].other_squares = other_squares(descents + which, state->brightest, layout);
       descents[which].current = descents[which].waiting;
       descents[which].waiting.high = -1;
       descents[which].squares = 0;

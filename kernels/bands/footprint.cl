@@ -1,5 +1,5 @@
-// A tile's footprint is the samples under its outputs, in a box of 2^FOOTPRINT_Y_BITS x 2^FOOTPRINT_X_BITS to a plane. A
-// key is a position in that box. The group reads it in batches of neighbouring keys, BATCH for each thread.
+// A tile's footprint is the samples under its outputs, in a box of 2^FOOTPRINT_Y_BITS x 2^FOOTPRINT_X_BITS to a plane.
+// A key is a position in that box. The group reads it in batches of neighbouring keys, BATCH for each thread.
 
 #define BATCH 16
 #define BATCH_KEYS (BATCH * THREADS)
@@ -27,7 +27,8 @@ FUNCTION void read_batch(Real* samples, SOURCE source, Margins margins, const Fr
   if (corner.x >= frame->x.outputs || key_y(first) >= outputs_from(&frame->y, corner.y) + frame->y.taps - 1 ||
       key_x(first) >= outputs_from(&frame->x, corner.x) + frame->x.taps - 1) {
     UNROLL for (int i = 0; i < BATCH; ++i) samples[i] = 0;
-  } else if (pads_with_zeros || is_interior(frame, window, CEIL_DIV(BATCH_KEYS, FOOTPRINT_WIDTH), LESSER(BATCH_KEYS, FOOTPRINT_WIDTH))) {
+  } else if (pads_with_zeros ||
+             is_interior(frame, window, CEIL_DIV(BATCH_KEYS, FOOTPRINT_WIDTH), LESSER(BATCH_KEYS, FOOTPRINT_WIDTH))) {
     const PAIR_OF(uint) rows = offsets_inside(&frame->y, window.y + row, window.plane < 0 ? 0 : BATCH_KEYS);
     const PAIR_OF(uint) columns = offsets_inside(&frame->x, window.x + column, BATCH_KEYS);
     Index line = first_offset(frame, window) + row * frame->y.input_stride + column * frame->x.input_stride;
@@ -41,7 +42,9 @@ FUNCTION void read_batch(Real* samples, SOURCE source, Margins margins, const Fr
   } else {
     // The places come first, so that the loads are in flight together.
     Place places[BATCH];
-    UNROLL for (int i = 0; i < BATCH; ++i) places[i] = place_of(frame, margins, window, row + key_y(i * THREADS), column + key_x(i * THREADS));
+    UNROLL for (int i = 0; i < BATCH; ++i) {
+      places[i] = place_of(frame, margins, window, row + key_y(i * THREADS), column + key_x(i * THREADS));
+    }
     UNROLL for (int i = 0; i < BATCH; ++i) samples[i] = load_sample(source, places[i], fill);
   }
 }

@@ -19,7 +19,9 @@ FUNCTION void select_band(Element* values, bool second, SHARED const Descent* de
 }
 
 FUNCTION void select_missing(Element* values) {
-  UNROLL for (int i = 0; i < VALUES; ++i) values[i] = make_element(values[i].x != values[i].x, values[i].y != values[i].y);
+  UNROLL for (int i = 0; i < VALUES; ++i) {
+    values[i] = make_element(values[i].x != values[i].x, values[i].y != values[i].y);
+  }
 }
 
 typedef struct {
@@ -62,8 +64,10 @@ FUNCTION void add_up_removed(const Element* values, SHARED State* state, const L
   if (allowed == 0) return;
   removed = scaled(removed, quick_divide((Real)1, allowed * allowed * layer->square_unit));
   // A tile without a band holds only the other's noise.
-  if (removed.x >= 0.5f && state->descents[0].current.high >= 0) atomic_add(&state->descents[0].removed, (uint)rint(removed.x));
-  if (removed.y >= 0.5f && state->descents[1].current.high >= 0) atomic_add(&state->descents[1].removed, (uint)rint(removed.y));
+  if (removed.x >= 0.5f && state->descents[0].current.high >= 0)
+    atomic_add(&state->descents[0].removed, (uint)rint(removed.x));
+  if (removed.y >= 0.5f && state->descents[1].current.high >= 0)
+    atomic_add(&state->descents[1].removed, (uint)rint(removed.y));
   if (thread_index() < 2) state->descents[thread_index()].first_squares = state->descents[thread_index()].squares;
 }
 
@@ -76,12 +80,17 @@ FUNCTION void drain_tile(Element* values, bool second, const Layer* layer, SHARE
   const int columns = outputs_from(&frame->x, corner.x) - column;
   const int high = state->descents[second].current.high;
   const bool is_missing = INTERPOLATE && layer->kind == MISSING_LAYER;
-  if (!(is_missing || layer->kind == BANDS_LAYER) || columns <= 0 || z >= outputs_from(&frame->z, corner.z) || (!is_missing && layer->adds && high < 0)) return;
+  if (!(is_missing || layer->kind == BANDS_LAYER) || columns <= 0 || z >= outputs_from(&frame->z, corner.z) ||
+      (!is_missing && layer->adds && high < 0))
+    return;
   const int exponent = is_missing ? 0 : criteria->exponent + exponent_above(high);
-  const Sums sums = is_missing ? in_scratch(scratch.missing, second, frame) : sums_of(second, state, scratch, layer->output, frame);
+  const Sums sums =
+      is_missing ? in_scratch(scratch.missing, second, frame) : sums_of(second, state, scratch, layer->output, frame);
   const Real floor = floor_of(layer, state);
   Real results[VALUES];
-  UNROLL for (int i = 0; i < VALUES; ++i) results[i] = times_two_to(flushed(second ? values[i].y : values[i].x, floor), exponent);
+  UNROLL for (int i = 0; i < VALUES; ++i) {
+    results[i] = times_two_to(flushed(second ? values[i].y : values[i].x, floor), exponent);
+  }
   // All loads come before any store, so that they are in flight together.
   UNROLL for (int stores = 0; stores < 2; ++stores) {
     if (!stores && !layer->adds) continue;
@@ -97,8 +106,8 @@ FUNCTION void drain_tile(Element* values, bool second, const Layer* layer, SHARE
   }
 }
 
-FUNCTION void drain_rows(Element* values, const Layer* layer, SHARED State* state, Scratch scratch,
-                         const Frame* frame, const Criteria* criteria, int z, int y) {
+FUNCTION void drain_rows(Element* values, const Layer* layer, SHARED State* state, Scratch scratch, const Frame* frame,
+                         const Criteria* criteria, int z, int y) {
   add_up_removed(values, state, layer, frame, criteria, y);
   drain_tile(values, false, layer, state, scratch, frame, criteria, z, y);
   drain_tile(values, true, layer, state, scratch, frame, criteria, z, y);
@@ -110,14 +119,15 @@ FUNCTION void pass_along_y(GLOBAL Element* block, SHARED Real* shared, Roots roo
   const int strips = 1 << (X_BITS - X_BITS_Y);
   KEEP_ROLLED for (int index = 0; index < ROUNDS(planes * strips); ++index) {
     synchronize_group_globally();
-    transform_strip_Y(block + index / strips * BLOCK_PLANE + (index % strips << X_BITS_Y), shared, roots, layer->spectrum,
-                      index, filled, kept, forward, inverse, layer->kind == TAPS_LAYER);
+    transform_strip_Y(block + index / strips * BLOCK_PLANE + (index % strips << X_BITS_Y), shared, roots,
+                      layer->spectrum, index, filled, kept, forward, inverse, layer->kind == TAPS_LAYER);
   }
 }
 
 FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED State* state, Scratch scratch,
-                             SOURCE source, Margins margins, Roots roots, Roots y_roots, Roots z_roots, const Frame* frame,
-                             const Criteria* criteria, const Partition* partition, Run run, Real fill) {
+                             SOURCE source, Margins margins, Roots roots, Roots y_roots, Roots z_roots,
+                             const Frame* frame, const Criteria* criteria, const Partition* partition, Run run,
+                             Real fill) {
   GLOBAL Element* const block = scratch.block;
   const int depth = planes_out(frame, state);
   const int height = rows_out(frame, state);
@@ -130,7 +140,8 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED Sta
     const int z = index / bands_in;
     const int y = index % bands_in << Y_BITS;
     synchronize_group_globally();
-    load_pair(values, shared, source, margins, frame, state->pair, layer->taps.z + z, layer->taps.y + y, layer->taps.x, fill, run);
+    load_pair(values, shared, source, margins, frame, state->pair, layer->taps.z + z, layer->taps.y + y, layer->taps.x,
+              fill, run);
     if (INTERPOLATE && layer->kind == MISSING_LAYER) {
       select_missing(values);
     } else if (layer->kind != TAPS_LAYER) {
@@ -159,8 +170,8 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED Sta
   if (HAS_Y_PASS) pass_along_y(block, shared, y_roots, layer, filled_depth, filled_height, height, true, !HAS_Z_PASS);
   KEEP_ROLLED for (int strip = 0; strip < (HAS_Z_PASS ? BLOCK_PLANE >> X_BITS_Z : 0); ++strip) {
     synchronize_group_globally();
-    transform_strip_Z(block + (strip << X_BITS_Z), shared, z_roots, layer->spectrum, strip, filled_depth, depth, true, true,
-                      layer->kind == TAPS_LAYER);
+    transform_strip_Z(block + (strip << X_BITS_Z), shared, z_roots, layer->spectrum, strip, filled_depth, depth, true,
+                      true, layer->kind == TAPS_LAYER);
   }
   if (HAS_Y_PASS && HAS_Z_PASS) pass_along_y(block, shared, y_roots, layer, depth, filled_height, height, false, true);
 

@@ -10,13 +10,16 @@
 #define KINDS (INFINITY_MARKS + 1)
 #define WORDS_AT_ONCE 4  // So that their loads are in flight together.
 
-FUNCTION uint words_of_marks(const Frame* frame, SHARED const State* state) { return count_batches(frame, state) * THREADS; }
+FUNCTION uint words_of_marks(const Frame* frame, SHARED const State* state) {
+  return count_batches(frame, state) * THREADS;
+}
 
 // A bit for each of the PATCH_ROWS outputs from a key down. Those past the tile's last mean nothing.
 FUNCTION uint marks_down(GLOBAL const uint* marks, uint key, bool second) {
   uint bits = 0;
   UNROLL for (int i = 0; i < PATCH_ROWS; ++i, key += FOOTPRINT_WIDTH) {
-    bits |= (marks[key / BATCH_KEYS * THREADS + key % THREADS] >> (key / THREADS % BATCH + (second ? BATCH : 0)) & 1) << i;
+    bits |= (marks[key / BATCH_KEYS * THREADS + key % THREADS] >> (key / THREADS % BATCH + (second ? BATCH : 0)) & 1)
+            << i;
   }
   return bits;
 }
@@ -56,7 +59,8 @@ FUNCTION void mark_samples(GLOBAL uint* marks, int kinds, SHARED State* state, S
       if (kinds < KINDS) continue;
       UNROLL for (int i = 0; i < BATCH; ++i) bits[INFINITY_MARKS] |= isinf(samples[i]) ? 1U << (BATCH + i) : 0;
     }
-    census |= (bits[0] != (INTERPOLATE ? ~0U : 0) ? HOLDS_NAN : 0) | (bits[0] != (INTERPOLATE ? 0 : ~0U) ? HOLDS_NUMBER : 0);
+    census |=
+        (bits[0] != (INTERPOLATE ? ~0U : 0) ? HOLDS_NAN : 0) | (bits[0] != (INTERPOLATE ? 0 : ~0U) ? HOLDS_NUMBER : 0);
     UNROLL for (int kind = 0; kind < KINDS; ++kind) {
       if (kind < kinds) marks[kind * words + batch * THREADS + thread_index()] = bits[kind];
     }

@@ -34,11 +34,13 @@ FUNCTION bool add_products(Real* sums, SHARED const Listed* sorted, uint count, 
     const int plane = key_z(sample.key) - z;
     const int row = key_y(sample.key) - y;
     const int column = key_x(sample.key) - x;
-    if ((uint)column >= (uint)frame->x.taps || (uint)row >= frame->y.taps + PATCH_ROWS - 1U || plane >= frame->z.taps) continue;
+    if ((uint)column >= (uint)frame->x.taps || (uint)row >= frame->y.taps + PATCH_ROWS - 1U || plane >= frame->z.taps)
+      continue;
     has_products = true;
     const int tap = (plane * frame->y.taps + row) * frame->x.taps + column;
     UNROLL for (int i = 0; i < PATCH_ROWS; ++i) {
-      sums[i] = fma(sample.value, (uint)(row - i) < (uint)frame->y.taps ? taps[tap - i * frame->x.taps] : (Real)0, sums[i]);
+      sums[i] =
+          fma(sample.value, (uint)(row - i) < (uint)frame->y.taps ? taps[tap - i * frame->x.taps] : (Real)0, sums[i]);
     }
   }
   return has_products;

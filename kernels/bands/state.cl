@@ -32,6 +32,7 @@ typedef struct {
   // In units of `Layout.square_unit`: the squares of this layer's samples, those of the first band, and what flushing
   // that band removed over what the L2 bound allows for each.
   uint squares, first_squares, removed;
+  float other_squares;  // Those of brighter samples that the first band may count on.
   float trust;
   uint bright;  // The trust holds for windows with a sample of this level.
 } Descent;
@@ -41,9 +42,10 @@ typedef struct {
   TilePair pair;
   WorklistEntry claimed;
   uint findings;
-  uint census;  // Whether the footprints hold NaN, and anything else.
+  uint brightest;  // As on the list.
+  uint census;     // Whether the footprints hold NaN, and anything else.
   uchar is_recomputed;
-  uchar has_sums;  // From the method's own transform or from bands, with zeros for the samples that are not finite.
+  uchar has_sums;     // From the method's own transform or from bands, with zeros for the samples that are not finite.
   uchar layer, adds;  // Whether this layer adds to earlier ones.
   uint last_layer;    // What follows the bands, until it is taken.
   uint has_more;      // Whether any step follows this one.

@@ -14,7 +14,8 @@ FUNCTION Sums in_scratch(GLOBAL Real* memory, bool second, const Frame* frame) {
   return sums;
 }
 
-FUNCTION Sums sums_of(bool second, SHARED const State* state, Scratch scratch, GLOBAL Output* output, const Frame* frame) {
+FUNCTION Sums sums_of(bool second, SHARED const State* state, Scratch scratch, GLOBAL Output* output,
+                      const Frame* frame) {
   if (!OUTPUT_IS_REAL) return in_scratch(scratch.sums, second, frame);
   Sums sums;
   sums.first = (GLOBAL Real*)output + output_offset(frame, tile_corner(state, second));

@@ -1,4 +1,4 @@
-// Follows either FFT method, and takes up the pairs of tiles that it could not answer for. On clean data there are none.
+// Follows either FFT method, and takes up the pairs of tiles that it could not answer for. Clean data has none.
 //
 // A hard tile is split by magnitude. Its brightest samples are listed, and their products added directly. The rest go
 // through the transform in bands, each so narrow that its own noise floor spares its faintest sample. Outputs that
@@ -58,11 +58,14 @@ FUNCTION void take_pair(SHARED State* state, GLOBAL Worklist* list, const Frame*
   state->pair = locate_pair(frame, claimed.queued);
   // The trust of several of the method's tiles together may be more than that of any.
   const float trust = INTERPOLATE ? trust_of(claimed.request) : 0;
-  const bool is_recomputed = !run.holds_taps && ((claimed.request.reasons & IS_HARD) || trust > 2 * criteria->most_trust);
+  const bool is_recomputed =
+      !run.holds_taps && ((claimed.request.reasons & IS_HARD) || trust > 2 * criteria->most_trust);
   state->is_recomputed = is_recomputed;
   state->has_sums = !is_recomputed;
   state->census = 0;
-  state->last_layer = run.holds_taps ? TAPS_LAYER : INTERPOLATE && (claimed.request.reasons & HOLDS_NAN) ? MISSING_LAYER : NO_LAYER;
+  state->brightest = peek(&list->brightest);
+  const bool divides = INTERPOLATE && (claimed.request.reasons & HOLDS_NAN);
+  state->last_layer = run.holds_taps ? TAPS_LAYER : divides ? MISSING_LAYER : NO_LAYER;
   state->findings = is_recomputed ? 0 : claimed.request.reasons;
   UNROLL for (int which = 0; which < 2; ++which) {
     start_descent(state->descents + which, is_recomputed);
@@ -80,7 +83,9 @@ FUNCTION int kinds_wanted(SHARED const State* state) {
 }
 
 // Unless a census found nothing but NaN, or none.
-FUNCTION bool needs_weights(SHARED const State* state) { return state->census != HOLDS_NAN && state->census != HOLDS_NUMBER; }
+FUNCTION bool needs_weights(SHARED const State* state) {
+  return state->census != HOLDS_NAN && state->census != HOLDS_NUMBER;
+}
 
 KERNEL faltung_bands(SOURCE source, GLOBAL Output* output, Margins margins, Roots roots, Roots y_roots, Roots z_roots,
                      GLOBAL Element* spectra, GLOBAL const PartFloor* RESTRICT floors, GLOBAL const Real* RESTRICT taps,
@@ -104,7 +109,8 @@ KERNEL faltung_bands(SOURCE source, GLOBAL Output* output, Margins margins, Root
       descend(state, scratch.lists, source, margins, &frame, &layout, &criteria, fill, run);
       mark_samples(scratch.marks, state->has_more ? 0 : kinds_wanted(state), state, source, margins, &frame, fill, run);
       synchronize_group_globally();
-      const int parts = state->layer == NO_LAYER || (state->layer == MISSING_LAYER && !needs_weights(state)) ? 0 : run.holds_taps ? 1 : partition.count;
+      const bool is_skipped = state->layer == NO_LAYER || (state->layer == MISSING_LAYER && !needs_weights(state));
+      const int parts = is_skipped ? 0 : run.holds_taps ? 1 : partition.count;
       KEEP_ROLLED for (int part = 0; part < ROUNDS(parts); ++part) {
         Layer layer;
         layer.kind = state->layer;
@@ -127,7 +133,8 @@ KERNEL faltung_bands(SOURCE source, GLOBAL Output* output, Margins margins, Root
     work.kinds = state->census == HOLDS_NUMBER && !(reasons & HOLDS_INFINITY) ? 0 : kinds_wanted(state);
     work.marks = dilate_marks(scratch.marks, work.kinds, state, &frame);
     if (!run.holds_taps) {
-      finish_pair(&work, state, (SHARED const Listed*)shared, scratch, output, taps, resums, &frame, &resum_grid, &criteria, &layout, tap_sum);
+      finish_pair(&work, state, (SHARED const Listed*)shared, scratch, output, taps, resums, &frame, &resum_grid,
+                  &criteria, &layout, tap_sum);
     }
     synchronize_group_globally();
   }

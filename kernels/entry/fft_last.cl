@@ -21,9 +21,9 @@
 #include "group/block_rows.cl"
 
 KERNEL faltung_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* RESTRICT output, Roots roots,
-                        SOURCE source, Margins margins, GLOBAL const Real* taps, GLOBAL const Verdict* RESTRICT verdicts,
-                        GLOBAL Worklist* list, const Frame frame, const TileGrid grid, const Wave wave, const Real fill,
-                        const int tap_exponent) {
+                        SOURCE source, Margins margins, GLOBAL const Real* taps,
+                        GLOBAL const Verdict* RESTRICT verdicts, GLOBAL Worklist* list, const Frame frame,
+                        const TileGrid grid, const Wave wave, const Real fill, const int tap_exponent) {
   DECLARE_SHARED(Real, shared);
   admit_next_kernel();
   const BlockRows rows = locate_rows(&frame, wave, frame.z.step, frame.y.step);
@@ -38,7 +38,7 @@ KERNEL faltung_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* R
   if (STAGES == 1) synchronize_group();
   inverse_fft(values, shared, roots);
   const Products products = {source, margins, taps, fill, tap_exponent};
-  const bool lost_too_much = flush_doubtful(values, verdict, products, &frame, rows.pair, rows.z, rows.y);
+  const bool lost_too_much = flush_doubtful(values, court, verdict, products, &frame, rows.pair, rows.z, rows.y);
   store_pair(values, output, &frame, rows.pair, rows.z, rows.y, take_gain(values, verdict.exponent));
   if (lost_too_much && atomic_xchg(&court->has_reported, 1) == 0) {
     report(list, &grid, &frame, rows.pair, rows.z, rows.y, 1, 1 << Y_BITS, as_hard(verdict.request), 0, 1);

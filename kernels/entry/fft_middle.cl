@@ -22,7 +22,7 @@ typedef REAL_TYPE Real;
 
 // Rows that were scaled differently cannot share a transform, so they make a block hard.
 FUNCTION Verdict judge_block(SHARED Real* shared, GLOBAL const Tally* tallies, uint count, const Criteria* criteria,
-                             float samples, uint threads) {
+                             float samples, GLOBAL Worklist* list) {
   SHARED Court* const court = open_court(shared);
   synchronize_group();
   PRIVATE_LOOP for (uint index = thread_index(); index < count; index += THREADS) {
@@ -38,17 +38,20 @@ FUNCTION Verdict judge_block(SHARED Real* shared, GLOBAL const Tally* tallies, u
     const Tally tally = tallies[index];
     const float share = share_of(tally.peak, court->tally.peak);
     squares += tally.squares * share * share;
-    if (tally.peak != 0 && scaling_for(tally.peak) != scaling_for(court->tally.peak)) atomic_or(&court->tally.findings, IS_HARD);
+    if (tally.peak != 0 && scaling_for(tally.peak) != scaling_for(court->tally.peak))
+      atomic_or(&court->tally.findings, IS_HARD);
   }
   add_squares(court, court->tally.peak == 0 ? 0 : squares, samples);
   synchronize_group();
-  return judge(criteria, tally_in(court, samples), samples, (float)count * threads);
+  const Verdict verdict = judge(criteria, tally_in(court, samples), samples, max(count, 1U));
+  if (thread_index() == 0 && (verdict.request.reasons & IS_HARD)) atomic_max(&list->brightest, court->tally.peak);
+  return verdict;
 }
 
 KERNEL faltung_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Element* RESTRICT spectrum, Roots roots,
-                          GLOBAL const Tally* RESTRICT tallies, GLOBAL Verdict* RESTRICT verdicts, GLOBAL Worklist* list,
-                          const Frame frame, const Criteria criteria, const TileGrid grid, const Wave wave,
-                          const Run run) {
+                          GLOBAL const Tally* RESTRICT tallies, GLOBAL Verdict* RESTRICT verdicts,
+                          GLOBAL Worklist* list, const Frame frame, const Criteria criteria, const TileGrid grid,
+                          const Wave wave, const Run run) {
   DECLARE_SHARED(Part, shared);
   const uint strips = PITCH >> X_BITS;
   const uint bundle = LESSER(strips, BUNDLE);
@@ -68,14 +71,15 @@ KERNEL faltung_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Element* REST
   if (FORWARD && INVERSE) MAY_SKIP_UNLESS(judges) {
     const Verdict verdict = judge_block(shared, tallies + block * wave.depth * (wave.height / wave.outer_rows),
                                         judges ? planes_in * CEIL_DIV(rows_in, wave.outer_rows) : 0, &criteria,
-                                        2.0f * wave.depth * wave.height * wave.width, wave.outer_threads);
+                                        2.0f * wave.depth * wave.height * wave.width, list);
     if (judges && thread_index() == 0) verdicts[block] = verdict;
     if (judges && verdict.request.reasons != 0) {
       report(list, &grid, &frame, pair, 0, 0, planes_out, rows_out, verdict.request, thread_index(), THREADS);
     }
   }
 
-  GLOBAL Element* const first = scratch + ((Index)block * wave.depth + plane) * wave.height * wave.width + (strip << X_BITS);
+  GLOBAL Element* const first =
+      scratch + ((Index)block * wave.depth + plane) * wave.height * wave.width + (strip << X_BITS);
   transform_strip(first, shared, roots, spectrum, strip, ALONG_Z ? planes_in : rows_in, ALONG_Z ? planes_out : rows_out,
                   FORWARD, INVERSE, run.holds_taps);
 }

@@ -12,12 +12,14 @@ KERNEL faltung_quotient(GLOBAL const Real* RESTRICT values, GLOBAL const Real* R
   const Corner corner = locate_tile(&frame, group_index());
   const int rows = outputs_from(&frame.y, corner.y);
   const int columns = outputs_from(&frame.x, corner.x);
-  const Index first = ((corner.item * frame.z.outputs + corner.z) * frame.y.outputs + corner.y) * frame.x.outputs + corner.x;
+  const Index first =
+      ((corner.item * frame.z.outputs + corner.z) * frame.y.outputs + corner.y) * frame.x.outputs + corner.x;
   Real sums[ITEMS];
   Real used[ITEMS];
   UNROLL for (int i = 0; i < ITEMS; ++i) {
     const int item = i * THREADS + thread_index();
-    const Index index = first + min(item / TILE_WIDTH, rows - 1) * frame.x.outputs + min(item % TILE_WIDTH, columns - 1);
+    const Index index =
+        first + min(item / TILE_WIDTH, rows - 1) * frame.x.outputs + min(item % TILE_WIDTH, columns - 1);
     sums[i] = values[index];
     used[i] = weights[index];
   }

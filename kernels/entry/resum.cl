@@ -17,7 +17,7 @@
 #define SHARED_HEIGHT (TILE_HEIGHT + CHUNK_HEIGHT - 1)
 #define SAMPLES (SHARED_HEIGHT * SHARED_WIDTH)
 #define LOADED_WIDTH (TILE_WIDTH + CHUNK_WIDTH)
-#define LOADS CEIL_DIV(SHARED_HEIGHT * LOADED_WIDTH, THREADS)
+#define LOADS CEIL_DIV(SHARED_HEIGHT* LOADED_WIDTH, THREADS)
 #define TAP_LOADS (CHUNK_HEIGHT * CHUNK_WIDTH / THREADS)
 
 typedef struct {
@@ -83,7 +83,8 @@ FUNCTION void add_row(Real* sums, SHARED const Real* samples, SHARED const Real*
 FUNCTION void add_chunk(Real* sums, SHARED const Workspace* shared, int own, int height, int width) {
   PRIVATE_LOOP for (int y = 0; y < height; ++y) {
     UNROLL for (int layer = 0; layer < SUMS / RUN; ++layer) {
-      add_row(sums + RUN * layer, shared->samples + layer * SAMPLES + own + y * SHARED_WIDTH, shared->taps + y * CHUNK_WIDTH, width);
+      add_row(sums + RUN * layer, shared->samples + layer * SAMPLES + own + y * SHARED_WIDTH,
+              shared->taps + y * CHUNK_WIDTH, width);
     }
   }
 }

@@ -18,7 +18,7 @@ FUNCTION Glance glance_at(SHARED const Court* court, const Criteria* criteria) {
   const Real probe = magnitude_at(~court->tally.faintest_probe);
   Glance glance;
   glance.is_calm = (findings & REASONS) == 0 && is_within(court->tally.peak, EXTREME_EXPONENT) &&
-                   probe >= floor * criteria->trusted_per_floor;
+                   2 * probe >= floor * criteria->trusted_per_floor;
   glance.floor = probe * weight_under_probes(criteria, findings) >= floor ? -1 : floor * criteria->norm;
   return glance;
 }
@@ -35,10 +35,11 @@ FUNCTION uint try_pair(SHARED Court* court, Element* values, const Criteria* cri
   uint reasons = 0;
   MAY_SKIP_UNLESS(!glance.is_calm) {
     synchronize_group();
-    const Verdict verdict = judge(criteria, tally_in(court, 2 << TILE_BITS), 2 << TILE_BITS, THREADS);
+    const Verdict verdict = judge(criteria, tally_in(court, 2 << TILE_BITS), 2 << TILE_BITS, 1);
     reasons = verdict.request.reasons;
     if (thread_index() == 0) {
       court->verdict = verdict;
+      if (reasons & IS_HARD) atomic_max(&list->brightest, peak);
       if (reasons & ~HOLDS_NAN) enlist(list, group_index(), verdict.request);
     }
   }
@@ -49,12 +50,17 @@ FUNCTION uint try_pair(SHARED Court* court, Element* values, const Criteria* cri
 FUNCTION Real settle_sums(Element* sums, SHARED Court* court, const Criteria* criteria, Products products,
                           const Frame* frame, TilePair pair, bool* is_spoiled) {
   const Glance glance = glance_at(court, criteria);
-  if (glance.is_calm && (glance.floor < 0 || least_magnitude(sums) > glance.floor)) return take_gain(sums, criteria->exponent);
+  if (glance.is_calm && (glance.floor < 0 || least_magnitude(sums) > glance.floor))
+    return take_gain(sums, criteria->exponent);
   Verdict verdict = court->verdict;
-  if (glance.is_calm) verdict = judge(criteria, tally_in(court, 2 << TILE_BITS), 2 << TILE_BITS, THREADS);
+  if (glance.is_calm) {
+    Tally tally = tally_in(court, 2 << TILE_BITS);
+    tally.faintest_sample = ~0U;  // It was not looked for.
+    verdict = judge(criteria, tally, 2 << TILE_BITS, 1);
+  }
   // Under the small kernels of small tiles a flush costs little accuracy, and witnesses would spill registers.
   if (TILE_BITS < 12) verdict.is_dense = false;
-  *is_spoiled = flush_doubtful(sums, verdict, products, frame, pair, 0, 0);
+  *is_spoiled = flush_doubtful(sums, court, verdict, products, frame, pair, 0, 0);
   if (MAY_BE_NON_FINITE && !INTERPOLATE && verdict.request.reasons == HOLDS_NAN) {
     mark_values(sums, gap_bits(court)[thread_index()], NAN);
   }
@@ -63,8 +69,8 @@ FUNCTION Real settle_sums(Element* sums, SHARED Court* court, const Criteria* cr
 
 // Sums the taps that meet NaN, and rescales the stored sums. Returns whether that was safe for all.
 FUNCTION bool divide_by_weights(GLOBAL Output* output, SHARED Real* shared, SHARED Court* court, Roots roots,
-                                GLOBAL const Element* spectrum, const Frame* frame, const Criteria* criteria, Real tap_sum,
-                                bool is_wanted) {
+                                GLOBAL const Element* spectrum, const Frame* frame, const Criteria* criteria,
+                                Real tap_sum, bool is_wanted) {
   // Without this, the compiler would keep all that the first transform read, and spill it.
   const uint zero = court->zero;
   Element values[VALUES];
@@ -83,9 +89,9 @@ FUNCTION bool divide_by_weights(GLOBAL Output* output, SHARED Real* shared, SHAR
 
 // entry/bands.cl has these very tiles, so a pair goes on its list by the group's number.
 KERNEL faltung_tile_fft(SOURCE source, GLOBAL Output* output, Margins margins, Roots roots,
-                        GLOBAL Element* RESTRICT spectrum, GLOBAL const Real* taps, GLOBAL Worklist* list, const Frame frame,
-                        const Criteria criteria, const TileGrid grid, const Partition partition, const Run run,
-                        const Real fill, const Real tap_sum) {
+                        GLOBAL Element* RESTRICT spectrum, GLOBAL const Real* taps, GLOBAL Worklist* list,
+                        const Frame frame, const Criteria criteria, const TileGrid grid, const Partition partition,
+                        const Run run, const Real fill, const Real tap_sum) {
   DECLARE_SHARED(Real, shared);
   admit_next_kernel();
   SHARED Court* const court = open_court(shared);
@@ -121,5 +127,6 @@ KERNEL faltung_tile_fft(SOURCE source, GLOBAL Output* output, Margins margins, R
   if (INTERPOLATE && OUTPUT_IS_REAL) MAY_SKIP_UNLESS(divides) {
     is_spoiled |= !divide_by_weights(output, shared, court, roots, spectrum, &frame, &criteria, tap_sum, divides);
   }
-  if (is_spoiled && atomic_xchg(&court->has_reported, 1) == 0) enlist(list, group_index(), as_hard(court->verdict.request));
+  if (is_spoiled && atomic_xchg(&court->has_reported, 1) == 0)
+    enlist(list, group_index(), as_hard(court->verdict.request));
 }

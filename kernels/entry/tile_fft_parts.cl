@@ -5,9 +5,9 @@
 #include "group/judged_pair.cl"
 
 KERNEL faltung_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins, Roots roots,
-                              GLOBAL Element* RESTRICT spectrum, GLOBAL const Real* taps, GLOBAL Worklist* list, const Frame frame,
-                              const Criteria criteria, const TileGrid grid, const Partition partition, const Run run,
-                              const Real fill, const Real tap_sum) {
+                              GLOBAL Element* RESTRICT spectrum, GLOBAL const Real* taps, GLOBAL Worklist* list,
+                              const Frame frame, const Criteria criteria, const TileGrid grid,
+                              const Partition partition, const Run run, const Real fill, const Real tap_sum) {
   DECLARE_SHARED(Real, shared);
   admit_next_kernel();
   SHARED Court* const court = open_court(shared);
@@ -47,11 +47,13 @@ KERNEL faltung_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT output, Mar
   inverse_fft(sums, shared, roots);
   if (run.holds_taps) return;
   // Each sample counts once for each part that meets it, which the L2 bound must not.
-  const Verdict verdict = judge(&criteria, tally_in(court, samples), samples, (float)THREADS * partition.count);
+  const Verdict verdict = judge(&criteria, tally_in(court, samples), samples, partition.count);
+  if (thread_index() == 0 && (verdict.request.reasons & IS_HARD)) atomic_max(&list->brightest, peak);
   const Products products = {source, margins, taps, fill, criteria.exponent};
-  const bool is_spoiled = flush_doubtful(sums, verdict, products, &frame, pair, 0, 0);
+  const bool is_spoiled = flush_doubtful(sums, court, verdict, products, &frame, pair, 0, 0);
   store_pair(sums, output, &frame, pair, 0, 0, take_gain(sums, verdict.exponent));
   if (is_spoiled ? atomic_xchg(&court->has_reported, 1) == 0 : thread_index() == 0 && verdict.request.reasons != 0) {
-    report(list, &grid, &frame, pair, 0, 0, 1, frame.y.step, is_spoiled ? as_hard(verdict.request) : verdict.request, 0, 1);
+    report(list, &grid, &frame, pair, 0, 0, 1, frame.y.step, is_spoiled ? as_hard(verdict.request) : verdict.request, 0,
+           1);
   }
 }

@@ -4,7 +4,7 @@ typedef struct {
   Verdict verdict;
   Tally tally;
   uint fixed_squares;  // Integers add up to the same in any order.
-  uint has_reported;
+  uint removed, has_reported;
   uint zero;  // Which the compiler cannot know.
 } Court;
 

@@ -16,7 +16,8 @@ FUNCTION void spread_gaps(SHARED GapBits* bits, const Frame* frame, bool is_want
     const int taps = step >= steps ? 1 : step < x_steps ? frame->x.taps : frame->y.taps;
     GapBits own = bits[thread_index()];
     UNROLL for (int i = 1; i < DILATION_RADIX; ++i) {
-      const uint place = lane + (dilation_distance(taps, step < x_steps ? step : step - x_steps, i) << (step < x_steps ? 0 : X_BITS));
+      const uint place =
+          lane + (dilation_distance(taps, step < x_steps ? step : step - x_steps, i) << (step < x_steps ? 0 : X_BITS));
       const GapBits other = bits[thread_index() - lane + place % lanes];
       own.x |= other.x >> place / lanes;
       own.y |= other.y >> place / lanes;
@@ -48,8 +49,8 @@ FUNCTION bool turn_into_factors(Element* missing, const Criteria* criteria, floa
 // saving that function's addresses.
 #define STORED_AT_ONCE (VALUES / 2)
 
-FUNCTION void rescale_stored(const Element* factors, bool second, GLOBAL Output* output, const Frame* frame, Corner corner,
-                             uint zero) {
+FUNCTION void rescale_stored(const Element* factors, bool second, GLOBAL Output* output, const Frame* frame,
+                             Corner corner, uint zero) {
   const int row = row_of(thread_position(0)) + zero;
   const int column = column_of(thread_position(0)) + zero;
   const int rows = outputs_from(&frame->y, corner.y) - row;

@@ -45,7 +45,9 @@ FUNCTION uint probe_level(GLOBAL const Input* first, const Frame* frame, int dep
   PRIVATE_LOOP for (int row = 0, y = 0; row < depth * height; ++row) {
     Input stored[LONGEST_PROBE];
     GLOBAL const Input* next = first + y * frame->y.input_stride;
-    UNROLL for (int x = 0; x < LONGEST_PROBE; ++x, next += frame->x.input_stride) stored[x] = x < width ? *next : (Input)0;
+    UNROLL for (int x = 0; x < LONGEST_PROBE; ++x, next += frame->x.input_stride) {
+      stored[x] = x < width ? *next : (Input)0;
+    }
     UNROLL for (int x = 0; x < LONGEST_PROBE; ++x) {
       const Real sample = to_real(stored[x]);
       const bool is_missing = INTERPOLATE && sample != sample;
@@ -68,14 +70,15 @@ FUNCTION uint probes_in_tile(const Criteria* criteria) {
   return criteria->z.at_edge.count * criteria->y.at_edge.count * criteria->x.at_edge.count;
 }
 
-// Half the threads read each tile's probes from `begin` to `end`. `faintest_probes` takes the complement of their levels, at
-// index `pitch` for the second tile.
-FUNCTION void read_probes(SHARED uint* faintest_probes, int pitch, SHARED uint* findings, SOURCE source, const Frame* frame,
-                          const Criteria* criteria, TilePair pair, uint begin, uint end) {
+// Half the threads read each tile's probes from `begin` to `end`. `faintest_probes` takes the complement of their
+// levels, at index `pitch` for the second tile.
+FUNCTION void read_probes(SHARED uint* faintest_probes, int pitch, SHARED uint* findings, SOURCE source,
+                          const Frame* frame, const Criteria* criteria, TilePair pair, uint begin, uint end) {
   const bool second = thread_index() >= THREADS / 2;
   const uint own = begin + thread_index() % (THREADS / 2);
   const Corner corner = corner_of(pair, second);
-  const bool is_inside = lies_inside(&frame->z, corner.z) & lies_inside(&frame->y, corner.y) & lies_inside(&frame->x, corner.x);
+  const bool is_inside =
+      lies_inside(&frame->z, corner.z) & lies_inside(&frame->y, corner.y) & lies_inside(&frame->x, corner.x);
   const uint inside = criteria->z.inside.count * criteria->y.inside.count * criteria->x.inside.count;
   const uint own_end = is_inside ? min(end, inside) : corner.x < frame->x.outputs ? end : 0;
   uint faintest = 0;

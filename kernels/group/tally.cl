@@ -20,10 +20,12 @@ FUNCTION PAIR_OF(uint) tally_peak(SHARED Court* court, Element* values) {
     UNROLL for (int i = 0; i < VALUES; ++i) {
       if (values[i].x != values[i].x) gaps.x |= 1U << i;
       if (values[i].y != values[i].y) gaps.y |= 1U << i;
-      values[i] = make_element(values[i].x != values[i].x ? 0 : values[i].x, values[i].y != values[i].y ? 0 : values[i].y);
+      values[i] =
+          make_element(values[i].x != values[i].x ? 0 : values[i].x, values[i].y != values[i].y ? 0 : values[i].y);
     }
     peak = own_peak(values);
-    atomic_or(&court->tally.findings, ((gaps.x | gaps.y) != 0 ? HOLDS_NAN : 0) | (peak == INFINITE_LEVEL ? HOLDS_INFINITY : 0));
+    atomic_or(&court->tally.findings,
+              ((gaps.x | gaps.y) != 0 ? HOLDS_NAN : 0) | (peak == INFINITE_LEVEL ? HOLDS_INFINITY : 0));
     if (peak == INFINITE_LEVEL) {
       UNROLL for (int i = 0; i < VALUES; ++i) {
         values[i] = make_element(isinf(values[i].x) ? 0 : values[i].x, isinf(values[i].y) ? 0 : values[i].y);
@@ -46,7 +48,9 @@ FUNCTION float relative_squares(const Element* values, uint peak) {
   const Real inverse = quick_divide((Real)1, magnitude_at(peak) * two_to(-scaling_for(peak)));
   Element sums = make_element(0, 0);
   if (is_within(peak, EXTREME_EXPONENT / 2)) {
-    UNROLL for (int i = 0; i < VALUES; ++i) sums = make_element(fma(values[i].x, values[i].x, sums.x), fma(values[i].y, values[i].y, sums.y));
+    UNROLL for (int i = 0; i < VALUES; ++i) {
+      sums = make_element(fma(values[i].x, values[i].x, sums.x), fma(values[i].y, values[i].y, sums.y));
+    }
     return (float)((sums.x + sums.y) * inverse * inverse);
   }
   UNROLL for (int i = 0; i < VALUES; ++i) {
@@ -59,6 +63,8 @@ FUNCTION float relative_squares(const Element* values, uint peak) {
 // Doubling drops the sign, and taking one off makes zero the largest.
 FUNCTION void tally_faintest(SHARED Court* court, const Element* values) {
   uint least = ~0U;
-  UNROLL for (int i = 0; i < VALUES; ++i) least = min(least, min(2 * top_word(values[i].x) - 1, 2 * top_word(values[i].y) - 1));
+  UNROLL for (int i = 0; i < VALUES; ++i) {
+    least = min(least, min(2 * top_word(values[i].x) - 1, 2 * top_word(values[i].y) - 1));
+  }
   raise_to(&court->tally.faintest_sample, ~(least / 2 + 1));
 }

@@ -23,7 +23,8 @@ FUNCTION bool has_witness(Products products, const Frame* frame, Corner output, 
     const Window window = window_at(frame, products.margins, output, z, y, x);
     const Real sample = load_sample(products.source, place_of(frame, products.margins, window, 0, 0), products.fill);
     const Real tap = products.taps[(z * frame->y.taps + y) * frame->x.taps + x];
-    is_found = fabs(times_two_to(tap, -products.tap_exponent) * (sample * two_to(products.tap_exponent - verdict.exponent))) > verdict.floor;
+    is_found = fabs(times_two_to(tap, -products.tap_exponent) *
+                    (sample * two_to(products.tap_exponent - verdict.exponent))) > verdict.floor;
     if (++x < frame->x.taps) continue;
     x = 0;
     if (++y < frame->y.taps) continue;
@@ -34,8 +35,8 @@ FUNCTION bool has_witness(Products products, const Frame* frame, Corner output, 
 }
 
 // Whether each of the thread's sums under the floor has a witness. The pair's tiles lie (z, y) from its corners.
-FUNCTION bool are_witnessed(const Element* sums, Verdict verdict, Products products, const Frame* frame, TilePair pair, int z,
-                            int y) {
+FUNCTION bool are_witnessed(const Element* sums, Verdict verdict, Products products, const Frame* frame, TilePair pair,
+                            int z, int y) {
   if (least_magnitude(sums) > verdict.floor) return true;
   uint first = 0;
   uint second = 0;
@@ -48,7 +49,8 @@ FUNCTION bool are_witnessed(const Element* sums, Verdict verdict, Products produ
     const uint bits = first != 0 ? first : second;
     const uint position = thread_position(0) + value_position(0, 31 - clz(bits & -bits));
     Corner output = corner_of(pair, first == 0);
-    const bool exists = z < outputs_from(&frame->z, output.z) && y + row_of(position) < outputs_from(&frame->y, output.y) &&
+    const bool exists = z < outputs_from(&frame->z, output.z) &&
+                        y + row_of(position) < outputs_from(&frame->y, output.y) &&
                         column_of(position) < outputs_from(&frame->x, output.x);
     output.z += z;
     output.y += y + row_of(position);
@@ -60,8 +62,12 @@ FUNCTION bool are_witnessed(const Element* sums, Verdict verdict, Products produ
   return are_spared;
 }
 
-// As `flush`, unless the sums can be spared.
-FUNCTION bool flush_doubtful(Element* sums, Verdict verdict, Products products, const Frame* frame, TilePair pair, int z, int y) {
-  if (verdict.floor < 0 || (verdict.is_dense && are_witnessed(sums, verdict, products, frame, pair, z, y))) return false;
-  return flush(sums, verdict);
+// Flushes what cannot be spared. Some thread returns true if the group has removed too much. Half of the allowance is
+// dealt out beforehand, which keeps most threads from counting.
+FUNCTION bool flush_doubtful(Element* sums, SHARED Court* court, Verdict verdict, Products products, const Frame* frame,
+                             TilePair pair, int z, int y) {
+  if (verdict.floor < 0 || (verdict.is_dense && are_witnessed(sums, verdict, products, frame, pair, z, y)))
+    return false;
+  const uint excess = max(flush(sums, verdict), verdict.allowance / (2 * THREADS)) - verdict.allowance / (2 * THREADS);
+  return excess > 0 && atomic_add(&court->removed, excess) + excess > verdict.allowance / 2;
 }

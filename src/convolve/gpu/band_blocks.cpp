@@ -12,7 +12,7 @@
 namespace faltung {
 namespace {
 
-constexpr std::int64_t state_bytes = 224;  ///< Room for the `State` of kernels/bands/state.cl.
+constexpr std::int64_t state_bytes = 240;  ///< Room for the `State` of kernels/bands/state.cl.
 constexpr std::int64_t fewest_points = 1024;
 constexpr std::int64_t most_block_points = power_of_two(22);
 

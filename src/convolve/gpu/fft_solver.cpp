@@ -15,7 +15,7 @@ namespace {
 
 /// As in kernels/arith/tile_pair.cl.
 struct Wave {
-  std::uint32_t first, count, depth, height, width, outer_rows, outer_threads;
+  std::uint32_t first, count, depth, height, width, outer_rows;
 };
 
 /// Room for a `Tally` and a `Verdict` of kernels/arith/verdict.cl.
@@ -78,13 +78,8 @@ class FftExecutor final : public Executor {
   [[nodiscard]] Wave wave_of(std::int64_t first, std::int64_t count) const {
     const auto narrow = [](std::int64_t value) { return static_cast<std::uint32_t>(value); };
     const auto [depth, height, width] = passes_.block;
-    return {narrow(first),
-            narrow(count),
-            narrow(depth),
-            narrow(height),
-            narrow(width),
-            narrow(power_of_two(passes_.outer.y_bits)),
-            narrow(passes_.outer.threads())};
+    return {narrow(first),  narrow(count), narrow(depth),
+            narrow(height), narrow(width), narrow(power_of_two(passes_.outer.y_bits))};
   }
 
   [[nodiscard]] std::int64_t outer_groups(const Wave& wave, const Triple& extents) const {

@@ -50,7 +50,7 @@ ProgramSource with_element_types(ProgramSource program, const Problem& problem) 
 }
 
 ProgramSource with_court(ProgramSource program) {
-  constexpr std::int64_t court_bytes = 64;
+  constexpr std::int64_t court_bytes = 80;
   program.shared_bytes = round_up(program.shared_bytes, 16) + court_bytes;
   program.integers["COURT_BYTES"] = court_bytes;
   return program;

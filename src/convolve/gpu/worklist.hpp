@@ -7,7 +7,7 @@ namespace faltung {
 
 /// An empty list for so many items, as in kernels/arith/worklist.cl.
 [[nodiscard]] inline Buffer make_worklist(std::int64_t items, const Accelerator& device) {
-  return device.make_buffer(std::vector<std::uint32_t>(2 + 4 * std::int64_t{checked_group_count(items)}));
+  return device.make_buffer(std::vector<std::uint32_t>(3 + 4 * std::int64_t{checked_group_count(items)}));
 }
 
 /// How another kernel cuts the outputs into tiles. As in kernels/arith/report.cl.
