@@ -149,6 +149,15 @@ TEST_P(Pixels, HoldInALoneHoleOfOneWindowWhereverItLies) {
   expect_reference(holes(NAN), kernel, {.fill = NAN, .nan = NanPolicy::interpolate});
 }
 
+TEST_P(Pixels, HoldWhereTheRangeIsAboutWhatOneTransformAllows) {
+  for (const double range : {250, 400, 550, 700, 1000}) {
+    const Painter plateaus = [range](Site& site) {
+      return (site.of_cube(40) < 0.5 ? range : 1) * (1 + 0.01 * site.noise());
+    };
+    expect_scenes({{"plateaus", plateaus}, {"plateaus", plateaus}}, float32, wide_kernel, {"bell", "ripple"});
+  }
+}
+
 TEST_P(Pixels, HoldUnderAVeryWideKernel) {
   const Array kernel = kernel_named("bell", {125, 125});
   const Painter cliff = [](Site& site) {
