@@ -207,8 +207,7 @@ class CudaDevice final : public Gpu {
                                              static_cast<int>(source.shared_bytes)),
                   "reserve shared memory");
     // Graphs can capture such a launch from CUDA 12.3.
-    const bool starts_early =
-        source.may_start_early && capability_ >= 90 && driver_.version >= 12030;
+    const bool starts_early = source.may_start_early && capability_ >= 90 && driver_.version >= 12030;
     return std::make_shared<CudaKernel>(driver_, context_, std::move(loaded), function, source, starts_early);
   }
 
