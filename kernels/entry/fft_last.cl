@@ -37,7 +37,7 @@ KERNEL faltung_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* R
   UNROLL for (int i = 0; i < VALUES; ++i) values[i] = own[value_in_scratch(i)];
   if (STAGES == 1) synchronize_group();
   inverse_fft(values, shared, roots);
-  const Products products = {source, margins, taps, fill, tap_exponent};
+  const Products products = {source, margins, taps, fill, tap_exponent, true};
   const bool lost_too_much = flush_doubtful(values, court, verdict, products, &frame, rows.pair, rows.z, rows.y);
   store_pair(values, output, &frame, rows.pair, rows.z, rows.y, take_gain(values, verdict.exponent));
   if (lost_too_much && atomic_xchg(&court->has_reported, 1) == 0) {

@@ -58,8 +58,6 @@ FUNCTION Real settle_sums(Element* sums, SHARED Court* court, const Criteria* cr
     tally.faintest_sample = ~0U;  // It was not looked for.
     verdict = judge(criteria, tally, 2 << TILE_BITS, 1);
   }
-  // Under the small kernels of small tiles a flush costs little accuracy, and witnesses would spill registers.
-  if (TILE_BITS < 12) verdict.is_dense = false;
   *is_spoiled = flush_doubtful(sums, court, verdict, products, frame, pair, 0, 0);
   if (MAY_BE_NON_FINITE && !INTERPOLATE && verdict.request.reasons == HOLDS_NAN) {
     mark_values(sums, gap_bits(court)[thread_index()], NAN);
@@ -119,7 +117,8 @@ KERNEL faltung_tile_fft(SOURCE source, GLOBAL Output* output, Margins margins, R
   if (STAGES == 1) synchronize_group();
   inverse_fft(values, shared, roots);
   bool is_spoiled = false;
-  const Products products = {source, margins, taps, fill, criteria.exponent};
+  // Under the small kernels of small tiles a flush costs little accuracy, and witnesses would spill registers.
+  const Products products = {source, margins, taps, fill, criteria.exponent, TILE_BITS >= 12};
   const Real gain = settle_sums(values, court, &criteria, products, &frame, pair, &is_spoiled);
   if (!run.holds_taps) store_pair(values, output, &frame, pair, 0, 0, gain);
 

@@ -49,7 +49,7 @@ KERNEL faltung_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT output, Mar
   // Each sample counts once for each part that meets it, which the L2 bound must not.
   const Verdict verdict = judge(&criteria, tally_in(court, samples), samples, partition.count);
   if (thread_index() == 0 && (verdict.request.reasons & IS_HARD)) atomic_max(&list->brightest, peak);
-  const Products products = {source, margins, taps, fill, criteria.exponent};
+  const Products products = {source, margins, taps, fill, criteria.exponent, true};
   const bool is_spoiled = flush_doubtful(sums, court, verdict, products, &frame, pair, 0, 0);
   store_pair(sums, output, &frame, pair, 0, 0, take_gain(sums, verdict.exponent));
   if (is_spoiled ? atomic_xchg(&court->has_reported, 1) == 0 : thread_index() == 0 && verdict.request.reasons != 0) {

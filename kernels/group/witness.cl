@@ -11,6 +11,7 @@ typedef struct {
   GLOBAL const Real* taps;
   Real fill;
   int tap_exponent;
+  bool are_asked;
 } Products;
 
 // It asks the taps from the kernel's centre on.
@@ -37,7 +38,6 @@ FUNCTION bool has_witness(Products products, const Frame* frame, Corner output, 
 // Whether each of the thread's sums under the floor has a witness. The pair's tiles lie (z, y) from its corners.
 FUNCTION bool are_witnessed(const Element* sums, Verdict verdict, Products products, const Frame* frame, TilePair pair,
                             int z, int y) {
-  if (least_magnitude(sums) > verdict.floor) return true;
   uint first = 0;
   uint second = 0;
   UNROLL for (int i = 0; i < VALUES; ++i) {
@@ -49,25 +49,38 @@ FUNCTION bool are_witnessed(const Element* sums, Verdict verdict, Products produ
     const uint bits = first != 0 ? first : second;
     const uint position = thread_position(0) + value_position(0, 31 - clz(bits & -bits));
     Corner output = corner_of(pair, first == 0);
-    const bool exists = z < outputs_from(&frame->z, output.z) &&
-                        y + row_of(position) < outputs_from(&frame->y, output.y) &&
-                        column_of(position) < outputs_from(&frame->x, output.x);
     output.z += z;
     output.y += y + row_of(position);
     output.x += column_of(position);
-    are_spared = !exists || has_witness(products, frame, output, verdict);
+    are_spared = has_witness(products, frame, output, verdict);
     second = first != 0 ? second : bits & (bits - 1);
     first &= first - 1;
   }
   return are_spared;
 }
 
+// Lifts the sums that belong to no output over the floor, so that they raise no doubt.
+FUNCTION void lift_unstored(Element* sums, bool second, Real floor, const Frame* frame, Corner corner, int z, int y) {
+  const int rows = z < outputs_from(&frame->z, corner.z) ? outputs_from(&frame->y, corner.y) - y : 0;
+  const int own_rows = rows - row_of(thread_position(0));
+  const int own_columns = outputs_from(&frame->x, corner.x) - column_of(thread_position(0));
+  UNROLL for (int i = 0; i < VALUES; ++i) {
+    if (row_of(value_position(0, i)) < own_rows && column_of(value_position(0, i)) < own_columns) continue;
+    sums[i] = second ? make_element(sums[i].x, 2 * floor) : make_element(2 * floor, sums[i].y);
+  }
+}
+
 // Flushes what cannot be spared. Some thread returns true if the group has removed too much. Half of the allowance is
 // dealt out beforehand, which keeps most threads from counting.
 FUNCTION bool flush_doubtful(Element* sums, SHARED Court* court, Verdict verdict, Products products, const Frame* frame,
                              TilePair pair, int z, int y) {
-  if (verdict.floor < 0 || (verdict.is_dense && are_witnessed(sums, verdict, products, frame, pair, z, y)))
-    return false;
+  if (verdict.floor < 0) return false;
+  if (verdict.is_dense) {
+    if (least_magnitude(sums) > verdict.floor) return false;
+    lift_unstored(sums, false, verdict.floor, frame, pair.first, z, y);
+    lift_unstored(sums, true, verdict.floor, frame, pair.second, z, y);
+    if (products.are_asked && are_witnessed(sums, verdict, products, frame, pair, z, y)) return false;
+  }
   const uint excess = max(flush(sums, verdict), verdict.allowance / (2 * THREADS)) - verdict.allowance / (2 * THREADS);
   return excess > 0 && atomic_add(&court->removed, excess) + excess > verdict.allowance / 2;
 }
