@@ -117,7 +117,7 @@ FUNCTION void drain_rows(Element* values, const Layer* layer, SHARED State* stat
 FUNCTION void pass_along_y(GLOBAL Element* block, SHARED Real* shared, Roots roots, const Layer* layer, int planes,
                            int filled, int kept, bool forward, bool inverse) {
   const int strips = 1 << (X_BITS - X_BITS_Y);
-  KEEP_ROLLED for (int index = 0; index < ROUNDS(planes * strips); ++index) {
+  KEEP_ROLLED for (int index = 0; index < BARRIER_ROUNDS(planes * strips); ++index) {
     synchronize_group_globally();
     transform_strip_Y(block + index / strips * BLOCK_PLANE + (index % strips << X_BITS_Y), shared, roots,
                       layer->spectrum, index, filled, kept, forward, inverse, layer->kind == TAPS_LAYER);
@@ -136,7 +136,7 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED Sta
   const int bands_in = IS_IN_REGISTERS ? 1 : CEIL_DIV(filled_height, 1 << Y_BITS);
   Element values[VALUES];
   Element squares = make_element(0, 0);
-  KEEP_ROLLED for (int index = 0; index < ROUNDS(IS_IN_REGISTERS ? 1 : filled_depth * bands_in); ++index) {
+  KEEP_ROLLED for (int index = 0; index < BARRIER_ROUNDS(IS_IN_REGISTERS ? 1 : filled_depth * bands_in); ++index) {
     const int z = index / bands_in;
     const int y = index % bands_in << Y_BITS;
     synchronize_group_globally();
@@ -176,7 +176,7 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED Sta
   if (HAS_Y_PASS && HAS_Z_PASS) pass_along_y(block, shared, y_roots, layer, depth, filled_height, height, false, true);
 
   const int bands_out = CEIL_DIV(height, 1 << Y_BITS);
-  KEEP_ROLLED for (int index = 0; index < ROUNDS(depth * bands_out); ++index) {
+  KEEP_ROLLED for (int index = 0; index < BARRIER_ROUNDS(depth * bands_out); ++index) {
     const int z = index / bands_out;
     const int y = index % bands_out << Y_BITS;
     synchronize_group_globally();

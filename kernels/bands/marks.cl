@@ -73,7 +73,7 @@ FUNCTION GLOBAL const uint* dilate_marks(GLOBAL uint* marks, int kinds, SHARED c
   const uint words = words_of_marks(frame, state);
   const int x_steps = dilation_steps(frame->x.taps);
   const int y_steps = dilation_steps(frame->y.taps);
-  const int steps = ROUNDS(kinds > 0 ? x_steps + y_steps + dilation_steps(frame->z.taps) : 0);
+  const int steps = BARRIER_ROUNDS(kinds > 0 ? x_steps + y_steps + dilation_steps(frame->z.taps) : 0);
   KEEP_ROLLED for (int step = 0; step < steps; ++step) {
     const bool is_x = step < x_steps;
     const bool is_y = !is_x && step < x_steps + y_steps;

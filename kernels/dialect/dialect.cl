@@ -25,10 +25,10 @@
 // the work anyway, and goes through each loop with a barrier at least once. That must be harmless.
 #ifdef ON_A_CPU
 #define MAY_SKIP_UNLESS(condition)
-#define ROUNDS(count) max((int)(count), 1)
+#define BARRIER_ROUNDS(count) max((int)(count), 1)
 #else
 #define MAY_SKIP_UNLESS(condition) if (condition)
-#define ROUNDS(count) (int)(count)
+#define BARRIER_ROUNDS(count) (int)(count)
 #endif
 
 #ifdef __CUDACC_RTC__

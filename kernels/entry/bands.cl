@@ -111,7 +111,7 @@ KERNEL faltung_bands(SOURCE source, GLOBAL Output* output, Margins margins, Root
       synchronize_group_globally();
       const bool is_skipped = state->layer == NO_LAYER || (state->layer == MISSING_LAYER && !needs_weights(state));
       const int parts = is_skipped ? 0 : run.holds_taps ? 1 : partition.count;
-      KEEP_ROLLED for (int part = 0; part < ROUNDS(parts); ++part) {
+      KEEP_ROLLED for (int part = 0; part < BARRIER_ROUNDS(parts); ++part) {
         Layer layer;
         layer.kind = state->layer;
         layer.adds = part > 0 || state->adds;

@@ -108,7 +108,7 @@ KERNEL faltung_resum(SOURCE source, GLOBAL Output* RESTRICT output, Margins marg
     Real totals[2 * RUN];
     Real block[2 * RUN];
     UNROLL for (int i = 0; i < 2 * RUN; ++i) totals[i] = block[i] = 0;
-    KEEP_ROLLED for (int chunk = 0; chunk < ROUNDS(frame.z.taps * down * across); ++chunk) {
+    KEEP_ROLLED for (int chunk = 0; chunk < BARRIER_ROUNDS(frame.z.taps * down * across); ++chunk) {
       const int x = chunk % across * CHUNK_WIDTH;
       const int y = chunk / across % down * CHUNK_HEIGHT;
       const int z = chunk / across / down;

@@ -21,7 +21,7 @@ KERNEL faltung_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT output, Mar
   uint peak = 0;
   float squares = 0;
 
-  KEEP_ROLLED for (int part = 0; part < ROUNDS(partition.count); ++part) {
+  KEEP_ROLLED for (int part = 0; part < BARRIER_ROUNDS(partition.count); ++part) {
     const Corner tap = first_tap(&partition, part);
     synchronize_group();
     load_pair(values, shared, source, margins, &frame, pair, tap.z, tap.y, tap.x, fill, run);

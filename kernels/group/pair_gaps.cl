@@ -12,7 +12,7 @@ FUNCTION void spread_gaps(SHARED GapBits* bits, const Frame* frame, bool is_want
   const uint lane = thread_index() % lanes;
   const int x_steps = dilation_steps(frame->x.taps);
   const int steps = is_wanted ? x_steps + dilation_steps(frame->y.taps) : 0;
-  KEEP_ROLLED for (int step = 0; step < ROUNDS(steps); ++step) {
+  KEEP_ROLLED for (int step = 0; step < BARRIER_ROUNDS(steps); ++step) {
     const int taps = step >= steps ? 1 : step < x_steps ? frame->x.taps : frame->y.taps;
     GapBits own = bits[thread_index()];
     UNROLL for (int i = 1; i < DILATION_RADIX; ++i) {
