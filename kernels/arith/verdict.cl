@@ -81,7 +81,8 @@ FUNCTION Verdict judge(const Criteria* criteria, Tally tally, float samples, flo
   const float share = criteria->per_peak * fmin(1.0f, criteria->spread * length) +
                       criteria->per_rms * fmin(1.0f, length * rsqrt(samples));
   const int scaling = scaling_for(tally.peak);
-  const Real peak = magnitude_at(tally.peak) * two_to(-scaling);
+  // The level of a float64 is rounded down, which for the least subnormal ones is to 0.
+  const Real peak = magnitude_at(tally.peak + (uint)LEVEL_WORD) * two_to(-scaling);
   const Real probe = magnitude_at(min(~tally.faintest_probe, tally.peak)) * two_to(-scaling);
   const Real faintest = magnitude_at(min(~tally.faintest_sample, tally.peak)) * two_to(-scaling);
   const Real floor = peak * share;
@@ -89,6 +90,7 @@ FUNCTION Verdict judge(const Criteria* criteria, Tally tally, float samples, flo
 
   Verdict verdict;
   verdict.floor = probe * weight_under_probes(criteria, tally.findings) >= floor ? -1 : floor * criteria->norm;
+  if (LEVEL_WORD > 0 && tally.peak == 0) verdict.floor = two_to(-EXPONENT_BIAS) * criteria->norm;
   // Without a flush the error is half as large, which may be enough. Nothing may be removed then.
   const bool may_flush = fmax(probe, faintest) >= trusted;
   const float allowed = quick_divide(criteria->flush_tolerance, share);

@@ -95,6 +95,11 @@ TEST_P(Pixels, HoldInFloat64) {
   expect_scenes(a_few_scenes(), float64, wide_kernel, {"bell", "disk"});
 }
 
+TEST_P(Pixels, HoldAmongTheLeastSubnormalNumbers) {
+  const Painter specks = [](Site& site) { return site.of_cube(30) < 0.5 ? 0 : 1e-318 * site.uniform(); };
+  expect_scenes({{"subnormal specks", specks}}, float64, even, {"positive"});
+}
+
 TEST_P(Pixels, HoldOnALine) { expect_scenes(hard_scenes(float32), float32, line, any_kernels); }
 
 TEST_P(Pixels, HoldInAVolume) { expect_scenes(hard_scenes(float32), float32, volume, any_kernels); }
