@@ -119,10 +119,14 @@ FUNCTION float trust_of(Request request) {
   return request.trusted == 0 ? 0 : share_of(request.trusted, ~request.faintest_probe);
 }
 
-// The factor that rescales a sum without the taps that are `missing`, or 0 where that would amplify its rounding past
-// the tolerance.
+// A smaller weight would amplify a sum's rounding past the tolerance.
+FUNCTION Real least_safe_weight(const Criteria* criteria, float trust, Real tap_sum) {
+  return fmax((Real)criteria->least_weight, 2 * trust * fabs(tap_sum));
+}
+
+// The factor that rescales a sum without the taps that are `missing`, or 0 where that is not safe.
 FUNCTION Real rescaling(const Criteria* criteria, Real missing, float trust, Real tap_sum) {
   const Real weight = tap_sum - missing;
-  const bool is_safe = fabs(weight) >= fmax((Real)criteria->least_weight, 2 * trust * fabs(tap_sum));
+  const bool is_safe = fabs(weight) >= least_safe_weight(criteria, trust, tap_sum);
   return missing == 0 ? (Real)1 : is_safe ? quick_divide(tap_sum, weight) : (Real)0;
 }

@@ -80,8 +80,11 @@ FUNCTION bool divide_by_weights(GLOBAL Output* output, SHARED Real* shared, SHAR
   if (!is_wanted) return true;
   const bool is_safe = turn_into_factors(values, criteria, trust_of(court->verdict.request), tap_sum);
   const TilePair pair = locate_pair(frame, group_index() + zero);
-  rescale_stored(values, false, output, frame, pair.first, zero);
-  rescale_stored(values, true, output, frame, pair.second, zero);
+  // All loads come before any store, so that they are in flight together.
+  visit_stored(values, false, false, output, frame, pair.first, zero);
+  visit_stored(values, true, false, output, frame, pair.second, 2 * zero);
+  visit_stored(values, false, true, output, frame, pair.first, 3 * zero);
+  visit_stored(values, true, true, output, frame, pair.second, 4 * zero);
   return is_safe;
 }
 

@@ -35,46 +35,41 @@ FUNCTION void mark_values(Element* values, GapBits bits, Real marked) {
   }
 }
 
+FUNCTION Real factor_for(Real missing, Real floor, Real tap_sum, Real* least_weight) {
+  *least_weight = fmin(*least_weight, fabs(tap_sum - missing));
+  return fabs(missing) <= floor ? (Real)1 : quick_divide(tap_sum, tap_sum - missing);
+}
+
 // Turns the sums of the taps that meet NaN into the factors for the stored sums. Returns whether all are safe.
 FUNCTION bool turn_into_factors(Element* missing, const Criteria* criteria, float trust, Real tap_sum) {
   const Real floor = (criteria->per_peak + criteria->per_rms) * criteria->norm;
+  Real least = fabs(tap_sum);
   UNROLL for (int i = 0; i < VALUES; ++i) {
-    missing[i] = make_element(rescaling(criteria, flushed(missing[i].x, floor), trust, tap_sum),
-                              rescaling(criteria, flushed(missing[i].y, floor), trust, tap_sum));
+    missing[i].x = factor_for(missing[i].x, floor, tap_sum, &least);
+    missing[i].y = factor_for(missing[i].y, floor, tap_sum, &least);
   }
-  return least_magnitude(missing) > 0;
+  return least >= least_safe_weight(criteria, trust, tap_sum);
 }
 
-// Multiplies what `store_part` stored by the factors, STORED_AT_ONCE loads at a time. `zero` keeps the compiler from
-// saving that function's addresses.
-#define STORED_AT_ONCE (VALUES / 2)
-
-FUNCTION void rescale_stored(const Element* factors, bool second, GLOBAL Output* output, const Frame* frame,
-                             Corner corner, uint zero) {
+// Multiplies a tile's values by what `store_part` stored, or else stores them there. `zero` keeps the compiler from
+// saving the addresses from one such walk to the next.
+FUNCTION void visit_stored(Element* values, bool second, bool stores, GLOBAL Output* output, const Frame* frame,
+                           Corner corner, uint zero) {
   const int row = row_of(thread_position(0)) + zero;
   const int column = column_of(thread_position(0)) + zero;
   const int rows = outputs_from(&frame->y, corner.y) - row;
   const int columns = outputs_from(&frame->x, corner.x) - column;
-  if (columns <= 0) return;
   const Index y_stride = frame->y.output_stride + zero;
   const Index x_stride = frame->x.output_stride + zero;
   GLOBAL Output* line = output + output_offset(frame, corner) + row * y_stride + column * x_stride;
   GLOBAL Output* next = line;
-  UNROLL for (int start = 0; start < VALUES; start += STORED_AT_ONCE) {
-    GLOBAL Output* places[STORED_AT_ONCE];
-    Real sums[STORED_AT_ONCE];
-    UNROLL for (int i = start; i < start + STORED_AT_ONCE; ++i) {
-      if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * y_stride;
-      const uint position = value_position(0, i);
-      const bool exists = row_of(position) < rows && column_of(position) < columns;
-      places[i - start] = next;
-      sums[i - start] = exists ? (Real)*next : (Real)0;
-      next += LATTICE_X_STEP * x_stride;
-    }
-    UNROLL for (int i = start; i < start + STORED_AT_ONCE; ++i) {
-      const uint position = value_position(0, i);
-      const Output result = to_output(sums[i - start] * (second ? factors[i].y : factors[i].x));
-      if (row_of(position) < rows && column_of(position) < columns) *places[i - start] = result;
-    }
+  UNROLL for (int i = 0; i < VALUES; ++i) {
+    if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * y_stride;
+    const bool exists = row_of(value_position(0, i)) < rows && column_of(value_position(0, i)) < columns;
+    const Real value = second ? values[i].y : values[i].x;
+    if (stores && exists) *next = to_output(value);
+    const Real product = value * (!stores && exists ? (Real)*next : (Real)0);
+    if (!stores) values[i] = second ? make_element(values[i].x, product) : make_element(product, values[i].y);
+    next += LATTICE_X_STEP * x_stride;
   }
 }
