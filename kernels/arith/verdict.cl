@@ -75,8 +75,9 @@ FUNCTION float weight_under_probes(const Criteria* criteria, uint findings) {
   return findings & LACKS_PROBES ? 0 : findings & IS_CLIPPED ? criteria->edge_weight : criteria->inner_weight;
 }
 
-// The pair has `samples` samples, and its sums are stored by `groups` groups.
-FUNCTION Verdict judge(const Criteria* criteria, Tally tally, float samples, float groups) {
+// The pair has `samples` samples, and its sums are stored by `groups` groups. A kernel that `divides` interpolates by
+// itself where NaN is a pair's only reason.
+FUNCTION Verdict judge(const Criteria* criteria, Tally tally, float samples, float groups, bool divides) {
   const float length = sqrt(tally.squares);
   const float share = criteria->per_peak * fmin(1.0f, criteria->spread * length) +
                       criteria->per_rms * fmin(1.0f, length * rsqrt(samples));
@@ -101,8 +102,9 @@ FUNCTION Verdict judge(const Criteria* criteria, Tally tally, float samples, flo
   verdict.request.trusted = verdict.request.faintest_probe = 0;
   bool is_easy = may_flush || verdict.is_dense;
   if (INTERPOLATE && (tally.findings & HOLDS_NAN)) {
-    // Only sums that were stored as they are can be read back and divided.
-    is_easy = OUTPUT_IS_REAL && probe * criteria->most_trust >= trusted;
+    // Otherwise only sums that were stored as they are can be read back and divided.
+    const bool is_divided = divides && (tally.findings & REASONS) == HOLDS_NAN;
+    is_easy = (is_divided || OUTPUT_IS_REAL) && probe * criteria->most_trust >= trusted;
     verdict.request.trusted = level_of(trusted * two_to(scaling));
     verdict.request.faintest_probe = ~level_of(fmin(probe, trusted * (1 / LEAST_TRUST)) * two_to(scaling));
   }

@@ -43,7 +43,7 @@ FUNCTION Verdict judge_block(SHARED Real* shared, GLOBAL const Tally* tallies, u
   }
   add_squares(court, court->tally.peak == 0 ? 0 : squares, samples);
   synchronize_group();
-  const Verdict verdict = judge(criteria, tally_in(court, samples), samples, max(count, 1U));
+  const Verdict verdict = judge(criteria, tally_in(court, samples), samples, max(count, 1U), false);
   if (thread_index() == 0 && (verdict.request.reasons & IS_HARD)) atomic_max(&list->brightest, court->tally.peak);
   return verdict;
 }

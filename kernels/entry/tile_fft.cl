@@ -35,7 +35,7 @@ FUNCTION uint try_pair(SHARED Court* court, Element* values, const Criteria* cri
   uint reasons = 0;
   MAY_SKIP_UNLESS(!glance.is_calm) {
     synchronize_group();
-    const Verdict verdict = judge(criteria, tally_in(court, 2 << TILE_BITS), 2 << TILE_BITS, 1);
+    const Verdict verdict = judge(criteria, tally_in(court, 2 << TILE_BITS), 2 << TILE_BITS, 1, true);
     reasons = verdict.request.reasons;
     if (thread_index() == 0) {
       court->verdict = verdict;
@@ -56,7 +56,7 @@ FUNCTION Real settle_sums(Element* sums, SHARED Court* court, const Criteria* cr
   if (glance.is_calm) {
     Tally tally = tally_in(court, 2 << TILE_BITS);
     tally.faintest_sample = ~0U;  // It was not looked for.
-    verdict = judge(criteria, tally, 2 << TILE_BITS, 1);
+    verdict = judge(criteria, tally, 2 << TILE_BITS, 1, true);
   }
   *is_spoiled = flush_doubtful(sums, court, verdict, products, frame, pair, 0, 0);
   if (MAY_BE_NON_FINITE && !INTERPOLATE && verdict.request.reasons == HOLDS_NAN) {
@@ -65,27 +65,29 @@ FUNCTION Real settle_sums(Element* sums, SHARED Court* court, const Criteria* cr
   return take_gain(sums, verdict.exponent);
 }
 
-// Sums the taps that meet NaN, and rescales the stored sums. Returns whether that was safe for all.
-FUNCTION bool divide_by_weights(GLOBAL Output* output, SHARED Real* shared, SHARED Court* court, Roots roots,
-                                GLOBAL const Element* spectrum, const Frame* frame, const Criteria* criteria,
-                                Real tap_sum, bool is_wanted) {
-  // Without this, the compiler would keep all that the first transform read, and spill it.
-  const uint zero = court->zero;
-  Element values[VALUES];
-  UNROLL for (int i = 0; i < VALUES; ++i) values[i] = make_element(0, 0);
+// Moves the sums aside, and makes way for a pass that sums the taps which meet NaN.
+FUNCTION void start_weights(Element* values, Element* sums, SHARED Court* court) {
+  UNROLL for (int i = 0; i < VALUES; ++i) {
+    sums[i] = values[i];
+    values[i] = make_element(0, 0);
+  }
   mark_values(values, gap_bits(court)[thread_index()], 1);
-  forward_fft(values, shared, roots + zero);
-  multiply_by_spectrum(values, spectrum, zero);
-  inverse_fft(values, shared, roots + zero);
-  if (!is_wanted) return true;
+}
+
+// Turns that pass's results into the rescaled sums. Returns whether that was safe for all.
+FUNCTION bool divide_by_weights(Element* values, const Element* sums, SHARED const Court* court,
+                                const Criteria* criteria, Real tap_sum) {
   const bool is_safe = turn_into_factors(values, criteria, trust_of(court->verdict.request), tap_sum);
-  const TilePair pair = locate_pair(frame, group_index() + zero);
-  // All loads come before any store, so that they are in flight together.
-  visit_stored(values, false, false, output, frame, pair.first, zero);
-  visit_stored(values, true, false, output, frame, pair.second, 2 * zero);
-  visit_stored(values, false, true, output, frame, pair.first, 3 * zero);
-  visit_stored(values, true, true, output, frame, pair.second, 4 * zero);
+  UNROLL for (int i = 0; i < VALUES; ++i) values[i] = make_element(values[i].x * sums[i].x, values[i].y * sums[i].y);
   return is_safe;
+}
+
+// A zero that the compiler cannot see through. Added to an index, it keeps what the passes read, and the sums that
+// wait, out of the registers.
+FUNCTION uint hidden_zero(SHARED volatile const Court* court) { return INTERPOLATE ? court->zero : 0; }
+
+FUNCTION TilePair pair_again(TilePair pair, const Frame* frame, SHARED const Court* court) {
+  return INTERPOLATE ? locate_pair(frame, group_index() + hidden_zero(court)) : pair;
 }
 
 // entry/bands.cl has these very tiles, so a pair goes on its list by the group's number.
@@ -113,22 +115,29 @@ KERNEL faltung_tile_fft(SOURCE source, GLOBAL Output* output, Margins margins, R
   MAY_LEAVE_IF(reasons & IS_HARD);
   if (MAY_BE_NON_FINITE && !INTERPOLATE) spread_gaps(gap_bits(court), &frame, reasons == HOLDS_NAN);
 
-  forward_fft(values, shared, roots);
-  if (run.holds_taps) store_spectrum(values, spectrum, group_index());
-  MAY_LEAVE_IF(run.holds_taps);
-  if (!run.holds_taps) multiply_by_spectrum(values, spectrum, 0);
-  if (STAGES == 1) synchronize_group();
-  inverse_fft(values, shared, roots);
+  // The weights take a second pass through the same instructions. With a copy of them, an H100 takes 1.7 times as long.
+  const int passes = INTERPOLATE && reasons == HOLDS_NAN ? 2 : 1;
+  Element sums[VALUES];
+  Real gain = 1;
   bool is_spoiled = false;
-  // Under the small kernels of small tiles a flush costs little accuracy, and witnesses would spill registers.
-  const Products products = {source, margins, taps, fill, criteria.exponent, TILE_BITS >= 12};
-  const Real gain = settle_sums(values, court, &criteria, products, &frame, pair, &is_spoiled);
-  if (!run.holds_taps) store_pair(values, output, &frame, pair, 0, 0, gain);
-
-  const bool divides = court->verdict.request.reasons == HOLDS_NAN;
-  if (INTERPOLATE && OUTPUT_IS_REAL) MAY_SKIP_UNLESS(divides) {
-    is_spoiled |= !divide_by_weights(output, shared, court, roots, spectrum, &frame, &criteria, tap_sum, divides);
+  KEEP_ROLLED for (int pass = 0; pass < BARRIER_ROUNDS(passes); ++pass) {
+    const uint zero = hidden_zero(court);
+    forward_fft(values, shared, roots + zero);
+    if (run.holds_taps) store_spectrum(values, spectrum, group_index());
+    MAY_LEAVE_IF(run.holds_taps);
+    if (!run.holds_taps) multiply_by_spectrum(values, spectrum, zero);
+    if (STAGES == 1) synchronize_group();
+    inverse_fft(values, shared, roots + zero);
+    if (pass == 0) {
+      // Under the small kernels of small tiles a flush costs little accuracy, and witnesses would spill registers.
+      const Products products = {source, margins, taps, fill, criteria.exponent, TILE_BITS >= 12};
+      gain = settle_sums(values, court, &criteria, products, &frame, pair_again(pair, &frame, court), &is_spoiled);
+      if (passes > 1) start_weights(values, sums + zero, court);
+    } else {
+      is_spoiled |= !divide_by_weights(values, sums, court, &criteria, tap_sum);
+    }
   }
+  if (!run.holds_taps) store_pair(values, output, &frame, pair_again(pair, &frame, court), 0, 0, gain);
   if (is_spoiled && atomic_xchg(&court->has_reported, 1) == 0)
     enlist(list, group_index(), as_hard(court->verdict.request));
 }

@@ -47,7 +47,7 @@ KERNEL faltung_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT output, Mar
   inverse_fft(sums, shared, roots);
   if (run.holds_taps) return;
   // Each sample counts once for each part that meets it, which the L2 bound must not.
-  const Verdict verdict = judge(&criteria, tally_in(court, samples), samples, partition.count);
+  const Verdict verdict = judge(&criteria, tally_in(court, samples), samples, partition.count, false);
   if (thread_index() == 0 && (verdict.request.reasons & IS_HARD)) atomic_max(&list->brightest, peak);
   const Products products = {source, margins, taps, fill, criteria.exponent, true};
   const bool is_spoiled = flush_doubtful(sums, court, verdict, products, &frame, pair, 0, 0);

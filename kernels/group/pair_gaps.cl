@@ -50,26 +50,3 @@ FUNCTION bool turn_into_factors(Element* missing, const Criteria* criteria, floa
   }
   return least >= least_safe_weight(criteria, trust, tap_sum);
 }
-
-// Multiplies a tile's values by what `store_part` stored, or else stores them there. `zero` keeps the compiler from
-// saving the addresses from one such walk to the next.
-FUNCTION void visit_stored(Element* values, bool second, bool stores, GLOBAL Output* output, const Frame* frame,
-                           Corner corner, uint zero) {
-  const int row = row_of(thread_position(0)) + zero;
-  const int column = column_of(thread_position(0)) + zero;
-  const int rows = outputs_from(&frame->y, corner.y) - row;
-  const int columns = outputs_from(&frame->x, corner.x) - column;
-  const Index y_stride = frame->y.output_stride + zero;
-  const Index x_stride = frame->x.output_stride + zero;
-  GLOBAL Output* line = output + output_offset(frame, corner) + row * y_stride + column * x_stride;
-  GLOBAL Output* next = line;
-  UNROLL for (int i = 0; i < VALUES; ++i) {
-    if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * y_stride;
-    const bool exists = row_of(value_position(0, i)) < rows && column_of(value_position(0, i)) < columns;
-    const Real value = second ? values[i].y : values[i].x;
-    if (stores && exists) *next = to_output(value);
-    const Real product = value * (!stores && exists ? (Real)*next : (Real)0);
-    if (!stores) values[i] = second ? make_element(values[i].x, product) : make_element(product, values[i].y);
-    next += LATTICE_X_STEP * x_stride;
-  }
-}

@@ -36,8 +36,8 @@ FUNCTION bool has_witness(Products products, const Frame* frame, Corner output, 
 }
 
 // Whether each of the thread's sums under the floor has a witness. The pair's tiles lie (z, y) from its corners.
-FUNCTION bool are_witnessed(const Element* sums, Verdict verdict, Products products, const Frame* frame, TilePair pair,
-                            int z, int y) {
+FUNCTION bool are_witnessed(Element* sums, SHARED const Court* court, Verdict verdict, Products products,
+                            const Frame* frame, TilePair pair, int z, int y) {
   uint first = 0;
   uint second = 0;
   UNROLL for (int i = 0; i < VALUES; ++i) {
@@ -45,6 +45,9 @@ FUNCTION bool are_witnessed(const Element* sums, Verdict verdict, Products produ
     if (fabs(sums[i].y) <= verdict.floor) second |= 1U << i;
   }
   bool are_spared = max(popcount(first), popcount(second)) <= MOST_DOUBTS;
+  // Where registers are few, the sums wait in memory. Otherwise the compiler would spill them on the common path too.
+  Element waiting[VALUES];
+  if (VALUES <= 16) UNROLL for (int i = 0; i < VALUES; ++i) waiting[court->zero + i] = sums[i];
   PRIVATE_LOOP while (are_spared && (first | second) != 0) {
     const uint bits = first != 0 ? first : second;
     const uint position = thread_position(0) + value_position(0, 31 - clz(bits & -bits));
@@ -56,6 +59,7 @@ FUNCTION bool are_witnessed(const Element* sums, Verdict verdict, Products produ
     second = first != 0 ? second : bits & (bits - 1);
     first &= first - 1;
   }
+  if (VALUES <= 16) UNROLL for (int i = 0; i < VALUES; ++i) sums[i] = waiting[i];
   return are_spared;
 }
 
@@ -79,7 +83,7 @@ FUNCTION bool flush_doubtful(Element* sums, SHARED Court* court, Verdict verdict
     if (least_magnitude(sums) > verdict.floor) return false;
     lift_unstored(sums, false, verdict.floor, frame, pair.first, z, y);
     lift_unstored(sums, true, verdict.floor, frame, pair.second, z, y);
-    if (products.are_asked && are_witnessed(sums, verdict, products, frame, pair, z, y)) return false;
+    if (products.are_asked && are_witnessed(sums, court, verdict, products, frame, pair, z, y)) return false;
   }
   const uint excess = max(flush(sums, verdict), verdict.allowance / (2 * THREADS)) - verdict.allowance / (2 * THREADS);
   return excess > 0 && atomic_add(&court->removed, excess) + excess > verdict.allowance / 2;
