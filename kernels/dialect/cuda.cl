@@ -8,6 +8,7 @@ typedef unsigned long ulong;
 #define char signed char
 
 #define KERNEL extern "C" __global__ __launch_bounds__(THREADS, RESIDENT_GROUPS) void
+#define CAPPED_KERNEL KERNEL
 #define FUNCTION __device__ __forceinline__
 #define LONG_FUNCTION FUNCTION
 #define GLOBAL

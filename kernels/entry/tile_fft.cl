@@ -91,10 +91,10 @@ FUNCTION TilePair pair_again(TilePair pair, const Frame* frame, SHARED const Cou
 }
 
 // entry/bands.cl has these very tiles, so a pair goes on its list by the group's number.
-KERNEL faltung_tile_fft(SOURCE source, GLOBAL Output* output, Margins margins, Roots roots,
-                        GLOBAL Element* RESTRICT spectrum, GLOBAL const Real* taps, GLOBAL Worklist* list,
-                        const Frame frame, const Criteria criteria, const TileGrid grid, const Partition partition,
-                        const Run run, const Real fill, const Real tap_sum) {
+CAPPED_KERNEL faltung_tile_fft(SOURCE source, GLOBAL Output* output, Margins margins, Roots roots,
+                               GLOBAL Element* RESTRICT spectrum, GLOBAL const Real* taps, GLOBAL Worklist* list,
+                               const Frame frame, const Criteria criteria, const TileGrid grid,
+                               const Partition partition, const Run run, const Real fill, const Real tap_sum) {
   DECLARE_SHARED(Real, shared);
   admit_next_kernel();
   SHARED Court* const court = open_court(shared);
