@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,17 @@ namespace faltung {
 struct Region {
   std::string name;
   std::vector<std::int64_t> labels;
+};
+
+/// Whose surfaces and percentiles the distances follow.
+enum class Convention {
+  /// A surface is the voxels of a mask with a face neighbour outside it or outside the array. `hd95` is the
+  /// larger of the two directions' 95th percentiles, linearly interpolated.
+  monai,
+  /// The same surfaces, with `hd95` as the percentile of both directions together.
+  medpy,
+  /// A surface is the marching-cubes elements at the corners between voxels, each weighted by its area.
+  deepmind
 };
 
 struct CompareOptions {
@@ -34,14 +46,17 @@ struct CompareOptions {
   /// Called on the caller's thread while distances are measured, with the share that is done, from 0 to 1.
   /// Returning false ends the call with `ErrorKind::cancelled`.
   std::function<bool(double done)> on_progress = {};
+  Convention convention = Convention::monai;
+  /// In place of `tolerance`, for the scores of these names.
+  std::map<std::string, double> tolerances = {};
 };
 
-/// A surface is the voxels of a mask with a face neighbour outside it or outside the array. Each has a
-/// distance to the nearest one of the other surface. If one mask is empty, the distances are infinite and
-/// `nsd` is 0; if both are, all four are NaN.
+/// Each point of a surface has a distance to the nearest one of the other surface. Axes of length 1 and
+/// ignored voxels make no surface. If one surface is empty, the distances are infinite and `nsd` is 0; if
+/// both are, all four are NaN.
 struct SurfaceDistances {
   double hd = 0;    ///< The largest.
-  double hd95 = 0;  ///< The larger of the two directions' 95th percentiles, linearly interpolated.
+  double hd95 = 0;  ///< The 95th percentile, as the convention takes it.
   double assd = 0;  ///< The mean over both surfaces together.
   double nsd = 0;   ///< The share of both surfaces within the tolerance.
 };

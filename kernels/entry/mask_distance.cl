@@ -1,94 +1,182 @@
-// The exact squared distance from each surface voxel of a box to the other surface, in three steps, an axis each.
-// The scratch arrays have a part for each box, which holds a volume for the distances to each of its surfaces.
+// Each thread takes a point of one surface down the tree of the other, nearer children first, to its nearest point.
+// A group adds up the weights of equal offsets within a block's reach, and lists the others one by one.
 
-#include "arith/mask_box.cl"
+#include "dialect/private_loops.cl"
+#include "arith/mask_patch.cl"
 
 typedef REAL_TYPE Real;
-typedef STEPS_TYPE Steps;
-#define NOWHERE ((Steps)~0U)
 
-FUNCTION Real squared(Index steps, Real spacing) {
-  const Real length = (Real)(int)steps * spacing;
+// These three are as in src/masks/gpu/distances.cpp.
+typedef struct {
+  uint node, first_point;
+} Query;
+
+typedef struct {
+  uint first_query, queries, points, root;
+} Task;
+
+typedef struct {
+  ulong offset, task_and_weight;
+} Finding;
+
+#define NEAR_OFFSETS (SIDE * ROWS)
+
+typedef struct {
+  int place[3];
+  Real spacing[3];
+  Real least;     // The square of the distance so far,
+  int offset[3];  // and its steps.
+} Search;
+
+FUNCTION Real squared(const Search* search, int axis, int steps) {
+  const Real length = (Real)steps * search->spacing[axis];
   return length * length;
 }
 
-// The steps along z to the nearest voxel of the surface.
-FUNCTION void scan_z(GLOBAL const uchar* surfaces, uint side, GLOBAL Steps* along_z, Index plane, Index depth) {
-  Steps steps = NOWHERE;
-  for (Index z = 0; z < depth; ++z) {
-    steps = (surfaces[z * plane] >> side & 1) != 0 ? 0 : steps + (steps != NOWHERE);
-    along_z[z * plane] = steps;
+FUNCTION Real square_to(const Search* search, GLOBAL const PatchNode* node) {
+  Real square = 0;
+  UNROLL for (int axis = 0; axis < 3; ++axis) {
+    const int place = search->place[axis];
+    square += squared(search, axis, place - min(max(place, node->low[axis]), node->high[axis]));
   }
-  for (Index z = depth - 2; z >= 0; --z) {
-    steps = LESSER(along_z[z * plane], (Steps)(steps + (steps != NOWHERE)));
-    along_z[z * plane] = steps;
+  return square;
+}
+
+FUNCTION int lowest_bit(uint bits) { return 31 - clz(bits & -bits); }
+
+// From `x`, which may lie outside the row, to the nearest of its bits.
+FUNCTION int steps_to_nearest(uint bits, int x) {
+  const int inside = min(max(x, 0), SIDE - 1);
+  const uint before = bits & ((2U << inside) - 1), after = bits >> inside;
+  const int steps = min(before != 0 ? inside - (31 - (int)clz(before)) : SIDE, after != 0 ? lowest_bit(after) : SIDE);
+  return steps + abs(x - inside);
+}
+
+// No point of a plane is nearer than the box along the other two axes.
+FUNCTION void search_patch(Search* search, GLOBAL const PatchNode* leaf, GLOBAL const uchar* patch) {
+  const int x = search->place[2] - (leaf->low[2] & -SIDE);
+  const int first_y = leaf->low[1] & -SIDE;
+  const Real beside = squared(search, 1, search->place[1] - min(max(search->place[1], leaf->low[1]), leaf->high[1])) +
+                      squared(search, 2, search->place[2] - min(max(search->place[2], leaf->low[2]), leaf->high[2]));
+  const int middle = min(max(search->place[0], leaf->low[0]), leaf->high[0]);
+  PRIVATE_LOOP for (int step = -1; step <= 1; step += 2) {
+    PRIVATE_LOOP for (int z = middle + (step > 0); z >= leaf->low[0] && z <= leaf->high[0]; z += step) {
+      const Real to_plane = squared(search, 0, z - search->place[0]);
+      if (to_plane + beside >= search->least) break;
+      const ulong plane = ((GLOBAL const ulong*)patch)[z % SIDE];
+      UNROLL for (int y = 0; y < SIDE; ++y) {
+        const uint bits = (uint)(plane >> SIDE * y) & 255;
+        const Real to_row = to_plane + squared(search, 1, first_y + y - search->place[1]);
+        if (bits == 0 || to_row >= search->least) continue;
+        const int steps = steps_to_nearest(bits, x);
+        const Real square = to_row + squared(search, 2, steps);
+        if (square >= search->least) continue;
+        search->least = square;
+        search->offset[0] = abs(z - search->place[0]);
+        search->offset[1] = abs(first_y + y - search->place[1]);
+        search->offset[2] = steps;
+      }
+    }
   }
 }
 
-// The row whose nearest voxel along z is the nearest in the plane of z and y. Each row gives a parabola over y, and
-// `hull` stacks those that are lowest somewhere.
-FUNCTION void choose_y(GLOBAL const Steps* along_z, GLOBAL Steps* hull, GLOBAL Steps* nearest, Point extent, Real dz, Real dy) {
-  const Index row = extent.x;
-  Index size = 0;
-  for (Index c = 0; c < extent.y; ++c) {
-    if (along_z[c * row] == NOWHERE) continue;
-    const Real at_c = squared(along_z[c * row], dz);
-    for (; size >= 2; --size) {
-      const Index a = hull[(size - 2) * row], b = hull[(size - 1) * row];
-      const Real at_a = squared(along_z[a * row], dz), at_b = squared(along_z[b * row], dz);
-      const Real left = (int)(b - a), right = (int)(c - b);
-      if ((at_c - at_b) * left + dy * dy * (left + right) * left * right > (at_b - at_a) * right) break;
+// Threads first all go down to a leaf, and then search their leaves together.
+FUNCTION void search_tree(Search* search, GLOBAL const PatchNode* RESTRICT nodes, uint root,
+                          GLOBAL const uchar* RESTRICT patches) {
+  uint waiting[DEEPEST_TREE];
+  Real waiting_squares[DEEPEST_TREE];
+  int count = 0;
+  uint index = root;
+  Real square = 0;
+  PRIVATE_LOOP for (;;) {
+    PRIVATE_LOOP while (square >= search->least ? count > 0 : nodes[index].second_child != 0) {
+      if (square >= search->least) {
+        index = waiting[--count];
+        square = waiting_squares[count];
+        continue;
+      }
+      const uint second = nodes[index].second_child;
+      const Real to_first = square_to(search, nodes + index + 1), to_second = square_to(search, nodes + second);
+      waiting[count] = to_first <= to_second ? second : index + 1;
+      waiting_squares[count] = fmax(to_first, to_second);
+      count += waiting_squares[count] < search->least;
+      index = to_first <= to_second ? index + 1 : second;
+      square = fmin(to_first, to_second);
     }
-    hull[size++ * row] = (Steps)c;
-  }
-  Index chosen = size == 0 ? NOWHERE : hull[0];
-  for (Index y = 0, next = 1; y < extent.y; ++y) {
-    for (; next < size; chosen = hull[next++ * row]) {
-      const Index rival = hull[next * row];
-      if (squared(along_z[rival * row], dz) + squared(rival - y, dy) > squared(along_z[chosen * row], dz) + squared(chosen - y, dy)) break;
-    }
-    nearest[y * row] = (Steps)chosen;
+    if (square >= search->least) break;
+    search_patch(search, nodes + index, patches + (Index)nodes[index].patch * PATCH_BYTES);
+    square = search->least;
   }
 }
 
-// Only surface voxels need this, and they look no further than the nearest that they have found.
-FUNCTION Real search_x(GLOBAL const Steps* along_z, GLOBAL const Steps* nearest, Point point, Point extent, Real dz, Real dy, Real dx) {
-  Real least = -1;
-  for (Index steps = 0; steps < extent.x && (least < 0 || squared(steps, dx) < least); ++steps) {
-    for (Index x = point.x - steps; x <= point.x + steps; x += GREATER(2 * steps, 1)) {
-      const Index y = x < 0 || x >= extent.x ? NOWHERE : nearest[(point.z * extent.y + point.y) * extent.x + x];
-      if (y == NOWHERE) continue;
-      const Real square = squared(along_z[(point.z * extent.y + y) * extent.x + x], dz) + squared(y - point.y, dy) + squared(steps, dx);
-      if (least < 0 || square < least) least = square;
-    }
+// The place in its block, as 64 z + 8 y + x, of the point that has `rank` others before it.
+FUNCTION int nth_point(GLOBAL const uchar* patch, uint rank) {
+  GLOBAL const uint* const words = (GLOBAL const uint*)patch;
+  int word = 0;
+  PRIVATE_LOOP for (; rank >= popcount(words[word]); ++word) rank -= popcount(words[word]);
+  int bit = 0;
+  UNROLL for (int width = 16; width > 0; width /= 2) {
+    if (popcount(words[word] & ((1U << (bit + width)) - 1)) <= rank) bit += width;
   }
-  return least;
+  return 32 * word + bit;
 }
 
-// `cursors` has the next free entry of `squares` for each surface.
-KERNEL faltung_mask_distance(int step, GLOBAL const Box* RESTRICT boxes, uint count, GLOBAL const uchar* RESTRICT all_surfaces,
-                             GLOBAL Steps* along_z, GLOBAL Steps* hull, GLOBAL Steps* nearest, Real dz, Real dy, Real dx,
-                             GLOBAL uint* cursors, GLOBAL Real* squares) {
-  const uint number = box_number(boxes, count, step);
-  GLOBAL const Box* const box = boxes + number;
-  GLOBAL const uchar* const surfaces = all_surfaces + box->first_voxel;
-  const Point extent = box->extent;
-  const Index volume = volume_of(extent);
-  const Index plane = extent.y * extent.x;
-  const Index thread = thread_in_box(box, step);
-  const Index first = 2 * box->first_voxel;
-  if (step == SCAN_Z && thread < 2 * plane) {
-    const uint side = thread >= plane;
-    scan_z(surfaces + (thread - side * plane), side, along_z + (first + side * (volume - plane) + thread), plane, extent.z);
-  } else if (step == CHOOSE_Y && thread < 2 * extent.z * extent.x) {
-    const Index column = first + thread / extent.x * plane + thread % extent.x;
-    choose_y(along_z + column, hull + column, nearest + column, extent, dz, dy);
-  } else if (step == SEARCH_X && thread < volume) {
-    for (uint side = 0; side < 2; ++side) {
-      if ((surfaces[thread] >> side & 1) == 0) continue;
-      const Index other = first + (1 - side) * volume;
-      squares[atomic_add(cursors + 2 * number + side, 1)] =
-          search_x(along_z + other, nearest + other, point_at(thread, extent), extent, dz, dy, dx);
+FUNCTION uint corners_around(GLOBAL const uchar* patch, int point) {
+  GLOBAL const ushort* const rows = (GLOBAL const ushort*)(patch + ROWS) + point / ROWS * MASK_SIDE + point / SIDE % SIDE;
+  const int x = point % SIDE;
+  return (rows[0] >> x & 3) | (rows[1] >> x & 3) << 2 | (rows[MASK_SIDE] >> x & 3) << 4 | (rows[MASK_SIDE + 1] >> x & 3) << 6;
+}
+
+FUNCTION Query query_of(GLOBAL const Query* queries, uint count, uint point) {
+  uint low = 0;
+  PRIVATE_LOOP for (uint high = count; high - low > 1;) {
+    const uint middle = (low + high) / 2;
+    if (queries[middle].first_point <= point) low = middle;
+    else high = middle;
+  }
+  return queries[low];
+}
+
+FUNCTION Finding finding_of(int z, int y, int x, int y_bits, int x_bits, ulong weight) {
+  const Finding finding = {((ulong)z << y_bits | y) << x_bits | x, (ulong)group_index() << WEIGHT_BITS | weight};
+  return finding;
+}
+
+KERNEL faltung_mask_distance(GLOBAL const Task* RESTRICT tasks, GLOBAL const Query* RESTRICT queries,
+                             GLOBAL const PatchNode* RESTRICT nodes, GLOBAL const uchar* RESTRICT memory,
+                             Index rows_offset, GLOBAL const uint* RESTRICT weights, int y_bits, int x_bits, Real dz,
+                             Real dy, Real dx, GLOBAL uint* counter, GLOBAL Finding* findings) {
+  DECLARE_SHARED(uint, near_weights);
+  PRIVATE_LOOP for (int word = thread_index(); word < 2 * NEAR_OFFSETS; word += THREADS) near_weights[word] = 0;
+  synchronize_group();
+
+  const Task task = tasks[group_index()];
+  PRIVATE_LOOP for (uint number = thread_index(); number < task.points; number += THREADS) {
+    const Query query = query_of(queries + task.first_query, task.queries, number);
+    GLOBAL const PatchNode* const leaf = nodes + query.node;
+    GLOBAL const uchar* const patch = memory + rows_offset + (Index)leaf->patch * PATCH_BYTES;
+    const int point = nth_point(patch, number - query.first_point);
+    Search search = {{(leaf->low[0] & -SIDE) + point / ROWS, (leaf->low[1] & -SIDE) + point / SIDE % SIDE,
+                      (leaf->low[2] & -SIDE) + point % SIDE},
+                     {dz, dy, dx},
+                     0x1p127f,
+                     {0, 0, 0}};
+    search_tree(&search, nodes, task.root, memory + rows_offset);
+
+    const uint weight = HAS_ELEMENTS ? weights[corners_around(patch, point)] : 1;
+    const int z = search.offset[0], y = search.offset[1], x = search.offset[2];
+    if ((z | y | x) < SIDE) {
+      uint before;
+      ADD_WIDE(near_weights + 2 * (z * ROWS + y * SIDE + x), weight, before);
+    } else {
+      findings[atomic_add(counter, 1)] = finding_of(z, y, x, y_bits, x_bits, weight);
     }
+  }
+  synchronize_group();
+
+  PRIVATE_LOOP for (int offset = thread_index(); offset < NEAR_OFFSETS; offset += THREADS) {
+    const ulong weight = (ulong)near_weights[2 * offset + 1] << 32 | near_weights[2 * offset];
+    if (weight != 0)
+      findings[atomic_add(counter, 1)] = finding_of(offset / ROWS, offset / SIDE % SIDE, offset % SIDE, y_bits, x_bits, weight);
   }
 }

@@ -1,46 +1,169 @@
-// Marks the voxels of each box that lie on the prediction's surface (bit 0) and the reference's, and counts them.
+// A group reads one block of both operands with the voxels around it, and writes a patch for each surface there.
 
+#include "dialect/private_loops.cl"
 #include "arith/mask_pair.cl"
-#include "arith/mask_box.cl"
-#include "group/sum.cl"
+#include "arith/mask_patch.cl"
 
-FUNCTION uint membership(const Pair* pair, Index index, GLOBAL const long* labels, uint count) {
-  const Voxel actual = reference_at(pair, index);
-  if (actual.is_ignored) return 0;
-  return (place_of(predicted_at(pair, index).label, labels, count) < count) | (place_of(actual.label, labels, count) < count) << 1;
+#define HALO (SIDE + 2)
+#define PLANE (HALO * HALO)
+#define VOXELS (HALO * PLANE)
+
+// What a voxel holds in place of the surface of its mask.
+#define NO_SURFACE (~0U)
+#define IGNORED (~1U)
+
+typedef struct {
+  Index z, y, x;
+} Point;
+
+typedef struct {
+  long label, surface;
+} Member;
+
+typedef struct {
+  uint voxels[2][VOXELS];
+  uint set[SET_SLOTS], found[SET_SLOTS];
+  uint mixed_sides, found_count, first_patch;
+} Block;
+
+FUNCTION uint surface_of(long label, GLOBAL const Member* members, uint count) {
+  if (count == 0 || label < members[0].label) return NO_SURFACE;
+  // Labels are often 1, 2, 3 and so on.
+  uint low = (uint)LESSER((ulong)label - (ulong)members[0].label, (ulong)count - 1);
+  if (members[low].label > label) {
+    uint high = low;
+    PRIVATE_LOOP for (low = 0; high - low > 1;) {
+      const uint middle = (low + high) / 2;
+      if (members[middle].label <= label) low = middle;
+      else high = middle;
+    }
+  }
+  return members[low].label == label ? (uint)members[low].surface : NO_SURFACE;
 }
 
-// Nothing outside a box is in its masks. An array of fewer than three axes has no faces along the first.
-KERNEL faltung_mask_surface(PAIR_PARAMETERS, Point shape, int rank, GLOBAL const Box* RESTRICT boxes, uint count,
-                            GLOBAL const long* RESTRICT all_labels, GLOBAL uchar* surfaces, GLOBAL uint* sizes) {
-  DECLARE_SHARED(uint, totals);
-  DECLARE_PAIR(pair);
-  if (thread_index() < 2) totals[thread_index()] = 0;
-  synchronize_group();
+// The voxels that the block's points stand for, or lie between, start here along each axis of the halo.
+#define FIRST_OWN (HAS_ELEMENTS ? 0 : 1)
 
-  const uint number = box_number(boxes, count, FIND_SURFACES);
-  GLOBAL const Box* const box = boxes + number;
-  GLOBAL const long* const labels = all_labels + box->first_label;
-  const Index voxel = thread_in_box(box, FIND_SURFACES);
-  uint surface = 0;
-  if (voxel < volume_of(box->extent)) {
-    const Point point = point_at(voxel, box->extent);
-    const Index index = ((box->start.z + point.z) * shape.y + box->start.y + point.y) * shape.x + box->start.x + point.x;
-    surface = membership(&pair, index, labels, box->labels);
-    uint inside = surface;
-    for (int axis = 0; axis < rank && inside != 0; ++axis) {
-      const Index place = axis == 0 ? point.x : axis == 1 ? point.y : point.z;
-      const Index extent = axis == 0 ? box->extent.x : axis == 1 ? box->extent.y : box->extent.z;
-      const Index step = axis == 0 ? 1 : axis == 1 ? shape.x : shape.x * shape.y;
-      if (place == 0 || place == extent - 1) inside = 0;
-      else inside &= membership(&pair, index - step, labels, box->labels) & membership(&pair, index + step, labels, box->labels);
-    }
-    surface &= ~inside;
-    surfaces[box->first_voxel + voxel] = surface;
+// Whether no own voxel just before this one is of its mask. Each mask in the block has such a voxel, and few others.
+FUNCTION bool leads_its_mask(SHARED const uint* voxels, int at) {
+  const int z = at / PLANE, y = at / HALO % HALO, x = at % HALO;
+  const uint surface = voxels[at];
+  if (surface >= IGNORED || min(z, min(y, x)) < FIRST_OWN || max(z, max(y, x)) > SIDE) return false;
+  return !(x > FIRST_OWN && voxels[at - 1] == surface) && !(y > FIRST_OWN && voxels[at - HALO] == surface) &&
+         !(z > FIRST_OWN && voxels[at - PLANE] == surface);
+}
+
+FUNCTION void note_surface(SHARED Block* block, uint surface) {
+  uint held = surface + 1;
+  PRIVATE_LOOP for (uint slot = surface * 0x9e3779b9U >> 16; held != NO_SURFACE && held != surface; ++slot) {
+    held = atomic_cmpxchg(block->set + slot % SET_SLOTS, NO_SURFACE, surface);
   }
+  if (held == NO_SURFACE) block->found[atomic_add(&block->found_count, 1)] = surface;
+}
 
-  add_up(totals, surface & 1);
-  add_up(totals + 1, surface >> 1);
+FUNCTION uint bits_of(SHARED const uint* row, uint surface) {
+  uint bits = 0;
+  UNROLL for (int x = 0; x < HALO; ++x) bits |= (uint)(row[x] == surface) << x;
+  return bits;
+}
+
+FUNCTION uint ignored_in(SHARED const uint* row) { return HAS_IGNORED ? bits_of(row, IGNORED) : 0; }
+FUNCTION uint covered_in(SHARED const uint* row, uint surface) { return bits_of(row, surface) | ignored_in(row); }
+
+FUNCTION uint surface_voxels(SHARED const uint* row, uint surface) {
+  const uint own = bits_of(row, surface);
+  if (own == 0) return 0;
+  const uint covered = own | ignored_in(row);
+  const uint inside = covered << 1 & covered >> 1 & covered_in(row - HALO, surface) & covered_in(row + HALO, surface) &
+                      covered_in(row - PLANE, surface) & covered_in(row + PLANE, surface);
+  return (own & ~inside) >> 1;
+}
+
+FUNCTION uint surface_elements(SHARED const uint* row, uint surface) {
+  uint some = 0, all = ~0U, unknown = 0;
+  UNROLL for (int corner = 0; corner < 4; ++corner) {
+    SHARED const uint* const other = row - corner / 2 * PLANE - corner % 2 * HALO;
+    const uint bits = bits_of(other, surface);
+    some |= bits;
+    all &= bits;
+    unknown |= ignored_in(other);
+  }
+  return (some | some >> 1) & ~(all & all >> 1) & ~(unknown | unknown >> 1);
+}
+
+FUNCTION void write_row(GLOBAL uchar* patch, int row, SHARED const uint* voxels, uint surface, int rank) {
+  if (row >= ROWS) {
+    const int z = (row - ROWS) / MASK_SIDE, y = (row - ROWS) % MASK_SIDE;
+    ((GLOBAL ushort*)(patch + ROWS))[row - ROWS] = bits_of(voxels + z * PLANE + y * HALO, surface);
+  } else if (row >= (rank == 3 ? ROWS : rank == 2 ? SIDE : 1)) {
+    patch[row] = 0;
+  } else {
+    SHARED const uint* const own = voxels + (row / SIDE + 1) * PLANE + (row % SIDE + 1) * HALO;
+    patch[row] = HAS_ELEMENTS ? surface_elements(own, surface) : surface_voxels(own, surface);
+  }
+}
+
+// `counter` has two words, and counts on past the capacity. The prediction's members come first.
+KERNEL faltung_mask_surface(PAIR_PARAMETERS, Point shape, Point blocks, int rank, GLOBAL const Member* RESTRICT members,
+                            uint predicted_members, uint actual_members, GLOBAL uint* counter, uint capacity,
+                            GLOBAL uchar* memory, Index rows_offset) {
+  DECLARE_SHARED(Block, block);
+  DECLARE_PAIR(pair);
+  const uint block_row = group_index() / (uint)blocks.x;
+  const int first_z = (int)(block_row / (uint)blocks.y) * SIDE - 1;
+  const int first_y = (int)(block_row % (uint)blocks.y) * SIDE - 1;
+  const int first_x = (int)(group_index() % (uint)blocks.x) * SIDE - 1;
+  if (thread_index() == 0) block->mixed_sides = block->found_count = 0;
+  UNROLL for (int first = 0; first < VOXELS; first += THREADS) {
+    const int at = first + thread_index();
+    if (at >= VOXELS) continue;
+    // The array goes on unchanged along the axes that it lacks.
+    const uint z = rank < 3 ? 0 : first_z + at / PLANE, y = rank < 2 ? 0 : first_y + at / HALO % HALO;
+    const uint x = first_x + at % HALO;
+    uint predicted = NO_SURFACE, actual = NO_SURFACE;
+    if (z < (uint)shape.z && y < (uint)shape.y && x < (uint)shape.x) {
+      const Index index = (z * shape.y + y) * shape.x + x;
+      const Voxel voxel = reference_at(&pair, index);
+      predicted = voxel.is_ignored ? IGNORED : surface_of(predicted_at(&pair, index).label, members, predicted_members);
+      actual = voxel.is_ignored ? IGNORED : surface_of(voxel.label, members + predicted_members, actual_members);
+    }
+    block->voxels[0][at] = predicted;
+    block->voxels[1][at] = actual;
+  }
   synchronize_group();
-  if (thread_index() < 2 && totals[thread_index()] != 0) atomic_add(sizes + 2 * number + thread_index(), totals[thread_index()]);
+
+  uint mixed = 0;
+  UNROLL for (int first = 0; first < VOXELS; first += THREADS) {
+    const int at = min(first + (int)thread_index(), VOXELS - 1);
+    mixed |= (block->voxels[0][at] != block->voxels[0][0]) | (block->voxels[1][at] != block->voxels[1][0]) << 1;
+  }
+  if (mixed != 0) atomic_or(&block->mixed_sides, mixed);
+  UNROLL for (int first = 0; first < SET_SLOTS; first += THREADS) {
+    if (first + thread_index() < SET_SLOTS) block->set[first + thread_index()] = NO_SURFACE;
+  }
+  synchronize_group();
+  MAY_LEAVE_IF(block->mixed_sides == 0);
+
+  PRIVATE_LOOP for (int at = thread_index(); at < 2 * VOXELS; at += THREADS) {
+    const int side = at >= VOXELS;
+    if ((block->mixed_sides >> side & 1) && leads_its_mask(block->voxels[side], at - side * VOXELS))
+      note_surface(block, block->voxels[side][at - side * VOXELS]);
+  }
+  synchronize_group();
+  if (thread_index() == 0) {
+    ADD_WIDE(counter, block->found_count, block->first_patch);
+  }
+  synchronize_group();
+
+  PRIVATE_LOOP for (uint item = thread_index(); item < block->found_count * (ROWS + MASK_ROWS); item += THREADS) {
+    const uint surface = block->found[item / (ROWS + MASK_ROWS)];
+    const uint patch = block->first_patch + item / (ROWS + MASK_ROWS);
+    const int row = item % (ROWS + MASK_ROWS);
+    if (patch >= capacity) break;
+    write_row(memory + rows_offset + (Index)patch * PATCH_BYTES, row, block->voxels[surface & 1], surface, rank);
+    if (row == 0) {
+      ((GLOBAL PatchHead*)memory)[patch].surface = surface;
+      ((GLOBAL PatchHead*)memory)[patch].block = group_index();
+    }
+  }
 }

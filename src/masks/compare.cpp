@@ -9,6 +9,7 @@
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "masks/confusion.hpp"
+#include "masks/distance_summary.hpp"
 #include "masks/request.hpp"
 #include "masks/surface_distances.hpp"
 
@@ -21,6 +22,11 @@ bool holds_only_truth(const MaskView& mask) {
   return mask.is_packed() || mask.data().type() == ElementType::boolean;
 }
 
+void require_tolerance(double tolerance) {
+  if (!std::isfinite(tolerance) || tolerance < 0)
+    reject("the tolerance is {}; it must be finite and not negative", tolerance);
+}
+
 void require_geometry(const CompareOptions& options, std::size_t rank) {
   if (options.spacing.size() > 1 && options.spacing.size() != rank) {
     reject("the spacing has {} values, but the masks have {} axes; give one for each, or one for all",
@@ -29,8 +35,8 @@ void require_geometry(const CompareOptions& options, std::size_t rank) {
   // Within these, squares stay far inside the range of float32.
   if (!std::ranges::all_of(options.spacing, [](double step) { return step >= 1e-12 && step <= 1e9; }))
     reject("the spacing is {}; each value must be from 1e-12 to 1e9", fmt::join(options.spacing, ","));
-  if (!std::isfinite(options.tolerance) || options.tolerance < 0)
-    reject("the tolerance is {}; it must be finite and not negative", options.tolerance);
+  require_tolerance(options.tolerance);
+  for (const auto& [name, tolerance] : options.tolerances) require_tolerance(tolerance);
   if (options.distances && (rank < 1 || rank > 3))
     reject("the masks have {} axes, and distances need one to three; compare each volume by itself", rank);
 }
@@ -112,7 +118,8 @@ std::vector<Score> scores_of(const ConfusionMatrix& matrix, const CompareOptions
   const auto add = [&](std::string name, Labels members) {
     const Counts counts = tally.counts_of(members);
     scores.push_back({std::move(name), std::move(members), counts, std::nullopt});
-    if (options.distances) scores.back().distances = masks::distances_without_surface(counts);
+    if (options.distances)
+      scores.back().distances = masks::distances_without_surface(counts.fp + counts.fn == 0);
   };
   for (const std::int64_t label : labels)
     add(is_unsigned ? std::to_string(static_cast<std::uint64_t>(label)) : std::to_string(label), {label});
@@ -134,6 +141,23 @@ masks::Spacing spacing_along(std::span<const int> order, const std::vector<doubl
   return spacing;
 }
 
+/// For the scores that have voxels in both masks.
+void add_distances(masks::Engine& engine, std::span<Score> scores, const masks::Spacing& spacing,
+                   const CompareOptions& options) {
+  std::vector<Score*> measured;
+  std::vector<masks::Structure> structures;
+  for (Score& score : scores) {
+    if (score.counts.tp + std::min(score.counts.fp, score.counts.fn) == 0) continue;
+    const auto own = options.tolerances.find(score.name);
+    measured.push_back(&score);
+    structures.push_back(
+        {score.labels, score.labels, own == options.tolerances.end() ? options.tolerance : own->second});
+  }
+  const std::vector<SurfaceDistances> distances =
+      masks::measure_surfaces(engine, structures, spacing, options.convention, options.on_progress);
+  for (std::size_t index = 0; index < measured.size(); ++index) measured[index]->distances = distances[index];
+}
+
 }  // namespace
 
 std::vector<Score> compare(const MaskView& prediction, const MaskView& reference,
@@ -151,8 +175,7 @@ std::vector<Score> compare(const MaskView& prediction, const MaskView& reference
     const ConfusionMatrix matrix =
         masks::matrix_of(is_binary ? pairs_of(engine.count(1).front()) : engine.confuse());
     scores = score(matrix);
-    if (options.distances)
-      masks::measure_surfaces(engine, *scores, matrix.labels, spacing_along(order, options.spacing), options);
+    if (options.distances) add_distances(engine, *scores, spacing_along(order, options.spacing), options);
   };
   masks::with_engine({prediction, reference, is_binary, options.threshold, options.ignore, options.device,
                       true, options.distances},

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "faltung/masks.hpp"
+#include "masks/surface_grid.hpp"
 #include "runtime/device.hpp"
 
 namespace faltung::masks {
@@ -35,29 +36,8 @@ struct Pair {
   std::optional<std::int64_t> ignore;
 };
 
-/// Along z, y and x. An array of fewer axes has the last ones.
-using Point = std::array<std::int64_t, 3>;
-using Spacing = std::array<double, 3>;
-
-/// From `begin` up to but not including `end`.
-struct Bounds {
-  Point begin{};
-  Point end{};
-
-  [[nodiscard]] Point extent() const { return {end[0] - begin[0], end[1] - begin[1], end[2] - begin[2]}; }
-  [[nodiscard]] std::int64_t volume() const { return extent()[0] * extent()[1] * extent()[2]; }
-};
-
-/// The masks of some labels. Both have voxels, and none outside the bounds.
-struct Structure {
-  std::vector<std::int64_t> labels;  ///< Ascending.
-  Bounds bounds;
-};
-
-/// For one structure, the squared distances from the voxels of the prediction's surface and of the
-/// reference's, in any order. It may reorder them, and is called for several structures at once.
-using TakeSquares =
-    std::function<void(std::size_t structure, std::span<double> predicted, std::span<double> actual)>;
+/// Takes the share of some work that is done.
+using Advance = std::function<void(double done)>;
 
 /// The passes over one pair on one device. All of them wait for their results. `count`, `pack` and `confuse`
 /// refuse values that give no label, and the others are for pairs that one of those has accepted.
@@ -65,17 +45,17 @@ class Engine {
  public:
   virtual ~Engine() = default;
 
+  [[nodiscard]] virtual const Shape& shape() const = 0;
+
   /// Of a binary pair that is cut into `items` equal runs.
   [[nodiscard]] virtual std::vector<Counts> count(std::int64_t items) = 0;
   /// The prediction of a binary pair.
   virtual void pack(const Address& bits) = 0;
   /// Of a pair that is not binary. In any order, and a pair may be listed several times.
   [[nodiscard]] virtual std::vector<LabelPair> confuse() = 0;
-  /// For each of the ascending labels, which all occur.
-  [[nodiscard]] virtual std::vector<Bounds> bound(std::span<const std::int64_t> labels) = 0;
-  /// Calls `advance` on this thread, now and then, with how many structures are done.
-  virtual void measure(std::span<const Structure> structures, const Spacing& spacing, const TakeSquares& take,
-                       const std::function<void(std::size_t)>& advance) = 0;
+  /// The distances between the surfaces of a layer. Calls `advance` on this thread now and then.
+  [[nodiscard]] virtual Samples measure(const Layer& layer, const SurfaceGrid& grid,
+                                        const Advance& advance) = 0;
 };
 
 [[nodiscard]] std::unique_ptr<Engine> make_cpu_engine(const Pair& pair);

@@ -1,92 +1,71 @@
 #include "masks/surface_distances.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <unordered_map>
 
 #include "core/fail.hpp"
+#include "masks/distance_summary.hpp"
+#include "runtime/cpu/cpu.hpp"
 
 namespace faltung::masks {
 namespace {
 
-/// NumPy's default: between the two nearest ranks, in proportion.
-double percentile_95(std::span<double> squares) {
-  const double rank = 0.95 * static_cast<double>(squares.size() - 1);
-  const auto below = squares.begin() + static_cast<std::ptrdiff_t>(rank);
-  std::nth_element(squares.begin(), below, squares.end());
-  const double low = std::sqrt(*below);
-  const double high =
-      below + 1 == squares.end() ? low : std::sqrt(*std::min_element(below + 1, squares.end()));
-  return low + (rank - std::floor(rank)) * (high - low);
-}
+struct Pass {
+  Layer layer;
+  std::vector<std::size_t> structures;
+};
 
-SurfaceDistances summarise(std::span<double> predicted, std::span<double> actual, double tolerance) {
-  // A distance that equals the tolerance is within it, even if a file or a device rounded to float32.
-  const double bound = tolerance * tolerance * (1 + 1e-6);
-  long double sum = 0;
-  double largest = 0;
-  std::int64_t within = 0;
-  for (const std::span<double> squares : {predicted, actual}) {
-    for (const double square : squares) {
-      sum += std::sqrt(square);
-      largest = std::max(largest, square);
-      within += square <= bound ? 1 : 0;
+/// Each structure joins the first pass after all those that hold one of its labels.
+std::vector<Pass> passes_for(std::span<const Structure> structures) {
+  std::vector<Pass> passes;
+  std::array<std::unordered_map<std::int64_t, std::size_t>, 2> first_free;
+  for (std::size_t index = 0; index < structures.size(); ++index) {
+    const std::array<std::span<const std::int64_t>, 2> labels{structures[index].predicted,
+                                                              structures[index].actual};
+    std::size_t number = 0;
+    for (const int side : {0, 1}) {
+      for (const std::int64_t label : labels.at(side)) number = std::max(number, first_free.at(side)[label]);
+    }
+    Pass& pass = number < passes.size() ? passes[number] : passes.emplace_back();
+    pass.structures.push_back(index);
+    for (const int side : {0, 1}) {
+      for (const std::int64_t label : labels.at(side)) {
+        first_free.at(side)[label] = number + 1;
+        pass.layer.members.at(side).push_back({label, pass.layer.surfaces});
+      }
+      ++pass.layer.surfaces;
     }
   }
-  const auto count = static_cast<double>(predicted.size() + actual.size());
-  return {.hd = std::sqrt(largest),
-          .hd95 = std::max(percentile_95(predicted), percentile_95(actual)),
-          .assd = static_cast<double>(sum / count),
-          .nsd = static_cast<double>(within) / count};
-}
-
-Bounds around(const Bounds& first, const Bounds& second) {
-  Bounds both;
-  for (std::size_t axis = 0; axis < both.begin.size(); ++axis) {
-    both.begin.at(axis) = std::min(first.begin.at(axis), second.begin.at(axis));
-    both.end.at(axis) = std::max(first.end.at(axis), second.end.at(axis));
+  for (Pass& pass : passes) {
+    for (auto& members : pass.layer.members) std::ranges::sort(members, {}, &Layer::Member::label);
   }
-  return both;
+  return passes;
 }
 
 }  // namespace
 
-void measure_surfaces(Engine& engine, std::span<Score> scores, std::span<const std::int64_t> present,
-                      const Spacing& spacing, const CompareOptions& options) {
-  std::vector<Score*> measured;
-  for (Score& score : scores) {
-    if (score.counts.tp + std::min(score.counts.fp, score.counts.fn) > 0) measured.push_back(&score);
-  }
-  if (measured.empty()) return;
-
-  const std::vector<Bounds> bounds = engine.bound(present);
-  std::vector<Structure> structures;
-  std::vector<double> work_before{0};
-  for (const Score* score : measured) {
-    Structure& structure = structures.emplace_back();
-    for (const std::int64_t label : score->labels) {
-      const auto found = std::ranges::lower_bound(present, label);
-      if (found == present.end() || *found != label) continue;
-      const Bounds& own = bounds[found - present.begin()];
-      structure.bounds = structure.labels.empty() ? own : around(structure.bounds, own);
-      structure.labels.push_back(label);
-    }
-    work_before.push_back(work_before.back() + static_cast<double>(structure.bounds.volume()));
-  }
-  const auto take = [&](std::size_t index, std::span<double> predicted, std::span<double> actual) {
-    measured[index]->distances = summarise(predicted, actual, options.tolerance);
-  };
-  engine.measure(structures, spacing, take, [&](std::size_t done) {
-    if (options.on_progress && !options.on_progress(work_before[done] / work_before.back()))
+std::vector<SurfaceDistances> measure_surfaces(Engine& engine, std::span<const Structure> structures,
+                                               const Spacing& spacing, Convention convention,
+                                               const std::function<bool(double)>& on_progress) {
+  const SurfaceGrid grid(engine.shape(), spacing, convention == Convention::deepmind);
+  const std::vector<Pass> passes = passes_for(structures);
+  std::vector<SurfaceDistances> distances(structures.size());
+  double passes_done = 0;
+  const auto advance = [&](double share) {
+    if (on_progress && !on_progress((passes_done + share) / static_cast<double>(passes.size())))
       fail(ErrorKind::cancelled, "the comparison was cancelled");
-  });
-}
-
-SurfaceDistances distances_without_surface(const Counts& counts) {
-  constexpr double infinite = std::numeric_limits<double>::infinity();
-  constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
-  if (counts.fp + counts.fn == 0) return {undefined, undefined, undefined, undefined};
-  return {infinite, infinite, infinite, 0};
+  };
+  for (const Pass& pass : passes) {
+    Samples samples = engine.measure(pass.layer, grid, advance);
+    parallel_for(std::ssize(pass.structures), num_threads(), [&](std::int64_t index, int) {
+      const std::size_t structure = pass.structures[index];
+      distances[structure] =
+          summarise(samples[2 * index], samples[2 * index + 1], convention, structures[structure].tolerance);
+    });
+    advance(1);
+    ++passes_done;
+  }
+  return distances;
 }
 
 }  // namespace faltung::masks

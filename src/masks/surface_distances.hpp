@@ -7,12 +7,16 @@
 
 namespace faltung::masks {
 
-/// Gives distances to the scores that have voxels in both masks. `present` lists the labels that occur,
-/// ascending.
-void measure_surfaces(Engine& engine, std::span<Score> scores, std::span<const std::int64_t> present,
-                      const Spacing& spacing, const CompareOptions& options);
+/// Two masks, by the labels that make them up.
+struct Structure {
+  std::vector<std::int64_t> predicted, actual;
+  double tolerance = 0;
+};
 
-/// Of masks of which at least one is empty.
-[[nodiscard]] SurfaceDistances distances_without_surface(const Counts& counts);
+/// Takes one pass over the pair for structures that share no label. `on_progress` may be empty.
+[[nodiscard]] std::vector<SurfaceDistances> measure_surfaces(Engine& engine,
+                                                             std::span<const Structure> structures,
+                                                             const Spacing& spacing, Convention convention,
+                                                             const std::function<bool(double)>& on_progress);
 
 }  // namespace faltung::masks

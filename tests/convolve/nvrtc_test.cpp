@@ -12,6 +12,7 @@
 #include "fft/cufft/fixups.hpp"
 #include "fft/solver.hpp"
 #include "masks/gpu/confusion.hpp"
+#include "masks/gpu/distances.hpp"
 #include "mersenne/search.hpp"
 #include "recipes.hpp"
 #include "support/assertions.hpp"
@@ -24,13 +25,12 @@ namespace {
 void add_mask_programs(const Accelerator& device, const Address& unused) {
   const masks::Operand labels{unused, ElementType::float16};
   const masks::Launcher launcher({labels, labels, {8}, false, {}, 255}, device, {});
-  for (const char* entry : {"mask_count", "mask_pack", "mask_bounds", "mask_surface"})
-    (void)launcher.kernel(entry, 24);
+  for (const char* entry : {"mask_count", "mask_pack"}) (void)launcher.kernel(entry, 24);
   launcher.clear({}, 4);
   (void)device.make_kernel(masks::confusion_program(launcher));
-  (void)device.make_kernel({.entry = "mask_distance",
-                            .threads = 256,
-                            .types = {{"REAL", ElementType::float32}, {"STEPS", ElementType::uint16}}});
+  const masks::SurfaceGrid grid({8}, {1, 1, 1}, true);
+  for (const auto program : {masks::surface_program, masks::heads_program, masks::distance_program})
+    (void)device.make_kernel(program(launcher, grid));
 }
 
 void add_exact_programs(const Accelerator& device, const Address& unused) {

@@ -25,6 +25,8 @@ class CpuEngine final : public Engine {
         reference_(pair_, true),
         workers_(static_cast<int>(std::min<std::int64_t>(num_threads(), ceil_div(voxels_, task_voxels)))) {}
 
+  [[nodiscard]] const Shape& shape() const override { return pair_.shape; }
+
   std::vector<Counts> count(std::int64_t items) override {
     const std::int64_t item_voxels = voxels_ / items;
     std::vector<Sums> totals(items);
@@ -67,33 +69,8 @@ class CpuEngine final : public Engine {
     return pairs;
   }
 
-  std::vector<Bounds> bound(std::span<const std::int64_t> labels) override {
-    const Point shape = volume_shape(pair_.shape);
-    std::vector<Bounds> all(labels.size(), {shape, {}});
-    RunFinder runs(pair_);
-    // A loop that polls for an interruption.
-    parallel_for(shape[0] * shape[1], 1, [&](std::int64_t row, int) {
-      runs.for_each(row * shape[2], (row + 1) * shape[2], [&](const Run& run) {
-        const Point first{row / shape[1], row % shape[1], run.begin - row * shape[2]};
-        for (const std::int64_t label : {run.prediction, run.reference}) {
-          Bounds& bounds = all[std::ranges::lower_bound(labels, label) - labels.begin()];
-          for (std::size_t axis = 0; axis < first.size(); ++axis) {
-            bounds.begin[axis] = std::min(bounds.begin[axis], first[axis]);
-            bounds.end[axis] = std::max(bounds.end[axis], first[axis] + (axis == 2 ? run.length : 1));
-          }
-        }
-      });
-    });
-    return all;
-  }
-
-  void measure(std::span<const Structure> structures, const Spacing& spacing, const TakeSquares& take,
-               const std::function<void(std::size_t)>& advance) override {
-    for (std::size_t index = 0; index < structures.size(); ++index) {
-      auto [predicted, actual] = squared_distances(pair_, structures[index], spacing);
-      take(index, predicted, actual);
-      advance(index + 1);
-    }
+  Samples measure(const Layer& layer, const SurfaceGrid& grid, const Advance& advance) override {
+    return measure_on_cpu(pair_, layer, grid, advance);
   }
 
  private:

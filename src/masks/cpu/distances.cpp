@@ -1,221 +1,138 @@
-// An exact Euclidean distance transform of each surface within the structure's box, an axis at a time: scans
-// along z, then lower envelopes of parabolas along x and y. The last two skip what holds no voxel of the
-// other surface.
-
 #include "masks/cpu/distances.hpp"
 
-#include <cstring>
-#include <limits>
+#include <algorithm>
+#include <bit>
 
-#include "masks/cpu/runs.hpp"
+#include "masks/cpu/nearest.hpp"
 #include "runtime/cpu/cpu.hpp"
 
 namespace faltung::masks {
 namespace {
 
-constexpr double unreached = std::numeric_limits<double>::infinity();
-constexpr std::uint32_t nowhere = 1U << 31;  ///< Or more.
+using Leaves = std::span<const PatchTrees::Leaf>;
 
-/// Small boxes are done before a second thread would start.
-int workers_for(const Bounds& bounds) { return bounds.volume() < 100'000 ? 1 : num_threads(); }
+constexpr std::size_t task_patches = 64;
 
-/// A byte for each voxel of a box, with bit 0 for the prediction and bit 1 for the reference, and zeros
-/// around it.
-class Flags {
- public:
-  explicit Flags(const Point& extent)
-      : row_(extent[2] + 2),
-        plane_(row_ * (extent[1] + 2)),
-        bytes_(plane_ * (extent[0] + 2) + sizeof(std::uint64_t)) {}
+/// For each thread, between two reports of progress.
+constexpr std::int64_t wave_tasks = 64;
 
-  [[nodiscard]] std::uint8_t* row(std::int64_t z, std::int64_t y) {
-    return &bytes_[(z + 1) * plane_ + (y + 1) * row_ + 1];
-  }
-  [[nodiscard]] std::array<std::int64_t, 3> steps() const { return {1, row_, plane_}; }
-
- private:
-  std::int64_t row_;
-  std::int64_t plane_;
-  std::vector<std::uint8_t> bytes_;
+struct Task {
+  std::int64_t surface;
+  Leaves leaves;
 };
 
-Flags members_of(const Pair& pair, const Structure& structure) {
-  const Point shape = volume_shape(pair.shape);
-  const Point& start = structure.bounds.begin;
-  const Point extent = structure.bounds.extent();
-  const auto is_member = [&](std::int64_t label) {
-    return std::ranges::binary_search(structure.labels, label);
-  };
-  Flags members(extent);
-  parallel_for(extent[0], workers_for(structure.bounds), [&](std::int64_t z, int) {
-    RunFinder runs(pair);
-    for (std::int64_t y = 0; y < extent[1]; ++y) {
-      const std::int64_t first = ((start[0] + z) * shape[1] + start[1] + y) * shape[2] + start[2];
-      runs.for_each(first, first + extent[2], [&](const Run& run) {
-        const int flags = (is_member(run.prediction) ? 1 : 0) | (is_member(run.reference) ? 2 : 0);
-        std::memset(members.row(z, y) + (run.begin - first), flags, run.length);
-      });
+std::vector<Task> tasks_of(const PatchTrees& trees, std::int64_t surfaces) {
+  std::vector<Task> tasks;
+  for (std::int64_t surface = 0; surface < surfaces; ++surface) {
+    for (Leaves rest = trees.leaves_of(surface); !rest.empty() && trees.has_partner(surface);) {
+      tasks.push_back({surface, rest.first(std::min(rest.size(), task_patches))});
+      rest = rest.subspan(tasks.back().leaves.size());
     }
-  });
-  return members;
+  }
+  return tasks;
 }
 
-/// Eight voxels at a time. An array of fewer than three axes has no faces along the first.
-Flags surfaces_of(Flags members, const Bounds& bounds, std::size_t rank) {
-  const Point extent = bounds.extent();
-  const auto steps = members.steps();
-  const auto eight_at = [](const std::uint8_t* place) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, place, sizeof word);
-    return word;
-  };
-  Flags surfaces(extent);
-  parallel_for(extent[0], workers_for(bounds), [&](std::int64_t z, int) {
-    const std::uint8_t* const plane = members.row(z, 0);
-    const std::int64_t bytes = (extent[1] - 1) * steps[1] + extent[2];
-    for (std::int64_t index = 0; index < bytes; index += 8) {
-      std::uint64_t inside = ~std::uint64_t{0};
-      for (const std::int64_t step : std::span(steps).first(rank))
-        inside &= eight_at(plane + index - step) & eight_at(plane + index + step);
-      const std::uint64_t surface = eight_at(plane + index) & ~inside;
-      std::memcpy(surfaces.row(z, 0) + index, &surface, std::min<std::int64_t>(8, bytes - index));
-    }
-  });
-  return surfaces;
-}
-
-/// The steps along z to the nearest voxel whose flags have `bit`.
-void scan_z(Flags& surfaces, int bit, const Bounds& bounds, std::uint32_t* along_z) {
-  const Point extent = bounds.extent();
-  const std::int64_t plane = extent[1] * extent[2];
-  parallel_for(extent[1], workers_for(bounds), [&, width = extent[2]](std::int64_t y, int) {
-    std::uint32_t* row = along_z + y * width;
-    for (std::int64_t z = 0; z < extent[0]; ++z, row += plane) {
-      const std::uint8_t* const flags = surfaces.row(z, y);
-      for (std::int64_t x = 0; x < width; ++x)
-        row[x] = (flags[x] & bit) != 0 ? 0 : z == 0 ? nowhere : row[x - plane] + 1;
-    }
-    for (std::int64_t z = extent[0] - 1; z > 0; --z) {
-      row -= plane;
-      for (std::int64_t x = 0; x < width; ++x) row[x - plane] = std::min(row[x - plane], row[x] + 1);
-    }
-  });
-}
-
-/// The least of the parabolas height + (spacing (x - vertex))^2, which are added and asked for in ascending
-/// order.
-class Envelope {
+/// The samples of one task. Most of its points share a few distances, so a small table merges those.
+class SampleTable {
  public:
-  void restart(double spacing) {
-    weight_ = spacing * spacing;
-    hull_.clear();
-    current_ = 0;
-  }
-
-  void add(std::int64_t position, double height) {
-    const auto vertex = static_cast<double>(position);
-    for (; hull_.size() >= 2; hull_.pop_back()) {
-      const Parabola& first = hull_[hull_.size() - 2];
-      const Parabola& middle = hull_.back();
-      const double left = middle.vertex - first.vertex;
-      const double right = vertex - middle.vertex;
-      if ((height - middle.height) * left + weight_ * (left + right) * left * right >
-          (middle.height - first.height) * right)
-        break;
+  void add(double square, std::uint64_t weight) {
+    constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    Sample& slot = slots_[std::bit_cast<std::uint64_t>(square) * golden_ratio >> (64 - slot_bits)];
+    if (slot.square != square) {
+      if (slot.weight > 0) evicted_.push_back(slot);
+      slot = {square, 0};
     }
-    hull_.push_back({vertex, height});
+    slot.weight += weight;
   }
 
-  [[nodiscard]] double at(std::int64_t position) {
-    if (hull_.empty()) return unreached;
-    const auto value = [&](std::size_t index) {
-      const double steps = hull_[index].vertex - static_cast<double>(position);
-      return hull_[index].height + weight_ * steps * steps;
-    };
-    while (current_ + 1 < hull_.size() && value(current_ + 1) <= value(current_)) ++current_;
-    return value(current_);
+  [[nodiscard]] std::vector<Sample> finish() && {
+    std::ranges::copy_if(slots_, std::back_inserter(evicted_),
+                         [](const Sample& slot) { return slot.weight > 0; });
+    return std::move(evicted_);
   }
 
  private:
-  struct Parabola {
-    double vertex;
-    double height;
-  };
+  static constexpr int slot_bits = 8;
 
-  double weight_ = 1;
-  std::vector<Parabola> hull_;
-  std::size_t current_ = 0;
+  std::array<Sample, 1 << slot_bits> slots_{};
+  std::vector<Sample> evicted_;
 };
 
-/// One thread's work on planes of constant z.
-class PlaneSearch {
+class Measurer {
  public:
-  /// Appends the squared distance of each voxel of the plane whose flags have `bit`.
-  void measure(const std::uint8_t* flags, std::int64_t pitch, int bit, const std::uint32_t* along_z,
-               const Point& extent, const Spacing& spacing) {
-    const std::int64_t height = extent[1];
-    find_columns(flags, pitch, bit, extent);
-    in_rows_.resize(columns_.size() * height);
-    for (std::int64_t y = 0; y < height && !columns_.empty(); ++y, along_z += extent[2]) {
-      envelope_.restart(spacing[2]);
-      for (std::int64_t x = 0; x < extent[2]; ++x) {
-        const double length = spacing[0] * along_z[x];
-        if (along_z[x] < nowhere) envelope_.add(x, length * length);
-      }
-      for (std::size_t column = 0; column < columns_.size(); ++column)
-        in_rows_[column * height + y] = envelope_.at(columns_[column]);
-    }
-    for (std::size_t column = 0; column < columns_.size(); ++column) {
-      envelope_.restart(spacing[1]);
-      for (std::int64_t y = 0; y < height; ++y) {
-        if (in_rows_[column * height + y] != unreached) envelope_.add(y, in_rows_[column * height + y]);
-      }
-      for (std::int64_t y = 0; y < height; ++y) {
-        if ((flags[y * pitch + columns_[column]] & bit) != 0) squares.push_back(envelope_.at(y));
-      }
-    }
-  }
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the lists are filled before each use.
+  Measurer(const Patches& patches, const PatchTrees& trees, const SurfaceGrid& grid)
+      : patches_(patches), trees_(trees), grid_(grid) {}
 
-  std::vector<double> squares;
+  std::vector<Sample> measure(const Task& task) && {
+    for (const PatchTrees::Leaf& leaf : task.leaves) {
+      list_queries(leaf);
+      if (queries_.size == 0) continue;
+      find_nearest(queries_, trees_.nodes()[leaf.node], trees_.nodes(), trees_.root_of(task.surface ^ 1),
+                   patches_.points, grid_.spacing, squares_);
+      for (std::size_t index = 0; index < queries_.size; ++index)
+        table_.add(squares_[index], weights_[index]);
+    }
+    return std::move(table_).finish();
+  }
 
  private:
-  void find_columns(const std::uint8_t* flags, std::int64_t pitch, int bit, const Point& extent) {
-    std::vector<std::uint8_t> any(extent[2]);
-    for (std::int64_t y = 0; y < extent[1]; ++y)
-      std::transform(any.begin(), any.end(), flags + y * pitch, any.begin(), std::bit_or{});
-    columns_.clear();
-    for (std::int64_t x = 0; x < extent[2]; ++x) {
-      if ((any[x] & bit) != 0) columns_.push_back(x);
+  /// Points that lie on both surfaces need no search.
+  void list_queries(const PatchTrees::Leaf& leaf) {
+    using Planes = std::array<std::uint64_t, block_side>;
+    const PatchTrees::Leaf* const partner = trees_.partner_of(leaf);
+    const auto own = std::bit_cast<Planes>(patches_.points[leaf.patch]);
+    const auto other = partner != nullptr ? std::bit_cast<Planes>(patches_.points[partner->patch]) : Planes{};
+    const PatchNode& box = trees_.nodes()[leaf.node];
+    std::uint64_t shared_weight = 0;
+    queries_.size = 0;
+    for (int z = 0; z < block_side; ++z) {
+      for (std::uint64_t bits = own[z]; bits != 0; bits &= bits - 1) {
+        const int bit = std::countr_zero(bits);
+        const std::array place{z, bit / block_side, bit % block_side};
+        const std::uint32_t weight =
+            grid_.has_elements
+                ? grid_.weights[corners_around(patches_.masks[leaf.patch], z, place[1], place[2])]
+                : 1;
+        for (std::size_t axis = 0; axis < 3; ++axis)
+          queries_.places[axis][queries_.size] = (box.low[axis] & -block_side) + place[axis];
+        weights_[queries_.size] = weight;
+        const std::uint64_t is_shared = other[z] >> bit & 1;
+        shared_weight += is_shared * weight;
+        queries_.size += 1 - is_shared;
+      }
     }
+    table_.add(0, shared_weight);
   }
 
-  Envelope envelope_;
-  std::vector<std::int64_t> columns_;  ///< Those that hold a voxel to measure.
-  std::vector<double> in_rows_;  ///< For each of them and each row, the square within the plane of z and x.
+  const Patches& patches_;
+  const PatchTrees& trees_;
+  const SurfaceGrid& grid_;
+  PointList queries_;
+  PointList::Line squares_;
+  std::array<std::uint32_t, PointList::capacity> weights_;
+  SampleTable table_;
 };
 
 }  // namespace
 
-std::array<std::vector<double>, 2> squared_distances(const Pair& pair, const Structure& structure,
-                                                     const Spacing& spacing) {
-  const Bounds& bounds = structure.bounds;
-  const Point extent = bounds.extent();
-  const int workers = workers_for(bounds);
-  Flags surfaces = surfaces_of(members_of(pair, structure), bounds, pair.shape.size());
-  const std::shared_ptr<void> memory = allocate_host(bounds.volume() * std::int64_t{sizeof(std::uint32_t)});
-  auto* const along_z = static_cast<std::uint32_t*>(memory.get());
-  std::array<std::vector<double>, 2> squares;
-  for (const int side : {0, 1}) {
-    scan_z(surfaces, 2 - side, bounds, along_z);
-    std::vector<PlaneSearch> searches(workers);
-    parallel_for(extent[0], workers, [&](std::int64_t z, int worker) {
-      searches[worker].measure(surfaces.row(z, 0), surfaces.steps()[1], 1 + side,
-                               along_z + z * extent[1] * extent[2], extent, spacing);
+Samples measure_on_cpu(const Pair& pair, const Layer& layer, const SurfaceGrid& grid,
+                       const Advance& advance) {
+  const Patches patches = find_patches(pair, layer, grid);
+  const PatchTrees trees(patches.heads, grid, layer.surfaces);
+  const std::vector<Task> tasks = tasks_of(trees, layer.surfaces);
+  const int workers = patches.heads.size() < task_patches ? 1 : num_threads();
+  Samples samples = trees.start_samples();
+  for (std::int64_t first = 0; first < std::ssize(tasks); first += wave_tasks * workers) {
+    if (first > 0) advance(static_cast<double>(first) / static_cast<double>(tasks.size()));
+    Samples found(std::min(wave_tasks * workers, std::ssize(tasks) - first));
+    parallel_for(std::ssize(found), workers, [&](std::int64_t index, int) {
+      found[index] = Measurer(patches, trees, grid).measure(tasks[first + index]);
     });
-    for (const PlaneSearch& search : searches)
-      squares.at(side).insert(squares.at(side).end(), search.squares.begin(), search.squares.end());
+    for (std::int64_t index = 0; index < std::ssize(found); ++index)
+      std::ranges::copy(found[index], std::back_inserter(samples[tasks[first + index].surface]));
   }
-  return squares;
+  return samples;
 }
 
 }  // namespace faltung::masks

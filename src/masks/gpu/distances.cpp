@@ -1,160 +1,217 @@
-// Structures are measured in waves, as many side by side as the scratch memory holds, so that small ones fill
-// the device too. See kernels/entry/mask_distance.cl.
+// One launch finds the patches of all surfaces. The host builds their trees from the patches' heads, and then
+// each thread searches for one point. See kernels/entry/mask_surface.cl and mask_distance.cl.
 
 #include "masks/gpu/distances.hpp"
 
 #include <algorithm>
-#include <numeric>
 
+#include "convert/transfer.hpp"
 #include "core/arithmetic.hpp"
-#include "runtime/cpu/cpu.hpp"
+#include "masks/patch_trees.hpp"
 
 namespace faltung::masks {
 namespace {
 
-/// As in kernels/arith/mask_box.cl.
-enum Step : std::int32_t { find_surfaces, scan_z, choose_y, search_x, steps };
+constexpr std::int64_t halo_voxels = std::int64_t{halo_side} * halo_side * halo_side;
+constexpr std::int64_t block_points = std::int64_t{block_side} * block_side * block_side;
 
-struct Box {
-  Point start, extent;
-  std::int64_t first_voxel;
-  std::array<std::int64_t, steps> first_group;
-  std::int64_t first_label, labels;
+/// Of the set in which a group gathers the surfaces of its block. Each voxel of a halo may bring two.
+constexpr std::int64_t set_slots = 2048;
+
+/// A group takes about this many points, and merges those whose distances are within a block.
+constexpr std::uint32_t task_points = 2048;
+
+/// Between two reports of progress. A point may need a `Finding` of its own.
+constexpr std::int64_t wave_points = power_of_two(23);
+
+/// The bits of a finding's weight. The rest hold its task.
+constexpr int weight_bits = 44;
+constexpr std::size_t wave_tasks = std::size_t{1} << (64 - weight_bits);
+
+// These three are as in kernels/entry/mask_distance.cl.
+struct Query {
+  std::uint32_t node, first_point;
+};
+
+struct Task {
+  std::uint32_t first_query, queries, points, root;
+};
+
+struct Finding {
+  std::uint64_t offset, task_and_weight;
 };
 
 struct Wave {
-  std::vector<Box> boxes;
-  std::vector<std::int64_t> labels;
-  std::int64_t voxels = 0;
-  std::array<std::int64_t, steps> groups{};
-
-  void add(const Structure& structure, std::int64_t threads) {
-    const Point extent = structure.bounds.extent();
-    const std::int64_t volume = structure.bounds.volume();
-    boxes.push_back(
-        {structure.bounds.begin, extent, voxels, groups, std::ssize(labels), std::ssize(structure.labels)});
-    labels.insert(labels.end(), structure.labels.begin(), structure.labels.end());
-    voxels += volume;
-    groups[find_surfaces] += ceil_div(volume, threads);
-    groups[scan_z] += ceil_div(2 * extent[1] * extent[2], threads);
-    groups[choose_y] += ceil_div(2 * extent[0] * extent[2], threads);
-    groups[search_x] += ceil_div(volume, threads);
-  }
+  std::vector<Query> queries;
+  std::vector<Task> tasks;
+  std::vector<std::int64_t> surfaces;  ///< Of each task.
+  std::int64_t points = 0;
 };
 
-std::vector<Wave> waves_of(std::span<const Structure> structures, const Launcher& launcher) {
-  // A voxel takes 13 to 25 bytes.
-  const std::int64_t most_voxels = std::min(launcher.device.info.memory_bytes / 256, power_of_two(26));
+/// Unlike `Launcher::uploaded`, it passes through pinned memory, which pays for large lists.
+template <class T>
+Buffer streamed(const Launcher& launcher, std::span<const T> values) {
+  const auto bytes = static_cast<std::int64_t>(values.size_bytes());
+  Buffer buffer = launcher.scratch(bytes);
+  upload(launcher.device, ConstView(values.data(), ElementType::uint8, {bytes}), buffer.address,
+         launcher.stream);
+  return buffer;
+}
+
+ElementType real_on(const Device& device) {
+  return device.info.has_float64 ? ElementType::float64 : ElementType::float32;
+}
+
+class DevicePatches {
+ public:
+  DevicePatches(const Launcher& launcher, const Layer& layer, const SurfaceGrid& grid) {
+    std::vector<Layer::Member> both = layer.members[0];
+    both.insert(both.end(), layer.members[1].begin(), layer.members[1].end());
+    const Buffer members = streamed<Layer::Member>(launcher, both);
+    const Buffer counter = launcher.scratch(8);
+    const auto kernel = launcher.device.make_kernel(surface_program(launcher, grid));
+    // Few volumes have more patches than blocks. Those that do take a second launch.
+    std::int64_t count = std::max<std::int64_t>(grid.block_count(), 1024);
+    for (std::int64_t capacity = 0; count > capacity;) {
+      capacity = count;
+      require_few_enough_patches(capacity);
+      memory = {};
+      memory = launcher.scratch(capacity * (std::int64_t{sizeof(PatchHead)} + patch_bytes(grid)));
+      rows_offset = capacity * std::int64_t{sizeof(PatchHead)};
+      launcher.clear(counter, 8);
+      launcher.launch(*kernel, grid.block_count(), grid.shape, grid.blocks,
+                      static_cast<std::int32_t>(grid.rank), members,
+                      static_cast<std::uint32_t>(layer.members[0].size()),
+                      static_cast<std::uint32_t>(layer.members[1].size()), counter,
+                      static_cast<std::uint32_t>(capacity), memory, rows_offset);
+      count = launcher.downloaded<std::int64_t>(counter.address, 1).front();
+    }
+    if (count == 0) return;
+    launcher.device.make_kernel(heads_program(launcher, grid))
+        ->launch(ceil_div(count, launcher.threads), {memory, rows_offset, static_cast<std::uint32_t>(count)},
+                 launcher.stream);
+    heads = launcher.downloaded<PatchHead>(memory.address, count);
+  }
+
+  std::vector<PatchHead> heads;
+  Buffer memory;  ///< The heads, and then the patches.
+  std::int64_t rows_offset = 0;
+
+ private:
+  /// `PATCH_BYTES` in kernels/arith/mask_patch.cl.
+  static std::int64_t patch_bytes(const SurfaceGrid& grid) { return grid.has_elements ? 232 : 64; }
+};
+
+std::vector<Wave> waves_of(const PatchTrees& trees, std::span<const PatchHead> heads, std::int64_t surfaces) {
   std::vector<Wave> waves;
-  for (const Structure& structure : structures) {
-    if (waves.empty() || waves.back().voxels + structure.bounds.volume() > most_voxels) waves.emplace_back();
-    waves.back().add(structure, launcher.threads);
+  for (std::int64_t surface = 0; surface < surfaces; ++surface) {
+    if (!trees.has_partner(surface)) continue;
+    Task* task = nullptr;
+    for (const PatchTrees::Leaf& leaf : trees.leaves_of(surface)) {
+      if (task == nullptr || task->points + heads[leaf.patch].points > task_points) {
+        if (waves.empty() || waves.back().points >= wave_points || waves.back().tasks.size() == wave_tasks)
+          waves.emplace_back();
+        const auto first = static_cast<std::uint32_t>(waves.back().queries.size());
+        task = &waves.back().tasks.emplace_back(Task{first, 0, 0, trees.root_of(surface ^ 1)});
+        waves.back().surfaces.push_back(surface);
+      }
+      waves.back().queries.push_back({leaf.node, task->points});
+      ++task->queries;
+      task->points += heads[leaf.patch].points;
+      waves.back().points += heads[leaf.patch].points;
+    }
   }
   return waves;
 }
 
-class Measurer {
+class Searcher {
  public:
-  Measurer(const Launcher& launcher, const Spacing& spacing, std::int64_t voxels)
+  Searcher(const Launcher& launcher, const SurfaceGrid& grid, const DevicePatches& patches,
+           const PatchTrees& trees)
       : launcher_(launcher),
-        shape_(volume_shape(launcher.pair.shape)),
-        real_(launcher.device.info.has_float64 ? ElementType::float64 : ElementType::float32),
-        spacing_{real_bytes(spacing[0], real_), real_bytes(spacing[1], real_), real_bytes(spacing[2], real_)},
-        surface_kernel_(launcher.kernel("mask_surface", 8)),
-        surfaces_(launcher.scratch(voxels)) {
-    const ElementType type = std::ranges::max(shape_) < 0xffff ? ElementType::uint16 : ElementType::uint32;
-    distance_kernel_ = launcher.device.make_kernel({.entry = "mask_distance",
-                                                    .threads = launcher.threads,
-                                                    .resident_groups = 4,
-                                                    .types = {{"REAL", real_}, {"STEPS", type}}});
-    for (Buffer& buffer : steps_) buffer = launcher.scratch(2 * voxels * size_of(type));
-  }
+        grid_(grid),
+        patches_(patches),
+        real_(real_on(launcher.device)),
+        kernel_(launcher.device.make_kernel(distance_program(launcher, grid))),
+        nodes_(streamed(launcher, trees.nodes())),
+        weights_(streamed<std::uint32_t>(launcher, grid.weights)),
+        counter_(launcher.scratch(4)) {}
 
-  void measure(const Wave& wave, std::size_t first_structure, const TakeSquares& take) const {
-    const auto count = static_cast<std::uint32_t>(wave.boxes.size());
-    const Buffer boxes = launcher_.uploaded<Box>(wave.boxes);
-    const std::vector<std::uint32_t> starts = mark_surfaces(wave, boxes);
-    const Buffer cursors = launcher_.uploaded<std::uint32_t>(starts);
-    const Buffer results = launcher_.scratch(starts.back() * size_of(real_));
-    for (const Step step : {scan_z, choose_y, search_x}) {
-      distance_kernel_->launch(wave.groups.at(step),
-                               {step, boxes, count, surfaces_, steps_[0], steps_[1], steps_[2], spacing_[0],
-                                spacing_[1], spacing_[2], cursors, results},
-                               launcher_.stream);
+  void search(const Wave& wave, Samples& samples) const {
+    const Buffer queries = streamed<Query>(launcher_, wave.queries);
+    const Buffer tasks = streamed<Task>(launcher_, wave.tasks);
+    const Buffer findings = launcher_.scratch(wave.points * std::int64_t{sizeof(Finding)});
+    launcher_.clear(counter_, 4);
+    kernel_->launch(std::ssize(wave.tasks),
+                    {tasks, queries, nodes_, patches_.memory, patches_.rows_offset, weights_, y_bits_,
+                     x_bits_, real_bytes(grid_.spacing[0], real_), real_bytes(grid_.spacing[1], real_),
+                     real_bytes(grid_.spacing[2], real_), counter_, findings},
+                    launcher_.stream);
+    const std::uint32_t count = launcher_.downloaded<std::uint32_t>(counter_.address, 1).front();
+    for (const Finding& finding : launcher_.downloaded<Finding>(findings.address, count)) {
+      samples[wave.surfaces[finding.task_and_weight >> weight_bits]].push_back(
+          {grid_.square_of(offset_of(finding)), finding.task_and_weight % power_of_two(weight_bits)});
     }
-    std::vector<double> squares = download_squares(results, starts.back());
-    const auto surface = [&](std::int64_t index) {
-      return std::span(squares).subspan(starts[index], starts[index + 1] - starts[index]);
-    };
-    parallel_for(count, num_threads(), [&](std::int64_t box, int) {
-      take(first_structure + box, surface(2 * box), surface(2 * box + 1));
-    });
   }
 
  private:
-  /// Returns where each surface starts in a list of all their voxels, and the length of that.
-  [[nodiscard]] std::vector<std::uint32_t> mark_surfaces(const Wave& wave, const Buffer& boxes) const {
-    const std::int64_t count = std::ssize(wave.boxes);
-    const Buffer labels = launcher_.uploaded<std::int64_t>(wave.labels);
-    const Buffer sizes = launcher_.scratch(8 * count);
-    launcher_.clear(sizes, 8 * count);
-    launcher_.launch(*surface_kernel_, wave.groups[find_surfaces], shape_,
-                     static_cast<std::int32_t>(launcher_.pair.shape.size()), boxes,
-                     static_cast<std::uint32_t>(count), labels, surfaces_, sizes);
-    std::vector<std::uint32_t> starts = launcher_.downloaded<std::uint32_t>(sizes.address, 2 * count);
-    starts.push_back(0);
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    return starts;
-  }
-
-  [[nodiscard]] std::vector<double> download_squares(const Buffer& results, std::int64_t count) const {
-    if (real_ == ElementType::float64) return launcher_.downloaded<double>(results.address, count);
-    const std::vector<float> squares = launcher_.downloaded<float>(results.address, count);
-    return {squares.begin(), squares.end()};
+  /// It is packed with as many bits for y and x as their lengths need.
+  [[nodiscard]] Point offset_of(const Finding& finding) const {
+    const auto packed = static_cast<std::int64_t>(finding.offset);
+    return {packed >> (y_bits_ + x_bits_), (packed >> x_bits_) & (power_of_two(y_bits_) - 1),
+            packed & (power_of_two(x_bits_) - 1)};
   }
 
   const Launcher& launcher_;
-  Point shape_;
+  const SurfaceGrid& grid_;
+  const DevicePatches& patches_;
+  std::int32_t y_bits_ = static_cast<std::int32_t>(ceil_log2(grid_.blocks[1] * block_side));
+  std::int32_t x_bits_ = static_cast<std::int32_t>(ceil_log2(grid_.blocks[2] * block_side));
   ElementType real_;
-  std::array<RealBytes, 3> spacing_;
-  std::unique_ptr<Kernel> surface_kernel_;
-  std::unique_ptr<Kernel> distance_kernel_;
-  Buffer surfaces_;
-  std::array<Buffer, 3> steps_;
+  std::unique_ptr<Kernel> kernel_;
+  Buffer nodes_;
+  Buffer weights_;
+  Buffer counter_;
 };
 
 }  // namespace
 
-std::vector<Bounds> bound_on_gpu(const Launcher& launcher, std::span<const std::int64_t> labels) {
-  const Point shape = volume_shape(launcher.pair.shape);
-  const std::int64_t count = std::ssize(labels);
-  const Buffer listed = launcher.uploaded(labels);
-  const Buffer results = launcher.scratch(24 * count);
-  launcher.clear(results, 24 * count);
-  launcher.launch(*launcher.kernel("mask_bounds"),
-                  ceil_div(shape[0] * shape[1] * ceil_div(shape[2], launcher.unit), launcher.threads), shape,
-                  listed, static_cast<std::uint32_t>(count), results);
-  std::vector<Bounds> bounds;
-  for (const auto& reach : launcher.downloaded<std::array<std::uint32_t, 6>>(results.address, count))
-    bounds.push_back(
-        {{shape[0] - reach[0], shape[1] - reach[1], shape[2] - reach[2]}, {reach[3], reach[4], reach[5]}});
-  return bounds;
+ProgramSource surface_program(const Launcher& launcher, const SurfaceGrid& grid) {
+  ProgramSource program = launcher.program("mask_surface", 4 * (2 * halo_voxels + 2 * set_slots + 4));
+  program.integers.insert({{"HAS_ELEMENTS", grid.has_elements}, {"SET_SLOTS", set_slots}});
+  return program;
 }
 
-void measure_on_gpu(const Launcher& launcher, std::span<const Structure> structures, const Spacing& spacing,
-                    const TakeSquares& take, const std::function<void(std::size_t)>& advance) {
-  const std::vector<Wave> waves = waves_of(structures, launcher);
-  const std::int64_t voxels = std::ranges::max_element(waves, {}, &Wave::voxels)->voxels;
-  // Both surfaces of a wave are numbered in 32 bits.
-  if (voxels >= power_of_two(31))
-    fail(ErrorKind::unsupported, "a label's box has {} voxels, and a GPU measures under 2^31; use the CPU",
-         voxels);
-  const Measurer measurer(launcher, spacing, voxels);
-  std::size_t done = 0;
-  for (const Wave& wave : waves) {
-    measurer.measure(wave, done, take);
-    advance(done += wave.boxes.size());
+ProgramSource heads_program(const Launcher& launcher, const SurfaceGrid& grid) {
+  return {.entry = "mask_patch_heads",
+          .threads = launcher.threads,
+          .integers = {{"HAS_ELEMENTS", grid.has_elements}}};
+}
+
+ProgramSource distance_program(const Launcher& launcher, const SurfaceGrid& grid) {
+  return {.entry = "mask_distance",
+          .threads = launcher.threads,
+          .shared_bytes = 8 * block_points,
+          .resident_groups = Launcher::resident_groups,
+          .integers = {{"HAS_ELEMENTS", grid.has_elements},
+                       {"DEEPEST_TREE", deepest_tree},
+                       {"WEIGHT_BITS", weight_bits}},
+          .types = {{"REAL", real_on(launcher.device)}}};
+}
+
+Samples measure_on_gpu(const Launcher& launcher, const Layer& layer, const SurfaceGrid& grid,
+                       const Advance& advance) {
+  const DevicePatches patches(launcher, layer, grid);
+  const PatchTrees trees(patches.heads, grid, layer.surfaces);
+  const std::vector<Wave> waves = waves_of(trees, patches.heads, layer.surfaces);
+  Samples samples = trees.start_samples();
+  if (waves.empty()) return samples;
+  const Searcher searcher(launcher, grid, patches, trees);
+  for (std::size_t index = 0; index < waves.size(); ++index) {
+    if (index > 0) advance(static_cast<double>(index) / static_cast<double>(waves.size()));
+    searcher.search(waves[index], samples);
   }
+  return samples;
 }
 
 }  // namespace faltung::masks

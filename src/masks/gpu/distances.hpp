@@ -4,10 +4,12 @@
 
 namespace faltung::masks {
 
-/// `Engine::bound` and `Engine::measure`.
-[[nodiscard]] std::vector<Bounds> bound_on_gpu(const Launcher& launcher,
-                                               std::span<const std::int64_t> labels);
-void measure_on_gpu(const Launcher& launcher, std::span<const Structure> structures, const Spacing& spacing,
-                    const TakeSquares& take, const std::function<void(std::size_t)>& advance);
+/// The programs that find the patches, describe them, and search them.
+[[nodiscard]] ProgramSource surface_program(const Launcher& launcher, const SurfaceGrid& grid);
+[[nodiscard]] ProgramSource heads_program(const Launcher& launcher, const SurfaceGrid& grid);
+[[nodiscard]] ProgramSource distance_program(const Launcher& launcher, const SurfaceGrid& grid);
+
+[[nodiscard]] Samples measure_on_gpu(const Launcher& launcher, const Layer& layer, const SurfaceGrid& grid,
+                                     const Advance& advance);
 
 }  // namespace faltung::masks

@@ -19,6 +19,8 @@ class GpuEngine final : public Engine {
       : launcher_(pair, device, stream),
         filling_groups_(Launcher::resident_groups * device.info.compute_units) {}
 
+  [[nodiscard]] const Shape& shape() const override { return launcher_.pair.shape; }
+
   std::vector<Counts> count(std::int64_t items) override {
     const std::int64_t item_voxels = launcher_.voxels / items;
     const std::int64_t group_voxels = 4 * launcher_.threads * launcher_.unit;
@@ -51,13 +53,8 @@ class GpuEngine final : public Engine {
 
   std::vector<LabelPair> confuse() override { return confuse_on_gpu(launcher_); }
 
-  std::vector<Bounds> bound(std::span<const std::int64_t> labels) override {
-    return bound_on_gpu(launcher_, labels);
-  }
-
-  void measure(std::span<const Structure> structures, const Spacing& spacing, const TakeSquares& take,
-               const std::function<void(std::size_t)>& advance) override {
-    measure_on_gpu(launcher_, structures, spacing, take, advance);
+  Samples measure(const Layer& layer, const SurfaceGrid& grid, const Advance& advance) override {
+    return measure_on_gpu(launcher_, layer, grid, advance);
   }
 
  private:

@@ -1,0 +1,67 @@
+#pragma once
+
+/// A tree of boxes over the patches of each surface, in which a point finds its nearest neighbour. It is
+/// built on the host for every device. kernels/arith/mask_patch.cl has the same structures.
+
+#include <span>
+
+#include "masks/surface_grid.hpp"
+
+namespace faltung::masks {
+
+struct PatchHead {
+  std::uint32_t surface;
+  std::uint32_t block;  ///< Numbered in C order.
+  std::uint32_t
+      occupied;  ///< A byte for each of z, y and x, from the lowest, with a bit for each place in use.
+  std::uint32_t points;  ///< A patch without any is passed over.
+};
+
+/// The first child follows its parent.
+struct PatchNode {
+  std::array<std::int32_t, 3> low, high;  ///< Both belong to the box.
+  std::uint32_t second_child;             ///< 0 in a leaf.
+  std::uint32_t patch;                    ///< Of a leaf.
+};
+
+class PatchTrees {
+ public:
+  struct Leaf {
+    std::uint64_t key;  ///< The surface, then the block's place on a Z-order curve.
+    std::uint32_t patch;
+    std::uint32_t node;
+  };
+
+  PatchTrees(std::span<const PatchHead> heads, const SurfaceGrid& grid, std::int64_t surfaces);
+
+  [[nodiscard]] std::span<const PatchNode> nodes() const { return nodes_; }
+  /// Ascending by key.
+  [[nodiscard]] std::span<const Leaf> leaves_of(std::int64_t surface) const {
+    return std::span(leaves_).subspan(starts_[surface], starts_[surface + 1] - starts_[surface]);
+  }
+  [[nodiscard]] std::uint32_t root_of(std::int64_t surface) const { return 2 * starts_[surface]; }
+  [[nodiscard]] bool has_partner(std::int64_t surface) const { return !leaves_of(surface ^ 1).empty(); }
+
+  /// The leaf of the other surface in the same block, or null.
+  [[nodiscard]] const Leaf* partner_of(const Leaf& leaf) const;
+
+  /// Complete for the surfaces that have no partner, and empty for the others.
+  [[nodiscard]] Samples start_samples() const;
+
+ private:
+  void build(std::span<Leaf> leaves, std::uint32_t node, std::span<const PatchHead> heads,
+             const Point& blocks);
+
+  int block_bits_ = 0;
+  std::vector<Leaf> leaves_;
+  std::vector<std::uint32_t> starts_;  ///< Of each surface's leaves, and their end.
+  std::vector<PatchNode> nodes_;
+};
+
+/// A tree splits by one bit of its keys at each level.
+constexpr std::size_t deepest_tree = 36;
+
+/// Throws if the nodes over so many patches could not be numbered.
+void require_few_enough_patches(std::int64_t count);
+
+}  // namespace faltung::masks
