@@ -54,7 +54,8 @@ Json time_device(const DeviceInfo& device, const CompareFlags& flags) {
   if (device.id == "cpu") json["threads"] = num_threads();
   for (const auto& times : {time_counts(cells, device.id, flags.milliseconds),
                             time_confusion(cells, device.id, flags.milliseconds),
-                            time_scores(lumps, device.id, flags.milliseconds)}) {
+                            time_scores(lumps, device.id, flags.milliseconds),
+                            time_components(lumps.reference, device.id, flags.milliseconds)}) {
     for (const auto& [name, size, bytes, ms, is_right] : times) {
       json["results"].push_back({{"case", name},
                                  {"size", size},
@@ -71,7 +72,7 @@ void print_table(const DeviceInfo& device, const Json& json) {
   fmt::print("{}: {}\nThe floor reads both operands at the rate of a copy, {:.1f} GB/s\n", device.id,
              device.name, json["copy_gigabytes_per_second"].get<double>());
   const Table table(
-      {{"case", 15, true}, {"size", 18, true}, {"ms", 9}, {"GB/s", 7}, {"x floor", 7}, {"result", 0, true}});
+      {{"case", 16, true}, {"size", 18, true}, {"ms", 9}, {"GB/s", 7}, {"x floor", 7}, {"result", 0, true}});
   for (const Json& result : json["results"]) {
     const double ms = result["ms"];
     table.print(

@@ -28,4 +28,8 @@ struct CompareTime {
 [[nodiscard]] std::vector<CompareTime> time_scores(const Volumes& labels, const std::string& device,
                                                    double budget_ms);
 
+/// `label_components` of what `organs` makes, and of a mask in which each voxel is set by the toss of a coin.
+[[nodiscard]] std::vector<CompareTime> time_components(const Array& labels, const std::string& device,
+                                                       double budget_ms);
+
 }  // namespace faltung::bench

@@ -28,6 +28,25 @@ enum class Convention {
   deepmind
 };
 
+/// What counts as one object of a label or region. Components are connected across faces, edges and corners.
+enum class Instances {
+  none,
+  /// Connected components, which match at an IoU over 0.5.
+  components,
+  /// Each value but 0, matched likewise. All are of one class, whose score is named 1.
+  labels,
+  /// Lesions, by the rules of BraTS 2023.
+  brats
+};
+
+/// What differs between the tasks of BraTS. The defaults are those for glioma.
+struct LesionRules {
+  /// Steps across faces and edges by which the reference grows, to group its voxels and find their matches.
+  int dilation = 3;
+  double least_volume = 50;  ///< A lesion of the reference counts only if it is larger.
+  double penalty = 374;      ///< The distance of a missed or false lesion.
+};
+
 struct CompareOptions {
   /// By default all that occur in either operand, except 0 and `ignore`.
   std::optional<std::vector<std::int64_t>> labels = {};
@@ -43,12 +62,14 @@ struct CompareOptions {
   bool distances = false;
   double tolerance = 2;         ///< Of `nsd`.
   std::string device = "auto";  ///< As for `CountOptions`.
-  /// Called on the caller's thread while distances are measured, with the share that is done, from 0 to 1.
-  /// Returning false ends the call with `ErrorKind::cancelled`.
+  /// Called on the caller's thread while distances or instances are found, with the share that is done, from
+  /// 0 to 1. Returning false ends the call with `ErrorKind::cancelled`.
   std::function<bool(double done)> on_progress = {};
   Convention convention = Convention::monai;
   /// In place of `tolerance`, for the scores of these names.
   std::map<std::string, double> tolerances = {};
+  Instances instances = Instances::none;
+  LesionRules lesions = {};  ///< For `Instances::brats`.
 };
 
 /// Each point of a surface has a distance to the nearest one of the other surface. Axes of length 1 and
@@ -61,11 +82,25 @@ struct SurfaceDistances {
   double nsd = 0;   ///< The share of both surfaces within the tolerance.
 };
 
+/// Without any instance the ratios are NaN, but for `brats` the Dice is then 1 and the distance 0.
+struct InstanceScores {
+  std::int64_t instance_tp = 0;  ///< Matches.
+  std::int64_t instance_fp = 0;  ///< False finds.
+  std::int64_t instance_fn = 0;  ///< Misses.
+  double f1 = 0;
+  double pq = 0;             ///< Panoptic quality: the sum of the matches' IoU, over TP + FP / 2 + FN / 2.
+  double instance_dice = 0;  ///< The sum of the matches' Dice, over TP + FP + FN.
+  /// With distances: the mean `hd95` of the matches, which is infinite if no instance has one. For `brats` it
+  /// follows `Convention::deepmind`, and each miss and false find enters it with the penalty.
+  std::optional<double> instance_hd95 = {};
+};
+
 struct Score {
   std::string name;  ///< The label in decimal, or the region's name.
   std::vector<std::int64_t> labels;
   Counts counts;
   std::optional<SurfaceDistances> distances;
+  std::optional<InstanceScores> instances = {};
 };
 
 /// A score for each label, then for each region. The rules of `faltung/masks.hpp` apply to the operands.

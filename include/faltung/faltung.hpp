@@ -4,6 +4,7 @@
 
 #include "faltung/array.hpp"
 #include "faltung/compare.hpp"
+#include "faltung/components.hpp"
 #include "faltung/convert.hpp"
 #include "faltung/convolve.hpp"
 #include "faltung/device.hpp"

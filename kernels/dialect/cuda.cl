@@ -39,6 +39,7 @@ FUNCTION void synchronize_group() { __syncthreads(); }
 FUNCTION void synchronize_group_globally() { __syncthreads(); }
 FUNCTION uint atomic_or(uint* word, uint bits) { return atomicOr(word, bits); }
 FUNCTION uint atomic_add(uint* word, uint value) { return atomicAdd(word, value); }
+FUNCTION uint atomic_min(uint* word, uint value) { return atomicMin(word, value); }
 FUNCTION void atomic_max(uint* word, uint value) { atomicMax(word, value); }
 FUNCTION uint atomic_xchg(uint* word, uint value) { return atomicExch(word, value); }
 FUNCTION uint atomic_cmpxchg(uint* word, uint expected, uint value) { return atomicCAS(word, expected, value); }

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "masks/confusion.hpp"
 #include "masks/distance_summary.hpp"
+#include "masks/instances/instances.hpp"
 #include "masks/request.hpp"
 #include "masks/surface_distances.hpp"
 
@@ -17,6 +19,7 @@ namespace faltung {
 namespace {
 
 using Labels = std::vector<std::int64_t>;
+using Progress = std::function<bool(double)>;
 
 bool holds_only_truth(const MaskView& mask) {
   return mask.is_packed() || mask.data().type() == ElementType::boolean;
@@ -105,14 +108,17 @@ class Tally {
 
 std::vector<Score> scores_of(const ConfusionMatrix& matrix, const CompareOptions& options, bool is_binary,
                              bool is_unsigned) {
-  Labels labels = is_binary ? Labels{1} : options.labels.value_or(matrix.labels);
-  if (options.labels) {
+  const bool is_one_class = options.instances == Instances::labels;
+  const bool are_named = options.labels && !is_one_class;
+  Labels labels = is_binary ? Labels{1} : are_named ? *options.labels : matrix.labels;
+  if (are_named) {
     std::set<std::int64_t> seen;
     std::erase_if(labels, [&](std::int64_t label) { return !seen.insert(label).second; });
   } else if (!is_binary) {
     std::erase_if(labels, [&](std::int64_t label) { return label == 0 || label == options.ignore; });
   }
-  if (is_unsigned && !options.labels) std::ranges::rotate(labels, std::ranges::lower_bound(labels, 0));
+  if (is_unsigned && !are_named && !is_one_class)
+    std::ranges::rotate(labels, std::ranges::lower_bound(labels, 0));
   const Tally tally(matrix);
   std::vector<Score> scores;
   const auto add = [&](std::string name, Labels members) {
@@ -120,7 +126,9 @@ std::vector<Score> scores_of(const ConfusionMatrix& matrix, const CompareOptions
     scores.push_back({std::move(name), std::move(members), counts, std::nullopt});
     if (options.distances)
       scores.back().distances = masks::distances_without_surface(counts.fp + counts.fn == 0);
+    if (options.instances != Instances::none) scores.back().instances = masks::no_instances(options);
   };
+  if (is_one_class) add("1", std::exchange(labels, {}));
   for (const std::int64_t label : labels)
     add(is_unsigned ? std::to_string(static_cast<std::uint64_t>(label)) : std::to_string(label), {label});
   for (const Region& region : options.regions) {
@@ -143,7 +151,7 @@ masks::Spacing spacing_along(std::span<const int> order, const std::vector<doubl
 
 /// For the scores that have voxels in both masks.
 void add_distances(masks::Engine& engine, std::span<Score> scores, const masks::Spacing& spacing,
-                   const CompareOptions& options) {
+                   const CompareOptions& options, const Progress& on_progress) {
   std::vector<Score*> measured;
   std::vector<masks::Structure> structures;
   for (Score& score : scores) {
@@ -154,8 +162,23 @@ void add_distances(masks::Engine& engine, std::span<Score> scores, const masks::
         {score.labels, score.labels, own == options.tolerances.end() ? options.tolerance : own->second});
   }
   const std::vector<SurfaceDistances> distances =
-      masks::measure_surfaces(engine, structures, spacing, options.convention, options.on_progress);
+      masks::measure_surfaces(engine, structures, spacing, options.convention, on_progress);
   for (std::size_t index = 0; index < measured.size(); ++index) measured[index]->distances = distances[index];
+}
+
+/// For a part of the work, which takes the whole from the share `begin` to `end`.
+Progress part_of(const Progress& whole, double begin, double end) {
+  return [&whole, begin, end](double done) { return !whole || whole(std::lerp(begin, end, done)); };
+}
+
+void add_measures(masks::Engine& engine, const ConfusionMatrix& matrix, std::span<Score> scores,
+                  const masks::Spacing& spacing, const CompareOptions& options) {
+  const bool has_instances = options.instances != Instances::none;
+  const double turn = !options.distances ? 0 : has_instances ? 0.5 : 1;
+  if (options.distances)
+    add_distances(engine, scores, spacing, options, part_of(options.on_progress, 0, turn));
+  if (has_instances)
+    masks::score_instances(engine, matrix, scores, spacing, options, part_of(options.on_progress, turn, 1));
 }
 
 }  // namespace
@@ -169,13 +192,15 @@ std::vector<Score> compare(const MaskView& prediction, const MaskView& reference
   };
   require_geometry(options, prediction.shape().size());
   require_choice_of_labels(options, is_binary);
+  masks::require_instance_options(options, prediction.shape(), is_binary);
 
   std::optional<std::vector<Score>> scores;
   const auto work = [&](masks::Engine& engine, std::span<const int> order) {
     const ConfusionMatrix matrix =
         masks::matrix_of(is_binary ? pairs_of(engine.count(1).front()) : engine.confuse());
     scores = score(matrix);
-    if (options.distances) add_distances(engine, *scores, spacing_along(order, options.spacing), options);
+    if (options.distances || options.instances != Instances::none)
+      add_measures(engine, matrix, *scores, spacing_along(order, options.spacing), options);
   };
   masks::with_engine({prediction, reference, is_binary, options.threshold, options.ignore, options.device,
                       true, options.distances},

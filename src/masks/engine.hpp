@@ -39,6 +39,13 @@ struct Pair {
 /// Takes the share of some work that is done.
 using Advance = std::function<void(double done)>;
 
+/// Where a pair lies, for passes that are not the engine's own.
+struct Site {
+  const Pair& pair;
+  const Device& device;
+  Stream stream;
+};
+
 /// The passes over one pair on one device. All of them wait for their results. `count`, `pack` and `confuse`
 /// refuse values that give no label, and the others are for pairs that one of those has accepted.
 class Engine {
@@ -46,6 +53,7 @@ class Engine {
   virtual ~Engine() = default;
 
   [[nodiscard]] virtual const Shape& shape() const = 0;
+  [[nodiscard]] virtual Site site() const = 0;
 
   /// Of a binary pair that is cut into `items` equal runs.
   [[nodiscard]] virtual std::vector<Counts> count(std::int64_t items) = 0;

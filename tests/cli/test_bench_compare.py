@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 CASES = ["bytes", "slices", "packed", "probabilities", "confusion", "confusion-int64", "scores", "distances"]
+CASES += ["components", "components-noise"]
 
 
 def test_each_case_is_timed_and_checked_on_the_saved_volumes(faltung, tmp_path):

@@ -11,6 +11,7 @@
 #include "exact/search.hpp"
 #include "fft/cufft/fixups.hpp"
 #include "fft/solver.hpp"
+#include "masks/gpu/components.hpp"
 #include "masks/gpu/confusion.hpp"
 #include "masks/gpu/distances.hpp"
 #include "mersenne/search.hpp"
@@ -31,6 +32,7 @@ void add_mask_programs(const Accelerator& device, const Address& unused) {
   const masks::SurfaceGrid grid({8}, {1, 1, 1}, true);
   for (const auto program : {masks::surface_program, masks::heads_program, masks::distance_program})
     (void)device.make_kernel(program(launcher, grid));
+  for (const ProgramSource& program : masks::component_programs(launcher)) (void)device.make_kernel(program);
 }
 
 void add_exact_programs(const Accelerator& device, const Address& unused) {

@@ -27,6 +27,8 @@ class CpuEngine final : public Engine {
 
   [[nodiscard]] const Shape& shape() const override { return pair_.shape; }
 
+  [[nodiscard]] Site site() const override { return {pair_, cpu_device(), {}}; }
+
   std::vector<Counts> count(std::int64_t items) override {
     const std::int64_t item_voxels = voxels_ / items;
     std::vector<Sums> totals(items);

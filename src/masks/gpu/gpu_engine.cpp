@@ -21,6 +21,8 @@ class GpuEngine final : public Engine {
 
   [[nodiscard]] const Shape& shape() const override { return launcher_.pair.shape; }
 
+  [[nodiscard]] Site site() const override { return {launcher_.pair, launcher_.device, launcher_.stream}; }
+
   std::vector<Counts> count(std::int64_t items) override {
     const std::int64_t item_voxels = launcher_.voxels / items;
     const std::int64_t group_voxels = 4 * launcher_.threads * launcher_.unit;

@@ -1,0 +1,77 @@
+#include "faltung/components.hpp"
+
+#include <algorithm>
+
+#include "convert/transfer.hpp"
+#include "core/arithmetic.hpp"
+#include "masks/confusion.hpp"
+#include "masks/instances/component_set.hpp"
+#include "masks/request.hpp"
+
+namespace faltung {
+namespace masks {
+
+std::uint32_t kind_of(std::int64_t label, Kinds kinds) {
+  const auto found = std::ranges::lower_bound(kinds, label, {}, &LabelKind::label);
+  return found != kinds.end() && found->label == label ? static_cast<std::uint32_t>(found->kind) : 0;
+}
+
+void require_connectable(const Shape& shape) {
+  if (shape.size() > 3)
+    reject("there are {} axes, and connected components need at most three; take each volume by itself",
+           shape.size());
+  if (element_count(shape) >= power_of_two(31))
+    fail(ErrorKind::unsupported, "there are {} voxels, and connected components need under 2^31",
+         element_count(shape));
+}
+
+std::unique_ptr<ComponentSet> connect(const Site& site, const Joining& joining) {
+  return site.device.memory == Memory::host ? connect_on_cpu(site.pair, joining)
+                                            : connect_on_gpu(site, joining);
+}
+
+namespace {
+
+/// A kind for each label that occurs. This pass also refuses values that give no label.
+std::vector<LabelKind> kinds_in(Engine& engine) {
+  if (engine.site().pair.is_binary) {
+    static_cast<void>(engine.count(1));
+    return {{1, 1}};
+  }
+  std::vector<LabelKind> kinds;
+  for (const std::int64_t label : matrix_of(engine.confuse()).labels) {
+    if (label != 0) kinds.push_back({label, std::ssize(kinds) + 1});
+  }
+  return kinds;
+}
+
+void paint_into(const View& numbers, const ComponentSet& found, const Site& site) {
+  if (site.device.memory == numbers.memory()) return found.paint(numbers.address());
+  const Accelerator& device = as_accelerator(site.device);
+  const Buffer painted = device.allocate(numbers.size() * size_of(numbers.type()));
+  found.paint(painted.address);
+  download(device, painted.address, numbers, site.stream);
+}
+
+}  // namespace
+}  // namespace masks
+
+Components label_components(const MaskView& labels, const ComponentOptions& options, Stream stream) {
+  masks::require_connectable(labels.shape());
+  const bool is_binary =
+      options.threshold || labels.is_packed() || labels.data().type() == ElementType::boolean;
+  Components components{
+      Home(labels.data(), options.device, stream).make_array(ElementType::int32, labels.shape())};
+  const auto work = [&](masks::Engine& engine, std::span<const int>) {
+    const masks::Site site = engine.site();
+    const std::vector<masks::LabelKind> kinds = masks::kinds_in(engine);
+    const auto found = masks::connect(site, {masks::Role::prediction, kinds,
+                                             masks::joining_reach(0, masks::volume_shape(site.pair.shape))});
+    masks::paint_into(components.numbers, *found, site);
+    components.count = found->count();
+  };
+  masks::with_engine({labels, labels, is_binary, options.threshold, {}, options.device}, stream, work);
+  return components;
+}
+
+}  // namespace faltung
