@@ -137,31 +137,43 @@ FUNCTION Query query_of(GLOBAL const Query* queries, uint count, uint point) {
   return queries[low];
 }
 
-FUNCTION Finding finding_of(int z, int y, int x, int y_bits, int x_bits, ulong weight) {
-  const Finding finding = {((ulong)z << y_bits | y) << x_bits | x, (ulong)group_index() << WEIGHT_BITS | weight};
-  return finding;
+typedef struct {
+  GLOBAL Finding* findings;
+  GLOBAL uint* counter;  // It counts on past the capacity.
+  uint capacity;
+  int y_bits, x_bits;
+} Findings;
+
+FUNCTION void report(const Findings* list, int z, int y, int x, ulong weight) {
+  const Finding finding = {((ulong)z << list->y_bits | y) << list->x_bits | x,
+                           (ulong)group_index() << WEIGHT_BITS | weight};
+  const uint place = atomic_add(list->counter, 1);
+  if (place < list->capacity) list->findings[place] = finding;
 }
 
 KERNEL faltung_mask_distance(GLOBAL const Task* RESTRICT tasks, GLOBAL const Query* RESTRICT queries,
-                             GLOBAL const PatchNode* RESTRICT nodes, GLOBAL const uchar* RESTRICT memory,
-                             Index rows_offset, GLOBAL const uint* RESTRICT weights, int y_bits, int x_bits, Real dz,
-                             Real dy, Real dx, GLOBAL uint* counter, GLOBAL Finding* findings) {
+                             GLOBAL const PatchNode* RESTRICT nodes, GLOBAL const uchar* RESTRICT patches,
+                             GLOBAL const uint* RESTRICT weights, int y_bits, int x_bits, Real dz, Real dy, Real dx,
+                             GLOBAL uint* counter, uint capacity, GLOBAL Finding* findings) {
   DECLARE_SHARED(uint, near_weights);
   PRIVATE_LOOP for (int word = thread_index(); word < 2 * NEAR_OFFSETS; word += THREADS) near_weights[word] = 0;
   synchronize_group();
 
+  const Findings list = {findings, counter, capacity, y_bits, x_bits};
   const Task task = tasks[group_index()];
-  PRIVATE_LOOP for (uint number = thread_index(); number < task.points; number += THREADS) {
+  // After an overflow the launch is repeated, and so the rest of this one is spared.
+  const uint points = peek(counter) > capacity ? 0 : task.points;
+  PRIVATE_LOOP for (uint number = thread_index(); number < points; number += THREADS) {
     const Query query = query_of(queries + task.first_query, task.queries, number);
     GLOBAL const PatchNode* const leaf = nodes + query.node;
-    GLOBAL const uchar* const patch = memory + rows_offset + (Index)leaf->patch * PATCH_BYTES;
+    GLOBAL const uchar* const patch = patches + (Index)leaf->patch * PATCH_BYTES;
     const int point = nth_point(patch, number - query.first_point);
     Search search = {{(leaf->low[0] & -SIDE) + point / ROWS, (leaf->low[1] & -SIDE) + point / SIDE % SIDE,
                       (leaf->low[2] & -SIDE) + point % SIDE},
                      {dz, dy, dx},
                      0x1p127f,
                      {0, 0, 0}};
-    search_tree(&search, nodes, task.root, memory + rows_offset);
+    search_tree(&search, nodes, task.root, patches);
 
     const uint weight = HAS_ELEMENTS ? weights[corners_around(patch, point)] : 1;
     const int z = search.offset[0], y = search.offset[1], x = search.offset[2];
@@ -169,14 +181,13 @@ KERNEL faltung_mask_distance(GLOBAL const Task* RESTRICT tasks, GLOBAL const Que
       uint before;
       ADD_WIDE(near_weights + 2 * (z * ROWS + y * SIDE + x), weight, before);
     } else {
-      findings[atomic_add(counter, 1)] = finding_of(z, y, x, y_bits, x_bits, weight);
+      report(&list, z, y, x, weight);
     }
   }
   synchronize_group();
 
   PRIVATE_LOOP for (int offset = thread_index(); offset < NEAR_OFFSETS; offset += THREADS) {
     const ulong weight = (ulong)near_weights[2 * offset + 1] << 32 | near_weights[2 * offset];
-    if (weight != 0)
-      findings[atomic_add(counter, 1)] = finding_of(offset / ROWS, offset / SIDE % SIDE, offset % SIDE, y_bits, x_bits, weight);
+    if (weight != 0) report(&list, offset / ROWS, offset / SIDE % SIDE, offset % SIDE, weight);
   }
 }

@@ -2,10 +2,10 @@
 
 #include "arith/mask_patch.cl"
 
-KERNEL faltung_mask_patch_heads(GLOBAL uchar* memory, Index rows_offset, uint count) {
+KERNEL faltung_mask_patch_heads(GLOBAL PatchHead* heads, GLOBAL const uchar* patches, uint count) {
   const uint patch = group_index() * THREADS + thread_index();
   if (patch >= count) return;
-  GLOBAL const uint* const words = (GLOBAL const uint*)(memory + rows_offset + (Index)patch * PATCH_BYTES);
+  GLOBAL const uint* const words = (GLOBAL const uint*)(patches + (Index)patch * PATCH_BYTES);
   uint occupied = 0;
   uint points = 0;
   for (int word = 0; word < ROWS / 4; ++word) {
@@ -15,6 +15,6 @@ KERNEL faltung_mask_patch_heads(GLOBAL uchar* memory, Index rows_offset, uint co
       if (bits != 0) occupied |= 1U << row / SIDE | 0x100U << row % SIDE | bits << 16;
     }
   }
-  ((GLOBAL PatchHead*)memory)[patch].occupied = occupied;
-  ((GLOBAL PatchHead*)memory)[patch].points = points;
+  heads[patch].occupied = occupied;
+  heads[patch].points = points;
 }

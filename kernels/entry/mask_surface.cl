@@ -7,6 +7,7 @@
 #define HALO (SIDE + 2)
 #define PLANE (HALO * HALO)
 #define VOXELS (HALO * PLANE)
+#define ROUNDS CEIL_DIV(VOXELS, THREADS)
 
 // What a voxel holds in place of the surface of its mask.
 #define NO_SURFACE (~0U)
@@ -26,10 +27,11 @@ typedef struct {
   uint mixed_sides, found_count, first_patch;
 } Block;
 
-FUNCTION uint surface_of(long label, GLOBAL const Member* members, uint count) {
-  if (count == 0 || label < members[0].label) return NO_SURFACE;
+// `least` is the first member's label.
+FUNCTION uint surface_of(long label, GLOBAL const Member* members, uint count, long least) {
+  if (count == 0 || label < least) return NO_SURFACE;
   // Labels are often 1, 2, 3 and so on.
-  uint low = (uint)LESSER((ulong)label - (ulong)members[0].label, (ulong)count - 1);
+  uint low = (uint)LESSER((ulong)label - (ulong)least, (ulong)count - 1);
   if (members[low].label > label) {
     uint high = low;
     PRIVATE_LOOP for (low = 0; high - low > 1;) {
@@ -43,14 +45,13 @@ FUNCTION uint surface_of(long label, GLOBAL const Member* members, uint count) {
 
 // The voxels that the block's points stand for, or lie between, start here along each axis of the halo.
 #define FIRST_OWN (HAS_ELEMENTS ? 0 : 1)
+#define OWN (SIDE + 1 - FIRST_OWN)
 
 // Whether no own voxel just before this one is of its mask. Each mask in the block has such a voxel, and few others.
-FUNCTION bool leads_its_mask(SHARED const uint* voxels, int at) {
-  const int z = at / PLANE, y = at / HALO % HALO, x = at % HALO;
-  const uint surface = voxels[at];
-  if (surface >= IGNORED || min(z, min(y, x)) < FIRST_OWN || max(z, max(y, x)) > SIDE) return false;
-  return !(x > FIRST_OWN && voxels[at - 1] == surface) && !(y > FIRST_OWN && voxels[at - HALO] == surface) &&
-         !(z > FIRST_OWN && voxels[at - PLANE] == surface);
+FUNCTION bool leads_its_mask(SHARED const uint* voxels, uint z, uint y, uint x) {
+  SHARED const uint* const voxel = voxels + z * PLANE + y * HALO + x;
+  return *voxel < IGNORED && !(x > FIRST_OWN && voxel[-1] == *voxel) && !(y > FIRST_OWN && voxel[-HALO] == *voxel) &&
+         !(z > FIRST_OWN && voxel[-PLANE] == *voxel);
 }
 
 FUNCTION void note_surface(SHARED Block* block, uint surface) {
@@ -106,7 +107,7 @@ FUNCTION void write_row(GLOBAL uchar* patch, int row, SHARED const uint* voxels,
 // `counter` has two words, and counts on past the capacity. The prediction's members come first.
 KERNEL faltung_mask_surface(PAIR_PARAMETERS, Point shape, Point blocks, int rank, GLOBAL const Member* RESTRICT members,
                             uint predicted_members, uint actual_members, GLOBAL uint* counter, uint capacity,
-                            GLOBAL uchar* memory, Index rows_offset) {
+                            GLOBAL PatchHead* heads, GLOBAL uchar* patches) {
   DECLARE_SHARED(Block, block);
   DECLARE_PAIR(pair);
   const uint block_row = group_index() / (uint)blocks.x;
@@ -114,21 +115,30 @@ KERNEL faltung_mask_surface(PAIR_PARAMETERS, Point shape, Point blocks, int rank
   const int first_y = (int)(block_row % (uint)blocks.y) * SIDE - 1;
   const int first_x = (int)(group_index() % (uint)blocks.x) * SIDE - 1;
   if (thread_index() == 0) block->mixed_sides = block->found_count = 0;
-  UNROLL for (int first = 0; first < VOXELS; first += THREADS) {
-    const int at = first + thread_index();
-    if (at >= VOXELS) continue;
+  // All loads come before the first look-up, so that they are in flight together.
+  Voxel predicted[ROUNDS], actual[ROUNDS];
+  bool is_inside[ROUNDS];
+  UNROLL for (int round = 0; round < ROUNDS; ++round) {
+    const uint at = round * THREADS + thread_index();
     // The array goes on unchanged along the axes that it lacks.
     const uint z = rank < 3 ? 0 : first_z + at / PLANE, y = rank < 2 ? 0 : first_y + at / HALO % HALO;
     const uint x = first_x + at % HALO;
-    uint predicted = NO_SURFACE, actual = NO_SURFACE;
-    if (z < (uint)shape.z && y < (uint)shape.y && x < (uint)shape.x) {
-      const Index index = (z * shape.y + y) * shape.x + x;
-      const Voxel voxel = reference_at(&pair, index);
-      predicted = voxel.is_ignored ? IGNORED : surface_of(predicted_at(&pair, index).label, members, predicted_members);
-      actual = voxel.is_ignored ? IGNORED : surface_of(voxel.label, members + predicted_members, actual_members);
-    }
-    block->voxels[0][at] = predicted;
-    block->voxels[1][at] = actual;
+    is_inside[round] = (z < (uint)shape.z) & (y < (uint)shape.y) & (x < (uint)shape.x);
+    const Index index = is_inside[round] ? ((ulong)z * (uint)shape.y + y) * (uint)shape.x + x : 0;
+    predicted[round] = predicted_at(&pair, index);
+    actual[round] = reference_at(&pair, index);
+  }
+  GLOBAL const Member* const others = members + predicted_members;
+  const long least_predicted = predicted_members > 0 ? members->label : 0;
+  const long least_actual = actual_members > 0 ? others->label : 0;
+  UNROLL for (int round = 0; round < ROUNDS; ++round) {
+    const uint at = round * THREADS + thread_index();
+    if (at >= VOXELS) continue;
+    const bool counts = is_inside[round] && !actual[round].is_ignored;
+    const uint otherwise = is_inside[round] ? IGNORED : NO_SURFACE;
+    block->voxels[0][at] =
+        counts ? surface_of(predicted[round].label, members, predicted_members, least_predicted) : otherwise;
+    block->voxels[1][at] = counts ? surface_of(actual[round].label, others, actual_members, least_actual) : otherwise;
   }
   synchronize_group();
 
@@ -144,10 +154,12 @@ KERNEL faltung_mask_surface(PAIR_PARAMETERS, Point shape, Point blocks, int rank
   synchronize_group();
   MAY_LEAVE_IF(block->mixed_sides == 0);
 
-  PRIVATE_LOOP for (int at = thread_index(); at < 2 * VOXELS; at += THREADS) {
-    const int side = at >= VOXELS;
-    if ((block->mixed_sides >> side & 1) && leads_its_mask(block->voxels[side], at - side * VOXELS))
-      note_surface(block, block->voxels[side][at - side * VOXELS]);
+  PRIVATE_LOOP for (uint own = thread_index(); own < OWN * OWN * OWN; own += THREADS) {
+    const uint z = FIRST_OWN + own / (OWN * OWN), y = FIRST_OWN + own / OWN % OWN, x = FIRST_OWN + own % OWN;
+    UNROLL for (int side = 0; side < 2; ++side) {
+      if ((block->mixed_sides >> side & 1) && leads_its_mask(block->voxels[side], z, y, x))
+        note_surface(block, block->voxels[side][z * PLANE + y * HALO + x]);
+    }
   }
   synchronize_group();
   if (thread_index() == 0) {
@@ -160,10 +172,10 @@ KERNEL faltung_mask_surface(PAIR_PARAMETERS, Point shape, Point blocks, int rank
     const uint patch = block->first_patch + item / (ROWS + MASK_ROWS);
     const int row = item % (ROWS + MASK_ROWS);
     if (patch >= capacity) break;
-    write_row(memory + rows_offset + (Index)patch * PATCH_BYTES, row, block->voxels[surface & 1], surface, rank);
+    write_row(patches + (Index)patch * PATCH_BYTES, row, block->voxels[surface & 1], surface, rank);
     if (row == 0) {
-      ((GLOBAL PatchHead*)memory)[patch].surface = surface;
-      ((GLOBAL PatchHead*)memory)[patch].block = group_index();
+      heads[patch].surface = surface;
+      heads[patch].block = group_index();
     }
   }
 }

@@ -70,13 +70,14 @@ PatchNode leaf_of(const PatchHead& head, std::uint32_t patch, const Point& block
 
 }  // namespace
 
-PatchTrees::PatchTrees(std::span<const PatchHead> heads, const SurfaceGrid& grid, std::int64_t surfaces)
-    : starts_(surfaces + 1) {
+PatchTrees::PatchTrees(std::span<const PatchHead> heads, const SurfaceGrid& grid, std::int64_t surfaces,
+                       std::shared_ptr<void> memory)
+    : starts_(surfaces + 1), memory_(std::move(memory)) {
   require_few_enough_patches(std::ssize(heads));
   for (const PatchHead& head : heads) starts_[head.surface] += head.points > 0 ? 1 : 0;
   std::inclusive_scan(starts_.begin(), starts_.end(), starts_.begin());
   leaves_.resize(starts_.back());
-  nodes_.resize(2 * leaves_.size());
+  nodes_ = {static_cast<PatchNode*>(memory_.get()), 2 * leaves_.size()};
   for (auto patch = static_cast<std::uint32_t>(heads.size()); patch-- > 0;) {
     if (heads[patch].points > 0) leaves_[--starts_[heads[patch].surface]].patch = patch;
   }
@@ -110,7 +111,7 @@ void PatchTrees::build(std::span<Leaf> leaves, std::uint32_t node, std::span<con
   const std::uint32_t second = node + 2 * lower;
   build(leaves.first(lower), node + 1, heads, blocks);
   build(leaves.subspan(lower), second, heads, blocks);
-  nodes_[node].second_child = second;
+  nodes_[node] = {.low = {}, .high = {}, .second_child = second, .patch = 0};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     nodes_[node].low[axis] = std::min(nodes_[node + 1].low[axis], nodes_[second].low[axis]);
     nodes_[node].high[axis] = std::max(nodes_[node + 1].high[axis], nodes_[second].high[axis]);

@@ -3,6 +3,7 @@
 /// A tree of boxes over the patches of each surface, in which a point finds its nearest neighbour. It is
 /// built on the host for every device. kernels/arith/mask_patch.cl has the same structures.
 
+#include <memory>
 #include <span>
 
 #include "masks/surface_grid.hpp"
@@ -32,7 +33,14 @@ class PatchTrees {
     std::uint32_t node;
   };
 
-  PatchTrees(std::span<const PatchHead> heads, const SurfaceGrid& grid, std::int64_t surfaces);
+  /// The bytes of the nodes over so many patches.
+  [[nodiscard]] static std::int64_t bytes_for(std::span<const PatchHead> heads) {
+    return 2 * std::ssize(heads) * std::int64_t{sizeof(PatchNode)};
+  }
+
+  /// The nodes go into `memory`.
+  PatchTrees(std::span<const PatchHead> heads, const SurfaceGrid& grid, std::int64_t surfaces,
+             std::shared_ptr<void> memory);
 
   [[nodiscard]] std::span<const PatchNode> nodes() const { return nodes_; }
   /// Ascending by key.
@@ -55,7 +63,8 @@ class PatchTrees {
   int block_bits_ = 0;
   std::vector<Leaf> leaves_;
   std::vector<std::uint32_t> starts_;  ///< Of each surface's leaves, and their end.
-  std::vector<PatchNode> nodes_;
+  std::shared_ptr<void> memory_;
+  std::span<PatchNode> nodes_;
 };
 
 /// A tree splits by one bit of its keys at each level.

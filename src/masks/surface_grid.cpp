@@ -43,13 +43,4 @@ SurfaceGrid::SurfaceGrid(const Shape& full_shape, const Spacing& full_spacing, b
   });
 }
 
-double SurfaceGrid::square_of(const Point& offset) const {
-  double square = 0;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const double length = static_cast<double>(offset.at(axis)) * spacing.at(axis);
-    square += length * length;
-  }
-  return square;
-}
-
 }  // namespace faltung::masks

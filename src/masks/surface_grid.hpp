@@ -27,7 +27,10 @@ struct SurfaceGrid {
 
   [[nodiscard]] bool has_axis(std::size_t axis) const { return axis + rank >= 3; }
   [[nodiscard]] std::int64_t block_count() const { return blocks[0] * blocks[1] * blocks[2]; }
-  [[nodiscard]] double square_of(const Point& offset) const;
+  [[nodiscard]] double square_of(const Point& offset) const {
+    const auto along = [&](std::size_t axis) { return static_cast<double>(offset[axis]) * spacing[axis]; };
+    return along(0) * along(0) + along(1) * along(1) + along(2) * along(2);
+  }
 
   Point shape{1, 1, 1};
   Spacing spacing{1, 1, 1};

@@ -234,6 +234,19 @@ Labels ball(const Shape& shape, double radius) {
   return values;
 }
 
+// A GPU's first lists hold 2^18 patches and 2^20 distances beyond a block.
+TEST_P(Distances, ManyPatchesFarApartAreAllMeasured) {
+  constexpr std::int64_t labels = 8;
+  const Shape shape{64, 9000, 2};
+  Labels predicted(element_count(shape));
+  Labels actual(predicted.size());
+  const std::int64_t plane = shape[1] * shape[2];
+  for (std::int64_t index = 0; index < 30 * plane; ++index)
+    predicted[index] = actual[index + 34 * plane] = 1 + index / 2 % labels + labels * (index / plane);
+  for (const Score& score : compare(bytes(predicted, shape), bytes(actual, shape), {.distances = true}))
+    expect_near(score.distances.value(), {34, 34, 34, 0});
+}
+
 TEST_P(Distances, AnAxisOfLengthOneMakesNoSurface) {
   const Shape flat{128, 128};
   const SurfaceDistances distances = of(ball(flat, 45), ball(flat, 40), {128, 128, 1});

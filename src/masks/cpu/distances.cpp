@@ -119,7 +119,8 @@ class Measurer {
 Samples measure_on_cpu(const Pair& pair, const Layer& layer, const SurfaceGrid& grid,
                        const Advance& advance) {
   const Patches patches = find_patches(pair, layer, grid);
-  const PatchTrees trees(patches.heads, grid, layer.surfaces);
+  const PatchTrees trees(patches.heads, grid, layer.surfaces,
+                         allocate_host(PatchTrees::bytes_for(patches.heads)));
   const std::vector<Task> tasks = tasks_of(trees, layer.surfaces);
   const int workers = patches.heads.size() < task_patches ? 1 : num_threads();
   Samples samples = trees.start_samples();

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "convert/transfer.hpp"
 #include "core/arithmetic.hpp"
 #include "masks/patch_trees.hpp"
+#include "runtime/cpu/cpu.hpp"
 
 namespace faltung::masks {
 namespace {
@@ -18,10 +18,10 @@ constexpr std::int64_t block_points = std::int64_t{block_side} * block_side * bl
 /// Of the set in which a group gathers the surfaces of its block. Each voxel of a halo may bring two.
 constexpr std::int64_t set_slots = 2048;
 
-/// A group takes about this many points, and merges those whose distances are within a block.
-constexpr std::uint32_t task_points = 2048;
+/// A group takes up to this many points, and merges those whose distances are within a block.
+constexpr std::int64_t most_task_points = 2048;
 
-/// Between two reports of progress. A point may need a `Finding` of its own.
+/// Between two reports of progress.
 constexpr std::int64_t wave_points = power_of_two(23);
 
 /// The bits of a finding's weight. The rest hold its task.
@@ -48,61 +48,75 @@ struct Wave {
   std::int64_t points = 0;
 };
 
-/// Unlike `Launcher::uploaded`, it passes through pinned memory, which pays for large lists.
-template <class T>
-Buffer streamed(const Launcher& launcher, std::span<const T> values) {
-  const auto bytes = static_cast<std::int64_t>(values.size_bytes());
-  Buffer buffer = launcher.scratch(bytes);
-  upload(launcher.device, ConstView(values.data(), ElementType::uint8, {bytes}), buffer.address,
-         launcher.stream);
-  return buffer;
+/// Pinned and from the pool where that is large enough, since fresh pages take longer than their use here.
+std::shared_ptr<void> host_memory(const Launcher& launcher, std::int64_t bytes) {
+  return bytes <= BlockPool::block_bytes ? launcher.device.borrow_staging() : allocate_host(bytes);
 }
+
+template <class T>
+struct Downloaded {
+  Downloaded(const Launcher& launcher, const Buffer& buffer, std::int64_t count)
+      : memory(host_memory(launcher, count * std::int64_t{sizeof(T)})),
+        values(static_cast<T*>(memory.get()), count) {
+    if (count > 0)
+      launcher.device.download(buffer.address, memory.get(), count * std::int64_t{sizeof(T)},
+                               launcher.stream);
+    launcher.device.synchronize(launcher.stream);
+  }
+
+  std::shared_ptr<void> memory;
+  std::span<const T> values;
+};
 
 ElementType real_on(const Device& device) {
   return device.info.has_float64 ? ElementType::float64 : ElementType::float32;
 }
 
-class DevicePatches {
- public:
-  DevicePatches(const Launcher& launcher, const Layer& layer, const SurfaceGrid& grid) {
-    std::vector<Layer::Member> both = layer.members[0];
-    both.insert(both.end(), layer.members[1].begin(), layer.members[1].end());
-    const Buffer members = streamed<Layer::Member>(launcher, both);
-    const Buffer counter = launcher.scratch(8);
-    const auto kernel = launcher.device.make_kernel(surface_program(launcher, grid));
-    // Few volumes have more patches than blocks. Those that do take a second launch.
-    std::int64_t count = std::max<std::int64_t>(grid.block_count(), 1024);
-    for (std::int64_t capacity = 0; count > capacity;) {
-      capacity = count;
-      require_few_enough_patches(capacity);
-      memory = {};
-      memory = launcher.scratch(capacity * (std::int64_t{sizeof(PatchHead)} + patch_bytes(grid)));
-      rows_offset = capacity * std::int64_t{sizeof(PatchHead)};
-      launcher.clear(counter, 8);
-      launcher.launch(*kernel, grid.block_count(), grid.shape, grid.blocks,
-                      static_cast<std::int32_t>(grid.rank), members,
-                      static_cast<std::uint32_t>(layer.members[0].size()),
-                      static_cast<std::uint32_t>(layer.members[1].size()), counter,
-                      static_cast<std::uint32_t>(capacity), memory, rows_offset);
-      count = launcher.downloaded<std::int64_t>(counter.address, 1).front();
-    }
-    if (count == 0) return;
-    launcher.device.make_kernel(heads_program(launcher, grid))
-        ->launch(ceil_div(count, launcher.threads), {memory, rows_offset, static_cast<std::uint32_t>(count)},
-                 launcher.stream);
-    heads = launcher.downloaded<PatchHead>(memory.address, count);
-  }
-
-  std::vector<PatchHead> heads;
-  Buffer memory;  ///< The heads, and then the patches.
-  std::int64_t rows_offset = 0;
-
- private:
-  /// `PATCH_BYTES` in kernels/arith/mask_patch.cl.
-  static std::int64_t patch_bytes(const SurfaceGrid& grid) { return grid.has_elements ? 232 : 64; }
+struct DevicePatches {
+  Buffer heads;
+  Buffer rows;
+  std::int64_t count = 0;
 };
 
-std::vector<Wave> waves_of(const PatchTrees& trees, std::span<const PatchHead> heads, std::int64_t surfaces) {
+DevicePatches find_patches(const Launcher& launcher, const Layer& layer, const SurfaceGrid& grid) {
+  std::vector<Layer::Member> both = layer.members[0];
+  both.insert(both.end(), layer.members[1].begin(), layer.members[1].end());
+  const Buffer members = launcher.uploaded<Layer::Member>(both);
+  const Buffer counter = launcher.scratch(8);
+  const auto kernel = launcher.device.make_kernel(surface_program(launcher, grid));
+  const std::int64_t patch_bytes = grid.has_elements ? 232 : 64;  // As in kernels/arith/mask_patch.cl.
+  // Few volumes have more patches than blocks. Those that do may take a second launch.
+  DevicePatches patches{{}, {}, std::max(grid.block_count(), BlockPool::block_bytes / patch_bytes)};
+  for (std::int64_t capacity = 0; patches.count > capacity;) {
+    capacity = patches.count;
+    require_few_enough_patches(capacity);
+    patches = {};
+    patches.heads = launcher.scratch(capacity * std::int64_t{sizeof(PatchHead)});
+    patches.rows = launcher.scratch(capacity * patch_bytes);
+    launcher.clear(counter, 8);
+    launcher.launch(*kernel, grid.block_count(), grid.shape, grid.blocks,
+                    static_cast<std::int32_t>(grid.rank), members,
+                    static_cast<std::uint32_t>(layer.members[0].size()),
+                    static_cast<std::uint32_t>(layer.members[1].size()), counter,
+                    static_cast<std::uint32_t>(capacity), patches.heads, patches.rows);
+    patches.count = launcher.downloaded<std::int64_t>(counter.address, 1).front();
+  }
+  launcher.device.make_kernel(heads_program(launcher, grid))
+      ->launch(patches.count / launcher.threads + 1,
+               {patches.heads, patches.rows, static_cast<std::uint32_t>(patches.count)}, launcher.stream);
+  return patches;
+}
+
+/// Small surfaces are cut finer, so that they fill the device too.
+std::int64_t task_points_for(std::span<const PatchHead> heads, const Launcher& launcher) {
+  std::int64_t points = 0;
+  for (const PatchHead& head : heads) points += head.points;
+  const std::int64_t filling_groups = 4 * Launcher::resident_groups * launcher.device.info.compute_units;
+  return std::clamp(round_up(points / filling_groups, launcher.threads), launcher.threads, most_task_points);
+}
+
+std::vector<Wave> waves_of(const PatchTrees& trees, std::span<const PatchHead> heads, std::int64_t surfaces,
+                           std::int64_t task_points) {
   std::vector<Wave> waves;
   for (std::int64_t surface = 0; surface < surfaces; ++surface) {
     if (!trees.has_partner(surface)) continue;
@@ -133,28 +147,47 @@ class Searcher {
         patches_(patches),
         real_(real_on(launcher.device)),
         kernel_(launcher.device.make_kernel(distance_program(launcher, grid))),
-        nodes_(streamed(launcher, trees.nodes())),
-        weights_(streamed<std::uint32_t>(launcher, grid.weights)),
+        nodes_(launcher.uploaded(trees.nodes())),
+        weights_(launcher.uploaded<std::uint32_t>(grid.weights)),
         counter_(launcher.scratch(4)) {}
 
   void search(const Wave& wave, Samples& samples) const {
-    const Buffer queries = streamed<Query>(launcher_, wave.queries);
-    const Buffer tasks = streamed<Task>(launcher_, wave.tasks);
-    const Buffer findings = launcher_.scratch(wave.points * std::int64_t{sizeof(Finding)});
-    launcher_.clear(counter_, 4);
-    kernel_->launch(std::ssize(wave.tasks),
-                    {tasks, queries, nodes_, patches_.memory, patches_.rows_offset, weights_, y_bits_,
-                     x_bits_, real_bytes(grid_.spacing[0], real_), real_bytes(grid_.spacing[1], real_),
-                     real_bytes(grid_.spacing[2], real_), counter_, findings},
-                    launcher_.stream);
-    const std::uint32_t count = launcher_.downloaded<std::uint32_t>(counter_.address, 1).front();
-    for (const Finding& finding : launcher_.downloaded<Finding>(findings.address, count)) {
-      samples[wave.surfaces[finding.task_and_weight >> weight_bits]].push_back(
-          {grid_.square_of(offset_of(finding)), finding.task_and_weight % power_of_two(weight_bits)});
+    const Buffer queries = launcher_.uploaded<Query>(wave.queries);
+    const Buffer tasks = launcher_.uploaded<Task>(wave.tasks);
+    // Only surfaces that lie far apart overflow a block of the pool, and then a point may need its own
+    // finding.
+    for (const std::int64_t capacity :
+         {BlockPool::block_bytes / std::int64_t{sizeof(Finding)}, wave.points}) {
+      const Buffer findings = launcher_.scratch(capacity * std::int64_t{sizeof(Finding)});
+      launcher_.clear(counter_, 4);
+      kernel_->launch(
+          std::ssize(wave.tasks),
+          {tasks, queries, nodes_, patches_.rows, weights_, y_bits_, x_bits_,
+           real_bytes(grid_.spacing[0], real_), real_bytes(grid_.spacing[1], real_),
+           real_bytes(grid_.spacing[2], real_), counter_, static_cast<std::uint32_t>(capacity), findings},
+          launcher_.stream);
+      const std::uint32_t count = launcher_.downloaded<std::uint32_t>(counter_.address, 1).front();
+      if (count <= capacity)
+        return sort_out(Downloaded<Finding>(launcher_, findings, count).values, wave, samples);
     }
   }
 
  private:
+  void sort_out(std::span<const Finding> findings, const Wave& wave, Samples& samples) const {
+    const auto surface_of = [&](const Finding& finding) {
+      return wave.surfaces[finding.task_and_weight >> weight_bits];
+    };
+    std::vector<std::size_t> counts(samples.size());
+    for (const Finding& finding : findings) ++counts[surface_of(finding)];
+    for (std::size_t surface = 0; surface < counts.size(); ++surface) {
+      if (samples[surface].empty()) samples[surface].reserve(counts[surface]);
+    }
+    for (const Finding& finding : findings) {
+      samples[surface_of(finding)].push_back(
+          {grid_.square_of(offset_of(finding)), finding.task_and_weight % power_of_two(weight_bits)});
+    }
+  }
+
   /// It is packed with as many bits for y and x as their lengths need.
   [[nodiscard]] Point offset_of(const Finding& finding) const {
     const auto packed = static_cast<std::int64_t>(finding.offset);
@@ -201,9 +234,12 @@ ProgramSource distance_program(const Launcher& launcher, const SurfaceGrid& grid
 
 Samples measure_on_gpu(const Launcher& launcher, const Layer& layer, const SurfaceGrid& grid,
                        const Advance& advance) {
-  const DevicePatches patches(launcher, layer, grid);
-  const PatchTrees trees(patches.heads, grid, layer.surfaces);
-  const std::vector<Wave> waves = waves_of(trees, patches.heads, layer.surfaces);
+  const DevicePatches patches = find_patches(launcher, layer, grid);
+  const Downloaded<PatchHead> heads(launcher, patches.heads, patches.count);
+  const PatchTrees trees(heads.values, grid, layer.surfaces,
+                         host_memory(launcher, PatchTrees::bytes_for(heads.values)));
+  const std::vector<Wave> waves =
+      waves_of(trees, heads.values, layer.surfaces, task_points_for(heads.values, launcher));
   Samples samples = trees.start_samples();
   if (waves.empty()) return samples;
   const Searcher searcher(launcher, grid, patches, trees);
