@@ -6,13 +6,9 @@
 
 typedef REAL_TYPE Real;
 
-// These three are as in src/masks/gpu/distances.cpp.
+// These two are as in src/masks/gpu/distances.cpp.
 typedef struct {
-  uint node, first_point;
-} Query;
-
-typedef struct {
-  uint first_query, queries, points, root;
+  uint own_root, other_root, first_point, points;
 } Task;
 
 typedef struct {
@@ -127,14 +123,14 @@ FUNCTION uint corners_around(GLOBAL const uchar* patch, int point) {
   return (rows[0] >> x & 3) | (rows[1] >> x & 3) << 2 | (rows[MASK_SIDE] >> x & 3) << 4 | (rows[MASK_SIDE + 1] >> x & 3) << 6;
 }
 
-FUNCTION Query query_of(GLOBAL const Query* queries, uint count, uint point) {
-  uint low = 0;
-  PRIVATE_LOOP for (uint high = count; high - low > 1;) {
-    const uint middle = (low + high) / 2;
-    if (queries[middle].first_point <= point) low = middle;
-    else high = middle;
+// The leaf under a node that holds the point of this rank, which becomes its rank in the leaf.
+FUNCTION uint leaf_holding(GLOBAL const PatchNode* nodes, uint index, uint* rank) {
+  PRIVATE_LOOP while (nodes[index].second_child != 0) {
+    const uint before = nodes[index].patch;
+    index = *rank < before ? index + 1 : nodes[index].second_child;
+    if (*rank >= before) *rank -= before;
   }
-  return queries[low];
+  return index;
 }
 
 typedef struct {
@@ -151,10 +147,10 @@ FUNCTION void report(const Findings* list, int z, int y, int x, ulong weight) {
   if (place < list->capacity) list->findings[place] = finding;
 }
 
-KERNEL faltung_mask_distance(GLOBAL const Task* RESTRICT tasks, GLOBAL const Query* RESTRICT queries,
-                             GLOBAL const PatchNode* RESTRICT nodes, GLOBAL const uchar* RESTRICT patches,
-                             GLOBAL const uint* RESTRICT weights, int y_bits, int x_bits, Real dz, Real dy, Real dx,
-                             GLOBAL uint* counter, uint capacity, GLOBAL Finding* findings) {
+KERNEL faltung_mask_distance(GLOBAL const Task* RESTRICT tasks, GLOBAL const PatchNode* RESTRICT nodes,
+                             GLOBAL const uchar* RESTRICT patches, GLOBAL const uint* RESTRICT weights, int y_bits,
+                             int x_bits, Real dz, Real dy, Real dx, GLOBAL uint* counter, uint capacity,
+                             GLOBAL Finding* findings) {
   DECLARE_SHARED(uint, near_weights);
   PRIVATE_LOOP for (int word = thread_index(); word < 2 * NEAR_OFFSETS; word += THREADS) near_weights[word] = 0;
   synchronize_group();
@@ -164,16 +160,16 @@ KERNEL faltung_mask_distance(GLOBAL const Task* RESTRICT tasks, GLOBAL const Que
   // After an overflow the launch is repeated, and so the rest of this one is spared.
   const uint points = peek(counter) > capacity ? 0 : task.points;
   PRIVATE_LOOP for (uint number = thread_index(); number < points; number += THREADS) {
-    const Query query = query_of(queries + task.first_query, task.queries, number);
-    GLOBAL const PatchNode* const leaf = nodes + query.node;
+    uint rank = task.first_point + number;
+    GLOBAL const PatchNode* const leaf = nodes + leaf_holding(nodes, task.own_root, &rank);
     GLOBAL const uchar* const patch = patches + (Index)leaf->patch * PATCH_BYTES;
-    const int point = nth_point(patch, number - query.first_point);
+    const int point = nth_point(patch, rank);
     Search search = {{(leaf->low[0] & -SIDE) + point / ROWS, (leaf->low[1] & -SIDE) + point / SIDE % SIDE,
                       (leaf->low[2] & -SIDE) + point % SIDE},
                      {dz, dy, dx},
                      0x1p127f,
                      {0, 0, 0}};
-    search_tree(&search, nodes, task.root, patches);
+    search_tree(&search, nodes, task.other_root, patches);
 
     const uint weight = HAS_ELEMENTS ? weights[corners_around(patch, point)] : 1;
     const int z = search.offset[0], y = search.offset[1], x = search.offset[2];

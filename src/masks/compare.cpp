@@ -96,8 +96,10 @@ class Tally {
   };
 
   [[nodiscard]] std::size_t place_of(std::int64_t label) const {
-    // Labels are often 0, 1, 2 and so on.
-    if (label >= 0 && label < std::ssize(matrix_.labels) && matrix_.labels[label] == label) return label;
+    // Labels often follow each other without a gap.
+    const std::size_t guess =
+        static_cast<std::size_t>(label) - static_cast<std::size_t>(matrix_.labels.front());
+    if (guess < matrix_.labels.size() && matrix_.labels[guess] == label) return guess;
     return std::ranges::lower_bound(matrix_.labels, label) - matrix_.labels.begin();
   }
 

@@ -72,12 +72,12 @@ PatchNode leaf_of(const PatchHead& head, std::uint32_t patch, const Point& block
 
 PatchTrees::PatchTrees(std::span<const PatchHead> heads, const SurfaceGrid& grid, std::int64_t surfaces,
                        std::shared_ptr<void> memory)
-    : starts_(surfaces + 1), memory_(std::move(memory)) {
-  require_few_enough_patches(std::ssize(heads));
+    : points_(surfaces), starts_(surfaces + 1), memory_(std::move(memory)) {
+  require_few_enough(std::ssize(heads));
   for (const PatchHead& head : heads) starts_[head.surface] += head.points > 0 ? 1 : 0;
   std::inclusive_scan(starts_.begin(), starts_.end(), starts_.begin());
-  leaves_.resize(starts_.back());
-  nodes_ = {static_cast<PatchNode*>(memory_.get()), 2 * leaves_.size()};
+  nodes_ = {static_cast<PatchNode*>(memory_.get()), 2 * std::size_t{starts_.back()}};
+  leaves_ = {static_cast<Leaf*>(static_cast<void*>(nodes_.data() + nodes_.size())), starts_.back()};
   for (auto patch = static_cast<std::uint32_t>(heads.size()); patch-- > 0;) {
     if (heads[patch].points > 0) leaves_[--starts_[heads[patch].surface]].patch = patch;
   }
@@ -86,22 +86,24 @@ PatchTrees::PatchTrees(std::span<const PatchHead> heads, const SurfaceGrid& grid
   block_bits_ = order.bits();
   parallel_for(
       surfaces, heads.size() < patches_for_threads ? 1 : num_threads(), [&](std::int64_t surface, int) {
-        const std::span leaves = std::span(leaves_).subspan(starts_[surface], leaves_of(surface).size());
+        const std::span leaves = leaves_.subspan(starts_[surface], leaves_of(surface).size());
         for (Leaf& leaf : leaves)
           leaf.key = static_cast<std::uint64_t>(surface) << block_bits_ |
                      order(place_of(heads[leaf.patch].block, grid.blocks));
-        if (!leaves.empty()) build(leaves, root_of(surface), heads, grid.blocks);
+        const std::uint64_t points = leaves.empty() ? 0 : build(leaves, root_of(surface), heads, grid.blocks);
+        require_few_enough(static_cast<std::int64_t>(points));
+        points_[surface] = static_cast<std::uint32_t>(points);
       });
 }
 
 // Splitting by the highest bit in which keys differ sorts them too.
 // NOLINTNEXTLINE(misc-no-recursion)
-void PatchTrees::build(std::span<Leaf> leaves, std::uint32_t node, std::span<const PatchHead> heads,
-                       const Point& blocks) {
+std::uint64_t PatchTrees::build(std::span<Leaf> leaves, std::uint32_t node, std::span<const PatchHead> heads,
+                                const Point& blocks) {
   if (leaves.size() == 1) {
     leaves[0].node = node;
     nodes_[node] = leaf_of(heads[leaves[0].patch], leaves[0].patch, blocks);
-    return;
+    return heads[leaves[0].patch].points;
   }
   std::uint64_t differing = 0;
   for (const Leaf& leaf : leaves) differing |= leaf.key ^ leaves[0].key;
@@ -109,13 +111,14 @@ void PatchTrees::build(std::span<Leaf> leaves, std::uint32_t node, std::span<con
       leaves, [bit = std::bit_floor(differing)](const Leaf& leaf) { return (leaf.key & bit) == 0; });
   const auto lower = static_cast<std::uint32_t>(leaves.size() - upper.size());
   const std::uint32_t second = node + 2 * lower;
-  build(leaves.first(lower), node + 1, heads, blocks);
-  build(leaves.subspan(lower), second, heads, blocks);
-  nodes_[node] = {.low = {}, .high = {}, .second_child = second, .patch = 0};
+  const std::uint64_t before = build(leaves.first(lower), node + 1, heads, blocks);
+  const std::uint64_t after = build(leaves.subspan(lower), second, heads, blocks);
+  nodes_[node] = {.low = {}, .high = {}, .second_child = second, .patch = static_cast<std::uint32_t>(before)};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     nodes_[node].low[axis] = std::min(nodes_[node + 1].low[axis], nodes_[second].low[axis]);
     nodes_[node].high[axis] = std::max(nodes_[node + 1].high[axis], nodes_[second].high[axis]);
   }
+  return before + after;
 }
 
 const PatchTrees::Leaf* PatchTrees::partner_of(const Leaf& leaf) const {
@@ -134,7 +137,7 @@ Samples PatchTrees::start_samples() const {
   return samples;
 }
 
-void require_few_enough_patches(std::int64_t count) {
+void require_few_enough(std::int64_t count) {
   if (count >= power_of_two(31))
     fail(ErrorKind::unsupported,
          "the surfaces are past the limit for distances; are both operands label volumes?");

@@ -22,7 +22,7 @@ struct PatchHead {
 struct PatchNode {
   std::array<std::int32_t, 3> low, high;  ///< Both belong to the box.
   std::uint32_t second_child;             ///< 0 in a leaf.
-  std::uint32_t patch;                    ///< Of a leaf.
+  std::uint32_t patch;  ///< Of a leaf. Any other node has the number of points under its first child here.
 };
 
 class PatchTrees {
@@ -33,21 +33,22 @@ class PatchTrees {
     std::uint32_t node;
   };
 
-  /// The bytes of the nodes over so many patches.
+  /// The bytes of the trees over so many patches.
   [[nodiscard]] static std::int64_t bytes_for(std::span<const PatchHead> heads) {
-    return 2 * std::ssize(heads) * std::int64_t{sizeof(PatchNode)};
+    return std::ssize(heads) * std::int64_t{2 * sizeof(PatchNode) + sizeof(Leaf)};
   }
 
-  /// The nodes go into `memory`.
+  /// They are built in `memory`.
   PatchTrees(std::span<const PatchHead> heads, const SurfaceGrid& grid, std::int64_t surfaces,
              std::shared_ptr<void> memory);
 
   [[nodiscard]] std::span<const PatchNode> nodes() const { return nodes_; }
   /// Ascending by key.
   [[nodiscard]] std::span<const Leaf> leaves_of(std::int64_t surface) const {
-    return std::span(leaves_).subspan(starts_[surface], starts_[surface + 1] - starts_[surface]);
+    return leaves_.subspan(starts_[surface], starts_[surface + 1] - starts_[surface]);
   }
   [[nodiscard]] std::uint32_t root_of(std::int64_t surface) const { return 2 * starts_[surface]; }
+  [[nodiscard]] std::uint32_t points_of(std::int64_t surface) const { return points_[surface]; }
   [[nodiscard]] bool has_partner(std::int64_t surface) const { return !leaves_of(surface ^ 1).empty(); }
 
   /// The leaf of the other surface in the same block, or null.
@@ -57,11 +58,13 @@ class PatchTrees {
   [[nodiscard]] Samples start_samples() const;
 
  private:
-  void build(std::span<Leaf> leaves, std::uint32_t node, std::span<const PatchHead> heads,
-             const Point& blocks);
+  /// Returns the points under the node.
+  std::uint64_t build(std::span<Leaf> leaves, std::uint32_t node, std::span<const PatchHead> heads,
+                      const Point& blocks);
 
   int block_bits_ = 0;
-  std::vector<Leaf> leaves_;
+  std::span<Leaf> leaves_;
+  std::vector<std::uint32_t> points_;  ///< Of each surface.
   std::vector<std::uint32_t> starts_;  ///< Of each surface's leaves, and their end.
   std::shared_ptr<void> memory_;
   std::span<PatchNode> nodes_;
@@ -70,7 +73,7 @@ class PatchTrees {
 /// A tree splits by one bit of its keys at each level.
 constexpr std::size_t deepest_tree = 36;
 
-/// Throws if the nodes over so many patches could not be numbered.
-void require_few_enough_patches(std::int64_t count);
+/// Throws if so many patches, or points of one surface, could not be numbered.
+void require_few_enough(std::int64_t count);
 
 }  // namespace faltung::masks

@@ -92,7 +92,7 @@ std::vector<LabelPair> confuse_on_gpu(const Launcher& launcher) {
   for (std::int64_t first = 0; first < launcher.voxels; first += voxels_in_32_bits) {
     while (!counter.add_pairs(first, slots, pairs)) {
       require_few_enough_pairs(slots / 2 + 1);
-      slots = std::min(16 * slots, 2 * most_label_pairs);
+      slots = std::min(4 * slots, 2 * most_label_pairs);
     }
   }
   return pairs;

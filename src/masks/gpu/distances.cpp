@@ -28,13 +28,9 @@ constexpr std::int64_t wave_points = power_of_two(23);
 constexpr int weight_bits = 44;
 constexpr std::size_t wave_tasks = std::size_t{1} << (64 - weight_bits);
 
-// These three are as in kernels/entry/mask_distance.cl.
-struct Query {
-  std::uint32_t node, first_point;
-};
-
+// These two are as in kernels/entry/mask_distance.cl.
 struct Task {
-  std::uint32_t first_query, queries, points, root;
+  std::uint32_t own_root, other_root, first_point, points;
 };
 
 struct Finding {
@@ -42,7 +38,6 @@ struct Finding {
 };
 
 struct Wave {
-  std::vector<Query> queries;
   std::vector<Task> tasks;
   std::vector<std::int64_t> surfaces;  ///< Of each task.
   std::int64_t points = 0;
@@ -89,7 +84,7 @@ DevicePatches find_patches(const Launcher& launcher, const Layer& layer, const S
   DevicePatches patches{{}, {}, std::max(grid.block_count(), BlockPool::block_bytes / patch_bytes)};
   for (std::int64_t capacity = 0; patches.count > capacity;) {
     capacity = patches.count;
-    require_few_enough_patches(capacity);
+    require_few_enough(capacity);
     patches = {};
     patches.heads = launcher.scratch(capacity * std::int64_t{sizeof(PatchHead)});
     patches.rows = launcher.scratch(capacity * patch_bytes);
@@ -108,31 +103,26 @@ DevicePatches find_patches(const Launcher& launcher, const Layer& layer, const S
 }
 
 /// Small surfaces are cut finer, so that they fill the device too.
-std::int64_t task_points_for(std::span<const PatchHead> heads, const Launcher& launcher) {
+std::int64_t task_points_for(const PatchTrees& trees, std::int64_t surfaces, const Launcher& launcher) {
   std::int64_t points = 0;
-  for (const PatchHead& head : heads) points += head.points;
+  for (std::int64_t surface = 0; surface < surfaces; ++surface) points += trees.points_of(surface);
   const std::int64_t filling_groups = 4 * Launcher::resident_groups * launcher.device.info.compute_units;
   return std::clamp(round_up(points / filling_groups, launcher.threads), launcher.threads, most_task_points);
 }
 
-std::vector<Wave> waves_of(const PatchTrees& trees, std::span<const PatchHead> heads, std::int64_t surfaces,
-                           std::int64_t task_points) {
+std::vector<Wave> waves_of(const PatchTrees& trees, std::int64_t surfaces, const Launcher& launcher) {
+  const auto task_points = static_cast<std::uint32_t>(task_points_for(trees, surfaces, launcher));
   std::vector<Wave> waves;
   for (std::int64_t surface = 0; surface < surfaces; ++surface) {
-    if (!trees.has_partner(surface)) continue;
-    Task* task = nullptr;
-    for (const PatchTrees::Leaf& leaf : trees.leaves_of(surface)) {
-      if (task == nullptr || task->points + heads[leaf.patch].points > task_points) {
-        if (waves.empty() || waves.back().points >= wave_points || waves.back().tasks.size() == wave_tasks)
-          waves.emplace_back();
-        const auto first = static_cast<std::uint32_t>(waves.back().queries.size());
-        task = &waves.back().tasks.emplace_back(Task{first, 0, 0, trees.root_of(surface ^ 1)});
-        waves.back().surfaces.push_back(surface);
-      }
-      waves.back().queries.push_back({leaf.node, task->points});
-      ++task->queries;
-      task->points += heads[leaf.patch].points;
-      waves.back().points += heads[leaf.patch].points;
+    const std::uint32_t points = trees.has_partner(surface) ? trees.points_of(surface) : 0;
+    for (std::uint32_t first = 0; first < points; first += task_points) {
+      if (waves.empty() || waves.back().points >= wave_points || waves.back().tasks.size() == wave_tasks)
+        waves.emplace_back();
+      Wave& wave = waves.back();
+      wave.tasks.push_back(
+          {trees.root_of(surface), trees.root_of(surface ^ 1), first, std::min(points - first, task_points)});
+      wave.surfaces.push_back(surface);
+      wave.points += wave.tasks.back().points;
     }
   }
   return waves;
@@ -152,7 +142,6 @@ class Searcher {
         counter_(launcher.scratch(4)) {}
 
   void search(const Wave& wave, Samples& samples) const {
-    const Buffer queries = launcher_.uploaded<Query>(wave.queries);
     const Buffer tasks = launcher_.uploaded<Task>(wave.tasks);
     // Only surfaces that lie far apart overflow a block of the pool, and then a point may need its own
     // finding.
@@ -162,9 +151,9 @@ class Searcher {
       launcher_.clear(counter_, 4);
       kernel_->launch(
           std::ssize(wave.tasks),
-          {tasks, queries, nodes_, patches_.rows, weights_, y_bits_, x_bits_,
-           real_bytes(grid_.spacing[0], real_), real_bytes(grid_.spacing[1], real_),
-           real_bytes(grid_.spacing[2], real_), counter_, static_cast<std::uint32_t>(capacity), findings},
+          {tasks, nodes_, patches_.rows, weights_, y_bits_, x_bits_, real_bytes(grid_.spacing[0], real_),
+           real_bytes(grid_.spacing[1], real_), real_bytes(grid_.spacing[2], real_), counter_,
+           static_cast<std::uint32_t>(capacity), findings},
           launcher_.stream);
       const std::uint32_t count = launcher_.downloaded<std::uint32_t>(counter_.address, 1).front();
       if (count <= capacity)
@@ -238,8 +227,7 @@ Samples measure_on_gpu(const Launcher& launcher, const Layer& layer, const Surfa
   const Downloaded<PatchHead> heads(launcher, patches.heads, patches.count);
   const PatchTrees trees(heads.values, grid, layer.surfaces,
                          host_memory(launcher, PatchTrees::bytes_for(heads.values)));
-  const std::vector<Wave> waves =
-      waves_of(trees, heads.values, layer.surfaces, task_points_for(heads.values, launcher));
+  const std::vector<Wave> waves = waves_of(trees, layer.surfaces, launcher);
   Samples samples = trees.start_samples();
   if (waves.empty()) return samples;
   const Searcher searcher(launcher, grid, patches, trees);
