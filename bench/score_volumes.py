@@ -49,25 +49,33 @@ def rows_of(scores: Any) -> list[tuple[Any, ...]]:
 
 def on_cpu(volumes: list[Any], score: Callable[..., Any], spacing: list[float]) -> Times:
     faltung.set_num_threads(1)
-    seconds, scores = timed(partial(score, *volumes, device="cpu"), RUNS)
-    yield f"faltung, one thread of {faltung.devices()[0].name}", len(scores), seconds, True
+    for convention in ("monai", "deepmind"):
+        seconds, scores = timed(partial(score, *volumes, device="cpu", convention=convention), RUNS)
+        yield (
+            f"faltung, `{convention}`, one thread of {faltung.devices()[0].name}",
+            len(scores),
+            seconds,
+            True,
+        )
 
 
 def on_gpu(volumes: list[Any], score: Callable[..., Any], spacing: list[float]) -> Times:
     import cupy
 
-    expected = score(*volumes, device="cpu")
     name = next(device.name for device in faltung.devices() if device.id == "cuda:0")
-    for place, operands in (("the host", volumes), ("the device", [cupy.asarray(each) for each in volumes])):
-        seconds, scores = timed(partial(score, *operands, device="cuda:0"), 2 * RUNS + 1)
+    places = {"the host": volumes, "the device": [cupy.asarray(each) for each in volumes]}
+    for convention, place in (("monai", "the host"), ("monai", "the device"), ("deepmind", "the device")):
+        expected = score(*volumes, device="cpu", convention=convention)
+        call = partial(score, *places[place], device="cuda:0", convention=convention)
+        seconds, scores = timed(call, 2 * RUNS + 1)
         is_right = list(scores) == list(expected) and agree(rows_of(scores), rows_of(expected))
-        yield f"faltung, {name}, volumes on {place}", len(scores), seconds, is_right
+        yield f"faltung, `{convention}`, {name}, volumes on {place}", len(scores), seconds, is_right
 
 
 def with_medpy(volumes: list[Any], score: Callable[..., Any], spacing: list[float]) -> Times:
     from medpy.metric import binary
 
-    scores = score(*volumes, device="cpu")
+    scores = score(*volumes, device="cpu", convention="medpy")
     by_size = sorted((label for label in scores if scores[label].tp), key=lambda label: scores[label].tp)
     labels = by_size[:: max(1, (len(by_size) - 1) // (MEDPY_LABELS - 1))][:MEDPY_LABELS]
 
@@ -77,12 +85,29 @@ def with_medpy(volumes: list[Any], score: Callable[..., Any], spacing: list[floa
         return [binary.dc(*masks), *(f(*masks, step) for f in (binary.hd, binary.assd, binary.hd95))]
 
     seconds, found = timed(lambda: [measure(label) for label in labels], 1)
-    # MedPy takes its percentile of both directions together, so that one differs.
-    expected = [(scores[label].dice, scores[label].hd, scores[label].assd) for label in labels]
-    yield "MedPy, one thread", len(labels), seconds, agree([row[:3] for row in found], expected)
+    expected = [(row.dice, row.hd, row.assd, row.hd95) for row in map(scores.get, labels)]
+    yield "MedPy, one thread", len(labels), seconds, agree(found, expected)
 
 
-WAYS = {"CPU": on_cpu, "GPU": on_gpu, "MedPy": with_medpy}
+def with_surface_distance(volumes: list[Any], score: Callable[..., Any], spacing: list[float]) -> Times:
+    import surface_distance as peer
+
+    scores = score(*volumes, device="cpu", convention="deepmind")
+    labels = [label for label in scores if scores[label].tp]
+
+    def measure(label: int) -> list[float]:
+        prediction, reference = (volume == label for volume in volumes)
+        found = peer.compute_surface_distances(
+            reference, prediction, np.broadcast_to(spacing, reference.ndim)
+        )
+        return [peer.compute_robust_hausdorff(found, 95), peer.compute_surface_dice_at_tolerance(found, 2)]
+
+    seconds, found = timed(lambda: [measure(label) for label in labels], 1)
+    expected = [(scores[label].hd95, scores[label].nsd) for label in labels]
+    yield "surface-distance, one thread", len(labels), seconds, agree(found, expected)
+
+
+WAYS = {"CPU": on_cpu, "GPU": on_gpu, "MedPy": with_medpy, "surface-distance": with_surface_distance}
 
 
 def main() -> None:

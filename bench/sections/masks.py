@@ -53,4 +53,8 @@ def medpy(benchmark: Benchmark) -> None:
     score_volumes(benchmark, "MedPy")
 
 
-SECTIONS = (masks, masks_cpu, scoring, scoring_cpu, medpy)
+def surface_distance(benchmark: Benchmark) -> None:
+    score_volumes(benchmark, "surface-distance")
+
+
+SECTIONS = (masks, masks_cpu, scoring, scoring_cpu, medpy, surface_distance)
