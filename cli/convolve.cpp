@@ -89,10 +89,11 @@ io::ImageHeader result_header(io::ImageHeader header, const Shape& kernel, const
   header.compress = request.compress;
   header.shape = plan.output_shape();
   header.type = plan.output_type();
-  header.offset.assign(header.shape.size(), 0);
+  header.changes.offset.assign(header.shape.size(), 0);
   for (std::size_t index = 0; index < kernel.size(); ++index) {
     const std::int64_t axis = options.axes[index];
-    header.offset[axis < 0 ? axis + std::ssize(header.shape) : axis] = first_position(kernel[index], options);
+    header.changes.offset[axis < 0 ? axis + std::ssize(header.shape) : axis] =
+        first_position(kernel[index], options);
   }
   return header;
 }

@@ -7,6 +7,7 @@
 #include "core/element_traits.hpp"
 #include "exact/reduction.hpp"
 #include "io/kernel/kernel.hpp"
+#include "io/medical/metadata.hpp"
 #include "io/naming.hpp"
 #include "io/text.hpp"
 #include "memory.hpp"
@@ -64,10 +65,10 @@ std::int64_t first_position(std::int64_t a_terms, std::int64_t b_terms, ExactMod
 io::ImageHeader result_header(const io::ImageHeader& a, const Shape& b, ExactMode mode,
                               const ExactPlan& plan) {
   io::ImageHeader header{plan.output_shape(), plan.output_type(), a.axes};
-  if (!std::holds_alternative<io::MedicalMetadata>(a.metadata)) return header;
+  if (!(a.metadata.type() == typeid(io::MedicalMetadata))) return header;
   header.metadata = a.metadata;
   for (std::size_t axis = 0; axis < b.size(); ++axis)
-    header.offset.push_back(first_position(a.shape[axis], b[axis], mode));
+    header.changes.offset.push_back(first_position(a.shape[axis], b[axis], mode));
   return header;
 }
 

@@ -6,6 +6,7 @@
 #include "core/layout.hpp"
 #include "fft/reduction.hpp"
 #include "io/converted_header.hpp"
+#include "io/medical/metadata.hpp"
 #include "io/naming.hpp"
 #include "memory.hpp"
 #include "options.hpp"
@@ -28,7 +29,7 @@ struct Request {
 io::ImageHeader result_header(const io::ImageHeader& input, const ConstView& result, bool compress) {
   io::ImageHeader header{
       .shape = result.shape(), .type = result.type(), .axes = input.axes, .compress = compress};
-  if (std::holds_alternative<io::MedicalMetadata>(input.metadata)) header.metadata = input.metadata;
+  if ((input.metadata.type() == typeid(io::MedicalMetadata))) header.metadata = input.metadata;
   io::drop_unit_of_values(header);
   return header;
 }

@@ -9,6 +9,7 @@
 #include "convert/host_copy.hpp"
 #include "core/layout.hpp"
 #include "core/slabs.hpp"
+#include "io/medical/metadata.hpp"
 #include "io/naming.hpp"
 
 namespace faltung::cli {
@@ -130,7 +131,7 @@ LabelVolume LabelFile::read(bool has_threshold) {
     if (values.size() == 0) return;
     if (const std::size_t colour = header.axes.find('S'); colour != std::string::npos)
       require_grey(values, colour);
-    const auto* const medical = std::get_if<io::MedicalMetadata>(&header.metadata);
+    const auto* const medical = std::any_cast<io::MedicalMetadata>(&header.metadata);
     if (is_real_float(header.type))
       values = rounded(values, medical != nullptr ? medical->value_step : 0, has_threshold);
   });

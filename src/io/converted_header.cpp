@@ -4,8 +4,12 @@
 #include <regex>
 
 #include "io/fits/cards.hpp"
+#include "io/fits/metadata.hpp"
+#include "io/medical/metadata.hpp"
+#include "io/png_metadata.hpp"
 #include "io/text.hpp"
 #include "io/tiff/carried_tags.hpp"
+#include "io/tiff/metadata.hpp"
 
 namespace faltung::io {
 namespace {
@@ -84,17 +88,17 @@ ImageHeader transposed(const ImageHeader& header, std::span<const int> order) {
   for (std::size_t axis = 0; axis < order.size(); ++axis) {
     result.shape[axis] = header.shape[order[axis]];
     if (!header.axes.empty()) result.axes[axis] = header.axes[order[axis]];
-    if (!header.offset.empty()) result.offset[axis] = header.offset[order[axis]];
+    if (!header.changes.offset.empty()) result.changes.offset[axis] = header.changes.offset[order[axis]];
   }
   const Page page = page_after(header, result, order);
-  if (auto* tiff = std::get_if<TiffMetadata>(&result.metadata)) turn_tags(tiff->tags, page);
-  if (auto* fits = std::get_if<FitsMetadata>(&result.metadata)) renumber_axes(fits->cards, order);
-  if (auto* medical = std::get_if<MedicalMetadata>(&result.metadata)) {
+  if (auto* tiff = std::any_cast<TiffMetadata>(&result.metadata)) turn_tags(tiff->tags, page);
+  if (auto* fits = std::any_cast<FitsMetadata>(&result.metadata)) renumber_axes(fits->cards, order);
+  if (auto* medical = std::any_cast<MedicalMetadata>(&result.metadata)) {
     const std::vector<MedicalMetadata::Axis> before = medical->axes;
     std::ranges::transform(order, medical->axes.begin(), [&](int axis) { return before[axis]; });
     medical->segments.clear();  // They hold extents along the old axes.
   }
-  if (auto* png = std::get_if<PngMetadata>(&result.metadata)) {
+  if (auto* png = std::any_cast<PngMetadata>(&result.metadata)) {
     if (page == Page::turned) std::swap(png->pixels_per_unit_x, png->pixels_per_unit_y);
     if (page == Page::replaced) result.metadata = {};
   }
@@ -102,12 +106,12 @@ ImageHeader transposed(const ImageHeader& header, std::span<const int> order) {
 }
 
 void drop_unit_of_values(ImageHeader& header) {
-  if (auto* fits = std::get_if<FitsMetadata>(&header.metadata)) {
+  if (auto* fits = std::any_cast<FitsMetadata>(&header.metadata)) {
     std::erase_if(fits->cards, [](const std::string& card) { return fits::keyword_of(card) == "BUNIT"; });
   }
-  if (auto* medical = std::get_if<MedicalMetadata>(&header.metadata)) medical->segments.clear();
+  if (auto* medical = std::any_cast<MedicalMetadata>(&header.metadata)) medical->segments.clear();
   // ImageJ's calibration: a function, its coefficients and the unit that it gives.
-  auto* tiff = std::get_if<TiffMetadata>(&header.metadata);
+  auto* tiff = std::any_cast<TiffMetadata>(&header.metadata);
   if (tiff == nullptr || tiff->dialect != TiffMetadata::Dialect::imagej) return;
   for (const char* key : {"cf", "c0", "c1", "c2", "c3", "c4", "vunit"}) tiff->properties.erase(key);
 }

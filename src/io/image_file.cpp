@@ -112,10 +112,10 @@ TextHeaded create_encoder(const Path& name, const Path& path, const ImageHeader&
   if (header.shape.empty() || element_count(header.shape) == 0) {
     reject("this format cannot hold an image of shape {}; write .npy", to_string(header.shape));
   }
-  if (format == Format::png) return {create_png(path, header)};
-  if (format == Format::fits) return {create_fits(path, header)};
+  if (format == Format::png) return {create_png(path, {{header}})};
+  if (format == Format::fits) return {create_fits(path, {{header}})};
   if (format == Format::nifti) return {create_nifti(path, header, is_gzip)};
-  if (format == Format::tiff) return {create_tiff(path, header, name_ends_with(name.stem(), ".ome"))};
+  if (format == Format::tiff) return {create_tiff(path, {{header}}, name_ends_with(name.stem(), ".ome"))};
   const std::string data_name = is_detached(name) ? voxel_file_of(name, header).filename().string() : "";
   return format == Format::nrrd ? create_nrrd(path, header, data_name)
                                 : create_metaimage(path, header, data_name);

@@ -28,6 +28,22 @@ struct RawLayout {
   std::string type;  ///< A name such as "uint16", or NumPy's code with a byte order, such as ">u2".
 };
 
+/// One of a file's images.
+struct ImageEntry {
+  std::string name = {};
+  bool is_default = true;  ///< It is the first image or a peer of it, and no thumbnail or pyramid level.
+};
+
+/// What an output holds.
+struct Contents {
+  /// In the order in which they are written. There is one, unless there is a `source`.
+  std::vector<ImageHeader> images;
+  /// Empty, or an input of the output's format. The output holds a copy of all else in it that is still true.
+  std::filesystem::path source = {};
+  /// For each image, the number of the one in `source` that it replaces. They ascend.
+  std::vector<std::size_t> replaced = {};
+};
+
 /// The format that a file's first bytes announce, if any.
 [[nodiscard]] std::optional<Format> format_of_contents(const std::filesystem::path& path);
 

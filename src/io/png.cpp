@@ -13,6 +13,7 @@
 #include "io/box.hpp"
 #include "io/codec.hpp"
 #include "io/file.hpp"
+#include "io/png_metadata.hpp"
 
 namespace faltung::io {
 namespace {
@@ -234,7 +235,7 @@ class PngEncoder final : public Encoder {
     ihdr.color_type = colour_types[picture_.channels - 1];
     check(spng_set_png_file(context_.get(), file_.stream()));
     check(spng_set_ihdr(context_.get(), &ihdr));
-    if (const auto* metadata = std::get_if<PngMetadata>(&header.metadata)) {
+    if (const auto* metadata = std::any_cast<PngMetadata>(&header.metadata)) {
       spng_phys size{metadata->pixels_per_unit_x, metadata->pixels_per_unit_y, metadata->unit};
       check(spng_set_phys(context_.get(), &size));
     }
@@ -298,7 +299,8 @@ std::unique_ptr<Decoder> open_png(const Path& path, Palette palette) {
   return std::make_unique<PngDecoder>(path, palette);
 }
 
-std::unique_ptr<Encoder> create_png(const Path& path, const ImageHeader& header) {
+std::unique_ptr<Encoder> create_png(const Path& path, const Contents& contents) {
+  const ImageHeader& header = contents.images.front();
   return std::make_unique<PngEncoder>(path, header);
 }
 

@@ -9,6 +9,7 @@
 #include "core/layout.hpp"
 #include "io/box.hpp"
 #include "io/image_file.hpp"
+#include "io/medical/metadata.hpp"
 #include "io/medical/text_header.hpp"
 #include "io/text.hpp"
 #include "runtime/cache_folder.hpp"
@@ -37,7 +38,7 @@ bool has_same_pixels(const ConstView& first, const ConstView& second) {
 
 void require_consistent(const io::ImageHeader& header) {
   require(header.axes.empty() || header.axes.size() == header.shape.size());
-  const auto* const medical = std::get_if<io::MedicalMetadata>(&header.metadata);
+  const auto* const medical = std::any_cast<io::MedicalMetadata>(&header.metadata);
   require(medical == nullptr || medical->axes.size() == header.shape.size());
 }
 
@@ -94,9 +95,10 @@ Inputs written_images(const Path& file, bool compress) {
   using enum ElementType;
   Inputs inputs;
   for (io::ImageHeader header : {io::ImageHeader{{5}, float64},
-                                 {{2, 3, 3}, uint8, "YXS", oblique_grid("YXS")},
-                                 {{2, 2, 3}, int16, "ZYX", oblique_grid("ZYX")},
-                                 {{2, 2, 1, 2}, float32, "TZYX", oblique_grid("TZYX")}}) {
+                                 {{2, 3, 3}, uint8, "YXS"},
+                                 {{2, 2, 3}, int16, "ZYX"},
+                                 {{2, 2, 1, 2}, float32, "TZYX"}}) {
+    if (!header.axes.empty()) header.metadata = oblique_grid(header.axes);
     header.compress = compress;
     std::vector<std::int32_t> values(element_count(header.shape));
     std::iota(values.begin(), values.end(), 1);

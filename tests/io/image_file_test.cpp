@@ -5,6 +5,7 @@
 
 #include "core/layout.hpp"
 #include "io/text.hpp"
+#include "io/tiff/metadata.hpp"
 #include "support.hpp"
 
 namespace faltung::io {
@@ -117,9 +118,9 @@ TEST(ImageFile, ADescriptionKeepsItsManyEntriesButNotADeepOne) {
   for (int frame = 0; frame < 100'000; ++frame) metadata.properties[std::to_string(frame)] = R"({"at":[1]})";
   const TiffMetadata::Properties kept = metadata.properties;
   metadata.properties["deep"] = std::string(100'000, '[') + std::string(100'000, ']');
-  write_image(folder / "a.tif", {{2, 3}, ElementType::uint8, "YX", metadata},
+  write_image(folder / "a.tif", {.shape = {2, 3}, .axes = "YX", .metadata = metadata},
               ramp(ElementType::uint8, {2, 3}));
-  EXPECT_TRUE(std::get<TiffMetadata>(read_image(folder / "a.tif").header.metadata).properties == kept);
+  EXPECT_TRUE(std::any_cast<TiffMetadata>(read_image(folder / "a.tif").header.metadata).properties == kept);
 }
 
 TEST(ImageFile, ABoxOutsideTheImageIsRefused) {

@@ -13,6 +13,7 @@
 #include "io/codec.hpp"
 #include "io/fits/cards.hpp"
 #include "io/fits/cfitsio.hpp"
+#include "io/fits/metadata.hpp"
 
 namespace faltung::io {
 namespace {

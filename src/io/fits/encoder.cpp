@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "io/fits/cards.hpp"
+#include "io/fits/metadata.hpp"
 #include "io/flat.hpp"
 
 namespace faltung::io {
@@ -40,7 +41,7 @@ fits::Cards storage_cards(const Shape& shape, ElementType type) {
 }
 
 fits::Cards carried_cards(const ImageHeader& header) {
-  const auto* metadata = std::get_if<FitsMetadata>(&header.metadata);
+  const auto* metadata = std::any_cast<FitsMetadata>(&header.metadata);
   if (metadata == nullptr) return {};
   fits::Cards cards = metadata->cards;
   for (std::size_t axis = 0; axis < header.shape.size(); ++axis) {
@@ -51,7 +52,8 @@ fits::Cards carried_cards(const ImageHeader& header) {
 
 }  // namespace
 
-std::unique_ptr<Encoder> create_fits(const Path& path, const ImageHeader& header) {
+std::unique_ptr<Encoder> create_fits(const Path& path, const Contents& contents) {
+  const ImageHeader& header = contents.images.front();
   const ElementType type = stored_type(header.type);
   std::string text;
   for (const std::string& card : storage_cards(header.shape, type)) text += card;

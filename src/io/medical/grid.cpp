@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "io/text.hpp"
+#include "io/tiff/metadata.hpp"
 #include "io/tiff/pixel_size.hpp"
 
 namespace faltung::io {
@@ -106,8 +107,8 @@ Grid grid_of(const ImageHeader& header) {
                          spatial.rbegin() + std::min<std::ptrdiff_t>(std::ssize(spatial), 3));
   for (std::size_t axis = 0; axis < grid.rank(); ++axis)
     grid.extents.at(axis) = header.shape[grid.image_axes[axis]];
-  if (const auto* medical = std::get_if<MedicalMetadata>(&header.metadata)) place(grid, header, *medical);
-  if (const auto* tiff = std::get_if<TiffMetadata>(&header.metadata)) {
+  if (const auto* medical = std::any_cast<MedicalMetadata>(&header.metadata)) place(grid, header, *medical);
+  if (const auto* tiff = std::any_cast<TiffMetadata>(&header.metadata)) {
     grid.placement = Placement::spacing;
     for (std::size_t axis = 0; axis < grid.rank(); ++axis)
       grid.spacing.at(axis) = tiff::pixel_size(*tiff, header.axis_name(grid.image_axes[axis])).value_or(0);

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "io/image_header.hpp"
+#include "io/medical/metadata.hpp"
 
 namespace faltung::io {
 

@@ -22,7 +22,7 @@ class ScaledDecoder final : public Decoder {
   ScaledDecoder(std::unique_ptr<Decoder> stored, Scaling scaling)
       : stored_(std::move(stored)), scaling_(scaling), header_(stored_->header()) {
     if (!is_integer(header_.type)) return;
-    std::get<MedicalMetadata>(header_.metadata).value_step = std::abs(scaling.scale);
+    std::any_cast<MedicalMetadata&>(header_.metadata).value_step = std::abs(scaling.scale);
     header_.type = scaling.real_type(header_.type, ElementType::float32);
   }
 

@@ -57,7 +57,7 @@ std::unique_ptr<Encoder> create_nifti(const Path& path, const ImageHeader& heade
   const auto [channels, extents] = stored_order(header, grid, 1, "NIfTI");
   if (extents.size() > nifti::most_axes)
     reject("NIfTI holds up to 7 axes, not {}; write .npy", extents.size());
-  const auto* const metadata = std::get_if<MedicalMetadata>(&header.metadata);
+  const auto* const metadata = std::any_cast<MedicalMetadata>(&header.metadata);
   const MedicalMetadata::NiftiCodes codes =
       metadata != nullptr ? metadata->nifti : MedicalMetadata::NiftiCodes{};
   const ElementType type = medical_type(header.type);

@@ -89,8 +89,8 @@ TextHeaded create_nrrd(const Path& path, const ImageHeader& header, const std::s
   if (grid.placement == Placement::spacing)
     text += fmt::format("spacings: {}\n", fmt::join(axes.spacings, " "));
   // Only a convolution sets an offset, and its result holds no labels.
-  const auto* const metadata = std::get_if<MedicalMetadata>(&header.metadata);
-  if (metadata != nullptr && header.offset.empty()) text += metadata->segments;
+  const auto* const metadata = std::any_cast<MedicalMetadata>(&header.metadata);
+  if (metadata != nullptr && header.changes.offset.empty()) text += metadata->segments;
   if (!data_name.empty())
     return {create_body(path, contents), fmt::format("{}data file: {}\n", text, data_name)};
   contents.header = text + '\n';

@@ -2,6 +2,7 @@
 
 /// The tags that place an image, and so carry over from one TIFF file to the next.
 
+#include "io/tiff/metadata.hpp"
 #include "io/tiff/tiff_file.hpp"
 
 namespace faltung::io::tiff {

@@ -30,7 +30,10 @@ ImageHeader header_of(TiffFile& file, const Stack& stack) {
   file.select(stack.pages.front());
   TiffMetadata metadata = stack.metadata;
   metadata.tags = read_carried_tags(file);
-  return {stack.shape, stack.pages.front().shape.type(), stack.axes, metadata};
+  return {.shape = stack.shape,
+          .type = stack.pages.front().shape.type(),
+          .axes = stack.axes,
+          .metadata = metadata};
 }
 
 class TiffDecoder final : public Decoder {

@@ -3,6 +3,7 @@
 /// TIFF itself knows only pages. ImageJ, OME and tifffile each say in the first page's description which axes
 /// the pages run along.
 
+#include "io/tiff/metadata.hpp"
 #include "io/tiff/tiff_file.hpp"
 
 namespace faltung::io::tiff {

@@ -128,9 +128,10 @@ Directory page_directory(const PageShape& page, const Tags& tags, bool big, std:
 
 }  // namespace
 
-std::unique_ptr<Encoder> create_tiff(const Path& path, ImageHeader header, bool as_ome) {
+std::unique_ptr<Encoder> create_tiff(const Path& path, const Contents& contents, bool as_ome) {
+  ImageHeader header = contents.images.front();
   if (header.type == ElementType::boolean) header.type = ElementType::uint8;
-  const auto* carried = std::get_if<TiffMetadata>(&header.metadata);
+  const auto* carried = std::any_cast<TiffMetadata>(&header.metadata);
   const TiffMetadata metadata = carried != nullptr ? *carried : TiffMetadata{};
   const PageShape page = page_of(header);
   const Tags tags = page_tags(header, page, metadata.tags);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/image_header.hpp"
+#include "io/tiff/metadata.hpp"
 
 namespace faltung::io::tiff {
 
