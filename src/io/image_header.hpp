@@ -74,6 +74,8 @@ struct ImageHeader {
   std::optional<double> nodata = {};  ///< The stored number that marks a gap. It may be NaN.
   Alpha alpha = Alpha::none;
   bool is_vector = false;  ///< The axis S holds the components of a vector, not colours.
+  /// Empty, or the direction of each component. A format that cannot say so holds them in LPS.
+  std::vector<WorldVector> vector_frame = {};
   /// What only the reader's format holds, as a type of that format. Writers of other formats ignore it.
   std::any metadata = {};
   Changes changes = {};
