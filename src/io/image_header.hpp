@@ -76,6 +76,10 @@ struct ImageHeader {
   bool is_vector = false;  ///< The axis S holds the components of a vector, not colours.
   /// Empty, or the direction of each component. A format that cannot say so holds them in LPS.
   std::vector<WorldVector> vector_frame = {};
+  /// The scales are for paper or a screen, such as 300 dpi. Only formats of pictures pass them on.
+  bool is_print_size = false;
+  /// Empty, or why sums of the samples would mean nothing, as a clause such as "the samples index a palette".
+  std::string unfilterable = {};
   /// What only the reader's format holds, as a type of that format. Writers of other formats ignore it.
   std::any metadata = {};
   Changes changes = {};
