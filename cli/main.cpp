@@ -12,6 +12,7 @@
 
 #include "commands.hpp"
 #include "core/fail.hpp"
+#include "core/part_files.hpp"
 #include "faltung/faltung.hpp"
 #include "printing.hpp"
 
@@ -36,7 +37,22 @@ ExitStatus report(ExitStatus status, std::string_view message) {
 void* reallocate_or_exit(void* block, std::size_t /*old_bytes*/, std::size_t bytes) {
   if (void* moved = std::realloc(block, bytes)) return moved;
   std::fputs("faltung: out of host memory\n", stderr);
+  remove_own_part_files();
   std::_Exit(failed_while_running);
+}
+
+/// Dying of the signal, not exiting, is what stops a shell's loop around the program.
+void clean_up_and_die(int number) {
+  remove_own_part_files();
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void handle_signals() {
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an ordinary write error.
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
+    if (std::signal(number, clean_up_and_die) == SIG_IGN) std::signal(number, SIG_IGN);  // As under nohup.
+  }
 }
 
 std::string help_command(const CLI::App& program) {
@@ -77,7 +93,7 @@ void run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace faltung::cli;
-  std::signal(SIGXFSZ, SIG_IGN);  // A limit on file size is then an ordinary write error.
+  handle_signals();
   mp_set_memory_functions([](std::size_t bytes) { return reallocate_or_exit(nullptr, 0, bytes); },
                           reallocate_or_exit, nullptr);
   try {

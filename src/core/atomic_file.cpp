@@ -1,11 +1,15 @@
 #include "core/atomic_file.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <fstream>
-#include <random>
 
 #include "core/fail.hpp"
+#include "core/part_files.hpp"
 
 namespace faltung {
 namespace {
@@ -33,6 +37,10 @@ std::filesystem::path behind_link(const std::filesystem::path& path) {
   return target;
 }
 
+std::filesystem::path folder_of(const std::filesystem::path& file) {
+  return file.has_parent_path() ? file.parent_path() : ".";
+}
+
 }  // namespace
 
 const std::filesystem::path& checked_destination(const std::filesystem::path& path) {
@@ -46,22 +54,58 @@ const std::filesystem::path& checked_destination(const std::filesystem::path& pa
 }
 
 AtomicFile::AtomicFile(const std::filesystem::path& destination) : destination_(behind_link(destination)) {
-  std::random_device random;
-  temporary_ = destination_.parent_path() / fmt::format(".faltung-{:08x}{:08x}.part", random(), random());
-  if (!std::ofstream(temporary_)) fail_to_write(destination_, std::strerror(errno));
+  if (!create_unnamed()) create_named();
 }
 
-AtomicFile::~AtomicFile() {
-  std::error_code ignored;
-  std::filesystem::remove(temporary_, ignored);
+AtomicFile::~AtomicFile() { close_descriptor(); }
+
+bool AtomicFile::create_unnamed() {
+  descriptor_ = open(folder_of(destination_).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) return false;
+  temporary_ = fmt::format("/proc/self/fd/{}", descriptor_);
+  return access(temporary_.c_str(), F_OK) == 0;
+}
+
+void AtomicFile::create_named() {
+  // Until it is marked, another process may take it for abandoned.
+  do {
+    close_descriptor();
+    part_ = std::make_unique<PartName>(folder_of(destination_));
+    temporary_ = part_->path();
+    descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
+    if (descriptor_ < 0) fail_to_write(destination_, std::strerror(errno));
+    mark_as_in_use(descriptor_);
+  } while (access(temporary_.c_str(), F_OK) != 0 && errno == ENOENT);
+}
+
+bool AtomicFile::link_as(const std::filesystem::path& name) const {
+  return linkat(AT_FDCWD, temporary_.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+}
+
+void AtomicFile::close_descriptor() {
+  if (descriptor_ >= 0) close(descriptor_);
+  descriptor_ = -1;
 }
 
 void AtomicFile::commit() {
-  std::error_code error;
-  const auto older = status(destination_, error);
-  if (is_regular_file(older)) permissions(temporary_, older.permissions(), error);
-  std::filesystem::rename(temporary_, destination_, error);
-  if (error) fail_to_write(destination_, error.message());
+  std::error_code ignored;
+  const auto older = status(destination_, ignored);
+  if (is_regular_file(older)) permissions(temporary_, older.permissions(), ignored);
+  if (!part_) {
+    if (link_as(destination_)) return;
+    if (errno != EEXIST) fail_to_write(destination_, std::strerror(errno));
+    // A link cannot replace a file, so this one has a hidden name for the time of one system call.
+    mark_as_in_use(descriptor_);
+    part_ = std::make_unique<PartName>(folder_of(destination_));
+    if (!link_as(part_->path())) fail_to_write(destination_, std::strerror(errno));
+  }
+  const auto take_place = [&] { return std::rename(part_->path().c_str(), destination_.c_str()) == 0; };
+  if (take_place()) return;
+  if (errno == EBUSY || errno == ETXTBSY || errno == EACCES) {
+    close_descriptor();  // Folders shared from Windows may not rename an open file.
+    if (take_place()) return;
+  }
+  fail_to_write(destination_, std::strerror(errno));
 }
 
 void write_file_atomically(const std::filesystem::path& destination, std::string_view contents) {

@@ -10,6 +10,7 @@
 #include <fstream>
 #include <tuple>
 
+#include "core/atomic_file.hpp"
 #include "core/fail.hpp"
 
 namespace faltung::mersenne {
@@ -31,7 +32,7 @@ int write_all(int descriptor, std::string_view bytes) {
 int sync_if_possible(int descriptor) { return fsync(descriptor) == 0 || errno == EINVAL ? 0 : errno; }
 
 int write_and_sync(const fs::path& file, std::string_view contents) {
-  const int descriptor = open(file.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  const int descriptor = open(file.c_str(), O_WRONLY | O_CLOEXEC);
   if (descriptor < 0) return errno;
   int cause = write_all(descriptor, contents);
   if (cause == 0) cause = sync_if_possible(descriptor);
@@ -50,12 +51,19 @@ int append_and_sync(const fs::path& file, std::string_view text) {
   return cause;
 }
 
-int sync_folder(const fs::path& folder) {
-  const int descriptor = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
+int sync_path(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return errno;
   const int cause = sync_if_possible(descriptor);
   close(descriptor);
   return cause;
+}
+
+/// The file is synced once more, for the count of its links.
+void commit_durably(AtomicFile& file) {
+  file.commit();
+  if (const int cause = sync_path(file.destination())) fail_to_write(file.destination(), cause);
+  sync_folder_of(file.destination());
 }
 
 }  // namespace
@@ -64,26 +72,15 @@ void fail_to_write(const fs::path& file, int cause) {
   fail(ErrorKind::io, "{}: cannot write: {}", file.string(), std::strerror(cause));
 }
 
-fs::path part_of(const fs::path& file) {
-  return file.parent_path() / ("." + file.filename().string() + ".part");
-}
-
 void write_durably(const fs::path& file, std::string_view contents, const fs::path& previous) {
-  // A rename would replace a link, where users expect the file that it points to to change.
+  AtomicFile newer(file);
+  if (const int cause = write_and_sync(newer.temporary_path(), contents)) fail_to_write(file, cause);
   std::error_code ignored;
-  const fs::path behind_links = canonical(file, ignored);
-  const fs::path target = behind_links.empty() ? absolute(file) : behind_links;
-  const fs::path part = part_of(target);
-  int cause = write_and_sync(part, contents);
-  if (const auto older = status(target, ignored); cause == 0 && is_regular_file(older)) {
-    permissions(part, older.permissions(), ignored);
-    if (!previous.empty() && std::rename(target.c_str(), previous.c_str()) != 0) cause = errno;
+  if (const auto older = status(file, ignored); !previous.empty() && is_regular_file(older)) {
+    permissions(newer.temporary_path(), older.permissions(), ignored);
+    if (std::rename(newer.destination().c_str(), previous.c_str()) != 0) fail_to_write(file, errno);
   }
-  if (cause == 0 && std::rename(part.c_str(), target.c_str()) != 0) cause = errno;
-  if (cause == 0) cause = sync_folder(target.parent_path());
-  if (cause == 0) return;
-  remove(part, ignored);
-  fail_to_write(file, cause);
+  commit_durably(newer);
 }
 
 void append_durably(const fs::path& file, std::string_view text) {
@@ -92,25 +89,15 @@ void append_durably(const fs::path& file, std::string_view text) {
 }
 
 bool replace_if_unchanged(const fs::path& file, std::string_view before, std::string_view after) {
-  // A rename would replace a link, where users expect the file that it points to to change.
-  const fs::path target = canonical(file);
-  const fs::path part = part_of(target);
-  remove(part);
-  const int cause = append_and_sync(part, after);
-  std::error_code ignored;
-  permissions(part, status(target).permissions(), ignored);
-  if (cause != 0 || read_start(file, std::ssize(before) + 1) != before) {
-    remove(part, ignored);
-    if (cause != 0) fail_to_write(file, cause);
-    return false;
-  }
-  if (std::rename(part.c_str(), target.c_str()) != 0) fail_to_write(file, errno);
-  sync_folder_of(target);
+  AtomicFile newer(file);
+  if (const int cause = write_and_sync(newer.temporary_path(), after)) fail_to_write(file, cause);
+  if (read_start(file, std::ssize(before) + 1) != before) return false;
+  commit_durably(newer);
   return true;
 }
 
 void sync_folder_of(const fs::path& file) {
-  if (const int cause = sync_folder(absolute(file).parent_path())) fail_to_write(file, cause);
+  if (const int cause = sync_path(absolute(file).parent_path())) fail_to_write(file, cause);
 }
 
 std::string read_start(const fs::path& file, std::int64_t most) {

@@ -9,8 +9,8 @@
 
 namespace faltung::mersenne {
 
-/// Writes beside the file, syncs, renames and syncs the folder. After a failure or a power cut the file is
-/// the older one or the whole new one. With `previous`, the older one is kept under that name.
+/// After a failure or a power cut the file is the older one or the whole new one.
+/// With `previous`, the older one is kept under that name.
 void write_durably(const std::filesystem::path& file, std::string_view contents,
                    const std::filesystem::path& previous = {});
 
@@ -26,9 +26,6 @@ void sync_folder_of(const std::filesystem::path& file);
 
 /// The file's first bytes, up to `most`.
 [[nodiscard]] std::string read_start(const std::filesystem::path& file, std::int64_t most);
-
-/// Where new contents wait to be renamed. It is always the same name, so what a crash leaves is overwritten.
-[[nodiscard]] std::filesystem::path part_of(const std::filesystem::path& file);
 
 /// `cause` is a value of `errno`.
 [[noreturn]] void fail_to_write(const std::filesystem::path& file, int cause);

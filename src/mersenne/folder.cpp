@@ -53,7 +53,6 @@ void discard(const fs::path& folder, Test test, std::int64_t exponent) {
   const fs::path checkpoint = checkpoint_file(folder, test, exponent);
   std::error_code ignored;
   if (test == Test::prp) remove_all(residue_folder(folder, exponent), ignored);
-  remove(part_of(checkpoint), ignored);
   remove(previous_of(checkpoint), ignored);
   remove(checkpoint, ignored);
 }

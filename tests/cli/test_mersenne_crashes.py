@@ -69,7 +69,7 @@ def submit(folder):
     return sent
 
 
-CALLS = ["write", "fsync", "rename", "unlink"]
+CALLS = ["write", "fsync", "linkat", "rename", "unlink"]
 KILLS = [(call, "signal=KILL", moves_results) for call in CALLS for moves_results in (False, True)]
 FULL_DISKS = [(call, "error=ENOSPC", False) for call in CALLS if call != "unlink"]
 

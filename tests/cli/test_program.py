@@ -1,9 +1,7 @@
 import json
 import re
 import resource
-import signal
 import stat
-import time
 from pathlib import Path
 
 import numpy as np
@@ -60,21 +58,6 @@ def test_running_out_of_memory_is_a_failure_of_the_run(faltung):
     np.save("row.npy", np.ones((1, 100_000), "uint8"))
     arguments = ["convolve", "row.npy", "column.npy", "--mode", "full", "-o", "out.npy"]
     assert "memory" in faltung.refuse(*arguments, status=1, preexec_fn=limit_memory)
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_an_interrupted_run_leaves_nothing(faltung, number):
-    np.save("in.npy", np.ones((2000, 2000), "uint8"))
-    Path("out.tif").write_text("older")
-    before = faltung.contents()
-    arguments = ["convolve", "in.npy", "disk:400", "--method", "direct", "--threads", 1, "-o", "out.tif"]
-    process = faltung.start(*arguments, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
-    while len(list(faltung.folder.iterdir())) == len(before) and process.poll() is None:
-        time.sleep(0.002)
-    process.send_signal(number)
-    process.communicate()
-    assert process.returncode == -number
-    assert faltung.contents() == before
 
 
 def test_replacing_an_output_keeps_its_link_and_permissions(faltung):

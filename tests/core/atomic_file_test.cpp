@@ -4,6 +4,9 @@
 
 #include <fstream>
 #include <iterator>
+#include <latch>
+#include <thread>
+#include <vector>
 
 #include "support/assertions.hpp"
 
@@ -42,6 +45,23 @@ TEST_F(AtomicFiles, WithoutACommitAnOlderFileStaysAndNothingElse) {
   }
   EXPECT_EQ(contents(), "older");
   EXPECT_EQ(file_count(), 1);
+}
+
+TEST_F(AtomicFiles, ManyMayBeOpenOnManyThreads) {
+  constexpr int count = 80;
+  std::latch all_open(count);
+  std::vector<std::jthread> threads(count);
+  for (int index = 0; index < count; ++index) {
+    threads[index] = std::jthread([&, index] {
+      AtomicFile file(index % 2 == 0 ? path : folder / std::to_string(index));
+      std::ofstream(file.temporary_path()) << "whole";
+      all_open.arrive_and_wait();
+      file.commit();
+    });
+  }
+  threads.clear();
+  EXPECT_EQ(contents(), "whole");
+  EXPECT_EQ(file_count(), 1 + count / 2);
 }
 
 TEST_F(AtomicFiles, LinksAreFollowedEvenToAFileThatIsYetToAppear) {

@@ -181,7 +181,6 @@ TEST_F(MersenneCheckpoints, ADamagedOneFallsBack) {
 TEST_F(MersenneCheckpoints, ACrashBetweenTheRenamesLosesNothing) {
   run_to(400);
   rename(newest, previous);
-  write_file(folder / ".M9949-prp.checkpoint.part", "half");
   EXPECT_EQ(resume(), 400);
   EXPECT_EQ(files(), (Names{"M9949-prp.checkpoint", "M9949-prp.previous"}));
 }
