@@ -15,6 +15,7 @@ void add_convolve_command(CLI::App& program);
 void add_devices_command(CLI::App& program);
 void add_exact_command(CLI::App& program);
 void add_fft_command(CLI::App& program);
+void add_info_command(CLI::App& program);
 void add_mersenne_command(CLI::App& program);
 void add_multiply_command(CLI::App& program);
 void add_tune_command(CLI::App& program);

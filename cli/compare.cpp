@@ -6,7 +6,6 @@
 #include "io/naming.hpp"
 #include "io/text.hpp"
 #include "options.hpp"
-#include "output.hpp"
 #include "printing.hpp"
 
 namespace faltung::cli {
@@ -68,7 +67,7 @@ void check_options(const Request& request, const Cases& cases) {
     if (equivalent(overlay, files.prediction, absent) || equivalent(overlay, files.reference, absent))
       reject("{}: is one of the inputs; give the overlay another name", overlay.string());
   }
-  const Output trial(overlay, {{1, 1}});
+  const io::ImageWriter trial(overlay, io::ImageHeader{.shape = {1, 1}});
 }
 
 /// Of what a script might not expect, whatever the form of the report.
@@ -89,8 +88,7 @@ void warn(const Request& request, const Cases& cases, const Results& results) {
     if (result.scores.empty()) empty.push_back(result.name);
   }
   const auto say = [](const char* what, const std::vector<std::string>& names) {
-    if (!names.empty())
-      std::fprintf(stderr, "faltung: note: %s: %s\n", what, printable(some_of(names)).c_str());
+    if (!names.empty()) print_note(fmt::format("{}: {}", what, some_of(names)));
   };
   say("--spacing is not used for files that carry their own", spaced);
   say("counts are summed over layers, channels or time", layered);
@@ -107,9 +105,7 @@ void run(Request request) {
   const Results results = score_cases(cases.pairs, request.options);
   if (results.overlay) {
     const Array& picture = results.overlay->picture;
-    Output output(*request.overlay, {picture.shape(), picture.type(), "YXS"});
-    output.write(picture);
-    output.commit();
+    io::write_image(*request.overlay, {picture.shape(), picture.type(), "YXS"}, picture);
   }
   warn(request, cases, results);
   const auto print = request.as_json ? print_json : request.as_csv ? print_csv : print_table;

@@ -4,27 +4,25 @@
 #include <algorithm>
 #include <chrono>
 
-#include "core/element_traits.hpp"
 #include "exact/reduction.hpp"
+#include "files/samples.hpp"
+#include "files/selection.hpp"
+#include "io/converted_header.hpp"
 #include "io/kernel/kernel.hpp"
-#include "io/medical/metadata.hpp"
 #include "io/naming.hpp"
 #include "io/text.hpp"
+#include "io/type_range.hpp"
 #include "memory.hpp"
 #include "options.hpp"
-#include "output.hpp"
 
 namespace faltung::cli {
 namespace {
 
 struct Request {
-  std::string a;
+  FileOptions files;  ///< Its input is A.
   std::string b;
-  std::string output;
-  std::optional<io::RawLayout> raw;
   ExactOptions options{.expected_runs = 1};
   bool explain = false;
-  bool compress = false;
 };
 
 struct Operand {
@@ -34,17 +32,24 @@ struct Operand {
   [[nodiscard]] bool is_column() const { return table && header.shape.size() == 2 && header.shape[1] == 1; }
 };
 
-Operand open_operand(const std::string& argument, const std::optional<io::RawLayout>& raw) {
-  if (!raw && !io::is_image_file(argument)) {
-    const Array terms = io::read_integer_table(argument);
-    return {{terms.shape(), terms.type()}, terms};
-  }
-  const io::ImageHeader header = io::ImageReader(argument, raw).header();
-  if (!is_integer(header.type) && header.type != ElementType::boolean) {
+Operand table_operand(const std::string& argument) {
+  const Array terms = io::read_integer_table(argument);
+  return {{terms.shape(), terms.type()}, terms};
+}
+
+Operand image_operand(const io::ImageReader& reader) {
+  if (!io::is_whole(reader.header().type)) {
     reject("{}: the values are {}; expected integers, which 'faltung convert --dtype int64' rounds them to",
-           argument, name_of(header.type));
+           reader.path().string(), name_of(reader.header().type));
   }
-  return {header};
+  return {reader.header()};
+}
+
+Operand second_operand(const std::string& argument) {
+  if (!io::is_image_file(argument)) return table_operand(argument);
+  io::ImageReader reader(argument);
+  require_one_whole_image(reader);
+  return image_operand(reader);
 }
 
 /// Text has no way to tell a line from a table of one row or one column, so the other operand decides.
@@ -62,41 +67,96 @@ std::int64_t first_position(std::int64_t a_terms, std::int64_t b_terms, ExactMod
   return mode == ExactMode::valid ? std::min(a_terms, b_terms) - 1 - b_terms / 2 : 0;
 }
 
-io::ImageHeader result_header(const io::ImageHeader& a, const Shape& b, ExactMode mode,
-                              const ExactPlan& plan) {
-  io::ImageHeader header{plan.output_shape(), plan.output_type(), a.axes};
-  if (!(a.metadata.type() == typeid(io::MedicalMetadata))) return header;
-  header.metadata = a.metadata;
-  for (std::size_t axis = 0; axis < b.size(); ++axis)
-    header.changes.offset.push_back(first_position(a.shape[axis], b[axis], mode));
-  return header;
-}
+class ExactSums final : public Operation {
+ public:
+  ExactSums(const Request& request, std::string history)
+      : request_(request),
+        history_(std::move(history)),
+        both_(io::excerpt(request.files.input) + " and " + io::excerpt(request.b)),
+        second_(second_operand(request.b)) {}
 
-void run(const Request& request) {
-  const Operand first = open_operand(request.a, request.raw);
-  const Operand second = open_operand(request.b, {});
-  const std::string both = io::excerpt(request.a) + " and " + io::excerpt(request.b);
-  const exact::Reduction checked = io::naming(both, [&] {
-    return exact::reduce(fitted_pattern(first, second), fitted_pattern(second, first), request.options);
-  });
-  const Array a_terms = first.table ? *first.table : io::read_image(request.a, request.raw).pixels;
-  const Array b_terms = second.table ? *second.table : io::read_image(request.b).pixels;
-  const ConstView a(a_terms.address(), a_terms.type(), checked.a_shape);
-  const ConstView b(b_terms.address(), b_terms.type(), checked.b_shape);
-  ExactPlan plan = io::naming(both, [&] { return ExactPlan(a, b, request.options); });
-  if (io::format_of_name(request.output) == io::Format::png)
-    reject("{}: PNG cannot hold {}; write .npy, .tif or .fits", request.output, name_of(plan.output_type()));
-  io::ImageHeader header = result_header(first.header, b.shape(), request.options.mode, plan);
-  header.compress = request.compress;
-  Output output(request.output, header);
+  io::ImageHeader describe(const Job& job) override {
+    io::ImageHeader result = header_for(image_operand(job.reader));
+    if (!result.changes.filtered.empty()) refuse_unfilterable(job.reader);
+    return result;
+  }
 
-  const auto start = std::chrono::steady_clock::now();
-  const Array result = io::naming(both, [&] { return plan.run(a); });
-  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-  output.write(result);
-  output.commit();
-  if (request.explain)
-    fmt::print("{}ran {} on {} in {:.3f} ms\n", plan.explain(), plan.method(), plan.device(), time.count());
+  void run(const Job& job, const io::ImageHeader& /*result*/, const Write& write) override {
+    refuse_gaps(job.reader);
+    const Operand first = image_operand(job.reader);
+    const Array terms =
+        io::naming(request_.files.input, [&] { return Array(first.header.type, first.header.shape); });
+    job.reader.read(Shape(terms.rank(), 0), terms);
+    write(sums(first, terms));
+  }
+
+  /// Where A is text.
+  void run(const Operand& first) {
+    io::ImageHeader header = header_for(first);
+    header.compress = request_.files.compress;
+    io::ImageWriter writer(request_.files.output, header);
+    writer.write(sums(first, *first.table));
+    writer.commit();
+  }
+
+ private:
+  [[nodiscard]] exact::Reduction reduce(const Operand& first) const {
+    return io::naming(both_, [&] {
+      return exact::reduce(fitted_pattern(first, second_), fitted_pattern(second_, first), request_.options);
+    });
+  }
+
+  [[nodiscard]] io::ImageHeader header_for(const Operand& first) const {
+    const ExactOptions& options = request_.options;
+    const exact::Reduction checked = reduce(first);
+    Shape offset;
+    std::vector<int> mixed;
+    for (std::size_t axis = 0; axis < checked.b_shape.size(); ++axis) {
+      offset.push_back(first_position(checked.a_shape[axis], checked.b_shape[axis], options.mode));
+      if (checked.b_shape[axis] > 1) mixed.push_back(static_cast<int>(axis));
+    }
+    io::ImageHeader header = io::on_shifted_grid(first.header, checked.output_shape, offset);
+    header.type = checked.output_type;
+    header.nodata.reset();
+    header.alpha = io::Alpha::none;
+    header.changes.filtered = mixed;
+    header.changes.history = history_;
+    (options.modulus ? io::drop_unit_of_values : io::note_new_values)(header);
+    if (io::format_of_name(request_.files.output) == io::Format::png)
+      reject("{}: PNG cannot hold {}; write .npy, .tif or .fits", request_.files.output,
+             name_of(header.type));
+    return header;
+  }
+
+  Array sums(const Operand& first, const Array& a_terms) {
+    const exact::Reduction checked = reduce(first);
+    if (!b_terms_) b_terms_ = second_.table ? *second_.table : io::read_image(request_.b).pixels;
+    const ConstView a(a_terms.address(), a_terms.type(), checked.a_shape);
+    const ConstView b(b_terms_->address(), b_terms_->type(), checked.b_shape);
+    ExactPlan plan = io::naming(both_, [&] { return ExactPlan(a, b, request_.options); });
+    const auto start = std::chrono::steady_clock::now();
+    Array result = io::naming(both_, [&] { return plan.run(a); });
+    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+    if (request_.explain)
+      fmt::print("{}ran {} on {} in {:.3f} ms\n", plan.explain(), plan.method(), plan.device(), time.count());
+    return result;
+  }
+
+  const Request& request_;
+  std::string history_;
+  std::string both_;
+  Operand second_;
+  std::optional<Array> b_terms_;
+};
+
+void run(const Request& request, const std::string& history) {
+  const FileOptions& files = request.files;
+  const bool is_text = !files.raw && !io::is_image_file(files.input);
+  const std::optional<Operand> table = is_text ? std::optional(table_operand(files.input)) : std::nullopt;
+  if (is_text && files.images)
+    reject("{}: is text, so --image has nothing to choose", io::excerpt(files.input));
+  ExactSums sums(request, history);
+  table ? sums.run(*table) : run_on_file(files, sums);
 }
 
 std::uint64_t parse_modulus(const std::string& text) {
@@ -112,12 +172,13 @@ void add_exact_command(CLI::App& program) {
   const auto request = std::make_shared<Request>();
   ExactOptions& options = request->options;
   CLI::App& command = *program.add_subcommand("exact", "Convolve two arrays of integers without rounding");
-  command.add_option("A", request->a, "An image file, or a text table in a file or in brackets")
+  command.add_option("A", request->files.input, "An image file, or a text table in a file or in brackets")
       ->required()
       ->type_name("");
   command.add_option("B", request->b, "Likewise, with as many axes")->required()->type_name("");
   command
-      .add_option("-o,--output", request->output, "The result: .npy, .tif, .fits, .nii, .nrrd, .mha or .raw")
+      .add_option("-o,--output", request->files.output,
+                  "The result: .npy, .tif, .fits, .nii, .nrrd, .mha or .raw")
       ->required()
       ->type_name("OUT");
   add_choice_option(command, "--mode", {"full", "same", "valid", "cyclic", "negacyclic"},
@@ -130,9 +191,8 @@ void add_exact_command(CLI::App& program) {
   add_device_option(command, options.device);
   add_threads_option(command);
   command.add_flag("--explain", request->explain, "Print the bound, the candidates, the choice and the time");
-  add_compress_option(command, request->compress);
-  add_raw_options(command, request->raw);
-  command.callback([request] { run(*request); });
+  add_file_options(command, request->files);
+  command.callback([request, &command] { run(*request, history_of(command, request->b)); });
 }
 
 }  // namespace faltung::cli

@@ -1,73 +1,103 @@
 #include "faltung/fft.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <chrono>
 
 #include "core/layout.hpp"
 #include "fft/reduction.hpp"
+#include "files/samples.hpp"
 #include "io/converted_header.hpp"
-#include "io/medical/metadata.hpp"
 #include "io/naming.hpp"
 #include "memory.hpp"
 #include "options.hpp"
-#include "output.hpp"
 
 namespace faltung::cli {
 namespace {
 
 struct Request {
-  std::string input;
-  std::string output;
-  std::optional<io::RawLayout> raw;
-  bool compress = false;
-  FftOptions options{.expected_runs = 1};
+  FileOptions files;
+  FftOptions options;
   bool explain = false;
 };
 
-/// A medical file's spectrum keeps the grid of its samples, so that the inverse lands where they
-/// were. Other formats' coordinates would be taken for those of the frequencies.
-io::ImageHeader result_header(const io::ImageHeader& input, const ConstView& result, bool compress) {
-  io::ImageHeader header{
-      .shape = result.shape(), .type = result.type(), .axes = input.axes, .compress = compress};
-  if ((input.metadata.type() == typeid(io::MedicalMetadata))) header.metadata = input.metadata;
+bool is_medical(io::Format format) {
+  return format == io::Format::nifti || format == io::Format::nrrd || format == io::Format::metaimage;
+}
+
+/// A medical file's spectrum keeps the grid of its samples, so that the inverse lands where they were. Other
+/// formats' coordinates would be taken for those of the frequencies.
+io::ImageHeader transformed(const Job& job, const std::vector<int>& axes) {
+  io::ImageHeader header = job.reader.header();
+  header.nodata.reset();
+  header.alpha = io::Alpha::none;
+  header.changes.filtered = axes;
+  std::ranges::sort(header.changes.filtered);
   io::drop_unit_of_values(header);
+  if (is_medical(job.reader.format()) && is_medical(job.format)) return header;
+  header.pose.reset();
+  header.metadata = {};
+  if (header.scales.empty()) return header;
+  for (const int axis : axes) header.scales[axis] = {};
   return header;
 }
 
-void run(const Request& request) {
-  io::ImageReader reader(request.input, request.raw);
-  const io::ImageHeader& header = reader.header();
-  // What is impossible is refused before memory is taken or tables are made, which takes long for a long
-  // axis.
-  const auto wanted = io::naming(
-      request.input, [&] { return fourier::reduce(pattern_of(header.type, header.shape), request.options); });
-  if (io::format_of_name(request.output) == io::Format::png)
-    reject("{}: PNG cannot hold {}; write .npy or .tif", request.output, name_of(wanted.output_type));
-  const Array input = io::naming(request.input, [&] { return Array(header.type, header.shape); });
-  const bool in_place = wanted.output_shape == input.shape() && wanted.output_type == input.type();
-  const Array result =
-      in_place ? input
-               : io::naming(request.input, [&] { return Array(wanted.output_type, wanted.output_shape); });
-  Output output(request.output, result_header(header, result, request.compress));
+class Transform final : public Operation {
+ public:
+  Transform(const Request& request, std::string history) : request_(request), history_(std::move(history)) {}
 
-  const auto make_plan = [&](Effort effort) {
-    FftOptions options = request.options;
-    options.effort = effort;
-    return io::naming(request.input, [&] { return FftPlan(input, options); });
-  };
-  // A damaged input is refused before any time goes into measuring.
-  FftPlan plan = make_plan(Effort::estimate);
-  reader.read(Shape(input.rank(), 0), input);
-  if (request.options.effort == Effort::measure) plan = make_plan(Effort::measure);
+  /// What is impossible is refused before memory is taken or tables are made, which takes long for a long
+  /// axis.
+  io::ImageHeader describe(const Job& job) override {
+    const io::ImageHeader& input = job.reader.header();
+    const auto wanted = io::naming(job.reader.path().native(), [&] {
+      return fourier::reduce(pattern_of(input.type, input.shape), request_.options);
+    });
+    if (job.format == io::Format::png)
+      reject("{}: PNG cannot hold {}; write .npy or .tif", job.output.string(), name_of(wanted.output_type));
+    std::vector<int> axes;
+    for (const int axis : wanted.problem.axes) axes.push_back(wanted.order[axis]);
+    refuse_unfilterable(job.reader);
+    io::ImageHeader result = transformed(job, axes);
+    result.shape = wanted.output_shape;
+    result.type = wanted.output_type;
+    result.changes.history = history_;
+    return result;
+  }
 
-  const auto start = std::chrono::steady_clock::now();
-  io::naming(request.input, [&] { plan.run(input, result); });
-  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-  output.write(result);
-  output.commit();
-  if (request.explain)
-    fmt::print("{}ran {} on {} in {:.3f} ms\n", plan.explain(), plan.method(), plan.device(), time.count());
-}
+  void run(const Job& job, const io::ImageHeader& result, const Write& write) override {
+    const io::ImageHeader& header = job.reader.header();
+    const std::string& file = job.reader.path().native();
+    const Array input = io::naming(file, [&] { return Array(header.type, header.shape); });
+    const bool in_place = result.shape == input.shape() && result.type == input.type();
+    const Array output =
+        in_place ? input : io::naming(file, [&] { return Array(result.type, result.shape); });
+    refuse_gaps(job.reader);
+    job.reader.read(Shape(input.rank(), 0), input);
+
+    const bool is_new = !plan_ || planned_ != std::pair(input.shape(), input.type());
+    if (is_new) {
+      FftOptions options = request_.options;
+      options.expected_runs = job.image_count;
+      plan_.reset();
+      io::naming(file, [&] { plan_.emplace(input, options); });
+      planned_ = {input.shape(), input.type()};
+    }
+    const auto start = std::chrono::steady_clock::now();
+    io::naming(file, [&] { plan_->run(input, output); });
+    const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+    write(output);
+    if (request_.explain)
+      fmt::print("{}ran {} on {} in {:.3f} ms\n", is_new ? plan_->explain() : "", plan_->method(),
+                 plan_->device(), time.count());
+  }
+
+ private:
+  const Request& request_;
+  std::string history_;
+  std::optional<FftPlan> plan_;
+  std::pair<Shape, ElementType> planned_;
+};
 
 }  // namespace
 
@@ -76,9 +106,9 @@ void add_fft_command(CLI::App& program) {
   FftOptions& options = request->options;
   CLI::App& command =
       *program.add_subcommand("fft", "Take the Fourier transform of an image, as NumPy's fftn");
-  command.add_option("IN", request->input, input_formats)->required()->type_name("");
+  command.add_option("IN", request->files.input, input_formats)->required()->type_name("");
   command
-      .add_option("-o,--output", request->output,
+      .add_option("-o,--output", request->files.output,
                   "The result: .npy, .tif, .nii, .nrrd or .raw, or if it is real also .fits or .mha")
       ->required()
       ->type_name("OUT");
@@ -95,9 +125,11 @@ void add_fft_command(CLI::App& program) {
   add_device_option(command, options.device);
   add_threads_option(command);
   command.add_flag("--explain", request->explain, "Print the candidates, the choice and the time");
-  add_compress_option(command, request->compress);
-  add_raw_options(command, request->raw);
-  command.callback([request] { run(*request); });
+  add_file_options(command, request->files);
+  command.callback([request, &command] {
+    Transform transform(*request, history_of(command));
+    run_on_file(request->files, transform);
+  });
 }
 
 }  // namespace faltung::cli

@@ -29,7 +29,7 @@ ExitStatus status_of(ErrorKind kind) {
 
 /// Scripts expect one line.
 ExitStatus report(ExitStatus status, std::string_view message) {
-  std::fprintf(stderr, "faltung: %s\n", printable(message).c_str());
+  print_error(message);
   return status;
 }
 
@@ -69,6 +69,7 @@ void run(int argc, char** argv) {
   add_exact_command(program);
   add_multiply_command(program);
   add_convert_command(program);
+  add_info_command(program);
   add_fft_command(program);
   add_compare_command(program);
   add_mersenne_command(program);

@@ -31,10 +31,10 @@ ConstView pattern_of(ElementType type, const Shape& shape) {
   return {&never_read, type, shape};
 }
 
-bool is_large(const io::ImageHeader& image) {
+bool is_large(const Shape& image, int count) {
   // An element and its result take up to 32 bytes, so what is not large fits half of the host's memory.
   constexpr std::int64_t most_elements = power_of_two(27);
-  return element_count(image.shape) > std::min(most_elements, cpu_device().info.memory_bytes / 64);
+  return element_count(image) > std::min(most_elements, cpu_device().info.memory_bytes / 64 / count);
 }
 
 }  // namespace faltung::cli

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "faltung/view.hpp"
-#include "io/image_header.hpp"
 
 namespace faltung::cli {
 
@@ -14,7 +13,8 @@ namespace faltung::cli {
 /// A view with no elements behind it, for planning before any are read.
 [[nodiscard]] ConstView pattern_of(ElementType type, const Shape& shape);
 
-/// Whether an image and a result of about its shape are better streamed than held in memory.
-[[nodiscard]] bool is_large(const io::ImageHeader& image);
+/// Whether an image and a result of about its shape are better streamed than held in memory, where
+/// `count` such pairs may be at a time.
+[[nodiscard]] bool is_large(const Shape& image, int count);
 
 }  // namespace faltung::cli

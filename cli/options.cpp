@@ -9,6 +9,7 @@
 #include "faltung/device.hpp"
 #include "io/naming.hpp"
 #include "io/text.hpp"
+#include "printing.hpp"
 
 namespace faltung::cli {
 
@@ -52,6 +53,24 @@ double parse_real(const std::string& text) {
   return *value;
 }
 
+std::string history_of(const CLI::App& command, const std::string& operand) {
+  constexpr auto left_out = std::to_array<std::string_view>(
+      {"--output", "--image", "--format", "--compress", "--raw-shape", "--raw-dtype", "--method", "--plan",
+       "--device", "--threads", "--memory", "--explain"});
+  std::string line = "faltung " + command.get_name();
+  std::error_code ignored;
+  const std::filesystem::path file(operand);
+  if (!operand.empty())
+    line += " " + (exists(file, ignored) ? file.filename().string() : io::excerpt(operand));
+  for (const CLI::Option* option : command.get_options()) {
+    const std::string name = option->get_name();
+    if (option->count() == 0 || option->get_positional() || std::ranges::count(left_out, name) > 0) continue;
+    line +=
+        option->get_expected_min() == 0 ? " " + name : fmt::format(" {} {}", name, option->results().back());
+  }
+  return printable(line);
+}
+
 void add_axes_option(CLI::App& command, const std::string& description, std::vector<int>& axes) {
   add_value_option(command, "--axes", "A,B", description,
                    [&axes](const std::string& text) { axes = parse_axes(text); });
@@ -75,6 +94,22 @@ void add_device_option(CLI::App& command, std::string& device) {
 void add_dtype_option(CLI::App& command, std::optional<ElementType>& type) {
   add_value_option(command, "--dtype", "TYPE", "The result's type, such as uint16 or float32",
                    [&type](const std::string& text) { type = parse_element_type(text); });
+}
+
+void add_file_options(CLI::App& command, FileOptions& files) {
+  add_image_option(command, files.images);
+  add_compress_option(command, files.compress);
+  add_raw_options(command, files.raw);
+}
+
+void add_image_option(CLI::App& command, std::optional<std::string>& images, const std::string& by_default) {
+  add_value_option(command, "--image", "N[,N]|NAME|all", "Which of a file's images; by default " + by_default,
+                   [&images](const std::string& text) { images = text; });
+}
+
+void add_nodata_option(CLI::App& command, std::optional<double>& nodata) {
+  add_value_option(command, "--nodata", "V", "Samples equal to V are NaN, like those that the file marks",
+                   [&nodata](const std::string& text) { nodata = parse_real(text); });
 }
 
 void add_plan_option(CLI::App& command, Effort& effort) {

@@ -10,7 +10,7 @@
 
 #include "commands.hpp"
 #include "faltung/convolve.hpp"
-#include "io/image_file.hpp"
+#include "files/file_run.hpp"
 
 namespace faltung::cli {
 
@@ -46,11 +46,20 @@ void add_choice_option(CLI::App& command, const std::string& name, const std::ve
   });
 }
 
+/// A parsed command in one line for a file's history: its second operand, without any folder, and the
+/// options that bear on the values.
+[[nodiscard]] std::string history_of(const CLI::App& command, const std::string& operand = {});
+
 void add_axes_option(CLI::App& command, const std::string& description, std::vector<int>& axes);
 void add_boundary_option(CLI::App& command, Boundary& boundary);
 void add_compress_option(CLI::App& command, bool& compress);
 void add_device_option(CLI::App& command, std::string& device);
 void add_dtype_option(CLI::App& command, std::optional<ElementType>& type);
+/// --image, --compress and those for raw data.
+void add_file_options(CLI::App& command, FileOptions& files);
+void add_image_option(CLI::App& command, std::optional<std::string>& images,
+                      const std::string& by_default = "the first and its peers");
+void add_nodata_option(CLI::App& command, std::optional<double>& nodata);
 void add_plan_option(CLI::App& command, Effort& effort);
 void add_raw_options(CLI::App& command, std::optional<io::RawLayout>& layout);
 void add_threads_option(CLI::App& command);

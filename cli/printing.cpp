@@ -14,6 +14,12 @@ std::string printable(std::string_view text) {
   return line;
 }
 
+void print_error(std::string_view message) {
+  std::fprintf(stderr, "faltung: %s\n", printable(message).c_str());
+}
+
+void print_note(std::string_view message) { print_error("note: " + std::string(message)); }
+
 void print_indented(const nlohmann::ordered_json& json) {
   std::puts(json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace).c_str());
 }

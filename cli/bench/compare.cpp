@@ -9,7 +9,7 @@
 #include "bench/timing.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
-#include "output.hpp"
+#include "io/image_file.hpp"
 #include "printing.hpp"
 
 namespace faltung::bench {
@@ -19,12 +19,7 @@ using Json = nlohmann::ordered_json;
 
 void save(const Volumes& volumes, const std::filesystem::path& folder, const std::string& name) {
   const auto write = [&](const Array& volume, const char* role) {
-    io::ImageHeader header;
-    header.type = volume.type();
-    header.shape = volume.shape();
-    cli::Output output(folder / fmt::format("{}_{}.npy", name, role), header);
-    output.write(volume);
-    output.commit();
+    io::write_image(folder / fmt::format("{}_{}.npy", name, role), {volume.shape(), volume.type()}, volume);
   };
   write(volumes.prediction, "prediction");
   write(volumes.reference, "reference");

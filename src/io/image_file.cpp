@@ -1,13 +1,18 @@
 #include "io/image_file.hpp"
 
+#include <algorithm>
 #include <array>
 
+#include "convert/host_copy.hpp"
+#include "core/element_traits.hpp"
 #include "core/layout.hpp"
+#include "io/box.hpp"
 #include "io/codec.hpp"
 #include "io/file.hpp"
 #include "io/medical/compression.hpp"
 #include "io/naming.hpp"
 #include "io/text.hpp"
+#include "io/value_map.hpp"
 
 namespace faltung::io {
 namespace {
@@ -59,24 +64,26 @@ bool name_ends_with(const Path& path, std::string_view end) {
   return lower_case(path.filename().string()).ends_with(end);
 }
 
-std::unique_ptr<Decoder> open_decoder(const Path& path, Palette palette) {
-  const std::optional<Format> format = format_of_contents(path);
-  if (format == Format::npy) return open_npy(path);
-  if (format == Format::png) return open_png(path, palette);
-  if (format == Format::tiff) return open_tiff(path);
-  if (format == Format::fits) return open_fits(path);
-  if (format == Format::nifti) return open_nifti(path);
-  if (format == Format::nrrd) return open_nrrd(path);
-  if (format == Format::metaimage) return open_metaimage(path);
+Format format_of_input(const Path& path) {
+  if (const std::optional<Format> format = format_of_contents(path)) return *format;
   if (InputFile(path).size() == 0) reject("the file is empty");
   // Text headers may start in many ways.
-  if (format_of_name(path) == Format::nrrd) return open_nrrd(path);
-  if (format_of_name(path) == Format::metaimage) return open_metaimage(path);
+  if (const auto named = format_of_name(path); named == Format::nrrd || named == Format::metaimage)
+    return *named;
   if (name_ends_with(path, ".img") || name_ends_with(path, ".img.gz"))
     reject("has no header; name the .hdr file that goes with it");
   reject(
       "not a TIFF, PNG, FITS, NIfTI, NRRD, MetaImage or .npy file; for raw data give --raw-shape and "
       "--raw-dtype");
+}
+
+std::unique_ptr<Decoder> open_decoder(const Path& path, Format format, Palette palette) {
+  if (format == Format::npy) return open_npy(path);
+  if (format == Format::png) return open_png(path, palette);
+  if (format == Format::tiff) return open_tiff(path);
+  if (format == Format::fits) return open_fits(path);
+  if (format == Format::nifti) return open_nifti(path);
+  return format == Format::nrrd ? open_nrrd(path) : open_metaimage(path);
 }
 
 bool is_detached(const Path& name) { return name_ends_with(name, ".nhdr") || name_ends_with(name, ".mhd"); }
@@ -96,26 +103,22 @@ const Path& checked_header(const Path& name) {
   return checked_destination(name);
 }
 
-TextHeaded create_encoder(const Path& name, const Path& path, const ImageHeader& header) {
-  const std::optional<Format> format = format_of_name(name);
-  if (!format) {
-    reject(
-        "the extension names no output format; expected .tif, .png, .fits, .nii, .nii.gz, .nrrd, .nhdr, "
-        ".mha, .mhd, .npy or .raw");
-  }
+TextHeaded create_encoder(Format format, const Path& name, const Path& path, const Contents& contents) {
+  const ImageHeader& header = contents.images.front();
   const bool is_gzip = name_ends_with(name, ".gz");
   if (header.compress && format != Format::nrrd && format != Format::metaimage && format != Format::png &&
       !is_gzip)
     reject("this format is not written compressed; write .nii.gz, .nrrd or .mha, or leave out --compress");
   if (format == Format::npy) return {create_npy(path, header)};
   if (format == Format::raw) return {create_raw(path, header)};
-  if (header.shape.empty() || element_count(header.shape) == 0) {
-    reject("this format cannot hold an image of shape {}; write .npy", to_string(header.shape));
+  for (const ImageHeader& image : contents.images) {
+    if (image.shape.empty() || element_count(image.shape) == 0)
+      reject("this format cannot hold an image of shape {}; write .npy", to_string(image.shape));
   }
-  if (format == Format::png) return {create_png(path, {{header}})};
-  if (format == Format::fits) return {create_fits(path, {{header}})};
+  if (format == Format::png) return {create_png(path, contents)};
+  if (format == Format::fits) return {create_fits(path, contents)};
   if (format == Format::nifti) return {create_nifti(path, header, is_gzip)};
-  if (format == Format::tiff) return {create_tiff(path, {{header}}, name_ends_with(name.stem(), ".ome"))};
+  if (format == Format::tiff) return {create_tiff(path, contents, name_ends_with(name.stem(), ".ome"))};
   const std::string data_name = is_detached(name) ? voxel_file_of(name, header).filename().string() : "";
   return format == Format::nrrd ? create_nrrd(path, header, data_name)
                                 : create_metaimage(path, header, data_name);
@@ -149,40 +152,106 @@ std::optional<Format> format_of_name(const Path& path) {
   return {};
 }
 
+Format format_of_output(const Path& path) {
+  if (const std::optional<Format> format = format_of_name(checked_destination(path))) return *format;
+  reject(
+      "{}: the extension names no output format; expected .tif, .png, .fits, .nii, .nii.gz, .nrrd, .nhdr, "
+      ".mha, .mhd, .npy or .raw",
+      path.string());
+}
+
+bool holds_several_images(Format format) {
+  return format == Format::tiff || format == Format::fits || format == Format::png;
+}
+
+bool holds_nodata(Format format, ElementType type) {
+  return type != ElementType::boolean &&
+         (format == Format::tiff || (format == Format::fits && is_integer(type)));
+}
+
 ImageReader::ImageReader(Path path, const std::optional<RawLayout>& raw, Palette palette)
     : path_(std::move(path)) {
-  naming(path_.native(), [&] { decoder_ = raw ? open_raw(path_, *raw) : open_decoder(path_, palette); });
+  naming(path_.native(), [&] {
+    if (!raw) format_ = format_of_input(path_);
+    decoder_ = raw ? open_raw(path_, *raw) : open_decoder(path_, format_, palette);
+    images_ = decoder_->images();
+    header_ = with_map_applied(decoder_->header());
+  });
 }
 
 ImageReader::~ImageReader() = default;
 
-const ImageHeader& ImageReader::header() const { return decoder_->header(); }
+void ImageReader::select(std::size_t image) {
+  if (image == selected_) return;
+  naming(fmt::format("{}: image {}", path_.native(), image), [&] {
+    if (image >= images_.size()) reject("the file holds only {}", images_.size());
+    selected_ = images_.size();  // None, should this one be refused.
+    decoder_->select(image);
+    header_ = with_map_applied(decoder_->header());
+    selected_ = image;
+  });
+}
+
+const ImageHeader& ImageReader::stored_header() const { return decoder_->header(); }
+
+std::vector<std::string> ImageReader::notes() const { return decoder_->notes(); }
+
+void ImageReader::require_inside(const Shape& start, const Shape& extents) const {
+  if (contains(header_.shape, start, extents)) return;
+  reject("a box of {} at {} is not inside the image of {}", to_string(extents), to_string(start),
+         to_string(header_.shape));
+}
 
 void ImageReader::read(const Shape& start, const View& destination) {
+  const ImageHeader& stored = stored_header();
+  if (stored.map.is_identity()) return read_stored(start, destination);
   naming(path_.native(), [&] {
-    if (!contains(header().shape, start, destination.shape())) {
-      reject("a box of {} at {} is not inside the image of {}", to_string(destination.shape()),
-             to_string(start), to_string(header().shape));
-    }
+    require_inside(start, destination.shape());
+    for_each_piece(destination.shape(), stored.type, [&](Shape first, const Shape& extents) {
+      const View piece = box_of(destination, first, extents);
+      std::ranges::transform(first, start, first.begin(), std::plus{});
+      const Array numbers(stored.type, extents);
+      decoder_->read(first, numbers);
+      convert_on_host(apply_map(numbers, stored), piece);
+    });
+  });
+}
+
+void ImageReader::read_stored(const Shape& start, const View& destination) {
+  naming(path_.native(), [&] {
+    require_inside(start, destination.shape());
     if (destination.size() > 0) decoder_->read(start, destination);
   });
 }
 
-ImageWriter::ImageWriter(Path path, const ImageHeader& header)
+ImageWriter::ImageWriter(Path path, const Contents& contents)
     : path_(std::move(path)),
-      file_(checked_destination(voxel_file_of(checked_header(path_), header))),
-      elements_left_(element_count(header.shape)) {
+      file_(checked_destination(voxel_file_of(checked_header(path_), contents.images.at(0)))) {
+  const Format format = format_of_output(path_);
   naming(path_.native(), [&] {
-    TextHeaded created = create_encoder(path_, file_.temporary_path(), header);
+    for (const ImageHeader& image : contents.images) sizes_.push_back(element_count(image.shape));
+    elements_left_ = sizes_.front();
+    TextHeaded created = create_encoder(format, path_, file_.temporary_path(), contents);
     encoder_ = std::move(created.encoder);
     detached_header_ = std::move(created.detached_header);
   });
 }
 
+ImageWriter::ImageWriter(Path path, const ImageHeader& header)
+    : ImageWriter(std::move(path), Contents{.images = {header}}) {}
+
 ImageWriter::~ImageWriter() = default;
+
+void ImageWriter::pass_finished_images() {
+  while (elements_left_ == 0 && image_ + 1 < sizes_.size()) {
+    encoder_->next_image();
+    elements_left_ = sizes_[++image_];
+  }
+}
 
 void ImageWriter::write(const ConstView& box) {
   naming(path_.native(), [&] {
+    pass_finished_images();
     if (box.size() > elements_left_)
       reject("{} elements came, but only {} are left", box.size(), elements_left_);
     if (box.size() > 0) encoder_->write(box);
@@ -192,6 +261,7 @@ void ImageWriter::write(const ConstView& box) {
 
 void ImageWriter::commit() {
   naming(path_.native(), [&] {
+    pass_finished_images();
     if (elements_left_ > 0) reject("{} elements are still to be written", elements_left_);
     encoder_->finish();
   });

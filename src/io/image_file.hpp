@@ -50,6 +50,15 @@ struct Contents {
 /// The format that a name's extension asks for, if any.
 [[nodiscard]] std::optional<Format> format_of_name(const std::filesystem::path& path);
 
+/// Refuses a name that asks for none.
+[[nodiscard]] Format format_of_output(const std::filesystem::path& path);
+
+/// Whether an output of the format can hold several images, and a copy of the rest of a `Contents::source`.
+[[nodiscard]] bool holds_several_images(Format format);
+
+/// Whether it can say which number of that type marks a gap.
+[[nodiscard]] bool holds_nodata(Format format, ElementType type);
+
 /// Serves one thread at a time.
 class ImageReader {
  public:
@@ -58,38 +67,63 @@ class ImageReader {
                        Palette palette = Palette::colours);
   ~ImageReader();
 
-  [[nodiscard]] const ImageHeader& header() const;
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] Format format() const { return format_; }
+  [[nodiscard]] const std::vector<ImageEntry>& images() const { return images_; }
+
+  /// Turns the headers and the reads to one of `images`. The first is selected from the start.
+  void select(std::size_t image);
+
+  /// Of the values that `read` gives, so its map is the identity. Gaps hold its `nodata`.
+  [[nodiscard]] const ImageHeader& header() const { return header_; }
+  /// Of the numbers that `read_stored` gives.
+  [[nodiscard]] const ImageHeader& stored_header() const;
+
+  /// What was odd about the file but did no harm, each as a sentence.
+  [[nodiscard]] std::vector<std::string> notes() const;
 
   /// Fills `destination`, a host view of any type and strides, with the box of its shape that begins at
   /// `start`. This takes some 32 MiB at most, or one compressed strip or tile, but PNG and files compressed
   /// as one stream are held whole.
   void read(const Shape& start, const View& destination);
+  void read_stored(const Shape& start, const View& destination);
 
  private:
+  void require_inside(const Shape& start, const Shape& extents) const;
+
   std::filesystem::path path_;
+  Format format_ = Format::raw;
   std::unique_ptr<Decoder> decoder_;
+  std::vector<ImageEntry> images_;
+  std::size_t selected_ = 0;
+  ImageHeader header_;
 };
 
 /// The file appears, whole, on `commit`. Until then an older one stays as it was.
 class ImageWriter {
  public:
   /// The extension names the format. Refuses a shape or type that it cannot hold.
+  ImageWriter(std::filesystem::path path, const Contents& contents);
   ImageWriter(std::filesystem::path path, const ImageHeader& header);
   ~ImageWriter();
 
   /// Appends the elements of a host view, in C order and converted to the header's type. Boxes are thus whole
-  /// planes, runs of whole rows, or parts of one row.
+  /// planes, runs of whole rows, or parts of one row. The box after an image's last begins the next image.
   void write(const ConstView& box);
   void commit();
 
   [[nodiscard]] const std::filesystem::path& temporary_path() const { return file_.temporary_path(); }
 
  private:
+  void pass_finished_images();
+
   std::filesystem::path path_;
   AtomicFile file_;  ///< For .nhdr and .mhd, the voxels' own file.
   std::string detached_header_;
   std::unique_ptr<Encoder> encoder_;
-  std::int64_t elements_left_;
+  std::vector<std::int64_t> sizes_;  ///< Of the images.
+  std::size_t image_ = 0;
+  std::int64_t elements_left_ = 0;  ///< Of that image.
 };
 
 struct Image {

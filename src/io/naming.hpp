@@ -1,5 +1,6 @@
 #pragma once
 
+#include <new>
 #include <string_view>
 
 #include "core/fail.hpp"
@@ -13,6 +14,8 @@ auto naming(std::string_view name, Work&& work) {
     return work();
   } catch (const Error& error) {
     fail(error.kind(), "{}: {}", name, error.what());
+  } catch (const std::bad_alloc&) {
+    fail(ErrorKind::out_of_memory, "{}: out of host memory", name);
   }
 }
 

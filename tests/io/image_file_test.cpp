@@ -136,7 +136,7 @@ TEST(ImageFile, ABoxOutsideTheImageIsRefused) {
 TEST(ImageFile, AnUnfinishedImageLeavesNothing) {
   const Folder folder;
   {
-    ImageWriter writer(folder / "a.tif", {{4, 5}, ElementType::uint8});
+    ImageWriter writer(folder / "a.tif", ImageHeader{{4, 5}, ElementType::uint8});
     writer.write(ramp(ElementType::uint8, {3, 5}));
     EXPECT_TRUE(mentions(refusal_of([&] {
                            writer.write(ramp(ElementType::uint8, {2, 5}));

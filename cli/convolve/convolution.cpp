@@ -1,0 +1,177 @@
+#include "convolve/convolution.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "convolve/alpha.hpp"
+#include "convolve/default_axes.hpp"
+#include "convolve/taps.hpp"
+#include "core/element_traits.hpp"
+#include "core/layout.hpp"
+#include "files/selection.hpp"
+#include "files/storing.hpp"
+#include "io/converted_header.hpp"
+#include "io/kernel/kernel.hpp"
+#include "io/naming.hpp"
+#include "io/text.hpp"
+#include "memory.hpp"
+
+namespace faltung::cli {
+namespace {
+
+constexpr std::size_t most_kernel_axes = 3;
+
+/// Its size is judged by the header, since reading it could take gigabytes.
+void check_kernel_file(const std::string& file) {
+  io::ImageReader reader(file);
+  io::ImageHeader header = reader.header();
+  if (const std::size_t colour = header.axes.find('S'); colour != std::string::npos) header.shape[colour] = 1;
+  io::naming(file, [&] { require_few_enough_taps(header.shape); });
+  require_one_whole_image(reader);
+}
+
+/// A built-in smooths, and zeros outside would darken the edges, or all of a thin volume.
+Boundary boundary_for(const ConvolveRequest& request) {
+  const bool reflects =
+      !request.names_outside && request.options.mode == Mode::same && io::is_built_in(request.kernel);
+  return reflects ? Boundary::reflect : request.options.boundary;
+}
+
+/// PNG holds no floats, so a picture keeps its depth.
+bool keeps_depth(const Job& job, const ConvolutionOptions& options) {
+  const ElementType image = job.reader.header().type;
+  return !options.dtype && job.format == io::Format::png &&
+         (image == ElementType::uint8 || image == ElementType::uint16);
+}
+
+/// Such a kernel, as one that sharpens, leaves the range only at edges, where clipping is what is wanted.
+bool keeps_brightness(const KernelTraits& kernel) { return std::abs(kernel.sum - 1) <= 0.01; }
+
+void refuse_signed_picture(const Job& job, const Filter& filter) {
+  const KernelTraits kernel = traits_of(filter);
+  if (keeps_brightness(kernel) || kernel.sum >= 0.01 * kernel.magnitude) return;
+  reject(
+      "{}: the kernel's sum is about zero or less, and PNG cannot hold negative results; write .tif, .fits "
+      "or "
+      ".npy, or give --dtype {} to clip them",
+      job.output.string(), name_of(job.reader.header().type));
+}
+
+/// Where the first output lies on the input's grid. In mode `same` the origin names the kernel's centre, so
+/// nothing moves. In the others it is the pixel under the kernel's middle tap.
+std::int64_t first_position(std::int64_t taps, const ConvolutionOptions& options) {
+  if (options.mode == Mode::same) return 0;
+  const std::int64_t before_middle = options.correlate ? taps / 2 : taps - 1 - taps / 2;
+  return options.mode == Mode::valid ? before_middle : before_middle - (taps - 1);
+}
+
+io::ImageHeader filtered(const io::ImageHeader& image, const Filter& filter, const Reduction& reduction) {
+  Shape offset(image.shape.size(), 0);
+  std::vector<int> mixed;
+  for (std::size_t index = 0; index < filter.kernel.rank(); ++index) {
+    const int axis = filter.options.axes[index];
+    offset[axis] = first_position(filter.kernel.shape()[index], filter.options);
+    if (filter.kernel.shape()[index] > 1) mixed.push_back(axis);
+  }
+  std::ranges::sort(mixed);
+  io::ImageHeader result = io::on_shifted_grid(image, reduction.output_shape, offset);
+  result.type = reduction.output_type;
+  result.changes.filtered = mixed;
+  io::note_new_values(result);
+  if (is_complex(result.type) ||
+      std::ranges::any_of(mixed, [&](int axis) { return image.axis_name(axis) == 'S'; }))
+    result.alpha = io::Alpha::none;
+  return result;
+}
+
+/// Once the axes have been checked.
+void count_from_first_axis(std::vector<int>& axes, std::size_t rank) {
+  for (int& axis : axes) axis += axis < 0 ? static_cast<int>(rank) : 0;
+}
+
+}  // namespace
+
+Convolution::Convolution(ConvolveRequest request) : request_(std::move(request)), plans_(request_.explain) {
+  request_.options.boundary = boundary_for(request_);
+  if (io::is_image_file(request_.kernel)) check_kernel_file(request_.kernel);
+}
+
+Array Convolution::kernel_of(std::size_t rank) {
+  const std::lock_guard lock(kernels_turn_);
+  if (!kernels_.contains(rank)) kernels_.emplace(rank, io::read_kernel(request_.kernel, rank));
+  return kernels_.at(rank);
+}
+
+/// Reads the kernel, and settles which axes it applies to.
+Filter Convolution::filter_for(const Job& job) {
+  const io::ImageHeader& image = job.reader.header();
+  const std::string& file = job.reader.path().native();
+  ConvolutionOptions options = request_.options;
+  options.expected_runs = job.image_count;
+  const std::vector<int> open = options.axes.empty() ? image.spatial_axes() : options.axes;
+  const Array kernel = kernel_of(std::min(open.size(), most_kernel_axes));
+  if (options.axes.empty()) {
+    if (kernel.rank() > open.size()) {
+      reject("{}: the kernel is {}, but {} is {} with {} spatial axes{}", io::excerpt(request_.kernel),
+             to_string(kernel.shape()), file, to_string(image.shape), open.size(),
+             kernel.rank() <= image.shape.size() ? "; to filter along colour, channel or time, give --axes"
+                                                 : "");
+    }
+    if (image.axes.empty() && (kernel.rank() == 2 || io::is_built_in(request_.kernel)))
+      io::naming(file, [&] { refuse_possible_colour(image.shape, kernel.rank(), "--axes"); });
+    options.axes.assign(open.end() - static_cast<std::ptrdiff_t>(kernel.rank()), open.end());
+  }
+  return {fmt::format("{} with {}", file, request_.kernel), kernel, options};
+}
+
+io::ImageHeader Convolution::describe(const Job& job) {
+  const Samples samples(job.reader, request_.nodata);
+  const io::ImageHeader& image = samples.header();
+  Filter filter = filter_for(job);
+  const bool is_picture = keeps_depth(job, filter.options);
+  if (is_picture) filter.options.dtype = job.reader.header().type;
+  const Reduction reduction = io::naming(filter.name, [&] {
+    return reduce(pattern_of(image.type, image.shape), filter.kernel, filter.options);
+  });
+  if (is_picture) refuse_signed_picture(job, filter);
+  count_from_first_axis(filter.options.axes, image.shape.size());
+  io::ImageHeader result = filtered(image, filter, reduction);
+  if (!result.changes.filtered.empty()) refuse_unfilterable(job.reader);
+  result.changes.history = request_.history;
+  settle_nodata(result, job);
+  return result;
+}
+
+void Convolution::run(const Job& job, const io::ImageHeader& result, const Write& write) {
+  Samples samples(job.reader, request_.nodata);
+  const io::ImageHeader& image = samples.header();
+  Filter filter = filter_for(job);
+  count_from_first_axis(filter.options.axes, image.shape.size());
+  const bool may_clip = !keeps_depth(job, filter.options) || keeps_brightness(traits_of(filter));
+  const Storing store(job, result, {{.dtype = filter.options.dtype, .device = "cpu"}, {}, may_clip}, write);
+  // Sums that are looked at before they are stored stay floats until then.
+  const bool keeps_sums = store.looks_at(std::isnan(filter.options.fill) ? ElementType::float32 : image.type);
+  const bool is_wide = needs_float64(result.type) || needs_float64(image.type);
+  filter.options.dtype = !keeps_sums ? result.type : is_wide ? ElementType::float64 : ElementType::float32;
+
+  const bool is_empty = element_count(result.shape) == 0;
+  const int room = job.concurrency * (alpha_axis(result) ? 3 : 1);
+  const bool streams = !is_empty && (filter.options.memory_limit > 0 || is_large(image.shape, room));
+  if (is_empty || !alpha_axis(result)) {
+    if (!streams) return store(Shape(result.shape.size(), 0), plans_.run(filter, samples.hold()));
+    return plans_.run_in_tiles(
+        filter, pattern_of(image.type, image.shape), job,
+        [&](const Shape& start, const View& box) { samples.read(start, box); }, store);
+  }
+  if (!streams) samples.hold();
+  const AlphaTerms terms(samples, result, filter);
+  const auto read = [&](const Shape& start, const View& box) { terms.read(start, box); };
+  const auto finish = [&](const Shape& start, const ConstView& sums) { terms.finish(start, sums, store); };
+  if (streams) return plans_.run_in_tiles(filter, pattern_of(terms.type(), terms.shape()), job, read, finish);
+  const Array whole = io::naming(filter.name, [&] { return Array(terms.type(), terms.shape()); });
+  const Shape corner(whole.rank(), 0);
+  read(corner, whole);
+  finish(corner, plans_.run(filter, whole));
+}
+
+}  // namespace faltung::cli

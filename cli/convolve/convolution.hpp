@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "convolve/plans.hpp"
+#include "files/operation.hpp"
+
+namespace faltung::cli {
+
+struct ConvolveRequest {
+  std::string kernel;
+  ConvolutionOptions options;
+  std::optional<double> nodata;
+  bool names_outside = false;  ///< By --boundary or --fill.
+  bool explain = false;
+  std::string history;
+};
+
+/// What `faltung convolve` does to an image.
+class Convolution final : public Operation {
+ public:
+  explicit Convolution(ConvolveRequest request);
+
+  [[nodiscard]] io::ImageHeader describe(const Job& job) override;
+  void run(const Job& job, const io::ImageHeader& result, const Write& write) override;
+
+ private:
+  [[nodiscard]] Array kernel_of(std::size_t rank);
+  [[nodiscard]] Filter filter_for(const Job& job);
+
+  ConvolveRequest request_;
+  std::mutex kernels_turn_;
+  std::map<std::size_t, Array> kernels_;  ///< By the axes that they may span.
+  Plans plans_;
+};
+
+}  // namespace faltung::cli

@@ -1,0 +1,71 @@
+#include "convolve/plans.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "core/layout.hpp"
+#include "io/naming.hpp"
+#include "io/text.hpp"
+
+namespace faltung::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Such as upright and sideways photographs, in colour and in grey.
+constexpr std::size_t most_plans = 4;
+
+void explain(const std::string& reasoning, const ConvolutionPlan& plan, const Shape& result,
+             Clock::time_point start) {
+  const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  const auto pixels = static_cast<double>(element_count(result));
+  fmt::print("{}{}ran {} on {} in {:.3f} ms: {:.1f} megapixels a second\n", io::trimmed(reasoning, "\n"),
+             reasoning.empty() ? "" : "\n", plan.method(), plan.device(), 1e3 * seconds,
+             1e-6 * pixels / seconds);
+}
+
+}  // namespace
+
+Array Plans::run(const Filter& filter, const ConstView& image) {
+  const Key key{image.shape(), image.type(), filter.options.axes, filter.options.dtype};
+  const std::lock_guard lock(turn_);
+  return io::naming(filter.name, [&] {
+    auto known = std::ranges::find_if(recent_, [&](const auto& entry) { return entry.first == key; });
+    const bool is_new = known == recent_.end();
+    if (is_new) {
+      if (recent_.size() == most_plans) recent_.pop_back();
+      recent_.emplace_front(key, ConvolutionPlan(image, filter.kernel, filter.options));
+      known = recent_.begin();
+    }
+    ConvolutionPlan& plan = known->second;
+    const auto start = Clock::now();
+    Array result = plan.run(image);
+    if (explains_) explain(is_new ? plan.explain() : "", plan, result.shape(), start);
+    return result;
+  });
+}
+
+void Plans::run_in_tiles(const Filter& filter, const ConstView& image, const Job& job,
+                         const tiled::BoxReader& read, const tiled::BoxWriter& write) {
+  const Key key{image.shape(), image.type(), filter.options.axes, filter.options.dtype};
+  const std::lock_guard lock(turn_);
+  tiled_job_ = &job;
+  const bool is_new = !tiled_ || key != tiled_key_;
+  if (is_new) {
+    tiled_.reset();  // Its tiles count against the limit.
+    ConvolutionOptions options = filter.options;
+    options.on_progress = [this](double done) {
+      tiled_job_->show_progress(done);
+      return true;
+    };
+    tiled_ = io::naming(filter.name, [&] {
+      return std::make_unique<tiled::TiledPlan>(image, filter.kernel, options, tiled::Order::sequential);
+    });
+    tiled_key_ = key;
+  }
+  const auto start = Clock::now();
+  tiled_->run(read, write);
+  if (explains_) explain(is_new ? tiled_->explain() : "", tiled_->plan(), tiled_->output_shape(), start);
+}
+
+}  // namespace faltung::cli

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+
+#include "convolve/tiled/tiled_plan.hpp"
+#include "files/operation.hpp"
+
+namespace faltung::cli {
+
+/// A convolution whose options name its axes.
+struct Filter {
+  std::string name;  ///< For errors.
+  Array kernel;
+  ConvolutionOptions options;
+};
+
+/// Runs one command's convolutions, one at a time, and keeps their plans for like images.
+class Plans {
+ public:
+  explicit Plans(bool explains) : explains_(explains) {}
+
+  [[nodiscard]] Array run(const Filter& filter, const ConstView& image);
+
+  /// `image` is a pattern. The boxes that are written follow each other in C order.
+  void run_in_tiles(const Filter& filter, const ConstView& image, const Job& job,
+                    const tiled::BoxReader& read, const tiled::BoxWriter& write);
+
+ private:
+  /// All that may differ between the images of a command.
+  struct Key {
+    Shape shape;
+    ElementType type;
+    std::vector<int> axes;
+    std::optional<ElementType> dtype;
+
+    bool operator==(const Key&) const = default;
+  };
+
+  bool explains_;
+  std::mutex turn_;  ///< Guards what follows.
+  std::deque<std::pair<Key, ConvolutionPlan>> recent_;
+  Key tiled_key_{};
+  std::unique_ptr<tiled::TiledPlan> tiled_;
+  const Job* tiled_job_ = nullptr;
+};
+
+}  // namespace faltung::cli

@@ -1,0 +1,78 @@
+#include "files/file_run.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+#include "files/selection.hpp"
+#include "io/stack.hpp"
+#include "printing.hpp"
+#include "progress.hpp"
+
+namespace faltung::cli {
+namespace {
+
+/// A file whose name belies its contents would lose what only its true format holds.
+void refuse_change_of_format_in_place(const Job& job) {
+  std::error_code absent;
+  if (job.format != job.reader.format() && equivalent(job.reader.path(), job.output, absent))
+    reject("{}: is not in the format that its extension names; give the output another name",
+           job.output.string());
+}
+
+io::ImageHeader stack_of(const std::vector<io::ImageHeader>& results, const std::vector<std::size_t>& images,
+                         const Job& job) {
+  if (results.size() == 1) return results.front();
+  if (const std::optional<io::ImageHeader> stack = io::stacked(results)) return *stack;
+  const bool has_one_shape =
+      std::ranges::count(results, results[0].shape, &io::ImageHeader::shape) == std::ssize(results);
+  reject(
+      "{}: the images {} differ in {}, so {} cannot hold them as one; choose with --image, or keep the "
+      "format",
+      job.reader.path().string(), list_images(job.reader, images),
+      has_one_shape ? "their no-data values" : "shape", job.output.string());
+}
+
+}  // namespace
+
+std::set<std::string> process_file(const FileOptions& options, Operation& operation, const Batch& batch) {
+  io::ImageReader reader(options.input, options.raw);
+  std::vector<std::size_t> images = chosen_images(reader, options.images);
+  std::set<std::string> notes;
+  Job job{reader,
+          options.output,
+          io::format_of_output(options.output),
+          batch.files * std::ssize(images),
+          batch.concurrency,
+          notes};
+  refuse_change_of_format_in_place(job);
+  const bool keeps_rest = job.format == reader.format() && io::holds_several_images(job.format);
+  if (keeps_rest) std::ranges::sort(images);
+
+  std::vector<io::ImageHeader> results;
+  for (const std::size_t image : images) {
+    reader.select(image);
+    results.emplace_back(operation.describe(job)).compress = options.compress;
+  }
+  io::ImageWriter writer(job.output, keeps_rest ? io::Contents{results, reader.path(), images}
+                                                : io::Contents{.images = {stack_of(results, images, job)}});
+  for (std::size_t index = 0; index < images.size(); ++index) {
+    job.show_progress = [&](double done) {
+      batch.show_progress((static_cast<double>(index) + done) / static_cast<double>(images.size()));
+    };
+    reader.select(images[index]);
+    operation.run(job, results[index], [&](const ConstView& box) { writer.write(box); });
+    job.show_progress(1);
+    for (const std::string& note : reader.notes()) notes.insert(options.input + ": " + note);
+  }
+  writer.commit();
+  return notes;
+}
+
+void run_on_file(const FileOptions& options, Operation& operation) {
+  ProgressLine line;
+  line.show(0);
+  const Batch alone{.show_progress = [&line](double done) { line.show(done); }};
+  for (const std::string& note : process_file(options, operation, alone)) print_note(note);
+}
+
+}  // namespace faltung::cli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "io/image_header.hpp"
+
+namespace faltung::io {
+
+/// The images along a new first axis R, in a type that holds them all and with the calibration that they
+/// share. Nothing if they differ in shape or in the number that marks their gaps.
+[[nodiscard]] std::optional<ImageHeader> stacked(std::span<const ImageHeader> images);
+
+}  // namespace faltung::io
