@@ -9,7 +9,6 @@
 #include "convert/host_copy.hpp"
 #include "core/layout.hpp"
 #include "core/slabs.hpp"
-#include "io/medical/metadata.hpp"
 #include "io/naming.hpp"
 
 namespace faltung::cli {
@@ -20,6 +19,7 @@ constexpr std::int64_t slab_elements = 1 << 16;
 /// Arrays saved from a network have a batch or a channel of length 1 around their three axes.
 io::ImageHeader with_named_axes(io::ImageHeader header) {
   if (header.axes.empty()) header.axes.assign(header.shape.size(), 'Q');
+  if (header.is_vector) std::ranges::replace(header.axes, 'S', 'C');
   for (std::vector<int> spatial = header.spatial_axes(); spatial.size() > 3;
        spatial = header.spatial_axes()) {
     const bool drops_last = header.shape[spatial.front()] != 1 && header.shape[spatial.back()] == 1;
@@ -106,7 +106,9 @@ Shape LabelLayout::shape() const {
 }
 
 LabelFile::LabelFile(const std::filesystem::path& path) : reader_(path, {}, io::Palette::indices) {
-  const io::ImageHeader header = with_named_axes(reader_.header());
+  io::ImageHeader header = with_named_axes(reader_.header());
+  // A stage's position is no place in a patient, and tools that write masks seldom pass it on.
+  for (io::AxisScale& scale : header.scales) scale.start.reset();
   if (is_complex(header.type)) reject("{}: is {}; labels must be real", path.string(), name_of(header.type));
   layout_ = {path.string(), io::grid_of(header), {}};
   for (int axis = 0; axis < std::ssize(header.shape); ++axis) {
@@ -129,11 +131,9 @@ LabelVolume LabelFile::read(bool has_threshold) {
   reader_.read(Shape(values.rank(), 0), values);
   io::naming(layout_.file, [&] {
     if (values.size() == 0) return;
-    if (const std::size_t colour = header.axes.find('S'); colour != std::string::npos)
+    if (const std::size_t colour = header.axes.find('S'); colour != std::string::npos && !header.is_vector)
       require_grey(values, colour);
-    const auto* const medical = std::any_cast<io::MedicalMetadata>(&header.metadata);
-    if (is_real_float(header.type))
-      values = rounded(values, medical != nullptr ? medical->value_step : 0, has_threshold);
+    if (is_real_float(header.type)) values = rounded(values, header.value_step, has_threshold);
   });
 
   const io::Grid& grid = layout_.grid;

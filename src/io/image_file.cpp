@@ -10,6 +10,7 @@
 #include "io/codec.hpp"
 #include "io/file.hpp"
 #include "io/medical/compression.hpp"
+#include "io/medical/text_header.hpp"
 #include "io/naming.hpp"
 #include "io/text.hpp"
 #include "io/value_map.hpp"
@@ -91,7 +92,10 @@ bool is_detached(const Path& name) { return name_ends_with(name, ".nhdr") || nam
 /// The header's extension stays in the name, so that a raw input or another header's voxels are not replaced.
 Path voxel_file_of(const Path& name, const ImageHeader& header) {
   if (!is_detached(name)) return name;
-  return name.native() + (!header.compress ? ".raw" : name_ends_with(name, ".mhd") ? ".zraw" : ".raw.gz");
+  return Path(name).replace_filename(spellable_name(name.filename().native())).native() +
+         (!header.compress               ? ".raw"
+          : name_ends_with(name, ".mhd") ? ".zraw"
+                                         : ".raw.gz");
 }
 
 /// Readers seek the voxels beside the name that they are given, so a link and its target cannot both be

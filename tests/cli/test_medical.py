@@ -156,7 +156,7 @@ def test_the_sform_wins_and_units_count(faltung):
         np.testing.assert_allclose(load_itk("out.mha")[1][:3] * 1000, affine[:3], atol=1e-5)
         faltung.run("convert", "in.nii", "-o", "out.nii")
         header = nibabel.load("out.nii").header
-        assert (header["sform_code"], header.get_xyzt_units()[0]) == (code or 1, "micron")
+        assert (header["sform_code"], header.get_xyzt_units()[0]) == (code, "micron")
         np.testing.assert_allclose(header.get_best_affine(), affine, atol=1e-5)
 
 

@@ -9,7 +9,6 @@
 #include "core/layout.hpp"
 #include "io/box.hpp"
 #include "io/image_file.hpp"
-#include "io/medical/metadata.hpp"
 #include "io/medical/text_header.hpp"
 #include "io/text.hpp"
 #include "runtime/cache_folder.hpp"
@@ -38,8 +37,9 @@ bool has_same_pixels(const ConstView& first, const ConstView& second) {
 
 void require_consistent(const io::ImageHeader& header) {
   require(header.axes.empty() || header.axes.size() == header.shape.size());
-  const auto* const medical = std::any_cast<io::MedicalMetadata>(&header.metadata);
-  require(medical == nullptr || medical->axes.size() == header.shape.size());
+  require(header.scales.empty() || header.scales.size() == header.shape.size());
+  require(!header.pose || header.pose->directions.size() == header.shape.size());
+  for (const io::AxisScale& scale : header.scales) require(scale.step >= 0);
 }
 
 void read_second_half(io::ImageReader& reader, const View& whole) {
@@ -61,17 +61,18 @@ void rewrite(const Path& copy, const io::ImageHeader& header, const ConstView& p
   }
   const io::Image again = without_error([&] { return io::read_image(copy); });
   require_consistent(again.header);
-  require(has_same_pixels(again.pixels, pixels), copy.native());
+  // A vector's components may be reordered or turned.
+  if (!header.is_vector) require(has_same_pixels(again.pixels, pixels), copy.native());
 }
 
-io::MedicalMetadata oblique_grid(const std::string& axes) {
-  io::MedicalMetadata grid{.placement = io::Placement::position, .origin = {1, -2, 3}};
-  for (const char axis : axes) {
-    grid.axes.push_back({1.5, axis == 'X'   ? io::WorldVector{0.6, 0.8, 0}
+void place_obliquely(io::ImageHeader& header) {
+  io::Pose& pose = header.pose.emplace(io::Pose{.origin = {1, -2, 3}});
+  for (const char axis : header.axes) {
+    header.scales.push_back({1.5, axis == 'T' ? "s" : "mm"});
+    pose.directions.push_back(axis == 'X'   ? io::WorldVector{0.6, 0.8, 0}
                               : axis == 'Y' ? io::WorldVector{-0.8, 0.6, 0}
-                                            : io::WorldVector{0, 0, axis == 'Z' ? 1.0 : 0.0}});
+                                            : io::WorldVector{0, 0, axis == 'Z' ? 1.0 : 0.0});
   }
-  return grid;
 }
 
 }  // namespace
@@ -98,7 +99,7 @@ Inputs written_images(const Path& file, bool compress) {
                                  {{2, 3, 3}, uint8, "YXS"},
                                  {{2, 2, 3}, int16, "ZYX"},
                                  {{2, 2, 1, 2}, float32, "TZYX"}}) {
-    if (!header.axes.empty()) header.metadata = oblique_grid(header.axes);
+    if (!header.axes.empty()) place_obliquely(header);
     header.compress = compress;
     std::vector<std::int32_t> values(element_count(header.shape));
     std::iota(values.begin(), values.end(), 1);

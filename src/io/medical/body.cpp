@@ -69,7 +69,7 @@ class StreamDecoder final : public Decoder {
       reject("the file is cut short: the header claims {} {}, more than {} bytes can hold",
              to_string(header_.shape), name_of(header_.type), stored);
     }
-    if (body_.skip < 0) reject("only uncompressed binary voxels can be counted from the file's end");
+    if (body_.skip < 0 && !body_.compression) reject("voxels in text cannot be counted from the file's end");
   }
 
   [[nodiscard]] const ImageHeader& header() const override { return header_; }
@@ -96,10 +96,13 @@ class StreamDecoder final : public Decoder {
   }
 
   void unpack(std::span<std::byte> bytes) const {
-    Decompressor stream(file_, body_.offset, *body_.compression);
-    const std::int64_t found =
-        stream.skip(body_.skip) == body_.skip ? stream.read(bytes.data(), std::ssize(bytes)) : 0;
-    const std::int64_t surplus = stream.skip(std::numeric_limits<std::int64_t>::max());  // To the checksum.
+    constexpr std::int64_t all = std::numeric_limits<std::int64_t>::max();
+    const auto open = [this] { return Decompressor(file_, body_.offset, *body_.compression); };
+    const std::int64_t skip =
+        body_.skip >= 0 ? body_.skip : std::max<std::int64_t>(open().skip(all) - std::ssize(bytes), 0);
+    Decompressor stream = open();
+    const std::int64_t found = stream.skip(skip) == skip ? stream.read(bytes.data(), std::ssize(bytes)) : 0;
+    const std::int64_t surplus = stream.skip(all);  // To the checksum.
     if (found < std::ssize(bytes) || (surplus > 0 && !body_.may_be_longer))
       reject_length(header_, found + surplus);
   }

@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
-#include "io/text.hpp"
-#include "io/tiff/metadata.hpp"
-#include "io/tiff/pixel_size.hpp"
+#include "io/medical/vectors.hpp"
+#include "io/units.hpp"
 
 namespace faltung::io {
 namespace {
@@ -13,12 +12,12 @@ namespace {
 bool is_zero(const WorldVector& vector) { return vector == WorldVector{}; }
 
 WorldVector perpendicular_to(const WorldVector& first, const WorldVector& second) {
-  if (!is_zero(first) && !is_zero(second)) return axis_of_step(cross(first, second)).direction;
+  if (!is_zero(first) && !is_zero(second)) return direction_of(cross(first, second));
   const WorldVector& known = is_zero(first) ? second : first;
   WorldVector least{};
   least.at(std::ranges::min_element(known, {}, [](double part) { return std::abs(part); }) - known.begin()) =
       1;
-  return axis_of_step(moved(least, known, -dot(least, known))).direction;
+  return direction_of(moved(least, known, -dot(least, known)));
 }
 
 void complete(Grid& grid) {
@@ -30,58 +29,55 @@ void complete(Grid& grid) {
   }
 }
 
-void place(Grid& grid, const ImageHeader& header, const MedicalMetadata& metadata) {
-  grid.placement = metadata.placement;
-  grid.origin = metadata.origin;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (axis >= grid.rank() && grid.rank() != 2) break;
-    const MedicalMetadata::Axis& known =
-        axis < grid.rank() ? metadata.axes[grid.image_axes[axis]] : metadata.across;
-    grid.spacing.at(axis) = known.spacing;
-    grid.directions.at(axis) = known.direction;
-    if (axis < grid.rank())
-      grid.origin = moved(grid.origin, grid.step(axis),
-                          static_cast<double>(header.offset_along(grid.image_axes[axis])));
+AxisScale length_along(const ImageHeader& header, int axis) {
+  if (header.is_print_size) return {};
+  return in_unit(header.scale_of(axis), "mm").value_or(AxisScale{});
+}
+
+void place_by_pose(Grid& grid, const ImageHeader& header, const Pose& pose) {
+  grid.placement = Placement::position;
+  grid.has_lengths = true;
+  grid.origin = pose.origin;
+  for (std::size_t axis = 0; axis < grid.rank(); ++axis) {
+    grid.spacing.at(axis) = length_along(header, grid.image_axes[axis]).step;
+    grid.directions.at(axis) = pose.directions[grid.image_axes[axis]];
   }
-  if (const std::size_t time = header.axes.rfind('T'); time != std::string::npos)
-    grid.time_step = metadata.axes[time].spacing;
+  if (grid.rank() != 2) return;
+  grid.spacing[2] = length_of(pose.across);
+  grid.directions[2] = direction_of(pose.across);
+}
+
+/// Axes that are named X, Y and Z point that way in any order.
+WorldVector direction_by_name(const Grid& grid, const ImageHeader& header, std::size_t axis) {
+  const auto is_named = [&](int other) {
+    const char name = header.axis_name(other);
+    return name >= 'X' && name <= 'Z' && std::ranges::count(header.axes, name) == 1;
+  };
+  return default_direction(
+      std::ranges::all_of(grid.image_axes, is_named) ? header.axis_name(grid.image_axes[axis]) - 'X' : axis);
+}
+
+void place_by_scales(Grid& grid, const ImageHeader& header) {
+  bool has_start = false;
+  bool lacks_step = false;
+  for (std::size_t axis = 0; axis < grid.rank(); ++axis) {
+    const AxisScale scale = length_along(header, grid.image_axes[axis]);
+    const bool has_step = std::isnormal(scale.step);
+    grid.spacing.at(axis) = has_step ? scale.step : 1;
+    grid.has_lengths |= has_step;
+    lacks_step |= !has_step && grid.extents.at(axis) > 1;
+    has_start |= scale.start.has_value();
+  }
+  if (!grid.has_lengths || lacks_step) return;
+  grid.placement = has_start ? Placement::position : Placement::spacing;
+  for (std::size_t axis = 0; axis < grid.rank() && has_start; ++axis) {
+    grid.directions.at(axis) = direction_by_name(grid, header, axis);
+    grid.origin = moved(grid.origin, grid.directions.at(axis),
+                        length_along(header, grid.image_axes[axis]).start.value_or(0));
+  }
 }
 
 }  // namespace
-
-MedicalMetadata::Axis axis_of_step(const WorldVector& step) {
-  const double length = length_of(step);
-  if (!std::isnormal(length)) return {0, {}};
-  return {length, {step[0] / length, step[1] / length, step[2] / length}};
-}
-
-std::optional<double> millimetres_in(std::string_view unit) {
-  constexpr auto units = std::to_array<std::pair<std::string_view, double>>({{"m", 1e3},
-                                                                             {"meter", 1e3},
-                                                                             {"metre", 1e3},
-                                                                             {"cm", 10},
-                                                                             {"centimeter", 10},
-                                                                             {"centimetre", 10},
-                                                                             {"mm", 1},
-                                                                             {"millimeter", 1},
-                                                                             {"millimetre", 1},
-                                                                             {"um", 1e-3},
-                                                                             {"\u00b5m", 1e-3},
-                                                                             {"\u03bcm", 1e-3},
-                                                                             {"\\u00b5m", 1e-3},
-                                                                             {"micron", 1e-3},
-                                                                             {"micrometer", 1e-3},
-                                                                             {"micrometre", 1e-3},
-                                                                             {"nm", 1e-6},
-                                                                             {"nanometer", 1e-6},
-                                                                             {"nanometre", 1e-6}});
-  std::string name = lower_case(trimmed(unit));
-  if (name.size() > 3 && name.ends_with('s')) name.pop_back();
-  for (const auto& [known, millimetres] : units) {
-    if (name == known) return millimetres;
-  }
-  return {};
-}
 
 bool Grid::is_orthogonal(double tolerance) const {
   for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -107,21 +103,16 @@ Grid grid_of(const ImageHeader& header) {
                          spatial.rbegin() + std::min<std::ptrdiff_t>(std::ssize(spatial), 3));
   for (std::size_t axis = 0; axis < grid.rank(); ++axis)
     grid.extents.at(axis) = header.shape[grid.image_axes[axis]];
-  if (const auto* medical = std::any_cast<MedicalMetadata>(&header.metadata)) place(grid, header, *medical);
-  if (const auto* tiff = std::any_cast<TiffMetadata>(&header.metadata)) {
-    grid.placement = Placement::spacing;
-    for (std::size_t axis = 0; axis < grid.rank(); ++axis)
-      grid.spacing.at(axis) = tiff::pixel_size(*tiff, header.axis_name(grid.image_axes[axis])).value_or(0);
-    if (std::count(grid.spacing.begin(), grid.spacing.begin() + grid.rank(), 0) ==
-        std::ssize(grid.image_axes))
-      grid.placement = Placement::nothing;
-  }
+  header.pose ? place_by_pose(grid, header, *header.pose) : place_by_scales(grid, header);
   complete(grid);
-  const auto is_usable = [](double spacing) { return std::isnormal(spacing) && spacing > 0; };
-  if (grid.placement == Placement::spacing && !std::ranges::all_of(grid.spacing, is_usable))
-    grid.placement = Placement::nothing;
-  if (grid.placement == Placement::nothing) grid.spacing = {1, 1, 1};
   return grid;
+}
+
+std::optional<AxisScale> in_unit(const AxisScale& scale, std::string_view unit) {
+  const std::optional<double> factor = unit_factor(scale.unit, unit);
+  if (!factor) return {};
+  return AxisScale{scale.step * *factor, std::string(unit),
+                   scale.start ? std::optional(*scale.start * *factor) : std::nullopt};
 }
 
 StoredOrder stored_order(const ImageHeader& header, const Grid& grid, std::size_t least_spatial,
@@ -130,9 +121,13 @@ StoredOrder stored_order(const ImageHeader& header, const Grid& grid, std::size_
   Shape later;
   for (int axis = static_cast<int>(header.shape.size()); axis-- > 0;) {
     if (std::ranges::count(grid.image_axes, axis) > 0) continue;
-    if (grid.rank() == 0 || axis < grid.image_axes.back()) {
+    const bool is_vector = axis == vector_axis(header);
+    if (!is_vector && (grid.rank() == 0 || axis < grid.image_axes.back())) {
       later.push_back(header.shape[axis]);
-    } else if (axis + 1 == std::ssize(header.shape) && header.axis_name(axis) != 'T') {
+      const AxisScale scale = header.scale_of(axis);
+      order.later_scales.push_back(scale.unit.empty() ? scale : in_unit(scale, "s").value_or(AxisScale{}));
+    } else if (is_vector || (axis + 1 == std::ssize(header.shape) && header.axis_name(axis) != 'T' &&
+                             header.shape[axis] > 1 && !vector_axis(header))) {
       order.channels = header.shape[axis];
     } else if (header.shape[axis] > 1) {
       reject(

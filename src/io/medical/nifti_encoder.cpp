@@ -1,43 +1,38 @@
 #include <algorithm>
-#include <limits>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "io/medical/body.hpp"
-#include "io/medical/grid.hpp"
-#include "io/medical/nifti_header.hpp"
+#include "io/medical/nifti_description.hpp"
+#include "io/medical/nifti_forms.hpp"
+#include "io/medical/vectors.hpp"
 
 namespace faltung::io {
 namespace {
 
-/// The parts b, c and d of the quaternion with a >= 0, for the rotation with these columns.
-WorldVector quaternion_of(const WorldVector& x, const WorldVector& y, const WorldVector& z) {
-  // Row i is 4 q[i] q. The one with the largest q[i] loses the least to rounding.
-  const std::array<std::array<double, 4>, 4> rows{
-      {{1 + x[0] + y[1] + z[2], y[2] - z[1], z[0] - x[2], x[1] - y[0]},
-       {y[2] - z[1], 1 + x[0] - y[1] - z[2], x[1] + y[0], z[0] + x[2]},
-       {z[0] - x[2], x[1] + y[0], 1 - x[0] + y[1] - z[2], y[2] + z[1]},
-       {x[1] - y[0], z[0] + x[2], y[2] + z[1], 1 - x[0] - y[1] + z[2]}}};
-  std::size_t best = 0;
-  for (std::size_t row = 1; row < rows.size(); ++row) {
-    if (rows[row][row] > rows[best][best]) best = row;
-  }
-  const auto [a, b, c, d] = rows[best];
-  return scaled({b, c, d}, (a < 0 ? -0.5 : 0.5) / std::sqrt(rows[best][best]));
+constexpr int scanner_frame = 1;
+constexpr int millimetres = 2;
+constexpr int seconds = 8;
+
+/// Readers differ in which form they prefer, so both say the same.
+void set_forms(nifti::Header& fields, const Grid& grid) {
+  fields.sform_code = scanner_frame;
+  nifti::set_sform(fields, {{grid.step(0), grid.step(1), grid.step(2)}, grid.origin});
+  fields.qoffset = grid.origin;
+  if (!grid.is_orthogonal(1e-4)) return;  // A qform cannot shear.
+  fields.qform_code = scanner_frame;
+  nifti::set_rotation(fields, grid.directions);
 }
 
-/// Readers differ in which transform they prefer, so both say the same.
-void set_transforms(nifti::Header& header, const Grid& grid, int frame, double unit) {
-  header.sform_code = frame;
-  for (std::size_t row = 0; row < 3; ++row) {
-    for (std::size_t axis = 0; axis < 3; ++axis)
-      header.srow.at(4 * row + axis) = grid.step(axis).at(row) / unit;
-    header.srow.at(4 * row + 3) = header.qoffset.at(row) = grid.origin.at(row) / unit;
+void set_steps(nifti::Header& fields, const Grid& grid, const std::vector<AxisScale>& later) {
+  fields.pixdim.fill(1);
+  std::ranges::copy(grid.spacing, fields.pixdim.begin() + 1);
+  for (std::size_t axis = 0; axis < later.size(); ++axis) {
+    if (later[axis].step > 0) fields.pixdim.at(4 + axis) = later[axis].step;
   }
-  if (!grid.is_orthogonal(1e-4)) return;  // A qform cannot shear.
-  const auto& [x, y, z] = grid.directions;
-  header.qform_code = frame;
-  header.pixdim[0] = dot(cross(x, y), z) < 0 ? -1 : 1;
-  header.quatern = quaternion_of(x, y, scaled(z, header.pixdim[0]));
+  const AxisScale time = later.empty() ? AxisScale{} : later.front();
+  fields.toffset = time.start.value_or(0);
+  fields.xyzt_units = (grid.has_lengths ? millimetres : 0) | (time.unit.empty() ? 0 : seconds);
 }
 
 int datatype_for(const ImageHeader& image, std::int64_t channels) {
@@ -50,43 +45,41 @@ int datatype_for(const ImageHeader& image, std::int64_t channels) {
       channels, name_of(image.type));
 }
 
+nifti::Header fields_for(const ImageHeader& image, const Grid& grid) {
+  auto [channels, extents, later] = stored_order(image, grid, 1, "NIfTI");
+  nifti::Header fields{.scl_slope = image.map.scale, .scl_inter = image.map.offset};
+  if (vector_axis(image)) {
+    if (later.size() > 1)
+      reject("NIfTI holds vectors over space and time, not in {}; write .nrrd or .mha", image.axes);
+    extents.resize(4, 1);
+    extents.push_back(std::exchange(channels, 1));
+    fields.intent_code = nifti::vector_intent;
+  }
+  if (extents.size() > nifti::most_axes)
+    reject("NIfTI holds up to 7 axes, not {}; write .npy", extents.size());
+  fields.dim.fill(1);
+  fields.dim[0] = static_cast<double>(extents.size());
+  std::ranges::copy(extents, fields.dim.begin() + 1);
+  fields.datatype = datatype_for(image, channels);
+  fields.bitpix = static_cast<double>(8 * channels * size_of(medical_type(image.type)));
+  set_steps(fields, grid, later);
+  if (grid.placement == Placement::position) set_forms(fields, grid);
+  return fields;
+}
+
 }  // namespace
 
 std::unique_ptr<Encoder> create_nifti(const Path& path, const ImageHeader& header, bool as_gzip) {
   const Grid grid = grid_of(header);
-  const auto [channels, extents] = stored_order(header, grid, 1, "NIfTI");
-  if (extents.size() > nifti::most_axes)
-    reject("NIfTI holds up to 7 axes, not {}; write .npy", extents.size());
-  const auto* const metadata = std::any_cast<MedicalMetadata>(&header.metadata);
-  const MedicalMetadata::NiftiCodes codes =
-      metadata != nullptr ? metadata->nifti : MedicalMetadata::NiftiCodes{};
-  const ElementType type = medical_type(header.type);
-  const double unit = nifti::millimetres_per_unit(codes.units);
-
-  nifti::Header fields{
-      .version = std::ranges::max(extents) > std::numeric_limits<std::int16_t>::max() ? 2 : codes.version};
-  fields.dim.fill(1);
-  fields.dim[0] = static_cast<double>(extents.size());
-  std::ranges::copy(extents, fields.dim.begin() + 1);
-  fields.pixdim = {1,
-                   grid.spacing[0] / unit,
-                   grid.spacing[1] / unit,
-                   grid.spacing[2] / unit,
-                   grid.time_step / nifti::seconds_per_unit(codes.units),
-                   1,
-                   1,
-                   1};
-  fields.datatype = datatype_for(header, channels);
-  fields.bitpix = static_cast<double>(8 * channels * size_of(type));
-  fields.vox_offset = static_cast<double>(nifti::header_bytes(fields.version));
-  fields.intent_code = header.axes.starts_with("CT") ? codes.intent : 0;
-  fields.scl_slope = 1;
-  fields.xyzt_units = grid.placement == Placement::nothing ? codes.units & ~0x07 : codes.units;
-  if (grid.placement == Placement::position) set_transforms(fields, grid, codes.frame, unit);
-  return create_body(path, {.type = type,
-                            .header = nifti::serialize(fields),
-                            .compression = as_gzip ? std::optional(Compression::gzip) : std::nullopt,
-                            .compresses_header = true});
+  nifti::Header fields = fields_for(header, grid);
+  const auto* const input = std::any_cast<nifti::Header>(&header.metadata);
+  if (input != nullptr) fields = nifti::passed_on(*input, fields, header, grid);
+  const BodyContents contents{.type = medical_type(header.type),
+                              .header = nifti::serialize(std::move(fields)),
+                              .compression = as_gzip ? std::optional(Compression::gzip) : std::nullopt,
+                              .compresses_header = true};
+  return arranging_vectors(create_body(path, contents), header, ComponentPlace::first,
+                           input != nullptr ? std::vector<WorldVector>{} : header.vector_frame);
 }
 
 }  // namespace faltung::io

@@ -1,6 +1,7 @@
 #include "io/medical/text_header.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "core/fail.hpp"
 #include "io/text.hpp"
@@ -44,7 +45,7 @@ std::optional<std::string> HeaderLines::next() {
   if (line.empty()) fail(ErrorKind::io, "cannot read the header");
   ++number_;
   if (line.find('\0') != std::string::npos) reject("line {} of the header is not UTF-8 text", number_);
-  if (line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
+  if (number_ == 1 && line.starts_with(byte_order_mark)) line.erase(0, byte_order_mark.size());
   return std::string(trimmed(line, " \t\r\n"));
 }
 
@@ -97,6 +98,24 @@ Path data_file_of(const Path& path, std::string_view name) {
     reject("the voxels are in several files ('{}'), which is not supported; join them into one",
            excerpt(name));
   return file;
+}
+
+std::string data_file_field(const std::string& name) {
+  const bool is_plain =
+      std::isalnum(static_cast<unsigned char>(name.front())) != 0 && !name.starts_with("LIST");
+  return is_plain ? name : "./" + name;
+}
+
+std::string spellable_name(std::string_view name) {
+  std::string result;
+  for (const unsigned char letter : name)
+    result += letter == '%' || is_control(letter) ? fmt::format("_{:02x}", letter)
+                                                  : std::string(1, static_cast<char>(letter));
+  return result;
+}
+
+bool is_among(std::string_view word, std::string_view words) {
+  return std::ranges::count(words_of(words), Fields::key_of(word)) > 0;
 }
 
 }  // namespace faltung::io

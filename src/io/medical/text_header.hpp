@@ -61,4 +61,13 @@ class Fields {
 /// The file that a header at `path` names for its voxels.
 [[nodiscard]] Path data_file_of(const Path& path, std::string_view name);
 
+/// How a header names a file beside it, so that no reader trims the name or takes it for a keyword.
+[[nodiscard]] std::string data_file_field(const std::string& name);
+
+/// For the voxels' file. Readers take a percent sign for a pattern, and a line end would end the field.
+[[nodiscard]] std::string spellable_name(std::string_view name);
+
+/// Whatever the word's case and blanks. `words` are in lower case, with blanks between them.
+[[nodiscard]] bool is_among(std::string_view word, std::string_view words);
+
 }  // namespace faltung::io

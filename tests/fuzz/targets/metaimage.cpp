@@ -19,6 +19,10 @@ Inputs seeds(const Path& folder) {
   inputs.emplace_back(
       "# It is its own voxels.\nNDims = 1\nDimSize = 3\nOrigin = 4\nRotation = 1\nHeaderSize = -1\n"
       "ElementByteOrderMSB = True\nElementType = MET_USHORT\nElementDataFile = input.mha\n");
+  inputs.emplace_back(
+      "NDims = 2\nDimSize = 2 1\nOffset = 1 2\nDistanceUnits = um\nAnatomicalOrientation = RA\nComment = x\n"
+      "ElementToIntensityFunctionSlope = 2\nElementMin = 0\nElementType = MET_UCHAR\n"
+      "ElementDataFile = LOCAL\nab");
   return inputs;
 }
 

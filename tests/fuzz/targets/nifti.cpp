@@ -24,6 +24,16 @@ Inputs seeds(const Path& folder) {
                                  .qform_code = 1,
                                  .quatern = {0, 1, 0}};
   inputs.push_back(io::nifti::serialize(scaled) + "0123456789ab");
+  const io::nifti::Header field{.dim = {5, 2, 1, 1, 1, 2},
+                                .pixdim = {1, 1, 2, 3},
+                                .datatype = 16,
+                                .intent_code = io::nifti::displacement_intent,
+                                .sform_code = 2,
+                                .srow = {0, 1, 0, 4, 2, 0, 0, 5, 0, 0, 3, 6},
+                                .dim_info = 57,
+                                .descrip = "a warp",
+                                .extensions = {{6, "a comment"}, {4, "<AFNI_attributes/>"}}};
+  inputs.push_back(io::nifti::serialize(field) + "0123456789abcdef");
   return inputs;
 }
 

@@ -22,6 +22,14 @@ Inputs seeds(const Path& folder) {
   inputs.emplace_back(
       "NRRD0004\n# It is its own voxels.\ntype: uchar\ndimension: 1\nsizes: 4\nencoding: raw\n"
       "byte skip: -1\ndata file: input.nrrd\n");
+  inputs.emplace_back(
+      "NRRD0005\ntype: float\ndimension: 3\nsizes: 3 1 1\nkinds: 3-vector space time\nspace: RAST\n"
+      "space directions: none (0,1,0,0) (0,0,0,2)\nspace origin: (1,2,3,4)\nencoding: ascii\n"
+      "measurement frame: (0,1,0,0) (1,0,0,0) (0,0,1,0) (0,0,0,1)\nsample units: mm\ncontent: warp\n"
+      "Segment0_Extent:=0 1 2 3 4 5\naxis 0 index type:=text\n\n1 2 3\n");
+  inputs.emplace_back(
+      "NRRD0004\ntype: uchar\ndimension: 2\nsizes: 2 1\naxis mins: 1 2\naxis maxs: 5 -3\nold min: 3\n"
+      "centers: node cell\nlabels: \"a \\\"b\" \"\"\nthicknesses: nan 2\nencoding: ascii\n\n1 2\n");
   return inputs;
 }
 
