@@ -118,6 +118,51 @@ TEST(Table, ABadOrAmbiguousOneIsRefusedWithItsCause) {
   }
 }
 
+void expect_refusals(std::initializer_list<const char*> texts, const std::string& cause) {
+  for (const char* text : texts)
+    EXPECT_TRUE(mentions(refusal_of([&] { return parse_table(text); }), cause)) << text;
+}
+
+TEST(Table, AColumnWithDecimalCommasIsNotTakenForTwo) {
+  expect_refusals({"0,25\n0,5\n0,25\n", "0,5\n0,5", "0,1\r\n0,8\r\n0,1\r\n", "-0,5\n2,0", "1,5\n2,5\n1,5",
+                   "1,25\n3,5", "2,5E-01\n7,5E-01", "0,5\n1,0\n1,5", "0,25;\n0,75;", "0,5"},
+                  "line 1: '");
+  expect_refusals({"weight\n0,25\n0,5\n0,25\n"}, "line 2: '0,25' may be one value with a decimal comma");
+  expect_table("\"0,25\"\n\"0,5\"\n\"0,25\"\n", {3, 1}, {0.25, 0.5, 0.25});
+  expect_table("0, 25\n0, 5\n", {2, 2}, {0, 25, 0, 5});
+  expect_table("0,1\n-1,0\n", {2, 2}, {0, 1, -1, 0});
+  expect_table("-1,1\n-2,2\n-1,1\n", {3, 2}, {-1, 1, -2, 2, -1, 1});
+  expect_table("1,2\n3,4\n5,6\n", {3, 2}, {1, 2, 3, 4, 5, 6});
+  EXPECT_EQ(parse_integer_table("0,25\n0,5\n").shape(), (Shape{2, 2}));
+}
+
+TEST(Table, TheNumbersOfColumnsAndRowsAreNotTakenForTaps) {
+  expect_refusals({"0,1,2\n0.25,0.5,0.25\n", "0\t1\t2\n1.0\t2.0\t1.0\n0.0\t0.0\t0.0\n", "0,1\n0.5,0.5\n",
+                   "0,1,2\n1,2,1\n2,4,2\n1,2,1\n", "1;2;3\n0,25;0,5;0,25\n", "0\n0.25\n0.5\n0.25\n"},
+                  "line 1: the first row may be the numbers of the columns");
+  expect_refusals({"0,0.25\n1,0.5\n2,0.25\n", "1 1 2 1\n2 2 4 2\n3 1 2 1\n", "id,a,b\n1,0.5,0\n2,0,0.5\n"},
+                  "the first column may be the numbers of the rows");
+  expect_refusals({"\"V1\" \"V2\"\n\"1\" 0.5 0\n\"2\" 0 0.5\n", "V1 V2\n1 5 0\n2 0 5\n",
+                   "\"\",\"V1\"\n\"1\",4\n\"2\",4\n"},
+                  "line 1 heads a column of row labels");
+  expect_refusals({"\"3\" 5 0\n\"7\" 0 5\n"}, "line 1 starts with a row label");
+  expect_table("0.0,1,2\n0.25,0.5,0.25\n", {2, 3}, {0, 1, 2, 0.25, 0.5, 0.25});
+  expect_table("0 1 2\n-1 0 1\n-2 -1 0\n", {3, 3}, {0, 1, 2, -1, 0, 1, -2, -1, 0});
+  expect_table("1 2 3\n4 5 6\n7 8 9\n10 11 12", {4, 3}, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12});
+  expect_table("0\n0.5\n0.5\n0\n", {4, 1}, {0, 0.5, 0.5, 0});
+  expect_table("Sobel kernel\n1 0 -1\n2 0 -2\n1 0 -1\n", {3, 3}, {1, 0, -1, 2, 0, -2, 1, 0, -1});
+}
+
+TEST(Table, AFirstRowWithASlipIsNotTakenForATitle) {
+  expect_refusals({"O.25\n0.5\n0.25\n", "O.25 0.5\n0 0.25\n", "O.25 O.5 O.25\n0 0 0\n", "l\n2\n1\n",
+                   "q.25\n0.75\n", "O,25;O,5\n0;0,25\n", "[O.25 0.5]\n[0 0.25]\n", "l/16 *\n1 2\n2 4\n",
+                   "NA\n0.5\n", "#VALUE!\n0.5\n", "\u00EF\u00BB\u00BF0.25\n0.75\n", "k = 1 2\n3 4\n",
+                   "1 2 1 the top row\n2 4 2\n", "O.25\nweights\n0.5\n"},
+                  "line 1: '");
+  for (const char* title : {"weight", "V1", "x0", "sigma=1.5", "Gaussian 2.0"})
+    expect_table(std::string(title) + "\n0.25\n0.75\n", {2, 1}, {0.25, 0.75});
+}
+
 TEST(BuiltIn, SizesAndTapsFollowTheDefinitions) {
   EXPECT_EQ(read_kernel("gaussian:1.1", 3).shape(), (Shape{9, 9, 9}));
   EXPECT_EQ(read_kernel("gaussian:1.2", 1).shape(), (Shape{11}));

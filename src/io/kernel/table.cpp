@@ -74,7 +74,7 @@ std::optional<double> factor_above(Lines lines) {
   return has_number ? leading_factor(text) : std::nullopt;
 }
 
-Table table_in(std::string_view text) {
+Table table_in(std::string_view text, Values values) {
   const std::string plain = plain_text(text);
   const std::vector<Line> lines = lines_of(plain);
   Lines body = lines;
@@ -84,7 +84,7 @@ Table table_in(std::string_view text) {
     if (const std::optional<double> found = factor_above(body)) {
       factor *= *found;
     } else if (is_title(body.front().text)) {
-      titles.push_back(body.front());
+      check_title(titles.emplace_back(body.front()));
     } else {
       break;
     }
@@ -93,7 +93,8 @@ Table table_in(std::string_view text) {
   if (body.empty())
     reject("no line is a row of numbers; line {} is '{}'", titles.back().number, excerpt(titles.back().text));
 
-  Table table = opens_brackets(body.front().text) ? parse_bracketed(body) : parse_delimited(body, titles);
+  Table table =
+      opens_brackets(body.front().text) ? parse_bracketed(body) : parse_delimited(body, titles, values);
   table.factor *= factor;
   return table;
 }
@@ -101,7 +102,7 @@ Table table_in(std::string_view text) {
 }  // namespace
 
 Array parse_table(std::string_view text) {
-  const Table table = table_in(text);
+  const Table table = table_in(text, Values::reals);
   Array taps(ElementType::float64, table.shape);
   std::ranges::transform(table.values, taps.data<double>(), [&](const Cell& cell) {
     const double tap = table.factor * cell.value;
@@ -113,6 +114,6 @@ Array parse_table(std::string_view text) {
   return taps;
 }
 
-Array parse_integer_table(std::string_view text) { return integers_of(table_in(text)); }
+Array parse_integer_table(std::string_view text) { return integers_of(table_in(text, Values::integers)); }
 
 }  // namespace faltung::io

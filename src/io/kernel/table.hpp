@@ -20,6 +20,13 @@ struct Line {
 
 using Lines = std::span<const Line>;
 
+struct Row {
+  std::size_t line;
+  std::vector<std::string_view> cells;
+};
+
+enum class Values { reals, integers };
+
 struct Cell {
   double value = 0;
   std::optional<std::uint64_t> magnitude;  ///< From the digits themselves, if they spell an integer.
@@ -52,6 +59,18 @@ struct Table {
 [[nodiscard]] Table parse_bracketed(Lines lines);
 
 /// Rows of cells, which came after `titles`.
-[[nodiscard]] Table parse_delimited(Lines lines, Lines titles);
+[[nodiscard]] Table parse_delimited(Lines lines, Lines titles, Values values);
+
+/// Refuses a title that may well be numbers with slips in them.
+void check_title(const Line& title);
+
+/// Refuses a title, here also cut into cells, that may be one of these rows or that heads their labels.
+void check_heading(const Line& title, const Row& heading, const std::vector<Row>& rows);
+
+/// Refuses rows of one length whose first row or column may just number the others.
+void check_numbering(const std::vector<Row>& rows);
+
+/// Refuses rows that each start with a quoted name, as R writes them.
+void check_quoted_labels(Lines lines);
 
 }  // namespace faltung::io::table

@@ -11,11 +11,6 @@ namespace {
 
 constexpr std::string_view digits = "0123456789";
 
-struct Row {
-  std::size_t line;
-  std::vector<std::string_view> cells;
-};
-
 /// Quotes hide separators. A space stands for any run of spaces and tabs.
 std::vector<std::string_view> cells_of(std::string_view line, char separator) {
   std::vector<std::string_view> cells;
@@ -90,19 +85,46 @@ void drop_margin(std::vector<Row>& rows) {
   for (Row& row : rows) row.cells.erase(row.cells.begin(), row.cells.begin() + margin);
 }
 
-/// A title that may well be the first row with a slip in it, or that heads a column of row labels, is an
-/// error.
-void check_title(const Line& title, const Row& first, char separator) {
-  const std::vector<std::string_view> cells = cells_of(title.text, separator);
-  if (cells.size() != first.cells.size()) return;
-  if (cells.front().empty() && !first.cells.front().empty()) {
-    reject("line {} heads a column of row labels; save the table without them", title.number);
+/// The digits before and after the comma, if the line may be one number with a decimal comma.
+std::optional<std::pair<std::string_view, std::string_view>> decimal_parts(std::string_view line) {
+  const std::vector<std::string_view> parts = split(trimmed(line, " \t,;"), ",");
+  if (parts.size() != 2 || parts[1].empty() || parts[0].find_first_of(digits) == std::string_view::npos)
+    return {};
+  if (!parse_number<double>(fmt::format("{}.{}", parts[0], parts[1]))) return {};
+  return std::pair{parts[0], parts[1]};
+}
+
+/// A sheet of one column has no semicolons to show that its commas are decimal ones. Only small integers with
+/// no sign of that pass as two columns.
+void check_decimal_column(Lines lines) {
+  std::vector<std::pair<std::string_view, std::string_view>> rows;
+  for (const Line& line : lines) {
+    const auto parts = decimal_parts(line.text);
+    if (!parts) return;
+    rows.push_back(*parts);
   }
-  const auto looks_numeric = [](std::string_view cell) {
-    return cell.find_first_not_of("+-.") == cell.find_first_of(digits);
-  };
-  if (2 * std::ranges::count_if(cells, looks_numeric) < std::ssize(cells)) return;
-  for (const std::string_view cell : cells) (void)finite_value_of(replaced(cell, ",", "."), title.number);
+  std::size_t longest_whole = 0;
+  std::size_t longest_fraction = 0;
+  std::size_t under_one = 0;
+  bool has_negative_zero = false;
+  bool has_like_columns = true;
+  for (const auto& [signed_whole, fraction] : rows) {
+    const std::string_view whole = trimmed(signed_whole, "+-");
+    longest_whole = std::max(longest_whole, whole.size());
+    longest_fraction = std::max(longest_fraction, fraction.size());
+    under_one += whole == "0" ? 1 : 0;
+    has_negative_zero |= signed_whole == "-0";
+    has_like_columns &= whole == fraction;
+  }
+  const bool is_symmetric = std::equal(rows.begin(), rows.end(), rows.rbegin());
+  const bool is_like_taps = rows.size() > 2 && !has_like_columns && (is_symmetric || under_one > 0);
+  if (is_like_taps || under_one == rows.size() || has_negative_zero || longest_fraction > longest_whole) {
+    reject(
+        "line {}: '{}' may be one value with a decimal comma, or two; use decimal points, or put a space "
+        "after "
+        "each comma",
+        lines.front().number, excerpt(trimmed(lines.front().text)));
+  }
 }
 
 /// "1,250" or "1.250", but not "0,250".
@@ -154,12 +176,15 @@ Cell tap_of(std::string_view cell, std::size_t line, char separator) {
 
 }  // namespace
 
-Table parse_delimited(Lines lines, Lines titles) {
+Table parse_delimited(Lines lines, Lines titles, Values values) {
   const char separator = separator_of(lines);
   std::vector<Row> rows = rows_of(lines, separator);
   if (rows.empty() || rows.front().cells.empty())
     reject("line {} is not a row of numbers", lines.front().number);
-  if (!titles.empty()) check_title(titles.back(), rows.front(), separator);
+  for (const Line& title : titles)
+    check_heading(title, {title.number, cells_of(title.text, separator)}, rows);
+  check_quoted_labels(lines);
+  if (values == Values::reals) check_decimal_column(lines);
   drop_margin(rows);
   check_foreign_mark(rows, separator == ';' ? '.' : ',', separator == ';' ? ',' : '.');
 
@@ -172,6 +197,7 @@ Table parse_delimited(Lines lines, Lines titles) {
              first.line, first.cells.size());
     }
   }
+  check_numbering(rows);
   if (rows.size() == 1) table.shape.erase(table.shape.begin());
   return table;
 }
