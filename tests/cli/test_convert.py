@@ -130,15 +130,6 @@ def test_fits_pixels_keep_their_world_coordinates(faltung, order):
     assert fits.getval("out.fits", "BUNIT") == "Jy"
 
 
-@pytest.mark.parametrize("card", [{"CROTA2": 30.0}, {"A_ORDER": 2}, {"PV1_2": 0.1}])
-def test_fits_cards_that_would_be_wrong_are_dropped(faltung, card):
-    write_cube(**card)
-    faltung.run("convert", "in.fits", "-o", "out.fits", "--transpose", "0,2,1", "--scale", 2)
-    assert set(fits.getheader("in.fits")) & set(fits.getheader("out.fits")) == {
-        *("SIMPLE", "BITPIX", "NAXIS", "NAXIS1", "NAXIS2", "NAXIS3", "OBJECT")
-    }
-
-
 @pytest.mark.parametrize(
     ("flag", "cause"),
     [

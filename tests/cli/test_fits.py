@@ -1,3 +1,5 @@
+import gzip
+import resource
 from pathlib import Path
 
 import numpy as np
@@ -5,7 +7,7 @@ import pytest
 from astropy.io import fits
 from astropy.wcs import WCS
 
-from program import assert_close, noise, reference
+from program import noise
 
 
 def sky_header():
@@ -40,21 +42,22 @@ def test_a_star_keeps_its_place_on_the_sky(faltung, flags, correlate):
 
 
 @pytest.mark.parametrize("kind", [fits.ImageHDU, fits.CompImageHDU])
-def test_the_first_image_is_found_and_its_header_carried(faltung, kind):
+def test_an_image_in_an_extension_keeps_its_place_and_header(faltung, kind):
     image = noise((20, 24))
     primary = fits.PrimaryHDU(header=fits.Header({"TELESCOP": "Hale", "OBJECT": "overridden"}))
     table = fits.BinTableHDU.from_columns([fits.Column("a", "J", array=[1])])
     header = sky_header()
     header["INHERIT"] = True
-    fits.HDUList([primary, table, kind(image, header), kind(image[:5])]).writeto("in.fits", checksum=True)
-    faltung.copy("in.fits", out="out.fits")
-    with fits.open("out.fits") as file:
+    fits.HDUList([primary, table, kind(image, header)]).writeto("in.fits", checksum=True)
+    faltung.run("convert", "in.fits", "-o", "out.fits")
+    with fits.open("out.fits", disable_image_compression=True) as file:
         file.verify("exception")
-        assert np.array_equal(file[0].data, image)
-        carried = file[0].header
-    assert all(carried[key] == value for key, value in sky_header().items() if key != "HISTORY")
-    assert (carried["TELESCOP"], list(carried["HISTORY"])) == ("Hale", ["flat-fielded"])
-    assert not {"BZERO", "CHECKSUM", "DATASUM", "ZIMAGE", "TFIELDS"} & set(carried)
+        carried = file[2].header
+        assert np.array_equal(file[2].data, image)
+    assert Path("out.fits").read_bytes()[: 3 * 2880] == Path("in.fits").read_bytes()[: 3 * 2880]
+    assert all(carried[key] == value for key, value in header.items() if key != "HISTORY")
+    assert list(carried["HISTORY"]) == ["flat-fielded"]
+    assert not {"CHECKSUM", "DATASUM", "ZIMAGE", "TFIELDS", "TTYPE1", "ZTILE1"} & set(carried)
 
 
 @pytest.mark.parametrize(
@@ -75,10 +78,100 @@ def test_tile_compression(faltung, dtype, options):
     assert np.array_equal(faltung.copy("in.fits"), fits.getdata("in.fits"), equal_nan=True)
 
 
-@pytest.mark.parametrize(("dtype", "compression"), [("int64", "GZIP_1"), ("int16", "NOCOMPRESS")])
-def test_tiles_that_cfitsio_cannot_read_are_not_called_damaged(faltung, dtype, compression):
-    fits.CompImageHDU(noise((9, 11), dtype), compression_type=compression).writeto("in.fits")
-    assert "without tile compression" in faltung.refuse("convert", "in.fits", "-o", "out.npy")
+@pytest.mark.parametrize("compression", ["RICE_1", "GZIP_1", "GZIP_2", "HCOMPRESS_1", "PLIO_1", "NOCOMPRESS"])
+def test_every_integer_under_every_compression(faltung, compression):
+    types = ["uint8", "int8", "int16", "uint16", "int32", "uint32", "int64", "uint64"]
+    images = [noise((20, 24), dtype) for dtype in types]
+    if compression in ("RICE_1", "HCOMPRESS_1"):
+        images = images[:6]
+    if compression == "PLIO_1":
+        images = [noise((20, 24), "uint8").astype(dtype) for dtype in ("uint8", "int16", "int32")]
+    options = {"name": "SCI", "compression_type": compression, "tile_shape": (16, 10)}
+    fits.HDUList([fits.PrimaryHDU(), *(fits.CompImageHDU(image, **options) for image in images)]).writeto(
+        "in.fits"
+    )
+    faltung.run("convert", "in.fits", "-o", "out.fits")
+    for number, image in enumerate(images, 1):
+        result = fits.getdata("out.fits", number)
+        assert (result.dtype.name, result.tolist()) == (image.dtype.name, image.tolist())
+
+
+def test_floats_in_plain_tiles(faltung):
+    image = noise((3, 9, 11), "float32")
+    fits.CompImageHDU(image, compression_type="NOCOMPRESS", quantize_level=0, tile_shape=(2, 4, 5)).writeto(
+        "in.fits"
+    )
+    assert np.array_equal(faltung.copy("in.fits"), image)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"compression_type": "NOCOMPRESS"}, "quantised floats under NOCOMPRESS"),
+        ({"compression_type": "RICE_1", "quantize_level": 0}, "unquantised floats under RICE_1"),
+    ],
+)
+def test_tiles_that_are_not_read_are_not_called_damaged(faltung, options, cause):
+    fits.CompImageHDU(noise((9, 11), "float32"), **options).writeto("in.fits")
+    assert f"{cause} are not supported" in faltung.refuse("convert", "in.fits", "-o", "out.npy")
+
+
+def test_a_blank_in_compressed_integers_is_a_gap(faltung):
+    image = noise((9, 11), "int16")
+    image[2, 3] = -7
+    fits.CompImageHDU(image, fits.Header({"BLANK": -7})).writeto("in.fits")
+    assert np.array_equal(faltung.copy("in.fits"), np.where(image == -7, np.nan, image), equal_nan=True)
+
+
+@pytest.mark.parametrize("fault", ["card first", "ZTENSION last", "ZSIMPLE too"])
+def test_the_cards_of_a_compressed_image_may_come_in_any_order(faltung, fault):
+    image = noise((20, 24))
+    fits.CompImageHDU(image, fits.Header({"OBJECT": "M 13"})).writeto("in.fits")
+    whole = Path("in.fits").read_bytes()
+    header = fits.Header.fromstring(whole[2880:].decode("latin-1"))
+    length = len(header.tostring())
+    if fault == "card first":
+        header.set("BZERO", after="TFIELDS")
+    elif fault == "ZTENSION last":
+        header.set("ZTENSION", after=len(header) - 1)
+    else:
+        header.set("ZSIMPLE", True, before="ZTENSION")
+    Path("in.fits").write_bytes(whole[:2880] + header.tostring().encode() + whole[2880 + length :])
+    faltung.run("convert", "in.fits", "-o", "out.fits")
+    assert np.array_equal(fits.getdata("out.fits"), image)
+    assert fits.getval("out.fits", "OBJECT", 1) == "M 13"
+
+
+@pytest.mark.parametrize(
+    "name", ["comp", "compressed_float_bzero", "astropy5_uint16", "astropy7_primary_header"]
+)
+def test_compressed_samples_read_as_in_astropy(faltung, samples, name):
+    path = samples.parent / "faults" / f"{name}.fits"
+    faltung.run("convert", path, "-o", "out.fits")
+    result, expected = fits.getdata("out.fits"), fits.getdata(path)
+    assert (result.dtype.name, result.tolist()) == (expected.dtype.name, expected.tolist())
+
+
+def test_a_wrong_sum_of_the_pixels_is_noted(faltung):
+    fits.writeto("in.fits", noise((20, 24)), checksum=True)
+    faltung.run("convert", "in.fits", "-o", "out.npy")
+    changed = bytearray(Path("in.fits").read_bytes())
+    changed[2880] ^= 1
+    Path("in.fits").write_bytes(changed)
+    process = faltung.start("convert", "in.fits", "-o", "out.npy")
+    assert "do not match its DATASUM" in process.communicate()[1]
+    assert process.returncode == 0
+
+
+def test_too_little_memory_is_not_damage(faltung):
+    """The stream unpacks to 1 GiB."""
+    header = fits.Header(
+        {"SIMPLE": True, "BITPIX": 8, "NAXIS": 2, "NAXIS1": 2880 * 2**6, "NAXIS2": 2**6 * 90}
+    )
+    rows = gzip.compress(bytes(2880 * 2**12))
+    Path("in.fits.gz").write_bytes(gzip.compress(header.tostring().encode()) + rows * 90)
+    cap = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (384 << 20,) * 2)}
+    assert "out of host memory" in faltung.refuse("convert", "in.fits.gz", "-o", "out.npy", status=1, **cap)
 
 
 def test_gzip(faltung):
@@ -103,14 +196,6 @@ def test_infinities_stay(faltung):
     assert faltung.copy("in.fits").tolist() == [[np.inf, 1, -np.inf]]
 
 
-def test_spectrum_and_polarisation_are_a_batch(faltung):
-    image = noise((1, 4, 8, 9), "float32")
-    fits.writeto("in.fits", image, fits.Header({"CTYPE3": "FREQ-LSR", "CTYPE4": "STOKES"}))
-    assert_close(
-        faltung.convolve("in.fits", "box:3"), reference(image, np.ones((3, 3)) / 9, boundary="reflect")
-    )
-
-
 def test_a_file_without_an_image_is_refused(faltung):
     fits.BinTableHDU.from_columns([fits.Column("a", "J", array=[1])]).writeto("in.fits")
     assert "no image" in faltung.refuse("convolve", "in.fits", "box:3", "-o", "out.npy")
@@ -122,7 +207,7 @@ def test_a_cut_compressed_file_is_an_error(faltung, name, kept):
     fits.CompImageHDU(noise((100, 100))).writeto(name)
     whole = Path(name).read_bytes()
     Path(name).write_bytes(whole[: int(kept * len(whole))])
-    assert f"{name}: the FITS file" in faltung.refuse("convolve", name, "box:3", "-o", "out.npy")
+    assert "cut short" in faltung.refuse("convolve", name, "box:3", "-o", "out.npy")
 
 
 @pytest.mark.parametrize(("kind", "prefix"), [(fits.PrimaryHDU, ""), (fits.CompImageHDU, "Z")])
@@ -138,7 +223,8 @@ def test_a_header_that_claims_too_much_is_refused(faltung, kind, prefix):
     [
         ("RICE_1", "ZTILE1", 0),
         ("RICE_1", "ZVAL1", 0),
-        ("RICE_1", "ZPCOUNT", 2_000_000_000),
+        ("RICE_1", "ZBITPIX", 12),
+        ("GZIP_1", "NAXIS2", -1),
         ("HCOMPRESS_1", "ZNAXIS1", 3),
     ],
 )

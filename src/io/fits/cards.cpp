@@ -1,7 +1,7 @@
 #include "io/fits/cards.hpp"
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 
 #include "core/fail.hpp"
 #include "io/text.hpp"
@@ -9,71 +9,131 @@
 namespace faltung::io::fits {
 namespace {
 
-constexpr std::size_t keyword_length = 8;
 constexpr std::size_t value_start = 10;
+constexpr std::size_t longest_text = card_length - value_start - 2;
 
 template <class AnyCards>
 auto find_card(AnyCards& cards, std::string_view keyword) {
   return std::ranges::find(cards, keyword, keyword_of);
 }
 
-/// A missing card stands for zero.
-void add_to(Cards& cards, const std::string& keyword, std::int64_t change) {
-  const double value = number_of(cards, keyword).value_or(0) + static_cast<double>(change);
-  const std::string card = make_card(keyword, replaced(fmt::format("{:#}", value), "e", "E"));
-  const auto old = find_card(cards, keyword);
-  if (old == cards.end()) return cards.push_back(card);
-  *old = fmt::format("{} {}", trimmed(card), old->substr(std::min(old->find('/'), old->size())));
-  // In bytes, whereas a format's width counts letters. Comments do hold UTF-8, against the standard.
-  old->resize(card_length, ' ');
+bool is_continuation(std::string_view card) { return keyword_of(card) == "CONTINUE"; }
+
+bool matches(std::string_view card, const std::regex& keywords) {
+  const std::string_view keyword = keyword_of(card);
+  return std::regex_match(keyword.begin(), keyword.end(), keywords);
+}
+
+/// In bytes, whereas a format's width counts letters. Comments do hold UTF-8, against the standard.
+std::string padded(std::string card) {
+  card.resize(card_length, ' ');
+  return card;
+}
+
+std::string printable(std::string_view text) {
+  std::string result(text);
+  std::ranges::replace_if(
+      result, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
+  return result;
 }
 
 }  // namespace
 
 std::string_view keyword_of(std::string_view card) { return trimmed(card.substr(0, keyword_length)); }
 
-std::string_view text_of(const Cards& cards, std::string_view keyword) {
-  const auto card = find_card(cards, keyword);
+bool has(const Cards& cards, std::string_view keyword) { return find_card(cards, keyword) != cards.end(); }
+
+bool has_any(const Cards& cards, const std::regex& keywords) {
+  return std::ranges::any_of(cards, [&](const std::string& card) { return matches(card, keywords); });
+}
+
+std::string value_of(std::string_view card) {
+  const std::string_view value = trimmed(card.substr(value_start - 1));
+  if (!value.starts_with('\'')) return std::string(trimmed(value.substr(0, value.find('/'))));
+  // A quote inside the text is written twice.
+  std::size_t end = value.find('\'', 1);
+  while (end != std::string_view::npos && value.substr(end).starts_with("''"))
+    end = value.find('\'', end + 2);
+  return replaced(trimmed(value.substr(0, end).substr(1)), "''", "'");
+}
+
+std::string text_of(const Cards& cards, std::string_view keyword) {
+  auto card = find_card(cards, keyword);
   if (card == cards.end()) return {};
-  const std::string_view value = trimmed(std::string_view(*card).substr(value_start - 1));
-  return trimmed(value.starts_with('\'') ? split(value, "'")[1] : split(value, "/")[0]);
+  std::string text = value_of(*card);
+  while (text.ends_with('&') && ++card != cards.end() && is_continuation(*card)) {
+    text.pop_back();
+    text += value_of(*card);
+  }
+  return text;
+}
+
+std::optional<double> finite_number_of(const Cards& cards, std::string_view keyword) {
+  const auto number = parse_number<double>(replaced(lower_case(text_of(cards, keyword)), "d", "e"));
+  return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
 std::optional<double> number_of(const Cards& cards, std::string_view keyword) {
-  const std::string_view text = text_of(cards, keyword);
-  if (text.empty()) return {};
-  const auto number = parse_number<double>(replaced(lower_case(text), "d", "e"));
-  if (!number) reject("the FITS keyword {} is '{}'; expected a number", keyword, excerpt(text));
+  const std::optional<double> number = finite_number_of(cards, keyword);
+  const std::string text = text_of(cards, keyword);
+  if (!number && !text.empty())
+    reject("the FITS keyword {} is '{}'; expected a number", keyword, excerpt(text));
   return number;
 }
 
 std::string make_card(std::string_view keyword, std::string_view value) {
-  return fmt::format("{:<80}", fmt::format("{:<8}= {:>20}", keyword, value));
+  return padded(fmt::format("{:<8}= {:>20}", keyword, value));
 }
 
-bool describes_storage(std::string_view card) {
-  constexpr auto keywords = std::to_array<std::string_view>(
-      {"SIMPLE", "XTENSION", "BITPIX", "EXTEND", "NEXTEND", "PCOUNT", "GCOUNT", "GROUPS", "INHERIT", "BSCALE",
-       "BZERO", "BLANK", "ZBLANK", "DATAMIN", "DATAMAX", "CHECKSUM", "DATASUM", "END"});
-  const std::string_view keyword = keyword_of(card);
-  return keyword.starts_with("NAXIS") || std::ranges::find(keywords, keyword) != keywords.end();
+void set_number(Cards& cards, std::string_view keyword, double value) {
+  const std::string card = make_card(keyword, replaced(fmt::format("{:#}", value), "e", "E"));
+  const auto old = find_card(cards, keyword);
+  if (old == cards.end()) return cards.push_back(card);
+  const std::string comment = old->substr(std::min(old->find('/'), old->size()));
+  *old = padded(fmt::format("{} {}", trimmed(card), comment));
 }
 
-void shift_origin(Cards& cards, std::size_t axis, std::int64_t offset) {
-  if (offset == 0) return;
-  const auto has = [&](const std::string& keyword) { return find_card(cards, keyword) != cards.end(); };
-  // The primary coordinate system has no letter, and up to 26 others may stand beside it.
-  for (const char letter : std::string_view(" ABCDEFGHIJKLMNOPQRSTUVWXYZ")) {
-    const std::string suffix(trimmed(fmt::format("{}{}", axis, letter)));
-    if (has("CRPIX" + suffix) || has("CTYPE" + suffix) || has("CRVAL" + suffix)) {
-      add_to(cards, "CRPIX" + suffix, -offset);
-    }
+void add_text(Cards& cards, std::string_view keyword, std::string_view text) {
+  std::string card = fmt::format("{:<8}= '", keyword);
+  for (const char letter : printable(text)) {
+    // Leaves room for a doubled quote and the '&', and does not break before a space, which would be trimmed.
+    const std::size_t used = card.size() - value_start;
+    if (used >= longest_text - 1 || (used >= longest_text - keyword_length && letter != ' '))
+      cards.push_back(padded(std::exchange(card, "CONTINUE  '") + "&'"));
+    card.append(letter == '\'' ? 2 : 1, letter);
   }
-  // IRAF's physical coordinates, and the corner of a scan of the Digitized Sky Survey.
-  if (has(fmt::format("LTV{}", axis)) || has(fmt::format("LTM{0}_{0}", axis))) {
-    add_to(cards, fmt::format("LTV{}", axis), -offset);
+  card.resize(std::max(card.size(), value_start + 1 + keyword_length), ' ');
+  cards.push_back(padded(card + "'"));
+}
+
+void add_history(Cards& cards, std::string_view text) {
+  constexpr std::size_t room = card_length - keyword_length;
+  const std::string whole = printable(text);
+  for (std::string_view rest = trimmed(whole); !rest.empty();) {
+    const std::string_view line =
+        rest.substr(0, rest.size() > room ? std::min(rest.rfind(' ', room), room) : room);
+    cards.push_back(padded(fmt::format("HISTORY {}", line)));
+    rest = trimmed(rest.substr(line.size()));
   }
-  if (has(fmt::format("CNPIX{}", axis))) add_to(cards, fmt::format("CNPIX{}", axis), offset);
+}
+
+Cards remove_cards(Cards& cards, const std::regex& keywords) {
+  Cards removed;
+  bool goes = false;
+  for (std::string& card : std::exchange(cards, {})) {
+    if (!is_continuation(card)) goes = matches(card, keywords);
+    (goes ? removed : cards).push_back(std::move(card));
+  }
+  return removed;
+}
+
+void inherit(Cards& cards, const Cards& primary) {
+  const Cards own = cards;
+  bool wanted = false;
+  for (const std::string& card : primary) {
+    if (!is_continuation(card)) wanted = keyword_of(card) == "HIERARCH" || !has(own, keyword_of(card));
+    if (wanted) cards.push_back(card);
+  }
 }
 
 }  // namespace faltung::io::fits

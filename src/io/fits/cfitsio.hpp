@@ -3,9 +3,11 @@
 #include <fitsio.h>
 
 #include <array>
+#include <cerrno>
 #include <new>
 
 #include "core/fail.hpp"
+#include "io/fits/file.hpp"
 
 namespace faltung::io::fits {
 
@@ -13,23 +15,36 @@ namespace faltung::io::fits {
 template <class Function, class... Arguments>
 void call(Function function, Arguments... arguments) {
   int status = 0;
+  errno = 0;
   function(arguments..., &status);
   if (status == 0) return;
-  if (status == END_OF_FILE || status == READ_ERROR) reject("the FITS file is cut short");
-  if (status == MEMORY_ALLOCATION) throw std::bad_alloc();
+  // Its decompressors have one status for every failure.
+  if (status == MEMORY_ALLOCATION || errno == ENOMEM) throw std::bad_alloc();
   std::array<char, FLEN_STATUS> text{};
   fits_get_errstatus(status, text.data());
+  if (status == FILE_NOT_OPENED) fail(ErrorKind::io, "CFITSIO {}", text.data());
   reject("the FITS file is damaged: {}", text.data());
 }
 
-/// CFITSIO trusts the parameters of tile compression, and crashes on some wrong ones as it enters the
-/// extension. This checks the header that starts `offset` bytes after the data of the current one.
-void check_next_header(fitsfile* file, LONGLONG offset);
+/// CFITSIO's own view of a file, which must outlive it.
+class Cursor {
+ public:
+  explicit Cursor(const File& file);
+  Cursor(const Cursor&) = delete;
+  Cursor& operator=(const Cursor&) = delete;
+  ~Cursor();
 
-/// Likewise it decodes an HCOMPRESS tile at the size that the tile itself states, whatever room there is.
-void check_tiles(fitsfile* file);
+  /// Refuses the compressed images on which CFITSIO would crash, since it trusts their parameters.
+  void move_to(std::size_t hdu);
 
-/// Refuses the valid kinds of tile that CFITSIO would report as damage.
-void require_supported_tiles(fitsfile* file);
+  [[nodiscard]] fitsfile* get() const { return handle_; }
+
+ private:
+  const File& file_;
+  void* memory_;  ///< CFITSIO keeps the addresses of these two.
+  std::size_t memory_bytes_;
+  fitsfile* handle_ = nullptr;
+  std::size_t checked_ = 0;  ///< The number of HDUs that are safe to pass.
+};
 
 }  // namespace faltung::io::fits

@@ -1,213 +1,118 @@
-/// Reads the first image of a FITS file through CFITSIO, which also undoes tile compression and gzip.
+/// Reads the images of a FITS file through CFITSIO, which also undoes tile compression.
+
+#include "io/fits/decoder.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <limits>
 
 #include "convert/host_copy.hpp"
 #include "core/element_traits.hpp"
-#include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "io/box.hpp"
-#include "io/codec.hpp"
-#include "io/fits/cards.hpp"
-#include "io/fits/cfitsio.hpp"
-#include "io/fits/metadata.hpp"
+#include "io/fits/axes.hpp"
+#include "io/fits/plain_tiles.hpp"
+#include "io/fits/storage.hpp"
 
-namespace faltung::io {
+namespace faltung::io::fits {
 namespace {
 
-using fits::call;
-using fits::Cards;
-
-constexpr int most_axes = 9;  // CFITSIO reads boxes of no more.
+constexpr std::size_t most_axes = 9;  // CFITSIO reads boxes of no more.
 constexpr std::int64_t best_compression_ratio = 1 << 16;
 
-struct CloseFits {
-  void operator()(fitsfile* file) const {
-    int ignored = 0;
-    fits_close_file(file, &ignored);
-  }
-};
-
-struct FreeText {
-  void operator()(char* text) const {
-    int ignored = 0;
-    fits_free_memory(text, &ignored);
-  }
-};
-
-/// How CFITSIO and the standard name an element type.
-struct Storage {
-  ElementType type;
-  int bits;
-  double zero;
-  int code;
-};
-
-constexpr auto storages = std::to_array<Storage>({{ElementType::uint8, 8, 0, TBYTE},
-                                                  {ElementType::int8, 8, -128, TSBYTE},
-                                                  {ElementType::int16, 16, 0, TSHORT},
-                                                  {ElementType::uint16, 16, 0x1p15, TUSHORT},
-                                                  {ElementType::int32, 32, 0, TINT},
-                                                  {ElementType::uint32, 32, 0x1p31, TUINT},
-                                                  {ElementType::int64, 64, 0, TLONGLONG},
-                                                  {ElementType::uint64, 64, 0x1p63, TULONGLONG},
-                                                  {ElementType::float32, -32, 0, TFLOAT},
-                                                  {ElementType::float64, -64, 0, TDOUBLE}});
-
-std::optional<Storage> find_storage(int bits, double zero) {
-  for (const Storage& storage : storages) {
-    if (storage.bits == bits && storage.zero == zero) return storage;
-  }
-  return {};
+int type_code(ElementType type) {
+  using enum ElementType;
+  constexpr auto codes = std::to_array<std::pair<ElementType, int>>({{uint8, TBYTE},
+                                                                     {int8, TSBYTE},
+                                                                     {int16, TSHORT},
+                                                                     {uint16, TUSHORT},
+                                                                     {int32, TINT},
+                                                                     {uint32, TUINT},
+                                                                     {int64, TLONGLONG},
+                                                                     {uint64, TULONGLONG},
+                                                                     {float32, TFLOAT},
+                                                                     {float64, TDOUBLE}});
+  return std::ranges::find(codes, type, &std::pair<ElementType, int>::first)->second;
 }
 
-/// The axes past the first two are a batch where they run over time, polarisation or the spectrum.
-std::string axis_names(const Cards& cards, std::size_t rank) {
-  constexpr auto channels =
-      std::to_array<std::string_view>({"STOK", "FREQ", "ENER", "WAVN", "VRAD", "WAVE", "VOPT", "ZOPT", "AWAV",
-                                       "VELO", "BETA", "FELO", "RGB"});
-  std::string names;
-  for (std::size_t axis = rank; axis > 0; --axis) {
-    const std::string_view kind = fits::text_of(cards, fmt::format("CTYPE{}", axis)).substr(0, 4);
-    if (axis <= 2) {
-      names += axis == 1 ? 'X' : 'Y';
-    } else if (kind == "TIME" || kind == "UTC") {
-      names += 'T';
-    } else {
-      names += std::ranges::find(channels, kind) != channels.end() ? 'C' : 'Q';
-    }
+ImageHeader describe(const std::shared_ptr<const File>& file, std::size_t number) {
+  const Hdu& hdu = file->hdus()[number];
+  if (hdu.shape.size() > most_axes)
+    reject("the FITS image has {} axes; the limit is {}", hdu.shape.size(), most_axes);
+  if (element_count(hdu.shape) / best_compression_ratio > hdu.end - hdu.data_start) {
+    reject("the header claims {} pixels, more than {} bytes can hold", to_string(hdu.shape),
+           hdu.end - hdu.data_start);
   }
-  return names;
+  const Cards cards = file->all_cards(number);
+  ImageHeader header = stored_header(hdu);
+  describe_axes(cards, header);
+  header.name = hdu.name;
+  header.value_unit = text_of(cards, "BUNIT");
+  header.metadata = Origin{file, number};
+  return header;
 }
 
 class FitsDecoder final : public Decoder {
  public:
-  explicit FitsDecoder(const Path& path) {
-    // Any other call, or a relative name, would read brackets, a tilde or leading spaces as instructions.
-    fitsfile* opened = nullptr;
-    call(fits_open_diskfile, &opened, absolute(path).c_str(), READONLY);
-    file_.reset(opened);
-    const Cards primary = current_cards();
-    move_to_first_image();
-    Cards cards = current_cards();
-    choose_type(cards);
-    require_data();
-    fits::require_supported_tiles(file_.get());
-    fits::check_tiles(file_.get());
-    if (fits::text_of(cards, "INHERIT") == "T") inherit(cards, primary);
-    header_.axes = axis_names(cards, header_.shape.size());
-    std::erase_if(cards, fits::describes_storage);
-    header_.metadata = FitsMetadata{std::move(cards)};
+  FitsDecoder(std::shared_ptr<const File> file, std::size_t image) : file_(std::move(file)), cursor_(*file_) {
+    select(image);
+  }
+
+  [[nodiscard]] std::vector<ImageEntry> images() const override {
+    std::vector<ImageEntry> entries;
+    for (const std::size_t hdu : file_->images())
+      entries.push_back({file_->hdus()[hdu].name, file_->is_peer_of_first(hdu)});
+    return entries;
+  }
+
+  void select(std::size_t image) override {
+    image_ = image;
+    const std::size_t hdu = file_->images()[image];
+    header_ = describe(file_, hdu);
+    cursor_.move_to(hdu);
+    plain_tiles_.reset();
+    if (PlainTiles::are_in(cursor_)) plain_tiles_.emplace(cursor_, header_.shape, header_.type);
+    if (!header_.map.is_identity()) call(fits_set_bscale, cursor_.get(), 1.0, 0.0);
+    is_sum_pending_ = has(file_->hdus()[hdu].cards, "DATASUM");
   }
 
   [[nodiscard]] const ImageHeader& header() const override { return header_; }
+  [[nodiscard]] std::vector<std::string> notes() const override { return notes_; }
 
   void read(const Shape& start, const View& destination) override {
-    for_each_piece(destination.shape(), header_.type, [&](Shape first, const Shape& extents) {
+    if (std::exchange(is_sum_pending_, false)) test_data_sum();
+    if (plain_tiles_) return plain_tiles_->read(start, destination);
+    // Lossy HCOMPRESS may leave the range of a byte, which CFITSIO takes for an error.
+    const bool is_widened = size_of(header_.type) == 1 && state().compressimg != 0;
+    const ElementType type = is_widened ? ElementType::int16 : header_.type;
+    for_each_piece(destination.shape(), type, [&](Shape first, const Shape& extents) {
       const View piece = box_of(destination, first, extents);
       std::ranges::transform(first, start, first.begin(), std::plus{});
-      staging_.resize(piece.size() * size_of(header_.type));
-      const View dense(staging_.data(), header_.type, extents);
+      staging_.resize(piece.size() * size_of(type));
+      const View dense(staging_.data(), type, extents);
       read_dense(first, dense);
+      if (is_widened) saturate_to_bytes(dense);
       convert_on_host(dense, piece);
     });
   }
 
  private:
-  /// For a compressed image, the header that it would have uncompressed.
-  Cards current_cards() {
-    char* text = nullptr;
-    int count = 0;
-    call(fits_convert_hdr2str, file_.get(), 0, nullptr, 0, &text, &count);
-    const std::unique_ptr<char, FreeText> owner(text);
-    Cards cards;
-    for (std::string_view rest(text); rest.size() >= fits::card_length;
-         rest.remove_prefix(fits::card_length)) {
-      cards.emplace_back(rest.substr(0, fits::card_length));
-    }
-    return cards;
+  [[nodiscard]] const FITSfile& state() const { return *cursor_.get()->Fptr; }
+
+  void saturate_to_bytes(const View& dense) const {
+    const int least = header_.type == ElementType::int8 ? -128 : 0;
+    for (std::int16_t& value : std::span(dense.data<std::int16_t>(), dense.size()))
+      value = static_cast<std::int16_t>(std::clamp<int>(value, least, least + 255));
   }
 
-  static void inherit(Cards& cards, const Cards& primary) {
-    const Cards own = cards;
-    bool wanted = false;
-    for (const std::string& card : primary) {
-      const std::string_view keyword = fits::keyword_of(card);
-      if (keyword != "CONTINUE") {
-        wanted = keyword == "HIERARCH" || std::ranges::find(own, keyword, fits::keyword_of) == own.end();
-      }
-      if (wanted) cards.push_back(card);
-    }
-  }
-
-  Shape current_shape() {
-    int kind = 0;
-    call(fits_get_hdu_type, file_.get(), &kind);
-    int rank = 0;
-    if (kind == IMAGE_HDU) call(fits_get_img_dim, file_.get(), &rank);
-    if (rank > most_axes) reject("the FITS image has {} axes; the limit is {}", rank, most_axes);
-    std::vector<LONGLONG> extents(rank);
-    if (rank > 0) call(fits_get_img_sizell, file_.get(), rank, extents.data());
-    return {extents.rbegin(), extents.rend()};
-  }
-
-  void move_to_first_image() {
-    while ((header_.shape = current_shape()).empty() || element_count(header_.shape) == 0) {
-      if (data_range().end == file_->Fptr->logfilesize) reject("the FITS file holds no image");
-      fits::check_next_header(file_.get(), data_range().size());
-      call(fits_movrel_hdu, file_.get(), 1, nullptr);
-    }
-  }
-
-  ByteRange data_range() {
-    LONGLONG begin = 0;
-    LONGLONG end = 0;
-    call(fits_get_hduaddrll, file_.get(), nullptr, &begin, &end);
-    return {begin, end};
-  }
-
-  void require_data() {
-    const ByteRange data = data_range();
-    const std::int64_t size = file_->Fptr->logfilesize;
-    if (data.end > size) reject("the FITS file is cut short: it has {} bytes of {}", size, data.end);
-    if (element_count(header_.shape) / best_compression_ratio > data.size()) {
-      reject("the header claims {} pixels, more than {} bytes can hold", to_string(header_.shape),
-             data.size());
-    }
-  }
-
-  /// Scaled integers, and those with a marker for missing values, become floats of the width astropy gives.
-  void choose_type(const Cards& cards) {
-    int bits = 0;
-    call(fits_get_img_type, file_.get(), &bits);
-    const double scale = fits::number_of(cards, "BSCALE").value_or(1);
-    const double zero = fits::number_of(cards, "BZERO").value_or(0);
-    const bool quantised = file_->Fptr->compressimg != 0 && file_->Fptr->cn_zscale != 0;
-    has_blanks_ = bits > 0 ? !fits::text_of(cards, "BLANK").empty() : quantised;
-    std::optional<Storage> storage = find_storage(bits, zero);
-    if (!storage || scale != 1 || has_blanks_) {
-      storage = find_storage(std::abs(bits) == 64 || bits == 32 ? -64 : -32, 0);
-      call(fits_set_bscale, file_.get(), 1.0, 0.0);
-      scale_ = scale;
-      zero_ = zero;
-    }
-    header_.type = storage->type;
-    type_code_ = storage->code;
-  }
-
-  template <class Real>
-  void read_floats(long* first, long* last, long* step, const View& dense) {
-    // Asked for a blank value, CFITSIO would also put it in place of infinities.
-    Real blank = has_blanks_ ? std::numeric_limits<Real>::quiet_NaN() : 0;
-    int any_blank = 0;
-    call(fits_read_subset, file_.get(), type_code_, first, last, step, &blank, dense.data(), &any_blank);
-    if (scale_ == 1 && zero_ == 0) return;
-    for (Real& value : std::span(dense.data<Real>(), dense.size())) {
-      value = value * static_cast<Real>(scale_) + static_cast<Real>(zero_);
-    }
+  /// Many programs change the pixels and leave the sum, so a wrong one does not prove damage.
+  void test_data_sum() {
+    int data_verdict = 0;
+    int hdu_verdict = 0;
+    call(fits_verify_chksum, cursor_.get(), &data_verdict, &hdu_verdict);
+    if (data_verdict >= 0) return;
+    notes_.push_back(fmt::format(
+        "the pixels of image {} do not match its DATASUM, so they were changed or damaged after it was taken",
+        image_));
   }
 
   void read_dense(const Shape& start, const View& dense) {
@@ -218,24 +123,35 @@ class FitsDecoder final : public Decoder {
       first.push_back(start[axis] + 1);
       last.push_back(start[axis] + dense.shape()[axis]);
     }
-    if (type_code_ == TFLOAT) return read_floats<float>(first.data(), last.data(), step.data(), dense);
-    if (type_code_ == TDOUBLE) return read_floats<double>(first.data(), last.data(), step.data(), dense);
+    // Only quantised floats need a value for blanks. CFITSIO would also put it in place of infinities.
+    float single_nan = std::numeric_limits<float>::quiet_NaN();
+    double double_nan = single_nan;
+    void* blank = nullptr;
+    if (state().compressimg != 0 && state().cn_zscale != 0)
+      blank = dense.type() == ElementType::float32 ? static_cast<void*>(&single_nan) : &double_nan;
     int any_blank = 0;
-    call(fits_read_subset, file_.get(), type_code_, first.data(), last.data(), step.data(), nullptr,
-         dense.data(), &any_blank);
+    call(fits_read_subset, cursor_.get(), type_code(dense.type()), first.data(), last.data(), step.data(),
+         blank, dense.data(), &any_blank);
   }
 
-  std::unique_ptr<fitsfile, CloseFits> file_;
+  std::shared_ptr<const File> file_;
+  Cursor cursor_;
+  std::size_t image_ = 0;
   ImageHeader header_;
-  int type_code_ = 0;
-  bool has_blanks_ = false;
-  double scale_ = 1;
-  double zero_ = 0;
+  std::optional<PlainTiles> plain_tiles_;
+  bool is_sum_pending_ = false;
+  std::vector<std::string> notes_;
   std::vector<std::byte> staging_;
 };
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_fits(const Path& path) { return std::make_unique<FitsDecoder>(path); }
+std::unique_ptr<Decoder> open_image(std::shared_ptr<const File> file, std::size_t image) {
+  return std::make_unique<FitsDecoder>(std::move(file), image);
+}
 
-}  // namespace faltung::io
+}  // namespace faltung::io::fits
+
+std::unique_ptr<faltung::io::Decoder> faltung::io::open_fits(const Path& path) {
+  return fits::open_image(std::make_shared<const fits::File>(path), 0);
+}

@@ -1,74 +1,141 @@
-/// Writes one primary image. FITS has signed big-endian integers only, bytes apart, and stores the other
-/// kinds with an offset of half their range, which flips the top bit.
+/// Writes the HDUs of a FITS file in order: results as they come, and all else from the input.
 
+#include <algorithm>
+#include <limits>
+
+#include "convert/host_copy.hpp"
 #include "core/arithmetic.hpp"
 #include "core/element_traits.hpp"
-#include "core/fail.hpp"
 #include "core/layout.hpp"
-#include "io/fits/cards.hpp"
-#include "io/fits/metadata.hpp"
-#include "io/flat.hpp"
+#include "io/box.hpp"
+#include "io/fits/decoder.hpp"
+#include "io/fits/parts.hpp"
+#include "io/fits/storage.hpp"
 
-namespace faltung::io {
+namespace faltung::io::fits {
 namespace {
 
-constexpr std::int64_t block_bytes = 2880;
-
-ElementType stored_type(ElementType type) {
-  if (is_complex(type)) reject("FITS cannot hold {}; write .npy or .tif", name_of(type));
-  if (type == ElementType::boolean) return ElementType::uint8;
-  return type == ElementType::float16 ? ElementType::float32 : type;
-}
-
-bool needs_offset(ElementType type) {
-  return size_of(type) == 1 ? is_signed_integer(type) : is_unsigned_integer(type);
-}
-
-fits::Cards storage_cards(const Shape& shape, ElementType type) {
-  using fits::make_card;
-  const std::int64_t bits = 8 * size_of(type);
-  fits::Cards cards{make_card("SIMPLE", "T"),
-                    make_card("BITPIX", std::to_string(is_integer(type) ? bits : -bits)),
-                    make_card("NAXIS", std::to_string(shape.size()))};
-  for (std::size_t axis = 1; axis <= shape.size(); ++axis) {
-    cards.push_back(make_card(fmt::format("NAXIS{}", axis), std::to_string(shape[shape.size() - axis])));
+/// A box of the companion on its new grid. What lies outside the old one is a gap, or 0 if it cannot be
+/// marked.
+void read_moved(Decoder& decoder, const ImageHeader& image, const Shape& start, const View& box) {
+  const std::size_t rank = box.rank();
+  const double gap =
+      is_integer(image.type) ? image.nodata.value_or(0) : std::numeric_limits<double>::quiet_NaN();
+  convert_on_host(ConstView(&gap, ElementType::float64, box.shape(), Strides(rank, 0)), box);
+  std::vector<int> to_file(rank);
+  Shape in_file(rank);
+  Shape in_box(rank);
+  Shape extents(rank);
+  for (std::size_t axis = 0; axis < rank; ++axis) {
+    const std::size_t file_axis = image.changes.order.empty() ? axis : image.changes.order[axis];
+    const std::int64_t first = start[axis] + image.offset_along(axis);
+    to_file[file_axis] = static_cast<int>(axis);
+    in_file[file_axis] = std::max<std::int64_t>(first, 0);
+    in_box[axis] = in_file[file_axis] - first;
+    extents[axis] =
+        std::min(first + box.shape()[axis], decoder.header().shape[file_axis]) - in_file[file_axis];
+    if (extents[axis] <= 0) return;
   }
-  if (needs_offset(type)) {
-    cards.push_back(make_card("BSCALE", "1"));
-    cards.push_back(make_card("BZERO", bits == 8 ? "-128" : std::to_string(std::uint64_t{1} << (bits - 1))));
-  }
-  return cards;
+  decoder.read(in_file, transposed(box_of(box, in_box, extents), to_file));
 }
 
-fits::Cards carried_cards(const ImageHeader& header) {
-  const auto* metadata = std::any_cast<FitsMetadata>(&header.metadata);
-  if (metadata == nullptr) return {};
-  fits::Cards cards = metadata->cards;
-  for (std::size_t axis = 0; axis < header.shape.size(); ++axis) {
-    fits::shift_origin(cards, header.shape.size() - axis, header.offset_along(axis));
+class FitsEncoder final : public Encoder {
+ public:
+  FitsEncoder(const Path& path, std::shared_ptr<const File> source, std::vector<Part> parts)
+      : file_(path), source_(std::move(source)), parts_(std::move(parts)) {}
+
+  void write(const ConstView& box) override {
+    if (!is_in_result_) advance();
+    for_each_piece(box.shape(), type_, [&](const Shape& start, const Shape& extents) {
+      convert_on_host(box_of(box, start, extents), staged(extents));
+      write_staged();
+    });
   }
-  return cards;
-}
+
+  void next_image() override { advance(); }
+
+  void finish() override {
+    advance();
+    if (source_) copy(source_->hdus().back().end, source_->size());
+    file_.close();
+  }
+
+ private:
+  /// Up to the pixels of the next result, or to the end.
+  void advance() {
+    for (is_in_result_ = false; !is_in_result_; ++next_) {
+      end_block('\0');
+      if (next_ == parts_.size()) return;
+      const Part& part = parts_[next_];
+      if (!part.cards.empty()) write_header(part.cards);
+      if (part.kind == Part::Kind::copy) {
+        const Hdu& hdu = source_->hdus()[part.hdu];
+        copy(part.cards.empty() ? hdu.start : hdu.data_start, hdu.end);
+        continue;
+      }
+      type_ = stored_type(part.image.type);
+      if (part.kind == Part::Kind::companion) write_companion(part);
+      is_in_result_ = part.kind == Part::Kind::result;
+    }
+  }
+
+  void write_header(const Cards& cards) {
+    for (const std::string& card : cards) put(card);
+    put("END");
+    end_block(' ');
+  }
+
+  void write_companion(const Part& part) {
+    const std::vector<std::size_t>& images = source_->images();
+    const auto decoder = open_image(source_, std::ranges::find(images, part.hdu) - images.begin());
+    for_each_piece(part.image.shape, type_, [&](const Shape& start, const Shape& extents) {
+      read_moved(*decoder, part.image, start, staged(extents));
+      write_staged();
+    });
+  }
+
+  void copy(std::int64_t from, std::int64_t to) {
+    constexpr std::int64_t chunk = power_of_two(20);
+    for (; from < to; from += chunk) put(source_->bytes(from, std::min(chunk, to - from)));
+  }
+
+  View staged(const Shape& extents) {
+    staging_.resize(element_count(extents) * size_of(type_));
+    return {staging_.data(), type_, extents};
+  }
+
+  void write_staged() {
+    encode(staging_, type_);
+    put({reinterpret_cast<const char*>(staging_.data()), staging_.size()});
+  }
+
+  void end_block(char filling) { put(std::string(round_up(written_, block_bytes) - written_, filling)); }
+
+  void put(std::string_view bytes) {
+    file_.write(bytes.data(), bytes.size());
+    written_ += std::ssize(bytes);
+  }
+
+  OutputFile file_;
+  std::shared_ptr<const File> source_;
+  std::vector<Part> parts_;
+  std::size_t next_ = 0;
+  bool is_in_result_ = false;
+  ElementType type_ = ElementType::uint8;
+  std::int64_t written_ = 0;
+  std::vector<std::byte> staging_;
+};
 
 }  // namespace
+}  // namespace faltung::io::fits
 
-std::unique_ptr<Encoder> create_fits(const Path& path, const Contents& contents) {
-  const ImageHeader& header = contents.images.front();
-  const ElementType type = stored_type(header.type);
-  std::string text;
-  for (const std::string& card : storage_cards(header.shape, type)) text += card;
-  for (const std::string& card : carried_cards(header)) text += card;
-  text += "END";
-  text.resize(round_up(std::ssize(text), block_bytes), ' ');
-
-  const std::int64_t bytes = element_count(header.shape) * size_of(type);
-  const auto encode = [type](std::span<std::byte> elements) {
-    swap_bytes(elements, type);
-    if (!needs_offset(type)) return;
-    const std::size_t step = size_of(type);
-    for (std::size_t top = 0; top < elements.size(); top += step) elements[top] ^= std::byte{0x80};
-  };
-  return create_flat(path, {type, text, std::string(round_up(bytes, block_bytes) - bytes, '\0'), encode});
+std::unique_ptr<faltung::io::Encoder> faltung::io::create_fits(const Path& path, const Contents& contents) {
+  using namespace fits;
+  const ImageHeader& first = contents.images.front();
+  if (contents.source.empty())
+    return std::make_unique<FitsEncoder>(path, nullptr, std::vector{lone_part(first)});
+  // The reader has the source open, and unpacked if it is in gzip.
+  const auto* const origin = std::any_cast<Origin>(&first.metadata);
+  const auto source = origin != nullptr ? origin->file : std::make_shared<const File>(contents.source);
+  return std::make_unique<FitsEncoder>(path, source, parts_of(source, contents));
 }
-
-}  // namespace faltung::io
