@@ -14,6 +14,7 @@ namespace {
 struct Request {
   std::string prediction;
   std::string reference;
+  std::optional<std::string> images;
   std::optional<std::filesystem::path> overlay;
   ScoringOptions options;
   bool as_json = false;
@@ -99,8 +100,9 @@ void warn(const Request& request, const Cases& cases, const Results& results) {
 }
 
 void run(Request request) {
-  const Cases cases = find_cases(request.prediction, request.reference);
+  Cases cases = find_cases(request.prediction, request.reference);
   check_options(request, cases);
+  cases.pairs = split_by_image(cases.pairs, request.images, request.options.compare.ignore);
   request.options.draws_overlay = request.overlay.has_value();
   const Results results = score_cases(cases.pairs, request.options);
   if (results.overlay) {
@@ -155,6 +157,7 @@ void add_compare_command(CLI::App& program) {
       ->required()
       ->type_name("");
   add_choice_of_labels(command, request->options.compare);
+  add_image_option(command, request->images);
   add_geometry(command, request->options);
   add_value_option(command, "--overlay", "PNG", "Draw the slice in which most voxels disagree",
                    [&overlay = request->overlay](const std::string& text) { overlay = text; });

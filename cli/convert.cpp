@@ -20,7 +20,7 @@ namespace {
 constexpr std::int64_t slab_elements = power_of_two(22);
 
 struct Request {
-  FileOptions files;
+  FolderOptions files;
   ConvertOptions options;
 };
 
@@ -112,8 +112,12 @@ void add_convert_command(CLI::App& program) {
   ConvertOptions& options = request->options;
   CLI::App& command =
       *program.add_subcommand("convert", "Change an image's type, scale, axis order or format");
-  command.add_option("IN", request->files.input, input_formats)->required()->type_name("");
-  command.add_option("-o,--output", request->files.output, output_formats)->required()->type_name("OUT");
+  command.add_option("IN", request->files.input, std::string(input_formats) + or_folder)
+      ->required()
+      ->type_name("");
+  command.add_option("-o,--output", request->files.output, std::string(output_formats) + or_folder)
+      ->required()
+      ->type_name("OUT");
   add_dtype_option(command, options.dtype);
   add_value_option(command, "--scale", "S", "Each value x becomes x S + O; S is 1 by default",
                    [&options](const std::string& text) { options.scale = parse_real(text); });
@@ -124,10 +128,11 @@ void add_convert_command(CLI::App& program) {
                    [&options](const std::string& text) { options.transpose = parse_axes(text); });
   add_device_option(command, options.device);
   add_threads_option(command);
+  add_format_option(command, request->files.extension);
   add_file_options(command, request->files);
   command.callback([request, &command] {
     Conversion conversion(request->options, history_of(command));
-    run_on_file(request->files, conversion);
+    run_on_file_or_folder(request->files, conversion);
   });
 }
 

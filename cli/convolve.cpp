@@ -8,7 +8,7 @@ namespace faltung::cli {
 namespace {
 
 struct Request : ConvolveRequest {
-  FileOptions files;
+  FolderOptions files;
 };
 
 void add_semantics(CLI::App& command, ConvolutionOptions& options) {
@@ -47,22 +47,29 @@ void add_planning(CLI::App& command, Request& request) {
 void add_convolve_command(CLI::App& program) {
   const auto request = std::make_shared<Request>();
   CLI::App& command = *program.add_subcommand("convolve", "Convolve an image with a kernel");
-  command.add_option("IMAGE", request->files.input, input_formats)->required()->type_name("");
+  command.add_option("IMAGE", request->files.input, std::string(input_formats) + or_folder)
+      ->required()
+      ->type_name("");
   command
       .add_option("KERNEL", request->kernel,
                   "An image file, a text table, '[1 2; 3 4]', gaussian:S, disk:R or box:N")
       ->required()
       ->type_name("");
-  command.add_option("-o,--output", request->files.output, output_formats)->required()->type_name("OUT");
+  command.add_option("-o,--output", request->files.output, std::string(output_formats) + or_folder)
+      ->required()
+      ->type_name("OUT");
   add_semantics(command, request->options);
   add_nodata_option(command, request->nodata);
   add_planning(command, *request);
+  add_format_option(command, request->files.extension);
   add_file_options(command, request->files);
   command.callback([request, &command] {
     request->names_outside = command.count("--boundary") + command.count("--fill") > 0;
     request->history = history_of(command, request->kernel);
+    std::error_code ignored;
+    request->is_for_folder = std::filesystem::is_directory(request->files.input, ignored);
     Convolution convolution(*request);
-    run_on_file(request->files, convolution);
+    run_on_file_or_folder(request->files, convolution, request->kernel);
   });
 }
 

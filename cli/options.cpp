@@ -102,6 +102,16 @@ void add_file_options(CLI::App& command, FileOptions& files) {
   add_raw_options(command, files.raw);
 }
 
+void add_format_option(CLI::App& command, std::string& extension) {
+  add_value_option(
+      command, "--format", "EXT", "The extension of a folder's results; by default each file's own",
+      [&extension](const std::string& text) {
+        extension = text.starts_with('.') ? text : "." + text;
+        if (text.find('/') != std::string::npos || !io::format_of_name("a" + extension))
+          reject("expected an extension such as tif, nii.gz or npy, not '{}'", io::excerpt(text));
+      });
+}
+
 void add_image_option(CLI::App& command, std::optional<std::string>& images, const std::string& by_default) {
   add_value_option(command, "--image", "N[,N]|NAME|all", "Which of a file's images; by default " + by_default,
                    [&images](const std::string& text) { images = text; });

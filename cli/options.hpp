@@ -10,7 +10,7 @@
 
 #include "commands.hpp"
 #include "faltung/convolve.hpp"
-#include "files/file_run.hpp"
+#include "files/folder_run.hpp"
 
 namespace faltung::cli {
 
@@ -18,6 +18,7 @@ namespace faltung::cli {
 inline const std::vector<std::string> boundary_names{"constant", "nearest", "reflect", "mirror", "wrap"};
 
 inline constexpr const char* input_formats = "A TIFF, PNG, FITS, NIfTI, NRRD, MetaImage, .npy or raw file";
+inline constexpr const char* or_folder = ", or a folder";
 inline constexpr const char* output_formats =
     "The result: .tif, .png, .fits, .nii, .nii.gz, .nrrd, .nhdr, .mha, .mhd, .npy or .raw";
 
@@ -57,6 +58,7 @@ void add_device_option(CLI::App& command, std::string& device);
 void add_dtype_option(CLI::App& command, std::optional<ElementType>& type);
 /// --image, --compress and those for raw data.
 void add_file_options(CLI::App& command, FileOptions& files);
+void add_format_option(CLI::App& command, std::string& extension);
 void add_image_option(CLI::App& command, std::optional<std::string>& images,
                       const std::string& by_default = "the first and its peers");
 void add_nodata_option(CLI::App& command, std::optional<double>& nodata);

@@ -16,10 +16,11 @@ class ProgressLine {
   /// `done` runs from 0, which starts the clock, to 1.
   void show(double done);
 
+  /// Makes room for a message. The next `show` draws the line again.
+  void erase();
+
  private:
   using Clock = std::chrono::steady_clock;
-
-  void erase();
 
   Clock::time_point start_;
   Clock::time_point next_update_;

@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 
 #include "core/fail.hpp"
-#include "io/image_file.hpp"
-#include "io/text.hpp"
+#include "files/samples.hpp"
+#include "files/selection.hpp"
 
 namespace faltung::cli {
 namespace {
@@ -16,66 +17,15 @@ namespace {
 using Path = std::filesystem::path;
 using Images = std::map<std::string, Path>;
 
-std::string extension_of(const Path& path) { return io::lower_case(path.extension().string()); }
-
-Path without_gzip(Path path) { return extension_of(path) == ".gz" ? path.replace_extension() : path; }
-
-bool is_image(const Path& path) {
-  const std::optional<io::Format> format = io::format_of_name(without_gzip(path));
-  return (format && format != io::Format::raw) || extension_of(without_gzip(path)) == ".hdr";
-}
-
-/// Such files are read through the header that names them.
-bool holds_voxels(const Path& path) {
-  const std::string extension = extension_of(without_gzip(path));
-  return extension == ".raw" || extension == ".zraw" || extension == ".img";
-}
-
-std::string case_name(const Path& relative) {
-  Path name = without_gzip(relative).replace_extension();
-  if (extension_of(name) == ".seg" || extension_of(name) == ".ome") name.replace_extension();
-  return name.string();
-}
-
-/// The voxels of a.mhd are a.raw or a.mhd.raw.
-bool has_header(const Path& voxels, const Images& images) {
-  const std::string name = case_name(voxels);
-  return images.contains(is_image(name) ? case_name(name) : name);
-}
-
-std::vector<Path> visible_files(const Path& folder) {
-  std::vector<Path> files;
-  try {
-    for (std::filesystem::recursive_directory_iterator entry(folder); entry != end(entry); ++entry) {
-      if (entry->path().filename().native().starts_with('.')) {
-        entry.disable_recursion_pending();
-      } else if (entry->is_symlink() || !entry->is_directory()) {
-        files.push_back(entry->path());
-      }
-    }
-  } catch (const std::filesystem::filesystem_error& error) {
-    reject("{}: cannot list the folder or one within it: {}", folder.string(), error.code().message());
-  }
-  std::ranges::sort(files);
-  return files;
-}
-
 Images images_in(const Path& folder, std::vector<std::string>& skipped) {
+  const Listing listing = list_folder(folder);
+  skipped.insert(skipped.end(), listing.skipped.begin(), listing.skipped.end());
   Images images;
-  std::vector<Path> others;
-  for (const Path& file : visible_files(folder)) {
-    if (is_image(file)) {
-      const auto [known, is_new] = images.emplace(case_name(file.lexically_relative(folder)), file);
-      if (!is_new)
-        reject("case '{}' is there twice, as {} and {}; move one away", known->first, known->second.string(),
-               file.string());
-    } else {
-      others.push_back(file);
-    }
-  }
-  for (const Path& file : others) {
-    if (!holds_voxels(file) || !has_header(file.lexically_relative(folder), images))
-      skipped.push_back(file.string());
+  for (const Path& file : listing.images) {
+    const auto [known, is_new] = images.emplace(bare_name(file.lexically_relative(folder)), file);
+    if (!is_new)
+      reject("case '{}' is there twice, as {} and {}; move one away", known->first, known->second.string(),
+             file.string());
   }
   return images;
 }
@@ -97,13 +47,46 @@ bool is_folder(const Path& path) {
   return is_directory(status);
 }
 
+/// A gap is neither a label nor the background, unless it is marked as 0 or the user leaves it out.
+void refuse_unsettled_gaps(io::ImageReader& reader, std::size_t image, std::optional<std::int64_t> ignore) {
+  reader.select(image);
+  const double nodata = reader.header().nodata.value_or(0);
+  if (nodata == 0 || std::isnan(nodata) || (ignore && static_cast<double>(*ignore) == nodata) ||
+      !has_gaps(reader))
+    return;
+  reject("{0}: has gaps, marked as {1}; give --ignore {1} to leave out those of the reference",
+         reader.path().string(), nodata);
+}
+
+std::vector<Case> images_of(const Case& files, const std::optional<std::string>& choice,
+                            std::optional<std::int64_t> ignore) {
+  io::ImageReader prediction(files.prediction, {}, io::Palette::indices);
+  io::ImageReader reference(files.reference, {}, io::Palette::indices);
+  const std::vector<std::size_t> predicted = chosen_images(prediction, choice);
+  const std::vector<std::size_t> actual = chosen_images(reference, choice);
+  if (predicted.size() != actual.size()) {
+    reject("{} holds the images {}, but {} holds {}; choose with --image", files.prediction.string(),
+           list_images(prediction, predicted), files.reference.string(), list_images(reference, actual));
+  }
+  std::vector<Case> cases;
+  for (std::size_t index = 0; index < actual.size(); ++index) {
+    refuse_unsettled_gaps(prediction, predicted[index], ignore);
+    refuse_unsettled_gaps(reference, actual[index], ignore);
+    const std::string name =
+        actual.size() == 1 ? files.name : fmt::format("{}[{}]", files.name, actual[index]);
+    cases.push_back({name, files.prediction, files.reference, predicted[index], actual[index]});
+  }
+  return cases;
+}
+
 }  // namespace
 
-std::string some_of(const std::vector<std::string>& names) {
-  const std::ptrdiff_t shown = std::min<std::ptrdiff_t>(std::ssize(names), 10);
-  const std::string more =
-      shown < std::ssize(names) ? fmt::format(" and {} more", std::ssize(names) - shown) : "";
-  return fmt::format("{}{}", fmt::join(names.begin(), names.begin() + shown, ", "), more);
+std::vector<Case> split_by_image(const std::vector<Case>& pairs, const std::optional<std::string>& choice,
+                                 std::optional<std::int64_t> ignore) {
+  std::vector<Case> cases;
+  for (const Case& files : pairs)
+    std::ranges::move(images_of(files, choice, ignore), std::back_inserter(cases));
+  return cases;
 }
 
 Cases find_cases(const Path& prediction, const Path& reference) {
@@ -112,7 +95,7 @@ Cases find_cases(const Path& prediction, const Path& reference) {
     reject("{} is a folder and {} is not; give two files or two folders",
            (are_folders ? prediction : reference).string(), (are_folders ? reference : prediction).string());
   }
-  if (!are_folders) return {{{case_name(prediction.filename()), prediction, reference}}, {}};
+  if (!are_folders) return {{{bare_name(prediction.filename()), prediction, reference}}, {}};
 
   Cases cases;
   const Images predictions = images_in(prediction, cases.skipped);

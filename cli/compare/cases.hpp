@@ -1,8 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "files/listing.hpp"
 
 namespace faltung::cli {
 
@@ -10,6 +14,8 @@ struct Case {
   std::string name;
   std::filesystem::path prediction;
   std::filesystem::path reference;
+  std::size_t prediction_image = 0;
+  std::size_t reference_image = 0;
 };
 
 struct Cases {
@@ -21,7 +27,10 @@ struct Cases {
 [[nodiscard]] Cases find_cases(const std::filesystem::path& prediction,
                                const std::filesystem::path& reference);
 
-/// The first few, and how many more there are.
-[[nodiscard]] std::string some_of(const std::vector<std::string>& names);
+/// A case for each pair of images that `--image` chooses in a pair of files. Refuses gaps that `ignore` does
+/// not cover.
+[[nodiscard]] std::vector<Case> split_by_image(const std::vector<Case>& pairs,
+                                               const std::optional<std::string>& choice,
+                                               std::optional<std::int64_t> ignore);
 
 }  // namespace faltung::cli

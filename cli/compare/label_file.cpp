@@ -105,7 +105,9 @@ Shape LabelLayout::shape() const {
   return shape;
 }
 
-LabelFile::LabelFile(const std::filesystem::path& path) : reader_(path, {}, io::Palette::indices) {
+LabelFile::LabelFile(const std::filesystem::path& path, std::size_t image)
+    : reader_(path, {}, io::Palette::indices) {
+  reader_.select(image);
   io::ImageHeader header = with_named_axes(reader_.header());
   // A stage's position is no place in a patient, and tools that write masks seldom pass it on.
   for (io::AxisScale& scale : header.scales) scale.start.reset();

@@ -25,7 +25,7 @@ struct LabelVolume {
 
 class LabelFile {
  public:
-  explicit LabelFile(const std::filesystem::path& path);
+  LabelFile(const std::filesystem::path& path, std::size_t image);
 
   [[nodiscard]] const LabelLayout& layout() const { return layout_; }
 

@@ -28,8 +28,8 @@ class OpenCase {
  public:
   OpenCase(const Case& files, const ScoringOptions& options)
       : options_(options),
-        prediction_(files.prediction),
-        reference_(files.reference),
+        prediction_(files.prediction, files.prediction_image),
+        reference_(files.reference, files.reference_image),
         alignment_(align(prediction_.layout(), reference_.layout(), options.ignore_geometry)),
         grid_(reference_.layout().grid) {
     const LabelLayout& layout = reference_.layout();

@@ -44,12 +44,15 @@ bool keeps_depth(const Job& job, const ConvolutionOptions& options) {
          (image == ElementType::uint8 || image == ElementType::uint16);
 }
 
-/// Such a kernel, as one that sharpens, leaves the range only at edges, where clipping is what is wanted.
-bool keeps_brightness(const KernelTraits& kernel) { return std::abs(kernel.sum - 1) <= 0.01; }
+/// Whether the kernel smooths or sharpens a picture. Sharpening overshoots at edges, where clipping is
+/// wanted.
+bool is_for_pictures(const KernelTraits& kernel) {
+  return kernel.sum >= 0.99 && kernel.sum <= (kernel.is_blur ? 1.01 : 2);
+}
 
 void refuse_signed_picture(const Job& job, const Filter& filter) {
   const KernelTraits kernel = traits_of(filter);
-  if (keeps_brightness(kernel) || kernel.sum >= 0.01 * kernel.magnitude) return;
+  if (is_for_pictures(kernel) || kernel.sum >= 0.01 * kernel.magnitude) return;
   reject(
       "{}: the kernel's sum is about zero or less, and PNG cannot hold negative results; write .tif, .fits "
       "or "
@@ -94,6 +97,10 @@ void count_from_first_axis(std::vector<int>& axes, std::size_t rank) {
 Convolution::Convolution(ConvolveRequest request) : request_(std::move(request)), plans_(request_.explain) {
   request_.options.boundary = boundary_for(request_);
   if (io::is_image_file(request_.kernel)) check_kernel_file(request_.kernel);
+  // A fault in the kernel is then told once, and not for each file of a folder. A pipe can be read only once.
+  std::error_code ignored;
+  if (request_.is_for_folder && !is_other(std::filesystem::status(request_.kernel, ignored)))
+    std::ignore = kernel_of(io::is_built_in(request_.kernel) ? 1 : most_kernel_axes);
 }
 
 Array Convolution::kernel_of(std::size_t rank) {
@@ -147,7 +154,7 @@ void Convolution::run(const Job& job, const io::ImageHeader& result, const Write
   const io::ImageHeader& image = samples.header();
   Filter filter = filter_for(job);
   count_from_first_axis(filter.options.axes, image.shape.size());
-  const bool may_clip = !keeps_depth(job, filter.options) || keeps_brightness(traits_of(filter));
+  const bool may_clip = !keeps_depth(job, filter.options) || is_for_pictures(traits_of(filter));
   const Storing store(job, result, {{.dtype = filter.options.dtype, .device = "cpu"}, {}, may_clip}, write);
   // Sums that are looked at before they are stored stay floats until then.
   const bool keeps_sums = store.looks_at(std::isnan(filter.options.fill) ? ElementType::float32 : image.type);

@@ -14,6 +14,7 @@ struct ConvolveRequest {
   std::optional<double> nodata;
   bool names_outside = false;  ///< By --boundary or --fill.
   bool explain = false;
+  bool is_for_folder = false;
   std::string history;
 };
 
@@ -24,6 +25,7 @@ class Convolution final : public Operation {
 
   [[nodiscard]] io::ImageHeader describe(const Job& job) override;
   void run(const Job& job, const io::ImageHeader& result, const Write& write) override;
+  [[nodiscard]] bool limits_memory() const override { return request_.options.memory_limit > 0; }
 
  private:
   [[nodiscard]] Array kernel_of(std::size_t rank);

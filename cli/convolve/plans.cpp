@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <chrono>
 
+#include "core/arithmetic.hpp"
 #include "core/layout.hpp"
 #include "io/naming.hpp"
+#include "io/scratch_image.hpp"
 #include "io/text.hpp"
 
 namespace faltung::cli {
@@ -22,6 +24,18 @@ void explain(const std::string& reasoning, const ConvolutionPlan& plan, const Sh
   fmt::print("{}{}ran {} on {} in {:.3f} ms: {:.1f} megapixels a second\n", io::trimmed(reasoning, "\n"),
              reasoning.empty() ? "" : "\n", plan.method(), plan.device(), 1e3 * seconds,
              1e-6 * pixels / seconds);
+}
+
+/// In C order.
+void pass_on(ElementType type, const Shape& shape, const tiled::BoxReader& read,
+             const tiled::BoxWriter& write, const std::function<void(double)>& show_progress) {
+  const std::vector<Box> boxes = slabs(shape, power_of_two(20));
+  for (double done = 0; const Box& box : boxes) {
+    const Array slab(type, box.shape);
+    read(box.start, slab);
+    write(box.start, slab);
+    show_progress(++done / static_cast<double>(boxes.size()));
+  }
 }
 
 }  // namespace
@@ -49,23 +63,42 @@ void Plans::run_in_tiles(const Filter& filter, const ConstView& image, const Job
                          const tiled::BoxReader& read, const tiled::BoxWriter& write) {
   const Key key{image.shape(), image.type(), filter.options.axes, filter.options.dtype};
   const std::lock_guard lock(turn_);
-  tiled_job_ = &job;
+  show_progress_ = job.show_progress;
   const bool is_new = !tiled_ || key != tiled_key_;
   if (is_new) {
     tiled_.reset();  // Its tiles count against the limit.
     ConvolutionOptions options = filter.options;
     options.on_progress = [this](double done) {
-      tiled_job_->show_progress(done);
+      show_progress_(done);
       return true;
     };
     tiled_ = io::naming(filter.name, [&] {
-      return std::make_unique<tiled::TiledPlan>(image, filter.kernel, options, tiled::Order::sequential);
+      return std::make_unique<tiled::TiledPlan>(image, filter.kernel, options,
+                                                tiled::Order::sequential_if_cheap);
     });
     tiled_key_ = key;
   }
   const auto start = Clock::now();
-  tiled_->run(read, write);
+  tiled_->is_sequential() ? tiled_->run(read, write) : run_through_files(image, job, read, write);
   if (explains_) explain(is_new ? tiled_->explain() : "", tiled_->plan(), tiled_->output_shape(), start);
+}
+
+/// Files are cheap to decode, and possible to write, only from start to end. Plain copies take any order.
+void Plans::run_through_files(const ConstView& image, const Job& job, const tiled::BoxReader& read,
+                              const tiled::BoxWriter& write) {
+  const auto third = [&job](int index) {
+    return [&job, index](double done) { job.show_progress((index + done) / 3); };
+  };
+  io::ScratchImage result(job.output, tiled_->output_type(), tiled_->output_shape());
+  {
+    io::ScratchImage copy(job.output, image.type(), image.shape());
+    pass_on(image.type(), image.shape(), read, std::bind_front(&io::ScratchImage::write, &copy), third(0));
+    show_progress_ = third(1);
+    tiled_->run(std::bind_front(&io::ScratchImage::read, &copy),
+                std::bind_front(&io::ScratchImage::write, &result));
+  }
+  pass_on(tiled_->output_type(), tiled_->output_shape(), std::bind_front(&io::ScratchImage::read, &result),
+          write, third(2));
 }
 
 }  // namespace faltung::cli

@@ -38,12 +38,15 @@ class Plans {
     bool operator==(const Key&) const = default;
   };
 
+  void run_through_files(const ConstView& image, const Job& job, const tiled::BoxReader& read,
+                         const tiled::BoxWriter& write);
+
   bool explains_;
   std::mutex turn_;  ///< Guards what follows.
   std::deque<std::pair<Key, ConvolutionPlan>> recent_;
   Key tiled_key_{};
   std::unique_ptr<tiled::TiledPlan> tiled_;
-  const Job* tiled_job_ = nullptr;
+  std::function<void(double)> show_progress_;  ///< Of the tiles.
 };
 
 }  // namespace faltung::cli

@@ -34,6 +34,9 @@ class Operation {
   /// The result's header. All of a file's are asked for before any image is run.
   [[nodiscard]] virtual io::ImageHeader describe(const Job& job) = 0;
   virtual void run(const Job& job, const io::ImageHeader& result, const Write& write) = 0;
+
+  /// Whether the user has set a limit, which leaves room for one file at a time.
+  [[nodiscard]] virtual bool limits_memory() const { return false; }
 };
 
 }  // namespace faltung::cli

@@ -1,6 +1,7 @@
 #include "io/box.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "convert/host_copy.hpp"
 #include "core/arithmetic.hpp"
@@ -34,6 +35,18 @@ void for_each_piece(const Shape& shape, ElementType type,
       extents[axis] = std::min(step[axis], shape[axis] - start[axis]);
     }
     visit(start, extents);
+  });
+}
+
+void for_each_run(const Shape& shape, ElementType type, const Shape& start, const Shape& extents,
+                  const std::function<void(std::int64_t, std::int64_t)>& visit) {
+  const Strides strides = dense_strides(shape, type);
+  const std::int64_t first = std::inner_product(start.begin(), start.end(), strides.begin(), std::int64_t{0});
+  Shape runs = extents;
+  std::int64_t bytes = size_of(type);
+  for (; !runs.empty() && bytes == strides[runs.size() - 1]; runs.pop_back()) bytes *= runs.back();
+  for_each_index(runs, [&](const Shape& run) {
+    visit(std::inner_product(run.begin(), run.end(), strides.begin(), first), bytes);
   });
 }
 

@@ -22,6 +22,10 @@ void for_each_index(const Shape& shape, const std::function<void(const Shape&)>&
 void for_each_piece(const Shape& shape, ElementType type,
                     const std::function<void(const Shape&, const Shape&)>& visit);
 
+/// Visits the offset and the length, in bytes, of each run of neighbours that a box has in a dense array.
+void for_each_run(const Shape& shape, ElementType type, const Shape& start, const Shape& extents,
+                  const std::function<void(std::int64_t, std::int64_t)>& visit);
+
 /// Of two views that are boxes of one image, converts the elements that both have.
 void convert_overlap(const ConstView& source, const Shape& source_start, const View& destination,
                      const Shape& destination_start);

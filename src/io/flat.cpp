@@ -53,17 +53,12 @@ class FlatDecoder final : public Decoder {
 
   /// One read for each run of elements that are neighbours in the file.
   void read_dense(const Shape& start, const Shape& extents, std::byte* destination) const {
-    const Strides strides = dense_strides(stored_shape_, header_.type);
-    const std::int64_t first =
-        std::inner_product(start.begin(), start.end(), strides.begin(), layout_.offset);
-    Shape runs = extents;
-    std::int64_t run_bytes = size_of(header_.type);
-    for (; !runs.empty() && run_bytes == strides[runs.size() - 1]; runs.pop_back()) run_bytes *= runs.back();
-    for_each_index(runs, [&](const Shape& run) {
-      file_.read(std::inner_product(run.begin(), run.end(), strides.begin(), first), run_bytes, destination);
-      if (layout_.big_endian) swap_bytes({destination, destination + run_bytes}, header_.type);
-      destination += run_bytes;
-    });
+    for_each_run(stored_shape_, header_.type, start, extents,
+                 [&](std::int64_t offset, std::int64_t run_bytes) {
+                   file_.read(layout_.offset + offset, run_bytes, destination);
+                   if (layout_.big_endian) swap_bytes({destination, destination + run_bytes}, header_.type);
+                   destination += run_bytes;
+                 });
   }
 
   InputFile file_;

@@ -34,7 +34,7 @@ Grid::Grid(const Reduction& reduction, Order order)
 /// The slowest axis that can be cut or, in any order, the one where a cut adds the least work.
 std::size_t Grid::axis_to_cut() const {
   const auto cost = [&](std::size_t axis) {
-    if (order_ == Order::sequential) return 0.0;
+    if (is_sequential()) return 0.0;
     return real(halo_[axis] + (axis + 1 == tile_.size() ? row_overhead : 0)) / real(tile_[axis]);
   };
   std::size_t best = 0;

@@ -10,7 +10,8 @@
 namespace faltung::tiled {
 
 /// `sequential` tiles follow each other in C order, as a file is written; so only one axis is partly cut.
-enum class Order { any, sequential };
+/// A plan for `sequential_if_cheap` gives that up where it would read each sample several times.
+enum class Order { any, sequential, sequential_if_cheap };
 
 struct Tile {
   /// The samples that the tile's sums read. It may reach outside the image.
@@ -31,6 +32,7 @@ class Grid {
   /// A grid of somewhat smaller tiles, unless those would be too small to be of use.
   [[nodiscard]] std::optional<Grid> finer() const;
 
+  [[nodiscard]] bool is_sequential() const { return order_ != Order::any; }
   [[nodiscard]] const Shape& tile_shape() const { return tile_; }
   [[nodiscard]] Shape window_shape() const;
   /// In mode `same`, the samples of a window that lie where its outputs do.

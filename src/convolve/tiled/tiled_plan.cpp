@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <future>
+#include <utility>
 
 #include "convert/host_copy.hpp"
 #include "convolve/default_axes.hpp"
@@ -18,6 +19,8 @@ namespace {
 /// where memory is plentiful, as long as their halos stay cheap.
 constexpr std::int64_t ample_bytes = power_of_two(27);
 constexpr double cheap_redundancy = 1.25;
+/// Tiles out of order cost the caller a copy of the image and of the result, which they have to repay.
+constexpr double worthwhile_gain = 1.5;
 
 std::int64_t bytes_of(const Shape& shape, ElementType type) { return element_count(shape) * size_of(type); }
 
@@ -69,7 +72,15 @@ TiledPlan::TiledPlan(const Reduction& reduction, const ConstView& kernel, const 
       placement_(place(reduction, cpu_device(), options)),
       progress_(options.on_progress),
       grid_(reduction, order) {
-  fit(kernel, options);
+  const std::int64_t limit = limit_of(options, *placement_.device);
+  if (!fit(kernel, options, limit)) {
+    fail(limit == options.memory_limit ? ErrorKind::invalid_argument : ErrorKind::out_of_memory,
+         "a memory limit of {} bytes is too small for a kernel of {}; the least that works is {} bytes ({}K)",
+         limit, to_string(kernel.shape()), working_bytes(), ceil_div(working_bytes(), 1024));
+  }
+  if (order == Order::sequential_if_cheap && grid_.redundancy() > worthwhile_gain)
+    try_grid(Grid(reduction, Order::any), kernel, options, limit);
+  if (options.effort == Effort::measure) measure(kernel, options, limit);
   if (reduction.marks_gaps) mark_gaps_.emplace(window_type_, output_type_, *placement_.device);
   windows_ = std::make_unique<Lane>(*placement_.device, window_type_, grid_.window_shape());
   results_ = std::make_unique<Lane>(*placement_.device, output_type_, grid_.tile_shape());
@@ -103,27 +114,32 @@ ConvolutionPlan TiledPlan::plan_for(const ConstView& kernel, ConvolutionOptions 
 }
 
 /// Settles the grid and the plan. A method's scratch memory is known only once it is built, so each plan that
-/// proves too large sends the search on to smaller tiles.
-void TiledPlan::fit(const ConstView& kernel, const ConvolutionOptions& options) {
-  const std::int64_t limit = limit_of(options, *placement_.device);
+/// proves too large sends the search on to smaller tiles. False if even the smallest pass the limit.
+bool TiledPlan::fit(const ConstView& kernel, const ConvolutionOptions& options, std::int64_t limit) {
   refine(grid_, [&](const Grid& now, const Grid& next) {
     const bool fits = buffer_bytes(now) <= limit - limit / 8 && can_allocate(now);
     return fits && (buffer_bytes(now) <= ample_bytes || next.redundancy() > cheap_redundancy);
   });
   for (;;) {
-    plan_ = std::make_unique<ConvolutionPlan>(plan_for(kernel, options, Effort::estimate));
-    const std::int64_t needed = working_bytes();
-    if (needed <= limit) break;
-    const std::int64_t target = std::max(limit - plan_->scratch_bytes(), buffer_bytes(grid_) / 2);
     plan_.reset();
-    if (!refine(grid_, [&](const Grid& now, const Grid&) { return buffer_bytes(now) <= target; })) {
-      fail(limit == options.memory_limit ? ErrorKind::invalid_argument : ErrorKind::out_of_memory,
-           "a memory limit of {} bytes is too small for a kernel of {}; the least that works is {} bytes "
-           "({}K)",
-           limit, to_string(kernel.shape()), needed, ceil_div(needed, 1024));
-    }
+    plan_ = std::make_unique<ConvolutionPlan>(plan_for(kernel, options, Effort::estimate));
+    if (working_bytes() <= limit) return true;
+    const std::int64_t target = std::max(limit - plan_->scratch_bytes(), buffer_bytes(grid_) / 2);
+    if (!refine(grid_, [&](const Grid& now, const Grid&) { return buffer_bytes(now) <= target; }))
+      return false;
   }
-  if (options.effort != Effort::measure) return;
+}
+
+/// Takes the other grid if, once it fits, it reads much less.
+void TiledPlan::try_grid(const Grid& other, const ConstView& kernel, const ConvolutionOptions& options,
+                         std::int64_t limit) {
+  const Grid before = std::exchange(grid_, other);
+  if (fit(kernel, options, limit) && worthwhile_gain * grid_.redundancy() < before.redundancy()) return;
+  grid_ = before;
+  *plan_ = plan_for(kernel, options, Effort::estimate);
+}
+
+void TiledPlan::measure(const ConstView& kernel, const ConvolutionOptions& options, std::int64_t limit) {
   ConvolutionPlan measured = plan_for(kernel, options, Effort::measure);
   if (buffer_bytes(grid_) + measured.scratch_bytes() <= limit) *plan_ = std::move(measured);
 }

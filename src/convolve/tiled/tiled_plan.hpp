@@ -37,6 +37,8 @@ class TiledPlan {
   [[nodiscard]] const Shape& output_shape() const { return output_shape_; }
   [[nodiscard]] ElementType output_type() const { return output_type_; }
 
+  [[nodiscard]] bool is_sequential() const { return grid_.is_sequential(); }
+
   /// On the host and the device together.
   [[nodiscard]] std::int64_t working_bytes() const;
   [[nodiscard]] std::string explain() const;
@@ -49,7 +51,10 @@ class TiledPlan {
   [[nodiscard]] bool can_allocate(const Grid& grid) const;
   [[nodiscard]] ConvolutionPlan plan_for(const ConstView& kernel, ConvolutionOptions options,
                                          Effort effort) const;
-  void fit(const ConstView& kernel, const ConvolutionOptions& options);
+  [[nodiscard]] bool fit(const ConstView& kernel, const ConvolutionOptions& options, std::int64_t limit);
+  void try_grid(const Grid& other, const ConstView& kernel, const ConvolutionOptions& options,
+                std::int64_t limit);
+  void measure(const ConstView& kernel, const ConvolutionOptions& options, std::int64_t limit);
   void report(std::int64_t tiles_done) const;
 
   ExtendedImage image_;
