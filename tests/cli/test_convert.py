@@ -43,8 +43,10 @@ def test_type_scale_and_axes_change_together(faltung, device):
 
 
 def test_integers_round_to_even_saturate_and_stay_exact(faltung):
-    result = convert(faltung, np.array([0.5, 1.5, -4, 300, np.nan]), "--dtype", "uint8")
-    assert_same(result, np.array([0, 2, 0, 255, 0], "uint8"))
+    np.save("in.npy", np.array([0.5, 1.5, -4, 300, np.nan]))
+    note = faltung.start("convert", "in.npy", "--dtype", "uint8", "-o", "out.npy").communicate()[1]
+    assert "gaps are stored as 0" in note
+    assert_same(np.load("out.npy"), np.array([0, 2, 0, 255, 0], "uint8"))
     result = convert(faltung, np.array([2**63 - 2, 2**64 - 1], "uint64"), "--dtype", "int64")
     assert result.tolist() == [2**63 - 2, 2**63 - 1]
 

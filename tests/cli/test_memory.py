@@ -75,6 +75,16 @@ def test_tiff_streams(faltung, layout):
     assert_close(result, reference(image, KERNEL, boundary="wrap"))
 
 
+def test_a_deep_kernel_does_not_read_each_plane_many_times(faltung):
+    image, kernel = noise((12, 200, 200)), noise((9, 3, 3), "float32")
+    tifffile.imwrite("in.tif", image, compression="zlib")
+    np.save("deep.npy", kernel)
+    report = faltung.run("convolve", "in.tif", "deep.npy", "-o", "out.tif", "--memory", "1M", "--explain")
+    assert float(re.search(r"reading each sample (\S+) times", report)[1]) < 1.5
+    assert_close(tifffile.imread("out.tif"), reference(image, kernel))
+    assert sorted(faltung.contents()) == ["deep.npy", "in.tif", "kernel.npy", "out.tif"]
+
+
 def test_the_peak_stays_near_the_limit(faltung):
     np.save("in.npy", noise((4096, 4096)))  # 32 MiB, and 64 MiB for the result.
     arguments = ["convolve", "in.npy", "kernel.npy", "-o", "tiled.npy", "--device", "cpu", "--threads", "2"]

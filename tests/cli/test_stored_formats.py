@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 
 SAMPLES = Path(__file__).parent / "samples"
 BENCHMARKS = {
@@ -66,6 +67,14 @@ def test_compare_gives_every_value_of_its_sample(faltung):
     )
     old = leaves(sample("compare.json"))
     assert {path: new[path] for path in old} == pytest.approx(old)
+
+
+def test_info(faltung):
+    metadata = {"axes": "CYX", "Name": "cells", "PhysicalSizeX": 0.25, "PhysicalSizeY": 0.5}
+    tags = [(42113, "s", 0, "-1", True)]
+    tifffile.imwrite("in.ome.tif", np.zeros((2, 6, 8), "int16"), metadata=metadata, extratags=tags)
+    new, old = leaves(json.loads(faltung.run("info", "in.ome.tif", "--json"))), leaves(sample("info.json"))
+    assert {path: new[path] for path in old} == old
 
 
 def test_devices(faltung):
