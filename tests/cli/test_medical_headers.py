@@ -251,7 +251,7 @@ def test_gzip_voxels_are_counted_from_the_end(faltung):
 
 def test_metaimage_fields_are_kept_while_they_hold(faltung):
     lasting = {"Modality": "MET_MOD_CT", "Comment": "a = b", "Patient": "x: y", "DistanceUnits": "um"}
-    others = {"AnatomicalOrientation": "RAI", "ElementMax": "9", "ElementSpacing": "2 3 4"}
+    others = {"AnatomicalOrientation": "RAI", "ElementMax": "9", "ElementSpacing": "2 3 4", "dim[1]": "6"}
     others |= {"ElementToIntensityFunctionSlope": "0.5", "ElementToIntensityFunctionOffset": "-7"}
     fields = {"NDims": "3", "DimSize": "6 5 4", "ElementType": "MET_SHORT"} | lasting | others
     text = "".join(f"{name} = {value}\n" for name, value in fields.items())
@@ -261,6 +261,7 @@ def test_metaimage_fields_are_kept_while_they_hold(faltung):
     np.testing.assert_array_equal(array_of("out.mha"), VALUES)
     faltung.run("convert", "in.mha", *TRANSPOSE, "-o", "out.mha")
     assert fields_of("out.mha")["AnatomicalOrientation"] == "AIR"
+    assert "dim[1]" not in fields_of("out.mha")
     faltung.convolve("in.mha", "box:3", out="out.mha")
     assert fields_of("out.mha").items() >= lasting.items()
     assert not {"ElementMax", "ElementToIntensityFunctionSlope"} & set(fields_of("out.mha"))

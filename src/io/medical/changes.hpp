@@ -21,6 +21,14 @@ namespace faltung::io {
   return std::ranges::count(changes.filtered, axis) > 0;
 }
 
+/// ITK copies the header of a NIfTI file that it has read into the user's fields of other formats.
+[[nodiscard]] inline bool is_stale_copy(std::string_view key, const Changes& changes) {
+  constexpr std::array starts{"dim[",     "dim_info", "pixdim[", "qfac",         "qoffset_",
+                              "quatern_", "srow_",    "cal_m",   "ITK_original_"};
+  return (changes.values || is_transposed(changes)) &&
+         std::ranges::any_of(starts, [key](const char* start) { return key.starts_with(start); });
+}
+
 /// The input's axis that has become `axis`.
 [[nodiscard]] inline int former_axis(const Changes& changes, int axis) {
   return changes.order.empty() ? axis : changes.order[axis];

@@ -82,9 +82,9 @@ WorldVector direction_along(const Fields& fields, std::string_view matrix, std::
 void place(ImageHeader& image, const Fields& fields, std::size_t rank, const std::string& unit) {
   const std::string_view spacing = fields.choose({"ElementSpacing", "ElementSize"});
   const std::string_view origin =
-      fields.choose({"ElementOrigin", "ImagePosition", "Offset", "Origin", "Position"});
+      fields.choose({"ImagePosition", "Offset", "Origin", "Position", "ElementOrigin"});
   const std::string_view matrix =
-      fields.choose({"ElementDirection", "TransformMatrix", "Rotation", "Orientation"});
+      fields.choose({"TransformMatrix", "Rotation", "Orientation", "ElementDirection"});
   const bool is_placed = fields.has(origin) || fields.has(matrix);
   if (!is_placed && !fields.has(spacing)) return;
   const std::vector steps =

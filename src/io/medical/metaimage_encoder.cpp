@@ -54,10 +54,9 @@ std::string passed_on(const Metadata& input, const ImageHeader& header, const Gr
   for (auto [name, value] : input.fields) {
     if (changes.values && is_among(name, "elementmin elementmax elementnbits")) continue;
     if (rank != input.rank && is_among(name, "centerofrotation anatomicalorientation")) continue;
-    if (is_transposed(changes) &&
-        is_among(name, "elementsize sequenceid itk_original_direction itk_original_spacing"))
+    if (is_stale_copy(name, changes) || (is_transposed(changes) && is_among(name, "elementsize sequenceid")))
       continue;
-    if (!changes.filtered.empty() && is_among(name, "elementsize")) continue;
+    if ((!changes.filtered.empty() || !grid.has_lengths) && is_among(name, "elementsize")) continue;
     if (is_among(name, "anatomicalorientation") && value.size() >= grid.rank()) {
       const std::string letters = value;
       for (std::size_t axis = 0; axis < grid.rank(); ++axis)

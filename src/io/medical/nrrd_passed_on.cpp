@@ -54,6 +54,7 @@ void update_pairs(std::vector<std::string>& pairs, const ImageHeader& image, con
   const bool mixes_volumes = std::ranges::any_of(
       changes.filtered, [&](int axis) { return std::ranges::count(grid.image_axes, axis) == 0; });
   std::erase_if(pairs, [&](const std::string& line) {
+    if (is_stale_copy(line, changes)) return true;
     if (line.starts_with("Segment")) return !keeps_meaning(changes);
     return mixes_volumes &&
            (line.starts_with("DWMRI_") || line == "modality:=DWMRI" || line.starts_with("axis "));
