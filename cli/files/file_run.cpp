@@ -5,6 +5,7 @@
 #include "core/fail.hpp"
 #include "files/selection.hpp"
 #include "io/stack.hpp"
+#include "io/tiff/appearance.hpp"
 #include "printing.hpp"
 #include "progress.hpp"
 
@@ -63,6 +64,8 @@ std::set<std::string> process_file(const FileOptions& options, Operation& operat
     operation.run(job, results[index], [&](const ConstView& box) { writer.write(box); });
     job.show_progress(1);
     for (const std::string& note : reader.notes()) notes.insert(options.input + ": " + note);
+    if (const std::string lost = io::tiff::meaning_lost_in(job.format, reader.header()); !lost.empty())
+      notes.insert(options.input + ": " + lost);
   }
   writer.commit();
   return notes;

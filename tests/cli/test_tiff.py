@@ -95,23 +95,6 @@ def test_packed_samples_are_unpacked(faltung):
     assert faltung.copy("in.tif").tolist() == [[0xABC, 0x123, 0x456]] * 2
 
 
-def test_previews_and_other_series_are_left_out(faltung):
-    image = noise((2, 8, 9))
-    with tifffile.TiffWriter("in.tif") as file:
-        file.write(image[0, :4, :4], subfiletype=1, metadata=None)
-        file.write(image[0], metadata=None)
-        file.write(noise((5, 5)), metadata=None)
-        file.write(image[1], metadata=None)
-    assert np.array_equal(faltung.copy("in.tif"), image)
-
-
-def test_a_stack_appended_page_by_page_is_one_image(faltung):
-    image = noise((3, 8, 9))
-    for page in image:
-        tifffile.imwrite("in.tif", page, append=True)
-    assert np.array_equal(faltung.copy("in.tif"), image)
-
-
 def test_ome_planes_may_lie_in_any_order(faltung):
     image = noise((2, 8, 9))
     tifffile.imwrite("in.tif", image, ome=True, metadata={"axes": "ZYX"})

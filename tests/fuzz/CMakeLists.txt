@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS targets/*.cpp)
-add_library(faltung_fuzz_targets STATIC target.cpp images.cpp ${sources})
+add_library(faltung_fuzz_targets STATIC target.cpp images.cpp tiff_files.cpp ${sources})
 target_include_directories(faltung_fuzz_targets PUBLIC ..)
 target_link_libraries(faltung_fuzz_targets PUBLIC faltung_io PRIVATE PkgConfig::formats PkgConfig::gmp)
 target_compile_options(faltung_fuzz_targets PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -1,45 +1,26 @@
-/// Reads the first image of a TIFF file: one page, or a stack of pages along one or more axes.
+/// Reads the images of a TIFF file, each one page or a stack of pages along one or more axes.
+
+#include <algorithm>
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "io/box.hpp"
 #include "io/flat.hpp"
-#include "io/tiff/carried_tags.hpp"
-#include "io/tiff/description.hpp"
+#include "io/tiff/calibration.hpp"
+#include "io/tiff/movement.hpp"
 #include "io/tiff/page_reader.hpp"
+#include "io/tiff/private_tags.hpp"
 
 namespace faltung::io {
 namespace {
 
 using namespace tiff;
 
-Stack find_stack(TiffFile& file) {
-  const std::string description = file.description();
-  const std::vector<Page> pages = file.list_pages();
-  for (const Page& page : pages) {
-    if (element_count(page.shape.shape()) == 0) reject("the TIFF file has an empty page");
-  }
-  for (const auto read : {read_ome, read_imagej, read_shaped}) {
-    if (std::optional<Stack> stack = read(description, pages)) return *std::move(stack);
-  }
-  const std::vector<Page> alike = main_pages(pages);
-  return stack_of({std::ssize(alike)}, "Q", alike);
-}
-
-ImageHeader header_of(TiffFile& file, const Stack& stack) {
-  file.select(stack.pages.front());
-  TiffMetadata metadata = stack.metadata;
-  metadata.tags = read_carried_tags(file);
-  return {.shape = stack.shape,
-          .type = stack.pages.front().shape.type(),
-          .axes = stack.axes,
-          .metadata = metadata};
-}
-
-class TiffDecoder final : public Decoder {
+/// An image that has a directory for each page.
+class PagedImage final : public Decoder {
  public:
-  TiffDecoder(std::unique_ptr<TiffFile> file, const Stack& stack)
-      : file_(std::move(file)), header_(header_of(*file_, stack)), pages_(stack.pages), reader_(*file_) {
+  PagedImage(TiffFile& file, ImageHeader header, const std::vector<Page>& pages)
+      : header_(std::move(header)), pages_(pages), reader_(file) {
     for (const Page& page : pages_) reader_.validate(page);
     const Shape extents = pages_.front().shape.shape();
     const std::string names = pages_.front().shape.axes();
@@ -47,16 +28,16 @@ class TiffDecoder final : public Decoder {
     for (std::size_t inner = extents.size(); inner-- > 0;) {
       if (extents[inner] == 1) continue;
       while (header_.shape[--outer_rank_] == 1) continue;
-      page_axes_.emplace_back(std::string_view("YXS").find(names[inner]), outer_rank_);
+      page_axes_.emplace_back(std::string_view("ZYXS").find(names[inner]), outer_rank_);
     }
   }
 
   [[nodiscard]] const ImageHeader& header() const override { return header_; }
 
   void read(const Shape& start, const View& destination) override {
-    Shape first(3, 0);
-    Shape extents(3, 1);
-    Strides strides(3, size_of(destination.type()));
+    Shape first(4, 0);
+    Shape extents(4, 1);
+    Strides strides(4, size_of(destination.type()));
     for (const auto& [in_page, in_image] : page_axes_) {
       first[in_page] = start[in_image];
       extents[in_page] = destination.shape()[in_image];
@@ -76,32 +57,69 @@ class TiffDecoder final : public Decoder {
   }
 
  private:
-  std::unique_ptr<TiffFile> file_;
   ImageHeader header_;
-  std::vector<Page> pages_;
+  const std::vector<Page>& pages_;
   PageReader reader_;
   std::size_t outer_rank_ = 0;  ///< The image's first axes, which run over pages.
-  /// For rows, columns and samples (0, 1 and 2), where there are several, the image's axis.
+  /// For layers, rows, columns and samples (0 to 3), where there are several, the image's axis.
   std::vector<std::pair<std::size_t, std::size_t>> page_axes_;
 };
 
-std::unique_ptr<Decoder> open_single_directory(const Path& path, TiffFile& file, const Stack& stack) {
-  ImageHeader header = header_of(file, stack);
-  if (!file.has_plain_strips()) {
-    reject("the description claims the shape {}, but the file has one page", to_string(stack.shape));
+class TiffDecoder final : public Decoder {
+ public:
+  explicit TiffDecoder(const Path& path) : path_(path), file_(path), all_(list_series(file_, path)) {
+    image_ = open_image(all_.front());
   }
-  const FlatLayout layout{.offset = static_cast<std::int64_t>(TIFFGetStrileOffset(file.handle(), 0)),
-                          .big_endian = TIFFIsBigEndian(file.handle()) != 0};
-  return open_flat(InputFile(path), std::move(header), layout);
-}
+
+  [[nodiscard]] std::vector<ImageEntry> images() const override {
+    std::vector<ImageEntry> entries(all_.size());
+    std::ranges::transform(all_, entries.begin(), [](const Series& series) {
+      return ImageEntry{series.name, series.role == Role::image};
+    });
+    return entries;
+  }
+
+  void select(std::size_t image) override {
+    if (image == selected_) return;
+    image_ = open_image(all_.at(image));
+    selected_ = image;
+  }
+
+  [[nodiscard]] const ImageHeader& header() const override { return image_->header(); }
+
+  [[nodiscard]] std::vector<std::string> notes() const override {
+    std::vector<std::string> notes;
+    if (!all_[selected_].note.empty()) notes.push_back(all_[selected_].note);
+    const Tags& tags = metadata_of(header())->tags;
+    if (std::ranges::any_of(tags_with_positions, [&](std::uint16_t tag) { return tags.has(tag); }))
+      notes.emplace_back(
+          "the microscope's own tags, which may hold the pixel size, are neither read nor copied");
+    return notes;
+  }
+
+  void read(const Shape& start, const View& destination) override { image_->read(start, destination); }
+
+ private:
+  [[nodiscard]] std::unique_ptr<Decoder> open_image(const Series& series) {
+    ImageHeader header = header_of(file_, series);
+    if (!series.single_directory) return std::make_unique<PagedImage>(file_, std::move(header), series.pages);
+    file_.select(series.pages.front());
+    if (!file_.has_plain_strips())
+      reject("the description claims the shape {}, but the file has one page", to_string(series.shape));
+    const FlatLayout layout{.offset = static_cast<std::int64_t>(TIFFGetStrileOffset(file_.handle(), 0)),
+                            .big_endian = file_.encoding().big_endian};
+    return open_flat(InputFile(path_), std::move(header), layout);
+  }
+
+  Path path_;
+  TiffFile file_;
+  std::vector<Series> all_;
+  std::size_t selected_ = 0;
+  std::unique_ptr<Decoder> image_;
+};
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_tiff(const Path& path) {
-  auto file = std::make_unique<TiffFile>(path);
-  const Stack stack = find_stack(*file);
-  if (stack.single_directory) return open_single_directory(path, *file, stack);
-  return std::make_unique<TiffDecoder>(std::move(file), stack);
-}
+std::unique_ptr<Decoder> open_tiff(const Path& path) { return std::make_unique<TiffDecoder>(path); }
 
 }  // namespace faltung::io

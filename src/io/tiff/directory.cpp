@@ -1,89 +1,99 @@
 #include "io/tiff/directory.hpp"
 
-#include <tiff.h>
-
-#include <bit>
-#include <cmath>
 #include <utility>
+
+#include "core/fail.hpp"
 
 namespace faltung::io::tiff {
 namespace {
 
-std::string little_endian(std::uint64_t value, std::size_t bytes) {
-  std::string digits;
-  for (; digits.size() < bytes; value >>= 8) digits += static_cast<char>(value);
-  return digits;
-}
+constexpr std::size_t least_shared_bytes = 256;
+constexpr std::size_t most_entries = 65535;
 
-/// The first convergent that rounds to `ratio`. libtiff hands us 40/13 as a float, and this finds it again.
-std::pair<double, double> as_fraction(float ratio) {
-  std::pair<double, double> previous{0, 1};
-  std::pair<double, double> current{1, 0};
-  for (double rest = ratio; static_cast<float>(current.first / current.second) != ratio;) {
-    const double whole = std::floor(rest);
-    const std::pair next{whole * current.first + previous.first, whole * current.second + previous.second};
-    if (next.first >= 0x1p32 || next.second >= 0x1p32) break;
-    previous = std::exchange(current, next);
-    rest = 1 / (rest - whole);
+/// Classic TIFF has no integers of 64 bits.
+Tag narrowed(const Tag& tag) {
+  Tag narrow{TIFF_LONG};
+  for (std::size_t start = 0; start < tag.bytes.size(); start += 8) {
+    if (tag.bytes.compare(start + 4, 4, std::string(4, '\0')) != 0) return tag;
+    narrow.bytes += tag.bytes.substr(start, 4);
   }
-  return current;
+  return narrow;
 }
 
 }  // namespace
 
-void Directory::set(std::uint16_t tag, const std::vector<std::uint16_t>& values) {
-  Entry& entry = entries_[tag] = {TIFF_SHORT, values.size(), {}};
-  for (const std::uint16_t value : values) entry.bytes += little_endian(value, 2);
+std::string file_header(Encoding encoding, std::uint64_t first_directory) {
+  std::string header = encoding.big_endian ? "MM" : "II";
+  header += encoding.bytes_of(encoding.big ? TIFF_VERSION_BIG : TIFF_VERSION_CLASSIC, 2);
+  if (encoding.big) header += encoding.bytes_of(8, 2) + encoding.bytes_of(0, 2);
+  header += encoding.bytes_of(first_directory, encoding.word());
+  header.resize(file_header_bytes, '\0');
+  return header;
 }
 
-void Directory::set(std::uint16_t tag, const std::vector<double>& values) {
-  Entry& entry = entries_[tag] = {TIFF_DOUBLE, values.size(), {}};
-  for (const double value : values) entry.bytes += little_endian(std::bit_cast<std::uint64_t>(value), 8);
+DirectoryChain::DirectoryChain(Encoding encoding, std::uint64_t position, Sink sink)
+    : encoding_(encoding), position_(position), sink_(std::move(sink)) {}
+
+void DirectoryChain::add(const Tags& tags) {
+  if (!pending_.empty())
+    pending_.replace(link_, encoding_.word(), encoding_.bytes_of(end(), encoding_.word()));
+  finish();
+  link_ = append(tags);
 }
 
-void Directory::set(std::uint16_t tag, float ratio) {
-  const auto [numerator, denominator] = as_fraction(ratio);
-  entries_[tag] = {TIFF_RATIONAL, 1,
-                   little_endian(static_cast<std::uint64_t>(numerator), 4) +
-                       little_endian(static_cast<std::uint64_t>(denominator), 4)};
+std::uint64_t DirectoryChain::finish() {
+  sink_(pending_);
+  position_ = end();
+  pending_.clear();
+  return position_;
 }
 
-void Directory::set(std::uint16_t tag, const std::string& text) {
-  const std::string terminated = text.ends_with('\0') ? text : text + '\0';
-  entries_[tag] = {TIFF_ASCII, terminated.size(), terminated};
-}
+std::size_t DirectoryChain::append(const Tags& tags) {
+  std::multimap<std::uint16_t, const Tag*> sorted;
+  std::vector<Tag> descriptions;
+  for (const std::string& text : tags.descriptions) descriptions.push_back({TIFF_ASCII, text + '\0'});
+  for (const Tag& tag : descriptions) sorted.emplace(TIFFTAG_IMAGEDESCRIPTION, &tag);
+  for (const auto& [code, tag] : tags.entries) sorted.emplace(code, &tag);
+  if (sorted.size() > most_entries) reject("a TIFF page holds {} tags at most", most_entries);
 
-void Directory::set_long(std::uint16_t tag, std::int64_t value) {
-  entries_[tag] = {TIFF_LONG, 1, little_endian(value, 4)};
-}
-
-void Directory::set_positions(std::uint16_t tag, const std::vector<std::int64_t>& values) {
-  Entry& entry = entries_[tag] = {big_ ? TIFF_LONG8 : TIFF_LONG, values.size(), {}};
-  for (const std::int64_t value : values) entry.bytes += little_endian(value, big_ ? 8 : 4);
-}
-
-std::string Directory::bytes(std::int64_t position, bool is_last) const {
-  const std::size_t word = big_ ? 8 : 4;
-  std::string table = little_endian(entries_.size(), big_ ? 8 : 2);
-  const std::size_t values_position = position + table.size() + entries_.size() * (4 + 2 * word) + word;
-  std::string values;
-  for (const auto& [tag, entry] : entries_) {
-    table += little_endian(tag, 2) + little_endian(entry.type, 2) + little_endian(entry.count, word);
-    if (entry.bytes.size() <= word) {
-      table += entry.bytes + std::string(word - entry.bytes.size(), '\0');
+  std::string table = encoding_.bytes_of(sorted.size(), encoding_.big ? 8 : 2);
+  const std::size_t start = pending_.size();
+  const std::size_t link = start + table.size() + sorted.size() * (4 + 2 * encoding_.word());
+  pending_.resize(link + encoding_.word(), '\0');
+  for (const auto& [code, tag] : sorted) {
+    if (!tag->children.empty()) {
+      table += entry_of(code, pointers_to(tag->children));
     } else {
-      table += little_endian(values_position + values.size(), word);
-      values += entry.bytes + std::string(entry.bytes.size() % 2, '\0');
+      table +=
+          tag->type == TIFF_LONG8 && !encoding_.big ? entry_of(code, narrowed(*tag)) : entry_of(code, *tag);
     }
   }
-  return table + little_endian(is_last ? 0 : values_position + values.size(), word) + values;
+  pending_.replace(start, table.size(), table);
+  return link;
 }
 
-std::string Directory::file_header(bool big, std::int64_t first_directory) {
-  if (big)
-    return "II" + little_endian(TIFF_VERSION_BIG, 2) + little_endian(8, 4) +
-           little_endian(first_directory, 8);
-  return "II" + little_endian(TIFF_VERSION_CLASSIC, 2) + little_endian(first_directory, 12);
+Tag DirectoryChain::pointers_to(const std::vector<Tags>& children) {
+  Tag pointers{encoding_.big ? TIFF_IFD8 : TIFF_LONG};
+  for (const Tags& child : children) {
+    pointers.bytes += Encoding{}.bytes_of(end(), encoding_.word());
+    append(child);
+  }
+  return pointers;
+}
+
+std::string DirectoryChain::entry_of(std::uint16_t code, const Tag& tag) {
+  const std::size_t word = encoding_.word();
+  const std::string head =
+      encoding_.bytes_of(code, 2) + encoding_.bytes_of(tag.type, 2) + encoding_.bytes_of(tag.count(), word);
+  const std::string bytes = tag.bytes_in(encoding_);
+  if (bytes.size() <= word) return head + bytes + std::string(word - bytes.size(), '\0');
+  auto& [last, position] = shared_[code];
+  if (bytes.size() < least_shared_bytes || bytes != last) {
+    last = bytes;
+    position = end();
+    pending_ += bytes + std::string(bytes.size() % 2, '\0');
+  }
+  return head + encoding_.bytes_of(position, word);
 }
 
 }  // namespace faltung::io::tiff

@@ -1,41 +1,41 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <string>
-#include <vector>
+#include <functional>
+
+#include "io/tiff/tags.hpp"
 
 namespace faltung::io::tiff {
 
-/// The tags of one page, on their way into a little-endian TIFF or BigTIFF file.
-class Directory {
+inline constexpr std::uint64_t file_header_bytes = 16;
+
+[[nodiscard]] std::string file_header(Encoding encoding, std::uint64_t first_directory);
+
+/// Turns the tags of one page after another into a linked run of directories.
+class DirectoryChain {
  public:
-  explicit Directory(bool big) : big_(big) {}
+  using Sink = std::function<void(const std::string&)>;
 
-  void set(std::uint16_t tag, const std::vector<std::uint16_t>& values);
-  void set(std::uint16_t tag, const std::vector<double>& values);
-  void set(std::uint16_t tag, float ratio);
-  void set(std::uint16_t tag, const std::string& text);
-  void set_long(std::uint16_t tag, std::int64_t value);
-  /// As wide as the file's positions.
-  void set_positions(std::uint16_t tag, const std::vector<std::int64_t>& values);
+  /// The bytes that `sink` gets belong at `position`, which is even, and after it.
+  DirectoryChain(Encoding encoding, std::uint64_t position, Sink sink);
 
-  /// The directory and then its longer values, to be stored at `position`. Any next directory follows at
-  /// once.
-  [[nodiscard]] std::string bytes(std::int64_t position, bool is_last) const;
-
-  [[nodiscard]] static std::string file_header(bool big, std::int64_t first_directory);
-  static constexpr std::int64_t file_header_bytes = 16;
+  void add(const Tags& tags);
+  /// Returns the position after the last byte.
+  std::uint64_t finish();
 
  private:
-  struct Entry {
-    int type;
-    std::size_t count;
-    std::string bytes;
-  };
+  /// Appends the directory, its longer values and its children, and returns where in `pending_` its link is.
+  std::size_t append(const Tags& tags);
+  [[nodiscard]] std::string entry_of(std::uint16_t code, const Tag& tag);
+  [[nodiscard]] Tag pointers_to(const std::vector<Tags>& children);
+  [[nodiscard]] std::uint64_t end() const { return position_ + pending_.size(); }
 
-  bool big_;
-  std::map<std::uint16_t, Entry> entries_;
+  Encoding encoding_;
+  std::uint64_t position_;  ///< Of `pending_`.
+  Sink sink_;
+  std::string pending_;  ///< The last page, which waits to learn whether another follows.
+  std::size_t link_ = 0;
+  /// For each tag, the last long value and its position. Pages share one colour map or profile.
+  std::map<std::uint16_t, std::pair<std::string, std::uint64_t>> shared_;
 };
 
 }  // namespace faltung::io::tiff

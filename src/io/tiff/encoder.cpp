@@ -1,157 +1,199 @@
-/// Writes uncompressed strips, all pixels first and all directories after them. libtiff would put a directory
-/// after each page, but ImageJ reads a stack's pixels as one run.
+/// Writes all pixels first and all directories after them. libtiff would put a directory after each page, but
+/// ImageJ reads a stack's pixels as one run. Results are uncompressed strips.
 
 #include <algorithm>
 
+#include "convert/host_copy.hpp"
 #include "core/arithmetic.hpp"
-#include "core/element_traits.hpp"
-#include "core/fail.hpp"
 #include "core/layout.hpp"
+#include "io/box.hpp"
 #include "io/flat.hpp"
-#include "io/tiff/carried_tags.hpp"
-#include "io/tiff/description.hpp"
 #include "io/tiff/directory.hpp"
+#include "io/tiff/page_copier.hpp"
+#include "io/tiff/page_tags.hpp"
+#include "io/tiff/part.hpp"
+#include "io/tiff/private_tags.hpp"
+#include "io/value_map.hpp"
 
 namespace faltung::io {
 namespace {
 
 using namespace tiff;
-using Shorts = std::vector<std::uint16_t>;
 
-constexpr std::int64_t strip_bytes = power_of_two(18);
-constexpr std::int64_t classic_limit = power_of_two(32);
+constexpr std::uint64_t classic_limit = power_of_two(32);
 
-int sample_format(ElementType type) {
-  if (is_complex(type)) return SAMPLEFORMAT_COMPLEXIEEEFP;
-  if (is_real_float(type)) return SAMPLEFORMAT_IEEEFP;
-  return is_signed_integer(type) ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
+/// The SubIFDs of a page of the part that are still true.
+std::vector<const Page*> nested_in(const Part& part, const Page* origin) {
+  std::vector<const Page*> kept;
+  if (origin == nullptr || origin->nested.empty()) return kept;
+  const bool keeps_previews = part.kind == Part::Kind::copy || movement_of(part.header).keeps_samples;
+  for (const Page& nested : origin->nested) {
+    if (keeps_previews || role_of_nested(nested, *origin) != Role::preview) kept.push_back(&nested);
+  }
+  return kept;
 }
 
-PageShape page_of(const ImageHeader& header) {
-  const auto from_end = [&](std::size_t back) {
-    return back < header.shape.size() ? header.shape[header.shape.size() - 1 - back] : 1;
-  };
-  PageShape page{from_end(1),
-                 from_end(0),
-                 1,
-                 false,
-                 static_cast<int>(8 * size_of(header.type)),
-                 sample_format(header.type)};
-  if (header.axes.ends_with('S')) {
-    std::tie(page.height, page.width, page.samples) = std::tuple(from_end(2), from_end(1), from_end(0));
-  } else if (header.axes.ends_with("SYX")) {
-    page.samples = from_end(2);
-    page.planar = page.samples > 1;
+class TiffEncoder final : public Encoder {
+ public:
+  TiffEncoder(const Path& path, const Contents& contents, bool as_ome) : file_(path) {
+    if (!contents.source.empty()) {
+      all_ = list_series(source_.emplace(contents.source), contents.source);
+      copier_.emplace(*source_);
+    }
+    TiffFile* const source = source_ ? &*source_ : nullptr;
+    parts_ = list_parts(contents, source, all_);
+    describe_parts(parts_, source, as_ome);
+    const TiffMetadata* const metadata = metadata_of(contents.images.front());
+    encoding_.big_endian =
+        source_ ? source_->encoding().big_endian : metadata != nullptr && metadata->big_endian;
+    append(file_header(encoding_, 0));
+    parts_.front().position = position_;
   }
-  if (std::max(page.height, page.width) >= classic_limit || page.samples >= power_of_two(16)) {
-    reject("TIFF holds sides under 2^32 and under 2^16 colours, not {}; write .npy", to_string(header.shape));
-  }
-  return page;
-}
 
-std::string describe(ImageHeader header, const TiffMetadata& metadata, bool as_ome) {
-  std::optional<std::string> text;
-  if (as_ome && header.axes.empty() && header.shape.size() <= 5) {
-    header.axes = std::string("TCZYX").substr(5 - header.shape.size());
+  void write(const ConstView& box) override {
+    const Part& part = parts_[current_];
+    if (part.kind == Part::Kind::repeat) return;
+    const ElementType type = part.header.type;
+    position_ += box.size() * size_of(type);
+    if (!encoding_.big_endian && !part.unmapped && box.type() == type && is_dense(box))
+      return file_.write(box.data(), box.size() * size_of(type));
+    for_each_piece(box.shape(), type, [&](const Shape& start, const Shape& extents) {
+      staging_.resize(element_count(extents) * size_of(type));
+      const View stored(staging_.data(), type, extents);
+      if (part.unmapped) {
+        const Array numbers(part.unmapped->type, extents);
+        convert_on_host(box_of(box, start, extents), numbers);
+        convert_on_host(apply_map(numbers, *part.unmapped), stored);
+      } else {
+        convert_on_host(box_of(box, start, extents), stored);
+      }
+      if (encoding_.big_endian) swap_bytes(staging_, type);
+      file_.write(staging_.data(), staging_.size());
+    });
   }
-  if (as_ome || metadata.dialect == TiffMetadata::Dialect::ome) text = describe_ome(header, metadata);
-  if (as_ome && !text) {
-    reject("OME-TIFF cannot hold {} {}; write a plain .tif", to_string(header.shape), name_of(header.type));
+
+  void next_image() override {
+    align();
+    parts_.at(++current_).position = position_;
   }
-  if (!text && metadata.dialect == TiffMetadata::Dialect::imagej) text = describe_imagej(header, metadata);
-  return text ? *text : describe_shaped(header, metadata);
-}
 
-/// Keeps the input's colour model where it still applies. Palettes are not carried.
-void set_colour_model(Tags& tags, std::int64_t samples) {
-  const std::map<std::uint16_t, std::int64_t> colours_in{
-      {PHOTOMETRIC_MINISWHITE, 1}, {PHOTOMETRIC_MINISBLACK, 1}, {PHOTOMETRIC_RGB, 3},
-      {PHOTOMETRIC_SEPARATED, 4},  {PHOTOMETRIC_YCBCR, 3},      {PHOTOMETRIC_CIELAB, 3}};
-  const auto carried = [&](std::uint16_t tag) {
-    return tags.contains(tag) ? std::get<Shorts>(tags[tag]) : Shorts{};
-  };
-  Shorts model = carried(TIFFTAG_PHOTOMETRIC);
-  Shorts extra = carried(TIFFTAG_EXTRASAMPLES);
-  if (model.empty() || !colours_in.contains(model[0]) ||
-      colours_in.at(model[0]) + std::ssize(extra) != samples) {
-    model = {samples == 3 || samples == 4 ? std::uint16_t{PHOTOMETRIC_RGB}
-                                          : std::uint16_t{PHOTOMETRIC_MINISBLACK}};
-    extra.assign(samples - colours_in.at(model[0]),
-                 samples <= 4 ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_UNSPECIFIED);
+  void finish() override {
+    copy_pixels();
+    align();
+    const std::uint64_t start = position_;
+    encoding_.big = start >= classic_limit;
+    if (write_directories(start) >= classic_limit && !encoding_.big) {
+      encoding_.big = true;
+      write_directories(start);
+    }
+    seek(0);
+    append(file_header(encoding_, start));
+    file_.close();
   }
-  tags[TIFFTAG_PHOTOMETRIC] = model;
-  if (model[0] == PHOTOMETRIC_YCBCR) tags[TIFFTAG_YCBCRSUBSAMPLING] = Shorts{1, 1};  // The default is 2 x 2.
-  tags[TIFFTAG_EXTRASAMPLES] = extra;
-  if (extra.empty()) tags.erase(TIFFTAG_EXTRASAMPLES);
-}
 
-Tags page_tags(const ImageHeader& header, const PageShape& page, Tags tags) {
-  const auto offset = [&](char name) {
-    const std::size_t axis = header.axes.find(name);
-    return axis == std::string::npos ? 0.0 : static_cast<double>(header.offset_along(axis));
-  };
-  shift_origin(tags, offset('X'), offset('Y'));
-  set_colour_model(tags, page.samples);
-  if (tags.try_emplace(TIFFTAG_XRESOLUTION, 1.0F).second) tags[TIFFTAG_RESOLUTIONUNIT] = Shorts{RESUNIT_NONE};
-  tags.try_emplace(TIFFTAG_YRESOLUTION, 1.0F);
-  tags[TIFFTAG_COMPRESSION] = Shorts{COMPRESSION_NONE};
-  tags[TIFFTAG_SAMPLESPERPIXEL] = Shorts(1, page.samples);
-  tags[TIFFTAG_BITSPERSAMPLE] = Shorts(page.samples, page.bits);
-  tags[TIFFTAG_SAMPLEFORMAT] = Shorts(page.samples, page.sample_format);
-  tags[TIFFTAG_PLANARCONFIG] = Shorts(1, page.planar ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG);
-  return tags;
-}
+ private:
+  void append(const std::string& bytes) {
+    file_.write(bytes.data(), bytes.size());
+    position_ += bytes.size();
+  }
 
-/// The directory of the page whose pixels start at `position`, which moves past them.
-Directory page_directory(const PageShape& page, const Tags& tags, bool big, std::int64_t& position) {
-  const std::int64_t planes = page.planar ? page.samples : 1;
-  const std::int64_t row_bytes = page.width * (page.samples / planes) * (page.bits / 8);
-  const std::int64_t rows = std::min(ceil_div(strip_bytes, row_bytes), page.height);
-  std::vector<std::int64_t> offsets;
-  std::vector<std::int64_t> lengths;
-  for (std::int64_t plane = 0; plane < planes; ++plane) {
-    for (std::int64_t row = 0; row < page.height; row += rows) {
-      offsets.push_back(position);
-      position += lengths.emplace_back(std::min(rows, page.height - row) * row_bytes);
+  void align() { append(std::string(-position_ % 8, '\0')); }
+
+  void seek(std::uint64_t position) {
+    if (fseeko(file_.stream(), static_cast<off_t>(position), SEEK_SET) != 0) OutputFile::fail_to_write();
+    position_ = position;
+  }
+
+  void copy_pixels() {
+    for (const Part& part : parts_) {
+      if (part.kind != Part::Kind::copy) continue;
+      align();
+      for (const Page& page : part.source->pages)
+        copier_->copy_pixels(page, part.source->single_directory ? part.pages() : 1, file_, position_);
+    }
+    for (const Part& part : parts_) {
+      for (std::int64_t page = 0; page < part.pages(); ++page) {
+        for (const Page* nested : nested_in(part, part.origin(page)))
+          copier_->copy_pixels(*nested, 1, file_, position_);
+      }
     }
   }
-  Directory directory(big);
-  for (const auto& entry : tags)
-    std::visit([&](const auto& value) { directory.set(entry.first, value); }, entry.second);
-  directory.set_long(TIFFTAG_IMAGEWIDTH, page.width);
-  directory.set_long(TIFFTAG_IMAGELENGTH, page.height);
-  directory.set_long(TIFFTAG_ROWSPERSTRIP, rows);
-  directory.set_positions(TIFFTAG_STRIPOFFSETS, offsets);
-  directory.set_positions(TIFFTAG_STRIPBYTECOUNTS, lengths);
-  return directory;
-}
+
+  /// Returns where they end.
+  std::uint64_t write_directories(std::uint64_t start) {
+    seek(start);
+    DirectoryChain chain(encoding_, start, [&](const std::string& bytes) { append(bytes); });
+    for (const auto& [part, page] : page_order()) chain.add(tags_of(*part, page));
+    return chain.finish();
+  }
+
+  /// Where no description counts on their order, the pages of several series may alternate as they did.
+  [[nodiscard]] std::vector<std::pair<const Part*, std::int64_t>> page_order() {
+    std::vector<std::pair<const Part*, std::int64_t>> pages;
+    bool keeps_order = true;
+    for (const Part* part : in_file_order(parts_)) {
+      for (std::int64_t page = 0; page < part->pages(); ++page) {
+        pages.emplace_back(part, page);
+        keeps_order = keeps_order && part->dialect == Dialect::plain && part->origin(page) != nullptr;
+      }
+    }
+    if (keeps_order)
+      std::ranges::stable_sort(pages, {},
+                               [](const auto& entry) { return entry.first->origin(entry.second)->number; });
+    return pages;
+  }
+
+  [[nodiscard]] Tags tags_of(const Part& part, std::int64_t page) const {
+    const Page* const origin = part.origin(page);
+    Tags tags = part.kind == Part::Kind::copy ? copied_tags(part, page) : result_tags(part, page);
+    for (const Page* nested : nested_in(part, origin)) {
+      Tags& child = tags.entries[TIFFTAG_SUBIFD].children.emplace_back(source_->tags(*nested));
+      copier_->redirect(child, *nested, 0);
+    }
+    return tags;
+  }
+
+  [[nodiscard]] Tags copied_tags(const Part& part, std::int64_t page) const {
+    const Page& origin = *part.origin(page);
+    Tags tags = page == 0 ? part.tags : source_->tags(origin);
+    if (page > 0 && (part.source->single_directory || origin.number == 0)) tags.descriptions.clear();
+    if (part.source->role == Role::preview && origin.role == 0)
+      tags.set_long(TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE);
+    copier_->redirect(tags, origin, part.source->single_directory ? page : 0);
+    return tags;
+  }
+
+  [[nodiscard]] Tags result_tags(const Part& part, std::int64_t page) const {
+    Tags tags = page == 0 ? part.tags : Tags{};
+    if (const Page* const origin = part.origin(page); page > 0 && origin != nullptr) {
+      tags = source_->tags(*origin);
+      tags.erase({imagej_lengths, imagej_extras});
+      tags = carried_tags(std::move(tags), part.header);
+      if (part.has_new_resolution)
+        tags.erase({TIFFTAG_XRESOLUTION, TIFFTAG_YRESOLUTION, TIFFTAG_RESOLUTIONUNIT, TIFFTAG_XPOSITION,
+                    TIFFTAG_YPOSITION});
+    }
+    complete_tags(tags, part.tags);
+    const PageShape shape = page_of(part.header);
+    set_strips(tags, shape, part.position + page * element_count(shape.shape()) * (shape.bits / 8));
+    return tags;
+  }
+
+  std::optional<TiffFile> source_;
+  std::vector<Series> all_;
+  std::optional<PageCopier> copier_;
+  std::vector<Part> parts_;
+  Encoding encoding_;
+  OutputFile file_;
+  std::uint64_t position_ = 0;
+  std::size_t current_ = 0;
+  std::vector<std::byte> staging_;
+};
 
 }  // namespace
 
 std::unique_ptr<Encoder> create_tiff(const Path& path, const Contents& contents, bool as_ome) {
-  ImageHeader header = contents.images.front();
-  if (header.type == ElementType::boolean) header.type = ElementType::uint8;
-  const auto* carried = std::any_cast<TiffMetadata>(&header.metadata);
-  const TiffMetadata metadata = carried != nullptr ? *carried : TiffMetadata{};
-  const PageShape page = page_of(header);
-  const Tags tags = page_tags(header, page, metadata.tags);
-  const std::string description = describe(header, metadata, as_ome);
-  const std::int64_t end = Directory::file_header_bytes + element_count(header.shape) * size_of(header.type);
-
-  const auto directories = [&](bool big) {
-    std::string bytes(end % 2, '\0');
-    for (std::int64_t position = Directory::file_header_bytes; position < end;) {
-      const bool is_first = position == Directory::file_header_bytes;
-      Directory directory = page_directory(page, tags, big, position);
-      if (is_first) directory.set(TIFFTAG_IMAGEDESCRIPTION, description);
-      bytes += directory.bytes(end + std::ssize(bytes), position == end);
-    }
-    return bytes;
-  };
-  const std::string classic = directories(false);
-  const bool big = end + std::ssize(classic) >= classic_limit;
-  return create_flat(
-      path, {header.type, Directory::file_header(big, round_up(end, 2)), big ? directories(true) : classic});
+  return std::make_unique<TiffEncoder>(path, contents, as_ome);
 }
 
 }  // namespace faltung::io

@@ -1,78 +1,156 @@
-/// ImageJ's description: lines of key=value. Pages run over channels, then slices, then frames.
+#include "io/tiff/imagej.hpp"
+
+#include <algorithm>
+#include <cmath>
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "io/text.hpp"
-#include "io/tiff/description.hpp"
+#include "io/tiff/calibration.hpp"
+#include "io/tiff/resolution.hpp"
+#include "io/units.hpp"
 
 namespace faltung::io::tiff {
 namespace {
 
-/// Removes the key, since the writer derives it from the shape.
-std::int64_t take_count(TiffMetadata::Properties& properties, const std::string& key) {
-  const auto entry = properties.extract(key);
-  if (!entry) return 1;
-  const auto count = parse_number<std::int64_t>(entry.mapped());
-  if (!count || *count < 1)
-    reject("the ImageJ description has {}={}; expected a count", key, excerpt(entry.mapped()));
-  return *count;
-}
+constexpr double straight_line = 0;
+constexpr double no_function = 20;
 
-bool is_subsequence(std::string_view part, std::string_view whole) {
-  for (const char letter : whole) {
-    if (part.starts_with(letter)) part.remove_prefix(1);
-  }
-  return part.empty();
-}
-
-}  // namespace
-
-std::optional<Stack> read_imagej(const std::string& description, const std::vector<Page>& pages) {
-  if (!description.starts_with("ImageJ=") && !description.starts_with("SCIFIO=")) return {};
-  TiffMetadata::Properties properties;
+Properties all_properties(const std::string& description) {
+  Properties properties;
   for (const std::string_view line : words_of(description, "\r\n")) {
     const std::size_t equals = line.find('=');
     if (equals != std::string_view::npos)
       properties.emplace(line.substr(0, equals), trimmed(line.substr(equals + 1)));
   }
-  std::vector<Page> planes = main_pages(pages);
-  const PageShape page = planes.front().shape;
-  const std::int64_t images = take_count(properties, "images");
-  Shape extents{take_count(properties, "frames"), take_count(properties, "slices"),
-                take_count(properties, "channels")};
-  if (page.samples > 1 && page.samples == extents[2] && element_count(extents) > std::ssize(planes))
-    extents[2] = 1;
-  if (element_count(extents) == 1) extents[1] = std::max(images, std::ssize(planes));
-  const std::int64_t count = element_count(extents);
-  if (count < std::ssize(planes)) return {};
-  if (count > std::ssize(planes) && planes.size() > 1) {
-    reject("the ImageJ description claims {} images, but the file has {}", count, planes.size());
-  }
-
-  Stack stack = stack_of(extents, "TZC", std::move(planes));
-  stack.single_directory = count > std::ssize(stack.pages);
-  // The display range belongs to the old values.
-  for (const char* key : {"ImageJ", "SCIFIO", "hyperstack", "min", "max"}) properties.erase(key);
-  stack.metadata.dialect = TiffMetadata::Dialect::imagej;
-  stack.metadata.properties = std::move(properties);
-  return stack;
+  return properties;
 }
 
-std::optional<std::string> describe_imagej(const ImageHeader& header, const TiffMetadata& metadata) {
-  if (header.axes.find("YX") == std::string::npos || !is_subsequence(header.axes, "TZCYXS")) return {};
-  const Shape counts{extent_of(header, 'C'), extent_of(header, 'Z'), extent_of(header, 'T')};
-  std::string text =
-      fmt::format("ImageJ=1.11a\nimages={}\nchannels={}\nslices={}\nframes={}\nhyperstack=true\n",
-                  element_count(counts), counts[0], counts[1], counts[2]);
-  TiffMetadata::Properties properties = metadata.properties;
-  for (const auto& [name, key] : {std::pair{'X', "xorigin"}, {'Y', "yorigin"}, {'Z', "zorigin"}}) {
-    const std::size_t axis = header.axes.find(name);
-    if (axis == std::string::npos || header.offset_along(axis) == 0) continue;
-    const double origin = parse_number<double>(properties[key]).value_or(0);
-    properties[key] = fmt::format("{}", origin - static_cast<double>(header.offset_along(axis)));
+std::string text_of(const Properties& properties, const std::string& key, const std::string& otherwise = "") {
+  return properties.contains(key) ? properties.at(key) : otherwise;
+}
+
+std::int64_t count_of(const Properties& properties, const std::string& key) {
+  const std::string text = text_of(properties, key, "1");
+  const auto count = parse_number<std::int64_t>(text);
+  if (!count || *count < 1) reject("the ImageJ description has {}={}; expected a count", key, excerpt(text));
+  return *count;
+}
+
+/// An acquisition that was stopped has fewer steps along its slowest axis, unless it stopped within a step.
+Series stopped_early(Shape extents, const std::string& names, std::span<const Page> pages) {
+  const std::int64_t claimed = element_count(extents);
+  std::int64_t& slowest = *std::ranges::find_if(extents, [](std::int64_t extent) { return extent > 1; });
+  const std::int64_t step = claimed / slowest;
+  slowest = std::ssize(pages) / step;
+  const std::vector<Page> planes(pages.begin(), pages.end());
+  Series series = std::ssize(pages) % step == 0 ? series_of(extents, names, planes)
+                                                : series_of({std::ssize(pages)}, "R", planes);
+  series.note =
+      fmt::format("the ImageJ description counts {} images, but the file is whole and has {}, which are read",
+                  claimed, pages.size());
+  return series;
+}
+
+AxisScale spatial_scale(const TiffMetadata& metadata, char axis) {
+  const Properties& properties = metadata.properties;
+  const std::string letter = lower_case({&axis, 1});
+  std::string unit = canonical_unit(text_of(properties, letter + "unit", text_of(properties, "unit")));
+  const bool counts_pixels = unit.empty() || unit.starts_with("pixel");
+  // ImageJ leaves out a spacing of 1.
+  const double step = axis == 'Z'
+                          ? std::abs(finite_number(text_of(properties, "spacing", "1")).value_or(0))
+                          : step_in(metadata.tags, axis == 'X' ? TIFFTAG_XRESOLUTION : TIFFTAG_YRESOLUTION);
+  // Without a unit, rows and columns are as in any other TIFF file.
+  if (counts_pixels && (axis != 'Z' || step == 1)) return {};
+  if (counts_pixels) unit.clear();
+  if (unit == "inch" && std::abs(step * 72 - 1) < 1e-6) return {};
+  AxisScale scale{step, unit};
+  const std::optional<double> origin = finite_number(text_of(properties, letter + "origin"));
+  if (origin && step > 0 && !(axis == 'Y' && text_of(properties, "inverty") == "true"))
+    scale.start = 0 - *origin * step;
+  return scale;
+}
+
+/// ImageJ has functions for grey images of 8 and 16 bits only.
+void read_function(ImageHeader& header, const Properties& properties) {
+  const std::string unit = text_of(properties, "vunit");
+  if (!unit.empty() && lower_case(unit) != "gray value") header.value_unit = unit;
+  const double function = finite_number(text_of(properties, "cf")).value_or(no_function);
+  const bool is_signed = header.type == ElementType::int16;
+  if (function == no_function ||
+      !(is_signed || header.type == ElementType::uint8 || header.type == ElementType::uint16))
+    return;
+  const std::optional<double> slope = finite_number(text_of(properties, "c1"));
+  std::optional<double> offset = finite_number(text_of(properties, "c0"));
+  if (function == straight_line && (!offset || slope.value_or(0) == 0)) return;
+  if (function != straight_line ||
+      (text_of(properties, "zeroclip") == "true" && std::min(*offset, *slope) < 0)) {
+    header.unfilterable = curved_calibration;
+    header.value_unit.clear();
+    return;
   }
-  for (const auto& [key, value] : properties) text += fmt::format("{}={}\n", key, value);
-  return text;
+  // It adds 32768 to signed samples before it applies the function.
+  header.map = {*slope, *offset + (is_signed ? 32768 * *slope : 0)};
+}
+
+}  // namespace
+
+Properties imagej_properties(const std::string& description) {
+  Properties properties = all_properties(description);
+  for (const char* key :
+       {"ImageJ", "SCIFIO", "hyperstack", "images", "frames", "slices", "channels", record_key})
+    properties.erase(key);
+  return properties;
+}
+
+std::string imagej_axes(const Properties& properties) {
+  std::string order = text_of(properties, "order");
+  if (!std::ranges::is_permutation(order, std::string_view("czt"))) order = "czt";
+  std::string names;
+  for (const char letter : order) names.insert(names.begin(), static_cast<char>(letter - 'a' + 'A'));
+  return names;
+}
+
+std::optional<Series> read_imagej(const std::string& description, std::span<const Page> alike,
+                                  std::int64_t room) {
+  const Properties properties = all_properties(description);
+  const PageShape& page = alike.front().shape;
+  if (page.depth > 1) return {};
+  const std::string names = imagej_axes(properties);
+  const std::int64_t images = count_of(properties, "images");
+  Shape extents;
+  for (const char name : names)
+    extents.push_back(count_of(properties, name == 'T' ? "frames" : name == 'Z' ? "slices" : "channels"));
+  std::int64_t& channels = extents[names.find('C')];
+  if (page.samples == channels && element_count(extents) > std::ssize(alike)) channels = 1;
+  if (element_count(extents) == 1) extents[names.find('Z')] = std::max(images, std::ssize(alike));
+  const std::int64_t count = element_count(extents);
+  const std::int64_t held = std::min(count, std::ssize(alike));
+  const bool is_one_run = count > 1 && held == 1 && count <= room;
+
+  Series series = held == count || is_one_run
+                      ? series_of(extents, names, {alike.begin(), alike.begin() + held})
+                      : stopped_early(extents, names, alike);
+  series.single_directory = is_one_run;
+  series.metadata.dialect = Dialect::imagej;
+  series.metadata.properties = imagej_properties(description);
+  series.metadata.record = text_of(properties, record_key);
+  return series;
+}
+
+void read_imagej_calibration(ImageHeader& header, const TiffMetadata& metadata) {
+  const Properties& properties = metadata.properties;
+  for (std::size_t axis = 0; axis < header.axes.size(); ++axis) {
+    const char name = header.axes[axis];
+    AxisScale scale;
+    if (name == 'X' || name == 'Y' || name == 'Z') scale = spatial_scale(metadata, name);
+    if (name == 'T')
+      scale = {finite_number(text_of(properties, "finterval")).value_or(0),
+               canonical_unit(text_of(properties, "tunit", "s"))};
+    if (scale.step > 0) header.scales[axis] = scale;
+  }
+  read_function(header, properties);
 }
 
 }  // namespace faltung::io::tiff

@@ -1,83 +1,22 @@
-/// OME-XML. The first Pixels element gives the sizes and their order, and its TiffData elements say which
-/// page holds which plane.
-
-#include <expat.h>
+#include "io/tiff/ome.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "io/text.hpp"
-#include "io/tiff/description.hpp"
+#include "io/tiff/calibration.hpp"
+#include "io/units.hpp"
 
 namespace faltung::io::tiff {
 namespace {
 
-using Attributes = TiffMetadata::Properties;
+using Annotations = std::map<std::string, const Element*>;
 
-struct PlaneRun {
-  Attributes attributes;
-  std::string file_id = {};  ///< Empty for this file.
-};
-
-/// What is needed of the document.
-struct Document {
-  std::string id;
-  std::optional<Attributes> pixels;
-  std::vector<Attributes> channels;
-  std::vector<PlaneRun> runs;
-  bool in_first_pixels = false;
-  bool in_file_id = false;
-};
-
-std::string_view local_name(std::string_view name) { return name.substr(name.rfind(':') + 1); }
-
-void on_start(void* user, const char* element, const char** pairs) {
-  auto& document = *static_cast<Document*>(user);
-  Attributes attributes;
-  for (; *pairs != nullptr; pairs += 2) attributes[pairs[0]] = pairs[1];
-  const std::string_view name = local_name(element);
-  if (name == "OME") document.id = attributes["UUID"];
-  if (name == "Pixels" && !document.pixels) {
-    document.pixels = attributes;
-    document.in_first_pixels = true;
-  }
-  if (!document.in_first_pixels) return;
-  if (name == "Channel") document.channels.push_back(attributes);
-  if (name == "TiffData") document.runs.push_back({attributes});
-  document.in_file_id = name == "UUID" && !document.runs.empty();
-}
-
-void on_end(void* user, const char* element) {
-  auto& document = *static_cast<Document*>(user);
-  document.in_file_id = false;
-  if (local_name(element) == "Pixels") document.in_first_pixels = false;
-}
-
-void on_text(void* user, const char* text, int length) {
-  auto& document = *static_cast<Document*>(user);
-  if (document.in_file_id) document.runs.back().file_id += trimmed({text, text + length}, " \t\r\n");
-}
-
-Document parse(const std::string& xml) {
-  const std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser(XML_ParserCreate(nullptr),
-                                                                            XML_ParserFree);
-  Document document;
-  XML_SetUserData(parser.get(), &document);
-  XML_SetElementHandler(parser.get(), on_start, on_end);
-  XML_SetCharacterDataHandler(parser.get(), on_text);
-  if (XML_Parse(parser.get(), xml.data(), static_cast<int>(xml.size()), XML_TRUE) != XML_STATUS_OK) {
-    reject("the OME-XML is damaged: {}", XML_ErrorString(XML_GetErrorCode(parser.get())));
-  }
-  return document;
-}
-
-std::int64_t count_of(const Attributes& attributes, const std::string& key, std::int64_t otherwise) {
-  const auto entry = attributes.find(key);
-  if (entry == attributes.end()) return otherwise;
-  const auto count = parse_number<std::uint32_t>(entry->second);
-  if (!count) reject("the OME-XML has {}=\"{}\"; expected a count", key, excerpt(entry->second));
+std::int64_t count_of(const Element& element, const std::string& key, std::int64_t otherwise) {
+  if (!element.has(key)) return otherwise;
+  const auto count = parse_number<std::uint32_t>(element.get(key));
+  if (!count) reject("the OME-XML has {}=\"{}\"; expected a count", key, excerpt(element.get(key)));
   return *count;
 }
 
@@ -89,108 +28,148 @@ std::string outer_axes(const std::string& order) {
   return {order.rbegin(), order.rend() - 2};
 }
 
-std::vector<Page> find_planes(Document& document, const std::vector<Page>& pages, const std::string& names,
-                              const Shape& extents) {
-  const std::int64_t count = element_count(extents);
-  if (count == 0 || count > std::ssize(pages)) {
-    reject("the OME-XML claims {} planes, but the file has {}; a set of several files is not supported",
-           count, pages.size());
+std::string id_in(const Element& file) { return std::string(trimmed(file.text, " \t\r\n")); }
+
+/// The UUID by which TiffData elements mean this file. Where the document omits it, the file's name tells,
+/// and after a renaming the first one is taken.
+std::string own_id(const Element& root, const std::string& file_name) {
+  std::string id = root.get("UUID");
+  if (!id.empty()) return id;
+  for (const Element* image : root.all("Image")) {
+    if (image->find("Pixels") == nullptr) continue;
+    for (const Element* run : image->find("Pixels")->all("TiffData")) {
+      const Element* const file = run->find("UUID");
+      if (file != nullptr && (id.empty() || file->get("FileName") == file_name)) id = id_in(*file);
+    }
   }
-  if (document.runs.empty()) document.runs.emplace_back();
-  std::vector<Page> planes(count, Page{});
-  for (const auto& [run, file_id] : document.runs) {
-    if (!file_id.empty() && !document.id.empty() && file_id != document.id) continue;
+  return id;
+}
+
+/// Fills in the planes that the runs place in this file. Others keep the position 0.
+std::vector<Page> find_planes(const std::vector<const Element*>& runs, const std::vector<Page>& pages,
+                              const std::string& names, const Shape& extents) {
+  const std::int64_t count = std::min(element_count(extents), std::ssize(pages));
+  std::vector<Page> planes(count);
+  for (const Element* run : runs) {
     std::int64_t plane = 0;
     for (std::size_t axis = 0; axis < names.size(); ++axis) {
-      plane = plane * extents[axis] + std::min(count_of(run, std::string("First") + names[axis], 0), count);
+      plane = plane * extents[axis] +
+              std::min(count_of(*run, std::string("First") + names[axis], 0), extents[axis]);
     }
-    std::int64_t page = count_of(run, "IFD", 0);
+    std::int64_t page = count_of(*run, "IFD", 0);
     std::int64_t left =
-        count_of(run, "PlaneCount", count_of(run, "NumPlanes", run.contains("IFD") ? 1 : count));
+        count_of(*run, "PlaneCount", count_of(*run, "NumPlanes", run->has("IFD") ? 1 : count));
     while (left-- > 0 && plane < count && page < std::ssize(pages)) planes[plane++] = pages[page++];
-  }
-  for (const Page& plane : planes) {
-    if (plane.position == 0) reject("the OME-XML names planes that this file does not hold");
-    if (plane.shape != planes.front().shape) reject("the planes of the OME image differ in size or type");
   }
   return planes;
 }
 
-std::string to_xml(const Attributes& attributes) {
-  std::string xml;
-  for (const auto& [key, value] : attributes) {
-    if (key.find(':') != std::string::npos) continue;  // Its namespace is not declared in our document.
-    xml += fmt::format(" {}=\"{}\"", key,
-                       replaced(replaced(replaced(value, "&", "&amp;"), "<", "&lt;"), "\"", "&quot;"));
+Series series_in(const Element& pixels, const std::vector<const Element*>& runs,
+                 const std::vector<Page>& pages) {
+  const std::string names = outer_axes(pixels.get("DimensionOrder"));
+  Shape extents;
+  for (const char name : names) extents.push_back(count_of(pixels, std::string("Size") + name, 1));
+  const Page& first = pages[std::min(count_of(*runs.front(), "IFD", 0), std::ssize(pages) - 1)];
+  std::int64_t& channels = extents[names.find('C')];
+  if (channels % first.shape.samples == 0) channels /= first.shape.samples;
+
+  std::vector<Page> planes = find_planes(runs, pages, names, extents);
+  std::erase_if(planes, [](const Page& plane) { return plane.position == 0; });
+  std::string refusal;
+  if (planes.empty() || std::ssize(planes) != element_count(extents)) {
+    refusal = fmt::format(
+        "the OME-XML claims {} planes, but the file has {}; a set of several files is not supported",
+        element_count(extents), planes.size());
+  } else if (std::ranges::count(planes, first.shape, &Page::shape) != std::ssize(planes) ||
+             first.shape.depth > 1) {
+    refusal = "the planes of the OME image differ in size or type, or are volumes";
   }
-  return xml;
+  if (planes.empty()) planes.push_back(first);
+  Series series = series_of(extents, names, std::move(planes));
+  series.refusal = refusal;
+  return series;
 }
 
-std::optional<std::string> pixel_type(ElementType type) {
-  using enum ElementType;
-  if (type == int64 || type == uint64 || type == float16) return {};
-  if (type == float32) return "float";
-  if (type == float64) return "double";
-  if (type == complex64) return "complex";
-  if (type == complex128) return "double-complex";
-  return std::string(name_of(type));
+TiffMetadata::Properties pairs_in(const Element& value) {
+  TiffMetadata::Properties pairs;
+  for (const Element* pair : value.all("M")) pairs[pair->get("K")] = pair->text;
+  return pairs;
 }
 
-/// Fastest first, with the axes that the image lacks last.
-std::optional<std::string> dimension_order(std::string axes) {
-  if (axes.ends_with("YXS") || axes.ends_with("SYX")) axes.erase(axes.rfind('S'), 1);
-  std::string order(axes.rbegin(), axes.rend());
-  if (order.find('Z') == std::string::npos) std::ranges::replace(order, 'Q', 'Z');
-  for (const char name : {'Z', 'C', 'T'}) {
-    if (order.find(name) == std::string::npos) order += name;
+void read_annotations(Series& series, const Element& image, const Annotations& annotations) {
+  for (const Element* reference : image.all("AnnotationRef")) {
+    const auto found = annotations.find(reference->get("ID"));
+    const Element* const value = found == annotations.end() ? nullptr : found->second->find("Value");
+    if (value == nullptr) continue;
+    const std::string space = found->second->get("Namespace");
+    if (space == record_key) series.metadata.record = pairs_in(*value)["calibration"];
+    if (space == imagej_annotation) series.metadata.properties = pairs_in(*value);
+    // Angles, phases or tiles alternate along such a Z, so it is no line in space.
+    const Element* const modulo = value->find("Modulo");
+    if (modulo != nullptr && modulo->find("ModuloAlongZ") != nullptr)
+      std::ranges::replace(series.axes, 'Z', 'R');
   }
-  if (!order.starts_with("XY") || !std::ranges::is_permutation(order, std::string_view("XYZCT"))) return {};
-  return order;
+}
+
+/// The position of index 0, if the planes give one and it grows along the axis.
+std::optional<double> start_of(const Element& pixels, const OmeAxis& axis, const AxisScale& scale) {
+  const std::string index_key = std::string("The") + axis.name;
+  std::map<double, double> positions;
+  for (const Element* plane : pixels.all("Plane")) {
+    const std::optional<double> position = finite_number(plane->get(axis.position));
+    if (!position) continue;
+    const AxisScale given{0, unit_of(*plane, axis.position, axis), position};
+    if (const std::optional<AxisScale> converted = in_unit(given, scale.unit))
+      positions.emplace(finite_number(plane->get(index_key)).value_or(0), *converted->start);
+  }
+  if (positions.empty() || positions.rbegin()->second < positions.begin()->second) return {};
+  return positions.begin()->second - positions.begin()->first * scale.step;
 }
 
 }  // namespace
 
-std::optional<Stack> read_ome(const std::string& description, const std::vector<Page>& pages) {
-  if (!description.starts_with('<') || description.find("openmicroscopy.org") == std::string::npos) return {};
-  Document document = parse(description);
-  if (!document.pixels) return {};
-  Attributes& pixels = *document.pixels;
-  const std::string names = outer_axes(pixels["DimensionOrder"]);
-  Shape extents;
-  for (const char name : names) extents.push_back(count_of(pixels, std::string("Size") + name, 1));
-  std::int64_t& channels = extents[names.find('C')];
-  if (channels % pages.front().shape.samples == 0) channels /= pages.front().shape.samples;
-
-  Stack stack = stack_of(extents, names, find_planes(document, pages, names, extents));
-  std::erase_if(pixels, [](const auto& entry) {
-    return !entry.first.starts_with("PhysicalSize") && !entry.first.starts_with("TimeIncrement");
-  });
-  stack.metadata = {TiffMetadata::Dialect::ome, pixels, document.channels, {}};
-  return stack;
+std::string unit_of(const Element& element, const std::string& key, const OmeAxis& axis) {
+  const std::string unit = element.has(key + "Unit") ? element.get(key + "Unit") : axis.unit;
+  return unit == "pixel" || unit == "reference frame" ? "" : canonical_unit(unit);
 }
 
-std::optional<std::string> describe_ome(const ImageHeader& header, const TiffMetadata& metadata) {
-  const std::optional<std::string> order = dimension_order(header.axes);
-  const std::optional<std::string> type = pixel_type(header.type);
-  if (!order || !type) return {};
-  const std::int64_t samples = extent_of(header, 'S');
-  const std::int64_t channels = extent_of(header, 'C');
-  const std::int64_t depth = extent_of(header, 'Z') * extent_of(header, 'Q');
-  std::string xml = fmt::format(
-      R"(<?xml version="1.0" encoding="UTF-8"?><OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06">)"
-      R"(<Image ID="Image:0"><Pixels ID="Pixels:0" DimensionOrder="{}" Type="{}" SizeX="{}" SizeY="{}" )"
-      R"(SizeZ="{}" SizeC="{}" SizeT="{}"{}>)",
-      *order, *type, extent_of(header, 'X'), extent_of(header, 'Y'), depth, channels * samples,
-      extent_of(header, 'T'),
-      metadata.dialect == TiffMetadata::Dialect::ome ? to_xml(metadata.properties) : "");
-  for (std::int64_t index = 0; index < channels; ++index) {
-    Attributes channel = std::ssize(metadata.channels) == channels ? metadata.channels[index] : Attributes{};
-    channel["ID"] = fmt::format("Channel:0:{}", index);
-    channel["SamplesPerPixel"] = std::to_string(samples);
-    xml += fmt::format("<Channel{}/>", to_xml(channel));
+std::vector<Series> read_ome(const std::string& description, const std::vector<Page>& pages,
+                             const std::string& file_name) {
+  const auto root = std::make_shared<const Element>(parse_xml(description, "the OME-XML"));
+  const std::string id = own_id(*root, file_name);
+  Annotations annotations;
+  for (const Element* group : root->all("StructuredAnnotations")) {
+    for (const Element& annotation : group->children) annotations[annotation.get("ID")] = &annotation;
   }
-  return xml + fmt::format(R"(<TiffData IFD="0" PlaneCount="{}"/></Pixels></Image></OME>)",
-                           depth * channels * extent_of(header, 'T'));
+  const Element all_pages{"TiffData"};
+  std::vector<Series> all;
+  for (const Element* image : root->all("Image")) {
+    const Element* const pixels = image->find("Pixels");
+    if (pixels == nullptr) continue;
+    std::vector<const Element*> runs = pixels->all("TiffData");
+    if (runs.empty() && image == root->find("Image")) runs.push_back(&all_pages);
+    std::erase_if(runs, [&](const Element* run) {
+      return run->find("UUID") != nullptr && id_in(*run->find("UUID")) != id;
+    });
+    if (runs.empty()) continue;
+    Series& series = all.emplace_back(series_in(*pixels, runs, pages));
+    series.name = image->get("Name");
+    series.metadata = {.dialect = Dialect::ome,
+                       .ome = root,
+                       .ome_image = static_cast<std::size_t>(image - root->children.data())};
+    read_annotations(series, *image, annotations);
+  }
+  return all;
+}
+
+void read_ome_calibration(ImageHeader& header, const Element& image) {
+  const Element& pixels = *image.find("Pixels");
+  for (const OmeAxis& axis : ome_axes) {
+    const std::size_t place = header.axes.find(axis.name);
+    if (place == std::string::npos) continue;
+    const AxisScale scale{finite_number(pixels.get(axis.step)).value_or(0), unit_of(pixels, axis.step, axis)};
+    if (scale.step > 0) header.scales[place] = {scale.step, scale.unit, start_of(pixels, axis, scale)};
+  }
 }
 
 }  // namespace faltung::io::tiff

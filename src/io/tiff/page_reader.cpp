@@ -1,6 +1,7 @@
 #include "io/tiff/page_reader.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
@@ -34,6 +35,14 @@ std::int64_t capacity(int compression, std::int64_t bytes) {
   }
 }
 
+/// Whether a codec packs bytes, whatever picture they make.
+bool is_stream(int compression) {
+  return std::ranges::count(
+             std::array{COMPRESSION_NONE, COMPRESSION_PACKBITS, COMPRESSION_DEFLATE,
+                        COMPRESSION_ADOBE_DEFLATE, COMPRESSION_LZW, COMPRESSION_ZSTD, COMPRESSION_LZMA},
+             compression) > 0;
+}
+
 std::int64_t bytes_in(const ConstView& view) { return view.size() * size_of(view.type()); }
 
 /// Samples that are not whole bytes are packed from the top bit down, and each row starts on a byte.
@@ -59,12 +68,16 @@ struct PageReader::Grid {
   PageShape page;
   int compression;
   bool tiled;
-  std::int64_t rows;  ///< Of a stored strip or tile, like the next three.
+  std::int64_t layers;  ///< Of a stored strip or tile, like the next four.
+  std::int64_t rows;
   std::int64_t columns;
   std::int64_t samples;
   std::int64_t row_bytes;
 
-  [[nodiscard]] bool is_banded() const { return !tiled && rows * row_bytes > largest_whole_strip; }
+  [[nodiscard]] bool is_layered() const { return !tiled && page.depth > 1; }
+  [[nodiscard]] bool is_banded() const {
+    return !tiled && !is_layered() && rows * row_bytes > largest_whole_strip;
+  }
 
   /// The rows of the block that holds `row`, from the first to one past the last.
   [[nodiscard]] std::pair<std::int64_t, std::int64_t> block_rows(std::int64_t row) const {
@@ -86,9 +99,15 @@ PageReader::Grid PageReader::select(const Page& page) {
             : std::min<std::int64_t>(file_.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), shape.height);
   const std::int64_t columns = tiled ? file_.field<std::uint32_t>(TIFFTAG_TILEWIDTH) : shape.width;
   const std::int64_t samples = shape.planar ? 1 : shape.samples;
-  if (element_count(Shape{rows, columns, samples}) == 0)
+  const std::int64_t layers = tiled ? file_.field<std::uint32_t>(TIFFTAG_TILEDEPTH) : 1;
+  if (element_count(Shape{layers, rows, columns, samples}) == 0)
     reject("the TIFF file has an empty page, strip or tile");
-  return {shape,   file_.field<std::uint16_t>(TIFFTAG_COMPRESSION), tiled, rows, columns,
+  if (!tiled && shape.depth > 1 && std::exchange(volume_, page.position) != page.position) {
+    const Tags strips = file_.tags(page, {TIFFTAG_STRIPOFFSETS, TIFFTAG_STRIPBYTECOUNTS});
+    strip_offsets_ = strips.integers(TIFFTAG_STRIPOFFSETS);
+    strip_bytes_ = strips.integers(TIFFTAG_STRIPBYTECOUNTS);
+  }
+  return {shape,   file_.field<std::uint16_t>(TIFFTAG_COMPRESSION), tiled, layers, rows, columns,
           samples, ceil_div(columns * samples * shape.bits, 8)};
 }
 
@@ -98,19 +117,24 @@ void PageReader::validate(const Page& page) {
   if (TIFFIsCODECConfigured(grid.compression) == 0) {
     reject("TIFF compression {} is not supported; save the file with LZW, Deflate or none", grid.compression);
   }
-  if (file_.field<std::uint32_t>(TIFFTAG_IMAGEDEPTH) > 1) reject("TIFF pages with a depth are not supported");
-  const std::int64_t whole_bytes = grid.rows * grid.row_bytes;
-  if (whole_bytes != (grid.tiled ? TIFFTileSize(handle) : TIFFStripSize(handle))) {
+  if (grid.compression == COMPRESSION_SGILOG || grid.compression == COMPRESSION_SGILOG24)
+    reject("TIFF with logarithmic luminance is not supported; save the file with floating-point samples");
+  const std::int64_t whole_bytes = grid.layers * grid.rows * grid.row_bytes;
+  if (grid.layers > 1 && !is_stream(grid.compression))
+    reject("TIFF compression {} is not supported for tiles with a depth", grid.compression);
+  if (grid.rows * grid.row_bytes != (grid.tiled ? TIFFTileSize(handle) : TIFFStripSize(handle))) {
     reject("TIFF with subsampled colour is not supported, except as JPEG; save the file as RGB");
   }
   if (grid.tiled && whole_bytes > largest_tile)
     reject("a tile claims {} bytes; the limit is 2 GiB", whole_bytes);
 
-  const std::uint32_t count = grid.tiled ? TIFFNumberOfTiles(handle) : TIFFNumberOfStrips(handle);
+  const std::uint64_t count =
+      grid.tiled ? TIFFNumberOfTiles(handle) : TIFFNumberOfStrips(handle) * grid.page.depth;
+  if (grid.is_layered() && std::min(strip_offsets_.size(), strip_bytes_.size()) < count)
+    reject("the TIFF file is damaged: a volume of {} layers lacks strips", grid.page.depth);
   const std::int64_t strips_in_plane = ceil_div(grid.page.height, grid.rows);
   for (std::uint32_t index = 0; index < count; ++index) {
-    const std::uint64_t offset = TIFFGetStrileOffset(handle, index);
-    const std::uint64_t stored = TIFFGetStrileByteCount(handle, index);
+    const auto [offset, stored] = extent_of(grid, index);
     if (offset == 0 || stored == 0) reject("the TIFF file has no data for strip or tile {}", index);
     file_.bytes().require(offset, stored);
     const std::int64_t rows_left = grid.page.height - index % strips_in_plane * grid.rows;
@@ -125,14 +149,15 @@ void PageReader::validate(const Page& page) {
 void PageReader::read(const Page& page, const Shape& start, const View& destination) {
   const Grid grid = select(page);
   const auto end = [&](std::size_t axis) { return start[axis] + destination.shape()[axis]; };
-  for (std::int64_t sample = start[2] / grid.samples * grid.samples; sample < end(2);
-       sample += grid.samples) {
-    for (std::int64_t row = grid.block_rows(start[0]).first; row < end(0);
-         row = grid.block_rows(row).second) {
-      for (std::int64_t column = start[1] / grid.columns * grid.columns; column < end(1);
-           column += grid.columns) {
-        const Block& block = block_at(page, grid, {row, column, sample});
-        convert_overlap(block.pixels, block.start, destination, start);
+  const auto first = [&](std::size_t axis, std::int64_t step) { return start[axis] / step * step; };
+  for (std::int64_t sample = first(3, grid.samples); sample < end(3); sample += grid.samples) {
+    for (std::int64_t layer = first(0, grid.layers); layer < end(0); layer += grid.layers) {
+      for (std::int64_t row = grid.block_rows(start[1]).first; row < end(1);
+           row = grid.block_rows(row).second) {
+        for (std::int64_t column = first(2, grid.columns); column < end(2); column += grid.columns) {
+          const Block& block = block_at(page, grid, {layer, row, column, sample});
+          convert_overlap(block.pixels, block.start, destination, start);
+        }
       }
     }
   }
@@ -146,8 +171,9 @@ const PageReader::Block& PageReader::block_at(const Page& page, const Grid& grid
     recent_bytes_ -= bytes_in(recent_.front().pixels);
     recent_.pop_front();
   }
-  const std::int64_t rows = grid.block_rows(start[0]).second - start[0];
-  const Array pixels(grid.page.type(), {rows, grid.columns, grid.samples});
+  const std::int64_t height = grid.block_rows(start[1]).second - start[1];
+  const std::int64_t rows = grid.layers * height;
+  const Array pixels(grid.page.type(), {grid.layers, height, grid.columns, grid.samples});
   if (grid.page.bits % 8 == 0) {
     decode(grid, start, rows, pixels.data());
   } else {
@@ -163,31 +189,53 @@ const PageReader::Block& PageReader::block_at(const Page& page, const Grid& grid
 void PageReader::decode(const Grid& grid, const Shape& start, std::int64_t rows, std::byte* destination) {
   TIFF* handle = file_.handle();
   const std::int64_t bytes = rows * grid.row_bytes;
+  if (grid.is_layered() || grid.layers > 1) return decode_volume(grid, start, bytes, destination);
   if (grid.tiled) {
-    const std::uint32_t tile = TIFFComputeTile(handle, start[1], start[0], 0, start[2]);
+    const std::uint32_t tile = TIFFComputeTile(handle, start[2], start[1], start[0], start[3]);
     return file_.check(TIFFReadEncodedTile(handle, tile, destination, bytes) == bytes);
   }
-  const std::uint32_t strip = TIFFComputeStrip(handle, start[0], start[2]);
+  const std::uint32_t strip = TIFFComputeStrip(handle, start[1], start[3]);
   if (!grid.is_banded()) return file_.check(TIFFReadEncodedStrip(handle, strip, destination, bytes) == bytes);
   if (!file_.has_plain_strips()) return decode_rows(grid, start, rows, destination);
   // libtiff would load the whole strip, which is often the whole image.
   const auto offset = static_cast<std::int64_t>(TIFFGetStrileOffset(handle, strip));
-  file_.bytes().read(offset + start[0] % grid.rows * grid.row_bytes, bytes, destination);
+  file_.bytes().read(offset + start[1] % grid.rows * grid.row_bytes, bytes, destination);
   if (TIFFIsBigEndian(handle) != 0) swap_bytes({destination, destination + bytes}, grid.page.type());
+}
+
+/// libtiff knows only the first layer's strips, and takes a tile for one layer, but decodes what it is
+/// handed.
+void PageReader::decode_volume(const Grid& grid, const Shape& start, std::int64_t bytes,
+                               std::byte* destination) {
+  TIFF* handle = file_.handle();
+  const std::uint32_t known = grid.tiled ? TIFFComputeTile(handle, start[2], start[1], start[0], start[3])
+                                         : TIFFComputeStrip(handle, start[1], start[3]);
+  const std::int64_t strips_in_layer = ceil_div(grid.page.height, grid.rows);
+  const std::int64_t strip = (start[3] * grid.page.depth + start[0]) * strips_in_layer + start[1] / grid.rows;
+  const auto [offset, length] = extent_of(grid, grid.tiled ? known : strip);
+  std::string stored =
+      file_.bytes().read_text(static_cast<std::int64_t>(offset), static_cast<std::int64_t>(length));
+  file_.check(TIFFReadFromUserBuffer(handle, known, stored.data(), std::ssize(stored), destination, bytes) !=
+              0);
+}
+
+std::pair<std::uint64_t, std::uint64_t> PageReader::extent_of(const Grid& grid, std::uint64_t index) const {
+  if (grid.is_layered()) return {strip_offsets_[index], strip_bytes_[index]};
+  return {TIFFGetStrileOffset(file_.handle(), index), TIFFGetStrileByteCount(file_.handle(), index)};
 }
 
 /// Codecs cannot skip, so this goes on from where the last call ended, or else from the top of the strip.
 void PageReader::decode_rows(const Grid& grid, const Shape& start, std::int64_t rows,
                              std::byte* destination) {
-  const std::int64_t plane_top = start[2] * grid.page.height;
-  const std::int64_t strip_top = start[0] / grid.rows * grid.rows;
+  const std::int64_t plane_top = start[3] * grid.page.height;
+  const std::int64_t strip_top = start[1] / grid.rows * grid.rows;
   const std::int64_t reached = std::exchange(next_row_, -1) - plane_top;
-  for (std::int64_t row = reached >= strip_top && reached <= start[0] ? reached : strip_top;
-       row < start[0] + rows; ++row) {
-    std::byte* place = destination + std::max<std::int64_t>(row - start[0], 0) * grid.row_bytes;
-    file_.check(TIFFReadScanline(file_.handle(), place, row, start[2]) == 1);
+  for (std::int64_t row = reached >= strip_top && reached <= start[1] ? reached : strip_top;
+       row < start[1] + rows; ++row) {
+    std::byte* place = destination + std::max<std::int64_t>(row - start[1], 0) * grid.row_bytes;
+    file_.check(TIFFReadScanline(file_.handle(), place, row, start[3]) == 1);
   }
-  next_row_ = plane_top + start[0] + rows;
+  next_row_ = plane_top + start[1] + rows;
 }
 
 }  // namespace faltung::io::tiff

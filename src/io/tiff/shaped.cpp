@@ -1,11 +1,13 @@
-/// tifffile's description: a JSON object with the shape, and perhaps the axes and a user's own entries.
+#include "io/tiff/shaped.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
-#include "io/tiff/description.hpp"
+#include "io/text.hpp"
+#include "io/tiff/calibration.hpp"
+#include "io/tiff/movement.hpp"
 
 namespace faltung::io::tiff {
 namespace {
@@ -51,10 +53,17 @@ std::optional<std::string> fit_axes(const Shape& shape, const PageShape& page) {
   return names;
 }
 
+/// Its first versions wrote "shape=(2, 3)".
+Json parse(const std::string& description) {
+  if (!description.starts_with("shape=")) return Json::parse(description, nullptr, false);
+  return Json::parse(R"({"shape":[)" + std::string(trimmed(description, "shape=(,) \n")) + "]}", nullptr,
+                     false);
+}
+
 }  // namespace
 
-std::optional<Stack> read_shaped(const std::string& description, const std::vector<Page>& pages) {
-  const Json json = Json::parse(description, nullptr, false);
+std::optional<Series> read_shaped(const std::string& description, std::span<const Page> alike) {
+  const Json json = parse(description);
   if (!json.is_object() || !json.contains("shape")) return {};
   const Json& extents = json["shape"];
   const auto is_extent = [](const Json& value) { return value.is_number_unsigned() && value > 0; };
@@ -62,36 +71,47 @@ std::optional<Stack> read_shaped(const std::string& description, const std::vect
       !std::all_of(extents.begin(), extents.end(), is_extent))
     return {};
 
-  Stack stack{extents.get<Shape>(), {}, main_pages(pages)};
-  const PageShape page = stack.pages.front().shape;
-  const std::optional<std::string> fitted = fit_axes(stack.shape, page);
+  const auto shape = extents.get<Shape>();
+  const PageShape page = alike.front().shape;
+  const std::optional<std::string> fitted = fit_axes(shape, page);
   if (!fitted) return {};
-  const std::int64_t count = element_count(stack.shape) / element_count(page.shape());
-  stack.single_directory = json.contains("truncated") && json["truncated"] == true;
-  if (count > std::ssize(stack.pages) && !stack.single_directory) {
-    reject("the description claims {} pages, but the file has {}", count, stack.pages.size());
-  }
-  // A stack that was written page by page describes only its first page.
-  if (count == 1 && stack.pages.size() > 1) return {};
-  stack.pages.resize(stack.single_directory ? 1 : count);
+  const std::int64_t count = element_count(shape) / element_count(page.shape());
+  const bool is_one_run = count > 1 && json.contains("truncated") && json["truncated"] == true;
+  Series series{shape,
+                *fitted,
+                {alike.begin(), alike.begin() + (is_one_run ? 1 : std::min(count, std::ssize(alike)))},
+                is_one_run};
+  if (count > std::ssize(alike) && !is_one_run)
+    series.refusal = fmt::format("the description claims {} pages, but the file has {}", count, alike.size());
 
-  stack.axes = *fitted;
   for (const auto& [key, value] : json.items()) {
-    if (key == "axes" && names_axes(value, stack.shape.size())) {
-      stack.axes = value.get<std::string>();
+    if (key == "axes" && names_axes(value, shape.size())) {
+      series.axes = value.get<std::string>();
+    } else if (key == "name" && value.is_string()) {
+      series.name = value.get<std::string>();
     } else if (!describes_layout(key) && is_within_depth(value, deepest_nesting)) {
-      stack.metadata.properties[key] = dump(value);
+      (key == record_key ? series.metadata.record : series.metadata.properties[key]) = dump(value);
     }
   }
-  return stack;
+  if (const std::size_t samples = fitted->find('S');
+      page.samples > 1 && series.axes[samples] == 'C' && series.axes.find('S') == std::string::npos) {
+    series.axes[samples] = 'S';
+    series.metadata.calls_samples_channels = true;
+  }
+  return series;
 }
 
-std::string describe_shaped(const ImageHeader& header, const TiffMetadata& metadata) {
+std::string json_of(const std::string& text) { return dump(as_utf8(text)); }
+
+std::string describe_shaped(const ImageHeader& header, const TiffMetadata::Properties& entries) {
   std::string text = R"({"shape":)" + dump(header.shape);
-  if (!header.axes.empty()) text += R"(,"axes":)" + dump(header.axes);
-  const bool is_json = metadata.dialect == TiffMetadata::Dialect::plain;
-  for (const auto& [key, value] : metadata.properties) {
-    if (!describes_layout(key)) text += fmt::format(",{}:{}", dump(key), is_json ? value : dump(value));
+  const TiffMetadata* const source = metadata_of(header);
+  const bool says_channels = source != nullptr && source->calls_samples_channels;
+  if (!header.axes.empty())
+    text += R"(,"axes":)" + dump(says_channels ? replaced(header.axes, "S", "C") : header.axes);
+  if (!header.name.empty()) text += R"(,"name":)" + json_of(header.name);
+  for (const auto& [key, value] : entries) {
+    if (!describes_layout(key)) text += fmt::format(",{}:{}", json_of(key), value);
   }
   return text + '}';
 }

@@ -1,8 +1,13 @@
 #include "io/tiff/tiff_file.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cerrno>
+#include <set>
+#include <utility>
 
 #include "core/fail.hpp"
+#include "core/layout.hpp"
 #include "io/type_code.hpp"
 
 namespace faltung::io::tiff {
@@ -12,6 +17,24 @@ std::string formatted(const char* format, va_list arguments) {
   std::array<char, 256> text{};
   std::vsnprintf(text.data(), text.size(), format, arguments);
   return text.data();
+}
+
+/// libtiff has no error codes, and its codecs word this in many ways.
+bool tells_of_memory(const std::string& message, int error_number) {
+  constexpr std::array signs{"No space",           "Out of memory",  "ot enough memory",
+                             "Failed to allocate", "annot allocate", "Unable to allocate",
+                             "Insufficient memory"};
+  return error_number == ENOMEM || std::ranges::any_of(signs, [&](const char* sign) {
+           return message.find(sign) != std::string::npos;
+         });
+}
+
+std::uint64_t next_directory(const InputFile& file, Encoding encoding, std::uint64_t position) {
+  const auto start = static_cast<std::int64_t>(position);
+  const auto entries =
+      static_cast<std::int64_t>(file.read_unsigned(start, encoding.big ? 8 : 2, encoding.big_endian));
+  const std::int64_t link = start + (encoding.big ? 8 + 20 * entries : 2 + 12 * entries);
+  return file.read_unsigned(link, static_cast<int>(encoding.word()), encoding.big_endian);
 }
 
 char kind_of(int sample_format) {
@@ -43,13 +66,15 @@ ElementType PageShape::type() const {
 }
 
 Shape PageShape::shape() const {
-  if (samples == 1) return {height, width};
-  return planar ? Shape{samples, height, width} : Shape{height, width, samples};
+  Shape extents = depth > 1 ? Shape{depth, height, width} : Shape{height, width};
+  if (samples != 1) extents.insert(planar ? extents.begin() : extents.end(), samples);
+  return extents;
 }
 
 std::string PageShape::axes() const {
-  if (samples == 1) return "YX";
-  return planar ? "SYX" : "YXS";
+  std::string names = depth > 1 ? "ZYX" : "YX";
+  if (samples != 1) names.insert(planar ? names.begin() : names.end(), 'S');
+  return names;
 }
 
 TiffFile::TiffFile(const Path& path) : bytes_(path) {
@@ -58,6 +83,7 @@ TiffFile::TiffFile(const Path& path) : bytes_(path) {
   if (!options) throw std::bad_alloc();
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_error, this);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), on_warning, this);
+  errno = 0;
   // No memory map, which would count as resident, and strips as they are stored.
   handle_.reset(TIFFOpenExt(path.c_str(), "rmc", options.get()));
   check(handle_ != nullptr);
@@ -65,7 +91,10 @@ TiffFile::TiffFile(const Path& path) : bytes_(path) {
 
 int TiffFile::on_error(TIFF* /*handle*/, void* self, const char* /*module*/, const char* format,
                        va_list arguments) {
-  static_cast<TiffFile*>(self)->last_error_ = formatted(format, arguments);
+  const int error_number = errno;
+  auto& file = *static_cast<TiffFile*>(self);
+  file.last_error_ = formatted(format, arguments);
+  file.is_out_of_memory_ |= tells_of_memory(file.last_error_, error_number);
   return 1;
 }
 
@@ -81,16 +110,17 @@ int TiffFile::on_warning(TIFF* /*handle*/, void* self, const char* /*module*/, c
 }
 
 void TiffFile::check(bool succeeded) const {
+  errno = 0;
   if (succeeded && damage_.empty()) return;
+  if (is_out_of_memory_) fail(ErrorKind::out_of_memory, "out of memory while decoding the TIFF file");
   reject("the TIFF file is damaged or cut short: {}", damage_.empty() ? last_error_ : damage_);
 }
 
+Encoding TiffFile::encoding() const { return {TIFFIsBigEndian(handle()) != 0, TIFFIsBigTIFF(handle()) != 0}; }
+
 Page TiffFile::current_page() const {
   // libtiff takes a directory whose link to the next is cut off for the last one.
-  const auto position = static_cast<std::int64_t>(TIFFCurrentDirOffset(handle()));
-  const bool big = TIFFIsBigTIFF(handle()) != 0;
-  const std::uint64_t entries = bytes_.read_unsigned(position, big ? 8 : 2, TIFFIsBigEndian(handle()) != 0);
-  bytes_.require(position, big ? 16 + 20 * entries : 6 + 12 * entries);
+  next_directory(bytes_, encoding(), TIFFCurrentDirOffset(handle()));
 
   const auto samples = field<std::uint16_t>(TIFFTAG_SAMPLESPERPIXEL);
   const PageShape shape{field<std::uint32_t>(TIFFTAG_IMAGELENGTH),
@@ -98,9 +128,16 @@ Page TiffFile::current_page() const {
                         samples,
                         samples > 1 && field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
                         field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE),
-                        field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT)};
-  const auto role = field<std::uint32_t>(TIFFTAG_SUBFILETYPE);
-  return {TIFFCurrentDirOffset(handle()), shape, (role & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) != 0};
+                        field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT),
+                        std::max(field<std::uint32_t>(TIFFTAG_IMAGEDEPTH), 1U)};
+  if (element_count(shape.shape()) == 0) reject("the TIFF file has an empty page");
+  Page page{TIFFCurrentDirOffset(handle()), shape,
+            field<std::uint32_t>(TIFFTAG_SUBFILETYPE) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK),
+            TIFFIsTiled(handle()) != 0};
+  const Tags links = tags(page, {TIFFTAG_OSUBFILETYPE, TIFFTAG_SUBIFD});
+  if (links.integer(TIFFTAG_OSUBFILETYPE, 0) == OFILETYPE_REDUCEDIMAGE) page.role |= FILETYPE_REDUCEDIMAGE;
+  for (const std::uint64_t nested : links.integers(TIFFTAG_SUBIFD)) page.nested.push_back({nested});
+  return page;
 }
 
 std::vector<Page> TiffFile::list_pages() {
@@ -108,8 +145,24 @@ std::vector<Page> TiffFile::list_pages() {
   while (TIFFLastDirectory(handle()) == 0) {
     check(TIFFReadDirectory(handle()) != 0);
     pages.push_back(current_page());
+    pages.back().number = pages.size() - 1;
   }
+  for (Page& page : pages) list_nested(page);
   return pages;
+}
+
+/// Each SubIFD may start a chain, which some writers also list in full.
+void TiffFile::list_nested(Page& page) {
+  std::set<std::uint64_t> seen{0, page.position};
+  for (const Page& listed : std::exchange(page.nested, {})) {
+    for (std::uint64_t position = listed.position; seen.insert(position).second;) {
+      check(TIFFSetSubDirectory(handle(), position) != 0);
+      Page& nested = page.nested.emplace_back(current_page());
+      nested.number = page.number;
+      nested.nested.clear();
+      position = next_directory(bytes_, encoding(), position);
+    }
+  }
 }
 
 void TiffFile::select(const Page& page) {
@@ -128,11 +181,6 @@ bool TiffFile::becomes_rgb() const {
   return field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG &&
          field<std::uint16_t>(TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR &&
          field<std::uint16_t>(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG;
-}
-
-std::string TiffFile::description() const {
-  const char* text = nullptr;
-  return TIFFGetField(handle(), TIFFTAG_IMAGEDESCRIPTION, &text) != 0 ? text : "";
 }
 
 }  // namespace faltung::io::tiff

@@ -8,6 +8,7 @@
 
 #include "io/codec.hpp"
 #include "io/file.hpp"
+#include "io/tiff/tags.hpp"
 
 namespace faltung::io::tiff {
 
@@ -19,19 +20,23 @@ struct PageShape {
   bool planar = false;  ///< Whether each sample has a plane of its own.
   int bits = 0;
   int sample_format = SAMPLEFORMAT_UINT;
+  std::int64_t depth = 1;  ///< A page may be a volume.
 
-  bool operator==(const PageShape&) const = default;
+  auto operator<=>(const PageShape&) const = default;
 
   [[nodiscard]] ElementType type() const;
-  /// In the order of storage, with a sample axis where there are several.
+  /// In the order of storage, with axes for samples and depth where there are several.
   [[nodiscard]] Shape shape() const;
   [[nodiscard]] std::string axes() const;
 };
 
 struct Page {
-  std::uint64_t position;  ///< Of its directory.
-  PageShape shape;
-  bool is_preview;  ///< A thumbnail, a level of a pyramid, or a mask.
+  std::uint64_t position = 0;  ///< Of its directory.
+  PageShape shape = {};
+  std::uint32_t role = 0;  ///< The bits of NewSubfileType that mark a reduced copy and a mask.
+  bool is_tiled = false;
+  std::size_t number = 0;         ///< In the file's main chain. A SubIFD has its parent's.
+  std::vector<Page> nested = {};  ///< Its SubIFDs.
 };
 
 /// An open libtiff handle whose complaints become errors and are never printed.
@@ -43,6 +48,11 @@ class TiffFile {
 
   [[nodiscard]] TIFF* handle() const { return handle_.get(); }
   [[nodiscard]] const InputFile& bytes() const { return bytes_; }
+
+  [[nodiscard]] Encoding encoding() const;
+  [[nodiscard]] Tags tags(const Page& page, std::initializer_list<std::uint16_t> wanted = {}) const {
+    return read_tags(bytes_, encoding(), page.position, wanted);
+  }
 
   /// Walks the whole chain of directories, once, straight after opening.
   [[nodiscard]] std::vector<Page> list_pages();
@@ -62,8 +72,6 @@ class TiffFile {
   /// Whether libtiff turns the selected page's colours into RGB.
   [[nodiscard]] bool becomes_rgb() const;
 
-  [[nodiscard]] std::string description() const;
-
   /// Refuses the file if a call failed, or if libtiff has noticed damage and carried on.
   void check(bool succeeded) const;
 
@@ -71,10 +79,12 @@ class TiffFile {
   static int on_error(TIFF*, void* self, const char*, const char* format, va_list arguments);
   static int on_warning(TIFF*, void* self, const char*, const char* format, va_list arguments);
   [[nodiscard]] Page current_page() const;
+  void list_nested(Page& page);
 
   InputFile bytes_;
   std::string last_error_;
   std::string damage_;
+  bool is_out_of_memory_ = false;
   std::unique_ptr<TIFF, decltype(&TIFFClose)> handle_{nullptr, TIFFClose};
 };
 

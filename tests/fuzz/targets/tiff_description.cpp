@@ -1,52 +1,20 @@
-/// The input's first four bytes choose the pages of a sound TIFF file, and the rest is its description.
+/// The input's first four bytes choose the pages of a sound TIFF file. The rest is their descriptions, with a
+/// form feed between one page's and the next.
 
 #include <fmt/core.h>
-#include <tiff.h>
 
-#include <numeric>
-
-#include "fuzz/images.hpp"
-#include "io/tiff/directory.hpp"
+#include "fuzz/tiff_files.hpp"
+#include "io/text.hpp"
 
 namespace faltung::fuzz {
 namespace {
 
-using io::tiff::Directory;
-using Shorts = std::vector<std::uint16_t>;
-
-constexpr std::int64_t pixel_bytes = 256;
-
-/// In "6231" there are 6 pages of 2 rows, 3 columns and 1 sample. Samples from 5 on are 1 to 4 planes.
-std::string file_of(std::string_view digits, const std::string& description) {
-  const auto digit = [&](std::size_t place, int most) { return 1 + ((digits[place] - '1') & (most - 1)); };
-  const int pages = digit(0, 8);
-  const int samples = digit(3, 4);
-  const int planes = digit(3, 8) > 4 ? samples : 1;
-  const std::int64_t plane_bytes = digit(1, 4) * digit(2, 4) * samples / planes;
-
-  std::string pixels(pixel_bytes, '\0');
-  std::iota(pixels.begin(), pixels.end(), 0);
-  std::string file = Directory::file_header(false, Directory::file_header_bytes + pixel_bytes) + pixels;
-  for (int page = 0; page < pages; ++page) {
-    Directory directory(false);
-    directory.set_long(TIFFTAG_IMAGELENGTH, digit(1, 4));
-    directory.set_long(TIFFTAG_IMAGEWIDTH, digit(2, 4));
-    directory.set(TIFFTAG_SAMPLESPERPIXEL, Shorts(1, samples));
-    directory.set(TIFFTAG_BITSPERSAMPLE, Shorts(samples, 8));
-    directory.set(TIFFTAG_PHOTOMETRIC, Shorts{PHOTOMETRIC_MINISBLACK});
-    directory.set(TIFFTAG_PLANARCONFIG, Shorts(1, planes > 1 ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG));
-    directory.set(TIFFTAG_XRESOLUTION, 2.5F);
-    directory.set_positions(TIFFTAG_STRIPOFFSETS, std::vector(planes, Directory::file_header_bytes + page));
-    directory.set_positions(TIFFTAG_STRIPBYTECOUNTS, std::vector(planes, plane_bytes));
-    if (page == 0) directory.set(TIFFTAG_IMAGEDESCRIPTION, description);
-    file += directory.bytes(std::ssize(file), page + 1 == pages);
-  }
-  return file;
-}
-
 void read(std::string_view input, const Path& folder) {
   if (input.size() < 4) return;
-  read_and_rewrite(saved(folder / "input.tif", file_of(input, std::string(input.substr(4)))));
+  std::vector<io::tiff::Tags> tags;
+  for (const std::string_view text : io::split(input.substr(4), "\f"))
+    tags.push_back({.descriptions = {std::string(text)}});
+  read_and_replace(saved(folder / "input.tif", tiff_file_of(input, tags)));
 }
 
 Inputs seeds(const Path& /*folder*/) {
@@ -66,6 +34,15 @@ Inputs seeds(const Path& /*folder*/) {
           R"(<Channel Name="a&amp;b"/><Channel/><TiffData PlaneCount="4"/>)"),
       ome("2223", R"(SizeZ="2" SizeC="3")",
           R"(<TiffData IFD="1" FirstZ="0"><UUID>a</UUID></TiffData><TiffData IFD="0" FirstZ="1"/>)"),
+      "4231ImageJ=1.54\nframes=5\nchannels=2\norder=zct\ncf=0\nc0=-3\nc1=0.5\nvunit=HU\nfinterval=2\ntunit="
+      "ms\n",
+      "3231{\"shape\": [2, 2, 3], \"name\": \"a\"}\f\fshape=(2, 3)",
+      R"(2231{"shape":[2,2,3],"axes":"CYX","faltung":{"scales":[{"axis":"C","number":0,"step":5,"unit":"nm","start":1}]}})",
+      R"(3221<OME xmlns="openmicroscopy.org"><Image Name="a"><Pixels DimensionOrder="XYZCT" SizeZ="2" PhysicalSizeZ="2">)"
+      R"(<TiffData IFD="0" PlaneCount="2"/><Plane TheZ="1" PositionZ="3" PositionZUnit="mm"/></Pixels><ROIRef ID="r"/>)"
+      R"(<AnnotationRef ID="n"/></Image><Image><Pixels DimensionOrder="XYZCT"><TiffData IFD="2"/></Pixels></Image>)"
+      R"(<StructuredAnnotations><MapAnnotation ID="n" Namespace="ImageJ"><Value><M K="mode">color</M></Value>)"
+      R"(</MapAnnotation></StructuredAnnotations><ROI ID="r"/></OME>)",
   };
 }
 

@@ -1,0 +1,70 @@
+/// No dialect holds all of a description: OME has no angles and no unit of values, ImageJ no step along its
+/// channels, and tifffile no calibration at all. What is left over is recorded in JSON, such as
+/// {"scales":[{"axis":"C","number":0,"step":5,"unit":"nm"}],"value_unit":"Jy"}.
+
+#include <nlohmann/json.hpp>
+
+#include "io/tiff/calibration.hpp"
+
+namespace faltung::io::tiff {
+namespace {
+
+using Json = nlohmann::json;
+
+std::optional<double> number_in(const Json& object, const char* key) {
+  return object.contains(key) && object[key].is_number() ? std::optional(object[key].get<double>())
+                                                         : std::nullopt;
+}
+
+std::string text_in(const Json& object, const char* key) {
+  return object.contains(key) && object[key].is_string() ? object[key].get<std::string>() : "";
+}
+
+/// Names may repeat, and numbers change where a dialect drops axes of length 1.
+std::size_t axis_of(const Json& entry, const std::string& axes) {
+  const std::string name = text_in(entry, "axis");
+  const double number = number_in(entry, "number").value_or(-1);
+  if (name.size() != 1) return std::string::npos;
+  const bool is_inside = number >= 0 && number < static_cast<double>(axes.size());
+  const std::size_t axis = is_inside ? static_cast<std::size_t>(number) : 0;
+  return axes[axis] == name[0] ? axis : axes.find(name);
+}
+
+}  // namespace
+
+std::string record_of(const ImageHeader& header, const TiffMetadata& written, const Element* image) {
+  ImageHeader read{.shape = header.shape, .type = header.type, .axes = header.axes};
+  calibrate(read, written, image);
+  Json record = Json::object();
+  for (std::size_t axis = 0; axis < header.scales.size() && !header.is_print_size; ++axis) {
+    const AxisScale& scale = header.scales[axis];
+    if ((scale.step == 0 && !scale.start) || (!read.is_print_size && is_equivalent(scale, read.scales[axis])))
+      continue;
+    Json entry{{"axis", std::string(1, header.axis_name(axis))},
+               {"number", axis},
+               {"step", scale.step},
+               {"unit", as_utf8(scale.unit)}};
+    if (scale.start) entry["start"] = *scale.start;
+    record["scales"].push_back(entry);
+  }
+  if (!header.value_unit.empty() && read.value_unit != header.value_unit)
+    record["value_unit"] = as_utf8(header.value_unit);
+  if (header.is_vector) record["vector"] = true;
+  return record.empty() ? "" : record.dump(-1, ' ', true);
+}
+
+void apply_record(ImageHeader& header, const std::string& record) {
+  const Json json = Json::parse(record, nullptr, false);
+  if (!json.is_object()) return;
+  if (json.contains("value_unit")) header.value_unit = text_in(json, "value_unit");
+  header.is_vector = json.contains("vector") && header.axes.find('S') != std::string::npos;
+  if (!json.contains("scales")) return;
+  for (const Json& entry : json["scales"]) {
+    const std::size_t axis = axis_of(entry, header.axes);
+    if (axis == std::string::npos) continue;
+    header.scales[axis] = {number_in(entry, "step").value_or(0), text_in(entry, "unit"),
+                           number_in(entry, "start")};
+  }
+}
+
+}  // namespace faltung::io::tiff
