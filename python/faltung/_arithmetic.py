@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from faltung._arrays import Array, Operand, host_values, kind_of, operand
+from faltung._arrays.tangents import refuse_tangent
 
 #: These spell `where`, `isfinite`, `flip`, operators and assignment alike.
 _MODULE_OF_KIND = {"NumPy": "numpy", "CuPy": "cupy", "PyTorch": "torch"}
@@ -14,6 +15,7 @@ _MODULE_OF_KIND = {"NumPy": "numpy", "CuPy": "cupy", "PyTorch": "torch"}
 
 def supported_operand(array: Array, role: str) -> Operand:
     """As `operand`, but types that only SciPy can compute with raise `NotImplementedError`."""
+    refuse_tangent(array, f"the {role}")
     if is_numpy(array) and not hasattr(array, "__dlpack__"):
         array = np.asarray(array)
     if isinstance(array, np.ndarray):

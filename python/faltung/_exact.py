@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from faltung import _native
 from faltung._arithmetic import type_of
 from faltung._arrays import Array, Operand, host_values, on_stream, operand, produce
+from faltung._arrays.masked import split_mask
 from faltung._cache import run_cached, with_room
 from faltung._options import RUNS_OF_A_PLAN, Effort, ExactOptions, MultiplyOptions, text
 from faltung._plan import Plan
@@ -42,7 +43,7 @@ def _checked(given: dict[str, Any], *, expected_runs: int) -> ExactOptions:
 
 
 def _integers(array: Array, role: str) -> Operand:
-    if isinstance(array, list | tuple):
+    if isinstance(array, list | tuple) and split_mask(array)[1] is None:
         array = _typed(array, role)
     given = operand(array, role)
     if np.dtype(given.dtype).kind not in "biu":

@@ -30,9 +30,9 @@ class PackedMask:
 
 
 def array_of(mask: Array | PackedMask) -> Array:
-    """Counts have no gradient, so a tensor that requires one is as good as any."""
+    """Counts have no derivative, so a tensor with a gradient or a tangent is as good as any."""
     array = mask.bits if isinstance(mask, PackedMask) else mask
-    return array.detach() if getattr(array, "requires_grad", False) else array
+    return array.detach() if hasattr(array, "requires_grad") else array
 
 
 def _packed_shape(mask: Array | PackedMask) -> tuple[int, ...] | None:

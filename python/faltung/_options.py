@@ -10,6 +10,8 @@ from typing import Any, Literal, NamedTuple, SupportsIndex, TypeAlias
 
 import numpy as np
 
+from faltung._arrays.tangents import refuse_tangent
+
 Mode: TypeAlias = Literal["same", "full", "valid"]
 Boundary: TypeAlias = Literal["constant", "nearest", "reflect", "mirror", "wrap"]
 NanPolicy: TypeAlias = Literal["propagate", "interpolate", "preserve"]
@@ -111,6 +113,7 @@ def real(name: str, value: Any) -> float:
     """Also takes the arrays without axes that a reduction such as `x.mean()` gives."""
     if isinstance(value, float):
         return float(value)
+    refuse_tangent(value, name)
     number = value.item() if getattr(value, "shape", None) == () else value
     if not isinstance(number, int | Real):
         raise TypeError(f"{name} is {value!r}; expected a real number")

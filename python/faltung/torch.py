@@ -1,7 +1,8 @@
 """Convolution for PyTorch's autograd, differentiable any number of times in the image and the kernel.
 
 The convolution and its adjoint are each other's derivative in the image, and both run on faltung. The
-gradient in the kernel is a correlation of two images, which PyTorch's FFT does on their device.
+gradient in the kernel is a correlation of two images, which PyTorch's FFT does on their device. In
+forward mode, each operand's tangent takes that operand's place in one more convolution.
 """
 
 from dataclasses import dataclass, replace
@@ -80,15 +81,34 @@ def _kernel_gradient(
     return _as_gradient_of(kernel.dtype, gradient).to(kernel.device)
 
 
+def _tangent(function: Any, operands: Any, tangents: Any, linear: _Problem, whole: _Problem) -> torch.Tensor:
+    """The product rule. A missing tangent is not taken for zeros, since 0 times a NaN is NaN."""
+    (data, kernel), (of_data, of_kernel, _) = operands, tangents
+    terms = [] if of_data is None else [function.apply(of_data, kernel, linear)]
+    if of_kernel is not None:
+        terms.append(function.apply(data, of_kernel, replace(whole, taps=copied_taps(of_kernel.detach()))))
+    return sum(terms[1:], terms[0])
+
+
 class _Convolution(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, image: torch.Tensor, kernel: torch.Tensor, problem: _Problem) -> torch.Tensor:
         context.save_for_backward(image if context.needs_input_grad[1] else None, kernel)
+        context.save_for_forward(image, kernel)
+        context.set_materialize_grads(False)
         context.problem = problem
         return run_once(image, problem.taps, None, None, problem.options)
 
     @staticmethod
-    def backward(context: Any, cotangent: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+    def jvp(context: Any, *tangents: torch.Tensor | None) -> torch.Tensor:
+        problem = context.problem
+        unfilled = replace(problem, options=problem.options._replace(fill=0.0))
+        return _tangent(_Convolution, context.saved_tensors, tangents, unfilled, problem)
+
+    @staticmethod
+    def backward(context: Any, cotangent: torch.Tensor | None) -> tuple[torch.Tensor | None, ...]:
+        if cotangent is None:
+            return None, None, None
         (image, kernel), problem = context.saved_tensors, context.problem
         of_image = of_kernel = None
         if context.needs_input_grad[0]:
@@ -103,13 +123,21 @@ class _Adjoint(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, result: torch.Tensor, kernel: torch.Tensor, problem: _Problem) -> torch.Tensor:
         context.save_for_backward(result, kernel)
+        context.save_for_forward(result, kernel)
+        context.set_materialize_grads(False)
         context.problem = problem
         if result.numel() == 0:
             return result.new_zeros(problem.image_shape)
         return adjoint_once(result, problem.image_shape, problem.image_dtype, problem.taps, problem.options)
 
     @staticmethod
-    def backward(context: Any, cotangent: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+    def jvp(context: Any, *tangents: torch.Tensor | None) -> torch.Tensor:
+        return _tangent(_Adjoint, context.saved_tensors, tangents, context.problem, context.problem)
+
+    @staticmethod
+    def backward(context: Any, cotangent: torch.Tensor | None) -> tuple[torch.Tensor | None, ...]:
+        if cotangent is None:
+            return None, None, None
         (result, kernel), problem = context.saved_tensors, context.problem.linear_part(cotangent)
         of_result = of_kernel = None
         if context.needs_input_grad[0]:

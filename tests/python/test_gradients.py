@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 
 import faltung
+import faltung.fft
 import libraries
+from faltung.scipy import ndimage, signal
 from oracle import BOUNDARIES, MODES, assert_close, convolved, random
 
 torch = pytest.importorskip("torch")
+forward_mode = torch.autograd.forward_ad
 
 
 @pytest.fixture(params=["torch-cpu", "torch-cuda"])
@@ -18,8 +21,10 @@ def leaf(request):
 
 def check(function, *inputs):
     # Gathering the margins' gradients on a GPU adds in no fixed order.
-    assert torch.autograd.gradcheck(function, inputs, nondet_tol=1e-12)
-    assert torch.autograd.gradgradcheck(function, inputs, nondet_tol=1e-12, fast_mode=True)
+    assert torch.autograd.gradcheck(function, inputs, nondet_tol=1e-12, check_forward_ad=True)
+    assert torch.autograd.gradgradcheck(
+        function, inputs, nondet_tol=1e-12, fast_mode=True, check_fwd_over_rev=True
+    )
 
 
 @pytest.mark.parametrize("boundary", BOUNDARIES)
@@ -93,3 +98,56 @@ def test_no_gradient_is_dropped_in_silence():
         faltung.torch.convolve(x, [x[0], x[1]])
     with torch.no_grad():
         assert faltung.torch.convolve(x, [x[0], x[1]], fill=x.mean()).tolist() == [2, 2, 2]
+
+
+def test_a_tangent_is_not_spoiled_by_a_gap_in_the_image():
+    with forward_mode.dual_level():
+        x = forward_mode.make_dual(torch.tensor([1, np.nan, 1]), torch.tensor([1.0, 2, 3]))
+        result = faltung.torch.convolve(x, [1, 10], mode="full", fill=5)
+        assert forward_mode.unpack_dual(result).tangent.tolist() == [1, 12, 23, 30]
+
+
+ONES = np.ones((4, 4), np.float32)
+CANNOT_CARRY = {
+    "image": lambda x: faltung.convolve(x, ONES),
+    "kernel": lambda x: faltung.correlate(ONES, x),
+    "list of taps": lambda x: faltung.torch.convolve(torch.ones(3), [x[0, 0], x[0, 1]]),
+    "fill": lambda x: faltung.torch.convolve(torch.ones(3), [1, 1], fill=x.mean()),
+    "out": lambda x: faltung.convolve(torch.ones(4, 4), ONES, out=x),
+    "plan": lambda x: faltung.ConvolutionPlan(ONES, ONES)(x),
+    "plan's kernel": lambda x: faltung.ConvolutionPlan(ONES, x),
+    "adjoint": lambda x: faltung.ConvolutionPlan(ONES, ONES).adjoint(x),
+    "convert": faltung.convert,
+    "scale": lambda x: faltung.convert(ONES, scale=x.mean()),
+    "FftPlan": lambda x: faltung.FftPlan(ONES)(x),
+    **{name: getattr(faltung.fft, name) for name in ("fft", "irfft2", "hfftn", "ihfft")},
+    "list of samples": lambda x: faltung.fft.fft(list(x)),
+    **{f"signal.{name} in1": partial(getattr(signal, name), in2=ONES) for name in signal.__all__},
+    **{f"signal.{name} in2": partial(getattr(signal, name), ONES) for name in signal.__all__},
+    "fillvalue": lambda x: signal.convolve2d(ONES, ONES, fillvalue=x.mean()),
+    "ndimage input": lambda x: ndimage.convolve(x, ONES),
+    "ndimage weights": lambda x: ndimage.correlate(ONES, x),
+    "cval": lambda x: ndimage.convolve(ONES, ONES, mode="constant", cval=x.mean()),
+    "dask": lambda x: pytest.importorskip("faltung.dask").convolve(x, ONES),
+}
+
+
+@pytest.mark.parametrize("name", CANNOT_CARRY)
+def test_no_tangent_is_dropped_in_silence(name):
+    with forward_mode.dual_level():
+        x = forward_mode.make_dual(torch.ones(4, 4), torch.ones(4, 4))
+        with pytest.raises(ValueError, match="has a forward-mode tangent"):
+            CANNOT_CARRY[name](x)
+        CANNOT_CARRY[name](x.detach())
+
+
+def test_the_tangents_of_torch_func_are_refused_too():
+    with pytest.raises(ValueError, match="has a forward-mode tangent"):
+        torch.func.jvp(CANNOT_CARRY["image"], (torch.ones(4, 4),), (torch.ones(4, 4),))
+
+
+def test_shifts_carry_a_tangent_and_scores_need_none():
+    with forward_mode.dual_level():
+        x = forward_mode.make_dual(torch.ones(4), torch.arange(4.0))
+        assert forward_mode.unpack_dual(faltung.fft.fftshift(x)).tangent.tolist() == [2, 3, 0, 1]
+        assert faltung.compare(x, x, threshold=0.5)[1].dice == 1

@@ -109,9 +109,19 @@ def test_a_masked_tap_is_refused(masked):
         faltung.convolve(np.ones((20, 20)), masked(np.ones(MASK.shape), MASK))
 
 
-def test_other_operations_refuse_masked_values():
+def test_other_operations_refuse_masked_values(masked):
+    ones = np.ones(MASK.shape, np.int32)
+    for operation in (
+        faltung.convert,
+        faltung.FftPlan(ones),
+        lambda x: faltung.convert([x, x]),
+        lambda x: faltung.compare(x, ones),
+    ):
+        with pytest.raises(TypeError, match="has masked values"):
+            operation(masked(ones, MASK))
     with pytest.raises(TypeError, match="has masked values"):
-        faltung.convert(np.ma.array(np.ones(MASK.shape), mask=MASK))
+        faltung.convolve_exact(masked(ones, MASK), ones)
+    np.testing.assert_array_equal(faltung.convert(masked(ones, MASK & False)), ones)
 
 
 @pytest.mark.parametrize("dtype", ["uint16", "int32", "float32"])

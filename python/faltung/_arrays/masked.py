@@ -41,6 +41,8 @@ def split_mask(array: Array) -> tuple[Array, NDArray[np.bool_] | None]:
 
 def _split_masks(items: Sequence[Array]) -> tuple[Array, NDArray[np.bool_] | None]:
     """The same for a list, whose items' masks NumPy would drop."""
+    if set(map(type, items)) <= {bool, int, float, complex}:
+        return items, None
     parts = [split_mask(item) for item in items]
     if all(mask is None for _, mask in parts):
         return items, None

@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 from faltung import _native
 from faltung._arrays.element_types import name_of
 from faltung._arrays.kind import Array, Kind, Operand
+from faltung._arrays.masked import split_mask
+from faltung._arrays.tangents import refuse_tangent
 
 #: DLPack's numbers for ordinary and for pinned host memory.
 _ON_THE_HOST = (1, 3)
@@ -14,7 +16,9 @@ _ON_THE_HOST = (1, 3)
 def _as_ndarray(given: Array, role: str) -> NDArray[Any]:
     if type(given) is np.ndarray:
         return given
-    if isinstance(given, np.ma.MaskedArray) and np.any(given.mask):
+    refuse_tangent(given, f"the {role}")
+    given, mask = split_mask(given)
+    if mask is not None:
         raise TypeError(
             f"the {role} has masked values, which only the image of a convolution may have; fill them, in a "
             "segmentation with a label to ignore"

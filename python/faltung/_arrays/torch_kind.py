@@ -11,6 +11,7 @@ from faltung import _native
 from faltung._arrays.axis_order import dense_strides
 from faltung._arrays.element_types import NAMES, reject_type
 from faltung._arrays.kind import Array, Kind, Operand, cuda_handle
+from faltung._arrays.tangents import refuse_tangent
 
 _NAME_OF = {getattr(torch, name): name for name in NAMES}
 
@@ -29,6 +30,7 @@ class TorchKind(Kind):
     name = "PyTorch"
 
     def wrap(self, array: Array, role: str) -> Operand:
+        refuse_tangent(array, f"the {role}")
         if array.requires_grad:
             if torch.is_grad_enabled():
                 raise ValueError(f"the {role} requires a gradient; use faltung.torch.convolve, or detach it")

@@ -16,6 +16,7 @@ import faltung
 from faltung._arithmetic import along
 from faltung._arrays import Array, needs_float64
 from faltung._arrays.masked import masked_as_nan
+from faltung._arrays.tangents import refuse_tangent
 from faltung._boundary import margins
 from faltung._convolve import copied_taps
 from faltung._options import Boundary, Integers, Mode, NanPolicy, integers, real
@@ -84,6 +85,7 @@ class _ChunkJob:
 def _lazily(
     x: Array, k: Array, correlates: bool, method: str, device: str, **options: Any
 ) -> dask.array.Array:
+    refuse_tangent(x, "the image")
     image = dask.array.asarray(masked_as_nan(x, "image"))
     if any(math.isnan(extent) for extent in image.shape):
         raise ValueError(f"the image has shape {image.shape}; call compute_chunk_sizes() on it first")

@@ -8,6 +8,7 @@ import numpy as np
 
 from faltung._arithmetic import check_supported, is_numpy, supported_operand
 from faltung._arrays import Array, Operand, dtype_name, kind_of, operand
+from faltung._arrays.tangents import refuse_tangent
 from faltung._convert import convert
 from faltung._options import Boundary, Integers, real
 from faltung.scipy._floating import floating_sums
@@ -189,6 +190,7 @@ def _boundary(mode: Any) -> Boundary:
 
 
 def _fill(cval: Any, image: Operand, is_complex: bool) -> complex:
+    refuse_tangent(cval, "cval")
     if image.dtype.startswith("complex"):
         return complex(cval)
     if is_complex and np.iscomplexobj(cval):

@@ -8,6 +8,7 @@ import numpy as np
 
 from faltung._arithmetic import along, conjugate, is_finite
 from faltung._arrays import Array, Operand, kind_of
+from faltung._arrays.tangents import refuse_tangent
 from faltung._options import Boundary, Integers, Mode
 from faltung.fft._arguments import checked_axes
 from faltung.scipy._members import member_sums
@@ -165,6 +166,7 @@ def _convolve2d(
 
 
 def _fill(fillvalue: Any, dtype: np.dtype[Any]) -> Any:
+    refuse_tangent(fillvalue, "fillvalue")
     try:
         value = np.array(fillvalue, dtype)
     except (TypeError, ValueError, OverflowError) as error:
