@@ -129,3 +129,29 @@ def test_what_the_back_end_lacks_is_left_to_scipy(name, dtype):
         np.testing.assert_array_equal(function(x), expected, strict=True)
     with scipy.fft.set_backend(faltung.fft, only=True), pytest.raises(NotImplementedError):
         function(x)
+
+
+@pytest.fixture
+def _restore_global_back_end():
+    yield
+    scipy.fft.set_global_backend("scipy", try_last=True)
+
+
+@pytest.mark.usefixtures("_restore_global_back_end")
+@pytest.mark.parametrize(
+    ("name", "dtype", "more"),
+    [
+        *((f"{way}{kind}{n}", float, ()) for way in ("", "i") for kind in ("dct", "dst") for n in ("", "n")),
+        ("fht", float, (0.1, 0.5)),
+        ("ifht", float, (0.1, 0.5)),
+        ("fft", np.longdouble, ()),
+        ("rfftn", object, ()),
+    ],
+)
+def test_what_the_global_back_end_lacks_is_left_to_scipy(name, dtype, more):
+    function, x = getattr(scipy.fft, name), np.arange(6).astype(dtype)
+    expected = function(x, *more)
+    scipy.fft.set_global_backend(faltung.fft)
+    np.testing.assert_array_equal(function(x, *more), expected, strict=True)
+    samples = values(1, 1000, "float32")
+    np.testing.assert_array_equal(scipy.fft.fft(samples), faltung.fft.fft(samples))

@@ -1,11 +1,13 @@
 """Fourier transforms with the signatures of `scipy.fft`, for arrays on the host or a device.
 
-The module also serves as a back end: `with scipy.fft.set_backend(faltung.fft)`.
+The module also serves as a back end: `with scipy.fft.set_backend(faltung.fft)`, or for the whole program
+`scipy.fft.set_global_backend(faltung.fft)`.
 
 `overwrite_x` and `workers` are accepted and change nothing: the input always stays as it is, and
 `faltung.set_num_threads` sets the threads. Plans come from a cache.
 """
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -66,11 +68,23 @@ __all__ = [
 __ua_domain__ = "numpy.scipy.fft"
 
 
+def _leave_to_others(method: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """The global back end has taken the place of SciPy's own, so none may come after it."""
+    scipy_fft = sys.modules["scipy.fft"]
+    try:
+        with scipy_fft.skip_backend(sys.modules[__name__]):
+            scipy_fft.dct([0.0])
+    except NotImplementedError:
+        with scipy_fft.set_backend("scipy", only=True):
+            return method(*args, **kwargs)
+    return NotImplemented
+
+
 def __ua_function__(method: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Answers a call of `scipy.fft`, or leaves it to the next back end."""
     function = getattr(_transforms, method.__name__, None)
     if function is None:
-        return NotImplemented
+        return _leave_to_others(method, args, kwargs)
 
     def call(x: Any, *rest: Any, **named: Any) -> Any:
         source = supported_operand(x, "input")
@@ -81,4 +95,4 @@ def __ua_function__(method: Callable[..., Any], args: tuple[Any, ...], kwargs: d
     try:
         return call(*args, **kwargs)
     except NotImplementedError:
-        return NotImplemented
+        return _leave_to_others(method, args, kwargs)
