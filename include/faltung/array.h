@@ -24,7 +24,7 @@ faltung_view faltung_array_view(const faltung_array* array);
 
 /// Copies between views of one shape and type, on the host or any devices, and waits for the copy.
 /// The two must not overlap. `stream` is one of the source's device, or if that is the CPU, the
-/// destination's.
+/// destination's. A buffer in your own OpenCL context, on either side, needs a queue of that context.
 faltung_status faltung_copy(faltung_view source, faltung_view destination, const faltung_stream* stream);
 
 /// A dense copy of `source` on `device`.

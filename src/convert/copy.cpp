@@ -26,8 +26,9 @@ void copy_to_host(const Home& home, const ConstView& source, const View& destina
   download(device, dense.address(), destination, stream);
 }
 
+/// Between two devices, `stream` is of `ordering`, and the other uses its own.
 void copy_between(const Home& from, const Home& to, const ConstView& source, const View& destination,
-                  Stream stream) {
+                  const Device& ordering, Stream stream) {
   if (&from.device() == &to.device()) {
     enqueue_copy(source, destination, stream);
     if (source.memory() != Memory::host) as_accelerator(from.device()).synchronize(stream);
@@ -37,9 +38,17 @@ void copy_between(const Home& from, const Home& to, const ConstView& source, con
     copy_to_host(from, source, destination, stream);
   } else {
     const Array on_host(source.type(), source.shape());
-    copy_to_host(from, source, on_host, stream);
-    copy_to_device(to, on_host, destination, {});
+    copy_to_host(from, source, on_host, &ordering == &from.device() ? stream : Stream{});
+    copy_to_device(to, on_host, destination, &ordering == &to.device() ? stream : Stream{});
   }
+}
+
+/// The device whose stream the caller gives. Only the caller's queue knows when a buffer in its context is
+/// ready.
+const Device& ordering_device(const Device& from, const Device& to) {
+  if (&from != &to && is_callers_context(from) && is_callers_context(to))
+    reject("the buffers are in two OpenCL contexts; copy to the host and from there, with a queue of each");
+  return from.memory == Memory::host || is_callers_context(to) ? to : from;
 }
 
 }  // namespace
@@ -59,12 +68,12 @@ void copy(const ConstView& source, const View& destination, Stream stream) {
                  packs || !is_dense(source) ? Access::read : Access::transfer);
   require_buffer(to.device(), "destination", destination,
                  packs || !is_dense(destination) ? Access::write : Access::transfer);
-  const Device& device = (source.memory() == Memory::host ? to : from).device();
-  if (stream.handle != nullptr && source.size() > 0) require_queue_of(device, stream);
+  const Device& device = ordering_device(from.device(), to.device());
+  if (source.size() > 0) require_queue_of(device, stream);
   std::shared_ptr<void> last_event;
   make_call(device, stream, last_event, [&](Stream ordered) {
     if (device.memory == Memory::opencl && stream.wait_count > 0) as_accelerator(device).synchronize(ordered);
-    if (source.size() > 0) copy_between(from, to, source, destination, ordered);
+    if (source.size() > 0) copy_between(from, to, source, destination, device, ordered);
   });
 }
 

@@ -73,6 +73,11 @@ Convolver::Convolver(const ConstView& a, const ConstView& b, const ExactOptions&
 void Convolver::start_with(const ConstView& b) {
   require_b(b);
   if (eraser_) return;
+  if (is_callers_context(Home(b).device())) {
+    reject(
+        "the second operand is in a caller's OpenCL context, and making a plan takes no queue; copy it to "
+        "the host first");
+  }
   keep(b, {});
   if (device().memory != Memory::host) as_accelerator(device()).synchronize({});
 }

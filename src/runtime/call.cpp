@@ -42,6 +42,10 @@ bool may_share_memory(const ConstView& first, const ConstView& second) {
                      {second_place, second.type(), second.shape(), second.strides()});
 }
 
+bool is_callers_context(const Device& device) {
+  return device.memory == Memory::opencl && opencl::as_opencl(device).is_callers();
+}
+
 void require_queue_of(const Device& device, Stream stream) {
   require_stream_of(device, stream);
   if (device.memory == Memory::opencl) opencl::require_queue_of(opencl::as_opencl(device), stream);

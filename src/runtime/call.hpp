@@ -26,6 +26,8 @@ void require_buffer(const Device& device, std::string_view role, const ConstView
 /// `may_overlap`, which also knows OpenCL's sub-buffers.
 [[nodiscard]] bool may_share_memory(const ConstView& first, const ConstView& second);
 
+[[nodiscard]] bool is_callers_context(const Device& device);
+
 /// Refuses a queue of another OpenCL context or device, and the lack of one in a caller's context.
 void require_queue_of(const Device& device, Stream stream);
 

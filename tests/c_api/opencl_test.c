@@ -48,7 +48,15 @@ static void bad_input_is_refused(client own, client other) {
   const faltung_stream no_list = faltung_opencl_stream(own.queue, 1, NULL, NULL);
   CHECK_REFUSED(faltung_fft(line, line, NULL, &no_list), "wait list");
 
+  // Without the caller's queue, a copy could not wait for the work on it.
+  float values[8] = {0};
+  const faltung_view on_host = faltung_host_view(values, FALTUNG_COMPLEX64, SHAPE(4));
   faltung_array* array = NULL;
+  CHECK_REFUSED(faltung_copy(line, on_host, NULL), "give a queue");
+  CHECK_REFUSED(faltung_copy(on_host, line, NULL), "give a queue");
+  CHECK_REFUSED(faltung_copy_to(line, "cpu", NULL, &array), "give a queue");
+  CHECK_REFUSED(faltung_copy(line, line_in(other.buffer), &stream), "two OpenCL contexts");
+
   CHECK_REFUSED(faltung_opencl_allocate(NULL, FALTUNG_INT8, SHAPE(1), FALTUNG_OPENCL_SHARING_NONE, &array),
                 "'queue'");
   CHECK_REFUSED(faltung_opencl_allocate(own.queue, FALTUNG_INT8, SHAPE(1), 2, &array), "sharing is 2");

@@ -45,11 +45,38 @@ TEST_P(Objects, CopiesFollowTheWaitListAndTakeAnyStrides) {
        opencl::view(opencl::buffer_of(array), 0, float32, turned_shape, turned_strides),
        opencl::stream(caller.queue(), {}, &written));
   EXPECT_TRUE(are_identical(copy_to(array, "cpu", opencl::stream(caller.queue(), {&written, 1})), image));
-  EXPECT_TRUE(are_identical(copy_to(copy_to(array, GetParam())), image));
+  EXPECT_TRUE(are_identical(copy_to(copy_to(array, GetParam(), stream)), image));
   wait_and_release(written);
   EXPECT_TRUE(fails_with(invalid, "too small", [&] {
     (void)copy_to(opencl::view(opencl::buffer_of(array), 4, float32, image.shape()));
   }));
+}
+
+TEST_P(Objects, NoCallTouchesACallersBufferWithoutAQueue) {
+  const Array host = random_array(ElementType::int32, {8});
+  const Held<cl_mem> buffer = caller.buffer_with(host);
+  const View view = view_like(host, buffer);
+  const Array own = copy_to(host, GetParam());
+  const std::vector<std::function<void()>> calls{[&] { copy(view, host); },
+                                                 [&] { copy(host, view); },
+                                                 [&] { copy(view, own); },
+                                                 [&] { copy(own, view); },
+                                                 [&] { (void)convert(view, {.dtype = float32}); },
+                                                 [&] { (void)fft(view); },
+                                                 [&] { (void)convolve(view, host); },
+                                                 [&] { (void)convolve_exact(view, host); },
+                                                 [&] { (void)convolve_exact(host, view, {.device = "cpu"}); },
+                                                 [&] { (void)ExactPlan(view, view); },
+                                                 [&] { (void)count_masks(view, view); },
+                                                 [&] { (void)pack_mask(view); }};
+  for (std::size_t index = 0; index < calls.size(); ++index)
+    EXPECT_TRUE(fails_with(invalid, "in a caller's OpenCL context", calls[index])) << index;
+}
+
+TEST_P(Objects, ACopyIntoACallersBufferFromAnotherContextTakesTheCallersQueue) {
+  const Array array = opencl::allocate(caller.queue(), float32, image.shape());
+  copy(copy_to(image, GetParam()), array, stream);
+  EXPECT_TRUE(are_identical(caller.read(array), image));
 }
 
 TEST_P(Objects, CopiesReachBuffersThatAreClosedToTheHost) {
