@@ -4,6 +4,7 @@
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "io/flat.hpp"
+#include "io/fortran_order.hpp"
 #include "io/text.hpp"
 #include "io/type_code.hpp"
 
@@ -59,7 +60,8 @@ std::unique_ptr<Decoder> open_npy(const Path& path) {
   const FlatLayout layout{.offset = length_offset + length_bytes + length,
                           .big_endian = code.starts_with('>'),
                           .fortran_order = parse_flag(value_of(dictionary, "fortran_order"))};
-  return open_flat(std::move(file), {parse_shape(value_of(dictionary, "shape")), *type}, layout);
+  auto decoder = open_flat(std::move(file), {parse_shape(value_of(dictionary, "shape")), *type}, layout);
+  return layout.fortran_order ? for_slabs(std::move(decoder)) : std::move(decoder);
 }
 
 std::unique_ptr<Encoder> create_npy(const Path& path, const ImageHeader& header) {
