@@ -9,6 +9,7 @@
 #include "io/worktodo.hpp"
 #include "mersenne/monitor.hpp"
 #include "mersenne/stop.hpp"
+#include "mersenne/tester.hpp"
 #include "mersenne/work.hpp"
 #include "options.hpp"
 
@@ -56,10 +57,12 @@ Monitor monitor_for(const Request& request) { return Monitor(request.options.fol
 void run_test(Test test, const Request& request) {
   const std::int64_t exponent = parse_exponent(request.subject);
   Monitor monitor = monitor_for(request);
+  const mersenne::Setting setting{.proving = request.proof_power ? mersenne::Proving::never
+                                                                 : mersenne::Proving::if_begun};
   mersenne::Result result;
   monitor.watch(title_of(test, exponent), request.options, [&](const mersenne::Options& options) {
     result = test == Test::prp
-                 ? mersenne::prp(exponent, {request.factors, request.proof_power.value_or(0)}, options)
+                 ? run_prp(exponent, {request.factors, request.proof_power.value_or(0)}, options, setting)
                  : mersenne::lucas_lehmer(exponent, options);
   });
   monitor.announce(result, mersenne::result_line(result, request.credit), request.json);
@@ -134,7 +137,7 @@ void add_test(CLI::App& parent, Test test, const std::string& name, const std::s
   add_value_option(command, "--shift", "N", "Start from the first residue times 2^N; by default N is random",
                    [&options](const std::string& text) { options.shift = parse_count(text); });
   if (test == Test::prp) {
-    add_proof_option(command, "0", *request);
+    add_proof_option(command, "that of a resumed test, or else 0", *request);
     add_value_option(command, "--factors", "F1,F2", "Known factors; the test is then of what remains",
                      [request](const std::string& text) { request->factors = io::parse_factors(text); });
   }

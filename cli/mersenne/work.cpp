@@ -16,24 +16,6 @@ namespace {
 
 using mersenne::Test;
 
-/// A step in power halves the certifier's work and doubles the prover's, so it pays when the exponent has
-/// grown fourfold. Power 10 is reached at 105 million.
-int usual_proof_power(std::int64_t exponent) {
-  int power = 0;
-  while (power < 10 && exponent >= std::int64_t{400} << (2 * power)) ++power;
-  return power;
-}
-
-/// What is free, and what the residues of this very test take already.
-double room_for_residues(const fs::path& folder, std::int64_t exponent) {
-  std::error_code ignored;
-  auto bytes = static_cast<double>(space(folder).available);
-  for (const auto& entry : fs::directory_iterator(mersenne::residue_folder(folder, exponent), ignored)) {
-    if (entry.is_regular_file()) bytes += static_cast<double>(entry.file_size());
-  }
-  return bytes;
-}
-
 class Worker {
  public:
   Worker(const WorkRequest& request, const WorkFiles& files, Monitor& monitor)
@@ -96,7 +78,7 @@ class Worker {
     mersenne::Result result;
     try {
       monitor_.watch(title_of(assignment.test, assignment.exponent), request_.options,
-                     [&](const mersenne::Options& options) { result = test(assignment, options); });
+                     [&](const mersenne::Options& options) { result = test(line, options); });
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::invalid_argument) throw;
       refusals_[key_of(line)] = error.what();
@@ -110,29 +92,19 @@ class Worker {
     files_.hand_in(served, result_line);
   }
 
-  mersenne::Result test(const io::Assignment& assignment, const mersenne::Options& options) {
-    const mersenne::Setting setting{.lock = &lock_, .discards_finished = true};
+  mersenne::Result test(const io::WorkLine& line, const mersenne::Options& options) {
+    const io::Assignment& assignment = line.assignment.value();
+    mersenne::Setting setting{.lock = &lock_, .discards_finished = true};
+    setting.proving = request_.proof_power ? mersenne::Proving::never : mersenne::Proving::always;
+    if (line.is_double_check) setting.double_check = assignment.aid;
     const std::int64_t exponent = assignment.exponent;
     mersenne::require_prime_exponent(exponent);
     if (assignment.test == Test::lucas_lehmer) return run_lucas_lehmer(exponent, options, setting);
     if (assignment.test == Test::prp)
-      return run_prp(exponent, {assignment.known_factors, proof_power(exponent)}, options, setting);
+      return run_prp(exponent, {assignment.known_factors, request_.proof_power.value_or(0)}, options,
+                     setting);
     const fs::path start = options.folder / fmt::format("M{}.cert", exponent);
     return run_certification(exponent, start, assignment.squarings, options, setting);
-  }
-
-  int proof_power(std::int64_t exponent) {
-    if (request_.proof_power) return *request_.proof_power;
-    const int usual = usual_proof_power(exponent);
-    // Half of the room is left to checkpoints, the proof itself and the rest of the machine.
-    const double residues = room_for_residues(request_.options.folder, exponent) / 2 / (exponent / 8.0);
-    int power = usual;
-    while (power > 0 && (1 << power) > residues) --power;
-    if (power < usual) {
-      monitor_.notice(fmt::format("M{}: the disk has room for a proof of power {}, not the usual {}",
-                                  exponent, power, usual));
-    }
-    return power;
   }
 
   const WorkRequest& request_;

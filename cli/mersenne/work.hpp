@@ -10,7 +10,7 @@ namespace faltung::cli {
 struct WorkRequest {
   mersenne::Options options;
   mersenne::Credit credit;
-  /// Without it, the power suits each exponent and the free space.
+  /// Without it, a test keeps its power, and that of a new one suits its exponent and the free space.
   std::optional<int> proof_power;
   bool json = false;
 };

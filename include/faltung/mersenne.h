@@ -70,7 +70,8 @@ typedef struct faltung_mersenne_prp_options {
   /// In decimal. With them the test is of what remains of 2^p - 1.
   const char* const* known_factors;
   int known_factors_count;
-  /// From 1 to 12, or 0 for no proof. It needs a folder with room for 2^power residues.
+  /// From 1 to 12, or 0 for no new proof: one that a resumed test has begun goes on. It needs a folder with
+  /// room for 2^power residues.
   int proof_power;
 } faltung_mersenne_prp_options;
 

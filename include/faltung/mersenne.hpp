@@ -91,7 +91,8 @@ struct Result {
 struct PrpOptions {
   /// In decimal. With them the test is of what remains of 2^p - 1.
   std::vector<std::string> known_factors = {};
-  /// From 1 to 12, or 0 for no proof. It needs a folder with room for 2^power residues.
+  /// From 1 to 12, or 0 for no new proof: one that a resumed test has begun goes on. It needs a folder with
+  /// room for 2^power residues.
   int proof_power = 0;
 };
 

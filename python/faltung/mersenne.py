@@ -139,7 +139,8 @@ def prp(
     """Iteration n is n squarings of 3. The Gerbicz check covers every one.
 
     With `known_factors` the test is of what remains of 2^p - 1. A `proof_power` from 1 to 12 writes a proof,
-    and needs a `folder` with room for 2^power residues.
+    and needs a `folder` with room for 2^power residues. With 0, only a resumed test that began with a proof
+    writes one.
     """
     factors = [str(operator.index(factor)) for factor in known_factors]
     power = integer("proof_power", proof_power)

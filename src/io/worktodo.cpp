@@ -6,6 +6,7 @@
 
 #include "core/fail.hpp"
 #include "io/text.hpp"
+#include "io/text_lines.hpp"
 
 namespace faltung::io {
 namespace {
@@ -104,14 +105,15 @@ Test test_named(std::string_view name) {
   leave_to_others("'{}' is not served, only Test, DoubleCheck, PRP, PRPDC and Cert", excerpt(name));
 }
 
-Assignment parse_assignment(std::string_view line) {
+void read_work(std::string_view line, WorkLine& work) {
   // Bounds for P-1 factoring may come first, as in "B1=500000,B2=15000000;PRP=...".
   const std::string start = lower_case(line.substr(0, 3));
   if (start == "b1=" || start == "b2=") line.remove_prefix(line.find(';') + 1);
   const std::size_t equals = line.find('=');
   if (equals == std::string_view::npos)
     reject("'{}' has no '='; expected work such as Test=86243, or a comment after #", excerpt(line));
-  Assignment assignment{.test = test_named(trimmed(line.substr(0, equals)))};
+  const std::string_view kind = trimmed(line.substr(0, equals));
+  Assignment assignment{.test = test_named(kind)};
 
   const std::vector<std::string_view> parts = split(line.substr(equals + 1), "\"");
   if (parts.size() != 1 && (parts.size() != 3 || !trimmed(parts[2], " \t,").empty()))
@@ -126,39 +128,32 @@ Assignment parse_assignment(std::string_view line) {
   if (assignment.test == Test::lucas_lehmer) read_lucas_lehmer(fields, assignment);
   if (assignment.test == Test::prp) read_prp(fields, assignment);
   if (assignment.test == Test::certification) read_certification(fields, assignment);
-  return assignment;
+  work.assignment = assignment;
+  work.is_double_check = lower_case(kind) == "doublecheck" || lower_case(kind) == "prpdc";
 }
 
-/// Nothing for a line that asks for nothing.
-std::optional<Assignment> parse_line(std::string_view bytes) {
-  if (has_nulls(bytes)) reject("this is not UTF-8 text; save the file as UTF-8");
-  if (bytes.size() > longest_line) reject("it has {} bytes; expected {} at most", bytes.size(), longest_line);
-  const std::string plain = plain_text(bytes);
+/// A line that asks for nothing gets no assignment.
+void read_line(WorkLine& work) {
+  if (work.bytes.size() > longest_line)
+    reject("it has {} bytes; expected {} at most", work.bytes.size(), longest_line);
+  const std::string plain = plain_text(utf8_of(work.bytes));
+  if (has_nulls(plain)) reject("this is neither UTF-8 nor UTF-16 text; save the file as UTF-8");
   const std::string_view line =
       trimmed(std::string_view(plain).substr(0, std::min(plain.find('#'), plain.find("//"))), " \t\n");
-  if (line.empty() || line.starts_with(';') || line.starts_with('[')) return {};
-  return parse_assignment(line);
-}
-
-/// With its end, which is LF, CR LF or CR.
-std::string_view first_line(std::string_view text) {
-  const std::size_t end = text.find_first_of("\r\n");
-  if (end == std::string_view::npos) return text;
-  return text.substr(0, end + (text.substr(end, 2) == "\r\n" ? 2 : 1));
+  if (!line.empty() && !line.starts_with(';') && !line.starts_with('[')) read_work(line, work);
 }
 
 }  // namespace
 
 std::vector<WorkLine> parse_worktodo(std::string_view text) {
   std::vector<WorkLine> lines;
-  bool has_met_nulls = false;
   for (std::int64_t number = 1; !text.empty(); ++number) {
+    // The byte order mark stays in the file when the first line goes.
+    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text.remove_prefix(2);
     WorkLine line{.number = number, .bytes = first_line(text)};
     text.remove_prefix(line.bytes.size());
-    // In UTF-16 every line has them, and one message says it all.
-    if (has_nulls(line.bytes) && std::exchange(has_met_nulls, true)) continue;
     try {
-      line.assignment = parse_line(line.bytes);
+      read_line(line);
       if (!line.assignment) continue;
     } catch (const Error& error) {
       line.remark = error.what();

@@ -33,10 +33,12 @@ struct WorkLine {
   std::string remark = {};
   /// Otherwise a line without an assignment is work for another program.
   bool is_malformed = false;
+  /// No part of the assignment, which stays the same one if its line is respelled.
+  bool is_double_check = false;
 };
 
-/// Every line but blank ones, comments and section headings. No text is an error, and whether an exponent is
-/// prime or a factor divides is left to the test.
+/// Every line but blank ones, comments and section headings. Each may be in UTF-8 or UTF-16. No text is an
+/// error, and whether an exponent is prime or a factor divides is left to the test.
 [[nodiscard]] std::vector<WorkLine> parse_worktodo(std::string_view text);
 
 /// Decimal numbers with commas between them.

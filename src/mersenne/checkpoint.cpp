@@ -15,7 +15,8 @@ namespace {
 
 constexpr std::string_view checkpoint_magic = "faltung mersenne checkpoint\n";
 constexpr std::string_view residue_magic = "faltung mersenne residue\n";
-constexpr std::int64_t format_version = 1;
+constexpr std::int64_t checkpoint_format = 2;
+constexpr std::int64_t residue_format = 1;
 constexpr std::int64_t checksum_bytes = 32;
 constexpr std::int64_t most_count = std::int64_t{1} << 40;
 
@@ -26,7 +27,7 @@ std::uint64_t seal_of(const mpz_class& residue) {
 
 class Writer {
  public:
-  explicit Writer(std::string_view magic) : bytes_(magic) { number(format_version); }
+  Writer(std::string_view magic, std::int64_t format) : bytes_(magic) { number(format); }
 
   template <class Number>
   void number(Number value, std::int64_t /*least*/ = 0, std::int64_t /*most*/ = 0) {
@@ -90,7 +91,7 @@ class Reader {
 };
 
 /// All that comes before the chain, for reading and for writing.
-void transfer_header(auto& file, auto& checkpoint) {
+void transfer_header(auto& file, auto& checkpoint, std::int64_t format) {
   file.number(checkpoint.test, 0, 2);
   file.number(checkpoint.exponent, 2, largest_exponent);
   file.text(checkpoint.identity);
@@ -105,6 +106,11 @@ void transfer_header(auto& file, auto& checkpoint) {
   file.number(checkpoint.ending.is_prime, 0, 1);
   file.number(checkpoint.ending.proof_power, 0, most_proof_power);
   file.text(checkpoint.ending.proof_md5);
+  if (format < 2) return;
+  file.number(checkpoint.purpose.proof_power, 0, most_proof_power);
+  file.text(checkpoint.purpose.proof_number);
+  file.number(checkpoint.purpose.is_double_check, 0, 1);
+  file.text(checkpoint.purpose.aid);
 }
 
 }  // namespace
@@ -123,8 +129,8 @@ void State::require_intact() const {
 std::string encode_checkpoint(const Checkpoint& checkpoint) {
   const Modulus modulus(checkpoint.exponent);
   const Chain& chain = checkpoint.chain;
-  Writer file(checkpoint_magic);
-  transfer_header(file, checkpoint);
+  Writer file(checkpoint_magic, checkpoint_format);
+  transfer_header(file, checkpoint, checkpoint_format);
   file.number(chain.verified.iteration());
   file.number(chain.latest().iteration());
   file.residue(chain.verified.residue(), modulus);
@@ -138,13 +144,13 @@ std::string encode_checkpoint(const Checkpoint& checkpoint) {
 
 std::optional<Checkpoint> decode_checkpoint(std::string_view bytes, std::string_view name) {
   Reader file(bytes, checkpoint_magic);
-  if (const std::int64_t version = file.next(1, std::numeric_limits<std::int64_t>::max());
-      version > format_version) {
+  const std::int64_t format = file.next(1, std::numeric_limits<std::int64_t>::max());
+  if (format > checkpoint_format) {
     reject("{}: the checkpoint has format {}, and this version reads up to {}; use a later faltung", name,
-           version, format_version);
+           format, checkpoint_format);
   }
   Checkpoint checkpoint;
-  transfer_header(file, checkpoint);
+  transfer_header(file, checkpoint, format);
   const Modulus modulus(checkpoint.exponent);
   Chain& chain = checkpoint.chain;
   const std::int64_t verified = file.next(0, most_count);
@@ -160,7 +166,7 @@ std::optional<Checkpoint> decode_checkpoint(std::string_view bytes, std::string_
 }
 
 std::string encode_residue(std::int64_t exponent, std::int64_t iteration, const mpz_class& residue) {
-  Writer file(residue_magic);
+  Writer file(residue_magic, residue_format);
   file.number(exponent);
   file.number(iteration);
   file.residue(residue, Modulus(exponent));
@@ -175,7 +181,7 @@ std::int64_t residue_file_bytes(std::int64_t exponent) {
 std::optional<mpz_class> decode_residue(std::string_view bytes, std::int64_t exponent,
                                         std::int64_t iteration) {
   Reader file(bytes, residue_magic);
-  for (const std::int64_t expected : {format_version, exponent, iteration}) file.next(expected, expected);
+  for (const std::int64_t expected : {residue_format, exponent, iteration}) file.next(expected, expected);
   mpz_class residue = file.residue(Modulus(exponent));
   if (!file.is_whole()) return std::nullopt;
   return residue;

@@ -52,6 +52,14 @@ struct Ending {
   std::string proof_md5 = {};
 };
 
+/// What a test was begun for, which holds whichever command resumes it.
+struct Purpose {
+  int proof_power = 0;
+  std::string proof_number = {};  ///< As `Ending::number`.
+  bool is_double_check = false;
+  std::string aid = {};  ///< Of the double check, if it had one.
+};
+
 /// docs/mersenne-files.md describes the files.
 struct Checkpoint {
   Test test = Test::lucas_lehmer;
@@ -65,6 +73,7 @@ struct Checkpoint {
   std::string method = "gmp";
   std::int64_t length = 1;
   Ending ending = {};
+  Purpose purpose = {};
   Chain chain = {};
 };
 

@@ -49,6 +49,10 @@ fs::path residue_folder(const fs::path& folder, std::int64_t exponent) {
   return folder / fmt::format("M{}-residues", exponent);
 }
 
+fs::path residue_file(const fs::path& folder, std::int64_t exponent, std::int64_t iteration) {
+  return residue_folder(folder, exponent) / fmt::format("{}.residue", iteration);
+}
+
 void discard(const fs::path& folder, Test test, std::int64_t exponent) {
   const fs::path checkpoint = checkpoint_file(folder, test, exponent);
   std::error_code ignored;

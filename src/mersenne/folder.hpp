@@ -28,6 +28,8 @@ class FolderLock {
 [[nodiscard]] std::filesystem::path previous_of(std::filesystem::path checkpoint);
 [[nodiscard]] std::filesystem::path residue_folder(const std::filesystem::path& folder,
                                                    std::int64_t exponent);
+[[nodiscard]] std::filesystem::path residue_file(const std::filesystem::path& folder, std::int64_t exponent,
+                                                 std::int64_t iteration);
 
 /// Removes a test's checkpoints and saved residues, the newest checkpoint last. A proof stays.
 void discard(const std::filesystem::path& folder, Test test, std::int64_t exponent);

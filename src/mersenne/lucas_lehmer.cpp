@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "core/headroom.hpp"
 #include "mersenne/detached.hpp"
 #include "mersenne/session.hpp"
 
@@ -39,6 +40,7 @@ struct JacobiCheck {
 JacobiCheck start_jacobi(State state, std::int64_t shift, Modulus modulus) {
   const auto shared = std::make_shared<const State>(std::move(state));
   return {shared, DetachedCheck(std::packaged_task<bool()>([shared, shift, modulus] {
+            require_headroom(3 * modulus.exponent());  // This thread has just taken its stack and heap.
             return passes_jacobi(modulus.rotated(shared->residue(), -shift), modulus);
           }))};
 }
@@ -48,8 +50,7 @@ class LucasLehmer {
   explicit LucasLehmer(Session& session)
       : session_(session), chain_(session.record.chain), iteration_(chain_.latest().iteration()) {}
 
-  /// Without `must_verify`, the end is only seen not to be stuck.
-  void run_checked(std::int64_t end, bool must_verify) {
+  void run_checked(std::int64_t end) {
     try {
       while (chain_.verified.iteration() < end) {
         while (iteration_ < end) {
@@ -59,11 +60,9 @@ class LucasLehmer {
         save();
         if (is_stuck(session_.unshifted(chain_.latest()), session_.modulus) || has_alarm()) {
           roll_back(end);
-        } else if (must_verify) {
+        } else {
           start_check();
           judge();
-        } else {
-          return;
         }
       }
     } catch (const Stopped&) {
@@ -156,7 +155,7 @@ Result run(Session& session) {
   session.resume(4, limit.value_or(last_on_device));
   LucasLehmer test(session);
   if (limit) {
-    test.run_checked(std::min(*limit, last_on_device), false);
+    test.run_checked(std::min(*limit, last_on_device));
     if (*limit > last_on_device) {
       session.store.close();
       test.run_unchecked(*limit);
@@ -164,7 +163,7 @@ Result run(Session& session) {
     return session.result();
   }
   session.monitor.progress().total = exponent - 2;
-  test.run_checked(last_on_device, true);
+  test.run_checked(last_on_device);
   if (session.record.ending.timestamp == 0) session.finish();
   Result result = session.result();
   // The test does not apply to M2, which is prime.

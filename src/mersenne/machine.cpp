@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/headroom.hpp"
 #include "mersenne/search.hpp"
 #include "runtime/cpu/interruption.hpp"
 
@@ -52,6 +53,8 @@ void Machine::build_engine() {
     });
     return rank(problem_, *device_, method_, effort);
   }());
+  // The checks hold up to 24 residues in GMP's integers and its scratch memory.
+  require_headroom(3 * problem_.exponent);
   if (setting_.wrap) engine_ = setting_.wrap(std::move(engine_), problem_);
   seconds_per_step_ = std::clamp(choice_.seconds, 1e-8, 1e3);
   batch_ = batch_within(16);

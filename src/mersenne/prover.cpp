@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/headroom.hpp"
 #include "mersenne/durable_file.hpp"
 #include "mersenne/hash.hpp"
 #include "mersenne/proof.hpp"
+#include "mersenne/proof_power.hpp"
 
 namespace faltung::mersenne {
 namespace fs = std::filesystem;
@@ -21,19 +23,18 @@ int highest_power(std::int64_t exponent, int wanted) {
 }  // namespace
 
 Prover::Prover(Session& session, int power, std::int64_t end)
-    : session_(session),
-      exponent_(session.record.exponent),
-      folder_(residue_folder(session.store.folder(), exponent_)),
-      power_(session.store.is_open() ? power : 0) {
+    : session_(session), exponent_(session.record.exponent), power_(session.store.is_open() ? power : 0) {
   weaken(highest_power(exponent_, power_), "the exponent is small");
   int reachable = power_;
   while (!can_reach(reachable)) --reachable;
   weaken(reachable, "residues from earlier in the test are missing");
   if (power_ == 0) return;
-  require_room(end);
+  require_room_for_proof(session, power_, end);
+  session.record.purpose.proof_power = power_;
+  const fs::path folder = residue_folder(session.store.folder(), exponent_);
   std::error_code error;
-  create_directory(folder_, error);
-  if (error) fail(ErrorKind::io, "{}: cannot create the folder: {}", folder_.string(), error.message());
+  create_directory(folder, error);
+  if (error) fail(ErrorKind::io, "{}: cannot create the folder: {}", folder.string(), error.message());
 }
 
 void Prover::weaken(int power, std::string_view cause) {
@@ -45,36 +46,14 @@ void Prover::weaken(int power, std::string_view cause) {
 }
 
 fs::path Prover::file_of(std::int64_t iteration) const {
-  return folder_ / fmt::format("{}.residue", iteration);
-}
-
-bool Prover::is_on_disk(std::int64_t iteration) const {
-  std::error_code ignored;
-  return static_cast<std::int64_t>(file_size(file_of(iteration), ignored)) == residue_file_bytes(exponent_);
+  return residue_file(session_.store.folder(), exponent_, iteration);
 }
 
 bool Prover::can_reach(int power) const {
   const std::int64_t done = session_.record.chain.latest().iteration();
   return std::ranges::all_of(proof_iterations(exponent_, power), [&](std::int64_t iteration) {
-    return iteration > done || is_on_disk(iteration);
+    return iteration > done || is_saved(session_, iteration);
   });
-}
-
-void Prover::require_room(std::int64_t end) const {
-  // Two checkpoints of three residues lie beside a third while it is written.
-  constexpr std::int64_t in_checkpoints = 9;
-  const std::int64_t to_come = std::ranges::count_if(
-      proof_iterations(exponent_, power_),
-      [&](std::int64_t iteration) { return iteration <= end && !is_on_disk(iteration); });
-  const auto needed =
-      static_cast<double>((to_come + power_ + 1 + in_checkpoints) * residue_file_bytes(exponent_));
-  std::error_code unknown;
-  const auto available = static_cast<double>(space(session_.store.folder(), unknown).available);
-  if (unknown || available >= needed) return;
-  fail(ErrorKind::io,
-       "{}: a proof of power {} needs {:.3f} GB more of disk space, and {:.3f} GB are free; "
-       "make room, or lower the power",
-       session_.store.folder().string(), power_, needed / 1e9, available / 1e9);
 }
 
 Taps Prover::taps() {
@@ -82,6 +61,7 @@ Taps Prover::taps() {
     const fs::path file = file_of(state.iteration());
     session_.store.in_background(
         [file, modulus = session_.modulus, shift = session_.record.shift, state = std::move(state)] {
+          require_headroom(modulus.exponent());
           const mpz_class residue =
               modulus.rotated(state.residue(), -modulus.shift_after(shift, state.iteration()));
           write_durably(file, encode_residue(modulus.exponent(), state.iteration(), residue));

@@ -18,16 +18,13 @@ class Prover {
 
  private:
   [[nodiscard]] std::filesystem::path file_of(std::int64_t iteration) const;
-  [[nodiscard]] bool is_on_disk(std::int64_t iteration) const;
   [[nodiscard]] bool can_reach(int power) const;
   [[nodiscard]] std::optional<mpz_class> find(std::int64_t iteration) const;
-  void require_room(std::int64_t end) const;
   void weaken(int power, std::string_view cause);
   void write_proof(const std::string& bytes) const;
 
   Session& session_;
   std::int64_t exponent_;
-  std::filesystem::path folder_;
   int power_;
 };
 

@@ -3,6 +3,7 @@
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "mersenne/proof_file.hpp"
+#include "mersenne/proof_power.hpp"
 #include "mersenne/prover.hpp"
 
 namespace faltung::mersenne {
@@ -47,12 +48,6 @@ Result run_part(Session& session, int power, std::int64_t limit) {
   return session.result();
 }
 
-bool has_saved_residues(const Session& session) {
-  std::error_code ignored;
-  return session.store.is_open() &&
-         exists(residue_folder(session.store.folder(), session.record.exponent), ignored);
-}
-
 bool is_over(const Session& session, const Cofactor& number, int power) {
   const Ending& ending = session.record.ending;
   if (ending.timestamp == 0 || ending.number != number.name()) return false;
@@ -62,7 +57,8 @@ bool is_over(const Session& session, const Cofactor& number, int power) {
 /// Where this run and an earlier one differ on whether there is to be a proof.
 void mention_change_of_mind(const Session& session, const Cofactor& number, int power) {
   const Checkpoint& record = session.record;
-  if (power == 0 && record.ending.timestamp == 0 && has_saved_residues(session)) {
+  if (session.setting.proving == Proving::never && power == 0 && record.ending.timestamp == 0 &&
+      has_saved_residues(session)) {
     session.monitor.notice(
         "M{}: the test began with a proof, and this run saves nothing for it; stop now and name its power to "
         "keep it",
@@ -81,6 +77,19 @@ void run_whole(Session& session, const Cofactor& number, int power) {
   record.ending = {.number = number.name(), .is_prime = is_prime};
   prover.prove(number);
   session.finish();
+}
+
+/// A number and its cofactors have different proofs from the same residues.
+void remove_residues(const Session& session, const Cofactor& number) {
+  const std::string& begun_for = session.record.purpose.proof_number;
+  std::error_code ignored;
+  if (begun_for == number.name() || session.setting.discards_finished) {
+    remove_all(residue_folder(session.store.folder(), number.exponent), ignored);
+  } else if (has_saved_residues(session)) {
+    session.monitor.notice(
+        "M{}: the test began with other known factors, and the residues stay for that proof",
+        number.exponent);
+  }
 }
 
 Result final_result(Session& session, const Cofactor& number) {
@@ -106,16 +115,18 @@ Result final_result(Session& session, const Cofactor& number) {
 Result run_prp(std::int64_t exponent, const PrpOptions& prp_options, const Options& options,
                const Setting& setting) {
   const Cofactor number = make_cofactor(exponent, prp_options.known_factors);
-  const int power = prp_options.proof_power;
-  require_proof_power(power, options);
+  require_proof_power(prp_options.proof_power, options);
   Session session(Test::prp, exponent, Safety::statistical, options, setting);
-  session.resume(3, options.iterations.value_or(exponent));
+  const std::int64_t end = options.iterations.value_or(exponent);
+  session.resume(3, end);
+  const int power = prp_options.proof_power > 0 ? prp_options.proof_power : default_proof_power(session, end);
+  if (std::string& begun_for = session.record.purpose.proof_number; power > 0 && begun_for.empty())
+    begun_for = number.name();
   mention_change_of_mind(session, number, power);
   return until_stopped([&] {
     if (options.iterations) return run_part(session, power, *options.iterations);
     if (!is_over(session, number, power)) run_whole(session, number, power);
-    std::error_code ignored;
-    if (power > 0) remove_all(residue_folder(options.folder, exponent), ignored);
+    if (power > 0) remove_residues(session, number);
     return final_result(session, number);
   });
 }

@@ -6,6 +6,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
+#include "core/headroom.hpp"
 
 namespace faltung::mersenne {
 namespace {
@@ -20,12 +21,20 @@ const Options& checked(const Options& options, std::int64_t exponent) {
     reject("the shift is {}; it must be from 0 to {}, below the exponent", *options.shift, exponent - 1);
   if (options.iterations && (*options.iterations < 0 || *options.iterations > most_iterations))
     reject("iterations is {}; it must be from 0 to {}", *options.iterations, most_iterations);
+  // Eight residues: the modulus, and a checkpoint as it is read and shifted.
+  require_headroom(exponent);
   return options;
 }
 
-std::int64_t random_shift(std::int64_t exponent) {
+std::int64_t random_shift(std::int64_t exponent, std::optional<std::int64_t> avoided) {
   std::random_device source;
-  return std::uniform_int_distribution<std::int64_t>(0, exponent - 1)(source);
+  std::uniform_int_distribution<std::int64_t> steps(avoided ? 1 : 0, exponent - 1);
+  return (avoided.value_or(0) + steps(source)) % exponent;
+}
+
+/// A line may gain its ID while its test runs.
+bool was_run_for(const Purpose& purpose, const std::string& double_check) {
+  return purpose.is_double_check && (purpose.aid.empty() || purpose.aid == double_check);
 }
 
 }  // namespace
@@ -52,6 +61,14 @@ Session::Session(Test test, std::int64_t exponent, Safety safety, const Options&
 
 void Session::resume(const mpz_class& first, std::int64_t end) {
   std::optional<Checkpoint> found = store.load(record, monitor);
+  std::optional<std::int64_t> first_shift;
+  if (found && found->ending.timestamp != 0 && setting.double_check &&
+      !was_run_for(found->purpose, *setting.double_check)) {
+    monitor.notice("M{}: a test has finished here before; the double check is a new one, with another shift",
+                   record.exponent);
+    first_shift = found->shift;
+    found.reset();
+  }
   if (found && found->chain.latest().iteration() > end) {
     monitor.notice("the checkpoint is at iteration {}, past {}; it stays, and this run stores nothing",
                    found->chain.latest().iteration(), end);
@@ -70,8 +87,12 @@ void Session::resume(const mpz_class& first, std::int64_t end) {
       monitor.notice("the test began with shift {}, and keeps it in place of {}", record.shift,
                      *options.shift);
   } else {
-    record.shift = options.shift ? *options.shift : random_shift(record.exponent);
+    record.shift = options.shift ? *options.shift : random_shift(record.exponent, first_shift);
     record.chain.verified = State(0, modulus.rotated(first, record.shift));
+  }
+  if (setting.double_check) {
+    record.purpose.is_double_check = true;
+    record.purpose.aid = *setting.double_check;
   }
   const State& latest = record.chain.latest();
   machine.expect(end - latest.iteration());

@@ -9,6 +9,9 @@
 
 namespace faltung::mersenne {
 
+/// Whether a PRP test makes a proof when no power is named.
+enum class Proving { if_begun, always, never };
+
 /// What the library's own callers may add to the options.
 struct Setting {
   /// The caller's lock on the options' folder. Without it the test takes its own.
@@ -19,6 +22,10 @@ struct Setting {
   std::int64_t check_iterations = 0;
   /// The caller discards a test once its result is handed in, so one that is found finished is no repeat.
   bool discards_finished = false;
+  Proving proving = Proving::if_begun;
+  /// Makes the test a double check, with this assignment ID or an empty one. A test that has finished for
+  /// another purpose is then run anew, with another shift.
+  std::optional<std::string> double_check = {};
 };
 
 [[nodiscard]] Result run_lucas_lehmer(std::int64_t exponent, const Options& options, const Setting& setting);

@@ -2,12 +2,14 @@
 
 import hashlib
 import os
+import re
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from gimps import AID, LONG, exponents, fermat, lucas_lehmer, outcome, results, running, wait_until
+from gimps import AID, LONG, exponents, fermat, last_json, lucas_lehmer, outcome, results, running, wait_until
 
 WORKTODO = Path("worktodo.txt")
 RESULTS = Path("results.json.txt")
@@ -96,11 +98,14 @@ def test_a_bad_flag_is_not_blamed_on_the_lines(faltung, flags, words):
     assert "worktodo.txt" not in errors
 
 
-def test_utf16_is_named_as_the_cause(faltung):
-    text = "Test=521\r\n".encode("utf-16")
-    status, _, errors = work(faltung, text)
-    assert (status, errors.count("\n"), WORKTODO.read_bytes()) == (2, 1, text)
-    assert "UTF-8" in errors
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("mark", ["\ufeff", ""])
+def test_lines_in_utf16_are_served_among_those_in_utf8(faltung, encoding, mark):
+    comment = "# \u010d\u0a0a \U0001f642\r\n"
+    wide = f"{mark}Test=521\r\n{comment}PRP=1,2,\u00a0127,\u22121\r\n".encode(encoding)
+    status, _, errors = work(faltung, b"Test=3\n" + wide + b"Test=5\n")
+    assert (status, errors, exponents()) == (0, "", [3, 521, 127, 5])
+    assert WORKTODO.read_bytes() == (mark + comment).encode(encoding)
 
 
 def test_a_huge_file_is_refused(faltung):
@@ -172,3 +177,75 @@ def test_a_signal_keeps_the_line_and_starts_no_other(faltung):
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == -signal.SIGINT
     assert (results(), WORKTODO.read_text(), Path(f"M{LONG}-ll.checkpoint").exists()) == ([], text, True)
+
+
+def interrupt_work(faltung, text, *flags):
+    WORKTODO.write_text(text)
+    with running(faltung.start("mersenne", "work", "--checkpoint-seconds", 0, *flags)) as process:
+        wait_until(lambda: any(Path().glob("*.checkpoint")))
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == -signal.SIGINT
+    assert results() == []
+
+
+@pytest.mark.parametrize(("flags", "power"), [((), 4), (("--proof", 6), 6)])
+def test_prp_goes_on_with_the_proof_that_work_began(faltung, flags, power):
+    interrupt_work(faltung, f"PRPDC={AID},1,2,44497,-1\n", *flags)
+    line = last_json(faltung.run("mersenne", "prp", 44497))
+    assert line["proof"]["power"] == power
+    assert "is valid" in faltung.run("mersenne", "verify", f"44497-{power}.proof")
+    # The test was begun for this double check, so it is not repeated.
+    faltung.run("mersenne", "work")
+    assert results() == [line | {"aid": AID}]
+
+
+@pytest.mark.parametrize(
+    ("test", "line"), [("ll", f"DoubleCheck={AID},3"), ("ll", "doublecheck=3"), ("prp", "PRPDC=1,2,3,-1")]
+)
+def test_a_double_check_of_a_finished_test_is_a_new_test(faltung, test, line):
+    # With three shifts to draw from, an equal one would soon show.
+    for shift in [0, 1, 2] * 3:
+        first = last_json(faltung.run("mersenne", test, 3, "--shift", shift))
+        status, _, errors = work(faltung, line)
+        assert (status, results()[-1]["res64"]) == (0, first["res64"])
+        assert results()[-1]["shift-count"] != shift
+        assert "another shift" in errors
+
+
+def test_a_double_check_that_finished_under_another_id_is_not_handed_in(faltung):
+    interrupt_work(faltung, f"DoubleCheck={AID},44497\n")
+    first = last_json(faltung.run("mersenne", "ll", 44497))
+    assert work(faltung, f"DoubleCheck={AID[::-1]},44497\n")[0] == 0
+    assert results()[0]["shift-count"] != first["shift-count"]
+
+
+def test_a_first_test_that_has_finished_is_handed_in(faltung):
+    first = last_json(faltung.run("mersenne", "ll", 523))
+    assert work(faltung, "Test=523\n")[0] == 0
+    assert results() == [first]
+
+
+def on_a_disk_of(kilobytes, line):
+    """For `under`. The folder `disk` is that small for the command."""
+    Path("disk").mkdir(exist_ok=True)
+    script = f"mount -t tmpfs -o size={kilobytes}k tmpfs disk && echo {line} > disk/worktodo.txt"
+    command = ["unshare", "--map-root-user", "--mount", "sh", "-c", f'{script} && exec "$@"', "sh"]
+    if subprocess.run([*command, "true"], check=False, capture_output=True).returncode != 0:
+        pytest.skip("this user may not mount a small disk")
+    return command
+
+
+@pytest.mark.parametrize(("kilobytes", "power"), [(80, 0), (136, 1), (200, 3), (400, 4)])
+def test_work_picks_a_power_that_fits_a_small_disk(faltung, kilobytes, power):
+    small = on_a_disk_of(kilobytes, "PRP=1,2,44497,-1")
+    status, out, errors = outcome(faltung.start("mersenne", "work", "--dir", "disk", under=small))
+    assert status == 0, errors
+    assert last_json(out).get("proof", {"power": 0})["power"] == power
+    assert ("the disk has room for" in errors) == (power < 4)
+
+
+def test_a_power_that_does_not_fit_is_refused_with_both_sizes(faltung):
+    small = on_a_disk_of(200, "PRP=1,2,86243,-1")
+    status, _, errors = outcome(faltung.start("mersenne", "work", "--dir", "disk", "--proof", 3, under=small))
+    assert status == 1
+    assert re.search(r"needs 2\d\d kB of disk space, and \d{3} kB are free", errors)

@@ -76,7 +76,7 @@ TEST(Worktodo, MalformedLinesSayWhy) {
   expect_remark("PRP=1,2,11,-1,\"23", true, "quotes");
   expect_remark("PRP=1,2,11,-1,\"0x17\"", true, "a factor is '0x17'");
   expect_remark("Cert=1,2,9941,-1", true, "expected Cert=");
-  expect_remark("\xFF\xFET\0e\0s\0t\0=\0"s, true, "UTF-8");
+  expect_remark("T\0\0\0e\0\0\0s\0\0\0"s, true, "UTF-8");
   expect_remark("Test=" + std::string(100000, ','), true, "at most");
 }
 

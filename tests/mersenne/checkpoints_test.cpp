@@ -190,11 +190,11 @@ TEST_F(MersenneCheckpoints, OtherWorkAndLaterFormatsAreRefusedAndKept) {
   std::ignore = lucas_lehmer(exponent, stored(10));
   run_to(10);
   std::string later = contents_of(newest);
-  later.at(later.find('\n') + 1) = 2;
+  later.at(later.find('\n') + 1) = 3;
   for (const auto& [bytes, cause] :
        {std::pair(contents_of(folder / "M9941-prp.checkpoint"), "is of the PRP test of M9941, not"),
         {contents_of(folder / "M9949-ll.checkpoint"), "is of the Lucas-Lehmer test"},
-        {resealed(later), "has format 2"}}) {
+        {resealed(later), "has format 3"}}) {
     write_file(newest, bytes);
     EXPECT_TRUE(fails_with(ErrorKind::invalid_argument, cause, [&] { run_to(20); }));
     EXPECT_EQ(contents_of(newest), bytes);
@@ -257,7 +257,7 @@ TEST_F(MersenneCheckpoints, FilesOfFormatOneStillResume) {
   EXPECT_EQ(lucas.shift, 123);
   EXPECT_EQ(counts.squarings, 604 - 300);
 
-  const Result fermat = prp(607, {.proof_power = 2}, stored());
+  const Result fermat = prp(607, {}, stored());
   EXPECT_TRUE(fermat.is_prime);
   EXPECT_EQ(std::tuple(fermat.shift, fermat.checks_failed, fermat.proof_power), std::tuple(123, 3, 2));
   EXPECT_EQ(notices, Names());
@@ -265,6 +265,16 @@ TEST_F(MersenneCheckpoints, FilesOfFormatOneStillResume) {
   const Result finished = prp(11, {{"23"}}, stored());
   EXPECT_EQ(std::tuple(finished.is_prime, finished.timestamp, finished.device, finished.proof_md5),
             std::tuple(true, 1'700'000'000, "cuda:0", "0123456789abcdef0123456789abcdef"));
+}
+
+TEST_F(MersenneCheckpoints, FilesOfFormatTwoStillResume) {
+  copy(fs::path(FALTUNG_MERSENNE_SAMPLES) / "format-2", folder, fs::copy_options::recursive);
+  options.shift.reset();
+  Faults counts;
+  Setting counted = counts.setting();
+  counted.double_check = "0123456789ABCDEF0123456789ABCDEF";
+  EXPECT_TRUE(run_prp(607, {}, stored(), counted).is_prime);
+  EXPECT_EQ(counts.squarings, 0);
 }
 
 }  // namespace

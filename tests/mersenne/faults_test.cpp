@@ -45,6 +45,20 @@ TEST_F(MersenneFaults, JacobiCatchesHalf) {
   EXPECT_NEAR(caught, trials / 2.0, 50);
 }
 
+TEST_F(MersenneFaults, JacobiAlsoChecksARunThatStopsEarly) {
+  options.iterations = 100;
+  const std::uint64_t right = low_bits(squared(4, 100, exponent, 2));
+  int caught = 0;
+  for (int trial = 0; trial < 40; ++trial) {
+    options.shift = trial;
+    Faults faults = fault_at(trial % 2);
+    const Result result = run_lucas_lehmer(exponent, options, faults.setting());
+    ASSERT_EQ(result.res64 == right, result.checks_failed == 1) << trial;
+    caught += static_cast<int>(result.checks_failed);
+  }
+  EXPECT_GT(caught, 5);
+}
+
 TEST_F(MersenneFaults, JacobiKeepsTheLastStateThatPassed) {
   constexpr std::int64_t prime = 21701;
   options.checkpoint_seconds = 0;

@@ -138,9 +138,29 @@ TEST_F(MersenneProofs, AnotherProofOfTheSameNameIsKept) {
   EXPECT_TRUE(noticed("is kept as 1063-2.proof.older"));
 }
 
+TEST_F(MersenneProofs, OneThatWasBegunGoesOn) {
+  // Before its first residue, and after.
+  for (const std::int64_t stop : {10, 700}) {
+    std::ignore = prp(1063, {.proof_power = 4}, stored(stop));
+    std::ignore = prp(1063, {}, stored(stop + 100));
+    EXPECT_EQ(prp(1063, {}, stored()).proof_power, 4);
+    EXPECT_FALSE(exists(residue_folder(folder, 1063)));
+    discard(folder, mersenne::Test::prp, 1063);
+  }
+  EXPECT_TRUE(notices.empty());
+}
+
+TEST_F(MersenneProofs, ThatOfACofactorOutlastsATestOfTheWholeNumber) {
+  std::ignore = prp(1063, {{"1485761479"}, 3}, stored(300));
+  EXPECT_EQ(prp(1063, {}, stored()).proof_power, 3);
+  const Result cofactor = prp(1063, {{"1485761479"}}, stored());
+  EXPECT_EQ(verify(contents_of(cofactor.proof_file)).known_factors, cofactor.known_factors);
+  EXPECT_FALSE(exists(residue_folder(folder, 1063)));
+}
+
 TEST_F(MersenneProofs, NoneIsDroppedInSilence) {
   std::ignore = prp(1063, {.proof_power = 2}, stored(300));
-  std::ignore = prp(1063, {}, stored());
+  std::ignore = run_prp(1063, {}, stored(), {.proving = Proving::never});
   EXPECT_TRUE(noticed("M1063: the test began with a proof"));
 
   std::ignore = prp(1061, {}, stored());
@@ -153,7 +173,7 @@ TEST_F(MersenneProofs, DiskSpaceIsCheckedFirst) {
   create_directories(folder);
   if (space(folder).available > 1'000'000'000'000) GTEST_SKIP() << "this disk has room for the largest proof";
   Faults counts;
-  EXPECT_TRUE(fails_with(ErrorKind::io, "a proof of power 12 needs 1029.250 GB", [&] {
+  EXPECT_TRUE(fails_with(ErrorKind::io, "a proof of power 12 needs 1029.2", [&] {
     std::ignore = run_prp(1'999'999'973, {.proof_power = 12}, stored(), counts.setting());
   }));
   EXPECT_TRUE(counts.engines.empty());

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/headroom.hpp"
 #include "exact/solver.hpp"
 #include "faltung/view.hpp"
 
@@ -14,6 +15,13 @@ namespace {
 static_assert(GMP_NUMB_BITS == 64, "faltung's limbs are GMP's");
 
 mp_limb_t* limbs_at(const Address& address) { return reinterpret_cast<mp_limb_t*>(bytes_at(address)); }
+
+/// GMP's transform takes up to five times the product. It cuts a much longer operand into pieces, and a short
+/// one needs only the stack.
+void require_scratch(mp_size_t a_size, mp_size_t b_size) {
+  const mp_size_t shorter = std::min(a_size, b_size);
+  if (shorter >= 1024) require_headroom(5 * 8 * std::min(a_size + b_size, 9 * shorter));
+}
 
 class GmpExecutor final : public Executor {
  public:
@@ -25,6 +33,7 @@ class GmpExecutor final : public Executor {
   bool run(const Address& a, const Address& out, Stream /*stream*/) override {
     const mp_limb_t* const limbs = limbs_at(a);
     const mp_size_t b_size = std::ssize(b_);
+    require_scratch(a_size_, b_size);
     if (a_size_ == b_size && std::equal(b_.begin(), b_.end(), limbs)) {
       mpn_sqr(limbs_at(out), limbs, a_size_);
     } else if (a_size_ >= b_size) {

@@ -38,7 +38,10 @@ void read(std::string_view input, const Path& folder) {
   if (!checkpoint) reject("the checkpoint is damaged");
   const std::string written = encode_checkpoint(*checkpoint);
   const std::optional<Checkpoint> again = decode_checkpoint(written, "copy");
-  require(written.size() == bytes.size() && again && encode_checkpoint(*again) == written);
+  // One of an earlier format gains the later fields.
+  const std::size_t format = bytes.find('\n') + 1;
+  require(written[format] != bytes[format] || written.size() == bytes.size());
+  require(again && encode_checkpoint(*again) == written);
   if (checkpoint->exponent <= largest_resumed && checkpoint->test != Test::certification)
     resume(*checkpoint, bytes, folder);
 }
@@ -48,7 +51,8 @@ Inputs seeds(const Path& /*folder*/) {
   Inputs inputs{
       encode_residue(89, 45, 12345),
       encode_checkpoint({.test = Test::lucas_lehmer, .exponent = 61, .chain = {State(0, 4), State(1, 14)}}),
-      encode_checkpoint({.test = Test::prp, .exponent = 89, .chain = begun}),
+      encode_checkpoint(
+          {.test = Test::prp, .exponent = 89, .purpose = {2, "M89", true, "AID"}, .chain = begun}),
       encode_checkpoint(
           {.test = Test::prp, .exponent = 7, .ending = {1, "M7", true, 1, "md5"}, .chain = {State(7, 9)}}),
       encode_checkpoint({.test = Test::certification, .exponent = 607, .identity = "a 9", .chain = begun})};

@@ -39,7 +39,9 @@ void read(std::string_view input, const Path& /*folder*/) {
 }
 
 Inputs seeds(const Path& /*folder*/) {
-  return {"\uFEFF[Worker #1]\r\nTest=86243\r\nDoubleCheck=N/A,110503,70,1 # again\r\n",
+  using namespace std::string_literals;
+  return {"\xFF\xFET\0e\0s\0t\0=\0\x37\0 \0#\0\x12\x22\r\0\n\0Test=5\n"s,
+          "\uFEFF[Worker #1]\r\nTest=86243\r\nDoubleCheck=N/A,110503,70,1 # again\r\n",
           "PRP=0123456789abcdef0123456789ABCDEF,1,2,11213,-1,76,0,3,1\n; done\nFactor=N/A,1277,60,61\n",
           "B1=500,B2=15000;PRPDC=0,1,2,29,\u22121,99,2,3,5,\u201C233, 1103\u201D\r",
           "Cert=1,2,607,-1,152 // soon\nPRP=3,2,607,+1\n"};
