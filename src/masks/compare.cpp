@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "masks/confusion.hpp"
+#include "masks/distance_summary.hpp"
+#include "masks/instances/instances.hpp"
 #include "masks/request.hpp"
 #include "masks/surface_distances.hpp"
 
@@ -16,9 +19,15 @@ namespace faltung {
 namespace {
 
 using Labels = std::vector<std::int64_t>;
+using Progress = std::function<bool(double)>;
 
 bool holds_only_truth(const MaskView& mask) {
   return mask.is_packed() || mask.data().type() == ElementType::boolean;
+}
+
+void require_tolerance(double tolerance) {
+  if (!std::isfinite(tolerance) || tolerance < 0)
+    reject("the tolerance is {}; it must be finite and not negative", tolerance);
 }
 
 void require_geometry(const CompareOptions& options, std::size_t rank) {
@@ -29,8 +38,8 @@ void require_geometry(const CompareOptions& options, std::size_t rank) {
   // Within these, squares stay far inside the range of float32.
   if (!std::ranges::all_of(options.spacing, [](double step) { return step >= 1e-12 && step <= 1e9; }))
     reject("the spacing is {}; each value must be from 1e-12 to 1e9", fmt::join(options.spacing, ","));
-  if (!std::isfinite(options.tolerance) || options.tolerance < 0)
-    reject("the tolerance is {}; it must be finite and not negative", options.tolerance);
+  require_tolerance(options.tolerance);
+  for (const auto& [name, tolerance] : options.tolerances) require_tolerance(tolerance);
   if (options.distances && (rank < 1 || rank > 3))
     reject("the masks have {} axes, and distances need one to three; compare each volume by itself", rank);
 }
@@ -87,8 +96,10 @@ class Tally {
   };
 
   [[nodiscard]] std::size_t place_of(std::int64_t label) const {
-    // Labels are often 0, 1, 2 and so on.
-    if (label >= 0 && label < std::ssize(matrix_.labels) && matrix_.labels[label] == label) return label;
+    // Labels often follow each other without a gap.
+    const std::size_t guess =
+        static_cast<std::size_t>(label) - static_cast<std::size_t>(matrix_.labels.front());
+    if (guess < matrix_.labels.size() && matrix_.labels[guess] == label) return guess;
     return std::ranges::lower_bound(matrix_.labels, label) - matrix_.labels.begin();
   }
 
@@ -99,21 +110,27 @@ class Tally {
 
 std::vector<Score> scores_of(const ConfusionMatrix& matrix, const CompareOptions& options, bool is_binary,
                              bool is_unsigned) {
-  Labels labels = is_binary ? Labels{1} : options.labels.value_or(matrix.labels);
-  if (options.labels) {
+  const bool is_one_class = options.instances == Instances::labels;
+  const bool are_named = options.labels && !is_one_class;
+  Labels labels = is_binary ? Labels{1} : are_named ? *options.labels : matrix.labels;
+  if (are_named) {
     std::set<std::int64_t> seen;
     std::erase_if(labels, [&](std::int64_t label) { return !seen.insert(label).second; });
   } else if (!is_binary) {
     std::erase_if(labels, [&](std::int64_t label) { return label == 0 || label == options.ignore; });
   }
-  if (is_unsigned && !options.labels) std::ranges::rotate(labels, std::ranges::lower_bound(labels, 0));
+  if (is_unsigned && !are_named && !is_one_class)
+    std::ranges::rotate(labels, std::ranges::lower_bound(labels, 0));
   const Tally tally(matrix);
   std::vector<Score> scores;
   const auto add = [&](std::string name, Labels members) {
     const Counts counts = tally.counts_of(members);
     scores.push_back({std::move(name), std::move(members), counts, std::nullopt});
-    if (options.distances) scores.back().distances = masks::distances_without_surface(counts);
+    if (options.distances)
+      scores.back().distances = masks::distances_without_surface(counts.fp + counts.fn == 0);
+    if (options.instances != Instances::none) scores.back().instances = masks::no_instances(options);
   };
+  if (is_one_class) add("1", std::exchange(labels, {}));
   for (const std::int64_t label : labels)
     add(is_unsigned ? std::to_string(static_cast<std::uint64_t>(label)) : std::to_string(label), {label});
   for (const Region& region : options.regions) {
@@ -134,6 +151,38 @@ masks::Spacing spacing_along(std::span<const int> order, const std::vector<doubl
   return spacing;
 }
 
+/// For the scores that have voxels in both masks.
+void add_distances(masks::Engine& engine, std::span<Score> scores, const masks::Spacing& spacing,
+                   const CompareOptions& options, const Progress& on_progress) {
+  std::vector<Score*> measured;
+  std::vector<masks::Structure> structures;
+  for (Score& score : scores) {
+    if (score.counts.tp + std::min(score.counts.fp, score.counts.fn) == 0) continue;
+    const auto own = options.tolerances.find(score.name);
+    measured.push_back(&score);
+    structures.push_back(
+        {score.labels, score.labels, own == options.tolerances.end() ? options.tolerance : own->second});
+  }
+  const std::vector<SurfaceDistances> distances =
+      masks::measure_surfaces(engine, structures, spacing, options.convention, on_progress);
+  for (std::size_t index = 0; index < measured.size(); ++index) measured[index]->distances = distances[index];
+}
+
+/// For a part of the work, which takes the whole from the share `begin` to `end`.
+Progress part_of(const Progress& whole, double begin, double end) {
+  return [&whole, begin, end](double done) { return !whole || whole(std::lerp(begin, end, done)); };
+}
+
+void add_measures(masks::Engine& engine, const ConfusionMatrix& matrix, std::span<Score> scores,
+                  const masks::Spacing& spacing, const CompareOptions& options) {
+  const bool has_instances = options.instances != Instances::none;
+  const double turn = !options.distances ? 0 : has_instances ? 0.5 : 1;
+  if (options.distances)
+    add_distances(engine, scores, spacing, options, part_of(options.on_progress, 0, turn));
+  if (has_instances)
+    masks::score_instances(engine, matrix, scores, spacing, options, part_of(options.on_progress, turn, 1));
+}
+
 }  // namespace
 
 std::vector<Score> compare(const MaskView& prediction, const MaskView& reference,
@@ -145,14 +194,15 @@ std::vector<Score> compare(const MaskView& prediction, const MaskView& reference
   };
   require_geometry(options, prediction.shape().size());
   require_choice_of_labels(options, is_binary);
+  masks::require_instance_options(options, prediction.shape(), is_binary);
 
   std::optional<std::vector<Score>> scores;
   const auto work = [&](masks::Engine& engine, std::span<const int> order) {
     const ConfusionMatrix matrix =
         masks::matrix_of(is_binary ? pairs_of(engine.count(1).front()) : engine.confuse());
     scores = score(matrix);
-    if (options.distances)
-      masks::measure_surfaces(engine, *scores, matrix.labels, spacing_along(order, options.spacing), options);
+    if (options.distances || options.instances != Instances::none)
+      add_measures(engine, matrix, *scores, spacing_along(order, options.spacing), options);
   };
   masks::with_engine({prediction, reference, is_binary, options.threshold, options.ignore, options.device,
                       true, options.distances},

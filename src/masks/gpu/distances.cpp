@@ -1,160 +1,241 @@
-// Structures are measured in waves, as many side by side as the scratch memory holds, so that small ones fill
-// the device too. See kernels/entry/mask_distance.cl.
+// One launch finds the patches of all surfaces. The host builds their trees from the patches' heads, and then
+// each thread searches for one point. See kernels/entry/mask_surface.cl and mask_distance.cl.
 
 #include "masks/gpu/distances.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/arithmetic.hpp"
+#include "masks/patch_trees.hpp"
 #include "runtime/cpu/cpu.hpp"
 
 namespace faltung::masks {
 namespace {
 
-/// As in kernels/arith/mask_box.cl.
-enum Step : std::int32_t { find_surfaces, scan_z, choose_y, search_x, steps };
+constexpr std::int64_t halo_voxels = std::int64_t{halo_side} * halo_side * halo_side;
+constexpr std::int64_t block_points = std::int64_t{block_side} * block_side * block_side;
 
-struct Box {
-  Point start, extent;
-  std::int64_t first_voxel;
-  std::array<std::int64_t, steps> first_group;
-  std::int64_t first_label, labels;
+/// Of the set in which a group gathers the surfaces of its block. Each voxel of a halo may bring two.
+constexpr std::int64_t set_slots = 2048;
+
+/// A group takes up to this many points, and merges those whose distances are within a block.
+constexpr std::int64_t most_task_points = 2048;
+
+/// Between two reports of progress.
+constexpr std::int64_t wave_points = power_of_two(23);
+
+/// The bits of a finding's weight. The rest hold its task.
+constexpr int weight_bits = 44;
+constexpr std::size_t wave_tasks = std::size_t{1} << (64 - weight_bits);
+
+// These two are as in kernels/entry/mask_distance.cl.
+struct Task {
+  std::uint32_t own_root, other_root, first_point, points;
+};
+
+struct Finding {
+  std::uint64_t offset, task_and_weight;
 };
 
 struct Wave {
-  std::vector<Box> boxes;
-  std::vector<std::int64_t> labels;
-  std::int64_t voxels = 0;
-  std::array<std::int64_t, steps> groups{};
-
-  void add(const Structure& structure, std::int64_t threads) {
-    const Point extent = structure.bounds.extent();
-    const std::int64_t volume = structure.bounds.volume();
-    boxes.push_back(
-        {structure.bounds.begin, extent, voxels, groups, std::ssize(labels), std::ssize(structure.labels)});
-    labels.insert(labels.end(), structure.labels.begin(), structure.labels.end());
-    voxels += volume;
-    groups[find_surfaces] += ceil_div(volume, threads);
-    groups[scan_z] += ceil_div(2 * extent[1] * extent[2], threads);
-    groups[choose_y] += ceil_div(2 * extent[0] * extent[2], threads);
-    groups[search_x] += ceil_div(volume, threads);
-  }
+  std::vector<Task> tasks;
+  std::vector<std::int64_t> surfaces;  ///< Of each task.
+  std::int64_t points = 0;
 };
 
-std::vector<Wave> waves_of(std::span<const Structure> structures, const Launcher& launcher) {
-  // A voxel takes 13 to 25 bytes.
-  const std::int64_t most_voxels = std::min(launcher.device.info.memory_bytes / 256, power_of_two(26));
+/// Pinned and from the pool where that is large enough, since fresh pages take longer than their use here.
+std::shared_ptr<void> host_memory(const Launcher& launcher, std::int64_t bytes) {
+  return bytes <= BlockPool::block_bytes ? launcher.device.borrow_staging() : allocate_host(bytes);
+}
+
+template <class T>
+struct Downloaded {
+  Downloaded(const Launcher& launcher, const Buffer& buffer, std::int64_t count)
+      : memory(host_memory(launcher, count * std::int64_t{sizeof(T)})),
+        values(static_cast<T*>(memory.get()), count) {
+    if (count > 0)
+      launcher.device.download(buffer.address, memory.get(), count * std::int64_t{sizeof(T)},
+                               launcher.stream);
+    launcher.device.synchronize(launcher.stream);
+  }
+
+  std::shared_ptr<void> memory;
+  std::span<const T> values;
+};
+
+ElementType real_on(const Device& device) {
+  return device.info.has_float64 ? ElementType::float64 : ElementType::float32;
+}
+
+struct DevicePatches {
+  Buffer heads;
+  Buffer rows;
+  std::int64_t count = 0;
+};
+
+DevicePatches find_patches(const Launcher& launcher, const Layer& layer, const SurfaceGrid& grid) {
+  std::vector<Layer::Member> both = layer.members[0];
+  both.insert(both.end(), layer.members[1].begin(), layer.members[1].end());
+  const Buffer members = launcher.uploaded<Layer::Member>(both);
+  const Buffer counter = launcher.scratch(8);
+  const auto kernel = launcher.device.make_kernel(surface_program(launcher, grid));
+  const std::int64_t patch_bytes = grid.has_elements ? 232 : 64;  // As in kernels/arith/mask_patch.cl.
+  // Few volumes have more patches than blocks. Those that do may take a second launch.
+  DevicePatches patches{{}, {}, std::max(grid.block_count(), BlockPool::block_bytes / patch_bytes)};
+  for (std::int64_t capacity = 0; patches.count > capacity;) {
+    capacity = patches.count;
+    require_few_enough(capacity);
+    patches = {};
+    patches.heads = launcher.scratch(capacity * std::int64_t{sizeof(PatchHead)});
+    patches.rows = launcher.scratch(capacity * patch_bytes);
+    launcher.clear(counter, 8);
+    launcher.launch(*kernel, grid.block_count(), grid.shape, grid.blocks,
+                    static_cast<std::int32_t>(grid.rank), members,
+                    static_cast<std::uint32_t>(layer.members[0].size()),
+                    static_cast<std::uint32_t>(layer.members[1].size()), counter,
+                    static_cast<std::uint32_t>(capacity), patches.heads, patches.rows);
+    patches.count = launcher.downloaded<std::int64_t>(counter.address, 1).front();
+  }
+  launcher.device.make_kernel(heads_program(launcher, grid))
+      ->launch(patches.count / launcher.threads + 1,
+               {patches.heads, patches.rows, static_cast<std::uint32_t>(patches.count)}, launcher.stream);
+  return patches;
+}
+
+/// Small surfaces are cut finer, so that they fill the device too.
+std::int64_t task_points_for(const PatchTrees& trees, std::int64_t surfaces, const Launcher& launcher) {
+  std::int64_t points = 0;
+  for (std::int64_t surface = 0; surface < surfaces; ++surface) points += trees.points_of(surface);
+  const std::int64_t filling_groups = 4 * Launcher::resident_groups * launcher.device.info.compute_units;
+  return std::clamp(round_up(points / filling_groups, launcher.threads), launcher.threads, most_task_points);
+}
+
+std::vector<Wave> waves_of(const PatchTrees& trees, std::int64_t surfaces, const Launcher& launcher) {
+  const auto task_points = static_cast<std::uint32_t>(task_points_for(trees, surfaces, launcher));
   std::vector<Wave> waves;
-  for (const Structure& structure : structures) {
-    if (waves.empty() || waves.back().voxels + structure.bounds.volume() > most_voxels) waves.emplace_back();
-    waves.back().add(structure, launcher.threads);
+  for (std::int64_t surface = 0; surface < surfaces; ++surface) {
+    const std::uint32_t points = trees.has_partner(surface) ? trees.points_of(surface) : 0;
+    for (std::uint32_t first = 0; first < points; first += task_points) {
+      if (waves.empty() || waves.back().points >= wave_points || waves.back().tasks.size() == wave_tasks)
+        waves.emplace_back();
+      Wave& wave = waves.back();
+      wave.tasks.push_back(
+          {trees.root_of(surface), trees.root_of(surface ^ 1), first, std::min(points - first, task_points)});
+      wave.surfaces.push_back(surface);
+      wave.points += wave.tasks.back().points;
+    }
   }
   return waves;
 }
 
-class Measurer {
+class Searcher {
  public:
-  Measurer(const Launcher& launcher, const Spacing& spacing, std::int64_t voxels)
+  Searcher(const Launcher& launcher, const SurfaceGrid& grid, const DevicePatches& patches,
+           const PatchTrees& trees)
       : launcher_(launcher),
-        shape_(volume_shape(launcher.pair.shape)),
-        real_(launcher.device.info.has_float64 ? ElementType::float64 : ElementType::float32),
-        spacing_{real_bytes(spacing[0], real_), real_bytes(spacing[1], real_), real_bytes(spacing[2], real_)},
-        surface_kernel_(launcher.kernel("mask_surface", 8)),
-        surfaces_(launcher.scratch(voxels)) {
-    const ElementType type = std::ranges::max(shape_) < 0xffff ? ElementType::uint16 : ElementType::uint32;
-    distance_kernel_ = launcher.device.make_kernel({.entry = "mask_distance",
-                                                    .threads = launcher.threads,
-                                                    .resident_groups = 4,
-                                                    .types = {{"REAL", real_}, {"STEPS", type}}});
-    for (Buffer& buffer : steps_) buffer = launcher.scratch(2 * voxels * size_of(type));
-  }
+        grid_(grid),
+        patches_(patches),
+        real_(real_on(launcher.device)),
+        kernel_(launcher.device.make_kernel(distance_program(launcher, grid))),
+        nodes_(launcher.uploaded(trees.nodes())),
+        weights_(launcher.uploaded<std::uint32_t>(grid.weights)),
+        counter_(launcher.scratch(4)) {}
 
-  void measure(const Wave& wave, std::size_t first_structure, const TakeSquares& take) const {
-    const auto count = static_cast<std::uint32_t>(wave.boxes.size());
-    const Buffer boxes = launcher_.uploaded<Box>(wave.boxes);
-    const std::vector<std::uint32_t> starts = mark_surfaces(wave, boxes);
-    const Buffer cursors = launcher_.uploaded<std::uint32_t>(starts);
-    const Buffer results = launcher_.scratch(starts.back() * size_of(real_));
-    for (const Step step : {scan_z, choose_y, search_x}) {
-      distance_kernel_->launch(wave.groups.at(step),
-                               {step, boxes, count, surfaces_, steps_[0], steps_[1], steps_[2], spacing_[0],
-                                spacing_[1], spacing_[2], cursors, results},
-                               launcher_.stream);
+  void search(const Wave& wave, Samples& samples) const {
+    const Buffer tasks = launcher_.uploaded<Task>(wave.tasks);
+    // Only surfaces that lie far apart overflow a block of the pool, and then a point may need its own
+    // finding.
+    for (const std::int64_t capacity :
+         {BlockPool::block_bytes / std::int64_t{sizeof(Finding)}, wave.points}) {
+      const Buffer findings = launcher_.scratch(capacity * std::int64_t{sizeof(Finding)});
+      launcher_.clear(counter_, 4);
+      kernel_->launch(
+          std::ssize(wave.tasks),
+          {tasks, nodes_, patches_.rows, weights_, y_bits_, x_bits_, real_bytes(grid_.spacing[0], real_),
+           real_bytes(grid_.spacing[1], real_), real_bytes(grid_.spacing[2], real_), counter_,
+           static_cast<std::uint32_t>(capacity), findings},
+          launcher_.stream);
+      const std::uint32_t count = launcher_.downloaded<std::uint32_t>(counter_.address, 1).front();
+      if (count <= capacity)
+        return sort_out(Downloaded<Finding>(launcher_, findings, count).values, wave, samples);
     }
-    std::vector<double> squares = download_squares(results, starts.back());
-    const auto surface = [&](std::int64_t index) {
-      return std::span(squares).subspan(starts[index], starts[index + 1] - starts[index]);
-    };
-    parallel_for(count, num_threads(), [&](std::int64_t box, int) {
-      take(first_structure + box, surface(2 * box), surface(2 * box + 1));
-    });
   }
 
  private:
-  /// Returns where each surface starts in a list of all their voxels, and the length of that.
-  [[nodiscard]] std::vector<std::uint32_t> mark_surfaces(const Wave& wave, const Buffer& boxes) const {
-    const std::int64_t count = std::ssize(wave.boxes);
-    const Buffer labels = launcher_.uploaded<std::int64_t>(wave.labels);
-    const Buffer sizes = launcher_.scratch(8 * count);
-    launcher_.clear(sizes, 8 * count);
-    launcher_.launch(*surface_kernel_, wave.groups[find_surfaces], shape_,
-                     static_cast<std::int32_t>(launcher_.pair.shape.size()), boxes,
-                     static_cast<std::uint32_t>(count), labels, surfaces_, sizes);
-    std::vector<std::uint32_t> starts = launcher_.downloaded<std::uint32_t>(sizes.address, 2 * count);
-    starts.push_back(0);
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    return starts;
+  void sort_out(std::span<const Finding> findings, const Wave& wave, Samples& samples) const {
+    const auto surface_of = [&](const Finding& finding) {
+      return wave.surfaces[finding.task_and_weight >> weight_bits];
+    };
+    std::vector<std::size_t> counts(samples.size());
+    for (const Finding& finding : findings) ++counts[surface_of(finding)];
+    for (std::size_t surface = 0; surface < counts.size(); ++surface) {
+      if (samples[surface].empty()) samples[surface].reserve(counts[surface]);
+    }
+    for (const Finding& finding : findings) {
+      samples[surface_of(finding)].push_back(
+          {grid_.square_of(offset_of(finding)), finding.task_and_weight % power_of_two(weight_bits)});
+    }
   }
 
-  [[nodiscard]] std::vector<double> download_squares(const Buffer& results, std::int64_t count) const {
-    if (real_ == ElementType::float64) return launcher_.downloaded<double>(results.address, count);
-    const std::vector<float> squares = launcher_.downloaded<float>(results.address, count);
-    return {squares.begin(), squares.end()};
+  /// It is packed with as many bits for y and x as their lengths need.
+  [[nodiscard]] Point offset_of(const Finding& finding) const {
+    const auto packed = static_cast<std::int64_t>(finding.offset);
+    return {packed >> (y_bits_ + x_bits_), (packed >> x_bits_) & (power_of_two(y_bits_) - 1),
+            packed & (power_of_two(x_bits_) - 1)};
   }
 
   const Launcher& launcher_;
-  Point shape_;
+  const SurfaceGrid& grid_;
+  const DevicePatches& patches_;
+  std::int32_t y_bits_ = static_cast<std::int32_t>(ceil_log2(grid_.blocks[1] * block_side));
+  std::int32_t x_bits_ = static_cast<std::int32_t>(ceil_log2(grid_.blocks[2] * block_side));
   ElementType real_;
-  std::array<RealBytes, 3> spacing_;
-  std::unique_ptr<Kernel> surface_kernel_;
-  std::unique_ptr<Kernel> distance_kernel_;
-  Buffer surfaces_;
-  std::array<Buffer, 3> steps_;
+  std::unique_ptr<Kernel> kernel_;
+  Buffer nodes_;
+  Buffer weights_;
+  Buffer counter_;
 };
 
 }  // namespace
 
-std::vector<Bounds> bound_on_gpu(const Launcher& launcher, std::span<const std::int64_t> labels) {
-  const Point shape = volume_shape(launcher.pair.shape);
-  const std::int64_t count = std::ssize(labels);
-  const Buffer listed = launcher.uploaded(labels);
-  const Buffer results = launcher.scratch(24 * count);
-  launcher.clear(results, 24 * count);
-  launcher.launch(*launcher.kernel("mask_bounds"),
-                  ceil_div(shape[0] * shape[1] * ceil_div(shape[2], launcher.unit), launcher.threads), shape,
-                  listed, static_cast<std::uint32_t>(count), results);
-  std::vector<Bounds> bounds;
-  for (const auto& reach : launcher.downloaded<std::array<std::uint32_t, 6>>(results.address, count))
-    bounds.push_back(
-        {{shape[0] - reach[0], shape[1] - reach[1], shape[2] - reach[2]}, {reach[3], reach[4], reach[5]}});
-  return bounds;
+ProgramSource surface_program(const Launcher& launcher, const SurfaceGrid& grid) {
+  ProgramSource program = launcher.program("mask_surface", 4 * (2 * halo_voxels + 2 * set_slots + 4));
+  program.integers.insert({{"HAS_ELEMENTS", grid.has_elements}, {"SET_SLOTS", set_slots}});
+  return program;
 }
 
-void measure_on_gpu(const Launcher& launcher, std::span<const Structure> structures, const Spacing& spacing,
-                    const TakeSquares& take, const std::function<void(std::size_t)>& advance) {
-  const std::vector<Wave> waves = waves_of(structures, launcher);
-  const std::int64_t voxels = std::ranges::max_element(waves, {}, &Wave::voxels)->voxels;
-  // Both surfaces of a wave are numbered in 32 bits.
-  if (voxels >= power_of_two(31))
-    fail(ErrorKind::unsupported, "a label's box has {} voxels, and a GPU measures under 2^31; use the CPU",
-         voxels);
-  const Measurer measurer(launcher, spacing, voxels);
-  std::size_t done = 0;
-  for (const Wave& wave : waves) {
-    measurer.measure(wave, done, take);
-    advance(done += wave.boxes.size());
+ProgramSource heads_program(const Launcher& launcher, const SurfaceGrid& grid) {
+  return {.entry = "mask_patch_heads",
+          .threads = launcher.threads,
+          .integers = {{"HAS_ELEMENTS", grid.has_elements}}};
+}
+
+ProgramSource distance_program(const Launcher& launcher, const SurfaceGrid& grid) {
+  return {.entry = "mask_distance",
+          .threads = launcher.threads,
+          .shared_bytes = 8 * block_points,
+          .resident_groups = Launcher::resident_groups,
+          .integers = {{"HAS_ELEMENTS", grid.has_elements},
+                       {"DEEPEST_TREE", deepest_tree},
+                       {"WEIGHT_BITS", weight_bits}},
+          .types = {{"REAL", real_on(launcher.device)}}};
+}
+
+Samples measure_on_gpu(const Launcher& launcher, const Layer& layer, const SurfaceGrid& grid,
+                       const Advance& advance) {
+  const DevicePatches patches = find_patches(launcher, layer, grid);
+  const Downloaded<PatchHead> heads(launcher, patches.heads, patches.count);
+  const PatchTrees trees(heads.values, grid, layer.surfaces,
+                         host_memory(launcher, PatchTrees::bytes_for(heads.values)));
+  const std::vector<Wave> waves = waves_of(trees, layer.surfaces, launcher);
+  Samples samples = trees.start_samples();
+  if (waves.empty()) return samples;
+  const Searcher searcher(launcher, grid, patches, trees);
+  for (std::size_t index = 0; index < waves.size(); ++index) {
+    if (index > 0) advance(static_cast<double>(index) / static_cast<double>(waves.size()));
+    searcher.search(waves[index], samples);
   }
+  return samples;
 }
 
 }  // namespace faltung::masks
