@@ -6,7 +6,6 @@
 #include "io/naming.hpp"
 #include "io/text.hpp"
 #include "options.hpp"
-#include "output.hpp"
 #include "printing.hpp"
 
 namespace faltung::cli {
@@ -15,6 +14,7 @@ namespace {
 struct Request {
   std::string prediction;
   std::string reference;
+  std::optional<std::string> images;
   std::optional<std::filesystem::path> overlay;
   ScoringOptions options;
   bool as_json = false;
@@ -68,7 +68,7 @@ void check_options(const Request& request, const Cases& cases) {
     if (equivalent(overlay, files.prediction, absent) || equivalent(overlay, files.reference, absent))
       reject("{}: is one of the inputs; give the overlay another name", overlay.string());
   }
-  const Output trial(overlay, {{1, 1}});
+  const io::ImageWriter trial(overlay, io::ImageHeader{.shape = {1, 1}});
 }
 
 /// Of what a script might not expect, whatever the form of the report.
@@ -89,8 +89,7 @@ void warn(const Request& request, const Cases& cases, const Results& results) {
     if (result.scores.empty()) empty.push_back(result.name);
   }
   const auto say = [](const char* what, const std::vector<std::string>& names) {
-    if (!names.empty())
-      std::fprintf(stderr, "faltung: note: %s: %s\n", what, printable(some_of(names)).c_str());
+    if (!names.empty()) print_note(fmt::format("{}: {}", what, some_of(names)));
   };
   say("--spacing is not used for files that carry their own", spaced);
   say("counts are summed over layers, channels or time", layered);
@@ -101,15 +100,14 @@ void warn(const Request& request, const Cases& cases, const Results& results) {
 }
 
 void run(Request request) {
-  const Cases cases = find_cases(request.prediction, request.reference);
+  Cases cases = find_cases(request.prediction, request.reference);
   check_options(request, cases);
+  cases.pairs = split_by_image(cases.pairs, request.images, request.options.compare.ignore);
   request.options.draws_overlay = request.overlay.has_value();
   const Results results = score_cases(cases.pairs, request.options);
   if (results.overlay) {
     const Array& picture = results.overlay->picture;
-    Output output(*request.overlay, {picture.shape(), picture.type(), "YXS"});
-    output.write(picture);
-    output.commit();
+    io::write_image(*request.overlay, {picture.shape(), picture.type(), "YXS"}, picture);
   }
   warn(request, cases, results);
   const auto print = request.as_json ? print_json : request.as_csv ? print_csv : print_table;
@@ -159,6 +157,7 @@ void add_compare_command(CLI::App& program) {
       ->required()
       ->type_name("");
   add_choice_of_labels(command, request->options.compare);
+  add_image_option(command, request->images);
   add_geometry(command, request->options);
   add_value_option(command, "--overlay", "PNG", "Draw the slice in which most voxels disagree",
                    [&overlay = request->overlay](const std::string& text) { overlay = text; });

@@ -10,7 +10,7 @@
 
 #include "commands.hpp"
 #include "faltung/convolve.hpp"
-#include "io/image_file.hpp"
+#include "files/folder_run.hpp"
 
 namespace faltung::cli {
 
@@ -18,6 +18,7 @@ namespace faltung::cli {
 inline const std::vector<std::string> boundary_names{"constant", "nearest", "reflect", "mirror", "wrap"};
 
 inline constexpr const char* input_formats = "A TIFF, PNG, FITS, NIfTI, NRRD, MetaImage, .npy or raw file";
+inline constexpr const char* or_folder = ", or a folder";
 inline constexpr const char* output_formats =
     "The result: .tif, .png, .fits, .nii, .nii.gz, .nrrd, .nhdr, .mha, .mhd, .npy or .raw";
 
@@ -46,11 +47,21 @@ void add_choice_option(CLI::App& command, const std::string& name, const std::ve
   });
 }
 
+/// A parsed command in one line for a file's history: its second operand, without any folder, and the
+/// options that bear on the values.
+[[nodiscard]] std::string history_of(const CLI::App& command, const std::string& operand = {});
+
 void add_axes_option(CLI::App& command, const std::string& description, std::vector<int>& axes);
 void add_boundary_option(CLI::App& command, Boundary& boundary);
 void add_compress_option(CLI::App& command, bool& compress);
 void add_device_option(CLI::App& command, std::string& device);
 void add_dtype_option(CLI::App& command, std::optional<ElementType>& type);
+/// --image, --compress and those for raw data.
+void add_file_options(CLI::App& command, FileOptions& files);
+void add_format_option(CLI::App& command, std::string& extension);
+void add_image_option(CLI::App& command, std::optional<std::string>& images,
+                      const std::string& by_default = "the first and its peers");
+void add_nodata_option(CLI::App& command, std::optional<double>& nodata);
 void add_plan_option(CLI::App& command, Effort& effort);
 void add_raw_options(CLI::App& command, std::optional<io::RawLayout>& layout);
 void add_threads_option(CLI::App& command);

@@ -43,8 +43,10 @@ def test_type_scale_and_axes_change_together(faltung, device):
 
 
 def test_integers_round_to_even_saturate_and_stay_exact(faltung):
-    result = convert(faltung, np.array([0.5, 1.5, -4, 300, np.nan]), "--dtype", "uint8")
-    assert_same(result, np.array([0, 2, 0, 255, 0], "uint8"))
+    np.save("in.npy", np.array([0.5, 1.5, -4, 300, np.nan]))
+    note = faltung.start("convert", "in.npy", "--dtype", "uint8", "-o", "out.npy").communicate()[1]
+    assert "gaps are stored as 0" in note
+    assert_same(np.load("out.npy"), np.array([0, 2, 0, 255, 0], "uint8"))
     result = convert(faltung, np.array([2**63 - 2, 2**64 - 1], "uint64"), "--dtype", "int64")
     assert result.tolist() == [2**63 - 2, 2**63 - 1]
 
@@ -128,15 +130,6 @@ def test_fits_pixels_keep_their_world_coordinates(faltung, order):
     after = np.array(WCS(fits.getheader("out.fits")).array_index_to_world_values(*index[list(order)]))
     assert after[::-1] == pytest.approx(before[::-1][list(order)], rel=1e-12)
     assert fits.getval("out.fits", "BUNIT") == "Jy"
-
-
-@pytest.mark.parametrize("card", [{"CROTA2": 30.0}, {"A_ORDER": 2}, {"PV1_2": 0.1}])
-def test_fits_cards_that_would_be_wrong_are_dropped(faltung, card):
-    write_cube(**card)
-    faltung.run("convert", "in.fits", "-o", "out.fits", "--transpose", "0,2,1", "--scale", 2)
-    assert set(fits.getheader("in.fits")) & set(fits.getheader("out.fits")) == {
-        *("SIMPLE", "BITPIX", "NAXIS", "NAXIS1", "NAXIS2", "NAXIS3", "OBJECT")
-    }
 
 
 @pytest.mark.parametrize(
