@@ -8,14 +8,12 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <numeric>
 
 #include "core/arithmetic.hpp"
-#include "core/atomic_file.hpp"
 #include "core/layout.hpp"
 #include "faltung/error.hpp"
 #include "io/box.hpp"
-#include "io/flat.hpp"
+#include "io/scratch_image.hpp"
 
 namespace faltung::io {
 namespace {
@@ -58,33 +56,14 @@ Path scratch_folder() {
   return access("/var/tmp", W_OK) == 0 ? "/var/tmp" : "/tmp";
 }
 
-/// Writes a dense box at its place in a C-order file, and says whether that succeeded.
-bool write_box(int descriptor, const Shape& shape, const Shape& start, const ConstView& box) {
-  const Strides strides = dense_strides(shape, box.type());
-  const std::int64_t first = std::inner_product(start.begin(), start.end(), strides.begin(), std::int64_t{0});
-  Shape runs = box.shape();
-  std::int64_t bytes = size_of(box.type());
-  for (; !runs.empty() && bytes == strides[runs.size() - 1]; runs.pop_back()) bytes *= runs.back();
-  const std::byte* source = box.data();
-  bool is_whole = true;
-  for_each_index(runs, [&](const Shape& run) {
-    const std::int64_t offset = std::inner_product(run.begin(), run.end(), strides.begin(), first);
-    is_whole = is_whole && pwrite(descriptor, source, bytes, offset) == bytes;
-    source += bytes;
-  });
-  return is_whole;
-}
-
-bool write_in_c_order(Decoder& source, const OutputFile& file) {
+void copy_by_tiles(Decoder& source, ScratchImage& copy) {
   const ImageHeader& header = source.header();
   const Shape tile = tile_of(header.shape);
   Shape counts(tile.size());
   std::ranges::transform(header.shape, tile, counts.begin(),
                          [](auto n, auto step) { return ceil_div(n, step); });
   std::vector<std::byte> buffer(element_count(tile) * size_of(header.type));
-  bool is_whole = true;
   for_each_index(counts, [&](Shape start) {
-    if (!is_whole) return;
     Shape extents(tile.size());
     for (std::size_t axis = 0; axis < tile.size(); ++axis) {
       start[axis] *= tile[axis];
@@ -92,25 +71,21 @@ bool write_in_c_order(Decoder& source, const OutputFile& file) {
     }
     const View box(buffer.data(), header.type, extents);
     source.read(start, box);
-    is_whole = write_box(fileno(file.stream()), header.shape, start, box);
+    copy.write(start, box);
   });
-  return is_whole;
 }
 
 /// Null if there is no room for the copy, or no place.
-std::unique_ptr<Decoder> copy_in_c_order(Decoder& source) {
+std::unique_ptr<ScratchImage> copy_in_c_order(Decoder& source) {
   const ImageHeader& header = source.header();
   const Path folder = scratch_folder();
   const auto bytes = static_cast<std::uintmax_t>(element_count(header.shape) * size_of(header.type));
   std::error_code error;
   if (space(folder, error).available / 2 < bytes || error) return nullptr;
   try {
-    const AtomicFile scratch(folder / "faltung-scratch");
-    permissions(scratch.temporary_path(), std::filesystem::perms::owner_all, error);
-    OutputFile file(scratch.temporary_path());
-    if (!write_in_c_order(source, file)) return nullptr;
-    file.close();
-    return open_flat(InputFile(scratch.temporary_path()), header, {});
+    auto copy = std::make_unique<ScratchImage>(folder / "faltung", header.type, header.shape);
+    copy_by_tiles(source, *copy);
+    return copy;
   } catch (const Error& failure) {
     // If it was the input that failed, reading it directly will say so.
     if (failure.kind() != ErrorKind::io) throw;
@@ -129,12 +104,12 @@ class TurningDecoder final : public Decoder {
       has_tried_ = true;
       copy_ = copy_in_c_order(*source_);
     }
-    (copy_ ? copy_ : source_)->read(start, destination);
+    copy_ ? copy_->read(start, destination) : source_->read(start, destination);
   }
 
  private:
   std::unique_ptr<Decoder> source_;
-  std::unique_ptr<Decoder> copy_;
+  std::unique_ptr<ScratchImage> copy_;
   bool has_tried_ = false;
 };
 
