@@ -23,7 +23,7 @@ class Array : public View {
 
 /// Copies between views of one shape and type, on the host or any devices, and waits for the copy.
 /// The two must not overlap. `stream` is one of the source's device, or if that is the CPU, the
-/// destination's.
+/// destination's. A buffer in your own OpenCL context, on either side, needs a queue of that context.
 void copy(const ConstView& source, const View& destination, Stream stream = {});
 
 /// A dense copy of `source` on `device`.

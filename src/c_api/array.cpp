@@ -35,9 +35,6 @@ faltung_status faltung_copy(faltung_view source, faltung_view destination, const
 faltung_status faltung_copy_to(faltung_view source, const char* device, const faltung_stream* stream,
                                faltung_array** result) {
   return create(result, "result", [&] {
-    const View view = to_view(source, "source");
-    Array array(view.type(), view.shape(), non_null(device, "device"));
-    copy(view, array, to_stream(stream));
-    return array;
+    return copy_to(to_view(source, "source"), non_null(device, "device"), to_stream(stream));
   });
 }

@@ -1,8 +1,6 @@
 #include "faltung/array.hpp"
 
 #include "core/layout.hpp"
-#include "runtime/call.hpp"
-#include "runtime/opencl/opencl_device.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung {
@@ -23,10 +21,6 @@ Array::Array(Address first, ElementType type, const Shape& shape, std::shared_pt
 
 Array copy_to(const ConstView& source, std::string_view device, Stream stream) {
   Array result(source.type(), source.shape(), device);
-  // A convolution's plan reads its taps in this way, and has no queue of the caller's.
-  const std::shared_ptr<const Device> home = hold_device_of(source, "auto", stream);
-  if (stream.memory == Memory::host && is_callers_context(*home))
-    stream = {Memory::opencl, opencl::as_opencl(*home).queue({})};
   copy(source, result, stream);
   return result;
 }

@@ -1,5 +1,6 @@
 #include "convert/home.hpp"
 #include "faltung/convolve.hpp"
+#include "runtime/call.hpp"
 
 namespace faltung {
 namespace {
@@ -10,7 +11,10 @@ ConvolutionPlan plan_once(const ConstView& image, const ConstView& kernel, const
   // Work on the stream may still be writing the taps.
   if (kernel.memory() != Memory::host && stream.handle != nullptr) {
     stream.done = nullptr;
-    synchronize(Home(kernel, "auto", stream).device().info.id, stream);
+    const Home of_taps(kernel, "auto", stream);
+    if (is_callers_context(of_taps.device()))
+      return {image, copy_to(kernel, "cpu", stream), for_one_run(options, home)};
+    synchronize(of_taps.device().info.id, stream);
   }
   return {image, kernel, for_one_run(options, home)};
 }

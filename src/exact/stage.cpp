@@ -36,11 +36,7 @@ ConstView Stage::readable(const ConstView& view, Stream stream) {
 
 ConstView Stage::copied(const ConstView& view, Stream stream) {
   if (view.address().base == buffer_.address.base) return view;
-  if (view.memory() != Memory::host && !is_here(view)) {
-    const Array on_host(view.type(), view.shape());
-    copy(view, on_host);
-    return copied(on_host, stream);
-  }
+  if (view.memory() != Memory::host && !is_here(view)) return copied(copy_to(view), stream);
   View dense = buffer_for(view);
   if (is_here(view) && view.type() == dense.type()) {
     enqueue_copy(view, dense, stream);

@@ -59,6 +59,8 @@ TEST_P(Objects, NoCallTouchesACallersBufferWithoutAQueue) {
   const Array own = copy_to(host, GetParam());
   const std::vector<std::function<void()>> calls{[&] { copy(view, host); },
                                                  [&] { copy(host, view); },
+                                                 [&] { (void)copy_to(view); },
+                                                 [&] { (void)ConvolutionPlan(view, view); },
                                                  [&] { copy(view, own); },
                                                  [&] { copy(own, view); },
                                                  [&] { (void)convert(view, {.dtype = float32}); },
