@@ -83,7 +83,8 @@ class TagReader {
     } else if (depth > 0) {
       try {
         Tags child = read(words_in(tag).front(), {}, depth - 1);
-        tags.entries.emplace(code, Tag{TIFF_LONG, {}, {std::move(child)}});
+        tags.entries[code] = {TIFF_LONG};
+        tags.entries[code].children.push_back(std::move(child));
       } catch (const Error& error) {
         // Many editors copy the pointer without its directory, and other readers pass over that.
         if (error.kind() != ErrorKind::invalid_argument) throw;
@@ -127,6 +128,8 @@ std::uint64_t Encoding::value_of(std::string_view bytes) const {
     value = value << 8 | static_cast<unsigned char>(bytes[big_endian ? place : bytes.size() - 1 - place]);
   return value;
 }
+
+Tag::Tag(int data_type, std::string values) : type(data_type), bytes(std::move(values)) {}
 
 std::size_t Tag::count() const { return bytes.size() / width_of(type); }
 

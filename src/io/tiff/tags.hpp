@@ -29,9 +29,11 @@ struct Encoding {
 struct Tags;
 
 struct Tag {
-  int type = TIFF_UNDEFINED;
-  std::string bytes = {};           ///< Little-endian.
-  std::vector<Tags> children = {};  ///< The directories that it points to, in place of bytes.
+  Tag(int data_type = TIFF_UNDEFINED, std::string values = {});
+
+  int type;
+  std::string bytes;           ///< Little-endian.
+  std::vector<Tags> children;  ///< The directories that it points to, in place of bytes.
 
   [[nodiscard]] std::size_t count() const;
   /// The bytes in the other order if `encoding` is big-endian.

@@ -34,8 +34,7 @@ Inputs seeds(const Path& /*folder*/) {
           R"(<Channel Name="a&amp;b"/><Channel/><TiffData PlaneCount="4"/>)"),
       ome("2223", R"(SizeZ="2" SizeC="3")",
           R"(<TiffData IFD="1" FirstZ="0"><UUID>a</UUID></TiffData><TiffData IFD="0" FirstZ="1"/>)"),
-      "4231ImageJ=1.54\nframes=5\nchannels=2\norder=zct\ncf=0\nc0=-3\nc1=0.5\nvunit=HU\nfinterval=2\ntunit="
-      "ms\n",
+      "4231ImageJ=1\nframes=5\nchannels=2\norder=zct\ncf=0\nc0=-3\nc1=0.5\nvunit=HU\nfinterval=2\n",
       "3231{\"shape\": [2, 2, 3], \"name\": \"a\"}\f\fshape=(2, 3)",
       R"(2231{"shape":[2,2,3],"axes":"CYX","faltung":{"scales":[{"axis":"C","number":0,"step":5,"unit":"nm","start":1}]}})",
       R"(3221<OME xmlns="openmicroscopy.org"><Image Name="a"><Pixels DimensionOrder="XYZCT" SizeZ="2" PhysicalSizeZ="2">)"
