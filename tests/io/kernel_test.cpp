@@ -92,6 +92,7 @@ TEST(Table, ABadOrAmbiguousOneIsRefusedWithItsCause) {
       {"16-Jan,8-Jan\n1,2\n", "line 1: '16-Jan'"},
       {"1,2\n#DIV/0!,4\n", "'#DIV/0!' is not a number"},
       {"50% 50%\n", "'50%' is not a number"},
+      {"0.5\n\"\"\n0.5\n", "line 2 has 0 values"},
       {"1,,1\n1,2,1\n", "empty cell"},
       {"1\t\t1\n1\t2\t1\n", "empty cell"},
       {"\t1\t2\n3\t4\t\n", "empty cell"},
@@ -154,12 +155,13 @@ TEST(Table, TheNumbersOfColumnsAndRowsAreNotTakenForTaps) {
 }
 
 TEST(Table, AFirstRowWithASlipIsNotTakenForATitle) {
-  expect_refusals({"O.25\n0.5\n0.25\n", "O.25 0.5\n0 0.25\n", "O.25 O.5 O.25\n0 0 0\n", "l\n2\n1\n",
-                   "q.25\n0.75\n", "O,25;O,5\n0;0,25\n", "[O.25 0.5]\n[0 0.25]\n", "l/16 *\n1 2\n2 4\n",
-                   "NA\n0.5\n", "#VALUE!\n0.5\n", "\u00EF\u00BB\u00BF0.25\n0.75\n", "k = 1 2\n3 4\n",
-                   "1 2 1 the top row\n2 4 2\n", "O.25\nweights\n0.5\n"},
-                  "line 1: '");
-  for (const char* title : {"weight", "V1", "x0", "sigma=1.5", "Gaussian 2.0"})
+  expect_refusals(
+      {"O.25\n0.5\n0.25\n", "O.25 0.5\n0 0.25\n", "O.25 O.5 O.25\n0 0 0\n", "l\n2\n1\n", "q.25\n0.75\n",
+       "O,25;O,5\n0;0,25\n", "[O.25 0.5]\n[0 0.25]\n", "l/16 *\n1 2\n2 4\n", "NA\n0.5\n",
+       "\uFF10\uFF0E\uFF15\n0.5\n", "about 0.5\n0.5\n", "#VALUE!\n0.5\n", "\u00EF\u00BB\u00BF0.25\n0.75\n",
+       "k = 1 2\n3 4\n", "1 2 1 the top row\n2 4 2\n", "O.25\nweights\n0.5\n"},
+      "line 1: '");
+  for (const char* title : {"weight", "V1", "x0", "sigma=1.5", "Gaussian of sigma 2.0"})
     expect_table(std::string(title) + "\n0.25\n0.75\n", {2, 1}, {0.25, 0.75});
 }
 

@@ -43,8 +43,9 @@ std::vector<Line> lines_of(std::string_view text) {
       end = line.find_first_of("#%/", end + 1);
     line = line.substr(0, end);
     const bool is_rule = line.find("---") != std::string_view::npos && trimmed(line, " \t|+:-").empty();
-    if (!is_rule && !line.starts_with("```") && !trimmed(line, any_separator).empty())
-      lines.push_back({number, line});
+    // Two quotes are how pandas writes a missing value in a table of one column.
+    const bool is_empty = trimmed(line, any_separator).empty() && line != "\"\"";
+    if (!is_rule && !line.starts_with("```") && !is_empty) lines.push_back({number, line});
   }
   return lines;
 }

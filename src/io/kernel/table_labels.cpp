@@ -27,6 +27,11 @@ bool marks_missing_value(std::string_view cell) {
 
 /// A number but for letters that look like digits, for stray bytes, or for one letter beside a decimal point.
 bool is_mistyped(std::string_view cell) {
+  constexpr std::string_view full_width_zero = "\uFF10";
+  constexpr std::string_view full_width_nine = "\uFF19";
+  if (const auto first = trimmed(cell, "+-").substr(0, 3);
+      first >= full_width_zero && first <= full_width_nine)
+    return true;
   std::string mended;
   for (const char letter : cell) {
     if (static_cast<unsigned char>(letter) >= 0x80) continue;
@@ -100,7 +105,8 @@ void check_heading(const Line& title, const Row& heading, const std::vector<Row>
   // A whole row with words before or after it.
   const Cells words = words_of(title.text, word_ends);
   const auto run = std::ranges::search_n(words, std::ssize(first), true, {}, is_number);
-  if (!run.empty() && (first.size() > 1 || run.begin() == words.begin())) refuse_as_row(title, words);
+  if (!run.empty() && (first.size() > 1 || run.begin() == words.begin() || words.size() == 2))
+    refuse_as_row(title, words);
 }
 
 void check_numbering(const std::vector<Row>& rows) {
