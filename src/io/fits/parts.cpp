@@ -140,8 +140,8 @@ void drop_false_tables(std::vector<Part>& parts, const File& source, bool has_mo
 }  // namespace
 
 std::vector<Part> parts_of(const std::shared_ptr<const File>& source, const Contents& contents) {
-  std::vector<Part> parts;
-  for (std::size_t hdu = 0; hdu < source->hdus().size(); ++hdu) parts.push_back({Kind::copy, hdu});
+  std::vector<Part> parts(source->hdus().size());
+  for (std::size_t hdu = 0; hdu < parts.size(); ++hdu) parts[hdu].hdu = hdu;
   for (std::size_t result = 0; result < contents.images.size(); ++result) {
     const std::size_t hdu = source->images().at(contents.replaced[result]);
     parts[hdu] = {Kind::result, hdu, {}, contents.images[result]};
