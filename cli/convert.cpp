@@ -64,7 +64,11 @@ class Conversion final : public Operation {
     for (double done = 0; const Box& box : boxes) {
       const Array slab = whole ? *whole : read(job, box);
       const View values = whole ? part_of(transposed(slab, order), box) : View(slab);
-      keeps_values(job) ? write(convert(values, conversion)) : store(box.start, values);
+      if (keeps_values(job)) {
+        write(io::naming(job.reader.path().native(), [&] { return convert(values, conversion); }));
+      } else {
+        store(box.start, values);
+      }
       job.show_progress(++done / static_cast<double>(boxes.size()));
     }
   }

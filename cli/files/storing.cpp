@@ -10,6 +10,7 @@
 #include "core/layout.hpp"
 #include "files/samples.hpp"
 #include "io/gaps.hpp"
+#include "io/naming.hpp"
 #include "io/type_range.hpp"
 
 namespace faltung::cli {
@@ -66,7 +67,7 @@ void Storing::operator()(const Shape& start, const ConstView& values) const {
 Array Storing::stored(const Box& box, const ConstView& values) const {
   ConvertOptions conversion = options_.conversion;
   conversion.dtype = result_.type;
-  Array numbers = convert(values, conversion);
+  Array numbers = io::naming(job_.reader.path().native(), [&] { return convert(values, conversion); });
   if (!looks_at(values.type())) return numbers;
 
   const double nodata = options_.nodata.value_or(NAN);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <new>
 
 #include "core/fail.hpp"
 
@@ -17,6 +18,7 @@ InputFile::InputFile(const std::filesystem::path& path) {
   if (!is_regular_file(status))
     reject("is {}; expected a file", is_directory(status) ? "a folder" : "a stream");
   stream_.reset(std::fopen(path.c_str(), "rbe"));
+  if (!stream_ && errno == ENOMEM) throw std::bad_alloc();
   if (!stream_) reject("cannot open: {}", std::strerror(errno));
   size_ = static_cast<std::int64_t>(file_size(path));
 }

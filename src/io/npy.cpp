@@ -3,6 +3,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
+#include "core/layout.hpp"
 #include "io/flat.hpp"
 #include "io/fortran_order.hpp"
 #include "io/text.hpp"
@@ -43,6 +44,13 @@ bool parse_flag(std::string_view value) {
   return value.starts_with("True");
 }
 
+/// `numpy.save` appends when it is given an open file.
+void refuse_further_arrays(const InputFile& file, std::int64_t end) {
+  if (file.size() - end >= version_offset &&
+      file.read_text(end, version_offset) == file.read_text(0, version_offset))
+    reject("holds several arrays, one after another; save each by itself, or save them as one stack");
+}
+
 }  // namespace
 
 std::unique_ptr<Decoder> open_npy(const Path& path) {
@@ -60,7 +68,9 @@ std::unique_ptr<Decoder> open_npy(const Path& path) {
   const FlatLayout layout{.offset = length_offset + length_bytes + length,
                           .big_endian = code.starts_with('>'),
                           .fortran_order = parse_flag(value_of(dictionary, "fortran_order"))};
-  auto decoder = open_flat(std::move(file), {parse_shape(value_of(dictionary, "shape")), *type}, layout);
+  const Shape shape = parse_shape(value_of(dictionary, "shape"));
+  refuse_further_arrays(file, layout.offset + element_count(shape) * size_of(*type));
+  auto decoder = open_flat(std::move(file), {shape, *type}, layout);
   return layout.fortran_order ? for_slabs(std::move(decoder)) : std::move(decoder);
 }
 

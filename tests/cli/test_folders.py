@@ -62,7 +62,16 @@ def test_files_keep_their_formats_and_places_and_the_rest_is_skipped(faltung):
         Path("in", name).write_text("no image")
     skipped = ["faltung: note: skipped, as no images: in/notes.txt"]
     assert outcome(faltung, "convert", "in/", "-o", "out") == (0, skipped)
-    assert files_in("out") == ["b.ome.tif", "c.fits", "d.nii", "deep/a.PNG", "e.mhd", "e.mhd.raw", "f.nhdr", "f.nhdr.raw"]
+    assert files_in("out") == [
+        "b.ome.tif",
+        "c.fits",
+        "d.nii",
+        "deep/a.PNG",
+        "e.mhd",
+        "e.mhd.raw",
+        "f.nhdr",
+        "f.nhdr.raw",
+    ]
     faltung.run("convert", "out", "--format", "npy", "-o", "arrays")
     assert files_in("arrays") == [f"{name}.npy" for name in ("b", "c", "d", "deep/a", "e", "f")]
     for path in Path("arrays").rglob("*.npy"):
@@ -71,7 +80,9 @@ def test_files_keep_their_formats_and_places_and_the_rest_is_skipped(faltung):
 
 def test_a_folder_of_raw_files(faltung):
     IMAGES[0].tofile("in/a.raw")
-    faltung.run("convert", "in", "--raw-shape", "20,30", "--raw-dtype", "int16", "--format", ".tif", "-o", "out")
+    faltung.run(
+        "convert", "in", "--raw-shape", "20,30", "--raw-dtype", "int16", "--format", ".tif", "-o", "out"
+    )
     assert np.array_equal(tifffile.imread("out/a.tif"), IMAGES[0])
 
 
@@ -99,7 +110,9 @@ def test_in_place_each_file_is_filtered_once_and_the_kernel_is_left_alone(faltun
     np.save("in/kernel.npy", [1.0, 2, 4])
     faltung.run("convolve", "in", "in/kernel.npy", "-o", "./in/")
     assert np.load("in/kernel.npy").tolist() == [1, 2, 4]
-    assert_close(np.array([np.load(f"in/{index}.npy") for index in range(3)]), reference(IMAGES[:3], [1, 2, 4]))
+    assert_close(
+        np.array([np.load(f"in/{index}.npy") for index in range(3)]), reference(IMAGES[:3], [1, 2, 4])
+    )
 
 
 def test_results_inside_the_input_folder_are_no_inputs(faltung):
@@ -136,7 +149,9 @@ def test_a_terminal_sees_the_progress_of_a_folder(faltung):
         os.link("in/0.npy", f"in/{index}.npy")
     np.save("wide.npy", noise((101, 101), "float32"))
     ours, theirs = os.openpty()
-    process = faltung.start("convolve", "in", "wide.npy", "--method", "direct", "--threads", 1, "-o", "out", stderr=theirs)
+    process = faltung.start(
+        "convolve", "in", "wide.npy", "--method", "direct", "--threads", 1, "-o", "out", stderr=theirs
+    )
     os.close(theirs)
     shown = os.read(ours, 100)
     process.kill()

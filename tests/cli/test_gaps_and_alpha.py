@@ -97,7 +97,9 @@ def test_convert_keeps_gaps_as_gaps(faltung):
     faltung.run("convert", "in.tif", "-o", "out.fits")
     faltung.run("convert", "in.tif", "-o", "out.npy")
     assert fits.getheader("out.fits")["BLANK"] == -9999
-    np.testing.assert_array_equal([fits.getdata("out.fits"), np.load("out.npy")], [np.where(holes, np.nan, 100)] * 2)
+    np.testing.assert_array_equal(
+        [fits.getdata("out.fits"), np.load("out.npy")], [np.where(holes, np.nan, 100)] * 2
+    )
 
 
 def test_nan_stays_a_gap_in_integers(faltung):
@@ -121,7 +123,9 @@ def test_gaps_that_a_format_cannot_mark_need_a_dtype_and_get_a_note(faltung):
     assert np.all(imagecodecs.imread("out.png") == 100)
 
 
-@pytest.mark.parametrize("arguments", ["fft in.tif", "exact in.tif [1]", "exact in.npy in.tif", "convolve in.npy in.tif"])
+@pytest.mark.parametrize(
+    "arguments", ["fft in.tif", "exact in.tif [1]", "exact in.npy in.tif", "convolve in.npy in.tif"]
+)
 def test_gaps_are_refused_where_every_sample_counts(faltung, arguments):
     np.save("in.npy", terrain().astype("uint8"))
     assert "in.tif: has gaps, marked as -9999" in faltung.refuse(*arguments.split(), "-o", "out.npy")
@@ -150,7 +154,9 @@ def test_an_opaque_picture_stays_opaque(faltung, kernel, options, memory):
     picture = noise((30, 50, 4), "uint8")
     picture[..., 3] = 255
     imagecodecs.imwrite("in.png", picture)
-    result = faltung.convolve("in.png", kernel, *(f"--{key}={value}" for key, value in options.items()), *memory)
+    result = faltung.convolve(
+        "in.png", kernel, *(f"--{key}={value}" for key, value in options.items()), *memory
+    )
     assert np.all(result[..., 3] == 255)
     assert_close(result[..., :3], reference(picture[..., :3], TAPS[kernel], axes=(0, 1), **options))
 
@@ -172,11 +178,17 @@ def test_a_blur_weighs_colours_by_alpha(faltung, planar, alpha, mode, memory):
     opacity = picture[3] / 255
     weighted = picture[:3] * opacity
     stored = np.array([*(weighted if alpha == "assocalpha" else picture[:3]), picture[3]], "float32")
-    layout = {"planarconfig": "separate" if planar else "contig", "photometric": "rgb", "extrasamples": [alpha]}
-    tifffile.imwrite("in.tif", stored if planar else np.moveaxis(stored, 0, -1), **layout)
+    layout = {
+        "planarconfig": "separate" if planar else "contig",
+        "photometric": "rgb",
+        "extrasamples": [alpha],
+    }
+    tifffile.imwrite("in.tif", stored if planar else np.moveaxis(stored, 0, -1), metadata=None, **layout)
     result = faltung.convolve("in.tif", BLUR, "--mode", mode, "--boundary", "nearest", *memory)
     result = result if planar else np.moveaxis(result, -1, 0)
-    colours, share = (reference(each, TAPS[BLUR], mode=mode, boundary="nearest") for each in (weighted, opacity))
+    colours, share = (
+        reference(each, TAPS[BLUR], mode=mode, boundary="nearest") for each in (weighted, opacity)
+    )
     assert_close(result[3], 255 * share)
     assert_close(result[:3], colours if alpha == "assocalpha" else colours / share)
 
@@ -205,7 +217,9 @@ def test_a_default_type_does_not_clip_in_silence(faltung):
     assert "--dtype float32" in faltung.refuse("convert", "in.png", "--offset", -100, "-o", "out.tif")
     for kernel, flags in (SHARPEN, []), (SOBEL, ["--dtype", "uint8"]):
         faltung.convolve("in.png", kernel, *flags, out="out.png")
-        assert np.array_equal(imagecodecs.imread("out.png"), reference(picture, TAPS[kernel]).round().clip(0, 255))
+        assert np.array_equal(
+            imagecodecs.imread("out.png"), reference(picture, TAPS[kernel]).round().clip(0, 255)
+        )
     imagecodecs.imwrite("in.png", picture // 4)
     faltung.convolve("in.png", "[1 2 1]", out="out.png")
     assert np.array_equal(imagecodecs.imread("out.png"), reference(picture // 4, [1, 2, 1]))

@@ -141,3 +141,13 @@ def test_too_many_pairs_of_labels_are_refused(faltung, large):
     assert str(2**24) in faltung.refuse("compare", first, second, **capped(3072, 20)).replace(
         "2^24", str(2**24)
     )
+
+
+@pytest.mark.parametrize("command", [["convert", "--transpose", "1,0"], ["fft"], ["compare"]])
+def test_too_little_memory_for_a_good_file_is_no_damage(faltung, large, command):
+    file = large.with_suffix(".npy")
+    np.lib.format.open_memmap(file, "w+", "uint8", (2**15, 2**14))
+    rest = [file] if command == ["compare"] else ["-o", "out.npy"]
+    message = faltung.refuse(*command, file, *rest, status=1, **capped())
+    assert file.name in message
+    assert "memory" in message

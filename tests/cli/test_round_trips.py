@@ -27,10 +27,13 @@ def in_tiff(path):
     def value_of(tag):
         return tag.value[0] / tag.value[1] if tag.dtype == tifffile.DATATYPE.RATIONAL else tag.value
 
+    def axes_of(series):
+        return series.axes.replace("I", "Q")  # Both stand for an axis that the file does not name.
+
     with tifffile.TiffFile(path) as file:
         imagej = {key: value for key, value in (file.imagej_metadata or {}).items() if key != "ImageJ"}
         return {"ImageJ": imagej} | {
-            index: {"values": each.asarray(), "type": each.dtype.name, "axes": each.axes}
+            index: {"values": each.asarray(), "type": each.dtype.name, "axes": axes_of(each)}
             | {code: value_of(each.keyframe.tags[code]) for code in TIFF_TAGS if code in each.keyframe.tags}
             for index, each in enumerate(file.series)
         }
@@ -50,7 +53,11 @@ def in_itk(path):
     image = SimpleITK.ReadImage(path)
     grid = np.array([*image.GetSpacing(), *image.GetOrigin(), *image.GetDirection()])
     found = {key: image.GetMetaData(key) for key in image.GetMetaDataKeys() if key.startswith("Segment")}
-    return found | {"values": SimpleITK.GetArrayFromImage(image), "type": image.GetPixelID(), "grid": grid.round(9)}
+    return found | {
+        "values": SimpleITK.GetArrayFromImage(image),
+        "type": image.GetPixelID(),
+        "grid": grid.round(9),
+    }
 
 
 def in_nifti(path):
@@ -139,7 +146,11 @@ def read_ome(name):
 
     with tifffile.TiffFile(name) as file:
         pixels = ElementTree.fromstring(file.ome_metadata).find(".//{*}Pixels")
-        return file.asarray(), along_axes(pixels, "PhysicalSize"), along_axes(pixels.find("{*}Plane"), "Position")
+        return (
+            file.asarray(),
+            along_axes(pixels, "PhysicalSize"),
+            along_axes(pixels.find("{*}Plane"), "Position"),
+        )
 
 
 def write_fits(name):
@@ -167,7 +178,11 @@ def read_medical(name):
     return SimpleITK.GetArrayFromImage(image), *(1000 * np.array([image.GetSpacing(), image.GetOrigin()]))
 
 
-FORMATS = {"tif": (write_imagej, read_imagej), "ome.tif": (write_ome, read_ome), "fits": (write_fits, read_fits)}
+FORMATS = {
+    "tif": (write_imagej, read_imagej),
+    "ome.tif": (write_ome, read_ome),
+    "fits": (write_fits, read_fits),
+}
 FORMATS |= dict.fromkeys(["nii", "nrrd", "mha"], (write_medical, read_medical))
 
 

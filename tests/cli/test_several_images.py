@@ -47,7 +47,9 @@ def write_positions(name, images, sizes):
 
 def test_info_lists_every_image(faltung, chips):
     images = json.loads(faltung.run("info", chips, "--json"))["images"]
-    assert [(each["number"], each["name"], each["default"], each["shape"], each["type"]) for each in images] == [
+    assert [
+        (each["number"], each["name"], each["default"], each["shape"], each["type"]) for each in images
+    ] == [
         (number, *(("DQ", False, [4, 5], "uint8") if number % 2 else ("SCI", True, [12, 10], "int16")))
         for number in range(6)
     ]
@@ -58,14 +60,17 @@ def test_info_lists_every_image(faltung, chips):
 def test_info_gives_pixel_sizes_and_the_no_data_value(faltung):
     metadata = {"axes": "ZYX", "unit": "micron", "spacing": 2}
     tags = [(42113, "s", 0, "-9999", True)]
-    tifffile.imwrite("in.tif", CHIPS.astype("float32"), imagej=True, resolution=(4, 2), metadata=metadata, extratags=tags)
+    tifffile.imwrite(
+        "in.tif", CHIPS.astype("float32"), imagej=True, resolution=(4, 2), metadata=metadata, extratags=tags
+    )
     assert "ZYX Z 2 um, Y 0.5 um, X 0.25 um -9999" in " ".join(faltung.run("info", "in.tif").split())
     (image,) = json.loads(faltung.run("info", "in.tif", "--json"))["images"]
     assert (image["pixel_size"], image["units"], image["nodata"]) == ([2, 0.5, 0.25], ["um"] * 3, -9999)
 
 
 @pytest.mark.parametrize(
-    ("flags", "chosen"), [([], [0, 1, 2]), (["--image", "sci"], [0, 1, 2]), (["--image", "4,0"], [2, 0]), (["--image", "2"], 1)]
+    ("flags", "chosen"),
+    [([], [0, 1, 2]), (["--image", "sci"], [0, 1, 2]), (["--image", "4,0"], [2, 0]), (["--image", "2"], 1)],
 )
 def test_another_format_takes_the_results_as_a_stack(faltung, chips, flags, chosen):
     assert_close(faltung.convolve(chips, KERNEL, *flags), blurred(CHIPS[chosen]))
@@ -82,7 +87,9 @@ def test_a_stack_is_a_batch_and_keeps_the_calibration_that_agrees(faltung):
     write_positions("in.ome.tif", CHIPS, [0.5, 0.5, 0.5])
     faltung.run("convert", "in.ome.tif", "-o", "stack.nrrd")
     assert json.loads(faltung.run("info", "stack.nrrd", "--json"))["images"][0]["pixel_size"][0] is None
-    assert_close(faltung.convolve("stack.nrrd", "box:3"), reference(CHIPS, np.full((3, 3), 1 / 9), boundary="reflect"))
+    assert_close(
+        faltung.convolve("stack.nrrd", "box:3"), reference(CHIPS, np.full((3, 3), 1 / 9), boundary="reflect")
+    )
     write_positions("in.ome.tif", CHIPS, [0.5, 0.5, 0.75])
     faltung.run("convert", "in.ome.tif", "-o", "stack.fits")
     header = fits.getheader("stack.fits")
@@ -133,6 +140,13 @@ def test_tiff_in_place_keeps_the_images_that_were_not_chosen(faltung, command):
     assert_close(second, function(CHIPS[1]))
 
 
+def test_arrays_that_were_appended_to_one_npy_file_are_refused(faltung):
+    with Path("in.npy").open("wb") as file:
+        for chip in CHIPS:
+            np.save(file, chip)
+    assert "several arrays" in faltung.refuse("convert", "in.npy", "-o", "in.npy")
+
+
 def test_a_file_whose_name_belies_its_format_is_not_replaced(faltung, chips):
     Path(chips).rename("chips.npy")
     assert "another name" in faltung.refuse("convert", "chips.npy", "-o", "chips.npy")
@@ -169,7 +183,9 @@ def test_a_spectrum_has_pixel_sizes_only_along_the_axes_that_were_not_transforme
 
 
 def test_exact_sums_keep_their_coordinates(faltung):
-    header = fits.Header({"CTYPE1": "RA---TAN", "CTYPE2": "DEC--TAN", "CRPIX1": 5.0, "CRPIX2": 6.0, "OBJECT": "M13"})
+    header = fits.Header(
+        {"CTYPE1": "RA---TAN", "CTYPE2": "DEC--TAN", "CRPIX1": 5.0, "CRPIX2": 6.0, "OBJECT": "M13"}
+    )
     fits.writeto("in.fits", CHIPS[0], header)
     faltung.run("exact", "in.fits", "[1 2 4]", "-o", "out.fits")
     result = fits.getheader("out.fits")
