@@ -140,7 +140,7 @@ void AlphaTerms::read(const Shape& start, const View& destination) const {
 }
 
 /// The samples under the kernel's centre.
-Box AlphaTerms::centres_of(Box outputs) const {
+Box AlphaTerms::centres_of(const Box& outputs) const {
   return result_.changes.offset.empty() ? outputs : shifted(outputs, result_.changes.offset);
 }
 

@@ -42,7 +42,7 @@ class AlphaTerms {
   [[nodiscard]] std::vector<double> nearest(Box box) const;
   [[nodiscard]] std::vector<double> alpha_of(Box box) const;
   [[nodiscard]] Pixels pixels_of(const Box& box) const;
-  [[nodiscard]] Box centres_of(Box outputs) const;
+  [[nodiscard]] Box centres_of(const Box& outputs) const;
   [[nodiscard]] Array with_alpha_kept(const Box& box, const ConstView& sums) const;
   [[nodiscard]] Array from_terms(const Box& box, const ConstView& sums) const;
 
