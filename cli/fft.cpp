@@ -55,8 +55,8 @@ class Transform final : public Operation {
     });
     if (job.format == io::Format::png)
       reject("{}: PNG cannot hold {}; write .npy or .tif", job.output.string(), name_of(wanted.output_type));
-    std::vector<int> axes;
-    for (const int axis : wanted.problem.axes) axes.push_back(wanted.order[axis]);
+    std::vector<int> axes = wanted.problem.axes;
+    for (int& axis : axes) axis = wanted.order[axis];
     refuse_unfilterable(job.reader);
     io::ImageHeader result = transformed(job, axes);
     result.shape = wanted.output_shape;
