@@ -179,6 +179,13 @@ def test_gdal_s_scale_is_applied_and_its_statistics_go_stale(faltung):
     assert tags_of("out.tif")[42112] == gdal(*kept)[3]
 
 
+def test_a_level_has_its_image_s_scale(faltung):
+    with tifffile.TiffWriter("in.tif") as file:
+        file.write(STACK[0], metadata=None, extratags=[gdal(item("SCALE", 0.25, role="scale"))])
+        file.write(STACK[0, ::2, ::2], metadata=None, subfiletype=1)
+    assert np.array_equal(faltung.copy("in.tif", "--image", 1), STACK[0, ::2, ::2] / 4)
+
+
 def test_bands_with_their_own_scales_are_not_filtered(faltung):
     scales = gdal(*(item("SCALE", band + 2, band, "scale") for band in range(2)))
     tifffile.imwrite("in.tif", noise((8, 9, 2)), planarconfig="contig", extratags=[scales], **GREY)

@@ -10,6 +10,7 @@
 #include "io/tiff/geotiff.hpp"
 #include "io/tiff/imagej.hpp"
 #include "io/tiff/ome.hpp"
+#include "io/tiff/private_tags.hpp"
 #include "io/tiff/resolution.hpp"
 #include "io/units.hpp"
 
@@ -22,6 +23,8 @@ ImageHeader header_of(TiffFile& file, const Series& series) {
       .shape = series.shape, .type = first.shape.type(), .axes = series.axes, .name = series.name};
   TiffMetadata metadata = series.metadata;
   metadata.tags = file.tags(first);
+  if (series.model)
+    metadata.tags.entries.merge(file.tags(*series.model, {gdal_metadata, gdal_nodata}).entries);
   calibrate(header, metadata, metadata.ome ? &metadata.ome->children[metadata.ome_image] : nullptr);
   read_colour(header, metadata, first.shape);
   if (series.has_mask) header.unfilterable = hidden_pixels;

@@ -49,7 +49,7 @@ std::optional<Properties> second_properties(const Part& part) {
 Properties entries_of(const Part& part) {
   const TiffMetadata& source = part.inherited();
   if (source.dialect == Dialect::shaped) return source.properties;
-  Properties entries = other_imagej_properties(source.properties, movement_of(part.header));
+  Properties entries = other_imagej_properties(source.properties, part.header);
   for (auto& entry : entries) entry.second = json_of(entry.second);
   if (source.ome && source.ome->find("Image") == &source.ome->children[source.ome_image])
     entries["source_ome_xml"] = json_of(to_xml(*source.ome));

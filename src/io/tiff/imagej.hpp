@@ -17,7 +17,7 @@ using Properties = TiffMetadata::Properties;
 void read_imagej_calibration(ImageHeader& header, const TiffMetadata& metadata);
 
 /// The source's properties, less the calibration and what no longer holds.
-[[nodiscard]] Properties other_imagej_properties(Properties properties, const Movement& movement);
+[[nodiscard]] Properties other_imagej_properties(Properties properties, const ImageHeader& header);
 
 /// The header with the names that ImageJ has for its axes, if it allows their order.
 [[nodiscard]] std::optional<ImageHeader> as_imagej(ImageHeader header, const Properties& properties);

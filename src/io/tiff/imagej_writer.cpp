@@ -82,12 +82,12 @@ void erase_range(Properties& properties, const Movement& movement) {
 
 }  // namespace
 
-Properties other_imagej_properties(Properties properties, const Movement& movement) {
-  erase_range(properties, movement);
+Properties other_imagej_properties(Properties properties, const ImageHeader& header) {
+  erase_range(properties, movement_of(header));
+  if (header.axes.find('T') != std::string::npos) write_interval(properties, {});
   for (const char* key : size_keys) properties.erase(key);
   for (const char* key : function_keys) properties.erase(key);
-  for (const char* key : {"xorigin", "yorigin", "zorigin", "finterval", "tunit", "order"})
-    properties.erase(key);
+  for (const char* key : {"xorigin", "yorigin", "zorigin", "order"}) properties.erase(key);
   return properties;
 }
 

@@ -47,7 +47,7 @@ void OmeDocument::add(const ImageHeader& header, const TiffMetadata& written, st
   if (source != nullptr && source->dialect == Dialect::shaped) {
     annotate(image, "tifffile", source->properties);
   } else if (source != nullptr) {
-    annotate(image, imagej_annotation, other_imagej_properties(source->properties, movement));
+    annotate(image, imagej_annotation, other_imagej_properties(source->properties, header));
   }
   if (const std::string record = record_of(header, written, &image); !record.empty())
     annotate(image, record_key, {{"calibration", record}});

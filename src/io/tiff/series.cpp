@@ -184,6 +184,12 @@ std::vector<Series> list_series(TiffFile& file, const Path& path) {
   }
   for (Series& series : all) {
     if (series.role == Role::mask) all[series.owner].has_mask = true;
+    const Page& model = all[series.owner].pages.front();
+    const auto samples_of = [](const PageShape& page) {
+      return std::tuple(page.samples, page.bits, page.sample_format);
+    };
+    if (series.role == Role::preview && samples_of(series.pages.front().shape) == samples_of(model.shape))
+      series.model = Page{model.position};
     if (series.name.empty() && series.role != Role::image)
       series.name = series.role == Role::preview ? "preview"
                     : series.role == Role::mask  ? "mask"

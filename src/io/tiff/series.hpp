@@ -32,6 +32,8 @@ struct Series {
   std::size_t owner = 0;   ///< The series that it belongs to, unless it is an image.
   bool is_nested = false;  ///< Its pages are SubIFDs.
   bool has_mask = false;
+  /// For a preview with samples like its image's, that one's first page, which says what they mean.
+  std::optional<Page> model = {};
   std::string note = {};
   std::string refusal = {};  ///< Why it cannot be read.
 };
