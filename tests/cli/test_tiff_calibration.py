@@ -130,6 +130,16 @@ def test_a_plain_resolution_counts_unless_it_is_for_print(faltung, resolution, u
     assert all(tags_of("out.tif")[tag] == tags_of("in.tif")[tag] for tag in (282, 283, 296))
 
 
+def test_a_print_size_goes_to_png_and_back_with_its_position(faltung):
+    position = [(286, "2I", 1, (2, 1)), (287, "2I", 1, (1, 1))]
+    tifffile.imwrite("in.tif", STACK[0], resolution=(254, 127), resolutionunit="inch", extratags=position)
+    faltung.run("convert", "in.tif", "-o", "out.png")
+    faltung.run("convert", "out.png", "-o", "back.tif")
+    tags = tags_of("back.tif")
+    assert tags[296] == tifffile.RESUNIT.CENTIMETER
+    assert [np.divide(*tags[tag]) for tag in (282, 283, 286, 287)] == pytest.approx([100, 50, 5.08, 2.54])
+
+
 def test_a_page_s_position_moves_with_its_grid(faltung):
     position = [(286, "2I", 1, (3, 1)), (287, "2I", 1, (1, 2))]
     tifffile.imwrite("in.tif", STACK[0], resolution=(4, 2), resolutionunit="centimeter", extratags=position)

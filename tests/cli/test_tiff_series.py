@@ -194,6 +194,16 @@ def test_an_acquisition_that_stopped_early_is_read_with_a_note(faltung, shape, a
     assert images_in(faltung, "out.tif")[0]["axes"] == read.replace("R", "T")
 
 
+@pytest.mark.parametrize(
+    ("ome", "held", "claimed"), [(True, 'SizeT="3"', 'SizeT="10"'), (False, "[3,", "[10,")]
+)
+def test_other_descriptions_may_count_too_many_planes_too(faltung, ome, held, claimed):
+    tifffile.imwrite("in.tif", STACKS, ome=ome, metadata={"axes": "TZYX"})
+    tifffile.tiffcomment("in.tif", tifffile.tiffcomment("in.tif").replace(held, claimed))
+    assert "the file is whole" in run_with_note(faltung, "convert", "in.tif", "-o", "out.tif")
+    assert np.array_equal(tifffile.imread("out.tif"), STACKS)
+
+
 def test_metamorph_s_planes_follow_one_directory(faltung):
     planes = (33629, "2I", 5, (1, 1) * 5, True)
     tifffile.imwrite("in.tif", STACKS[0], truncate=True, extratags=[planes])

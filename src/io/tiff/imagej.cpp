@@ -37,21 +37,6 @@ std::int64_t count_of(const Properties& properties, const std::string& key) {
   return *count;
 }
 
-/// An acquisition that was stopped has fewer steps along its slowest axis, unless it stopped within a step.
-Series stopped_early(Shape extents, const std::string& names, std::span<const Page> pages) {
-  const std::int64_t claimed = element_count(extents);
-  std::int64_t& slowest = *std::ranges::find_if(extents, [](std::int64_t extent) { return extent > 1; });
-  const std::int64_t step = claimed / slowest;
-  slowest = std::ssize(pages) / step;
-  const std::vector<Page> planes(pages.begin(), pages.end());
-  Series series = std::ssize(pages) % step == 0 ? series_of(extents, names, planes)
-                                                : series_of({std::ssize(pages)}, "R", planes);
-  series.note =
-      fmt::format("the ImageJ description counts {} images, but the file is whole and has {}, which are read",
-                  claimed, pages.size());
-  return series;
-}
-
 AxisScale spatial_scale(const TiffMetadata& metadata, char axis) {
   const Properties& properties = metadata.properties;
   const std::string letter = lower_case({&axis, 1});
@@ -129,9 +114,11 @@ std::optional<Series> read_imagej(const std::string& description, std::span<cons
   const std::int64_t held = std::min(count, std::ssize(alike));
   const bool is_one_run = count > 1 && held == 1 && count <= room;
 
-  Series series = held == count || is_one_run
-                      ? series_of(extents, names, {alike.begin(), alike.begin() + held})
-                      : stopped_early(extents, names, alike);
+  const bool has_stopped = held < count && !is_one_run;
+  const std::vector<Page> planes(alike.begin(), alike.begin() + held);
+  Series series = !has_stopped || shorten(extents, count, held) ? series_of(extents, names, planes)
+                                                                : series_of({held}, "R", planes);
+  if (has_stopped) series.note = note_on_stop(count, held);
   series.single_directory = is_one_run;
   series.metadata.dialect = Dialect::imagej;
   series.metadata.properties = imagej_properties(description);

@@ -1,6 +1,7 @@
 #include "io/tiff/ome.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
@@ -74,12 +75,18 @@ Series series_in(const Element& pixels, const std::vector<const Element*>& runs,
   if (channels % first.shape.samples == 0) channels /= first.shape.samples;
 
   std::vector<Page> planes = find_planes(runs, pages, names, extents);
-  std::erase_if(planes, [](const Page& plane) { return plane.position == 0; });
+  const auto is_held = [](const Page& plane) { return plane.position != 0; };
+  const bool has_no_holes =
+      std::ranges::is_partitioned(planes, is_held) && runs.size() >= pixels.all("TiffData").size();
+  std::erase_if(planes, std::not_fn(is_held));
+  const std::int64_t claimed = element_count(extents);
+  const std::int64_t held = std::ssize(planes);
+  const bool has_stopped = has_no_holes && held > 1 && held < claimed && shorten(extents, claimed, held);
   std::string refusal;
-  if (planes.empty() || std::ssize(planes) != element_count(extents)) {
+  if (held == 0 || held != element_count(extents)) {
     refusal = fmt::format(
-        "the OME-XML claims {} planes, but the file has {}; a set of several files is not supported",
-        element_count(extents), planes.size());
+        "the OME-XML claims {} planes, but the file has {}; a set of several files is not supported", claimed,
+        held);
   } else if (std::ranges::count(planes, first.shape, &Page::shape) != std::ssize(planes) ||
              first.shape.depth > 1) {
     refusal = "the planes of the OME image differ in size or type, or are volumes";
@@ -87,6 +94,7 @@ Series series_in(const Element& pixels, const std::vector<const Element*>& runs,
   if (planes.empty()) planes.push_back(first);
   Series series = series_of(extents, names, std::move(planes));
   series.refusal = refusal;
+  if (has_stopped) series.note = note_on_stop(claimed, held);
   return series;
 }
 

@@ -106,6 +106,12 @@ void write_resolution(Tags& tags, const ImageHeader& header) {
   set_step(tags, TIFFTAG_XRESOLUTION, across->step);
   set_step(tags, TIFFTAG_YRESOLUTION, down->step);
   tags.set_short(TIFFTAG_RESOLUTIONUNIT, unit);
+  if (!header.is_print_size) return;
+  for (const auto& [axis, tag] :
+       {std::pair{axes.columns, TIFFTAG_XPOSITION}, {axes.rows, TIFFTAG_YPOSITION}}) {
+    const AxisScale scale = *in_unit(header.scale_of(axis), unit_names.at(unit));
+    if (scale.start >= scale.step / 2) tags.set_rational(tag, *scale.start - scale.step / 2);
+  }
 }
 
 void set_step(Tags& tags, std::uint16_t tag, double step) {

@@ -1,5 +1,7 @@
 #include "io/tiff/series.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -157,6 +159,18 @@ Series series_of(const Shape& extents, std::string_view names, std::vector<Page>
   std::ranges::copy(page.shape(), std::back_inserter(series.shape));
   series.axes += page.axes();
   return series;
+}
+
+bool shorten(Shape& extents, std::int64_t claimed, std::int64_t held) {
+  std::int64_t& slowest = *std::ranges::find_if(extents, [](std::int64_t extent) { return extent > 1; });
+  const std::int64_t step = claimed / slowest;
+  if (held % step == 0) slowest = held / step;
+  return held % step == 0;
+}
+
+std::string note_on_stop(std::int64_t claimed, std::int64_t held) {
+  return fmt::format("the description counts {} planes, but the file is whole and has {}, which are read",
+                     claimed, held);
 }
 
 Role role_of_nested(const Page& nested, const Page& parent) {

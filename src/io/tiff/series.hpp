@@ -44,6 +44,11 @@ struct Series {
 /// The given axes without those of length 1, and then the page's own.
 [[nodiscard]] Series series_of(const Shape& extents, std::string_view names, std::vector<Page> pages);
 
+/// An acquisition that was stopped has `held` planes of the `claimed`, and so fewer steps along its slowest
+/// axis. Returns false, and leaves the extents, if it stopped within a step.
+[[nodiscard]] bool shorten(Shape& extents, std::int64_t claimed, std::int64_t held);
+[[nodiscard]] std::string note_on_stop(std::int64_t claimed, std::int64_t held);
+
 [[nodiscard]] Role role_of_nested(const Page& nested, const Page& parent);
 
 /// The convention that a description follows.

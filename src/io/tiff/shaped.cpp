@@ -77,12 +77,14 @@ std::optional<Series> read_shaped(const std::string& description, std::span<cons
   if (!fitted) return {};
   const std::int64_t count = element_count(shape) / element_count(page.shape());
   const bool is_one_run = count > 1 && json.contains("truncated") && json["truncated"] == true;
-  Series series{shape,
-                *fitted,
-                {alike.begin(), alike.begin() + (is_one_run ? 1 : std::min(count, std::ssize(alike)))},
-                is_one_run};
-  if (count > std::ssize(alike) && !is_one_run)
-    series.refusal = fmt::format("the description claims {} pages, but the file has {}", count, alike.size());
+  const std::int64_t held = is_one_run ? 1 : std::min(count, std::ssize(alike));
+  Series series{shape, *fitted, {alike.begin(), alike.begin() + held}, is_one_run};
+  // After a crash, a lone directory may be followed by further planes.
+  if (held < count && held > 1 && shorten(series.shape, count, held)) {
+    series.note = note_on_stop(count, held);
+  } else if (held < count && !is_one_run) {
+    series.refusal = fmt::format("the description claims {} pages, but the file has {}", count, held);
+  }
 
   for (const auto& [key, value] : json.items()) {
     if (key == "axes" && names_axes(value, shape.size())) {
