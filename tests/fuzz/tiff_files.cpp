@@ -72,7 +72,7 @@ void read_and_replace(const Path& file) {
   const io::ImageHeader result =
       changed(choice % 4 < 2 ? reader.stored_header() : reader.header(), choice % 4);
   if (element_count(result.shape) > 1 << 12) return;
-  const Path copy = file.parent_path() / (choice / 4 % 2 == 0 ? "whole.tif" : "whole.ome.tif");
+  const Path copy = file.parent_path() / (choice % 8 < 4 || choice % 4 == 1 ? "whole.tif" : "whole.ome.tif");
   io::ImageWriter writer(copy, io::Contents{{result}, file, {0}});
   const std::uint8_t one = 1;
   writer.write(ConstView(&one, result.shape, Strides(result.shape.size(), 0)));
