@@ -130,6 +130,16 @@ def test_a_plain_resolution_counts_unless_it_is_for_print(faltung, resolution, u
     assert all(tags_of("out.tif")[tag] == tags_of("in.tif")[tag] for tag in (282, 283, 296))
 
 
+def test_a_print_size_goes_to_png_and_back_with_its_position(faltung):
+    position = [(286, "2I", 1, (2, 1)), (287, "2I", 1, (1, 1))]
+    tifffile.imwrite("in.tif", STACK[0], resolution=(254, 127), resolutionunit="inch", extratags=position)
+    faltung.run("convert", "in.tif", "-o", "out.png")
+    faltung.run("convert", "out.png", "-o", "back.tif")
+    tags = tags_of("back.tif")
+    assert tags[296] == tifffile.RESUNIT.CENTIMETER
+    assert [np.divide(*tags[tag]) for tag in (282, 283, 286, 287)] == pytest.approx([100, 50, 5.08, 2.54])
+
+
 def test_a_page_s_position_moves_with_its_grid(faltung):
     position = [(286, "2I", 1, (3, 1)), (287, "2I", 1, (1, 2))]
     tifffile.imwrite("in.tif", STACK[0], resolution=(4, 2), resolutionunit="centimeter", extratags=position)
@@ -177,6 +187,13 @@ def test_gdal_s_scale_is_applied_and_its_statistics_go_stale(faltung):
     faltung.copy("in.tif", out="out.tif")
     assert np.array_equal(tifffile.imread("out.tif"), STACK[0] / 4 - 5)
     assert tags_of("out.tif")[42112] == gdal(*kept)[3]
+
+
+def test_a_level_has_its_image_s_scale(faltung):
+    with tifffile.TiffWriter("in.tif") as file:
+        file.write(STACK[0], metadata=None, extratags=[gdal(item("SCALE", 0.25, role="scale"))])
+        file.write(STACK[0, ::2, ::2], metadata=None, subfiletype=1)
+    assert np.array_equal(faltung.copy("in.tif", "--image", 1), STACK[0, ::2, ::2] / 4)
 
 
 def test_bands_with_their_own_scales_are_not_filtered(faltung):

@@ -1,5 +1,7 @@
 #include "io/tiff/series.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -159,6 +161,18 @@ Series series_of(const Shape& extents, std::string_view names, std::vector<Page>
   return series;
 }
 
+bool shorten(Shape& extents, std::int64_t claimed, std::int64_t held) {
+  std::int64_t& slowest = *std::ranges::find_if(extents, [](std::int64_t extent) { return extent > 1; });
+  const std::int64_t step = claimed / slowest;
+  if (held % step == 0) slowest = held / step;
+  return held % step == 0;
+}
+
+std::string note_on_stop(std::int64_t claimed, std::int64_t held) {
+  return fmt::format("the description counts {} planes, but the file is whole and has {}, which are read",
+                     claimed, held);
+}
+
 Role role_of_nested(const Page& nested, const Page& parent) {
   if (nested.role == FILETYPE_MASK) return Role::mask;
   return nested.role != 0 || nested.shape.width < parent.shape.width ? Role::preview : Role::attachment;
@@ -184,6 +198,12 @@ std::vector<Series> list_series(TiffFile& file, const Path& path) {
   }
   for (Series& series : all) {
     if (series.role == Role::mask) all[series.owner].has_mask = true;
+    const Page& model = all[series.owner].pages.front();
+    const auto samples_of = [](const PageShape& page) {
+      return std::tuple(page.samples, page.bits, page.sample_format);
+    };
+    if (series.role == Role::preview && samples_of(series.pages.front().shape) == samples_of(model.shape))
+      series.model = Page{model.position};
     if (series.name.empty() && series.role != Role::image)
       series.name = series.role == Role::preview ? "preview"
                     : series.role == Role::mask  ? "mask"
