@@ -1,9 +1,10 @@
 # Writes the linker's version script, which keeps all but the public names out of the shared library.
 # The C names have a common prefix. The C++ ones share a namespace with the private ones, so they are listed.
 set(functions
-    compare confusion_matrix convert convolve convolve_exact copy copy_to count_masks devices fft label_components
-    missing_back_ends multiply name_of num_threads pack_mask parse_element_type set_num_threads size_of synchronize
-    version mersenne::certify mersenne::lucas_lehmer mersenne::prp mersenne::result_line mersenne::verify_proof
+    align_grids compare confusion_matrix convert convolve convolve_exact copy copy_to count_masks devices fft
+    label_components missing_back_ends multiply name_of num_threads pack_mask parse_element_type reoriented
+    set_num_threads size_of synchronize version
+    mersenne::certify mersenne::lucas_lehmer mersenne::prp mersenne::result_line mersenne::verify_proof
     opencl::allocate opencl::buffer_of opencl::default_queue opencl::keep_programs opencl::stream opencl::view)
 set(classes Array ConstView ConvolutionPlan Counts ExactPlan FftPlan MultiplyPlan)
 

@@ -1,11 +1,11 @@
 #pragma once
 
+/// The library's alignment of grids, in the terms of files.
+
 #include "compare/label_file.hpp"
+#include "faltung/grids.hpp"
 
 namespace faltung::cli {
-
-/// In voxels, how far the corners of two grids that match may be apart.
-inline constexpr double grid_tolerance = 0.01;
 
 /// For each of the reference's three axes, fastest first, the prediction's axis that runs along it.
 struct Alignment {
@@ -19,7 +19,7 @@ struct Alignment {
 
 /// Refuses grids that differ, and shows how. Files that do not both give a position are aligned by index.
 [[nodiscard]] Alignment align(const LabelLayout& prediction, const LabelLayout& reference,
-                              bool ignore_geometry);
+                              const AlignOptions& options);
 
 /// A `LabelVolume`'s voxels along the reference's axes, of which it keeps the fastest `spatial_rank`.
 [[nodiscard]] ConstView aligned(const ConstView& voxels, const Alignment& alignment,

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "compare/alignment.hpp"
+#include "compare/option_names.hpp"
 #include "core/layout.hpp"
 #include "core/thread_start.hpp"
 #include "io/naming.hpp"
@@ -15,12 +16,16 @@
 namespace faltung::cli {
 namespace {
 
-/// Distances are then off by 0.05% at most.
-constexpr double greatest_shear = 1e-3;
-
 bool has_spacing(const io::Grid& grid) {
   return grid.placement != io::Placement::nothing &&
          std::ranges::all_of(grid.spacing, [](double step) { return std::isnormal(step); });
+}
+
+/// The counts of several layers are summed, so all their voxels may as well be one line.
+LabelVolume as_one_volume(const ConstView& voxels) {
+  if (voxels.rank() <= 3) return {Array(voxels.type(), {0}), voxels};
+  const Array dense = copy_to(voxels);
+  return {dense, {dense.address(), dense.type(), {dense.size()}}};
 }
 
 /// Two files whose headers allow the comparison.
@@ -30,7 +35,8 @@ class OpenCase {
       : options_(options),
         prediction_(files.prediction, files.prediction_image),
         reference_(files.reference, files.reference_image),
-        alignment_(align(prediction_.layout(), reference_.layout(), options.ignore_geometry)),
+        alignment_(align(prediction_.layout(), reference_.layout(),
+                         {options.ignore_geometry, options.compare.distances})),
         grid_(reference_.layout().grid) {
     const LabelLayout& layout = reference_.layout();
     io::naming(layout.file, [&] {
@@ -56,9 +62,10 @@ class OpenCase {
     options.spacing = options.distances ? result_.spacing : std::vector<double>{};
     options.on_progress = std::move(progress);
     io::naming(fmt::format("{} against {}", prediction_.layout().file, reference_.layout().file), [&] {
-      result_.scores = compare(aligned(predicted_->voxels, alignment_, grid_.rank()),
-                               aligned(actual_->voxels, {}, grid_.rank()), options);
-      result_.is_reference_emptied = is_reference_emptied();
+      result_.scores = with_option_names([&] {
+        return compare(as_one_volume(aligned(predicted_->voxels, alignment_, grid_.rank())).voxels,
+                       as_one_volume(aligned(actual_->voxels, {}, grid_.rank())).voxels, options);
+      });
     });
     return result_;
   }
@@ -77,23 +84,6 @@ class OpenCase {
              to_string(layout.layers), measures ? "--distances" : "--overlay");
     }
     if (options_.draws_overlay && element_count(layout.shape()) == 0) reject("has no voxels to draw");
-    if (measures && !options_.ignore_geometry && grid_.placement == io::Placement::position &&
-        !grid_.is_orthogonal(greatest_shear))
-      reject(
-          "its axes are not at right angles, so distances would be wrong; resample it, or give "
-          "--ignore-geometry");
-  }
-
-  [[nodiscard]] bool is_reference_emptied() const {
-    const CompareOptions& given = options_.compare;
-    const auto has_actual = [](const std::vector<Score>& scores) {
-      return std::ranges::any_of(scores,
-                                 [](const Score& score) { return score.counts.tp + score.counts.fn > 0; });
-    };
-    if (given.threshold.value_or(0) <= 1 || has_actual(result_.scores)) return false;
-    const ConstView actual = aligned(actual_->voxels, {}, grid_.rank());
-    return has_actual(
-        compare(actual, actual, {.ignore = given.ignore, .threshold = 1, .device = given.device}));
   }
 
   /// Returns where it came from.

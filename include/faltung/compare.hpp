@@ -48,28 +48,36 @@ struct LesionRules {
 };
 
 struct CompareOptions {
-  /// By default all that occur in either operand, except 0 and `ignore`.
+  /// By default all that occur in either operand, except 0 and `ignore`. Where masks are compared, the
+  /// reference's is the union of these. With channels, they are the channels to score, by default all but 0.
   std::optional<std::vector<std::int64_t>> labels = {};
   std::vector<Region> regions = {};
   /// Voxels where the reference has this label are left out of both operands.
   std::optional<std::int64_t> ignore = {};
-  /// As for `CountOptions`. With it, or if either operand is bool or packed, both are masks of the one
-  /// label 1.
+  /// As for `CountOptions`. With it or `reference_threshold`, or if either operand is bool or packed, both
+  /// are masks of the one label 1. So are an operand of 0 and 255, or 65535, and one of 0 and 1.
   std::optional<double> threshold = {};
-  /// Between voxel centres, in the unit of the distances: one for each axis, or one for all. By default 1.
+  /// Between voxel centres, in the unit of the distances: one for each spatial axis, or one for all. By
+  /// default 1.
   std::vector<double> spacing = {};
-  /// Whether to measure surface distances, which needs one to three axes.
-  bool distances = false;
+  bool distances = false;       ///< Whether to measure surface distances.
   double tolerance = 2;         ///< Of `nsd`.
   std::string device = "auto";  ///< As for `CountOptions`.
   /// Called on the caller's thread while distances or instances are found, with the share that is done, from
   /// 0 to 1. Returning false ends the call with `ErrorKind::cancelled`.
   std::function<bool(double done)> on_progress = {};
   Convention convention = Convention::monai;
-  /// In place of `tolerance`, for the scores of these names.
+  /// In place of `tolerance`, for the scores of these names. A name that no score can have is refused.
   std::map<std::string, double> tolerances = {};
   Instances instances = Instances::none;
-  LesionRules lesions = {};  ///< For `Instances::brats`.
+  LesionRules lesions = {};                        ///< For `Instances::brats`.
+  std::optional<double> reference_threshold = {};  ///< As for `CountOptions`.
+  /// Each index along this many first axes is an item, which is scored by itself. At most three axes may be
+  /// left for space, beside those of length 1 where no channels can hide.
+  int batch_axes = 0;
+  /// Along this axis, which may count from the end, channel c is the mask of label c. A lone channel is read
+  /// like an array without channels.
+  std::optional<int> channel_axis = {};
 };
 
 /// Each point of a surface has a distance to the nearest one of the other surface. Axes of length 1 and
@@ -101,9 +109,13 @@ struct Score {
   Counts counts;
   std::optional<SurfaceDistances> distances;
   std::optional<InstanceScores> instances = {};
+  std::int64_t item = 0;                                 ///< Of the batch, in C order.
+  ReferenceRule reference_rule = ReferenceRule::labels;  ///< The same for all scores of a call.
+  Convention convention = Convention::monai;             ///< Of the distances.
 };
 
-/// A score for each label, then for each region. The rules of `faltung/masks.hpp` apply to the operands.
+/// Item by item, a score for each label, then for each region. The rules of `faltung/masks.hpp` apply to the
+/// operands.
 [[nodiscard]] std::vector<Score> compare(const MaskView& prediction, const MaskView& reference,
                                          const CompareOptions& options = {}, Stream stream = {});
 

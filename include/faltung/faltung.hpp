@@ -12,6 +12,7 @@
 #include "faltung/error.hpp"
 #include "faltung/exact.hpp"
 #include "faltung/fft.hpp"
+#include "faltung/grids.hpp"
 #include "faltung/masks.hpp"
 #include "faltung/mersenne.hpp"
 #include "faltung/multiply.hpp"

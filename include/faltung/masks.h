@@ -57,10 +57,21 @@ typedef struct faltung_pack_options {
 faltung_status faltung_pack_mask(faltung_view mask, const faltung_pack_options* options,
                                  const faltung_stream* stream, faltung_array** result);
 
+/// How the values of the reference were read.
+typedef int faltung_reference_rule;
+enum {
+  FALTUNG_RULE_LABELS,     ///< Each as itself, and so were the prediction's.
+  FALTUNG_RULE_MASK,       ///< All but 0 are true.
+  FALTUNG_RULE_THRESHOLD,  ///< It holds fractions, which are cut like the prediction's. Its 0 stays false.
+  FALTUNG_RULE_REFERENCE_THRESHOLD,  ///< True from that value up.
+  FALTUNG_RULE_UNION_OF_LABELS       ///< True where it has one of the labels that were named.
+};
+
 typedef struct faltung_count_options {
   size_t size;
-  /// Numbers are true from this value up, rounded to their type if that is floating-point. If it is not
-  /// positive, as for logits, the reference's label 0 stays false all the same.
+  /// The prediction's numbers are true from this value up, rounded to their type if that is floating-point. A
+  /// reference of fractions is cut alike, and one of whole numbers is true but for 0. If it has several such
+  /// values and the threshold is over 1, it needs `reference_threshold` or `labels`.
   const double* threshold;
   /// Voxels where the reference has this label are left out.
   const int64_t* ignore;
@@ -69,6 +80,12 @@ typedef struct faltung_count_options {
   /// "auto", "cpu", "cuda[:N]" or "opencl[:N]". "auto" is where the operands live; for operands on the host
   /// it is `FALTUNG_DEVICE` if that is set, and else the device that finishes first, transfers included.
   const char* device;
+  /// The reference's numbers are true from this value up.
+  const double* reference_threshold;
+  /// Unless null, the reference is true where it has one of these. Label 1 alone also stands for a mask of 0
+  /// and 255.
+  const int64_t* labels;
+  int64_t labels_count;
 } faltung_count_options;
 
 /// `out` is host memory for the `out_count` items of the batch, in C order. Without batch axes there is one.

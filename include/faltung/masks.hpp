@@ -61,9 +61,19 @@ struct PackOptions {
 /// `numpy.packbits(mask, bitorder="little")`.
 [[nodiscard]] Array pack_mask(const ConstView& mask, const PackOptions& options = {}, Stream stream = {});
 
+/// How the values of the reference were read.
+enum class ReferenceRule {
+  labels,               ///< Each as itself, and so were the prediction's.
+  mask,                 ///< All but 0 are true.
+  threshold,            ///< It holds fractions, which are cut like the prediction's. Its 0 stays false.
+  reference_threshold,  ///< True from that value up.
+  union_of_labels       ///< True where it has one of the labels that were named.
+};
+
 struct CountOptions {
-  /// Numbers are true from this value up, rounded to their type if that is floating-point. If it is not
-  /// positive, as for logits, the reference's label 0 stays false all the same.
+  /// The prediction's numbers are true from this value up, rounded to their type if that is floating-point. A
+  /// reference of fractions is cut alike, and one of whole numbers is true but for 0. If it has several such
+  /// values and the threshold is over 1, it needs `reference_threshold` or `labels`.
   std::optional<double> threshold = {};
   /// Voxels where the reference has this label are left out.
   std::optional<std::int64_t> ignore = {};
@@ -72,6 +82,10 @@ struct CountOptions {
   /// "auto", "cpu", "cuda[:N]" or "opencl[:N]". "auto" is where the operands live; for operands on the host
   /// it is `FALTUNG_DEVICE` if that is set, and else the device that finishes first, transfers included.
   std::string device = "auto";
+  /// The reference's numbers are true from this value up.
+  std::optional<double> reference_threshold = {};
+  /// The reference is true where it has one of these. Label 1 alone also stands for a mask of 0 and 255.
+  std::optional<std::vector<std::int64_t>> labels = {};
 };
 
 /// One entry for each item of the batch, in C order.

@@ -17,9 +17,10 @@ FUNCTION Voxel OF_OPERAND(_voxel)(OF_OPERAND(_Stored) stored, OF_OPERAND(_Real) 
     voxel.is_faulty = IS_THRESHOLDED ? value != value : !is_whole;
   } else {
     voxel.label = OF_OPERAND(_IS_BOOL) ? stored != 0 : (long)stored;
-    is_kept = voxel.label >= rules.least || (!OF_OPERAND(_IS_SIGNED) && voxel.label < 0);
+    is_kept = voxel.label >= (IS_REFERENCE ? rules.reference_least : rules.prediction_least) || (!OF_OPERAND(_IS_SIGNED) && voxel.label < 0);
   }
   voxel.is_ignored = HAS_IGNORED && IS_REFERENCE && is_whole && voxel.label == rules.ignored;
+  if (IS_ZERO_OR_ONE && IS_REFERENCE && (ulong)voxel.label > 1 && !voxel.is_ignored) voxel.is_faulty = true;
   if (SPARES_BACKGROUND && IS_REFERENCE && is_whole && voxel.label == 0) is_kept = false;
   if (IS_BINARY) voxel.label = IS_THRESHOLDED ? is_kept : voxel.label != 0;
   return voxel;
@@ -57,7 +58,10 @@ FUNCTION Bits OF_OPERAND(_bits)(const OF_OPERAND(_Unit)* unit, int word, OF_OPER
   if (IS_PACKED) {
     bits.set = unit->words[word];
   } else if (sizeof(unit->values[0]) == 1 && UNIT >= 4 && !IS_THRESHOLDED && !(IS_REFERENCE && HAS_IGNORED)) {
-    UNROLL for (int i = 0; i < CEIL_DIV(UNIT_BYTES, 4); ++i) bits.set |= non_zero_bytes(unit->words[i]) << 4 * i % 32;
+    UNROLL for (int i = 0; i < CEIL_DIV(UNIT_BYTES, 4); ++i) {
+      bits.set |= non_zero_bytes(unit->words[i]) << 4 * i % 32;
+      if (IS_ZERO_OR_ONE && IS_REFERENCE) bits.faulty |= (unit->words[i] & 0xfefefefeU) != 0;
+    }
   } else {
     UNROLL for (int i = 0; i < LESSER(UNIT, UNIT_BYTES); ++i) {
       const Voxel voxel = OF_OPERAND(_voxel)(unit->values[i], threshold, rules);

@@ -5,7 +5,7 @@ typedef QUAD_OF(uint) Words;
 
 typedef struct {
   Index prediction_offset, reference_offset;  // In bytes.
-  long least;                                 // The threshold, for integers.
+  long prediction_least, reference_least;     // The thresholds, for integers.
   long ignored;
 } Rules;
 

@@ -14,7 +14,7 @@ from faltung._convolve import ConvolutionPlan, convolve, correlate
 from faltung._exact import ExactPlan, convolve_exact, multiply
 from faltung._fft_plan import FftPlan
 from faltung._mask_operands import PackedMask
-from faltung._masks import compare, confusion_matrix, count_masks, pack_mask
+from faltung._masks import compare, confusion_matrix, count_masks, label_components, pack_mask
 from faltung._process import Device, devices, get_num_threads, set_num_threads
 from faltung._scores import ConfusionMatrix, Counts, Score
 
@@ -37,6 +37,7 @@ __all__ = [
     "count_masks",
     "devices",
     "get_num_threads",
+    "label_components",
     "multiply",
     "pack_mask",
     "set_num_threads",

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from faltung._arrays import Array, Operand, operand
+from faltung._arrays.bfloat16 import is_bfloat16, nearest_bfloat16, widened
 from faltung._cache import with_room
-from faltung._options import integer, text
+from faltung._options import integer, real, text
 from faltung._process import usable_device
 
 T = TypeVar("T")
@@ -35,7 +36,18 @@ def array_of(mask: Array | PackedMask) -> Array:
     return array.detach() if hasattr(array, "requires_grad") else array
 
 
-def _packed_shape(mask: Array | PackedMask) -> tuple[int, ...] | None:
+def mask_operand(array: Array, role: str) -> Operand:
+    return operand(widened(array), role)
+
+
+def threshold_for(mask: Array | PackedMask, name: str, value: float | None) -> float | None:
+    """The engine rounds a threshold to its operand's type, but sees bfloat16 as float32."""
+    if value is None:
+        return None
+    return nearest_bfloat16(real(name, value)) if is_bfloat16(mask) else real(name, value)
+
+
+def packed_shape(mask: Array | PackedMask) -> tuple[int, ...] | None:
     return tuple(integer("shape", n, 64) for n in mask.shape) if isinstance(mask, PackedMask) else None
 
 
@@ -83,7 +95,7 @@ class Pair(NamedTuple):
 
 def pair_of(predicted: Array, prediction: Array | PackedMask, reference: Array | PackedMask) -> Pair:
     """`predicted` is the array of `prediction`, as `on_stream` gave it."""
-    first, second = operand(predicted, "prediction"), operand(array_of(reference), "reference")
+    first, second = mask_operand(predicted, "prediction"), mask_operand(array_of(reference), "reference")
     if first.device != second.device:
         raise ValueError(
             f"the prediction is on {first.device} and the reference on {second.device}; move one"
@@ -93,4 +105,4 @@ def pair_of(predicted: Array, prediction: Array | PackedMask, reference: Array |
             f"the prediction is of {first.kind.name} and the reference of {second.kind.name}, whose streams "
             "are not in step; convert one with from_dlpack"
         )
-    return Pair(first, second, (_packed_shape(prediction), _packed_shape(reference)))
+    return Pair(first, second, (packed_shape(prediction), packed_shape(reference)))

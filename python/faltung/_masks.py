@@ -8,33 +8,23 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from faltung import _native
-from faltung._arrays import Array, on_stream, operand, produce
+from faltung._alignment import NamedAxes, aligned, values_of
+from faltung._arrays import Array, on_stream, produce
 from faltung._cache import with_room
-from faltung._mask_operands import PackedMask, Pair, array_of, pair_of
-from faltung._options import CompareOptions, Integers, flag, integer, real, text
+from faltung._compare_options import Tolerance, lesion_rules, regions_of, spacing_of, tolerances_of
+from faltung._mask_operands import PackedMask, array_of, mask_operand, packed_shape, pair_of, threshold_for
+from faltung._options import (
+    CompareOptions,
+    Convention,
+    CountOptions,
+    Instances,
+    Integers,
+    flag,
+    integer,
+    text,
+)
 from faltung._process import usable_device
-from faltung._scores import ConfusionMatrix, Counts, Key, Score, Scores
-
-
-def _threshold(value: float | None) -> float | None:
-    return None if value is None else real("threshold", value)
-
-
-def _spacing(given: Any) -> tuple[float, ...]:
-    if given is None:
-        return ()
-    steps = tuple(real("spacing", step) for step in (given if np.iterable(given) else [given]))
-    if not steps:
-        raise ValueError("spacing is empty; expected a value for each axis, or one for all")
-    return steps
-
-
-def _regions(given: Mapping[str, Integers] | None, pair: Pair) -> list[tuple[str, tuple[int, ...]]]:
-    if given is None:
-        return []
-    if not isinstance(given, Mapping):
-        raise TypeError(f"regions is {given!r}; expected a mapping such as {{'lungs': [2, 3]}}")
-    return [(text("a region's name", name), pair.labels(f"region {name!r}", given[name])) for name in given]
+from faltung._scores import ConfusionMatrix, Counts, scores_of_items
 
 
 def compare(
@@ -45,44 +35,79 @@ def compare(
     regions: Mapping[str, Integers] | None = None,
     ignore: SupportsIndex | None = None,
     threshold: float | None = None,
+    reference_threshold: float | None = None,
     spacing: float | Iterable[float] | None = None,
+    ignore_geometry: bool = False,
     distances: bool = False,
-    tolerance: float = 2.0,
+    convention: Convention = "monai",
+    tolerance: Tolerance = 2.0,
+    instances: Instances | None = None,
+    lesions: Mapping[str, float] | None = None,
+    batch_axes: int = 0,
+    channel_axis: int | None = None,
     device: str = "auto",
     stream: Any = None,
-) -> Mapping[Key, Score]:
+) -> Any:
     """Scores a segmentation against a reference, and waits for the result.
 
     Args:
-        prediction, reference: Arrays of one shape on one device, of any real types, or packed masks.
-            Floating-point labels within 0.001 of a whole number are rounded. With a threshold, or if either
-            is bool or packed, both are masks of the one label 1.
-        labels: Those to score. By default all that occur in either operand, except 0 and `ignore`.
+        prediction, reference: Arrays of one shape on one device, of any real types or bfloat16, packed masks,
+            or images of SimpleITK or nibabel, which are aligned by their geometry. Floating-point labels
+            within 0.001 of a whole number are rounded. With a threshold, if either is bool or packed, or for
+            0 and 255 against 0 and 1, both are masks of the one label 1.
+        labels: Those to score. By default all that occur in either operand, except 0 and `ignore`. Where
+            masks are compared, the reference's is the union of these.
         regions: Names for unions of labels, such as `{"lungs": [2, 3]}`, which are scored as well.
         ignore: Voxels where the reference has this label are left out of both operands.
-        threshold: Numbers are true from this value up. If it is not positive, as for logits, the
-            reference's label 0 stays false all the same.
-        spacing: Between voxel centres, for each axis in the arrays' order, or one for all. By default 1.
-        distances: Whether to measure `hd`, `hd95`, `assd` and `nsd`, which needs one to three axes.
-        tolerance: Of `nsd`, in the unit of the spacing.
+        threshold: The prediction's numbers are true from this value up. A reference of fractions is cut
+            alike, and one of whole numbers is true but for 0. If it has several such values and the threshold
+            is over 1, it needs `labels` or `reference_threshold`.
+        reference_threshold: The reference's numbers are true from this value up.
+        spacing: Between voxel centres, for each spatial axis in the arrays' order, or one for all. By default
+            that of the images, or else 1.
+        ignore_geometry: Whether to compare images by index, with the reference's spacing.
+        distances: Whether to measure `hd`, `hd95`, `assd` and `nsd`.
+        convention: Whose surfaces and percentiles the distances follow.
+        tolerance: Of `nsd`, in the unit of the spacing. A mapping such as `{5: 3.5}` gives it for single
+            labels or regions, and under the key `None` for all others, which otherwise have 2.
+        instances: What counts as one object, if objects are to be matched and scored too.
+        lesions: For `instances="brats"`, any of `dilation`, `least_volume` and `penalty`. They are 3, 50 and
+            374 by default.
+        batch_axes: Each index along this many first axes is an item, which is scored by itself.
+        channel_axis: Along this axis, channel c is the mask of label c.
         device, stream: As in `convolve`.
 
     Returns:
-        A `Score` for each label, and then for each region's name: `result[1].dice`.
+        A mapping with a `Score` for each label and then for each region's name: `result[1].dice`. It also
+        has the attributes `convention`, `reference_rule` and `spacing`. With `batch_axes`, a list of such
+        mappings, for the items in C order.
     """
+    named = NamedAxes(
+        integer("batch_axes", batch_axes),
+        None if channel_axis is None else integer("channel_axis", channel_axis),
+    )
+    measures = flag("distances", distances)
+    prediction, reference, own_spacing = aligned(prediction, reference, ignore_geometry, named, measures)
     with on_stream(array_of(prediction), stream) as predicted:
         pair = pair_of(predicted, prediction, reference)
         options = CompareOptions(
             None if labels is None else pair.labels("labels", labels),
-            _regions(regions, pair),
+            regions_of(regions, pair),
             pair.ignored(ignore),
-            _threshold(threshold),
-            _spacing(spacing),
-            flag("distances", distances),
-            real("tolerance", tolerance),
+            threshold_for(prediction, "threshold", threshold),
+            threshold_for(reference, "reference_threshold", reference_threshold),
+            spacing_of(spacing, own_spacing),
+            measures,
+            text("convention", convention),
+            *tolerances_of(tolerance),
+            None if instances is None else text("instances", instances),
+            lesion_rules(lesions, instances),
+            *named,
             pair.device(device),
         )
-        return Scores(*pair.run(_native.compare, options, *pair.packed))
+        found = pair.run(_native.compare, options, *pair.packed)
+    items = scores_of_items(*found, options)
+    return items if named.batch else items[0]
 
 
 def count_masks(
@@ -90,21 +115,32 @@ def count_masks(
     reference: Array | PackedMask,
     *,
     threshold: float | None = None,
+    reference_threshold: float | None = None,
+    labels: Integers | None = None,
     ignore: SupportsIndex | None = None,
+    ignore_geometry: bool = False,
     batch_axes: int = 0,
     device: str = "auto",
     stream: Any = None,
 ) -> Counts:
-    """Counts how two masks agree, where every label but 0 is true.
+    """Counts how two masks agree, where every label but 0 is true, or in the reference those of `labels`.
 
     Each index along the first `batch_axes` axes is counted by itself, as for slices or the items of a batch.
     The counts are then NumPy arrays of the shape of those axes. The other arguments are those of `compare`.
     """
     rank = integer("batch_axes", batch_axes)
+    prediction, reference, _ = aligned(prediction, reference, ignore_geometry, NamedAxes())
     with on_stream(array_of(prediction), stream) as predicted:
         pair = pair_of(predicted, prediction, reference)
-        options = _threshold(threshold), pair.ignored(ignore), rank, pair.device(device)
-        rows = np.frombuffer(pair.run(_native.count_masks, *options, *pair.packed), np.int64)
+        options = CountOptions(
+            threshold_for(prediction, "threshold", threshold),
+            threshold_for(reference, "reference_threshold", reference_threshold),
+            None if labels is None else pair.labels("labels", labels),
+            pair.ignored(ignore),
+            rank,
+            pair.device(device),
+        )
+        rows = np.frombuffer(pair.run(_native.count_masks, options, *pair.packed), np.int64)
     if rank == 0:
         return Counts(*rows.tolist())
     batch = (pair.packed[0] or pair.prediction.shape)[:rank]
@@ -116,12 +152,14 @@ def confusion_matrix(
     reference: Array,
     *,
     ignore: SupportsIndex | None = None,
+    ignore_geometry: bool = False,
     device: str = "auto",
     stream: Any = None,
 ) -> ConfusionMatrix:
     """Counts the voxels of each pair of labels that occurs. The arguments are those of `compare`."""
     if isinstance(prediction, PackedMask) or isinstance(reference, PackedMask):
         raise TypeError("an operand is a packed mask, which has no labels; use count_masks")
+    prediction, reference, _ = aligned(prediction, reference, ignore_geometry, NamedAxes())
     with on_stream(array_of(prediction), stream) as predicted:
         pair = pair_of(predicted, prediction, reference)
         found, pairs = pair.run(_native.confusion_matrix, pair.ignored(ignore), pair.device(device))
@@ -137,13 +175,42 @@ def confusion_matrix(
 def pack_mask(mask: Array, *, threshold: float | None = None, stream: Any = None) -> PackedMask:
     """Packs a mask to one bit a voxel, on its device, for `compare` and `count_masks`.
 
-    Values of `threshold` or more are true. Without it, all but zero are.
+    Values of `threshold` or more are true. Without it, all but zero are. An image loses its geometry.
     """
     if isinstance(mask, PackedMask):
         raise TypeError("the mask is packed already; expected an array")
-    with on_stream(array_of(mask), stream) as array:
-        source = operand(array, "mask")
+    values = values_of(mask)
+    with on_stream(array_of(values), stream) as array:
+        source = mask_operand(array, "mask")
         usable_device("cpu", source.device)
-        pack = partial(_native.pack_mask, _threshold(threshold))
+        pack = partial(_native.pack_mask, threshold_for(values, "threshold", threshold))
         size = (math.prod(source.shape) + 7) // 8
         return PackedMask(with_room(lambda: produce(pack, source, (size,), "uint8")), source.shape)
+
+
+def label_components(
+    labels: Array | PackedMask, *, threshold: float | None = None, device: str = "auto", stream: Any = None
+) -> tuple[Array, int]:
+    """Numbers the connected components of a mask or a label volume of up to three axes.
+
+    Voxels of one label other than 0 are connected if they share a face, an edge or a corner. With
+    `threshold`, all values of that or more are one mask. For a mask, `scipy.ndimage.label` with a full
+    structure gives the same. The other arguments are those of `compare`.
+
+    Returns:
+        An int32 array beside the operand, and the count of components. The background is 0, and components
+        count from 1 in the order of their first voxels in C order.
+    """
+    values = values_of(labels)
+    with on_stream(array_of(values), stream) as array:
+        source, packed = mask_operand(array, "mask"), packed_shape(values)
+        worker = usable_device(text("device", device), source.device)
+        label = partial(
+            _native.label_components, threshold_for(values, "threshold", threshold), worker, packed
+        )
+        counts: list[int] = []
+        shape = source.shape if packed is None else packed
+        numbers = with_room(
+            lambda: produce(lambda *views: counts.append(label(*views)), source, shape, "int32")
+        )
+    return numbers, counts[-1]

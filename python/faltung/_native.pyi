@@ -1,10 +1,12 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
+from faltung._images import Grid
 from faltung._options import (
     CompareOptions,
     ConvertOptions,
     ConvolutionOptions,
+    CountOptions,
     ExactOptions,
     FftOptions,
     MersenneOptions,
@@ -55,6 +57,9 @@ class ExactPlan(_Plan):
 class FftPlan(_Plan):
     def __init__(self, source: View, options: FftOptions, /) -> None: ...
 
+def align_grids(
+    prediction: Grid, reference: Grid, ignore_geometry: bool, distances: bool, /
+) -> tuple[list[int], list[bool], list[float]]: ...
 def certify(exponent: int, start: str, squarings: int, options: MersenneOptions, /) -> dict[str, Any]: ...
 def compare(
     options: CompareOptions,
@@ -64,17 +69,14 @@ def compare(
     reference: View,
     queue: Queue,
     /,
-) -> tuple[dict[int | str, int], bytes, bytes]: ...
+) -> tuple[list[dict[int | str, int]], bytes, bytes, bytes, int]: ...
 def confusion_matrix(
     ignore: int | None, device: str, prediction: View, reference: View, queue: Queue, /
 ) -> tuple[bytes, bytes]: ...
 def convert(options: ConvertOptions, source: View, out: View, queue: Queue, /) -> None: ...
 def copy(source: View, out: View, queue: Queue, /) -> None: ...
 def count_masks(
-    threshold: float | None,
-    ignore: int | None,
-    batch_axes: int,
-    device: str,
+    options: CountOptions,
     packed_prediction: Sequence[int] | None,
     packed_reference: Sequence[int] | None,
     prediction: View,
@@ -85,6 +87,15 @@ def count_masks(
 def devices() -> list[dict[str, Any]]: ...
 def has_stale_drivers() -> bool: ...
 def keep_programs(queue: int, /) -> object: ...
+def label_components(
+    threshold: float | None,
+    device: str,
+    packed: Sequence[int] | None,
+    labels: View,
+    numbers: View,
+    queue: Queue,
+    /,
+) -> int: ...
 def lucas_lehmer(exponent: int, options: MersenneOptions, /) -> dict[str, Any]: ...
 def multiply(options: MultiplyOptions, a: View, b: View, out: View, /) -> None: ...
 def note_fork(may_have_foreign_drivers: bool, /) -> None: ...

@@ -17,6 +17,8 @@ Boundary: TypeAlias = Literal["constant", "nearest", "reflect", "mirror", "wrap"
 NanPolicy: TypeAlias = Literal["propagate", "interpolate", "preserve"]
 Effort: TypeAlias = Literal["estimate", "measure"]
 Norm: TypeAlias = Literal["backward", "ortho", "forward"]
+Convention: TypeAlias = Literal["monai", "medpy", "deepmind"]
+Instances: TypeAlias = Literal["components", "labels", "brats"]
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
 #: What device "auto" assumes of a plan when it weighs a GPU's start-up.
@@ -78,9 +80,25 @@ class CompareOptions(NamedTuple):
     regions: list[tuple[str, tuple[int, ...]]]
     ignore: int | None
     threshold: float | None
+    reference_threshold: float | None
     spacing: tuple[float, ...]
     distances: bool
+    convention: str
     tolerance: float
+    tolerances: dict[str, float]
+    instances: str | None
+    lesions: dict[str, float]
+    batch_axes: int
+    channel_axis: int | None
+    device: str
+
+
+class CountOptions(NamedTuple):
+    threshold: float | None
+    reference_threshold: float | None
+    labels: tuple[int, ...] | None
+    ignore: int | None
+    batch_axes: int
     device: str
 
 

@@ -2,15 +2,22 @@
 
 #include "faltung/masks.hpp"
 
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
+
 #include "bindings.hpp"
 #include "call.hpp"
+#include "core/fail.hpp"
 #include "faltung/compare.hpp"
-#include "masks/pack.hpp"
+#include "faltung/grids.hpp"
+#include "masks/engine.hpp"
+#include "masks/given_memory.hpp"
 #include "runtime/cpu/interruption.hpp"
 #include "view.hpp"
 
@@ -35,6 +42,26 @@ MaskView mask_of(const HeldView& held, const std::optional<Shape>& packed) {
   return packed ? MaskView(held.view, *packed) : MaskView(held.view);
 }
 
+/// `names` are those of the constants from `first` on.
+template <class Enum>
+Enum constant_of(nb::handle options, const char* option, Enum first, std::array<std::string_view, 3> names) {
+  const auto name = nb::cast<std::string>(options.attr(option));
+  const auto* const found = std::ranges::find(names, name);
+  if (found == names.end())
+    reject("{} is '{}'; expected '{}', '{}' or '{}'", option, name, names[0], names[1], names[2]);
+  return static_cast<Enum>(static_cast<int>(first) + (found - names.begin()));
+}
+
+void read_instances(nb::handle given, CompareOptions& options) {
+  if (given.attr("instances").is_none()) return;
+  options.instances =
+      constant_of(given, "instances", Instances::components, {"components", "labels", "brats"});
+  const auto rules = nb::cast<nb::dict>(given.attr("lesions"));
+  if (rules.contains("dilation")) options.lesions.dilation = nb::cast<int>(rules["dilation"]);
+  if (rules.contains("least_volume")) options.lesions.least_volume = nb::cast<double>(rules["least_volume"]);
+  if (rules.contains("penalty")) options.lesions.penalty = nb::cast<double>(rules["penalty"]);
+}
+
 CompareOptions compare_options(nb::handle given) {
   CompareOptions options;
   read(given, "labels", options.labels);
@@ -48,6 +75,12 @@ CompareOptions compare_options(nb::handle given) {
   read(given, "distances", options.distances);
   read(given, "tolerance", options.tolerance);
   read(given, "device", options.device);
+  read(given, "tolerances", options.tolerances);
+  read(given, "reference_threshold", options.reference_threshold);
+  read(given, "batch_axes", options.batch_axes);
+  read(given, "channel_axis", options.channel_axis);
+  options.convention = constant_of(given, "convention", Convention::monai, {"monai", "medpy", "deepmind"});
+  read_instances(given, options);
   options.on_progress = [](double) {
     Interruption::poll();
     return true;
@@ -55,7 +88,22 @@ CompareOptions compare_options(nb::handle given) {
   return options;
 }
 
-/// The row of each label and region's name, the rows of counts, and those of distances if any were measured.
+/// `InstanceScores` without its optional.
+struct InstanceRow {
+  std::int64_t tp, fp, fn;
+  double f1, pq, dice, hd95;
+};
+
+/// A label is an integer, and a region's name has a letter.
+nb::object key_of(const Score& score) {
+  const bool is_label = score.name.find_first_not_of("-0123456789") == std::string::npos;
+  nb::object key =
+      is_label ? nb::steal(PyLong_FromString(score.name.c_str(), nullptr, 10)) : nb::cast(score.name);
+  if (!key) throw nb::python_error();
+  return key;
+}
+
+/// For each item the row of each key, the rows of counts, of distances and of instances, and the rule.
 nb::tuple run_compare(nb::handle given, const std::optional<Shape>& packed_prediction,
                       const std::optional<Shape>& packed_reference, const HeldView& prediction,
                       const HeldView& reference, Queue& queue) {
@@ -65,29 +113,39 @@ nb::tuple run_compare(nb::handle given, const std::optional<Shape>& packed_predi
     scores = compare(mask_of(prediction, packed_prediction), mask_of(reference, packed_reference), options,
                      queue.stream_for(prediction.view));
   });
-  nb::dict rows;
+  std::vector<nb::dict> rows(
+      masks::items_in(packed_prediction.value_or(prediction.view.shape()), options.batch_axes));
   std::vector<Counts> counts;
   std::vector<SurfaceDistances> distances;
+  std::vector<InstanceRow> instances;
   for (const Score& score : scores) {
-    const bool is_label = counts.size() < scores.size() - options.regions.size();
-    const nb::object key =
-        is_label ? nb::steal(PyLong_FromString(score.name.c_str(), nullptr, 10)) : nb::cast(score.name);
-    if (!key) throw nb::python_error();
-    rows[key] = counts.size();
+    rows[score.item][key_of(score)] = counts.size();
     counts.push_back(score.counts);
     if (score.distances) distances.push_back(*score.distances);
+    if (const auto& found = score.instances) {
+      instances.push_back({found->instance_tp, found->instance_fp, found->instance_fn, found->f1, found->pq,
+                           found->instance_dice, found->instance_hd95.value_or(0)});
+    }
   }
-  return nb::make_tuple(rows, bytes_of(counts), bytes_of(distances));
+  const ReferenceRule rule = scores.empty() ? ReferenceRule::labels : scores.front().reference_rule;
+  return nb::make_tuple(rows, bytes_of(counts), bytes_of(distances), bytes_of(instances),
+                        static_cast<int>(rule));
 }
 
-nb::bytes run_count(std::optional<double> threshold, std::optional<std::int64_t> ignore, int batch_axes,
-                    const std::string& device, const std::optional<Shape>& packed_prediction,
+nb::bytes run_count(nb::handle given, const std::optional<Shape>& packed_prediction,
                     const std::optional<Shape>& packed_reference, const HeldView& prediction,
                     const HeldView& reference, Queue& queue) {
+  CountOptions options;
+  read(given, "threshold", options.threshold);
+  read(given, "reference_threshold", options.reference_threshold);
+  read(given, "labels", options.labels);
+  read(given, "ignore", options.ignore);
+  read(given, "batch_axes", options.batch_axes);
+  read(given, "device", options.device);
   std::vector<Counts> counts;
   call_library([&] {
     counts = count_masks(mask_of(prediction, packed_prediction), mask_of(reference, packed_reference),
-                         {threshold, ignore, batch_axes, device}, queue.stream_for(prediction.view));
+                         options, queue.stream_for(prediction.view));
   });
   return bytes_of(counts);
 }
@@ -107,6 +165,32 @@ void run_pack(std::optional<double> threshold, const HeldView& mask, const HeldV
       [&] { masks::pack_into(mask.view, bits.view.address(), {threshold}, queue.stream_for(bits.view)); });
 }
 
+std::int64_t run_components(std::optional<double> threshold, const std::string& device,
+                            const std::optional<Shape>& packed, const HeldView& labels,
+                            const HeldView& numbers, Queue& queue) {
+  std::int64_t count = 0;
+  call_library([&] {
+    count = masks::label_into(mask_of(labels, packed), numbers.view, {threshold, device},
+                              queue.stream_for(numbers.view));
+  });
+  return count;
+}
+
+VoxelGrid grid_of(nb::handle given) {
+  VoxelGrid grid;
+  read(given, "shape", grid.shape);
+  read(given, "spacing", grid.spacing);
+  read(given, "directions", grid.directions);
+  read(given, "origin", grid.origin);
+  return grid;
+}
+
+nb::tuple run_alignment(nb::handle prediction, nb::handle reference, bool ignore_geometry, bool distances) {
+  const GridAlignment found =
+      align_grids(grid_of(prediction), grid_of(reference), {ignore_geometry, distances});
+  return nb::make_tuple(found.axes, found.is_flipped, found.spacing);
+}
+
 }  // namespace
 
 void bind_masks(nb::module_& module) {
@@ -114,6 +198,8 @@ void bind_masks(nb::module_& module) {
   module.def("count_masks", run_count);
   module.def("confusion_matrix", run_confusion);
   module.def("pack_mask", run_pack);
+  module.def("label_components", run_components);
+  module.def("align_grids", run_alignment);
 }
 
 }  // namespace faltung::python

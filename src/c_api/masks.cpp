@@ -15,11 +15,11 @@ Counts to_counts(const faltung_counts& counts) { return {counts.tp, counts.fp, c
 
 CountOptions to_options(const faltung_count_options* pointer) {
   const faltung_count_options given = read_options(pointer);
-  if (!std::in_range<int>(given.batch_axes))
-    reject("batch_axes is {}; expected a number of axes", given.batch_axes);
   CountOptions options{.threshold = to_optional(given.threshold),
                        .ignore = to_optional(given.ignore),
-                       .batch_axes = static_cast<int>(given.batch_axes)};
+                       .batch_axes = to_small(given.batch_axes, "batch_axes"),
+                       .reference_threshold = to_optional(given.reference_threshold),
+                       .labels = to_labels(given.labels, given.labels_count, "labels")};
   if (given.device != nullptr) options.device = given.device;
   return options;
 }

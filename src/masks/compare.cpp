@@ -1,19 +1,18 @@
 #include "faltung/compare.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 #include <utility>
 
-#include "core/fail.hpp"
-#include "core/layout.hpp"
+#include "masks/compare_options.hpp"
 #include "masks/confusion.hpp"
 #include "masks/distance_summary.hpp"
 #include "masks/instances/instances.hpp"
 #include "masks/request.hpp"
 #include "masks/surface_distances.hpp"
+#include "masks/tally.hpp"
 
 namespace faltung {
 namespace {
@@ -21,134 +20,32 @@ namespace {
 using Labels = std::vector<std::int64_t>;
 using Progress = std::function<bool(double)>;
 
-bool holds_only_truth(const MaskView& mask) {
-  return mask.is_packed() || mask.data().type() == ElementType::boolean;
+Labels without_repeats(Labels labels) {
+  std::set<std::int64_t> seen;
+  std::erase_if(labels, [&](std::int64_t label) { return !seen.insert(label).second; });
+  return labels;
 }
 
-void require_tolerance(double tolerance) {
-  if (!std::isfinite(tolerance) || tolerance < 0)
-    reject("the tolerance is {}; it must be finite and not negative", tolerance);
-}
-
-void require_geometry(const CompareOptions& options, std::size_t rank) {
-  if (options.spacing.size() > 1 && options.spacing.size() != rank) {
-    reject("the spacing has {} values, but the masks have {} axes; give one for each, or one for all",
-           options.spacing.size(), rank);
-  }
-  // Within these, squares stay far inside the range of float32.
-  if (!std::ranges::all_of(options.spacing, [](double step) { return step >= 1e-12 && step <= 1e9; }))
-    reject("the spacing is {}; each value must be from 1e-12 to 1e9", fmt::join(options.spacing, ","));
-  require_tolerance(options.tolerance);
-  for (const auto& [name, tolerance] : options.tolerances) require_tolerance(tolerance);
-  if (options.distances && (rank < 1 || rank > 3))
-    reject("the masks have {} axes, and distances need one to three; compare each volume by itself", rank);
-}
-
-void require_choice_of_labels(const CompareOptions& options, bool is_binary) {
-  std::set<std::string_view> names;
-  for (const Region& region : options.regions) {
-    if (region.name.find_first_not_of("-0123456789") == std::string::npos)
-      reject("a region is named '{}', which could be taken for a label; give it a name with a letter",
-             region.name);
-    if (!names.insert(region.name).second) reject("two regions are named '{}'", region.name);
-    if (region.labels.empty()) reject("region '{}' has no labels", region.name);
-  }
-  if (is_binary && (!options.regions.empty() || options.labels.value_or(Labels{1}) != Labels{1}))
-    reject(
-        "labels or regions were named, but a threshold or a bool or packed operand leaves only the label 1");
-}
-
-/// Each label's voxels in the prediction, in the reference and in both.
-class Tally {
- public:
-  explicit Tally(const ConfusionMatrix& matrix) : matrix_(matrix), sums_(matrix.labels.size()) {
+/// Whether each operand has one value besides 0, and the two are different ways to store truth. A lone 255
+/// beside an empty operand is a label, unless the caller asked for label 1.
+bool are_masks(std::span<const ConfusionMatrix> matrices, const CompareOptions& options) {
+  if (options.instances == Instances::labels || !options.regions.empty() ||
+      options.labels.value_or(Labels{1}) != Labels{1})
+    return false;
+  std::int64_t predicted = 0;
+  std::int64_t actual = 0;
+  const auto is_alone = [&](std::int64_t label, std::int64_t& only) {
+    if (label == 0) return true;
+    if (only == 0) only = label;
+    return label == only && label != options.ignore && (label == 1 || masks::is_white(label));
+  };
+  for (const ConfusionMatrix& matrix : matrices) {
     for (const LabelPair& pair : matrix.pairs) {
-      total_ += pair.count;
-      Sums& predicted = sums_[place_of(pair.prediction)];
-      predicted.predicted += pair.count;
-      if (pair.prediction == pair.reference) predicted.both += pair.count;
-      sums_[place_of(pair.reference)].actual += pair.count;
+      if (!is_alone(pair.prediction, predicted) || !is_alone(pair.reference, actual)) return false;
     }
   }
-
-  /// Of the union of ascending labels.
-  [[nodiscard]] Counts counts_of(const Labels& labels) const {
-    Sums sums;
-    if (labels.size() == 1) {
-      if (std::ranges::binary_search(matrix_.labels, labels.front())) sums = sums_[place_of(labels.front())];
-    } else {
-      for (const LabelPair& pair : matrix_.pairs) {
-        const bool is_predicted = std::ranges::binary_search(labels, pair.prediction);
-        const bool is_actual = std::ranges::binary_search(labels, pair.reference);
-        sums.predicted += is_predicted ? pair.count : 0;
-        sums.actual += is_actual ? pair.count : 0;
-        sums.both += is_predicted && is_actual ? pair.count : 0;
-      }
-    }
-    return masks::counts_from(sums.both, sums.predicted, sums.actual, total_);
-  }
-
- private:
-  struct Sums {
-    std::int64_t both = 0;
-    std::int64_t predicted = 0;
-    std::int64_t actual = 0;
-  };
-
-  [[nodiscard]] std::size_t place_of(std::int64_t label) const {
-    // Labels often follow each other without a gap.
-    const std::size_t guess =
-        static_cast<std::size_t>(label) - static_cast<std::size_t>(matrix_.labels.front());
-    if (guess < matrix_.labels.size() && matrix_.labels[guess] == label) return guess;
-    return std::ranges::lower_bound(matrix_.labels, label) - matrix_.labels.begin();
-  }
-
-  const ConfusionMatrix& matrix_;
-  std::vector<Sums> sums_;
-  std::int64_t total_ = 0;
-};
-
-std::vector<Score> scores_of(const ConfusionMatrix& matrix, const CompareOptions& options, bool is_binary,
-                             bool is_unsigned) {
-  const bool is_one_class = options.instances == Instances::labels;
-  const bool are_named = options.labels && !is_one_class;
-  Labels labels = is_binary ? Labels{1} : are_named ? *options.labels : matrix.labels;
-  if (are_named) {
-    std::set<std::int64_t> seen;
-    std::erase_if(labels, [&](std::int64_t label) { return !seen.insert(label).second; });
-  } else if (!is_binary) {
-    std::erase_if(labels, [&](std::int64_t label) { return label == 0 || label == options.ignore; });
-  }
-  if (is_unsigned && !are_named && !is_one_class)
-    std::ranges::rotate(labels, std::ranges::lower_bound(labels, 0));
-  const Tally tally(matrix);
-  std::vector<Score> scores;
-  const auto add = [&](std::string name, Labels members) {
-    const Counts counts = tally.counts_of(members);
-    scores.push_back({std::move(name), std::move(members), counts, std::nullopt});
-    if (options.distances)
-      scores.back().distances = masks::distances_without_surface(counts.fp + counts.fn == 0);
-    if (options.instances != Instances::none) scores.back().instances = masks::no_instances(options);
-  };
-  if (is_one_class) add("1", std::exchange(labels, {}));
-  for (const std::int64_t label : labels)
-    add(is_unsigned ? std::to_string(static_cast<std::uint64_t>(label)) : std::to_string(label), {label});
-  for (const Region& region : options.regions) {
-    const std::set members(region.labels.begin(), region.labels.end());
-    add(region.name, {members.begin(), members.end()});
-  }
-  return scores;
-}
-
-std::vector<LabelPair> pairs_of(const Counts& counts) {
-  return {{1, 1, counts.tp}, {1, 0, counts.fp}, {0, 1, counts.fn}, {0, 0, counts.tn}};
-}
-
-masks::Spacing spacing_along(std::span<const int> order, const std::vector<double>& given) {
-  masks::Spacing spacing{1, 1, 1};
-  for (std::size_t axis = 0; axis < order.size() && !given.empty(); ++axis)
-    spacing.at(spacing.size() - order.size() + axis) = given[given.size() == 1 ? 0 : order[axis]];
-  return spacing;
+  if (predicted == 0 || actual == 0) return options.labels && masks::is_white(predicted + actual);
+  return predicted != actual;
 }
 
 /// For the scores that have voxels in both masks.
@@ -168,46 +65,163 @@ void add_distances(masks::Engine& engine, std::span<Score> scores, const masks::
   for (std::size_t index = 0; index < measured.size(); ++index) measured[index]->distances = distances[index];
 }
 
-/// For a part of the work, which takes the whole from the share `begin` to `end`.
-Progress part_of(const Progress& whole, double begin, double end) {
-  return [&whole, begin, end](double done) { return !whole || whole(std::lerp(begin, end, done)); };
-}
+/// The scores of every item, as they are found.
+class Comparison {
+ public:
+  Comparison(const MaskView& prediction, const MaskView& reference, const CompareOptions& options)
+      : options_(options),
+        types_{prediction.data().type(), reference.data().type()},
+        axes_(prediction.shape(), options),
+        is_binary_(options.threshold || options.reference_threshold || axes_.channels != 1 ||
+                   masks::holds_only_truth(prediction) || masks::holds_only_truth(reference)) {
+    masks::require_options(options, reference, axes_, is_binary_);
+  }
 
-void add_measures(masks::Engine& engine, const ConfusionMatrix& matrix, std::span<Score> scores,
-                  const masks::Spacing& spacing, const CompareOptions& options) {
-  const bool has_instances = options.instances != Instances::none;
-  const double turn = !options.distances ? 0 : has_instances ? 0.5 : 1;
-  if (options.distances)
-    add_distances(engine, scores, spacing, options, part_of(options.on_progress, 0, turn));
-  if (has_instances)
-    masks::score_instances(engine, matrix, scores, spacing, options, part_of(options.on_progress, turn, 1));
-}
+  [[nodiscard]] bool is_binary() const { return is_binary_; }
+  [[nodiscard]] std::span<const int> leading_axes() const { return axes_.leading; }
+
+  void run(const masks::Site& site, std::span<const int> order) {
+    has_run_ = true;
+    set_spacing(order.last(axes_.spatial.size()));
+    is_binary_ ? score_masks(site) : score_labels(site);
+  }
+
+  [[nodiscard]] std::vector<Score> scores() && {
+    for (std::int64_t item = 0; item < axes_.items && !has_run_; ++item) {
+      if (!is_binary_) add_labels(item, {});
+      for (const std::int64_t label : labels_of_masks())
+        add(item, std::to_string(label), {label}, {}, ReferenceRule::mask);
+    }
+    return std::move(scores_);
+  }
+
+ private:
+  void set_spacing(std::span<const int> order) {
+    const std::vector<double>& given = options_.spacing;
+    for (std::size_t axis = 0; axis < order.size() && !given.empty(); ++axis) {
+      const auto place = std::ranges::find(axes_.spatial, order[axis]) - axes_.spatial.begin();
+      spacing_.at(spacing_.size() - order.size() + axis) = given[given.size() == 1 ? 0 : place];
+    }
+  }
+
+  [[nodiscard]] Labels labels_of_masks() const {
+    if (!is_binary_) return {};
+    if (axes_.channels == 1) return {1};
+    if (options_.labels) return without_repeats(*options_.labels);
+    Labels labels(std::max<std::int64_t>(axes_.channels - 1, 0));
+    std::iota(labels.begin(), labels.end(), 1);
+    return labels;
+  }
+
+  void score_masks(const masks::Site& site) {
+    const masks::CountedMasks counted =
+        masks::count_by_rule(site, masks::cut_of(options_, axes_), axes_.items * axes_.channels);
+    masks::Volumes volumes({counted.pair, site.device, site.stream}, axes_.leading.size());
+    const Labels labels = labels_of_masks();
+    steps_ = axes_.items * std::ssize(labels);
+    for (std::int64_t item = 0; item < axes_.items; ++item) {
+      for (const std::int64_t label : labels) {
+        const std::int64_t index = axes_.channels == 1 ? item : item * axes_.channels + label;
+        // To the engine, every mask is label 1.
+        add(item, std::to_string(label), {1}, counted.counts[index], counted.rule);
+        measure(volumes, index, {}, scores_.size() - 1);
+        scores_.back().labels = {label};
+      }
+    }
+  }
+
+  void score_labels(const masks::Site& site) {
+    masks::Volumes volumes(site, axes_.leading.size());
+    std::vector<ConfusionMatrix> matrices(axes_.items);
+    for (std::int64_t item = 0; item < axes_.items; ++item)
+      matrices[item] = masks::matrix_of(volumes.engine_at(item)->confuse());
+    if (are_masks(matrices, options_)) {
+      masks::Pair pair = site.pair;
+      pair.is_binary = is_binary_ = true;
+      masks::require_tolerances(options_, axes_, is_binary_);
+      return score_masks({pair, site.device, site.stream});
+    }
+    steps_ = axes_.items;
+    for (std::int64_t item = 0; item < axes_.items; ++item) {
+      const std::size_t first = scores_.size();
+      add_labels(item, matrices[item]);
+      measure(volumes, item, matrices[item], first);
+    }
+  }
+
+  void add_labels(std::int64_t item, const ConfusionMatrix& matrix) {
+    const bool is_unsigned = masks::are_unsigned(matrix, types_[0], types_[1]);
+    const bool is_one_class = options_.instances == Instances::labels;
+    const bool are_named = options_.labels && !is_one_class;
+    Labels labels = are_named ? without_repeats(*options_.labels) : matrix.labels;
+    if (!are_named) std::erase_if(labels, [&](auto label) { return label == 0 || label == options_.ignore; });
+    if (is_unsigned && !are_named && !is_one_class)
+      std::ranges::rotate(labels, std::ranges::lower_bound(labels, 0));
+    const masks::Tally tally(matrix);
+    const auto add_union = [&](std::string name, Labels members) {
+      const Counts counts = tally.counts_of(members);
+      add(item, std::move(name), std::move(members), counts, ReferenceRule::labels);
+    };
+    if (is_one_class) add_union("1", std::exchange(labels, {}));
+    for (const std::int64_t label : labels)
+      add_union(is_unsigned ? std::to_string(static_cast<std::uint64_t>(label)) : std::to_string(label),
+                {label});
+    for (const Region& region : options_.regions) {
+      const std::set members(region.labels.begin(), region.labels.end());
+      add_union(region.name, {members.begin(), members.end()});
+    }
+  }
+
+  void add(std::int64_t item, std::string name, Labels labels, const Counts& counts, ReferenceRule rule) {
+    Score& score = scores_.emplace_back(
+        Score{std::move(name), std::move(labels), counts, {}, {}, item, rule, options_.convention});
+    if (options_.distances) score.distances = masks::distances_without_surface(counts.fp + counts.fn == 0);
+    if (options_.instances != Instances::none) score.instances = masks::no_instances(options_);
+  }
+
+  /// One step of the work: the distances and instances of the scores from `first` on.
+  void measure(masks::Volumes& volumes, std::int64_t index, const ConfusionMatrix& matrix,
+               std::size_t first) {
+    const bool has_instances = options_.instances != Instances::none;
+    if (!options_.distances && !has_instances) return;
+    const std::unique_ptr<masks::Engine> engine = volumes.engine_at(index);
+    const std::span<Score> scores = std::span(scores_).subspan(first);
+    const double turn = !options_.distances ? 0 : has_instances ? 0.5 : 1;
+    if (options_.distances) add_distances(*engine, scores, spacing_, options_, part_of_step(0, turn));
+    if (has_instances)
+      masks::score_instances(*engine, matrix, scores, spacing_, options_, part_of_step(turn, 1));
+    ++steps_done_;
+  }
+
+  [[nodiscard]] Progress part_of_step(double begin, double end) const {
+    return [this, begin, end](double done) {
+      return !options_.on_progress ||
+             options_.on_progress((steps_done_ + std::lerp(begin, end, done)) / static_cast<double>(steps_));
+    };
+  }
+
+  const CompareOptions& options_;
+  std::array<ElementType, 2> types_;
+  masks::BatchAxes axes_;
+  bool is_binary_;
+  bool has_run_ = false;  ///< It does not for empty operands.
+  masks::Spacing spacing_{1, 1, 1};
+  std::int64_t steps_ = 1;
+  double steps_done_ = 0;
+  std::vector<Score> scores_;
+};
 
 }  // namespace
 
 std::vector<Score> compare(const MaskView& prediction, const MaskView& reference,
                            const CompareOptions& options, Stream stream) {
-  const bool is_binary = options.threshold || holds_only_truth(prediction) || holds_only_truth(reference);
-  const auto score = [&](const ConfusionMatrix& matrix) {
-    return scores_of(matrix, options, is_binary,
-                     masks::are_unsigned(matrix, prediction.data().type(), reference.data().type()));
-  };
-  require_geometry(options, prediction.shape().size());
-  require_choice_of_labels(options, is_binary);
-  masks::require_instance_options(options, prediction.shape(), is_binary);
-
-  std::optional<std::vector<Score>> scores;
-  const auto work = [&](masks::Engine& engine, std::span<const int> order) {
-    const ConfusionMatrix matrix =
-        masks::matrix_of(is_binary ? pairs_of(engine.count(1).front()) : engine.confuse());
-    scores = score(matrix);
-    if (options.distances || options.instances != Instances::none)
-      add_measures(engine, matrix, *scores, spacing_along(order, options.spacing), options);
-  };
-  masks::with_engine({prediction, reference, is_binary, options.threshold, options.ignore, options.device,
-                      true, options.distances},
-                     stream, work);
-  return scores ? std::move(*scores) : score({});
+  Comparison comparison(prediction, reference, options);
+  masks::with_engine({prediction, reference, comparison.is_binary(), options.threshold, options.ignore,
+                      options.device, true, options.distances, comparison.leading_axes()},
+                     stream, [&](masks::Engine& engine, std::span<const int> order) {
+                       comparison.run(engine.site(), order);
+                     });
+  return std::move(comparison).scores();
 }
 
 }  // namespace faltung

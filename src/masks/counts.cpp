@@ -1,7 +1,6 @@
 #include "core/arithmetic.hpp"
-#include "core/fail.hpp"
-#include "core/layout.hpp"
-#include "masks/pack.hpp"
+#include "masks/given_memory.hpp"
+#include "masks/reference_rule.hpp"
 #include "masks/request.hpp"
 
 namespace faltung {
@@ -35,15 +34,15 @@ Array pack_mask(const ConstView& mask, const PackOptions& options, Stream stream
 
 std::vector<Counts> count_masks(const MaskView& prediction, const MaskView& reference,
                                 const CountOptions& options, Stream stream) {
-  const Shape& shape = prediction.shape();
-  if (options.batch_axes < 0 || options.batch_axes > std::ssize(shape))
-    reject("batch_axes is {}, but the masks have {} axes", options.batch_axes, shape.size());
-  const std::int64_t items = element_count(std::span(shape).first(options.batch_axes));
+  const std::int64_t items = masks::items_in(prediction.shape(), options.batch_axes);
+  const masks::Cut cut{options.reference_threshold, options.labels};
+  masks::require_cut(cut, reference);
   std::vector<Counts> counts;
   masks::with_engine({prediction, reference, true, options.threshold, options.ignore, options.device,
                       options.batch_axes == 0},
-                     stream,
-                     [&](masks::Engine& engine, std::span<const int>) { counts = engine.count(items); });
+                     stream, [&](masks::Engine& engine, std::span<const int>) {
+                       counts = masks::count_by_rule(engine.site(), cut, items).counts;
+                     });
   counts.resize(items);
   return counts;
 }

@@ -5,8 +5,20 @@
 
 #include "convert/cpu/element.hpp"
 #include "core/fail.hpp"
+#include "core/layout.hpp"
 
 namespace faltung::masks {
+
+std::unique_ptr<Engine> make_engine(const Site& site) {
+  return site.device.memory == Memory::host ? make_cpu_engine(site.pair)
+                                            : make_gpu_engine(site.pair, site.device, site.stream);
+}
+
+std::int64_t items_in(const Shape& shape, int batch_axes) {
+  if (batch_axes < 0 || batch_axes > std::ssize(shape))
+    reject("batch_axes is {}, but the masks have {} axes", batch_axes, shape.size());
+  return element_count(std::span(shape).first(batch_axes));
+}
 
 Point volume_shape(const Shape& shape) {
   Point extents{1, 1, 1};
@@ -18,11 +30,9 @@ Counts counts_from(std::int64_t both, std::int64_t predicted, std::int64_t actua
   return {both, predicted - both, actual - both, total - predicted - actual + both};
 }
 
-bool is_thresholded(const Operand& operand, const Pair& pair) {
-  return pair.threshold && operand.type != ElementType::boolean;
+bool is_thresholded(const Operand& operand) {
+  return operand.threshold && operand.type != ElementType::boolean;
 }
-
-bool spares_background(const Pair& pair) { return pair.threshold && *pair.threshold <= 0; }
 
 double threshold_in(ElementType type, double threshold) {
   // A positive threshold must not round to zero, which every probability reaches.
@@ -31,17 +41,20 @@ double threshold_in(ElementType type, double threshold) {
   return type == ElementType::float32 ? static_cast<float>(at_least(0x1p-149)) : threshold;
 }
 
-std::int64_t least_integer(const Pair& pair) {
-  return cpu::converted<std::int64_t>(std::ceil(pair.threshold.value_or(0)));
+std::int64_t least_integer(const Operand& operand) {
+  return cpu::converted<std::int64_t>(std::ceil(operand.threshold.value_or(0)));
 }
 
 void require_no_faults(const Pair& pair, bool in_prediction, bool in_reference) {
   if (!in_prediction && !in_reference) return;
   const char* const role = in_prediction ? "prediction" : "reference";
-  if (pair.threshold) reject("the {} holds NaN; replace it with a number", role);
-  reject(
-      "the {} holds NaN or values that are not whole numbers; give labels, or a threshold for probabilities",
-      role);
+  const std::string message = (in_prediction ? pair.prediction : pair.reference).threshold
+                                  ? fmt::format("the {} holds NaN; replace it with a number", role)
+                                  : fmt::format(
+                                        "the {} holds NaN or values that are not whole numbers; give labels, "
+                                        "or a threshold for probabilities",
+                                        role);
+  throw FaultyOperand(message, !in_prediction);
 }
 
 void require_few_enough_pairs(std::int64_t count) {

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "faltung/error.hpp"
 #include "faltung/masks.hpp"
 #include "masks/surface_grid.hpp"
 #include "runtime/device.hpp"
@@ -23,7 +24,10 @@ constexpr float label_tolerance = 0.001F;
 struct Operand {
   Address address;
   ElementType type = ElementType::boolean;
-  bool is_packed = false;  ///< Then the type is bool.
+  bool is_packed = false;                ///< Then the type is bool.
+  std::optional<double> threshold = {};  ///< Numbers are true from here up. Bool stays as it is.
+  bool spares_background = false;        ///< Label 0 is false although it reaches the threshold.
+  bool is_zero_or_one = false;           ///< Any other value that is not ignored is a fault.
 };
 
 /// Two operands of one shape that is not empty, and how their voxels become labels.
@@ -32,9 +36,18 @@ struct Pair {
   Operand reference;
   Shape shape;
   bool is_binary = false;  ///< Every label but 0 becomes 1. Always so with a threshold or a packed operand.
-  std::optional<double> threshold;
-  std::optional<std::int64_t> ignore;
+  std::optional<std::int64_t> ignore = {};
 };
+
+/// An operand has a value that gives no label.
+struct FaultyOperand : Error {
+  FaultyOperand(const std::string& message, bool in_reference)
+      : Error(ErrorKind::invalid_argument, message), is_reference(in_reference) {}
+
+  bool is_reference;
+};
+
+constexpr std::uint8_t ignored_in_union = 2;
 
 /// Takes the share of some work that is done.
 using Advance = std::function<void(double done)>;
@@ -61,6 +74,9 @@ class Engine {
   virtual void pack(const Address& bits) = 0;
   /// Of a pair that is not binary. In any order, and a pair may be listed several times.
   [[nodiscard]] virtual std::vector<LabelPair> confuse() = 0;
+  /// Writes a byte for each voxel of the reference to the start of an allocation: 1 if it has one of the
+  /// ascending labels, and else 0, or `ignored_in_union`.
+  virtual void unite(std::span<const std::int64_t> labels, const Address& marks) = 0;
   /// The distances between the surfaces of a layer. Calls `advance` on this thread now and then.
   [[nodiscard]] virtual Samples measure(const Layer& layer, const SurfaceGrid& grid,
                                         const Advance& advance) = 0;
@@ -68,6 +84,10 @@ class Engine {
 
 [[nodiscard]] std::unique_ptr<Engine> make_cpu_engine(const Pair& pair);
 [[nodiscard]] std::unique_ptr<Engine> make_gpu_engine(const Pair& pair, const Device& device, Stream stream);
+[[nodiscard]] std::unique_ptr<Engine> make_engine(const Site& site);
+
+/// The indices along the first `batch_axes` axes. Throws if there are not so many.
+[[nodiscard]] std::int64_t items_in(const Shape& shape, int batch_axes);
 
 /// The shape with leading extents of 1.
 [[nodiscard]] Point volume_shape(const Shape& shape);
@@ -76,16 +96,13 @@ class Engine {
 [[nodiscard]] Counts counts_from(std::int64_t both, std::int64_t predicted, std::int64_t actual,
                                  std::int64_t total);
 
-[[nodiscard]] bool is_thresholded(const Operand& operand, const Pair& pair);
-
-/// Whether the reference's label 0 stays false although it reaches the threshold, as it does one for logits.
-[[nodiscard]] bool spares_background(const Pair& pair);
+[[nodiscard]] bool is_thresholded(const Operand& operand);
 
 /// The threshold as a floating-point type holds it, and the least integer that reaches it.
 [[nodiscard]] double threshold_in(ElementType type, double threshold);
-[[nodiscard]] std::int64_t least_integer(const Pair& pair);
+[[nodiscard]] std::int64_t least_integer(const Operand& operand);
 
-/// Throws if either operand has a value that gives no label.
+/// Throws `FaultyOperand` if there is one.
 void require_no_faults(const Pair& pair, bool in_prediction, bool in_reference);
 
 /// Throws past `most_label_pairs`.

@@ -1,5 +1,6 @@
 #include "masks/request.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -59,10 +60,19 @@ const Device& choose_worker(const Request& request, const Device& home) {
 }
 
 std::vector<int> order_of_axes(const Request& request) {
-  if (request.may_transpose && !request.prediction.is_packed() && !request.reference.is_packed())
-    return axes_in_memory_order(request.prediction.data());
-  std::vector<int> order(request.prediction.shape().size());
+  const Shape& shape = request.prediction.shape();
+  const bool has_bits = request.prediction.is_packed() || request.reference.is_packed();
+  std::vector<int> order(shape.size());
   std::iota(order.begin(), order.end(), 0);
+  if (request.may_transpose && !has_bits) order = axes_in_memory_order(request.prediction.data());
+  std::erase_if(order, [&](int axis) { return std::ranges::count(request.leading_axes, axis) > 0; });
+  order.insert(order.begin(), request.leading_axes.begin(), request.leading_axes.end());
+  if (has_bits) {
+    std::vector<int> long_axes = order;
+    std::erase_if(long_axes, [&](int axis) { return shape[axis] == 1; });
+    if (!std::ranges::is_sorted(long_axes))
+      reject("a packed mask needs its channels before its spatial axes; move them there before packing it");
+  }
   return order;
 }
 
@@ -112,14 +122,13 @@ void with_engine(const Request& request, Stream stream, const EngineWork& work) 
               .reference = {},
               .shape = {},
               .is_binary = request.is_binary,
-              .threshold = request.threshold,
               .ignore = request.ignore};
     pair.reference = &request.reference == &request.prediction
                          ? pair.prediction
                          : operand_on(worker, request.reference, order, ordered, copies[1]);
     for (const int axis : order) pair.shape.push_back(request.prediction.shape()[axis]);
-    work(*(worker.memory == Memory::host ? make_cpu_engine(pair) : make_gpu_engine(pair, worker, ordered)),
-         order);
+    pair.prediction.threshold = request.threshold;
+    work(*make_engine({pair, worker, ordered}), order);
   });
 }
 

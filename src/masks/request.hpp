@@ -13,11 +13,12 @@ struct Request {
   const MaskView& prediction;
   const MaskView& reference;
   bool is_binary = false;
-  std::optional<double> threshold = {};
+  std::optional<double> threshold = {};  ///< Of the prediction.
   std::optional<std::int64_t> ignore = {};
   std::string_view device = "auto";
   bool may_transpose = false;  ///< Whether the work does not mind the order of the axes.
   bool measures_distances = false;
+  std::span<const int> leading_axes = {};  ///< These come first and in this order, whatever the strides.
 };
 
 /// The engine's axis i is the caller's axis `order[i]`.

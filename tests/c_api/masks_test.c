@@ -26,6 +26,12 @@ static void counts(void) {
                                 .ignore = &(int64_t){9},
                                 .batch_axes = 1,
                                 .device = "cpu"};
+  CHECK_REFUSED(faltung_count_masks(first, second, found, 2, &rows, NULL), "reference_threshold");
+  rows.labels = (int64_t[]){1};
+  rows.labels_count = 1;
+  CHECK_OK(faltung_count_masks(first, second, found, 2, &rows, NULL));
+  CHECK(are(found[0], 0, 1, 1, 3) && are(found[1], 0, 2, 0, 2));
+  rows.reference_threshold = &(double){2};
   CHECK_OK(faltung_count_masks(first, second, found, 2, &rows, NULL));
   CHECK(are(found[0], 1, 0, 0, 4) && are(found[1], 1, 1, 1, 1));
   CHECK_REFUSED(faltung_count_masks(first, second, found, 1, &rows, NULL), "out_count is 1; expected 2");
@@ -127,10 +133,112 @@ static void chosen_scores(void) {
   CHECK_REFUSED(compare(&options, &scores), "regions_count is 0");
 }
 
+static void conventions_and_instances(void) {
+  faltung_tolerance own[] = {{"1", 0.5}, {"1", 1}};
+  faltung_compare_options options = {.size = sizeof options,
+                                     .distances = 1,
+                                     .convention = FALTUNG_CONVENTION_MEDPY,
+                                     .instances = FALTUNG_INSTANCES_COMPONENTS,
+                                     .tolerances = own,
+                                     .tolerances_count = 1};
+  faltung_scores* scores = NULL;
+  CHECK_OK(compare(&options, &scores));
+  const faltung_score* one = faltung_scores_at(scores, 0);
+  CHECK(one->convention == FALTUNG_CONVENTION_MEDPY && one->reference_rule == FALTUNG_RULE_LABELS);
+  CHECK(fabs(one->distances->hd95 - 0.9) < 1e-9 && one->distances->nsd == 2.0 / 3);
+  CHECK(one->instances->instance_tp == 0 && one->instances->instance_fp == 1 &&
+        isinf(one->instances->instance_hd95));
+  faltung_scores_destroy(scores);
+
+  options.instances = FALTUNG_INSTANCES_BRATS;
+  options.lesions = &(faltung_lesion_rules){.dilation = 0, .least_volume = 0, .penalty = 99};
+  CHECK_OK(compare(&options, &scores));
+  CHECK(faltung_scores_at(scores, 0)->instances->instance_dice == 2.0 / 3);
+  CHECK(faltung_scores_at(scores, 3)->instances->instance_hd95 == 99);
+  faltung_scores_destroy(scores);
+
+  options.tolerances_count = 2;
+  CHECK_REFUSED(compare(&options, &scores), "two tolerances");
+  own[1].name = "liver";
+  CHECK_REFUSED(compare(&options, &scores), "no score can have that name");
+  options.convention = 3;
+  CHECK_REFUSED(compare(&options, &scores), "convention is 3");
+
+  // A program that was built before these fields existed.
+  options.size = offsetof(faltung_compare_options, convention);
+  CHECK_OK(compare(&options, &scores));
+  CHECK(faltung_scores_at(scores, 0)->instances == NULL && faltung_scores_at(scores, 0)->distances->nsd == 1);
+  faltung_scores_destroy(scores);
+}
+
+static void batches_and_channels(void) {
+  faltung_compare_options options = {
+      .size = sizeof options, .reference_threshold = &(double){2}, .batch_axes = 1};
+  faltung_scores* scores = NULL;
+  CHECK_OK(compare(&options, &scores));
+  const faltung_score* last = faltung_scores_at(scores, 1);
+  CHECK(last->item == 1 && last->reference_rule == FALTUNG_RULE_REFERENCE_THRESHOLD &&
+        are(last->counts, 2, 1, 1, 1));
+  faltung_scores_destroy(scores);
+
+  options.channel_axis = &(int64_t){-2};
+  CHECK_REFUSED(compare(&options, &scores), "channel_axis is -2");
+  options.batch_axes = 0;
+  CHECK_OK(compare(&options, &scores));
+  CHECK(faltung_scores_count(scores) == 1 && are(faltung_scores_at(scores, 0)->counts, 2, 1, 1, 1));
+  faltung_scores_destroy(scores);
+}
+
+static void components(void) {
+  const faltung_component_options options = {
+      .size = sizeof options, .threshold = &(double){2}, .device = "cpu"};
+  faltung_components* found = NULL;
+  CHECK_OK(faltung_label_components(faltung_plain_mask(prediction()), &options, NULL, &found));
+  const int32_t numbers[] = {0, 0, 0, 0, 1, 2, 2, 0, 0, 1};
+  CHECK(found->count == 2 && found->numbers.type == FALTUNG_INT32 && found->numbers.shape[1] == 5);
+  CHECK(memcmp(found->numbers.base, numbers, sizeof numbers) == 0);
+  faltung_components_destroy(found);
+}
+
+static void grids(void) {
+  const double steps[] = {3, 2};
+  faltung_voxel_grid own = {shape, 2, steps, (double[]){0, 1, 0, 1, 0, 0}, NULL, "mine"};
+  const faltung_voxel_grid turned = {
+      (int64_t[]){5, 2}, 2, (double[]){2, 3}, (double[]){-1, 0, 0, 0, 1, 0}, (double[]){8, 0, 0}, NULL};
+  faltung_grid_alignment* alignment = NULL;
+  CHECK_OK(faltung_align_grids(own, turned, NULL, &alignment));
+  CHECK(alignment->is_by_position && alignment->axes_count == 2 && alignment->axes[0] == 1);
+  CHECK(alignment->is_flipped[0] && !alignment->is_flipped[1] && alignment->spacing[0] == 2);
+  int64_t extents[2];
+  int64_t strides[2];
+  faltung_view view;
+  uint8_t voxels[10];
+  CHECK_OK(faltung_reoriented(prediction(), alignment, extents, strides, &view));
+  CHECK_OK(faltung_copy(view, faltung_host_view(voxels, FALTUNG_UINT8, 2, turned.shape), NULL));
+  CHECK(memcmp(voxels, (uint8_t[]){2, 7, 0, 0, 0, 0, 1, 2, 1, 2}, sizeof voxels) == 0);
+  CHECK_REFUSED(faltung_reoriented(faltung_host_view(voxels, FALTUNG_UINT8, 1, shape), alignment, extents,
+                                   strides, &view),
+                "not made for");
+  faltung_grid_alignment_destroy(alignment);
+
+  const faltung_align_options by_index = {.size = sizeof by_index, .ignore_geometry = 1};
+  CHECK_REFUSED(faltung_align_grids(own, turned, &by_index, &alignment), "transpose one");
+  own.origin = (double[]){0, 0, 7};
+  CHECK_REFUSED(faltung_align_grids(own, turned, NULL, &alignment),
+                "mine is not on the grid of the reference");
+  own.spacing = NULL;
+  CHECK_REFUSED(faltung_align_grids(own, turned, NULL, &alignment), "no direction without a spacing");
+  CHECK(alignment == NULL);
+}
+
 int main(void) {
   counts();
   packing();
   confusion();
   default_scores();
   chosen_scores();
+  conventions_and_instances();
+  batches_and_channels();
+  components();
+  grids();
 }

@@ -25,8 +25,8 @@ namespace {
 
 void add_mask_programs(const Accelerator& device, const Address& unused) {
   const masks::Operand labels{unused, ElementType::float16};
-  const masks::Launcher launcher({labels, labels, {8}, false, {}, 255}, device, {});
-  for (const char* entry : {"mask_count", "mask_pack"}) (void)launcher.kernel(entry, 24);
+  const masks::Launcher launcher({labels, labels, {8}, false, 255}, device, {});
+  for (const char* entry : {"mask_count", "mask_pack", "mask_union"}) (void)launcher.kernel(entry, 24);
   launcher.clear({}, 4);
   (void)device.make_kernel(masks::confusion_program(launcher));
   const masks::SurfaceGrid grid({8}, {1, 1, 1}, true);

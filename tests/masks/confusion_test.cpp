@@ -140,11 +140,11 @@ TEST(Compare, BadOptionsAreRefused) {
   EXPECT_TRUE(refuses("spacing", {.spacing = {1, 0}}));
   EXPECT_TRUE(refuses("spacing", {.spacing = {NAN}}));
   EXPECT_TRUE(refuses("tolerance", {.tolerance = -1}));
-  EXPECT_TRUE(refuses("one to three", {.distances = true}, {1, 1, 1, 1}));
+  EXPECT_TRUE(refuses("one to three", {.distances = true}, {}));
   EXPECT_TRUE(refuses("taken for a label", {.regions = {{"12", {1}}}}));
   EXPECT_TRUE(refuses("two regions", {.regions = {{"a", {1}}, {"a", {2}}}}));
   EXPECT_TRUE(refuses("no labels", {.regions = {{"a", {}}}}));
-  EXPECT_TRUE(refuses("only the label 1", {.labels = Labels{2}, .threshold = 0.5}));
+  EXPECT_TRUE(refuses("only the label 1", {.regions = {{"a", {2}}}, .threshold = 0.5}));
 }
 
 }  // namespace

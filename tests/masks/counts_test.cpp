@@ -78,29 +78,31 @@ TEST_P(MaskCounts, EveryTypeWithAThresholdAndAnIgnoredLabel) {
   std::vector types{uint8, float16, int64};
   if (is_cpu()) types.insert(types.end(), {int8, int16, uint16, int32, uint32, uint64, float32, float64});
   for (const ElementType type : types) {
-    EXPECT_EQ(count_masks(put(predicted, type), put(actual, type), {.threshold = 1.5, .ignore = 14}),
+    EXPECT_EQ(count_masks(put(predicted, type), put(actual, type),
+                          {.threshold = 1.5, .ignore = 14, .reference_threshold = 1.5}),
               expected(halved(predicted), halved(actual), 1, 7))
         << name_of(type);
-    EXPECT_EQ(count_masks(put(predicted, type), put(actual, type), {.threshold = 1e30, .ignore = 270}),
+    EXPECT_EQ(count_masks(put(predicted, type), put(actual, type),
+                          {.threshold = 1e30, .ignore = 270, .reference_threshold = 1e30}),
               expected(Labels(9001), Labels(9001)));
     EXPECT_EQ(count_masks(put(predicted, type), put(actual, type), {.threshold = -1e30, .ignore = -1}),
               expected(Labels(9001, 1), actual));
   }
 }
 
-TEST_P(MaskCounts, NothingBelowAThresholdIsTrueAndOnlyTheReferencesZerosAreSpared) {
+TEST_P(MaskCounts, NothingBelowAThresholdIsTrueAndTheReferenceKeepsAllButZero) {
   const Labels values = random_runs(9001, {-100, -3, -2, 0, 40}, 3, 7);
   Labels kept;
-  Labels kept_but_zeros;
+  Labels all_but_zeros;
   for (const std::int64_t value : values) {
     kept.push_back(value >= -2 ? 1 : 0);
-    kept_but_zeros.push_back(value >= -2 && value != 0 ? 1 : 0);
+    all_but_zeros.push_back(value != 0 ? 1 : 0);
   }
   std::vector types{int8, float32};
   if (is_cpu()) types.insert(types.end(), {int16, int32, int64, float16, float64});
   for (const ElementType type : types) {
     EXPECT_EQ(count_masks(put(values, type), put(values, type), {.threshold = -2}),
-              expected(kept, kept_but_zeros))
+              expected(kept, all_but_zeros))
         << name_of(type);
   }
 }
@@ -113,8 +115,9 @@ TEST_P(MaskCounts, TheThresholdIsRoundedAndLogitsSpareTheReferencesBackground) {
   EXPECT_EQ(
       count_masks(repeated({0.7F, 0.69F, 1, 0}), repeated({0.8F, 0.7F, 0.2F, 0}), {.threshold = 0.7}).at(0),
       (Counts{33, 33, 33, 33}));
-  EXPECT_EQ(count_masks(repeated({3, -2, INFINITY, -1}), repeated({1, 0, 1e-5F, -1}), {.threshold = 0}).at(0),
-            (Counts{33, 33, 0, 66}));
+  EXPECT_EQ(
+      count_masks(repeated({3, -2, INFINITY, -1}), repeated({1, 0, 1e-5F, -0.5F}), {.threshold = 0}).at(0),
+      (Counts{33, 33, 0, 66}));
   EXPECT_TRUE(fails_with(ErrorKind::invalid_argument, "the reference holds NaN", [&] {
     (void)count_masks(repeated({0, 0, 0, 0}), repeated({0, NAN, 0, 0}), {.threshold = 0.5});
   }));

@@ -217,7 +217,7 @@ TEST(InstanceOptions, ThatMakeNoSenseAreRefused) {
     const ConstView view(zeros.data(), shape);
     return fails_with(ErrorKind::invalid_argument, words, [&] { (void)compare(view, view, options); });
   };
-  EXPECT_TRUE(refuses({.instances = Instances::components}, "4 axes", {2, 2, 2, 2}));
+  EXPECT_TRUE(refuses({.instances = Instances::components}, "at most three axes", {2, 2, 2, 2}));
   EXPECT_TRUE(refuses({.threshold = 0.5, .instances = Instances::labels}, "take components"));
   EXPECT_TRUE(refuses({.labels = Labels{2}, .instances = Instances::labels}, "name a region"));
   EXPECT_TRUE(refuses({.instances = Instances::brats, .lesions = {.dilation = -1}}, "dilation"));

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 
@@ -21,6 +22,15 @@ def _private_environment(tmp_path_factory):
 def library(request):
     """Each kind of array on each of its devices."""
     return libraries.load(request.param)
+
+
+@pytest.fixture(scope="session")
+def masks():
+    """The folder of real label volumes. FALTUNG_MASKS names it, if it is not beside the checkout."""
+    folder = Path(os.environ.get("FALTUNG_MASKS", Path(__file__).parents[3] / "shared/data/masks"))
+    if not folder.is_dir():
+        pytest.skip(f"no label volumes in {folder}")
+    return folder
 
 
 @pytest.fixture(scope="session", params=["cupy", "torch-cuda"])

@@ -22,13 +22,42 @@ PREDICTION[:4] = REFERENCE[:4] = 0
         {"ignore": 7, "regions": {"b": [1, 2], "a": 9}},
         {"labels": [7, 40, 1]},
         {"labels": [], "ignore": 1},
-        {"threshold": 2, "ignore": -3},
+        {"threshold": 1, "ignore": -3},
+        {"threshold": 2, "labels": [2, 7]},
+        {"threshold": 2, "reference_threshold": 2},
     ],
     ids=str,
 )
 def test_chunks_add_up_to_the_whole(chunks, options):
     found = faltung.dask.compare(*map(da.from_array, (PREDICTION, REFERENCE), chunks), **options)
     assert list(found.items()) == list(faltung.compare(PREDICTION, REFERENCE, **options).items())
+
+
+@pytest.mark.parametrize(
+    ("prediction", "reference", "options"),
+    [
+        ([255, 0, 255, 0], [1, 1, 0, 0], {}),
+        ([255, 0, 2, 0], [1, 1, 2, 0], {}),
+        ([200, 0, 200, 0], [0, 0, 1, 1], {"threshold": 128}),
+        ([3, 0, 3, 0], [1, 3, 0.5, 2.5], {"threshold": 2}),
+        ([3, -9, 3, -9], [0, -1, -3.5, 0.5], {"threshold": -2}),
+        ([1, 0, 1, 0], [255, 255, 1, 0], {"threshold": 0.5, "labels": 1}),
+        ([1, 0, 1, 0], [255, 255, 0, 0], {"threshold": 0.5, "labels": 1}),
+        ([1, 0, 2, 0], [True, True, False, False], {}),
+    ],
+)
+def test_the_whole_reference_decides_how_it_is_read(prediction, reference, options):
+    found = faltung.dask.compare(
+        *(da.from_array(np.array(each), 2) for each in (prediction, reference)), **options
+    )
+    expected = faltung.compare(prediction, reference, **options)
+    assert (found, found.reference_rule) == (expected, expected.reference_rule)
+
+
+def test_labels_in_different_chunks_need_their_own_cut():
+    chunked = da.from_array(np.array([1, 0, 3, 0]), 2)
+    with pytest.raises(ValueError, match="reference_threshold"):
+        faltung.dask.compare(chunked, chunked, threshold=2)
 
 
 def test_nothing_runs_until_it_is_asked_for():
@@ -52,6 +81,8 @@ def test_bad_arguments_are_refused_at_once():
     chunked = da.from_array(PREDICTION, 5)
     with pytest.raises(ValueError, match="one shape"):
         faltung.dask.compare(chunked, chunked[:1], compute=False)
+    with pytest.raises(ValueError, match="at most three axes"):
+        faltung.dask.compare(chunked[None, :, None], chunked[None, :, None], compute=False)
     with pytest.raises(ValueError, match="compute_chunk_sizes"):
         faltung.dask.compare(chunked[chunked > 0], chunked[chunked > 0], compute=False)
     with pytest.raises(ValueError, match="only the label 1"):

@@ -46,6 +46,14 @@ def test_the_confusion_matrix_of_each_kind_of_array(library):
     ]
 
 
+def test_components_of_each_kind_of_array(library):
+    labels = library.put(np.uint8([[1, 0, 0, 2], [0, 1, 2, 0]]))
+    for operand, last in ((labels, 2), (faltung.pack_mask(labels), 1)):
+        numbers, count = faltung.label_components(operand)
+        assert (count, library.place(numbers)) == (last, library.place(labels))
+        assert library.get(numbers).tolist() == [[1, 0, 0, last], [0, 1, last, 0]]
+
+
 def test_empty_arrays_of_each_kind(library):
     empty = library.put(np.empty((2, 0), np.uint8))
     assert faltung.compare(empty, empty) == {}
@@ -58,7 +66,10 @@ def test_a_record_has_every_metric():
     assert dataclasses.asdict(scores[1]) == {
         **{"tp": 1, "fp": 2, "fn": 0, "tn": 7},
         **{"dice": 0.5, "iou": 1 / 3, "precision": 1 / 3, "recall": 1, "specificity": 7 / 9},
-        **{"hd": None, "hd95": None, "assd": None, "nsd": None},
+        **{"hd": None, "hd95": None, "assd": None, "nsd": None, "convention": None},
+        **dict.fromkeys(
+            ["instance_tp", "instance_fp", "instance_fn", "f1", "pq", "instance_dice", "instance_hd95"]
+        ),
     }
     assert type(scores[1].tp) is int
     assert repr(scores).startswith("{1: Score(tp=1, fp=2, fn=0, tn=7, dice=0.5")
@@ -81,6 +92,17 @@ def test_ways_to_name_labels(labels):
 
 def test_no_labels_leave_the_regions():
     assert list(faltung.compare(PREDICTION, REFERENCE, labels=[], regions={"one": 1})) == ["one"]
+
+
+def test_a_tolerance_for_each_score():
+    def nsd(tolerance):
+        options = {"regions": {"both": [1, 2]}, "spacing": SPACING, "distances": True, "tolerance": tolerance}
+        return {key: score.nsd for key, score in faltung.compare(PREDICTION, REFERENCE, **options).items()}
+
+    near, usual, far = nsd(0.5), nsd(2), nsd(3.5)
+    assert all(near[key] < usual[key] < far[key] for key in usual)
+    assert nsd({5: 3.5, "both": 0.5, 77: 1}) == usual | {5: far[5], "both": near["both"]}
+    assert nsd({None: 0.5, np.uint8(5): 3.5}) == near | {5: far[5]}
 
 
 def test_threshold_and_ignore():
@@ -179,6 +201,24 @@ def test_operands_lie_on_one_device(library):
         ({"spacing": ()}, ValueError, "spacing is empty"),
         ({"spacing": "1"}, TypeError, "spacing is"),
         ({"threshold": math.nan}, ValueError, "finite"),
+        ({"reference_threshold": math.inf}, ValueError, "finite"),
+        ({"reference_threshold": 2, "labels": 2}, ValueError, "one of them"),
+        ({"convention": "itk"}, ValueError, "'monai', 'medpy' or 'deepmind'"),
+        ({"instances": "none"}, ValueError, "'components', 'labels' or 'brats'"),
+        ({"instances": True}, TypeError, "expected a string"),
+        ({"lesions": {"dilation": 1}}, ValueError, "rules of 'brats'"),
+        ({"instances": "brats", "lesions": {"size": 1}}, TypeError, "least_volume"),
+        ({"instances": "brats", "lesions": {"dilation": 1.5}}, TypeError, "dilation has 1.5"),
+        ({"instances": "brats", "lesions": {"penalty": -1}}, ValueError, "penalty"),
+        ({"tolerance": {1.5: 2}}, TypeError, "a tolerance is for 1.5"),
+        ({"tolerance": {1: -2}}, ValueError, "not negative"),
+        ({"tolerance": {"liver": 2}}, ValueError, "for 'liver', but no score"),
+        ({"tolerance": {"05": 2}}, ValueError, "no score"),
+        ({"tolerance": {0: 2}}, ValueError, "no score"),
+        ({"tolerance": {5: 2}, "ignore": 5}, ValueError, "no score"),
+        ({"tolerance": {5: 2}, "labels": [1, 2]}, ValueError, "no score"),
+        ({"tolerance": {5: 2}, "threshold": 0.5}, ValueError, "the one score 1"),
+        ({"tolerance": {5: 2}, "instances": "labels"}, ValueError, "no score"),
         ({"device": "cuda:99"}, ValueError, "cuda:99"),
         ({"stream": 1}, ValueError, "stream"),
     ],

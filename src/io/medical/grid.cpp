@@ -11,15 +11,6 @@ namespace {
 
 bool is_zero(const WorldVector& vector) { return vector == WorldVector{}; }
 
-WorldVector perpendicular_to(const WorldVector& first, const WorldVector& second) {
-  if (!is_zero(first) && !is_zero(second)) return direction_of(cross(first, second));
-  const WorldVector& known = is_zero(first) ? second : first;
-  WorldVector least{};
-  least.at(std::ranges::min_element(known, {}, [](double part) { return std::abs(part); }) - known.begin()) =
-      1;
-  return direction_of(moved(least, known, -dot(least, known)));
-}
-
 void complete(Grid& grid) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (grid.extents.at(axis) > 1 || !is_zero(grid.directions.at(axis))) continue;

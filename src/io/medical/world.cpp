@@ -12,12 +12,6 @@ WorldVector default_direction(std::size_t axis) {
   return swap_lps(direction);
 }
 
-WorldVector direction_of(const WorldVector& step) {
-  const double length = length_of(step);
-  return std::isnormal(length) ? WorldVector{step[0] / length, step[1] / length, step[2] / length}
-                               : WorldVector{};
-}
-
 AxisScale scale_of_step(double step, const std::string& unit) {
   return std::isnormal(step) ? AxisScale{std::abs(step), unit} : AxisScale{};
 }

@@ -71,6 +71,16 @@ class CpuEngine final : public Engine {
     return pairs;
   }
 
+  void unite(std::span<const std::int64_t> labels, const Address& marks) override {
+    auto* const bytes = static_cast<std::uint8_t*>(marks.base);
+    for_each_task([&](std::int64_t begin, std::int64_t end, int) {
+      if (pair_.ignore) std::fill(bytes + begin, bytes + end, ignored_in_union);
+      RunFinder(pair_).for_each(begin, end, [&](const Run& run) {
+        std::fill_n(bytes + run.begin, run.length, std::ranges::binary_search(labels, run.reference) ? 1 : 0);
+      });
+    });
+  }
+
   Samples measure(const Layer& layer, const SurfaceGrid& grid, const Advance& advance) override {
     return measure_on_cpu(pair_, layer, grid, advance);
   }

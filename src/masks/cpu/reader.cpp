@@ -20,6 +20,10 @@ bool truth_of(bool reaches_threshold, bool is_zero, const Rules& rules) {
   return rules.is_thresholded ? reaches_threshold && !(rules.spares_background && is_zero) : !is_zero;
 }
 
+bool is_stray(std::int64_t label, const Rules& rules) {
+  return rules.is_zero_or_one && label != 0 && label != 1 && label != rules.ignore;
+}
+
 template <class T>
 Voxel voxel_of(T stored, const Rules& rules) {
   if constexpr (std::is_same_v<T, cpu::Half>) {
@@ -29,14 +33,14 @@ Voxel voxel_of(T stored, const Rules& rules) {
   } else if constexpr (std::is_integral_v<T>) {
     const auto label = static_cast<std::int64_t>(stored);  // NOLINT(bugprone-signed-char-misuse,cert-str34-c)
     const bool is_true = truth_of(std::cmp_greater_equal(stored, rules.least), label == 0, rules);
-    return {rules.is_binary ? std::int64_t{is_true} : label, label == rules.ignore};
+    return {rules.is_binary ? std::int64_t{is_true} : label, label == rules.ignore, is_stray(label, rules)};
   } else if constexpr (std::is_floating_point_v<T>) {
     const T whole = std::rint(stored);
     const bool is_whole = std::abs(stored - whole) <= label_tolerance && std::abs(whole) < 0x1p63F;
     const std::int64_t label = is_whole ? static_cast<std::int64_t>(whole) : 0;
     const bool is_true = truth_of(stored >= rules.threshold, is_whole && label == 0, rules);
     return {rules.is_binary ? std::int64_t{is_true} : label, is_whole && label == rules.ignore,
-            rules.is_thresholded ? std::isnan(stored) : !is_whole};
+            rules.is_thresholded ? std::isnan(stored) : !is_whole || is_stray(label, rules)};
   } else {
     return {.is_faulty = true};
   }
@@ -65,10 +69,11 @@ Reader::Reader(const Pair& pair, bool is_reference)
       size_(operand_.is_packed ? 0 : size_of(operand_.type)) {
   data_ = static_cast<const std::byte*>(operand_.address.base) + operand_.address.offset;
   rules_ = {.is_binary = pair.is_binary,
-            .is_thresholded = is_thresholded(operand_, pair),
-            .spares_background = is_reference && spares_background(pair),
-            .threshold = threshold_in(operand_.type, pair.threshold.value_or(0)),
-            .least = least_integer(pair),
+            .is_thresholded = is_thresholded(operand_),
+            .spares_background = operand_.spares_background,
+            .is_zero_or_one = operand_.is_zero_or_one,
+            .threshold = threshold_in(operand_.type, operand_.threshold.value_or(0)),
+            .least = least_integer(operand_),
             .ignore = is_reference ? pair.ignore : std::nullopt};
 }
 

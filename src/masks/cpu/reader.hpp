@@ -12,6 +12,7 @@ struct Rules {
   bool is_binary = false;
   bool is_thresholded = false;
   bool spares_background = false;
+  bool is_zero_or_one = false;
   double threshold = 0;
   std::int64_t least = 0;
   std::optional<std::int64_t> ignore;

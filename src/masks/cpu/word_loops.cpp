@@ -46,6 +46,7 @@ bool truth_of_integers(const T* values, const Rules& rules, std::int64_t words, 
   const bool can_be_reached = std::cmp_less_equal(rules.least, std::numeric_limits<T>::max());
   const auto ignore = static_cast<T>(rules.ignore.value_or(0));
   const bool can_be_ignored = static_cast<std::int64_t>(ignore) == rules.ignore;
+  std::uint64_t stray = 0;
   for (std::int64_t word = 0; word < words; ++word, values += 64) {
     prefetch_word(values);
     std::uint64_t unset = rules.is_thresholded && !can_be_reached ? ~std::uint64_t{0} : 0;
@@ -57,8 +58,12 @@ bool truth_of_integers(const T* values, const Rules& rules, std::int64_t words, 
     if (can_be_ignored)
       block.ignored[word] =
           word_of(values, [&](const T* at) { return hn::Eq(hn::LoadU(d, at), hn::Set(d, ignore)); });
+    if (rules.is_zero_or_one) {
+      stray |= ~(unset | block.ignored[word] |
+                 word_of(values, [&](const T* at) { return hn::Eq(hn::LoadU(d, at), hn::Set(d, T{1})); }));
+    }
   }
-  return false;
+  return stray != 0;
 }
 
 template <class T>
@@ -80,6 +85,9 @@ bool truth_of_floats(const T* values, const Rules& rules, std::int64_t words, Bi
       block.set[word] = word_of(values, [&](const T* at) { return hn::Ge(hn::LoadU(d, at), threshold); });
       sound &= word_of(values, [&](const T* at) { return hn::Eq(hn::LoadU(d, at), hn::LoadU(d, at)); });
       if (rules.spares_background) block.set[word] &= ~zeros();
+    } else if (rules.is_zero_or_one) {
+      block.set[word] = word_of(values, [&](const T* at) { return is_near(at, hn::Set(d, T{1})); });
+      sound &= block.set[word] | block.ignored[word] | zeros();
     } else {
       block.set[word] = ~zeros();
       sound &= word_of(values, [&](const T* at) {

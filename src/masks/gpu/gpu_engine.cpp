@@ -55,6 +55,15 @@ class GpuEngine final : public Engine {
 
   std::vector<LabelPair> confuse() override { return confuse_on_gpu(launcher_); }
 
+  void unite(std::span<const std::int64_t> labels, const Address& marks) override {
+    const Buffer listed = labels.empty() ? launcher_.device.borrow_scratch() : launcher_.uploaded(labels);
+    launcher_.launch(*launcher_.kernel("mask_union"),
+                     std::min(ceil_div(launcher_.voxels, launcher_.threads), 8 * filling_groups_),
+                     launcher_.voxels, listed, static_cast<std::uint32_t>(labels.size()),
+                     std::uint32_t{ignored_in_union}, marks);
+    launcher_.device.synchronize(launcher_.stream);
+  }
+
   Samples measure(const Layer& layer, const SurfaceGrid& grid, const Advance& advance) override {
     return measure_on_gpu(launcher_, layer, grid, advance);
   }

@@ -15,8 +15,8 @@ ElementType compared_as(const Operand& operand) {
   return operand.type == ElementType::float64 ? ElementType::float64 : ElementType::float32;
 }
 
-RealBytes threshold_for(const Operand& operand, const Pair& pair) {
-  return real_bytes(threshold_in(operand.type, pair.threshold.value_or(0)), compared_as(operand));
+RealBytes threshold_for(const Operand& operand) {
+  return real_bytes(threshold_in(operand.type, operand.threshold.value_or(0)), compared_as(operand));
 }
 
 }  // namespace
@@ -28,10 +28,10 @@ Launcher::Launcher(const Pair& pair, const Accelerator& device, Stream stream)
       voxels(element_count(pair.shape)),
       threads(std::min<std::int64_t>(device.limits.group_size, 256)),
       unit(128 / std::max(bits_of(pair.prediction), bits_of(pair.reference))),
-      rules_{pair.prediction.address.offset, pair.reference.address.offset, least_integer(pair),
-             pair.ignore.value_or(0)},
-      prediction_threshold_(threshold_for(pair.prediction, pair)),
-      reference_threshold_(threshold_for(pair.reference, pair)) {}
+      rules_{pair.prediction.address.offset, pair.reference.address.offset, least_integer(pair.prediction),
+             least_integer(pair.reference), pair.ignore.value_or(0)},
+      prediction_threshold_(threshold_for(pair.prediction)),
+      reference_threshold_(threshold_for(pair.reference)) {}
 
 ProgramSource Launcher::program(std::string entry, std::int64_t shared_bytes) const {
   return {.entry = std::move(entry),
@@ -40,10 +40,11 @@ ProgramSource Launcher::program(std::string entry, std::int64_t shared_bytes) co
           .resident_groups = resident_groups,
           .integers = {{"UNIT", unit},
                        {"IS_BINARY", pair.is_binary},
-                       {"SPARES_BACKGROUND", spares_background(pair)},
+                       {"SPARES_BACKGROUND", pair.reference.spares_background},
+                       {"IS_ZERO_OR_ONE", pair.reference.is_zero_or_one},
                        {"HAS_IGNORED", pair.ignore.has_value()},
-                       {"PREDICTION_IS_THRESHOLDED", is_thresholded(pair.prediction, pair)},
-                       {"REFERENCE_IS_THRESHOLDED", is_thresholded(pair.reference, pair)},
+                       {"PREDICTION_IS_THRESHOLDED", is_thresholded(pair.prediction)},
+                       {"REFERENCE_IS_THRESHOLDED", is_thresholded(pair.reference)},
                        {"PREDICTION_IS_PACKED", pair.prediction.is_packed},
                        {"REFERENCE_IS_PACKED", pair.reference.is_packed}},
           .types = {{"PREDICTION", pair.prediction.type},

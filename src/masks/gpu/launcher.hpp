@@ -67,7 +67,7 @@ class Launcher {
   void download_bytes(const Address& address, void* destination, std::int64_t bytes) const;
 
   struct Rules {
-    std::int64_t prediction_offset, reference_offset, least, ignored;
+    std::int64_t prediction_offset, reference_offset, prediction_least, reference_least, ignored;
   };
 
   Rules rules_;

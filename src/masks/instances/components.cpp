@@ -5,7 +5,9 @@
 #include "convert/transfer.hpp"
 #include "core/arithmetic.hpp"
 #include "masks/confusion.hpp"
+#include "masks/given_memory.hpp"
 #include "masks/instances/component_set.hpp"
+#include "masks/reference_rule.hpp"
 #include "masks/request.hpp"
 
 namespace faltung {
@@ -56,21 +58,31 @@ void paint_into(const View& numbers, const ComponentSet& found, const Site& site
 }  // namespace
 }  // namespace masks
 
+std::int64_t masks::label_into(const MaskView& labels, const View& numbers, const ComponentOptions& options,
+                               Stream stream) {
+  require_connectable(labels.shape());
+  std::int64_t count = 0;
+  const auto work = [&](Engine& given, std::span<const int>) {
+    const Site at = given.site();
+    Pair pair = at.pair;
+    pair.reference = pair.prediction;  // With its threshold.
+    const Site site{pair, at.device, at.stream};
+    const std::vector<LabelKind> kinds = kinds_in(*make_engine(site));
+    const auto found = connect(site, {Role::prediction, kinds, joining_reach(0, volume_shape(pair.shape))});
+    paint_into(numbers, *found, site);
+    count = found->count();
+  };
+  with_engine(
+      {labels, labels, options.threshold || holds_only_truth(labels), options.threshold, {}, options.device},
+      stream, work);
+  return count;
+}
+
 Components label_components(const MaskView& labels, const ComponentOptions& options, Stream stream) {
   masks::require_connectable(labels.shape());
-  const bool is_binary =
-      options.threshold || labels.is_packed() || labels.data().type() == ElementType::boolean;
   Components components{
       Home(labels.data(), options.device, stream).make_array(ElementType::int32, labels.shape())};
-  const auto work = [&](masks::Engine& engine, std::span<const int>) {
-    const masks::Site site = engine.site();
-    const std::vector<masks::LabelKind> kinds = masks::kinds_in(engine);
-    const auto found = masks::connect(site, {masks::Role::prediction, kinds,
-                                             masks::joining_reach(0, masks::volume_shape(site.pair.shape))});
-    masks::paint_into(components.numbers, *found, site);
-    components.count = found->count();
-  };
-  masks::with_engine({labels, labels, is_binary, options.threshold, {}, options.device}, stream, work);
+  components.count = masks::label_into(labels, components.numbers, options, stream);
   return components;
 }
 

@@ -141,8 +141,7 @@ class GroupScorer {
     pair.reference = {reference.voxels.address, ElementType::int32};
     pair.shape = site.pair.shape;
     if (site.pair.ignore) pair.ignore = ignored_number;
-    return site.device.memory == Memory::host ? make_cpu_engine(pair)
-                                              : make_gpu_engine(pair, site.device, site.stream);
+    return make_engine({pair, site.device, site.stream});
   }
 
   /// `engine` has the volumes whose values are the instances.

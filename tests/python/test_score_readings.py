@@ -1,0 +1,114 @@
+"""Operands that would score wrongly if they were read plainly."""
+
+import numpy as np
+import pytest
+
+import faltung
+from mask_oracle import counts, counts_in, distances, distances_in, volumes
+
+SHAPE = (5, 7, 9)
+PREDICTION, REFERENCE = volumes(SHAPE, [0, 1, 2, 3])
+PREDICTED, ACTUAL = PREDICTION >= 2, REFERENCE >= 2
+BYTES = np.uint8(np.where(PREDICTED, 128 + PREDICTION, 127 - PREDICTION))
+LOGITS = np.float32(3 * PREDICTION) - 4
+
+
+def ball(radius, side, rank):
+    return np.uint8(np.sum((np.indices([side] * rank) - (side - 1) / 2) ** 2, axis=0) <= radius**2)
+
+
+@pytest.mark.parametrize(
+    ("prediction", "threshold"), [(BYTES, 128), (LOGITS, 2), (LOGITS, 0), (BYTES / 255, 0.5)]
+)
+@pytest.mark.parametrize(
+    "value", [np.uint8(1), np.uint8(255), np.int64(7), np.float32(1), np.float32(2)], ids=repr
+)
+def test_a_threshold_spares_a_mask(prediction, threshold, value):
+    scores = faltung.compare(prediction, ACTUAL * value, threshold=threshold)
+    assert (counts_in(scores[1]), scores.reference_rule) == (counts(PREDICTED, ACTUAL), "mask")
+    assert counts_in(faltung.count_masks(prediction, ACTUAL * value, threshold=threshold)) == counts(
+        PREDICTED, ACTUAL
+    )
+
+
+@pytest.mark.parametrize(
+    ("reference", "options", "actual", "rule"),
+    [
+        (REFERENCE, {"reference_threshold": 2}, ACTUAL, "reference_threshold"),
+        (REFERENCE, {"labels": [3, 1]}, REFERENCE % 2 == 1, "union_of_labels"),
+        (REFERENCE, {"labels": 1}, REFERENCE == 1, "union_of_labels"),
+        (np.uint8(ACTUAL), {"labels": [2, 3]}, REFERENCE < 0, "union_of_labels"),
+        (np.uint8(ACTUAL), {"labels": 1}, ACTUAL, "mask"),
+        (np.uint8(255 * ACTUAL), {"labels": 1}, ACTUAL, "mask"),
+        (np.float32(REFERENCE + 0.5), {}, ACTUAL, "threshold"),
+        (np.float32(REFERENCE + 0.5), {"reference_threshold": 1}, REFERENCE > 0, "reference_threshold"),
+    ],
+)
+def test_ways_to_cut_a_reference(library, reference, options, actual, rule):
+    pair = library.put(LOGITS), library.put(reference)
+    scores = faltung.compare(*pair, threshold=2, distances=True, **options)
+    assert (list(scores), scores.reference_rule) == ([1], rule)
+    assert counts_in(scores[1]) == counts(PREDICTED, actual)
+    assert distances_in(scores[1]) == pytest.approx(distances(PREDICTED, actual, 1, 2), abs=1e-5)
+    by_slice = faltung.count_masks(*pair, threshold=2, batch_axes=1, **options)
+    assert counts_in(by_slice) == counts(PREDICTED, actual, axis=(1, 2))
+
+
+def test_several_labels_need_a_cut_only_past_one():
+    assert counts_in(faltung.compare(LOGITS, REFERENCE, threshold=1)[1]) == counts(PREDICTED, REFERENCE != 0)
+    for function in (faltung.compare, faltung.count_masks):
+        with pytest.raises(
+            ValueError, match=r"keep them all or only those from 2 up; .*reference_threshold.*labels"
+        ):
+            function(LOGITS, REFERENCE, threshold=2)
+
+
+@pytest.mark.parametrize(("value", "options"), [(1, {}), (4, {}), (4, {"labels": 4})])
+def test_an_ignored_label_is_no_second_value(value, options):
+    reference = np.where(REFERENCE == 1, 9, ACTUAL * value)
+    score = faltung.compare(BYTES, reference, threshold=128, ignore=9, **options)[1]
+    assert counts_in(score) == counts(PREDICTED, ACTUAL, REFERENCE != 1)
+
+
+@pytest.mark.parametrize("values", [(255, 1), (1, 255), (65535, 1), (255, 65535)])
+def test_masks_may_store_truth_differently(values):
+    options = {"distances": True, "instances": "components"}
+    scores = faltung.compare(PREDICTED * values[0], ACTUAL * values[1], **options)
+    assert (scores, scores.reference_rule) == (faltung.compare(PREDICTED, ACTUAL, **options), "mask")
+
+
+@pytest.mark.parametrize(
+    ("prediction", "reference", "options", "dices"),
+    [
+        ([2, 0], [3, 0], {}, {2: 0, 3: 0}),
+        ([2, 0], [1, 0], {}, {1: 0, 2: 0}),
+        ([255, 0], [255, 0], {}, {255: 1}),
+        ([255, 2], [1, 0], {}, {1: 0, 2: 0, 255: 0}),
+        ([255, 0], [1, 0], {"labels": [1, 255]}, {1: 0, 255: 0}),
+        ([255, 0], [1, 0], {"ignore": 255}, {1: 0}),
+        ([255, 0], [1, 0], {"instances": "labels"}, {1: 1}),
+    ],
+)
+def test_other_lone_labels_stay_labels(prediction, reference, options, dices):
+    scores = faltung.compare(prediction, reference, **options)
+    assert ({key: score.dice for key, score in scores.items()}, scores.reference_rule) == (dices, "labels")
+
+
+def test_label_one_stands_for_a_mask_beside_an_empty_one():
+    assert counts_in(faltung.compare([255, 0], [0, 0], labels=1)[1]) == [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize("convention", ["monai", "medpy", "deepmind"])
+def test_an_ignored_half_makes_no_surface(convention):
+    reference = ball(20, 56, 3)
+    reference[28:] = 255
+    scores = faltung.compare(ball(25, 56, 3), reference, ignore=255, distances=True, convention=convention)
+    assert (scores[1].nsd, scores[1].convention, scores.convention) == (0, convention, convention)
+
+
+@pytest.mark.parametrize("shape", [(128, 128, 1), (128, 1, 128), (1, 1, 128, 128)])
+def test_an_axis_of_one_makes_no_surface(shape):
+    discs = ball(45, 128, 2), ball(40, 128, 2)
+    score = faltung.compare(*(disc.reshape(shape) for disc in discs), distances=True)[1]
+    assert distances_in(score) == pytest.approx(distances(discs[0] == 1, discs[1] == 1, 1, 2))
+    assert score.nsd == 0
