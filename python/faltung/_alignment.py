@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from faltung import _native
-from faltung._arrays import Array, operand
+from faltung._arrays import Array
 from faltung._images import Grid, Image, image_of
-from faltung._mask_operands import PackedMask, array_of
+from faltung._mask_operands import PackedMask, array_of, mask_operand
 from faltung._options import flag
 
 
@@ -31,7 +31,7 @@ class NamedAxes(NamedTuple):
 
 def _grid(given: Any, image: Image | None, named: NamedAxes, role: str) -> Grid:
     if image is None:
-        shape = given.shape if isinstance(given, PackedMask) else operand(array_of(given), role).shape
+        shape = given.shape if isinstance(given, PackedMask) else mask_operand(array_of(given), role).shape
         return Grid(tuple(shape[axis] for axis in named.spatial(len(shape))))
     if named.spatial(image.values.ndim) != image.spatial_axes:
         raise ValueError(

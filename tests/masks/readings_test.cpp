@@ -1,5 +1,7 @@
 // How a reference is read, and which axes are not spatial.
 
+#include <algorithm>
+
 #include "core/layout.hpp"
 #include "support.hpp"
 

@@ -27,8 +27,9 @@ class Library:
 
 def require_device(kind):
     """As in the other suites, FALTUNG_TEST_DEVICES names the devices to test, and an absent one fails."""
+    named = os.environ.get("FALTUNG_TEST_DEVICES")
     present = [device.id for device in faltung.devices()]
-    wanted = [name for name in devices_under_test() if name.startswith(kind)]
+    wanted = [name for name in (named.split(",") if named else present) if name.startswith(kind)]
     if not wanted:
         pytest.skip(f"no {kind} device is under test")
     assert f"{wanted[0]}:0" in present or wanted[0] in present
@@ -79,9 +80,3 @@ def load(name):
         return Library(name, np.array, np.asarray, lambda x: "cpu")
     loader = {"pyopencl": _pyopencl, "cupy": _cupy, "torch": _torch, "jax": _jax}[family]
     return Library(name, *(loader(device) if device else loader()))
-
-
-def devices_under_test():
-    """Those that FALTUNG_TEST_DEVICES names, or else all that are present."""
-    named = os.environ.get("FALTUNG_TEST_DEVICES")
-    return named.split(",") if named else [device.id for device in faltung.devices()]

@@ -8,15 +8,19 @@ import numpy as np
 import pytest
 
 import faltung
-from libraries import devices_under_test
+from libraries import require_device
 from mask_oracle import distances_in, label_volume
 
 ndimage = pytest.importorskip("scipy.ndimage")
 
-pytestmark = [
-    pytest.mark.parametrize("device", devices_under_test()),
-    pytest.mark.filterwarnings("ignore::DeprecationWarning:surface_distance"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:surface_distance")
+
+
+@pytest.fixture(params=["cpu", "opencl", "cuda"])
+def device(request):
+    if request.param != "cpu":
+        require_device(request.param)
+    return request.param
 
 
 def random_shapes(count):
