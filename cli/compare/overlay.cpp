@@ -5,6 +5,7 @@
 #include <map>
 
 #include "compare/alignment.hpp"
+#include "compare/definitions.hpp"
 #include "convert/host_copy.hpp"
 #include "core/layout.hpp"
 #include "core/slabs.hpp"
@@ -39,8 +40,8 @@ constexpr std::int64_t dot = 3;
 /// Judges voxels by the rules that their scores follow.
 class Judge {
  public:
-  Judge(const CompareOptions& options, const std::vector<Score>& scores, bool is_binary)
-      : options_(options), is_binary_(is_binary) {
+  Judge(const CompareOptions& options, const std::vector<Score>& scores)
+      : options_(options), rule_(rule_of(scores)) {
     for (std::size_t score = 0; score < scores.size(); ++score) {
       for (const std::int64_t label : scores[score].labels) scores_of_[label].push_back(score);
     }
@@ -78,30 +79,44 @@ class Judge {
     return present.empty() ? Verdict::true_negative : Verdict::true_positive;
   }
 
+  [[nodiscard]] std::optional<double> threshold_of(ElementType type, bool is_reference) const {
+    if (type == ElementType::boolean) return {};
+    if (!is_reference || rule_ == ReferenceRule::threshold) return options_.threshold;
+    return options_.reference_threshold;
+  }
+
+  [[nodiscard]] bool is_foreground(std::int64_t label, bool is_reference) const {
+    if (!is_reference || rule_ != ReferenceRule::union_of_labels || !options_.labels) return label != 0;
+    return std::ranges::count(*options_.labels, label) > 0;
+  }
+
   [[nodiscard]] std::vector<Voxel> voxels_of(const ConstView& slice, bool is_reference) const {
     std::vector<std::int64_t> labels(slice.size());
     convert_on_host(
         slice, View(static_cast<void*>(labels.data()),
                     slice.type() == ElementType::uint64 ? slice.type() : ElementType::int64, slice.shape()));
-    std::vector<double> values(is_binary_ ? slice.size() : 0);
-    if (is_binary_) convert_on_host(slice, View(values.data(), slice.shape()));
-    const double threshold = masks::threshold_in(slice.type(), options_.threshold.value_or(0));
-    const bool is_thresholded = options_.threshold && slice.type() != ElementType::boolean;
-    const bool keeps_zeros = is_thresholded && (!is_reference || *options_.threshold > 0);
+    const bool is_binary = rule_ != ReferenceRule::labels;
+    std::vector<double> values(is_binary ? slice.size() : 0);
+    if (is_binary) convert_on_host(slice, View(values.data(), slice.shape()));
+    std::optional<double> threshold = threshold_of(slice.type(), is_reference);
+    const bool spares_zero = is_reference && rule_ == ReferenceRule::threshold && threshold <= 0;
+    if (threshold) threshold = masks::threshold_in(slice.type(), *threshold);
     std::vector<Voxel> voxels(labels.size());
     for (std::size_t index = 0; index < voxels.size(); ++index) {
+      const std::int64_t label = labels[index];
       const bool is_whole =
-          !is_binary_ || std::abs(values[index] - static_cast<double>(labels[index])) <= label_rounding;
-      voxels[index] = {labels[index], is_reference && is_whole && labels[index] == options_.ignore};
-      if (!is_binary_) continue;
-      const bool is_background = !keeps_zeros && is_whole && labels[index] == 0;
-      voxels[index].label = is_background || (is_thresholded && values[index] < threshold) ? 0 : 1;
+          !is_binary || std::abs(values[index] - static_cast<double>(label)) <= label_rounding;
+      voxels[index] = {label, is_reference && is_whole && label == options_.ignore};
+      if (!is_binary) continue;
+      const bool is_true = threshold ? values[index] >= *threshold && !(spares_zero && is_whole && label == 0)
+                                     : is_foreground(label, is_reference);
+      voxels[index].label = is_true ? 1 : 0;
     }
     return voxels;
   }
 
   const CompareOptions& options_;
-  bool is_binary_;
+  ReferenceRule rule_;
   std::map<std::int64_t, std::vector<std::size_t>> scores_of_;
 };
 
@@ -192,9 +207,7 @@ Overlay draw_overlay(const ConstView& prediction, const ConstView& reference, co
   const ConstView predicted = aligned(prediction, order, 3);
   const ConstView actual = aligned(reference, order, 3);
   const Shape& shape = actual.shape();
-  Judge judge(options, scores,
-              options.threshold || prediction.type() == ElementType::boolean ||
-                  reference.type() == ElementType::boolean);
+  Judge judge(options, scores);
 
   // Where nothing disagrees, the slice with most to see.
   std::pair<std::int64_t, std::int64_t> most{-1, 0};

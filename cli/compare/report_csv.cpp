@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
+#include "compare/definitions.hpp"
 #include "compare/metrics.hpp"
 #include "compare/report.hpp"
 #include "io/text.hpp"
@@ -20,15 +23,23 @@ std::string text_cell(std::string name) {
 }  // namespace
 
 void print_csv(const Report& report) {
-  std::puts(
-      fmt::format("case,label,{}", fmt::join(metric_names(report.options.compare.distances), ",")).c_str());
+  const CompareOptions& options = report.options.compare;
+  std::string header = "case,label";
+  for (const Metric& metric : metrics_of(options)) header += fmt::format(",{}", metric.name);
+  header += ",convention";
+  std::string rules = fmt::format(",{}", definitions_of(options.convention).name);
+  if (options.instances != Instances::none) {
+    header += ",instances";
+    rules += fmt::format(",{}", name_of_instances(options.instances));
+  }
+  std::puts(header.c_str());
   for (const CaseResult& result : report.results.cases) {
     for (const Score& score : result.scores) {
-      const bool is_number = io::parse_number<std::int64_t>(score.name) && !score.name.starts_with('+');
-      std::string line = text_cell(result.name) + ',' + (is_number ? score.name : text_cell(score.name));
-      for (const double value : metrics_of(score))
-        line += std::isnan(value) ? "," : fmt::format(",{}", value);
-      std::puts(line.c_str());
+      const bool is_label = !result.is_by_name && label_of(score.name) && !score.name.starts_with('+');
+      std::string line = text_cell(result.name) + ',' + (is_label ? score.name : text_cell(score.name));
+      for (const double value : values_of(score)) line += std::isnan(value) ? "," : fmt::format(",{}", value);
+      line += rules + '\n';
+      std::fwrite(line.data(), 1, line.size(), stdout);
     }
   }
 }

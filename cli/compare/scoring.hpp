@@ -2,11 +2,18 @@
 
 #include "compare/cases.hpp"
 #include "compare/overlay.hpp"
+#include "compare/rows.hpp"
 
 namespace faltung::cli {
 
+enum class Pairing { name, value };
+
 struct ScoringOptions {
-  CompareOptions compare;  ///< Its spacing is for files that carry none.
+  CompareOptions compare;  ///< Without what `rows` and `axes` say. Its spacing is for files that carry none.
+  RowChoice rows;
+  AxisChoice axes;
+  std::optional<Pairing> pairing;
+  std::optional<double> missing_distance;
   bool ignore_geometry = false;
   bool draws_overlay = false;
 };
@@ -14,18 +21,22 @@ struct ScoringOptions {
 struct CaseResult {
   std::string name;
   Shape shape;
-  std::size_t layer_axes = 0;       ///< The first of `shape`, over which the counts are summed.
-  std::vector<double> spacing;      ///< Of the other axes.
+  std::vector<double> spacing;
   std::string_view spacing_source;  ///< "reference", "prediction", "--spacing" or "default".
   std::string_view alignment;
-  std::vector<Score> scores;
-  bool is_reference_emptied = false;  ///< By a threshold above all of its labels.
+  std::vector<Score> scores;  ///< The regions come last.
+  bool is_by_name = false;
+  std::string unpaired;           ///< Names that one file lacks, if each file has such.
+  bool has_stray_values = false;  ///< Which belong to no segment.
+};
+
+struct CaseOverlay : Overlay {
+  std::string case_name;
 };
 
 struct Results {
   std::vector<CaseResult> cases;
-  std::optional<Overlay> overlay;  ///< The worst slice of all cases.
-  std::size_t overlay_case = 0;
+  std::optional<CaseOverlay> overlay;  ///< The worst slice of all cases.
 };
 
 /// Checks every header and grid before it reads any voxels.

@@ -14,35 +14,17 @@ import numpy as np
 import pytest
 import tifffile
 
+from comparing import COUNTS, array_scores, counts, report, scores
 from volumes import oblique_affine, save_itk, save_nifti
 
 LABELS = np.random.default_rng(1).integers(0, 4, (2, 4, 5, 6), "u1")
-COUNTS = ["tp", "fp", "fn", "tn"]
 RATIOS = ["dice", "iou", "precision", "recall", "specificity"]
 GREY, ORANGE, BLUE, WHITE = (72, 72, 72), (230, 159, 0), (0, 114, 178), (255, 255, 255)
 
 
-def report(faltung, *arguments):
-    return json.loads(faltung.run("compare", *arguments, "--json"))
-
-
-def scores(faltung, *arguments):
-    return report(faltung, *arguments)["cases"][0]["labels"]
-
-
-def array_scores(faltung, prediction, reference, *flags):
-    np.save("p.npy", prediction)
-    np.save("r.npy", reference)
-    return scores(faltung, "p.npy", "r.npy", *flags)
-
-
-def counts(score):
-    return [score[name] for name in COUNTS]
-
-
 def line(*voxels):
-    values = np.zeros((1, 1, 100), "u1")
-    values[..., list(voxels)] = 1
+    values = np.zeros((3, 100), "u1")
+    values[1, list(voxels)] = 1
     return values
 
 
@@ -70,7 +52,7 @@ def test_json_has_exactly_its_keys(faltung):
     found = report(
         faltung, "case.1.nii.gz", "r.nii", "--labels", "3,1", "--region", "a=1,2", "--region", "b=3"
     )
-    assert list(found) == ["format", "conventions", "cases", "summary"]
+    assert list(found) == ["format", "conventions", "cases", "summary", "over_labels"]
     (case,) = found["cases"]
     assert (found["format"], list(case), case["name"]) == (1, ["name", "labels"], "case.1")
     assert list(case["labels"]) == list(found["summary"]) == ["3", "1", "a", "b"]
@@ -84,7 +66,7 @@ def test_json_has_exactly_its_keys(faltung):
         tn / (tn + fp),
     ]
     assert case["labels"]["a"] == dict(zip(COUNTS + RATIOS, [tp, fp, fn, tn, *ratios], strict=True))
-    assert found["summary"]["a"]["dice"] == {"mean": ratios[0], "cases": 1}
+    assert found["summary"]["a"]["dice"] == {"mean": ratios[0], "median": ratios[0], "cases": 1}
 
 
 def test_labels_are_any_64_bit_numbers(faltung):
@@ -144,23 +126,12 @@ def test_time_steps_and_later_axes_of_one_do_not_count(faltung):
     assert array_scores(faltung, LABELS[0][None, None], LABELS[1][..., None], "--distances") == expected
 
 
-def test_a_spatial_axis_of_one_counts(faltung):
-    square, centre = np.ones((3, 3), "u1"), np.pad([[1]], 1)
-    assert array_scores(faltung, square, centre, "--distances", "--tolerance", "0")["1"]["nsd"] == 0
-    assert array_scores(faltung, square, centre[None], "--distances", "--tolerance", "0")["1"]["nsd"] == 0.2
-
-
 def test_grids_that_cannot_be_measured(faltung):
     sheared = np.eye(4)
     sheared[1, 2] = 0.3
     save_nifti("s.nii", LABELS[0], sheared)
     assert scores(faltung, "s.nii", "s.nii")["1"]["dice"] == 1
     assert "not at right angles" in faltung.refuse("compare", "s.nii", "s.nii", "--distances")
-    save_nifti("t.nii", LABELS)
-    assert "t.nii: holds 2 volumes" in faltung.refuse("compare", "t.nii", "t.nii", "--distances")
-    out, errors = faltung.start("compare", "t.nii", "t.nii", "--json").communicate()
-    assert json.loads(out)["cases"][0]["labels"]["1"]["tp"] == np.sum(LABELS == 1)
-    assert "summed over layers" in errors
     np.save("turned.npy", LABELS[0].T)
     assert "turned.npy is 6 x 5 x 4, but s.nii is 4 x 5 x 6" in faltung.refuse(
         "compare", "turned.npy", "s.nii"
@@ -205,18 +176,6 @@ def test_fractions_need_a_threshold(faltung):
     assert "p.npy: holds 0.7 at (1), which is no label" in faltung.refuse("compare", "r.npy", "p.npy")
     np.save("p.npy", [0.5, 0, np.nan, 0])
     assert "p.npy: holds NaN at (2)" in faltung.refuse("compare", "p.npy", "r.npy", "--threshold", "0.5")
-
-
-def test_a_threshold_that_empties_the_reference_is_noted(faltung):
-    logits = np.float32([-2, 3, 3, -2])
-    for quiet in (np.array([0, 1, 1, 0], bool), [0, 255, 255, 0]):
-        assert counts(array_scores(faltung, logits, quiet, "--threshold", "1.5")["1"]) == [2, 0, 0, 2]
-    assert counts(array_scores(faltung, logits, [0] * 4, "--threshold", "1.5")["1"]) == [0, 2, 0, 2]
-    np.save("r.npy", [0, 1, 1, 0])
-    for threshold in (1.5, 4):
-        process = faltung.start("compare", "p.npy", "r.npy", "--threshold", threshold)
-        assert "the reference too, and leaves it empty" in process.communicate()[1]
-        assert process.returncode == 0
 
 
 def packed_png(indices, bits, *, has_palette=True):
@@ -272,10 +231,10 @@ def test_means_count_missed_labels_but_not_absent_ones(faltung, flags):
     assert [missed[name] for name in ("dice", "precision", "hd", "nsd")] == [0, None, "inf", 0]
     summary = found["summary"]
     assert list(summary) == ["1", "2", "10"]
-    assert summary["1"]["dice"] == {"mean": 0.5, "cases": 2}
-    assert summary["1"]["hd95"] == {"mean": "inf", "cases": 2}
-    assert summary["2"]["recall"] == {"mean": None, "cases": 0}
-    assert summary["10"]["specificity"] == {"mean": 1, "cases": 1}
+    assert summary["1"]["dice"] == {"mean": 0.5, "median": 0.5, "cases": 2}
+    assert summary["1"]["hd95"] == {"mean": "inf", "median": "inf", "cases": 2}
+    assert summary["2"]["recall"] == {"mean": None, "median": None, "cases": 0}
+    assert summary["10"]["specificity"] == {"mean": 1, "median": 1, "cases": 1}
     rows = [row.split() for row in faltung.run("compare", "p", "r", *flags).splitlines()]
     assert ["1", "0", "0", "1", "1", "0.0000", "0.0000", "-", "0.0000", "1.0000"] in rows
     assert ["1", "2", "0.5000", "0.5000", "1.0000", "(1)", "0.5000", "1.0000"] in rows
@@ -326,10 +285,10 @@ def test_names_stay_text(faltung):
     save_folders(dict.fromkeys(names, ([0], [1])))
     flags = ("--region", "=SUM(A1)=1", "--labels", "-1", "--distances")
     rows = list(csv.reader(faltung.run("compare", "p", "r", *flags, "--csv").splitlines(keepends=True)))
-    assert rows[0] == ["case", "label", *COUNTS, *RATIOS, "hd", "hd95", "assd", "nsd"]
+    assert rows[0] == ["case", "label", *COUNTS, *RATIOS, "hd", "hd95", "assd", "nsd", "convention"]
     assert [row[0] for row in rows[1::2]] == ["'+1", "'-2", "'=1+1", '\'@a,"b"', "é\nf"]
     assert rows[1][1] == "-1"
-    assert rows[2][1:] == ["'=SUM(A1)", "0", "0", "1", "0", "0", "0", "", "0", "", "inf", "inf", "inf", "0"]
+    assert rows[2][1:-1] == ["'=SUM(A1)", "0", "0", "1", "0", "0", "0", "", "0", "", "inf", "inf", "inf", "0"]
     save_folders({os.fsdecode(b"\xff"): ([0], [1])})
     assert [case["name"] for case in report(faltung, "p", "r")["cases"]] == [*names, "\ufffd"]
 
@@ -374,7 +333,9 @@ def test_the_overlay_keeps_a_tiny_threshold_above_zero(faltung, dtype, threshold
 
 
 def test_the_overlay_and_the_counts_agree_on_logits(faltung):
-    found = array_scores(faltung, [[2.0, 0.0, -3.0]], [[-3, 0, 1]], "--threshold", "0", "--overlay", "o.png")
+    found = array_scores(
+        faltung, [[2.0, 0.0, -3.0]], [[-3.5, 0, 1]], "--threshold", "0", "--overlay", "o.png"
+    )
     assert counts(found["1"]) == [0, 2, 1, 0]
     np.testing.assert_array_equal(imagecodecs.imread("o.png")[0, [0, 256, -1]], [ORANGE, ORANGE, BLUE])
 

@@ -24,6 +24,12 @@ IMAGES = {
     "stack.fits": (8, 32, 32),
 }
 LABELS = ["prediction.nii.gz", "reference.nii.gz", "predictions/a.nii.gz", "labels/a.nrrd", "mask.npy"]
+SEGMENTATION = "NRRD0004\ntype: uchar\ndimension: 3\nsizes: 2 2 1\nencoding: ascii\n{}\n0 1 2 3\n".format(
+    "".join(
+        f"Segment{number}_Name:={name}\nSegment{number}_LabelValue:={number + 1}\n"
+        for number, name in enumerate(["ribs", "left lung", "right lung"])
+    )
+)
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +53,8 @@ def inputs(tmp_path_factory):
         np.save(source, array)
         (folder / name).parent.mkdir(exist_ok=True)
         subprocess.run([PROGRAM, "convert", source, "-o", folder / name, "--device", "cpu"], check=True)
+    for name in ("resident.seg.nrrd", "expert.seg.nrrd"):
+        (folder / name).write_text(SEGMENTATION)
     for name in ("a.txt", "b.txt"):
         (folder / name).write_text("1234567890" * 100)
     return folder

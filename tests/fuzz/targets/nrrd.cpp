@@ -1,5 +1,6 @@
 #include "fuzz/images.hpp"
 #include "io/image_file.hpp"
+#include "io/medical/slicer_segments.hpp"
 
 namespace faltung::fuzz {
 namespace {
@@ -7,7 +8,11 @@ namespace {
 void read(std::string_view input, const Path& folder) {
   const Path file = saved(folder / "input.nrrd", input);
   const bool is_ours = io::format_of_contents(file).value_or(io::Format::nrrd) == io::Format::nrrd;
-  if (is_ours && !may_name_another_folder(input)) read_and_rewrite(file);
+  if (!is_ours || may_name_another_folder(input)) return;
+  read_and_rewrite(file);
+  constexpr std::int64_t layers = 2;
+  for (const io::Segment& segment : io::segments_of(io::ImageReader(file).header(), layers))
+    require(!segment.name.empty() && segment.layer >= 0 && segment.layer < layers && segment.value != 0);
 }
 
 Inputs seeds(const Path& folder) {
@@ -30,6 +35,10 @@ Inputs seeds(const Path& folder) {
   inputs.emplace_back(
       "NRRD0004\ntype: uchar\ndimension: 2\nsizes: 2 1\naxis mins: 1 2\naxis maxs: 5 -3\nold min: 3\n"
       "centers: node cell\nlabels: \"a \\\"b\" \"\"\nthicknesses: nan 2\nencoding: ascii\n\n1 2\n");
+  inputs.emplace_back(
+      "NRRD0004\ntype: uchar\ndimension: 2\nsizes: 2 1\nkinds: list domain\nencoding: ascii\n"
+      "Segment0_Name:=a\\nb\nSegment0_Layer:=1\nSegment0_LabelValue:=2\nSegment1_ID:=c\nSegment1_Layer:=0\n"
+      "Segmentation_SourceRepresentation:=Binary labelmap\n\n1 2\n");
   return inputs;
 }
 
