@@ -135,6 +135,13 @@ void OpenCase::widen_extents() {
 
 Alignment OpenCase::align_files() const {
   LabelLayout predicted = prediction_.layout();
+  const io::Grid& grid = reference_.layout().grid;
+  if (options_.axes.channel && predicted.grid.rank() != grid.rank() &&
+      predicted.grid.extents != grid.extents) {
+    reject("{} is {}, but {} is {}; --channel-axis is for both files, so beside labels take the argmax",
+           predicted.file, to_string(predicted.shape()), reference_.layout().file,
+           to_string(reference_.layout().shape()));
+  }
   if (pairing_) predicted.layers = reference_.layout().layers;
   return align(predicted, reference_.layout(), {options_.ignore_geometry, compare_.distances});
 }

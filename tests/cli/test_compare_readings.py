@@ -31,6 +31,12 @@ def test_one_hot_arrays_need_their_channel_axis(faltung, axis, lead):
     assert dices(found) == dict.fromkeys("1234", 0)
 
 
+def test_channels_do_not_pair_with_labels(faltung):
+    np.save("p.npy", one_hot(PREDICTION))
+    np.save("r.npy", REFERENCE)
+    assert "take the argmax" in faltung.refuse("compare", "p.npy", "r.npy", "--channel-axis", 0)
+
+
 def test_a_one_hot_picture_is_no_volume(faltung):
     expected = array_scores(faltung, PREDICTION[0], REFERENCE[0])
     pair = [one_hot(labels[0])[None] for labels in (PREDICTION, REFERENCE)]
