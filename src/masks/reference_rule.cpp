@@ -93,6 +93,17 @@ CountedMasks count_named(const Site& site, const Counter& counter, const Labels&
                                                                   : counter.as_union(named);
 }
 
+/// Where no voxel is 0, as with -1 and 1, the background may be the negative ones.
+void refuse_negative_background(const Site& site, std::span<const Counts> counts, double threshold) {
+  if (std::ranges::any_of(counts, [](const Counts& item) { return item.fp + item.tn > 0; })) return;
+  const Labels found = labels_in_reference(site).value_or(Labels{});
+  if (found.size() < 2 || found.front() > 0) return;
+  reject(
+      "the reference holds values from {0} to {1} but no 0, so all could be true or only those from {2} up; "
+      "give reference_threshold {0} or {2}",
+      found.front(), found.back(), threshold);
+}
+
 }  // namespace
 
 bool holds_only_truth(const MaskView& mask) {
@@ -117,14 +128,16 @@ CountedMasks count_by_rule(const Site& site, const Cut& cut, std::int64_t items)
   if (!threshold) return counter.as_mask();
 
   const bool may_cut_labels = *threshold > 1;
-  if (auto masks = counter.if_plain(may_cut_labels)) return std::move(*masks);
+  if (auto masks = counter.if_plain(may_cut_labels)) {
+    refuse_negative_background(site, masks->counts, *threshold);
+    return std::move(*masks);
+  }
   const std::optional<Labels> found = may_cut_labels ? labels_in_reference(site) : std::nullopt;
   if (!found) return counter.from(*threshold, ReferenceRule::threshold);
   if (found->size() <= 1) return counter.as_mask();
   reject(
       "the reference holds several values besides 0, from {0} to {1}, and the threshold {2} could keep them "
-      "all or "
-      "only those from {2} up; give reference_threshold 1 or {2}, or name its labels",
+      "all or only those from {2} up; give reference_threshold 1 or {2}, or name its labels",
       found->front(), found->back(), *threshold);
 }
 

@@ -112,3 +112,11 @@ def test_an_axis_of_one_makes_no_surface(shape):
     score = faltung.compare(*(disc.reshape(shape) for disc in discs), distances=True)[1]
     assert distances_in(score) == pytest.approx(distances(discs[0] == 1, discs[1] == 1, 1, 2))
     assert score.nsd == 0
+
+
+def test_a_reference_of_minus_one_and_one_needs_its_own_threshold():
+    signs = np.array([-1, 1, -1, -1, 1], np.int8)
+    logits = signs * np.float32(3)
+    with pytest.raises(ValueError, match="reference_threshold -1 or 0"):
+        faltung.compare(logits, signs, threshold=0)
+    assert faltung.compare(logits, signs, threshold=0, reference_threshold=0)[1].dice == 1
