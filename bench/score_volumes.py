@@ -5,7 +5,6 @@ import json
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import astuple
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -44,7 +43,7 @@ def agree(first: Any, second: Any) -> bool:
 
 
 def rows_of(scores: Any) -> list[tuple[Any, ...]]:
-    return [astuple(score) for score in scores.values()]
+    return [(row.tp, row.fp, row.fn, row.hd, row.hd95, row.assd, row.nsd) for row in scores.values()]
 
 
 def on_cpu(volumes: list[Any], score: Callable[..., Any], spacing: list[float]) -> Times:
