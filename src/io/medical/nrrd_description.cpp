@@ -146,6 +146,7 @@ ImageHeader describe(Header header, ElementType type) {
     type = complex_of(type);
     header.axes.erase(header.axes.begin());
   }
+  (void)signs_of(header);  // Also a space that places nothing must be one that a copy can name.
   supply_directions(header);
   ImageHeader image{.shape = {}, .type = type, .axes = names_of(header), .value_unit = header.sample_units};
   std::ranges::reverse(image.axes);
