@@ -36,6 +36,7 @@ for spare in range(1, 400):
 )
 def test_every_amount_that_is_too_little_is_an_exception(call):
     variables = os.environ | {"FALTUNG_NUM_THREADS": "1", "FALTUNG_DEVICE": "cpu"}
+    variables["PYTHONPATH"] = os.pathsep.join(sys.path)
     command = [sys.executable, "-c", SCRIPT.format(call=call)]
     run = subprocess.run(command, env=variables, capture_output=True, text=True, check=False, timeout=120)
     assert (run.returncode, run.stderr) == (0, "")
