@@ -115,7 +115,7 @@ std::string spellable_name(std::string_view name) {
 }
 
 bool is_among(std::string_view word, std::string_view words) {
-  return std::ranges::count(words_of(words), Fields::key_of(word)) > 0;
+  return fmt::format(" {} ", words).find(" " + Fields::key_of(word) + " ") != std::string::npos;
 }
 
 }  // namespace faltung::io
