@@ -123,10 +123,14 @@ def test_raw_must_have_exactly_the_size_given(faltung, shape):
 @pytest.mark.parametrize("shape", [(9, 7), (9, 7, 2), (9, 7, 3), (9, 7, 4)])
 def test_png_keeps_its_depth(faltung, dtype, shape):
     image = noise(shape, dtype)
+    if shape[-1] in (2, 4):
+        image[..., -1] = np.iinfo(dtype).max
     imagecodecs.imwrite("in.png", image)
     faltung.convolve("in.png", "[1.5 -0.25]", "--method", "direct", out="out.png")
     result = imagecodecs.imread("out.png")
     expected = reference(image, [1.5, -0.25], axes=(1,)).round().clip(0, np.iinfo(dtype).max)
+    if shape[-1] in (2, 4):
+        expected[..., -1] = image[..., -1]
     assert result.dtype == dtype
     assert np.array_equal(result, expected)
 

@@ -51,6 +51,7 @@ std::uint64_t DirectoryChain::finish() {
 std::size_t DirectoryChain::append(const Tags& tags) {
   std::multimap<std::uint16_t, const Tag*> sorted;
   std::vector<Tag> descriptions;
+  descriptions.reserve(tags.descriptions.size());
   for (const std::string& text : tags.descriptions) descriptions.push_back({TIFF_ASCII, text + '\0'});
   for (const Tag& tag : descriptions) sorted.emplace(TIFFTAG_IMAGEDESCRIPTION, &tag);
   for (const auto& [code, tag] : tags.entries) sorted.emplace(code, &tag);
