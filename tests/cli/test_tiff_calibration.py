@@ -117,6 +117,7 @@ def test_a_transposed_stack_keeps_its_calibration(faltung):
     [
         (72, "inch", 1),
         (300, "inch", 1),
+        (50.8, "inch", 0.5),
         (118.11, "centimeter", 1),
         (2e4, "centimeter", 5e-4),
         (50800, "inch", 5e-4),

@@ -36,10 +36,12 @@ bool is_default(const AxisScale& scale) {
          is_among(dots_per_inch(scale), {72, 96});
 }
 
-/// Microscopes that count in inches have many more dots.
+/// Microscopes that count in inches have many more dots, and a spacing in millimetres seldom gives a whole
+/// number.
 bool is_for_print(const AxisScale& scale) {
   const double dots = dots_per_inch(scale);
-  return scale.unit.empty() || (scale.unit == "inch" && dots < 1201) ||
+  const bool is_whole = dots > 0.5 && std::abs(dots - std::round(dots)) < 0.02;
+  return scale.unit.empty() || (scale.unit == "inch" && dots < 1201 && is_whole) ||
          is_among(dots, {150, 180, 240, 300, 350, 600, 1200});
 }
 
