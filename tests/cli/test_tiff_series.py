@@ -133,6 +133,20 @@ def test_a_filtered_level_is_an_image_of_its_own(faltung):
     assert_close(filtered, reference(image[:, ::2, ::2], MEAN))
 
 
+@pytest.mark.parametrize("name", ["thumbnail", "Label", "macro image", "overview"])
+def test_a_small_ome_picture_of_the_slide_is_no_peer(faltung, name):
+    small = noise((4, 4), "uint8")
+    with tifffile.TiffWriter("in.ome.tif") as file:
+        file.write(STACKS[0, 0])
+        file.write(small, metadata={"Name": name})
+    faltung.run("convert", "in.ome.tif", "-o", "out.npy")
+    assert np.array_equal(np.load("out.npy"), STACKS[0, 0])
+    faltung.convolve("in.ome.tif", BOX, out="out.ome.tif")
+    filtered, copied = all_series("out.ome.tif")
+    assert_close(filtered, reference(STACKS[0, 0], MEAN))
+    assert np.array_equal(copied, small)
+
+
 def test_a_thumbnail_goes_and_a_label_stays(faltung):
     label = noise((6, 6, 3), "uint8")
     with tifffile.TiffWriter("in.tif") as file:

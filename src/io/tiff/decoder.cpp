@@ -1,11 +1,13 @@
 /// Reads the images of a TIFF file, each one page or a stack of pages along one or more axes.
 
 #include <algorithm>
+#include <array>
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "io/box.hpp"
 #include "io/flat.hpp"
+#include "io/text.hpp"
 #include "io/tiff/calibration.hpp"
 #include "io/tiff/movement.hpp"
 #include "io/tiff/page_reader.hpp"
@@ -65,6 +67,20 @@ class PagedImage final : public Decoder {
   std::vector<std::pair<std::size_t, std::size_t>> page_axes_;
 };
 
+/// OME has only a name to tell a picture of the slide from a further image.
+bool is_peer(const Series& series, const Series& first) {
+  if (series.role != Role::image) return false;
+  const auto area_of = [](const Series& each) {
+    const PageShape& page = each.pages.front().shape;
+    return static_cast<double>(page.width) * static_cast<double>(page.height);
+  };
+  if (series.metadata.dialect != Dialect::ome || area_of(series) >= area_of(first)) return true;
+  const std::string name = lower_case(series.name);
+  return std::ranges::none_of(
+      std::array{"thumbnail", "label", "macro", "overview"},
+      [&](const std::string& word) { return name == word || name == word + " image"; });
+}
+
 class TiffDecoder final : public Decoder {
  public:
   explicit TiffDecoder(const Path& path) : path_(path), file_(path), all_(list_series(file_, path)) {
@@ -73,8 +89,8 @@ class TiffDecoder final : public Decoder {
 
   [[nodiscard]] std::vector<ImageEntry> images() const override {
     std::vector<ImageEntry> entries(all_.size());
-    std::ranges::transform(all_, entries.begin(), [](const Series& series) {
-      return ImageEntry{series.name, series.role == Role::image};
+    std::ranges::transform(all_, entries.begin(), [&](const Series& series) {
+      return ImageEntry{series.name, is_peer(series, all_.front())};
     });
     return entries;
   }
