@@ -1,10 +1,12 @@
 #include "files/file_run.hpp"
 
 #include <algorithm>
+#include <regex>
 
 #include "core/fail.hpp"
 #include "files/selection.hpp"
 #include "io/stack.hpp"
+#include "io/text.hpp"
 #include "io/tiff/appearance.hpp"
 #include "printing.hpp"
 #include "progress.hpp"
@@ -31,6 +33,42 @@ io::ImageHeader stack_of(const std::vector<io::ImageHeader>& results, const std:
       "format",
       job.reader.path().string(), list_images(job.reader, images),
       has_one_shape ? "their no-data values" : "shape", job.output.string());
+}
+
+/// Whether the name is one that FITS files give to the errors, flags or weights of another image.
+bool is_companion(const std::string& name) {
+  static const std::regex words(
+      "(^|[^a-z])(err|error|errs|dq|mask|msk|bpm|flags?|qual|quality|i?var|variance|stat|sigma|rms|noise|"
+      "uncert|uncertainty|wht|weights?|wgt|con|ctx|samp|time|exp|exposure|area|bkg|background)($|[^a-z])");
+  return std::regex_search(io::lower_case(name).substr(0, 80), words);
+}
+
+/// The FITS images that are no peers of the first by their names, but have its shape and type.
+std::vector<std::size_t> likely_chips(io::ImageReader& reader) {
+  const auto form_of = [&](std::size_t image) {
+    reader.select(image);
+    return std::pair(reader.header().shape, reader.header().type);
+  };
+  const auto first = form_of(0);
+  std::vector<std::size_t> chips;
+  for (std::size_t image = 1; image < reader.images().size(); ++image) {
+    if (reader.images()[image].is_default || is_companion(reader.images()[image].name)) continue;
+    try {
+      if (form_of(image) == first) chips.push_back(image);
+    } catch (const Error& error) {
+      // An image that cannot be read is no chip, and was not asked for.
+      if (error.kind() == ErrorKind::out_of_memory) throw;
+    }
+  }
+  return chips;
+}
+
+void note_likely_chips(const Job& job) {
+  const std::vector<std::size_t> chips = likely_chips(job.reader);
+  if (chips.empty()) return;
+  job.notes.insert(fmt::format(
+      "{}: images like the first but of other names were passed over: {}; --image all takes every image",
+      job.reader.path().string(), list_images(job.reader, chips)));
 }
 
 }  // namespace
@@ -67,6 +105,9 @@ std::set<std::string> process_file(const FileOptions& options, Operation& operat
     if (const std::string lost = io::tiff::meaning_lost_in(job.format, reader.header()); !lost.empty())
       notes.insert(options.input + ": " + lost);
   }
+  const io::ImageHeader& first = results.front();
+  const bool is_copy = keeps_rest && first.changes.filtered.empty() && !first.changes.values;
+  if (!options.images && reader.format() == io::Format::fits && !is_copy) note_likely_chips(job);
   writer.commit();
   return notes;
 }

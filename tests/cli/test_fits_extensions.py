@@ -187,3 +187,15 @@ def test_a_transform_keeps_the_header_but_not_the_coordinates(faltung):
     assert changed_hdus() == [1, 4]
     result = fits.getheader("out.fits", ("SCI", 2))
     assert (result["TELESCOP"], "CRPIX1" in result, "INHERIT" in result) == ("Hale", False, False)
+
+
+@pytest.mark.parametrize("out", ["out.fits", "out.npy"])
+def test_chips_that_are_passed_over_get_a_note(faltung, out):
+    chips = [fits.ImageHDU(CHIPS[0], name=name) for name in ("S1", "N1", "ERR", "VAR_POISSON")]
+    fits.HDUList([fits.PrimaryHDU(), *chips, fits.ImageHDU(CHIPS[0, :4], name="GUIDE")]).writeto("in.fits")
+    process = faltung.start("convolve", "in.fits", "box:3", "-o", out)
+    note = process.communicate()[1]
+    assert (process.returncode, note.count("\n")) == (0, 1)
+    assert "passed over: 1 N1 (12 x 14); --image all" in note
+    faltung.convolve("in.fits", "box:3", "--image", 0, out=out)
+    faltung.run("convert", "in.fits", "-o", "copy.fits")
