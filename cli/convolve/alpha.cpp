@@ -13,6 +13,7 @@ namespace faltung::cli {
 namespace {
 
 constexpr std::int64_t slab_elements = power_of_two(17);
+constexpr double least_weight = 1e-12;  // A smaller part of a kernel's sum drowns in rounding errors.
 
 struct Terms {
   double colour;
@@ -77,7 +78,11 @@ Shape AlphaTerms::shape() const {
 
 ElementType AlphaTerms::type() const {
   const ElementType type = samples_.header().type;
-  return !has_terms_ ? type : needs_float64(type) ? ElementType::float64 : ElementType::float32;
+  if (!has_terms_) return type;
+  // On the rim of mode full only a blur's tails reach the image, and float32 loses the ratio of such sums.
+  const bool has_rim =
+      kernel_.is_blur && element_count(result_.shape) > element_count(samples_.header().shape);
+  return has_rim || needs_float64(type) ? ElementType::float64 : ElementType::float32;
 }
 
 /// The samples of a box that may reach outside the image, or lie there.
@@ -161,7 +166,7 @@ Array AlphaTerms::from_terms(const Box& box, const ConstView& sums) const {
   double* const samples = values.data<double>();
   for (std::size_t index = 0; index < terms.size(); ++index) {
     const auto [colour, opacity, transparency] = terms[index];
-    const bool is_blurred = kernel_.is_blur && opacity + transparency > 0;
+    const bool is_blurred = kernel_.is_blur && opacity + transparency > least_weight * kernel_.sum;
     const double share = is_blurred ? opacity / (opacity + transparency) : centres.opacity[index];
     const double shown = is_blurred && share > 0
                              ? colour / share

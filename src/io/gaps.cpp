@@ -21,6 +21,19 @@ Element element_of(double number, ElementType type) {
 }
 
 template <class Number>
+bool matches(Number value, Number mark) {
+  return value == mark;
+}
+
+/// Programs round the largest float to as few as six digits, in the mark, in the samples or in both.
+bool matches(float value, float mark) {
+  const auto is_extreme = [](float number) {
+    return std::abs(number) >= 3.40282e38F && std::isfinite(number);
+  };
+  return is_extreme(mark) ? is_extreme(value) && (value < 0) == (mark < 0) : value == mark;
+}
+
+template <class Number>
 GapMask find_equal(const ConstView& values, const Element& element) {
   Number mark;
   std::memcpy(&mark, element.data(), sizeof mark);
@@ -30,7 +43,7 @@ GapMask find_equal(const ConstView& values, const Element& element) {
   for (std::uint8_t& gap : gaps) {
     Number value;
     std::memcpy(&value, place, sizeof value);
-    gap = value == mark || std::isnan(value);
+    gap = matches(value, mark) || std::isnan(value);
     place += step;
   }
   return gaps;

@@ -5,6 +5,7 @@ import json
 import imagecodecs
 import numpy as np
 import pytest
+import SimpleITK
 import tifffile
 from astropy.io import fits
 
@@ -56,6 +57,15 @@ def test_the_files_no_data_value_is_a_gap(faltung, dtype, nodata, memory):
         result, mark = read_raster("out.tif")
         assert np.isnan(mark)
         np.testing.assert_allclose(result, np.where(gaps, np.nan, 100), 1e-6)
+
+
+@pytest.mark.parametrize("text", ["-3.40282e+38", "-3.40282306074e+38", "-3.4028235e+38"])
+def test_every_rounding_of_the_largest_float_is_a_gap(faltung, text):
+    image = np.array([[float(text), np.finfo("float32").min, -3.4e38, 3.40282e38, 1]], "float32")
+    write_raster("in.tif", image, text)
+    faltung.run("convert", "in.tif", "-o", "out.npy")
+    for result in np.load("out.npy"), faltung.copy("in.tif"):
+        np.testing.assert_array_equal(result[0], [np.nan, np.nan, *image[0, 2:]])
 
 
 def test_nodata_marks_gaps_besides_the_files_own(faltung):
@@ -182,6 +192,7 @@ def test_a_blur_weighs_colours_by_alpha(faltung, planar, alpha, mode, memory):
         "planarconfig": "separate" if planar else "contig",
         "photometric": "rgb",
         "extrasamples": [alpha],
+        "software": "a painting program",
     }
     tifffile.imwrite("in.tif", stored if planar else np.moveaxis(stored, 0, -1), metadata=None, **layout)
     result = faltung.convolve("in.tif", BLUR, "--mode", mode, "--boundary", "nearest", *memory)
@@ -207,6 +218,42 @@ def test_no_hidden_colour_shows(faltung, kernel, flags, memory):
     assert (alpha[0].max(), alpha[:, -1].max(), alpha[14, 20]) == (0, 0, 255)
     if kernel != BLUR:
         assert np.array_equal(alpha, np.pad(logo[..., 3], 1 if "full" in flags else 0))
+
+
+@pytest.mark.parametrize("writer", ["uint16", "float32", "planar", "itk"])
+def test_a_mark_that_a_library_makes_by_itself_is_no_alpha(faltung, writer):
+    image = noise((8, 9, 4), {"planar": "uint8", "itk": "uint16"}.get(writer, writer))
+    expected = reference(image, TAPS[BLUR], axes=(0, 1))
+    if writer == "itk":
+        SimpleITK.WriteImage(SimpleITK.GetImageFromArray(image, isVector=True), "in.tif")
+    elif writer == "planar":
+        image, expected = np.moveaxis(image, -1, 0), np.moveaxis(expected, -1, 0)
+        tifffile.imwrite("in.tif", image, photometric="rgb", planarconfig="separate")
+    else:
+        tifffile.imwrite("in.tif", image, photometric="rgb")
+    faltung.convolve("in.tif", BLUR, out="out.tif")
+    with tifffile.TiffFile("in.tif") as before, tifffile.TiffFile("out.tif") as after:
+        assert before.pages[0].extrasamples[0] != 0
+        assert after.pages[0].extrasamples == (0,)
+        assert_close(after.asarray(), expected)
+
+
+def test_alpha_stays_alpha_in_a_deeper_type(faltung):
+    tifffile.imwrite("in.tif", np.full((8, 9, 4), 255, "uint8"), photometric="rgb")
+    faltung.convolve("in.tif", "box:3", out="floats.tif")
+    assert np.all(faltung.convolve("floats.tif", SOBEL)[..., 3] == 255)
+
+
+@pytest.mark.parametrize("memory", [[], ["--memory", "1M"]], ids=["whole", "tiles"])
+def test_alpha_is_right_where_only_the_tails_of_a_blur_reach(faltung, memory):
+    picture = noise((60, 70, 4), "uint8") | 1
+    imagecodecs.imwrite("in.png", picture)
+    taps = np.exp(-(np.arange(-8, 9) ** 2) / 8)
+    kernel = np.outer(taps, taps) / taps.sum() ** 2
+    np.save("kernel.npy", kernel)
+    result = faltung.convolve("in.png", "kernel.npy", "--mode", "full", "--method", "fft", *memory)
+    sums, weights = (reference(each, kernel, mode="full") for each in (picture[..., 3], np.ones((60, 70))))
+    np.testing.assert_allclose(result[..., 3], sums / weights, atol=1e-3)
 
 
 def test_a_default_type_does_not_clip_in_silence(faltung):

@@ -76,6 +76,15 @@ std::optional<std::uint64_t> carried_model(Tags& tags, const ImageHeader& header
   return colour_model_of(tags);
 }
 
+/// Unless they are told otherwise, tifffile and ITK call any four channels RGBA. Of tifffile's, those in
+/// interleaved bytes are likely to be a picture.
+bool is_alpha_guessed(const Tags& tags, const PageShape& page) {
+  const std::string software = tags.text(TIFFTAG_SOFTWARE);
+  if (software.starts_with("InsightToolkit")) return true;
+  return software.starts_with("tifffile") && page.samples == 4 && (page.planar || page.bits > 8) &&
+         tags.integers(TIFFTAG_EXTRASAMPLES) == Integers{EXTRASAMPLE_UNASSALPHA};
+}
+
 }  // namespace
 
 std::uint64_t colour_model_of(const Tags& tags) {
@@ -98,9 +107,8 @@ void read_colour(ImageHeader& header, const TiffMetadata& metadata, const PageSh
     header.unfilterable = "the samples are CIE L*a*b*, whose signed parts are stored without a sign";
 
   const Integers extra = tags.integers(TIFFTAG_EXTRASAMPLES);
-  // tifffile calls any array of four planes RGBA unless it is told otherwise.
-  const bool is_guess = metadata.dialect == TiffMetadata::Dialect::shaped && page.planar && page.bits > 8;
-  if (extra.empty() || extent_of(header, 'S') != page.samples || page.samples == 1 || is_guess) return;
+  if (extra.empty() || extent_of(header, 'S') != page.samples || page.samples == 1) return;
+  if (is_alpha_guessed(tags, page)) return;
   if (extra.back() == EXTRASAMPLE_ASSOCALPHA) header.alpha = Alpha::premultiplied;
   if (extra.back() == EXTRASAMPLE_UNASSALPHA) header.alpha = Alpha::straight;
 }
@@ -116,10 +124,15 @@ void write_colour(Tags& tags, const ImageHeader& header, const Movement& movemen
                 TIFFTAG_INKNAMES, TIFFTAG_NUMBEROFINKS, TIFFTAG_DOTRANGE, TIFFTAG_CFAREPEATPATTERNDIM,
                 TIFFTAG_CFAPATTERN});
   }
-  if (header.alpha != Alpha::none && !extra.empty())
-    extra.back() = header.alpha == Alpha::straight ? EXTRASAMPLE_UNASSALPHA : EXTRASAMPLE_ASSOCALPHA;
+  if (!extra.empty()) {
+    extra.back() = header.alpha == Alpha::none       ? EXTRASAMPLE_UNSPECIFIED
+                   : header.alpha == Alpha::straight ? EXTRASAMPLE_UNASSALPHA
+                                                     : EXTRASAMPLE_ASSOCALPHA;
+  }
   tags.set_short(TIFFTAG_PHOTOMETRIC, *model);
   tags.set_integers(TIFFTAG_EXTRASAMPLES, TIFF_SHORT, extra);
+  // The source's writer did not make this mark.
+  if (header.alpha != Alpha::none && is_alpha_guessed(tags, page)) tags.erase({TIFFTAG_SOFTWARE});
   if (model == PHOTOMETRIC_YCBCR) {
     tags.set_integers(TIFFTAG_YCBCRSUBSAMPLING, TIFF_SHORT, {1, 1});  // The default is 2 x 2.
   } else {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <set>
 
 #include "convert/host_copy.hpp"
@@ -17,10 +16,9 @@ namespace {
 
 /// The sample that the text stands for. GDAL writes a float32 as a double near it, such as -3.4e38.
 std::optional<double> nodata_in(const Tags& tags, ElementType type) {
-  std::optional<double> value = parse_number<double>(replaced(trimmed(tags.text(gdal_nodata)), ",", "."));
+  const std::optional<double> value =
+      parse_number<double>(replaced(trimmed(tags.text(gdal_nodata)), ",", "."));
   if (!value || is_complex(type)) return {};
-  if (type == ElementType::float32 && std::abs(*value) == 3.40282e38)  // The largest, in printf's six digits.
-    value = std::copysign(std::numeric_limits<float>::max(), *value);
   alignas(double) std::array<std::byte, sizeof(double)> sample{};
   double stored = 0;
   convert_on_host(ConstView(&*value, {1}), View(sample.data(), type, {1}));
