@@ -6,7 +6,7 @@ import numpy as np
 
 from faltung import _native
 from faltung._arrays import Array
-from faltung._images import Grid, Image, image_of
+from faltung._images import Grid, Image, image_of, segments_of
 from faltung._mask_operands import PackedMask, array_of, mask_operand
 from faltung._options import flag
 
@@ -61,6 +61,16 @@ def _turned(image: Image, axes: list[int], flips: list[bool]) -> Array:
     return values.reshape(*values.shape[:first], *shape, *values.shape[first + count :])
 
 
+def _require_same_segments(prediction: Any, reference: Any) -> None:
+    predicted, actual = segments_of(prediction), segments_of(reference)
+    if predicted and actual and (predicted != actual or len({layer for _, layer, _ in actual}) > 1):
+        raise ValueError(
+            "the images are segmentations of 3D Slicer whose segments differ in their names or values, or "
+            "lie in several layers, so they could pair by name or by value; run `faltung compare` on the "
+            "files to pair them by name, or pass their arrays to pair them by value"
+        )
+
+
 def aligned(
     prediction: Any, reference: Any, ignore_geometry: bool, named: NamedAxes, distances: bool = False
 ) -> Aligned:
@@ -69,6 +79,7 @@ def aligned(
     first, second = image_of(prediction), image_of(reference)
     if first is None and second is None:
         return Aligned(prediction, reference)
+    _require_same_segments(prediction, reference)
     if first is not None and second is not None and first.is_x_first != second.is_x_first:
         first = _reversed(first)
     grids = _grid(prediction, first, named, "prediction"), _grid(reference, second, named, "reference")

@@ -1,6 +1,7 @@
 """The images of SimpleITK and nibabel, which are found by name so that neither library is imported."""
 
 import functools
+import re
 import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -97,6 +98,31 @@ _READER_OF_BASE = {("SimpleITK", "Image"): _of_simpleitk, ("nibabel", "SpatialIm
 def _reader_of(given: type) -> Callable[[Any], Image] | None:
     names = ((base.__module__.partition(".")[0], base.__name__) for base in given.__mro__)
     return next((_READER_OF_BASE[name] for name in names if name in _READER_OF_BASE), None)
+
+
+def is_image(given: Any) -> bool:
+    given_type: type = type(given)
+    return _reader_of(given_type) is not None
+
+
+def segments_of(given: Any) -> set[tuple[str, str, str]]:
+    """The name, layer and value of each segment, where SimpleITK has read a file of 3D Slicer."""
+    given_type: type = type(given)
+    if _reader_of(given_type) is not _of_simpleitk:
+        return set()
+    fields: dict[str, str] = {
+        key: given.GetMetaData(key) for key in given.GetMetaDataKeys() if key.startswith("Segment")
+    }
+    numbers = (match[1] for key in fields if (match := re.fullmatch(r"Segment(\d+)_Name", key)))
+    # Older files have a layer for each segment, and do not say so.
+    return {
+        (
+            fields[f"Segment{number}_Name"],
+            fields.get(f"Segment{number}_Layer", str(number)),
+            fields.get(f"Segment{number}_LabelValue", "1"),
+        )
+        for number in numbers
+    }
 
 
 def image_of(given: Array) -> Image | None:

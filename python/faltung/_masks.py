@@ -12,6 +12,7 @@ from faltung._alignment import NamedAxes, aligned, values_of
 from faltung._arrays import Array, on_stream, produce
 from faltung._cache import with_room
 from faltung._compare_options import Tolerance, lesion_rules, regions_of, spacing_of, tolerances_of
+from faltung._images import is_image
 from faltung._mask_operands import PackedMask, array_of, mask_operand, packed_shape, pair_of, threshold_for
 from faltung._options import (
     CompareOptions,
@@ -175,15 +176,19 @@ def confusion_matrix(
 def pack_mask(mask: Array, *, threshold: float | None = None, stream: Any = None) -> PackedMask:
     """Packs a mask to one bit a voxel, on its device, for `compare` and `count_masks`.
 
-    Values of `threshold` or more are true. Without it, all but zero are. An image loses its geometry.
+    Values of `threshold` or more are true. Without it, all but zero are.
     """
     if isinstance(mask, PackedMask):
         raise TypeError("the mask is packed already; expected an array")
-    values = values_of(mask)
-    with on_stream(array_of(values), stream) as array:
+    if is_image(mask):
+        raise TypeError(
+            "the mask is an image, and a packed mask has no geometry to align it by; compare the image "
+            "itself, or pack its array to compare by index"
+        )
+    with on_stream(array_of(mask), stream) as array:
         source = mask_operand(array, "mask")
         usable_device("cpu", source.device)
-        pack = partial(_native.pack_mask, threshold_for(values, "threshold", threshold))
+        pack = partial(_native.pack_mask, threshold_for(mask, "threshold", threshold))
         size = (math.prod(source.shape) + 7) // 8
         return PackedMask(with_room(lambda: produce(pack, source, (size,), "uint8")), source.shape)
 

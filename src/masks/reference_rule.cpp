@@ -80,13 +80,32 @@ class Counter {
   std::int64_t items_;
 };
 
+bool is_all_true(std::span<const Counts> counts) {
+  return std::ranges::all_of(counts, [](const Counts& item) { return item.fp + item.tn == 0; });
+}
+
+/// A threshold for logits or bytes does not suit fractions from 0 to 1, and then makes them all alike.
+CountedMasks count_fractions(const Counter& counter, double threshold) {
+  CountedMasks masks = counter.from(threshold, ReferenceRule::threshold);
+  const bool is_empty =
+      std::ranges::all_of(masks.counts, [](const Counts& item) { return item.tp + item.fn == 0; });
+  if (threshold > 1 ? is_empty : threshold <= 0 && is_all_true(masks.counts)) {
+    reject(
+        "the reference holds fractions, of which {0} reach the threshold {1}, so it could be {2} or on "
+        "another "
+        "scale than the prediction; give reference_threshold {1} or its own, such as 0.5",
+        is_empty ? "none" : "all", threshold, is_empty ? "empty" : "all true");
+  }
+  return masks;
+}
+
 /// Label 1 also names the one score of two masks, so it suits fractions and a mask of 0 and 255 as well.
 CountedMasks count_named(const Site& site, const Counter& counter, const Labels& named) {
   const bool is_one = named == Labels{1};
   if (auto masks = is_one ? counter.if_plain(true) : std::nullopt) return std::move(*masks);
   const std::optional<Labels> found = labels_in_reference(site);
   const std::optional<double> threshold = site.pair.prediction.threshold;
-  if (!found && is_one && threshold) return counter.from(*threshold, ReferenceRule::threshold);
+  if (!found && is_one && threshold) return count_fractions(counter, *threshold);
   if (!found)
     reject("labels were named, but the reference holds NaN or fractions; give reference_threshold instead");
   return is_one && found->size() == 1 && is_white(found->front()) ? counter.as_mask()
@@ -95,13 +114,27 @@ CountedMasks count_named(const Site& site, const Counter& counter, const Labels&
 
 /// Where no voxel is 0, as with -1 and 1, the background may be the negative ones.
 void refuse_negative_background(const Site& site, std::span<const Counts> counts, double threshold) {
-  if (std::ranges::any_of(counts, [](const Counts& item) { return item.fp + item.tn > 0; })) return;
+  if (!is_all_true(counts) || site.pair.reference.type == ElementType::uint64) return;
   const Labels found = labels_in_reference(site).value_or(Labels{});
-  if (found.size() < 2 || found.front() > 0) return;
+  if (found.empty() || found.front() > 0) return;
   reject(
       "the reference holds values from {0} to {1} but no 0, so all could be true or only those from {2} up; "
       "give reference_threshold {0} or {2}",
       found.front(), found.back(), threshold);
+}
+
+bool is_signed_integer(ElementType type) {
+  using enum ElementType;
+  return type == int8 || type == int16 || type == int32 || type == int64;
+}
+
+/// A negative value may be a label, the background, or a mark for voxels to leave out.
+void refuse_negative_label(std::int64_t least, double threshold) {
+  if (least > 0) return;
+  reject(
+      "the reference holds {0}, so all but 0 could be true or only the values from {1} up; name its labels, "
+      "ignore {0}, or give reference_threshold {1}",
+      least, threshold > 0 ? threshold : 1);
 }
 
 }  // namespace
@@ -128,13 +161,19 @@ CountedMasks count_by_rule(const Site& site, const Cut& cut, std::int64_t items)
   if (!threshold) return counter.as_mask();
 
   const bool may_cut_labels = *threshold > 1;
-  if (auto masks = counter.if_plain(may_cut_labels)) {
+  const bool is_signed = is_signed_integer(site.pair.reference.type);
+  if (auto masks = counter.if_plain(may_cut_labels || is_signed)) {
     refuse_negative_background(site, masks->counts, *threshold);
     return std::move(*masks);
   }
-  const std::optional<Labels> found = may_cut_labels ? labels_in_reference(site) : std::nullopt;
-  if (!found) return counter.from(*threshold, ReferenceRule::threshold);
-  if (found->size() <= 1) return counter.as_mask();
+  const std::optional<Labels> found = may_cut_labels || is_signed ? labels_in_reference(site) : std::nullopt;
+  if (!found) return count_fractions(counter, *threshold);
+  if (found->size() <= 1 || !may_cut_labels) {
+    CountedMasks masks = counter.as_mask();
+    refuse_negative_background(site, masks.counts, *threshold);
+    if (is_signed && !found->empty()) refuse_negative_label(found->front(), *threshold);
+    return masks;
+  }
   reject(
       "the reference holds several values besides 0, from {0} to {1}, and the threshold {2} could keep them "
       "all or only those from {2} up; give reference_threshold 1 or {2}, or name its labels",

@@ -172,8 +172,10 @@ static void conventions_and_instances(void) {
 }
 
 static void batches_and_channels(void) {
-  faltung_compare_options options = {
-      .size = sizeof options, .reference_threshold = &(double){2}, .batch_axes = 1};
+  faltung_compare_options options = {.size = sizeof options,
+                                     .threshold = &(double){1},
+                                     .reference_threshold = &(double){2},
+                                     .batch_axes = 1};
   faltung_scores* scores = NULL;
   CHECK_OK(compare(&options, &scores));
   const faltung_score* last = faltung_scores_at(scores, 1);

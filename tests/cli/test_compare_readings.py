@@ -46,6 +46,14 @@ def test_a_one_hot_picture_is_no_volume(faltung):
     assert list(scores(faltung, "p.npy", "r.npy", "--batch-axes", 0)) == ["1"]
 
 
+def test_a_batch_of_one_hot_pictures_is_no_batch_of_volumes(faltung):
+    pictures = one_hot(REFERENCE).swapaxes(0, 1)
+    np.save("r.npy", pictures)
+    assert "give 1 as the channel axis" in faltung.refuse("compare", "r.npy", "r.npy", "--batch-axes", 1)
+    np.save("r.npy", pictures[:1, None])
+    assert list(scores(faltung, "r.npy", "r.npy", "--batch-axes", 1, "--channel-axis", 1)) == ["1"]
+
+
 def test_channels_may_be_probabilities_in_a_turned_file(faltung):
     flags = ("--labels", "3,1", "--distances", "--tolerance", "3=1")
     expected = array_scores(faltung, PREDICTION, REFERENCE, *flags)

@@ -94,14 +94,16 @@ TEST_P(MaskCounts, NothingBelowAThresholdIsTrueAndTheReferenceKeepsAllButZero) {
   const Labels values = random_runs(9001, {-100, -3, -2, 0, 40}, 3, 7);
   Labels kept;
   Labels all_but_zeros;
+  Labels sizes;
   for (const std::int64_t value : values) {
+    sizes.push_back(std::abs(value));
     kept.push_back(value >= -2 ? 1 : 0);
     all_but_zeros.push_back(value != 0 ? 1 : 0);
   }
   std::vector types{int8, float32};
   if (is_cpu()) types.insert(types.end(), {int16, int32, int64, float16, float64});
   for (const ElementType type : types) {
-    EXPECT_EQ(count_masks(put(values, type), put(values, type), {.threshold = -2}),
+    EXPECT_EQ(count_masks(put(values, type), put(sizes, type), {.threshold = -2}),
               expected(kept, all_but_zeros))
         << name_of(type);
   }

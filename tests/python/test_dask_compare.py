@@ -43,6 +43,8 @@ def test_chunks_add_up_to_the_whole(chunks, options):
         ([3, -9, 3, -9], [0, -1, -3.5, 0.5], {"threshold": -2}),
         ([1, 0, 1, 0], [255, 255, 1, 0], {"threshold": 0.5, "labels": 1}),
         ([1, 0, 1, 0], [255, 255, 0, 0], {"threshold": 0.5, "labels": 1}),
+        ([3, 0, 3, 0], [0.5, 0, 2.5, 3], {"threshold": 2}),
+        ([3, -3, 3, -3], [0.5, 0.7, 0, 0.2], {"threshold": 0}),
         ([1, 0, 2, 0], [True, True, False, False], {}),
     ],
 )
@@ -58,6 +60,22 @@ def test_labels_in_different_chunks_need_their_own_cut():
     chunked = da.from_array(np.array([1, 0, 3, 0]), 2)
     with pytest.raises(ValueError, match="reference_threshold"):
         faltung.dask.compare(chunked, chunked, threshold=2)
+
+
+@pytest.mark.parametrize(
+    ("reference", "threshold"),
+    [
+        ([-1, -1, 1, 1], 0),
+        ([-1.0, -1, 1, 1], 0),
+        ([-1, 0, 1, 1], 0.5),
+        ([0, 0, 0.9, 1], 2),
+        ([0.1, 0.1, 1, 1], 0),
+    ],
+)
+def test_a_reference_in_doubt_is_refused(reference, threshold):
+    chunked = da.from_array(np.array(reference), 2)
+    with pytest.raises(ValueError, match="reference_threshold"):
+        faltung.dask.compare(chunked, chunked, threshold=threshold)
 
 
 def test_nothing_runs_until_it_is_asked_for():

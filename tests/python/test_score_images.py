@@ -145,7 +145,38 @@ def test_channels_of_an_image():
 def test_one_image_is_its_array():
     image = sitk.GetImageFromArray(REFERENCE)
     assert np.array_equal(faltung.label_components(image)[0], faltung.label_components(REFERENCE)[0])
-    assert faltung.pack_mask(image).shape == REFERENCE.shape
+
+
+def test_an_image_is_refused_where_its_geometry_would_be_lost():
+    for image in (sitk.GetImageFromArray(REFERENCE), nifti(REFERENCE)):
+        with pytest.raises(TypeError, match="no geometry"):
+            faltung.pack_mask(image)
+        pytest.importorskip("dask.array")
+        for pair in ((image, REFERENCE), (REFERENCE, image)):
+            with pytest.raises(TypeError, match="no geometry"):
+                faltung.dask.compare(*pair)
+
+
+def test_segments_pair_by_value_only_where_their_names_agree():
+    def segmentation(*segments):
+        image = sitk.GetImageFromArray(REFERENCE)
+        for number, segment in enumerate(segments):
+            for key, value in zip(("Name", "Layer", "LabelValue"), segment, strict=True):
+                image.SetMetaData(f"Segment{number}_{key}", str(value))
+        return image
+
+    plain, layered = segmentation(("a", 0, 1), ("b", 0, 2)), segmentation(("a", 0, 1), ("b", 1, 1))
+    for other in (segmentation(("b", 0, 2), ("a", 0, 1)), segmentation()):
+        assert faltung.compare(other, plain)[2].dice == 1
+    for pair in ((segmentation(("a", 0, 2), ("b", 0, 1)), plain), (layered, layered)):
+        with pytest.raises(ValueError, match="by name or by value"):
+            faltung.compare(*pair)
+
+
+def test_an_axis_of_one_does_not_tell_the_order_of_a_square():
+    square = REFERENCE[0, :, :7]
+    with pytest.raises(ValueError, match="axes reversed"):
+        faltung.compare(square[None], sitk.GetImageFromArray(square))
 
 
 def test_neither_library_is_imported():

@@ -85,7 +85,7 @@ def test_masks_may_store_truth_differently(values):
         ([255, 0], [255, 0], {}, {255: 1}),
         ([255, 2], [1, 0], {}, {1: 0, 2: 0, 255: 0}),
         ([255, 0], [1, 0], {"labels": [1, 255]}, {1: 0, 255: 0}),
-        ([255, 0], [1, 0], {"ignore": 255}, {1: 0}),
+        ([255, 0], [1, 0], {"ignore": 255, "labels": [1, 255]}, {1: 0, 255: 0}),
         ([255, 0], [1, 0], {"instances": "labels"}, {1: 1}),
     ],
 )
@@ -120,3 +120,63 @@ def test_a_reference_of_minus_one_and_one_needs_its_own_threshold():
     with pytest.raises(ValueError, match="reference_threshold -1 or 0"):
         faltung.compare(logits, signs, threshold=0)
     assert faltung.compare(logits, signs, threshold=0, reference_threshold=0)[1].dice == 1
+
+
+@pytest.mark.parametrize(
+    ("reference", "threshold", "cut"),
+    [
+        (0.9 * ACTUAL, 128, 0.5),
+        (0.05 + 0.9 * ACTUAL, 0, 0.5),
+        (np.where(ACTUAL, 1, REFERENCE - 1).astype("int8"), 0.5, 0.5),
+    ],
+)
+def test_a_reference_on_another_scale_needs_its_own_threshold(library, reference, threshold, cut):
+    pair = library.put(np.float32(threshold + LOGITS)), library.put(reference.astype(reference.dtype.kind))
+    for options in ({}, {"labels": 1})[: 1 + (reference.dtype.kind == "f")]:
+        with pytest.raises(ValueError, match="reference_threshold"):
+            faltung.compare(*pair, threshold=threshold, **options)
+    scores = faltung.compare(*pair, threshold=threshold, reference_threshold=cut)
+    assert counts_in(scores[1]) == counts(PREDICTED, ACTUAL)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "float32"])
+@pytest.mark.parametrize("threshold", [0, 2])
+def test_a_reference_of_minus_one_alone_is_not_all_true(dtype, threshold):
+    with pytest.raises(ValueError, match="reference_threshold"):
+        faltung.compare(LOGITS, np.full(SHAPE, -1, dtype), threshold=threshold)
+
+
+def test_a_prediction_of_the_ignored_label_needs_a_threshold():
+    pair = 255 * PREDICTED, np.uint8(ACTUAL)
+    with pytest.raises(ValueError, match="a mask or empty with gaps"):
+        faltung.compare(*pair, ignore=255)
+    assert counts_in(faltung.compare(*pair, ignore=255, threshold=1)[1]) == counts(PREDICTED, ACTUAL)
+
+
+def test_a_prediction_of_whole_scores_needs_a_threshold(library):
+    reference = library.put(np.uint8([~ACTUAL, ACTUAL]))
+    for options in ({"channel_axis": 0}, {"channel_axis": 0, "reference_threshold": 1}):
+        for values in ((240, 15), (4, -4)):
+            with pytest.raises(ValueError, match="give a threshold"):
+                faltung.compare(
+                    library.put(np.int16(np.where([~PREDICTED, PREDICTED], *values))), reference, **options
+                )
+        scores = faltung.compare(library.put(255 * np.uint8([~PREDICTED, PREDICTED])), reference, **options)
+        assert counts_in(scores[1]) == counts(PREDICTED, ACTUAL)
+
+
+@pytest.mark.parametrize("axis", [1, 3])
+def test_a_batch_of_one_hot_pictures_is_no_batch_of_volumes(axis):
+    pictures = np.uint8(np.stack([~ACTUAL, ACTUAL], axis))
+    with pytest.raises(ValueError, match=f"give {axis} as the channel axis"):
+        faltung.compare(pictures, pictures, batch_axes=1)
+    assert faltung.compare(pictures[:, None], pictures[:, None], batch_axes=1)[0][1].tp == ACTUAL[0].size
+
+
+def test_a_lesion_of_the_least_volume_is_left_out_despite_rounding():
+    lesion = np.pad(np.ones((2, 5, 5), bool), 1)
+    found = [
+        faltung.compare(lesion, lesion, instances="brats", spacing=spacing)[1].instance_tp
+        for spacing in (1.00000002, 1.00001)
+    ]
+    assert found == [0, 1]

@@ -10,6 +10,7 @@ import numpy as np
 
 import faltung
 from faltung._arrays import Array
+from faltung._images import is_image
 from faltung._options import Integers, flag, text
 from faltung.dask._tallies import LabelTally, MaskTally
 
@@ -33,6 +34,11 @@ def compare(
     It gives counts and their ratios. Distances need whole surfaces, and so `faltung.compare`. `device`
     applies on the worker that runs each chunk. With `compute=False` the result is a `Delayed`.
     """
+    if is_image(prediction) or is_image(reference):
+        raise TypeError(
+            "an operand is an image, and chunks have no geometry to align it by; use faltung.compare, or "
+            "pass its array to compare by index"
+        )
     first, second = dask.array.asarray(prediction), dask.array.asarray(reference)
     for role, array in (("prediction", first), ("reference", second)):
         if any(math.isnan(extent) for extent in array.shape):

@@ -84,7 +84,13 @@ class MaskTally:
                 reference, reference, ignore=options["ignore"], device=options["device"]
             )
         except ValueError:
-            return cls({_FRACTION}, {"threshold": count(**cut)})
+            try:
+                return cls({_FRACTION}, {"threshold": count(**cut)})
+            except ValueError:
+                if options["threshold"] is None:
+                    raise
+                # Unlike the whole reference, a chunk may be all true or all false.
+                return cls({_FRACTION}, {"threshold": count(reference_threshold=options["threshold"])})
         values = [value for value in found.labels.tolist() if value != 0]
         unions = {"mask": values}
         if options["threshold"] is not None:
@@ -107,6 +113,15 @@ class MaskTally:
         )
 
     def scores(self, options: dict[str, Any], types: tuple[Any, Any]) -> Scores:
-        values = np.array([0, *self.values], types[1])
+        values = self._stand_ins(options["threshold"], types[1])
         model = faltung.compare(np.zeros(len(values), types[0]), values, device="cpu", **options)
         return scores_of_counts({1: self.counts[model.reference_rule]}, model)
+
+    def _stand_ins(self, threshold: float | None, dtype: Any) -> Array:
+        """Like the reference, they may have no true voxel or no false one."""
+        has_fractions = _FRACTION in self.values
+        tp, fp, fn, tn = self.counts["threshold" if has_fractions else "mask"]
+        values = [*self.values, 0] if fp + tn or not self.values else [*self.values]
+        if has_fractions and tp + fn and threshold is not None and threshold > 1:
+            return np.array([*values, threshold + _FRACTION])
+        return np.array(values, dtype)

@@ -70,7 +70,8 @@ void require_extents(const Image& prediction, const Image& reference, const Fram
 
 /// nibabel's arrays have their axes in the reverse of most other libraries' order, and only a shape can tell.
 void require_one_order(const Image& bare, const Image& other) {
-  const Shape& shape = bare.grid.shape;
+  Shape shape = bare.grid.shape;
+  std::erase(shape, 1);
   if (bare.has_geometry() || !other.has_geometry() ||
       !std::equal(shape.begin(), shape.end(), shape.rbegin()) ||
       std::ranges::count_if(shape, [](std::int64_t extent) { return extent > 1; }) < 2)
@@ -78,7 +79,7 @@ void require_one_order(const Image& bare, const Image& other) {
   reject(
       "{} has no geometry, and its shape {} fits {} both as it is and with its axes reversed, as nibabel and "
       "SimpleITK differ; transpose it if need be, and give ignore_geometry to compare by index",
-      bare.name, to_string(shape), other.name);
+      bare.name, to_string(bare.grid.shape), other.name);
 }
 
 void require_corners(const Image& prediction, const Image& reference, const Frame& frame,

@@ -112,9 +112,10 @@ class GroupScorer {
     const std::unique_ptr<Engine> engine = engine_over(prediction, reference, site);
     const ConfusionMatrix overlaps = matrix_of(engine->confuse());
     const InstancePair pair{overlaps, std::cref(prediction), std::cref(reference), group_.scores.size()};
+    // The slack is for spacings from an oblique float32 affine, such as 1.00000002.
     const auto counts = [this](std::int64_t voxels) {
       return static_cast<double>(voxels) * spacing_[0] * spacing_[1] * spacing_[2] >
-             options_.lesions.least_volume;
+             options_.lesions.least_volume * (1 + 1e-6);
     };
     finish(*engine, is_brats ? match_lesions(pair, std::move(contacts), counts) : match_by_overlap(pair));
   }
