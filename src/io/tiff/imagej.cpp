@@ -59,6 +59,11 @@ AxisScale spatial_scale(const TiffMetadata& metadata, char axis) {
 
 /// ImageJ has functions for grey images of 8 and 16 bits only.
 void read_function(ImageHeader& header, const Properties& properties) {
+  for (const char* key : {"cf", "c0", "c1"}) {
+    const std::string text = text_of(properties, key, "0");
+    if (!parse_number<double>(text))
+      reject("the ImageJ description has {}={}; expected a number", key, excerpt(text));
+  }
   const std::string unit = text_of(properties, "vunit");
   if (!unit.empty() && lower_case(unit) != "gray value") header.value_unit = unit;
   const double function = finite_number(text_of(properties, "cf")).value_or(no_function);
