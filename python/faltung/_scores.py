@@ -10,12 +10,15 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from faltung import _native
 from faltung._options import CompareOptions
 
 #: A label, or a region's name.
 Key: TypeAlias = int | str
 
 _COUNTS = struct.Struct("4q")
+_RATIOS = struct.Struct("5d")
+_RATIO_NAMES = ("dice", "iou", "precision", "recall", "specificity")
 _DISTANCES = struct.Struct("4d")
 _DISTANCE_NAMES = ("hd", "hd95", "assd", "nsd")
 _INSTANCES = struct.Struct("3q4d")
@@ -23,13 +26,6 @@ _INSTANCE_NAMES = ("instance_tp", "instance_fp", "instance_fn", "f1", "pq", "ins
 #: In the order of the engine's `ReferenceRule`.
 _RULES = ("labels", "mask", "threshold", "reference_threshold", "union_of_labels")
 _MOST_DENSE_LABELS = 1 << 13
-
-
-def _ratio(part: Any, rest: Any) -> Any:
-    if isinstance(part, np.ndarray):
-        with np.errstate(invalid="ignore"):
-            return part / (part + rest)
-    return part / (part + rest) if part + rest else math.nan
 
 
 @dataclass(frozen=True)
@@ -50,13 +46,13 @@ class Counts:
     specificity: Any = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
-        vars(self).update(
-            dice=_ratio(2 * self.tp, self.fp + self.fn),
-            iou=_ratio(self.tp, self.fp + self.fn),
-            precision=_ratio(self.tp, self.fp),
-            recall=_ratio(self.tp, self.fn),
-            specificity=_ratio(self.tn, self.fp),
-        )
+        counts = self.tp, self.fp, self.fn, self.tn
+        if all(isinstance(count, int) for count in counts):
+            vars(self).update(_named(_RATIO_NAMES, _RATIOS, _native.ratios(_COUNTS.pack(*counts)), 0))
+            return
+        rows = np.stack(np.broadcast_arrays(*counts), -1).astype(np.int64, casting="same_kind")
+        ratios = np.frombuffer(_native.ratios(rows.tobytes())).reshape(*rows.shape[:-1], len(_RATIO_NAMES))
+        vars(self).update(zip(_RATIO_NAMES, np.moveaxis(ratios, -1, 0).copy(), strict=True))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -150,6 +150,14 @@ nb::bytes run_count(nb::handle given, const std::optional<Shape>& packed_predict
   return bytes_of(counts);
 }
 
+/// The five ratios of each row of counts.
+nb::bytes ratios_of(const nb::bytes& rows) {
+  std::vector<std::array<double, 5>> ratios;
+  for (const Counts& row : std::span(static_cast<const Counts*>(rows.data()), rows.size() / sizeof(Counts)))
+    ratios.push_back({row.dice(), row.iou(), row.precision(), row.recall(), row.specificity()});
+  return bytes_of(ratios);
+}
+
 nb::tuple run_confusion(std::optional<std::int64_t> ignore, const std::string& device,
                         const HeldView& prediction, const HeldView& reference, Queue& queue) {
   ConfusionMatrix matrix;
@@ -196,6 +204,7 @@ nb::tuple run_alignment(nb::handle prediction, nb::handle reference, bool ignore
 void bind_masks(nb::module_& module) {
   module.def("compare", run_compare);
   module.def("count_masks", run_count);
+  module.def("ratios", ratios_of);
   module.def("confusion_matrix", run_confusion);
   module.def("pack_mask", run_pack);
   module.def("label_components", run_components);

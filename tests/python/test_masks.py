@@ -226,3 +226,14 @@ def test_operands_lie_on_one_device(library):
 def test_bad_arguments(options, error, words):
     with pytest.raises(error, match=words):
         faltung.compare(**{"prediction": PREDICTION, "reference": REFERENCE, **options})
+
+
+def test_counts_made_by_hand_have_their_ratios():
+    names = ("dice", "iou", "precision", "recall", "specificity")
+    expected = [0.5, 1 / 3, 1 / 3, 1, 7 / 9]
+    for number in (int, np.uint8):
+        assert [getattr(faltung.Counts(*map(number, (1, 2, 0, 7))), name) for name in names] == expected
+    batch = faltung.Counts(*np.array([[[1, 0]], [[2, 0]], [[0, 0]], [[7, 0]]]))
+    for name, value in zip(names, expected, strict=True):
+        np.testing.assert_array_equal(getattr(batch, name), np.array([[value, np.nan]]), strict=True)
+    assert faltung.Counts(*np.zeros((4, 0), int)).dice.shape == (0,)
