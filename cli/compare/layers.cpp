@@ -1,37 +1,13 @@
 #include "compare/layers.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
-#include "convert/host_copy.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
-#include "core/slabs.hpp"
+#include "masks/one_hot.hpp"
 
 namespace faltung::cli {
-namespace {
-
-/// Whether every line along the axis holds shares that add up to 1.
-bool is_one_hot_along(const ConstView& values, int axis) {
-  const std::int64_t channels = values.shape()[axis];
-  if (channels < 2 || values.size() <= channels) return false;
-  std::vector<int> order(values.rank());
-  std::iota(order.begin(), order.end(), 0);
-  std::swap(order[axis], order.back());
-  const ConstView lines = transposed(values, order);
-  std::vector<double> slab(std::max<std::int64_t>(channels, 1 << 16));
-  for (const Box& box : slabs(lines.shape(), std::ssize(slab))) {
-    convert_on_host(part_of(lines, box), View(slab.data(), box.shape));
-    const auto end = slab.begin() + element_count(box.shape);
-    for (auto line = slab.begin(); line < end; line += channels) {
-      if (std::abs(std::accumulate(line, line + channels, 0.0) - 1) > 1e-3) return false;
-    }
-  }
-  return true;
-}
-
-}  // namespace
 
 std::vector<int> chosen_axes(const io::ImageHeader& header, const AxisChoice& choice) {
   const auto rank = static_cast<int>(header.shape.size());
@@ -66,13 +42,12 @@ io::ImageHeader with_named_axes(io::ImageHeader header, const std::vector<int>& 
   return header;
 }
 
-void refuse_if_one_hot(const ConstView& values) {
+void refuse_if_one_hot(const ConstView& values, std::optional<std::int64_t> ignore) {
   for (int axis = 0; axis < std::ssize(values.shape()); ++axis) {
-    if (is_one_hot_along(values, axis)) {
+    if (masks::is_one_hot_along(values, axis, ignore)) {
       reject(
           "is {0} and adds up to 1 along axis {1}; give --channel-axis {1} if it is one-hot, or --batch-axes "
-          "0 if "
-          "it is one volume",
+          "0 if it is one volume",
           to_string(values.shape()), axis);
     }
   }

@@ -21,6 +21,6 @@ struct AxisChoice {
 [[nodiscard]] io::ImageHeader with_named_axes(io::ImageHeader header, const std::vector<int>& chosen);
 
 /// An array of (1, C, H, W) has the shape of a volume with a spare axis. Only its values give it away.
-void refuse_if_one_hot(const ConstView& values);
+void refuse_if_one_hot(const ConstView& values, std::optional<std::int64_t> ignore);
 
 }  // namespace faltung::cli

@@ -184,7 +184,7 @@ void OpenCase::read() {
   predicted_ = prediction_.read(has_threshold ? "" : "--threshold");
   actual_ = reference_.read(has_threshold || compare_.reference_threshold ? "" : "--reference-threshold");
   if (reference_.may_hide_channels() && !options_.axes.batch && !options_.axes.channel)
-    io::naming(reference_.layout().file, [&] { refuse_if_one_hot(actual_->memory); });
+    io::naming(reference_.layout().file, [&] { refuse_if_one_hot(actual_->memory, compare_.ignore); });
   predicted_->voxels = aligned(predicted_->voxels, alignment_, 3);
 }
 

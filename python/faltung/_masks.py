@@ -126,6 +126,7 @@ def count_masks(
 ) -> Counts:
     """Counts how two masks agree, where every label but 0 is true, or in the reference those of `labels`.
 
+    With a threshold, or if either is bool or packed, they are read and refused as in `compare`.
     Each index along the first `batch_axes` axes is counted by itself, as for slices or the items of a batch.
     The counts are then NumPy arrays of the shape of those axes. The other arguments are those of `compare`.
     """

@@ -51,6 +51,13 @@ BatchAxes::BatchAxes(const Shape& shape, const CompareOptions& options)
   for (const int axis : spatial) volume.push_back(shape[axis]);
 }
 
+Buffer unpacked(const Site& site, const Operand& bits) {
+  Buffer bytes = allocate_on(site.device, element_count(site.pair.shape));
+  const Pair pair{bits, bits, site.pair.shape, true};
+  make_engine({pair, site.device, site.stream})->unite(std::array{std::int64_t{1}}, bytes.address);
+  return bytes;
+}
+
 Volumes::Volumes(const Site& site, std::size_t leading_axes)
     : site_(site),
       shape_(site.pair.shape.begin() + static_cast<std::ptrdiff_t>(leading_axes), site.pair.shape.end()),
@@ -64,15 +71,11 @@ std::unique_ptr<Engine> Volumes::engine_at(std::int64_t index) {
   return make_engine({pair, site_.device, site_.stream});
 }
 
-void Volumes::unpack(Side& side) const {
-  side.unpacked = allocate_on(site_.device, element_count(site_.pair.shape));
-  const Pair bits{side.whole, side.whole, site_.pair.shape, true};
-  make_engine({bits, site_.device, site_.stream})->unite(std::array{std::int64_t{1}}, side.unpacked.address);
-  side.whole = {side.unpacked.address};
-}
-
 Operand Volumes::operand_at(Side& side, std::int64_t index) const {
-  if (side.whole.is_packed && index > 0 && voxels_ % 8 != 0) unpack(side);
+  if (side.whole.is_packed && index > 0 && voxels_ % 8 != 0) {
+    side.unpacked = unpacked(site_, side.whole);
+    side.whole = {side.unpacked.address};
+  }
   const std::int64_t bits = voxels_ * (side.whole.is_packed ? 1 : 8 * size_of(side.whole.type));
   Operand operand = side.whole;
   operand.address = advanced(operand.address, index * bits / 8);

@@ -18,6 +18,9 @@ struct BatchAxes {
   std::int64_t channels = 1;
 };
 
+/// A bool for each voxel of a packed operand of the pair.
+[[nodiscard]] Buffer unpacked(const Site& site, const Operand& bits);
+
 /// The volumes of a pair that has its leading axes first, in C order.
 class Volumes {
  public:
@@ -35,7 +38,6 @@ class Volumes {
     Buffer aligned = {};
   };
 
-  void unpack(Side& side) const;
   [[nodiscard]] Operand operand_at(Side& side, std::int64_t index) const;
 
   Site site_;

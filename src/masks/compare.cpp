@@ -6,14 +6,12 @@
 #include <set>
 #include <utility>
 
-#include "convert/host_copy.hpp"
-#include "core/fail.hpp"
-#include "core/layout.hpp"
-#include "core/slabs.hpp"
 #include "masks/compare_options.hpp"
 #include "masks/confusion.hpp"
 #include "masks/distance_summary.hpp"
 #include "masks/instances/instances.hpp"
+#include "masks/one_hot.hpp"
+#include "masks/prediction_rule.hpp"
 #include "masks/request.hpp"
 #include "masks/surface_distances.hpp"
 #include "masks/tally.hpp"
@@ -30,100 +28,15 @@ Labels without_repeats(Labels labels) {
   return labels;
 }
 
-/// Whether each operand has one value besides 0, and the two are different ways to store truth. A lone 255
-/// beside an empty operand is a label, unless the caller asked for label 1.
-bool are_masks(std::span<const ConfusionMatrix> matrices, const CompareOptions& options) {
-  if (options.instances == Instances::labels || !options.regions.empty() ||
-      options.labels.value_or(Labels{1}) != Labels{1})
-    return false;
-  std::int64_t predicted = 0;
-  std::int64_t actual = 0;
-  const auto is_alone = [&](std::int64_t label, std::int64_t& only) {
-    if (label == 0) return true;
-    if (only == 0) only = label;
-    return label == only && (label == 1 || masks::is_white(label));
-  };
-  for (const ConfusionMatrix& matrix : matrices) {
-    for (const LabelPair& pair : matrix.pairs) {
-      if (!is_alone(pair.prediction, predicted) || !is_alone(pair.reference, actual)) return false;
-    }
+/// The share of the voxels that are set in the reference.
+double share_set(std::span<const Counts> items) {
+  std::int64_t set = 0;
+  std::int64_t all = 0;
+  for (const Counts& item : items) {
+    set += item.tp + item.fn;
+    all += item.tp + item.fp + item.fn + item.tn;
   }
-  if (predicted != 0 && predicted == options.ignore) {
-    if (actual == 0) return false;
-    reject(
-        "the prediction holds only 0 and {0}, which is also the label to ignore, so it could be a mask or "
-        "empty "
-        "with gaps; give a threshold of 1 for a mask, or name the labels {1} and {0}",
-        predicted, actual);
-  }
-  if (predicted == 0 || actual == 0) return options.labels && masks::is_white(predicted + actual);
-  return predicted != actual;
-}
-
-/// Whether the lines along the axis that are not ignored each add up to 1. Others show within a few lines.
-bool adds_up_to_one(const ConstView& values, int axis, std::optional<std::int64_t> ignore) {
-  const std::int64_t length = values.shape()[axis];
-  if (length < 2 || values.size() <= length) return false;
-  std::vector<int> order(values.rank());
-  std::iota(order.begin(), order.end(), 0);
-  std::swap(order[axis], order.back());
-  const ConstView lines = transposed(values, order);
-  const auto is_ignored = [&](double value) { return ignore && value == static_cast<double>(*ignore); };
-  std::vector<double> slab(std::max<std::int64_t>(length, 1 << 12));
-  bool has_line = false;
-  for (const Box& box : slabs(lines.shape(), std::ssize(slab))) {
-    convert_on_host(part_of(lines, box), View(slab.data(), box.shape));
-    for (auto line = slab.begin(); line < slab.begin() + element_count(box.shape); line += length) {
-      if (std::all_of(line, line + length, is_ignored)) continue;
-      if (std::abs(std::accumulate(line, line + length, 0.0) - 1) > 1e-3) return false;
-      has_line = true;
-    }
-  }
-  return has_line;
-}
-
-/// A batch of one-hot pictures has the shape of a batch of volumes.
-void refuse_one_hot_batch(const MaskView& reference, const CompareOptions& options) {
-  const int first = options.batch_axes;
-  if (first == 0 || options.channel_axis || std::ssize(reference.shape()) != first + 3 ||
-      reference.is_packed() || reference.data().memory() != Memory::host)
-    return;
-  for (const int axis : {first, first + 2}) {
-    if (!adds_up_to_one(reference.data(), axis, options.ignore)) continue;
-    reject(
-        "the reference is {0} and adds up to 1 along axis {1}, so its items could be one-hot pictures or "
-        "volumes; give {1} as the channel axis, or for volumes insert one of length 1 and give that",
-        to_string(reference.shape()), axis);
-  }
-}
-
-/// Channels, or a reference with its own threshold, suggest a prediction of scores such as logits or bytes.
-masks::CountedMasks count_uncut_prediction(const masks::Site& site, const masks::Cut& cut,
-                                           std::int64_t items) {
-  masks::Pair pair = site.pair;
-  // The CPU checks a prediction of 0 and 1 as it counts. All else takes another pass.
-  if (site.device.memory == Memory::host) {
-    try {
-      pair.prediction.is_zero_or_one = true;
-      masks::CountedMasks counted = masks::count_by_rule({pair, site.device, site.stream}, cut, items);
-      counted.pair.prediction.is_zero_or_one = false;
-      return counted;
-    } catch (const masks::FaultyOperand& fault) {
-      if (fault.is_reference) throw;
-    }
-  }
-  masks::CountedMasks counted = masks::count_by_rule(site, cut, items);
-  pair = {site.pair.prediction, site.pair.prediction, pair.shape, false, pair.ignore};
-  Labels found = masks::matrix_of(masks::make_engine({pair, site.device, site.stream})->confuse()).labels;
-  std::erase(found, 0);
-  if (found.size() > 1) {
-    reject(
-        "the prediction holds several values besides 0, from {} to {}, so all could be true or only the "
-        "higher "
-        "ones; give a threshold, which is 1 for all that are positive",
-        found.front(), found.back());
-  }
-  return counted;
+  return static_cast<double>(set) / static_cast<double>(std::max<std::int64_t>(all, 1));
 }
 
 /// For the scores that have voxels in both masks.
@@ -160,6 +73,7 @@ class Comparison {
 
   void run(const masks::Site& site, std::span<const int> order) {
     has_run_ = true;
+    order_ = order;
     set_spacing(order.last(axes_.spatial.size()));
     is_binary_ ? score_masks(site) : score_labels(site);
   }
@@ -191,12 +105,18 @@ class Comparison {
     return labels;
   }
 
+  [[nodiscard]] bool may_be_one_hot() const {
+    return options_.batch_axes > 0 && !options_.channel_axis && std::ssize(order_) == options_.batch_axes + 3;
+  }
+
   void score_masks(const masks::Site& site) {
-    const bool may_hold_scores = !options_.threshold && site.pair.prediction.type != ElementType::boolean &&
-                                 (axes_.channels != 1 || options_.reference_threshold);
-    const auto count = may_hold_scores ? count_uncut_prediction : masks::count_by_rule;
     const masks::CountedMasks counted =
-        count(site, masks::cut_of(options_, axes_), axes_.items * axes_.channels);
+        masks::count_as_masks(site, masks::cut_of(options_, axes_), axes_.items * axes_.channels);
+    if (may_be_one_hot()) {
+      const bool is_cut = counted.rule != ReferenceRule::mask;
+      masks::refuse_one_hot_batch(site, order_,
+                                  is_cut ? std::nullopt : std::optional(share_set(counted.counts)));
+    }
     masks::Volumes volumes({counted.pair, site.device, site.stream}, axes_.leading.size());
     const Labels labels = labels_of_masks();
     steps_ = axes_.items * std::ssize(labels);
@@ -216,11 +136,17 @@ class Comparison {
     std::vector<ConfusionMatrix> matrices(axes_.items);
     for (std::int64_t item = 0; item < axes_.items; ++item)
       matrices[item] = masks::matrix_of(volumes.engine_at(item)->confuse());
-    if (are_masks(matrices, options_)) {
+    if (masks::are_masks(matrices, options_)) {
       masks::Pair pair = site.pair;
       pair.is_binary = is_binary_ = true;
       masks::require_tolerances(options_, axes_, is_binary_);
       return score_masks({pair, site.device, site.stream});
+    }
+    if (may_be_one_hot()) {
+      std::vector<Counts> ones(axes_.items);
+      std::ranges::transform(matrices, ones.begin(),
+                             [](const auto& matrix) { return masks::Tally(matrix).counts_of(Labels{1}); });
+      masks::refuse_one_hot_batch(site, order_, share_set(ones));
     }
     steps_ = axes_.items;
     for (std::int64_t item = 0; item < axes_.items; ++item) {
@@ -285,7 +211,8 @@ class Comparison {
   std::array<ElementType, 2> types_;
   masks::BatchAxes axes_;
   bool is_binary_;
-  bool has_run_ = false;  ///< It does not for empty operands.
+  bool has_run_ = false;        ///< It does not for empty operands.
+  std::span<const int> order_;  ///< That of the engine's axes, during `run`.
   masks::Spacing spacing_{1, 1, 1};
   std::int64_t steps_ = 1;
   double steps_done_ = 0;
@@ -302,8 +229,6 @@ std::vector<Score> compare(const MaskView& prediction, const MaskView& reference
                      stream, [&](masks::Engine& engine, std::span<const int> order) {
                        comparison.run(engine.site(), order);
                      });
-  // Only now are the operands checked, and sure to have arrived.
-  refuse_one_hot_batch(reference, options);
   return std::move(comparison).scores();
 }
 

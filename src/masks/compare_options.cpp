@@ -103,7 +103,8 @@ void require_tolerances(const CompareOptions& options, const BatchAxes& axes, bo
 }
 
 Cut cut_of(const CompareOptions& options, const BatchAxes& axes) {
-  return {options.reference_threshold, axes.channels == 1 ? options.labels : std::nullopt};
+  return {options.reference_threshold, axes.channels == 1 ? options.labels : std::nullopt,
+          axes.channels != 1};
 }
 
 void require_options(const CompareOptions& options, const MaskView& reference, const BatchAxes& axes,

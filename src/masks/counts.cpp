@@ -1,6 +1,6 @@
 #include "core/arithmetic.hpp"
 #include "masks/given_memory.hpp"
-#include "masks/reference_rule.hpp"
+#include "masks/prediction_rule.hpp"
 #include "masks/request.hpp"
 
 namespace faltung {
@@ -41,7 +41,7 @@ std::vector<Counts> count_masks(const MaskView& prediction, const MaskView& refe
   masks::with_engine({prediction, reference, true, options.threshold, options.ignore, options.device,
                       options.batch_axes == 0},
                      stream, [&](masks::Engine& engine, std::span<const int>) {
-                       counts = masks::count_by_rule(engine.site(), cut, items).counts;
+                       counts = masks::count_as_masks(engine.site(), cut, items).counts;
                      });
   counts.resize(items);
   return counts;

@@ -112,35 +112,15 @@ CountedMasks count_named(const Site& site, const Counter& counter, const Labels&
                                                                   : counter.as_union(named);
 }
 
-/// Where no voxel is 0, as with -1 and 1, the background may be the negative ones.
-void refuse_negative_background(const Site& site, std::span<const Counts> counts, double threshold) {
-  if (!is_all_true(counts) || site.pair.reference.type == ElementType::uint64) return;
-  const Labels found = labels_in_reference(site).value_or(Labels{});
-  if (found.empty() || found.front() > 0) return;
-  reject(
-      "the reference holds values from {0} to {1} but no 0, so all could be true or only those from {2} up; "
-      "give reference_threshold {0} or {2}",
-      found.front(), found.back(), threshold);
-}
-
-bool is_signed_integer(ElementType type) {
-  using enum ElementType;
-  return type == int8 || type == int16 || type == int32 || type == int64;
-}
-
-/// A negative value may be a label, the background, or a mark for voxels to leave out.
-void refuse_negative_label(std::int64_t least, double threshold) {
-  if (least > 0) return;
-  reject(
-      "the reference holds {0}, so all but 0 could be true or only the values from {1} up; name its labels, "
-      "ignore {0}, or give reference_threshold {1}",
-      least, threshold > 0 ? threshold : 1);
-}
-
 }  // namespace
 
 bool holds_only_truth(const MaskView& mask) {
   return mask.is_packed() || mask.data().type() == ElementType::boolean;
+}
+
+bool can_be_negative(ElementType type) {
+  using enum ElementType;
+  return type != boolean && type != uint8 && type != uint16 && type != uint32 && type != uint64;
 }
 
 void require_cut(const Cut& cut, const MaskView& reference) {
@@ -158,22 +138,25 @@ CountedMasks count_by_rule(const Site& site, const Cut& cut, std::int64_t items)
   if (cut.threshold) return counter.from(*cut.threshold, ReferenceRule::reference_threshold);
   if (cut.labels) return count_named(site, counter, *cut.labels);
   const std::optional<double> threshold = site.pair.prediction.threshold;
-  if (!threshold) return counter.as_mask();
+  // Two arrays of labels, with nothing to cut either, are the masks of all their labels.
+  const bool is_beside_mask =
+      threshold || cut.has_channels || site.pair.prediction.type == ElementType::boolean;
+  const bool has_sign = is_beside_mask && can_be_negative(site.pair.reference.type);
+  const bool may_cut_labels = threshold > 1;
+  if (!threshold && !has_sign) return counter.as_mask();
+  if (auto masks = counter.if_plain(may_cut_labels || has_sign)) return std::move(*masks);
 
-  const bool may_cut_labels = *threshold > 1;
-  const bool is_signed = is_signed_integer(site.pair.reference.type);
-  if (auto masks = counter.if_plain(may_cut_labels || is_signed)) {
-    refuse_negative_background(site, masks->counts, *threshold);
-    return std::move(*masks);
+  const std::optional<Labels> found = labels_in_reference(site);
+  // Without a threshold, the count refuses fractions.
+  if (!found) return threshold ? count_fractions(counter, *threshold) : counter.as_mask();
+  // A negative value may be a label, the background, or a mark for voxels to leave out.
+  if (has_sign && !found->empty() && found->front() < 0) {
+    reject(
+        "the reference holds {0}, so all but 0 could be true or only the positive values; name its labels, "
+        "ignore {0}, or give reference_threshold 1",
+        found->front());
   }
-  const std::optional<Labels> found = may_cut_labels || is_signed ? labels_in_reference(site) : std::nullopt;
-  if (!found) return count_fractions(counter, *threshold);
-  if (found->size() <= 1 || !may_cut_labels) {
-    CountedMasks masks = counter.as_mask();
-    refuse_negative_background(site, masks.counts, *threshold);
-    if (is_signed && !found->empty()) refuse_negative_label(found->front(), *threshold);
-    return masks;
-  }
+  if (found->size() <= 1 || !may_cut_labels) return counter.as_mask();
   reject(
       "the reference holds several values besides 0, from {0} to {1}, and the threshold {2} could keep them "
       "all or only those from {2} up; give reference_threshold 1 or {2}, or name its labels",

@@ -11,6 +11,7 @@ namespace faltung::masks {
 struct Cut {
   std::optional<double> threshold;
   std::optional<std::vector<std::int64_t>> labels;
+  bool has_channels = false;
 };
 
 /// Whether the operand is bool or packed.
@@ -18,6 +19,8 @@ struct Cut {
 
 /// Whether image programs store a mask's true voxels so.
 [[nodiscard]] constexpr bool is_white(std::int64_t label) { return label == 255 || label == 65535; }
+
+[[nodiscard]] bool can_be_negative(ElementType type);
 
 void require_cut(const Cut& cut, const MaskView& reference);
 

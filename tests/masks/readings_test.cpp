@@ -1,6 +1,7 @@
 // How a reference is read, and which axes are not spatial.
 
 #include <algorithm>
+#include <tuple>
 
 #include "core/layout.hpp"
 #include "support.hpp"
@@ -42,6 +43,31 @@ TEST_P(Readings, OneStrayLabelAnywhereLeavesALargeThresholdInDoubt) {
                              [&] { (void)count_masks(prediction, put(labels, type), {.threshold = 128}); }))
           << name_of(type) << place;
     }
+  }
+}
+
+TEST_P(Readings, OneHotPicturesAreNoVolumes) {
+  // Two channels, the first at the places where the second is not.
+  for (const auto& [shape, step, axis] : {std::tuple{Shape{3, 2, 70, 90}, 6300, 1}, {{3, 70, 90, 2}, 1, 3}}) {
+    Labels values = random_runs(element_count(shape), {0, 1}, 5, 6);
+    for (std::size_t at = 0; at < values.size(); ++at) {
+      if (at / step % 2 == 1) values[at] = 1 - values[at - step];
+    }
+    const Array pictures = bytes(values, shape);
+    const std::string words = "give " + std::to_string(axis) + " as the channel axis";
+    const auto refuses = [&](const MaskView& reference, const CompareOptions& options) {
+      return fails_with(ErrorKind::invalid_argument, words.c_str(),
+                        [&] { (void)compare(pictures, reference, options); });
+    };
+    EXPECT_TRUE(refuses(pictures, {.batch_axes = 1}));
+    EXPECT_TRUE(refuses(pictures, {.reference_threshold = 1, .batch_axes = 1}));
+    EXPECT_TRUE(refuses({pack_mask(pictures), pictures.shape()}, {.batch_axes = 1}));
+
+    // As many voxels are set as before, but two of the last lines add up to 0 and 2.
+    std::iter_swap(std::find(values.rbegin(), values.rend(), 0),
+                   std::find(values.rbegin() + 2, values.rend(), 1));
+    const Array volumes = bytes(values, shape);
+    EXPECT_EQ(compare(volumes, {pack_mask(volumes), shape}, {.batch_axes = 1}).at(2).counts.dice(), 1);
   }
 }
 

@@ -45,6 +45,7 @@ def test_chunks_add_up_to_the_whole(chunks, options):
         ([1, 0, 1, 0], [255, 255, 0, 0], {"threshold": 0.5, "labels": 1}),
         ([3, 0, 3, 0], [0.5, 0, 2.5, 3], {"threshold": 2}),
         ([3, -3, 3, -3], [0.5, 0.7, 0, 0.2], {"threshold": 0}),
+        ([9, 0, 9, 9], [0, 0.2, 0.9, 1], {"reference_threshold": 0.5}),
         ([1, 0, 2, 0], [True, True, False, False], {}),
     ],
 )
@@ -68,6 +69,7 @@ def test_labels_in_different_chunks_need_their_own_cut():
         ([-1, -1, 1, 1], 0),
         ([-1.0, -1, 1, 1], 0),
         ([-1, 0, 1, 1], 0.5),
+        ([-1.0, 0, 1, 1], 0.5),
         ([0, 0, 0.9, 1], 2),
         ([0.1, 0.1, 1, 1], 0),
     ],
@@ -76,6 +78,22 @@ def test_a_reference_in_doubt_is_refused(reference, threshold):
     chunked = da.from_array(np.array(reference), 2)
     with pytest.raises(ValueError, match="reference_threshold"):
         faltung.dask.compare(chunked, chunked, threshold=threshold)
+
+
+@pytest.mark.parametrize(
+    ("prediction", "reference", "options"),
+    [
+        ([15, 240, 0, 0], [0, 0.2, 0.9, 1], {"reference_threshold": 0.5}),
+        ([15, 15, 240, 240], [0, 0.2, 0.9, 1], {"reference_threshold": 0.5}),
+        ([-1, -1, 1, 1], [False, False, True, True], {}),
+        ([255, 0, 0, 0], [0, 0, 0, 0], {"ignore": 255}),
+    ],
+)
+def test_a_prediction_in_doubt_is_refused(prediction, reference, options):
+    with pytest.raises(ValueError, match="give a threshold"):
+        faltung.dask.compare(
+            *(da.from_array(np.array(each), 2) for each in (prediction, reference)), **options
+        )
 
 
 def test_nothing_runs_until_it_is_asked_for():

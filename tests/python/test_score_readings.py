@@ -114,12 +114,26 @@ def test_an_axis_of_one_makes_no_surface(shape):
     assert score.nsd == 0
 
 
-def test_a_reference_of_minus_one_and_one_needs_its_own_threshold():
-    signs = np.array([-1, 1, -1, -1, 1], np.int8)
-    logits = signs * np.float32(3)
-    with pytest.raises(ValueError, match="reference_threshold -1 or 0"):
-        faltung.compare(logits, signs, threshold=0)
-    assert faltung.compare(logits, signs, threshold=0, reference_threshold=0)[1].dice == 1
+@pytest.mark.parametrize("dtype", ["int8", "float16", "float32", "float64"])
+@pytest.mark.parametrize("background", [-1, np.int8(REFERENCE) - 1], ids=["signs", "with zeros"])
+@pytest.mark.parametrize(("prediction", "threshold"), [(LOGITS, 0), (BYTES, 128), (PREDICTED, None)])
+def test_a_negative_value_in_the_reference_is_not_taken_for_true(dtype, background, prediction, threshold):
+    reference = np.where(ACTUAL, 1, background).astype(dtype)
+    for function in (faltung.compare, faltung.count_masks):
+        with pytest.raises(ValueError, match=r"holds -1, .* ignore -1, or give reference_threshold 1"):
+            function(prediction, reference, threshold=threshold)
+    for options, kept in (({"reference_threshold": 1}, REFERENCE >= 0), ({"ignore": -1}, reference != -1)):
+        score = faltung.compare(prediction, reference, threshold=threshold, **options)[1]
+        assert counts_in(score) == counts(PREDICTED, ACTUAL, kept)
+
+
+def test_negative_values_are_refused_in_channels_and_beside_a_mask(library):
+    signs, mask = library.put(np.float32(2 * ACTUAL - 1)), library.put(ACTUAL)
+    with pytest.raises(ValueError, match="reference holds -1"):
+        faltung.compare(library.put(np.float32(ACTUAL)), signs, channel_axis=0)
+    with pytest.raises(ValueError, match=r"from -1 to 1, .* give a threshold"):
+        faltung.compare(signs, mask)
+    assert faltung.compare(signs, mask, threshold=1)[1].dice == 1
 
 
 @pytest.mark.parametrize(
@@ -146,11 +160,20 @@ def test_a_reference_of_minus_one_alone_is_not_all_true(dtype, threshold):
         faltung.compare(LOGITS, np.full(SHAPE, -1, dtype), threshold=threshold)
 
 
-def test_a_prediction_of_the_ignored_label_needs_a_threshold():
-    pair = 255 * PREDICTED, np.uint8(ACTUAL)
-    with pytest.raises(ValueError, match="a mask or empty with gaps"):
-        faltung.compare(*pair, ignore=255)
-    assert counts_in(faltung.compare(*pair, ignore=255, threshold=1)[1]) == counts(PREDICTED, ACTUAL)
+@pytest.mark.parametrize("actual", [ACTUAL, REFERENCE < 0], ids=["mask", "empty"])
+@pytest.mark.parametrize("labels", [None, 1])
+def test_a_prediction_of_the_ignored_label_needs_a_threshold(actual, labels):
+    pair = 255 * PREDICTED, np.uint8(actual)
+    with pytest.raises(ValueError, match=r"a mask or empty with gaps.* labels 1 and 255"):
+        faltung.compare(*pair, ignore=255, labels=labels)
+    assert counts_in(faltung.compare(*pair, ignore=255, threshold=1)[1]) == counts(PREDICTED, actual)
+
+
+def test_counts_need_a_threshold_where_scores_do():
+    for function in (faltung.compare, faltung.count_masks):
+        with pytest.raises(ValueError, match="give a threshold"):
+            function(BYTES, REFERENCE / 3, reference_threshold=0.5)
+    assert counts_in(faltung.count_masks(PREDICTION, REFERENCE)) == counts(PREDICTION != 0, REFERENCE != 0)
 
 
 def test_a_prediction_of_whole_scores_needs_a_threshold(library):
@@ -168,8 +191,17 @@ def test_a_prediction_of_whole_scores_needs_a_threshold(library):
 @pytest.mark.parametrize("axis", [1, 3])
 def test_a_batch_of_one_hot_pictures_is_no_batch_of_volumes(axis):
     pictures = np.uint8(np.stack([~ACTUAL, ACTUAL], axis))
-    with pytest.raises(ValueError, match=f"give {axis} as the channel axis"):
-        faltung.compare(pictures, pictures, batch_axes=1)
+    with_gap = pictures.copy()
+    with_gap[0] = 255
+    turned = np.asfortranarray(pictures)
+    for pair, options in (
+        ((turned, turned), {}),
+        ((pictures, faltung.pack_mask(pictures)), {}),
+        ((pictures, with_gap), {"ignore": 255}),
+        ((pictures, 0.1 + 0.8 * pictures), {"threshold": 0.5}),
+    ):
+        with pytest.raises(ValueError, match=f"give {axis} as the channel axis"):
+            faltung.compare(*pair, batch_axes=1, **options)
     assert faltung.compare(pictures[:, None], pictures[:, None], batch_axes=1)[0][1].tp == ACTUAL[0].size
 
 

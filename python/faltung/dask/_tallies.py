@@ -5,7 +5,8 @@ way that may hold. At the end `faltung.compare` chooses, from a few voxels that 
 """
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,17 @@ from faltung._scores import Key, Scores, scores_of_counts
 
 #: Stands for all the values of a chunk that has fractions.
 _FRACTION = 0.5
+
+
+def _labels_in(chunk: Array, options: dict[str, Any]) -> list[int]:
+    """Ascending, without 0 and the ignored one."""
+    found = faltung.confusion_matrix(chunk, chunk, ignore=options["ignore"], device=options["device"])
+    return [label for label in found.labels.tolist() if label != 0]
+
+
+def _ends(values: Iterable[float]) -> set[float]:
+    ascending = sorted(values)
+    return {*ascending[:1], *ascending[-1:]}
 
 
 @dataclass(frozen=True)
@@ -68,6 +80,8 @@ class MaskTally:
     values: set[float]
     #: The four counts under each rule that the chunk allows.
     counts: dict[str, tuple[int, ...]]
+    #: Like `values`, for a prediction of numbers that no threshold cuts.
+    predicted: set[float] = field(default_factory=set)
 
     @classmethod
     def of_chunk(cls, options: dict[str, Any], prediction: Array, reference: Array) -> "MaskTally":
@@ -78,11 +92,11 @@ class MaskTally:
 
         cut = {name: options[name] for name in ("labels", "reference_threshold")}
         if reference.dtype == bool or cut["reference_threshold"] is not None:
-            return cls(set(), dict.fromkeys(("mask", "reference_threshold"), count(**cut)))
+            cut_counts = dict.fromkeys(("mask", "reference_threshold"), count(**cut))
+            is_cut = options["threshold"] is not None or prediction.dtype == bool
+            return cls(set(), cut_counts, _ends(() if is_cut else _labels_in(prediction, options)))
         try:
-            found = faltung.confusion_matrix(
-                reference, reference, ignore=options["ignore"], device=options["device"]
-            )
+            values = _labels_in(reference, options)
         except ValueError:
             try:
                 return cls({_FRACTION}, {"threshold": count(**cut)})
@@ -91,30 +105,31 @@ class MaskTally:
                     raise
                 # Unlike the whole reference, a chunk may be all true or all false.
                 return cls({_FRACTION}, {"threshold": count(reference_threshold=options["threshold"])})
-        values = [value for value in found.labels.tolist() if value != 0]
         unions = {"mask": values}
         if options["threshold"] is not None:
             unions["threshold"] = [value for value in values if value >= options["threshold"]]
         if cut["labels"] is not None:
             unions["union_of_labels"] = sorted(set(values) & set(np.atleast_1d(cut["labels"]).tolist()))
         counts = {labels: count(labels=labels) for labels in set(map(tuple, unions.values()))}
-        return cls({*values[:1], *values[-1:]}, {rule: counts[tuple(unions[rule])] for rule in unions})
+        return cls(_ends(values), {rule: counts[tuple(unions[rule])] for rule in unions})
 
     @classmethod
     def of_all(cls, tallies: list["MaskTally"]) -> "MaskTally":
-        values = sorted(set().union(*(tally.values for tally in tallies)))
+        values = {value for tally in tallies for value in tally.values}
         rules = [rule for rule in tallies[0].counts if all(rule in tally.counts for tally in tallies)]
         return cls(
-            {_FRACTION} if _FRACTION in values else {*values[:1], *values[-1:]},
+            {_FRACTION} if _FRACTION in values else _ends(values),
             {
                 rule: tuple(map(sum, zip(*(tally.counts[rule] for tally in tallies), strict=True)))
                 for rule in rules
             },
+            _ends(value for tally in tallies for value in tally.predicted),
         )
 
     def scores(self, options: dict[str, Any], types: tuple[Any, Any]) -> Scores:
         values = self._stand_ins(options["threshold"], types[1])
-        model = faltung.compare(np.zeros(len(values), types[0]), values, device="cpu", **options)
+        predicted = np.array([*self.predicted] or [0], types[0])
+        model = faltung.compare(*np.meshgrid(predicted, values), device="cpu", **options)
         return scores_of_counts({1: self.counts[model.reference_rule]}, model)
 
     def _stand_ins(self, threshold: float | None, dtype: Any) -> Array:
