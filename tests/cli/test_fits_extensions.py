@@ -108,11 +108,33 @@ def test_what_follows_the_last_hdu_is_kept(faltung):
 )
 def test_errors_and_flags_follow_their_image_to_a_new_grid(faltung, command, move):
     write_mosaic()
-    fits.append("in.fits", CHIPS[0], fits.Header({"EXTNAME": "GUIDER"}))
+    fits.append("in.fits", CHIPS[0, :9], fits.Header({"EXTNAME": "GUIDER"}))
     faltung.run(*command.split(), "--image", "0", "-o", "out.fits")
     assert changed_hdus() == [1, 2, 3]
     assert np.array_equal(fits.getdata("out.fits", "ERR"), move(CHIPS[0] ** 2, np.nan), equal_nan=True)
     assert np.array_equal(fits.getdata("out.fits", "DQ"), move(noise((12, 14)), 0))
+
+
+@pytest.mark.parametrize(
+    ("command", "move"),
+    [
+        ("convolve in.fits box:3 --axes=-2,-1 --mode valid", lambda image: image[..., 1:-1, 1:-1]),
+        ("convert in.fits --transpose 0,2,1", lambda image: image.swapaxes(-1, -2)),
+    ],
+)
+def test_every_image_on_the_grid_follows_but_other_chips_stay(faltung, command, move):
+    on_grid = {"CON": noise((3, *CHIPS.shape), "int32"), "": noise(CHIPS.shape), "COVERAGE": CHIPS[0]}
+    hdus = [fits.ImageHDU(CHIPS, fits.Header({"CRPIX1": 3.0}), name="CCDA")]
+    hdus += [fits.ImageHDU(image, name=name) for name, image in on_grid.items()]
+    hdus += [
+        fits.ImageHDU(CHIPS, name="CCDB"),
+        fits.ImageHDU(CHIPS, fits.Header({"CRPIX1": 40.0}), name="EAST"),
+    ]
+    fits.HDUList([fits.PrimaryHDU(), *hdus]).writeto("in.fits")
+    faltung.run(*command.split(), "--image", "0", "-o", "out.fits")
+    assert changed_hdus() == [1, 2, 3, 4]
+    for number, image in enumerate(on_grid.values(), 2):
+        assert np.array_equal(fits.getdata("out.fits", number), move(image))
 
 
 def write_distorted():

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
+#include <numeric>
 
 #include "core/fail.hpp"
 #include "io/fits/coordinates.hpp"
 #include "io/fits/result_cards.hpp"
 #include "io/fits/storage.hpp"
-#include "io/text.hpp"
 
 namespace faltung::io::fits {
 namespace {
@@ -35,21 +36,61 @@ bool is_moved(const Part& part, const File& source) {
   return is_from_fits(part.image) && is_regridded(part.image, source.hdus()[part.hdu].shape);
 }
 
-/// Only the name tells an image that describes another pixel by pixel from a further chip of a mosaic.
-bool is_companion(const Hdu& hdu, const Hdu& of) {
-  constexpr auto kinds = std::to_array<std::string_view>(
-      {"err", "error",    "errors",  "uncert", "uncertainty", "sig",    "sigma",     "rms",    "noise",
-       "var", "variance", "ivar",    "invvar", "stat",        "wht",    "wgt",       "weight", "weights",
-       "dq",  "qual",     "quality", "mask",   "msk",         "bpm",    "flag",      "flags",  "con",
-       "ctx", "samp",     "time",    "area",   "exp",         "expmap", "wavelength"});
+/// A further chip of a mosaic has a name like this one's, such as N1 beside S1, or says that it lies
+/// elsewhere.
+bool is_other_chip(const File& source, std::size_t hdu, std::size_t of) {
+  const Hdu& other = source.hdus()[hdu];
+  const Hdu& own = source.hdus()[of];
+  const auto lies_elsewhere = [&](const char* keyword) {
+    const auto [here, there] =
+        std::pair{finite_number_of(own.cards, keyword), finite_number_of(other.cards, keyword)};
+    return here && there && std::abs(*here - *there) > 1e-6 * std::abs(*here);
+  };
+  const bool has_like_name = own.name.size() > 1 && own.name.size() == other.name.size() &&
+                             std::inner_product(own.name.begin(), own.name.end(), other.name.begin(), 0,
+                                                std::plus{}, std::not_equal_to{}) < 2;
+  return has_like_name || (source.is_peer_of_first(hdu) && source.is_peer_of_first(of)) ||
+         std::ranges::any_of(std::array{"CRPIX1", "CRPIX2", "CRVAL1", "CRVAL2"}, lies_elsewhere);
+}
+
+bool has_same_number(const Hdu& hdu, const Hdu& other) {
   const auto number_in = [](const std::string& name) {
     return name.substr(name.find_last_not_of("0123456789") + 1);
   };
-  const std::string name = lower_case(hdu.name);
-  const std::vector<std::string_view> words = words_of(name, "-_. 0123456789");
-  return hdu.shape == of.shape && hdu.version() == of.version() &&
-         number_in(hdu.name) == number_in(of.name) && !hdu.is_named(of.name) &&
-         std::ranges::find_first_of(words, kinds) != words.end();
+  return hdu.version() == other.version() && number_in(hdu.name) == number_in(other.name);
+}
+
+/// Whether an image describes another pixel by pixel: they end in the same axes, and it is not another
+/// chip's.
+bool is_companion(const File& source, std::size_t hdu, std::size_t of) {
+  const Hdu& other = source.hdus()[hdu];
+  const Shape& grid = source.hdus()[of].shape;
+  const std::size_t shared = std::min(other.shape.size(), grid.size());
+  if (shared < std::min<std::size_t>(grid.size(), 2) || is_other_chip(source, hdu, of) ||
+      !std::ranges::equal(std::span(other.shape).last(shared), std::span(grid).last(shared)))
+    return false;
+  return has_same_number(other, source.hdus()[of]) ||
+         std::ranges::none_of(source.images(), [&](std::size_t chip) {
+           return has_same_number(other, source.hdus()[chip]) && is_other_chip(source, chip, of);
+         });
+}
+
+/// The axes that it shares with the result change as the result's did, and any before them stay.
+ImageHeader moved_like(ImageHeader image, const ImageHeader& result) {
+  const int extra = static_cast<int>(std::ssize(image.shape) - std::ssize(result.shape));
+  image.shape.resize(std::max(extra, 0));
+  const auto add_axis = [&](int from, std::int64_t offset) {
+    image.changes.order.push_back(from);
+    image.changes.offset.push_back(offset);
+  };
+  for (int axis = 0; axis < extra; ++axis) add_axis(axis, 0);
+  for (int axis = 0; axis < std::ssize(result.shape); ++axis) {
+    const int from = extra + (result.changes.order.empty() ? axis : result.changes.order[axis]);
+    if (from < 0) continue;
+    image.shape.push_back(result.shape[axis]);
+    add_axis(from, result.offset_along(axis));
+  }
+  return image;
 }
 
 void move_companions(std::vector<Part>& parts, const std::shared_ptr<const File>& source) {
@@ -57,11 +98,9 @@ void move_companions(std::vector<Part>& parts, const std::shared_ptr<const File>
     if (result.kind != Kind::result || !is_moved(result, *source)) continue;
     if (result.image.shape.size() != source->hdus()[result.hdu].shape.size()) continue;
     for (const std::size_t hdu : source->images()) {
-      if (parts[hdu].kind != Kind::copy || !is_companion(source->hdus()[hdu], source->hdus()[result.hdu]))
-        continue;
-      ImageHeader image = stored_header(source->hdus()[hdu]);
-      image.shape = result.image.shape;
-      image.changes = {.order = result.image.changes.order, .offset = result.image.changes.offset};
+      if (parts[hdu].kind != Kind::copy || !is_companion(*source, hdu, result.hdu)) continue;
+      ImageHeader image = moved_like(stored_header(source->hdus()[hdu]), result.image);
+      if (!is_regridded(image, source->hdus()[hdu].shape)) continue;
       image.value_unit = text_of(source->all_cards(hdu), "BUNIT");
       image.metadata = Origin{source, hdu};
       parts[hdu] = {Kind::companion, hdu,
