@@ -8,6 +8,7 @@
 #include "core/arithmetic.hpp"
 #include "core/element_traits.hpp"
 #include "core/layout.hpp"
+#include "runtime/registry.hpp"
 
 namespace faltung::cli {
 namespace {
@@ -70,6 +71,11 @@ AlphaTerms::AlphaTerms(Samples& samples, const io::ImageHeader& result, Filter& 
   has_terms_ = least < opaque_ && opaque_ > 0 && filter.kernel.size() > 1;
   // Colours are counted from the fill value, so that the outside adds nothing to any of the sums.
   if (has_terms_ && std::isfinite(filter.options.fill)) fill_ = std::exchange(filter.options.fill, 0);
+  // The user did not ask for the float64 of a rim, so a device that lacks it is no cause to refuse.
+  std::string& device = filter.options.device;
+  if (!needs_float64(type()) || needs_float64(samples.header().type)) return;
+  const Device* const named = device == "auto" ? device_from_environment() : &find_device(device);
+  if (named != nullptr && !named->info.has_float64) device = "cpu";
 }
 
 Shape AlphaTerms::shape() const {

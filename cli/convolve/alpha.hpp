@@ -25,7 +25,7 @@ struct KernelTraits {
 
 class AlphaTerms {
  public:
-  /// Reads the alpha. The filter's fill value is taken over, and becomes 0.
+  /// Reads the alpha. The filter's fill value is taken over, and becomes 0. Its device may become the CPU.
   AlphaTerms(Samples& samples, const io::ImageHeader& result, Filter& filter);
 
   /// Of what is convolved. Where alpha varies, that has one more axis for the terms of the sums.
