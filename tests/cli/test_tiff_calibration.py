@@ -96,7 +96,7 @@ def test_a_medical_image_keeps_its_voxel_size_and_origin(faltung, shape):
     volume.to_filename("in.nii")
     faltung.run("convert", "in.nii", "-o", "out.tif")
     assert np.array_equal(tifffile.imread("out.tif"), image)
-    assert imagej_sizes("out.tif") == ([2.5, 0.75, 0.5], "mm")
+    assert imagej_sizes("out.tif") == ([0.25, 0.075, 0.05], "cm")
     faltung.run("convert", "out.tif", "-o", "back.nii")
     assert np.allclose(nibabel.load("back.nii").affine, affine)
 

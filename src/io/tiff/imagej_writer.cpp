@@ -25,7 +25,9 @@ std::string text_of(double number) { return fmt::format("{:.15g}", number + 0.0)
 
 void write_sizes(Properties& properties, Tags& tags, const ImageHeader& header) {
   for (const char* key : size_keys) properties.erase(key);
-  const std::string unit = scale_of(header, 'X').unit;
+  const AxisScale x = scale_of(header, 'X');
+  // ImageJ takes the resolution in its own unit, and ITK in the tag's, which cannot be millimetres.
+  const std::string unit = x.unit == "mm" && metadata_of(header) == nullptr ? "cm" : x.unit;
   if (!unit.empty()) properties["unit"] = unit;
   tags.erase({TIFFTAG_XPOSITION, TIFFTAG_YPOSITION});
   tags.set_short(TIFFTAG_RESOLUTIONUNIT, unit == "cm"     ? RESUNIT_CENTIMETER
