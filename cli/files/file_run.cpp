@@ -5,6 +5,7 @@
 
 #include "core/fail.hpp"
 #include "files/selection.hpp"
+#include "io/medical/grid.hpp"
 #include "io/stack.hpp"
 #include "io/text.hpp"
 #include "io/tiff/appearance.hpp"
@@ -14,12 +15,16 @@
 namespace faltung::cli {
 namespace {
 
-/// A file whose name belies its contents would lose what only its true format holds.
-void refuse_change_of_format_in_place(const Job& job) {
+void refuse_loss_in_place(const Job& job) {
   std::error_code absent;
-  if (job.format != job.reader.format() && equivalent(job.reader.path(), job.output, absent))
-    reject("{}: is not in the format that its extension names; give the output another name",
-           job.output.string());
+  if (!equivalent(job.reader.path(), job.output, absent)) return;
+  const auto refuse = [&](const char* why) {
+    reject("{}: {}; give the output another name", job.output.string(), why);
+  };
+  // A file whose name belies its contents would lose what only its true format holds.
+  if (job.format != job.reader.format()) refuse("is not in the format that its extension names");
+  if (job.format == io::Format::tiff && io::tiff::has_microscope_tags(job.reader.path()))
+    refuse("would lose the microscope's own tags, which cannot be copied");
 }
 
 io::ImageHeader stack_of(const std::vector<io::ImageHeader>& results, const std::vector<std::size_t>& images,
@@ -83,7 +88,7 @@ std::set<std::string> process_file(const FileOptions& options, Operation& operat
           batch.files * std::ssize(images),
           batch.concurrency,
           notes};
-  refuse_change_of_format_in_place(job);
+  refuse_loss_in_place(job);
   const bool keeps_rest = job.format == reader.format() && io::holds_several_images(job.format);
   if (keeps_rest) std::ranges::sort(images);
 
@@ -106,6 +111,11 @@ std::set<std::string> process_file(const FileOptions& options, Operation& operat
       notes.insert(options.input + ": " + lost);
   }
   const io::ImageHeader& first = results.front();
+  if (io::loses_pose(job.format, first)) {
+    notes.insert(options.output +
+                 ": lacks the input's place and orientation in the patient, so 'compare' would go by "
+                 "index; .nii, .nrrd and .mha keep them");
+  }
   const bool is_copy = keeps_rest && first.changes.filtered.empty() && !first.changes.values;
   if (!options.images && reader.format() == io::Format::fits && !is_copy) note_likely_chips(job);
   writer.commit();

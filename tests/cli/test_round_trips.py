@@ -16,6 +16,7 @@ from astropy.io import fits
 from astropy.wcs import WCS
 
 from program import noise
+from tiff_files import run_with_note
 
 DATA = Path(__file__).resolve().parents[3] / "shared/data"
 # Resolution, orientation, colour map, position, GeoTIFF and GDAL.
@@ -208,3 +209,19 @@ def test_a_pixel_size_passes_through_png(faltung, extension):
     for source, target in itertools.pairwise(names):
         faltung.run("convert", source, "-o", target)
     np.testing.assert_allclose(SimpleITK.ReadImage("d.mha").GetSpacing()[:2], STEPS[:2] / 1000, 1e-6)
+
+
+@pytest.mark.parametrize("out", ["out.tif", "out.ome.tif", "out.fits"])
+def test_a_note_says_where_the_place_in_the_patient_is_lost(faltung, out):
+    write_medical("in.nrrd")
+    flipped = SimpleITK.ReadImage("in.nrrd")[::-1]
+    SimpleITK.WriteImage(flipped, "flipped.nii")
+    assert "orientation in the patient" in run_with_note(faltung, "convert", "flipped.nii", "-o", out)
+    note = run_with_note(faltung, "convert", "in.nrrd", "--transpose", "0,2,1", "-o", out.replace(".ome", ""))
+    assert ("orientation in the patient" in note) == out.endswith(".fits")
+
+
+def test_itk_finds_a_medical_spacing_in_a_tiff(faltung):
+    write_medical("in.nrrd")
+    faltung.run("convert", "in.nrrd", "-o", "out.tif")
+    np.testing.assert_allclose(SimpleITK.ReadImage("out.tif").GetSpacing()[:2], STEPS[:2] / 1000, 1e-6)

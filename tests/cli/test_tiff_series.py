@@ -226,6 +226,13 @@ def test_metamorph_s_planes_follow_one_directory(faltung):
     assert np.array_equal(tifffile.imread("out.tif"), STACKS[0])
 
 
+@pytest.mark.parametrize("tag", [33560, 33628, 34362])
+def test_a_microscope_s_own_tags_are_not_lost_in_place(faltung, tag):
+    tifffile.imwrite("in.tif", STACKS[0])
+    tifffile.imwrite("in.tif", STACKS[1, 0], append=True, extratags=[(tag, "I", 2, (0, 0), True)])
+    assert "microscope's own tags" in faltung.refuse("convolve", "in.tif", BOX, "--image", 0, "-o", "in.tif")
+
+
 def test_a_file_of_an_ome_set_gives_its_own_image(faltung):
     def image(name):
         return (

@@ -99,6 +99,22 @@ Grid grid_of(const ImageHeader& header) {
   return grid;
 }
 
+bool loses_pose(Format format, const ImageHeader& header) {
+  if (!header.pose || (format != Format::tiff && format != Format::fits && format != Format::png))
+    return false;
+  ImageHeader kept{.shape = header.shape, .axes = header.axes, .scales = header.scales};
+  // Only TIFF says which axis is X.
+  if (format != Format::tiff) std::ranges::replace(kept.axes, 'X', 'Q');
+  const auto [before, after] = std::pair{grid_of(header), grid_of(kept)};
+  const auto differ = [](const WorldVector& a, const WorldVector& b) {
+    return length_of(moved(a, b, -1)) > 1e-6;
+  };
+  for (std::size_t axis = 0; axis < before.rank(); ++axis) {
+    if (differ(before.directions.at(axis), after.directions.at(axis))) return true;
+  }
+  return differ(before.origin, after.origin);
+}
+
 std::optional<AxisScale> in_unit(const AxisScale& scale, std::string_view unit) {
   const std::optional<double> factor = unit_factor(scale.unit, unit);
   if (!factor) return {};

@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "io/image_file.hpp"
 #include "io/medical/world.hpp"
 
 namespace faltung::io {
@@ -36,6 +37,9 @@ struct Grid {
 
 /// Of the last three spatial axes.
 [[nodiscard]] Grid grid_of(const ImageHeader& header);
+
+/// Whether the format has a calibration, but one that is too plain for the image's pose.
+[[nodiscard]] bool loses_pose(Format format, const ImageHeader& header);
 
 /// In `unit`, or nothing for a scale that measures something else.
 [[nodiscard]] std::optional<AxisScale> in_unit(const AxisScale& scale, std::string_view unit);

@@ -1,7 +1,10 @@
 #include "io/tiff/appearance.hpp"
 
+#include <algorithm>
+
 #include "io/tiff/calibration.hpp"
 #include "io/tiff/colour.hpp"
+#include "io/tiff/private_tags.hpp"
 
 namespace faltung::io::tiff {
 namespace {
@@ -33,6 +36,14 @@ std::string meaning_lost_in(Format format, const ImageHeader& header) {
   if (header.unfilterable == hidden_pixels) lost = "transparency mask";
   return lost.empty() ? ""
                       : "the stored numbers are read without the file's " + lost + ", which only TIFF holds";
+}
+
+bool has_microscope_tags(const Path& path) {
+  TiffFile file(path);
+  return std::ranges::any_of(file.list_pages(), [&](const Page& page) {
+    const Tags tags = file.tags(page);
+    return std::ranges::any_of(tags_with_positions, [&](std::uint16_t tag) { return tags.has(tag); });
+  });
 }
 
 }  // namespace faltung::io::tiff
