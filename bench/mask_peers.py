@@ -29,7 +29,7 @@ Cases = Iterator[tuple[str, Callable[[], Any]]]
 
 
 def mask_of(xp: Any, labels: Any) -> Any:
-    """As in cli/bench/label_volumes.cpp."""
+    """As in bench/program/label_volumes.cpp."""
     mixed = labels * 157
     return xp.concatenate([mixed & (1 << bit) != 0 for bit in range(8)]).reshape([2 * len(labels)] * 3)
 

@@ -1,10 +1,9 @@
-#include "convert/convert.hpp"
+#include "ops/convert/convert.hpp"
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <mutex>
 
-#include "convert/scaling.hpp"
 #include "core/arithmetic.hpp"
 #include "core/layout.hpp"
 #include "files/storing.hpp"
@@ -12,6 +11,7 @@
 #include "io/naming.hpp"
 #include "io/type_range.hpp"
 #include "memory.hpp"
+#include "memory/scaling.hpp"
 #include "options.hpp"
 
 namespace faltung::cli {

@@ -2,6 +2,7 @@
 
 #include "convolve/convolution.hpp"
 #include "memory.hpp"
+#include "ops/convolve/solver.hpp"
 #include "options.hpp"
 
 namespace faltung::cli {
@@ -32,8 +33,7 @@ void add_semantics(CLI::App& command, ConvolutionOptions& options) {
 }
 
 void add_planning(CLI::App& command, Request& request) {
-  add_value_option(command, "--method", "auto|direct|texture|tile-fft|fft|separable", "How to compute it",
-                   [&request](const std::string& text) { request.options.method = text; });
+  add_method_option(command, convolution::planner.names(), "How to compute it", request.options.method);
   add_plan_option(command, request.options.effort);
   add_device_option(command, request.options.device);
   add_threads_option(command);

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include "exact/reduction.hpp"
 #include "files/samples.hpp"
 #include "files/selection.hpp"
 #include "io/converted_header.hpp"
@@ -13,6 +12,8 @@
 #include "io/text.hpp"
 #include "io/type_range.hpp"
 #include "memory.hpp"
+#include "ops/exact/reduction.hpp"
+#include "ops/exact/solver.hpp"
 #include "options.hpp"
 
 namespace faltung::cli {
@@ -185,8 +186,7 @@ void add_exact_command(CLI::App& program) {
                     "N + K - 1, N or N - K + 1 sums, or those modulo x^N - 1 or x^N + 1", options.mode);
   add_value_option(command, "--modulus", "M", "Give uint64 residues from 0 up to M, instead of int64",
                    [&options](const std::string& text) { options.modulus = parse_modulus(text); });
-  add_value_option(command, "--method", "auto|direct|ntt|galois|nussbaumer", "All give the same result",
-                   [&options](const std::string& text) { options.method = text; });
+  add_method_option(command, exact::planner.names(), "All give the same result", options.method);
   add_plan_option(command, options.effort);
   add_device_option(command, options.device);
   add_threads_option(command);

@@ -5,11 +5,12 @@
 #include <chrono>
 
 #include "core/layout.hpp"
-#include "fft/reduction.hpp"
 #include "files/samples.hpp"
 #include "io/converted_header.hpp"
 #include "io/naming.hpp"
 #include "memory.hpp"
+#include "ops/fft/reduction.hpp"
+#include "ops/fft/solver.hpp"
 #include "options.hpp"
 
 namespace faltung::cli {
@@ -119,8 +120,7 @@ void add_fft_command(CLI::App& program) {
                    [&options](const std::string& text) { options.shape = parse_integers(text); });
   add_choice_option(command, "--norm", {"backward", "ortho", "forward"},
                     "Divide the inverse by n, both by its root, or the forward by n", options.norm);
-  add_value_option(command, "--method", "auto|native|cufft", "How to compute it; auto is native",
-                   [&options](const std::string& text) { options.method = text; });
+  add_method_option(command, fourier::planner.names(), "How to compute it; auto is native", options.method);
   add_plan_option(command, options.effort);
   add_device_option(command, options.device);
   add_threads_option(command);

@@ -7,10 +7,11 @@
 #include "core/fail.hpp"
 #include "io/text.hpp"
 #include "io/worktodo.hpp"
-#include "mersenne/monitor.hpp"
 #include "mersenne/stop.hpp"
-#include "mersenne/tester.hpp"
+#include "mersenne/terminal_log.hpp"
 #include "mersenne/work.hpp"
+#include "ops/mersenne/prove/tester.hpp"
+#include "ops/mersenne/square/engine.hpp"
 #include "options.hpp"
 
 namespace faltung::cli {
@@ -86,9 +87,7 @@ void run_verify(const Request& request) {
 
 void add_engine_options(CLI::App& command, mersenne::Options& options) {
   add_device_option(command, options.device);
-  add_value_option(command, "--method", "auto|m31-m61|m61|float64-m31|direct|gmp",
-                   "All give the same residues",
-                   [&options](const std::string& text) { options.method = text; });
+  add_method_option(command, mersenne::planner.names(), "All give the same residues", options.method);
   add_value_option(command, "--length", "WORDS", "The transform's length, such as 4M; by default the fastest",
                    [&options](const std::string& text) { options.length = parse_length(text); });
   add_value_option(command, "--plan", "estimate|measure", "By default a long run measures its candidates",

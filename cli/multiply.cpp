@@ -7,6 +7,7 @@
 #include "core/atomic_file.hpp"
 #include "io/integer_text.hpp"
 #include "io/naming.hpp"
+#include "ops/exact/solver.hpp"
 #include "options.hpp"
 
 namespace faltung::cli {
@@ -56,8 +57,7 @@ void add_multiply_command(CLI::App& program) {
                    [request](const std::string& text) {
                      if (text != "-") request->output = text;
                    });
-  add_value_option(command, "--method", "auto|gmp|direct|ntt|galois|nussbaumer", "All give the same result",
-                   [&options](const std::string& text) { options.method = text; });
+  add_method_option(command, exact::product_planner.names(), "All give the same result", options.method);
   add_plan_option(command, options.effort);
   add_device_option(command, options.device);
   add_threads_option(command);

@@ -117,6 +117,12 @@ void add_image_option(CLI::App& command, std::optional<std::string>& images, con
                    [&images](const std::string& text) { images = text; });
 }
 
+void add_method_option(CLI::App& command, const std::vector<std::string>& methods,
+                       const std::string& description, std::string& method) {
+  add_value_option(command, "--method", fmt::format("{}", fmt::join(methods, "|")), description,
+                   [&method](const std::string& text) { method = text; });
+}
+
 void add_nodata_option(CLI::App& command, std::optional<double>& nodata) {
   add_value_option(command, "--nodata", "V", "Samples equal to V are NaN, like those that the file marks",
                    [&nodata](const std::string& text) { nodata = parse_real(text); });

@@ -61,6 +61,9 @@ void add_file_options(CLI::App& command, FileOptions& files);
 void add_format_option(CLI::App& command, std::string& extension);
 void add_image_option(CLI::App& command, std::optional<std::string>& images,
                       const std::string& by_default = "the first and its peers");
+/// `methods` are the names from an operation's table.
+void add_method_option(CLI::App& command, const std::vector<std::string>& methods,
+                       const std::string& description, std::string& method);
 void add_nodata_option(CLI::App& command, std::optional<double>& nodata);
 void add_plan_option(CLI::App& command, Effort& effort);
 void add_raw_options(CLI::App& command, std::optional<io::RawLayout>& layout);

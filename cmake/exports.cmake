@@ -6,7 +6,7 @@ set(functions
     set_num_threads size_of synchronize version
     mersenne::certify mersenne::lucas_lehmer mersenne::prp mersenne::result_line mersenne::verify_proof
     opencl::allocate opencl::buffer_of opencl::default_queue opencl::keep_programs opencl::stream opencl::view)
-set(classes Array ConstView ConvolutionPlan Counts ExactPlan FftPlan MultiplyPlan)
+set(classes Array ConstView ConvolutionPlan Counts ExactPlan FftPlan MultiplyPlan Plan)
 
 # Mangled, "opencl::view" in our namespace is "7faltung6opencl4view".
 function(mangle name result)

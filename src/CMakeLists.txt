@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/libraries.cmake)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp runtime/*.cpp plan/*.cpp convert/*.cpp fft/*.cpp
-     convolve/*.cpp masks/*.cpp ntt/*.cpp exact/*.cpp mersenne/*.cpp c_api/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/*.cpp runtime/*.cpp memory/*.cpp plan/*.cpp transform/*.cpp ops/*.cpp
+     c_api/*.cpp)
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/kernels/*.cl
      ${PROJECT_SOURCE_DIR}/tuning/*.json)

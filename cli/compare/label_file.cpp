@@ -7,10 +7,10 @@
 #include <span>
 #include <utility>
 
-#include "convert/host_copy.hpp"
 #include "core/layout.hpp"
 #include "core/slabs.hpp"
 #include "io/naming.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::cli {
 namespace {

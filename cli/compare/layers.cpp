@@ -5,7 +5,7 @@
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
-#include "masks/one_hot.hpp"
+#include "ops/masks/one_hot.hpp"
 
 namespace faltung::cli {
 

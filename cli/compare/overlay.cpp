@@ -6,10 +6,10 @@
 
 #include "compare/alignment.hpp"
 #include "compare/definitions.hpp"
-#include "convert/host_copy.hpp"
 #include "core/layout.hpp"
 #include "core/slabs.hpp"
-#include "masks/engine.hpp"
+#include "memory/host_copy.hpp"
+#include "ops/masks/engine.hpp"
 
 namespace faltung::cli {
 namespace {

@@ -5,10 +5,10 @@
 #include <map>
 #include <set>
 
-#include "convert/host_copy.hpp"
 #include "core/layout.hpp"
 #include "core/slabs.hpp"
 #include "faltung/masks.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::cli {
 namespace {

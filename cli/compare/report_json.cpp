@@ -4,7 +4,7 @@
 #include "compare/metrics.hpp"
 #include "compare/report.hpp"
 #include "compare/summary.hpp"
-#include "masks/grids/frame.hpp"
+#include "ops/masks/grids/frame.hpp"
 #include "printing.hpp"
 
 namespace faltung::cli {

@@ -8,7 +8,7 @@
 #include "compare/definitions.hpp"
 #include "compare/open_case.hpp"
 #include "core/thread_start.hpp"
-#include "masks/reference_rule.hpp"
+#include "ops/masks/reference_rule.hpp"
 #include "progress.hpp"
 #include "runtime/cpu/cpu.hpp"
 

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <complex>
 
-#include "convert/host_copy.hpp"
 #include "core/arithmetic.hpp"
 #include "core/element_traits.hpp"
 #include "core/layout.hpp"
+#include "memory/host_copy.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung::cli {
@@ -101,7 +101,7 @@ std::vector<double> AlphaTerms::nearest(Box box) const {
     box.shape[axis] = 1;
   }
   const Array window(ElementType::float64, box.shape);
-  tiled::read_window(
+  convolution::tiled::read_window(
       {image, Boundary::nearest}, [&](const Shape& start, const View& part) { samples_.read(start, part); },
       box.start, window);
   Strides repeating = window.strides();
@@ -183,7 +183,8 @@ Array AlphaTerms::from_terms(const Box& box, const ConstView& sums) const {
   return values;
 }
 
-void AlphaTerms::finish(const Shape& start, const ConstView& sums, const tiled::BoxWriter& write) const {
+void AlphaTerms::finish(const Shape& start, const ConstView& sums,
+                        const convolution::tiled::BoxWriter& write) const {
   for (const Box& part : slabs(has_terms_ ? without_last(sums.shape()) : sums.shape(), slab_elements)) {
     const Box box = shifted(part, start);
     write(box.start,

@@ -34,7 +34,7 @@ class AlphaTerms {
   void read(const Shape& start, const View& destination) const;
 
   /// Writes the result's samples for the box of sums that begins at `start`.
-  void finish(const Shape& start, const ConstView& sums, const tiled::BoxWriter& write) const;
+  void finish(const Shape& start, const ConstView& sums, const convolution::tiled::BoxWriter& write) const;
 
  private:
   struct Pixels;

@@ -4,8 +4,6 @@
 #include <cmath>
 
 #include "convolve/alpha.hpp"
-#include "convolve/default_axes.hpp"
-#include "convolve/taps.hpp"
 #include "core/element_traits.hpp"
 #include "core/layout.hpp"
 #include "files/selection.hpp"
@@ -15,6 +13,8 @@
 #include "io/naming.hpp"
 #include "io/text.hpp"
 #include "memory.hpp"
+#include "ops/convolve/default_axes.hpp"
+#include "ops/convolve/taps.hpp"
 
 namespace faltung::cli {
 namespace {
@@ -26,7 +26,7 @@ void check_kernel_file(const std::string& file) {
   io::ImageReader reader(file);
   io::ImageHeader header = reader.header();
   if (const std::size_t colour = header.axes.find('S'); colour != std::string::npos) header.shape[colour] = 1;
-  io::naming(file, [&] { require_few_enough_taps(header.shape); });
+  io::naming(file, [&] { convolution::require_few_enough_taps(header.shape); });
   require_one_whole_image(reader);
 }
 
@@ -68,7 +68,8 @@ std::int64_t first_position(std::int64_t taps, const ConvolutionOptions& options
   return options.mode == Mode::valid ? before_middle : before_middle - (taps - 1);
 }
 
-io::ImageHeader filtered(const io::ImageHeader& image, const Filter& filter, const Reduction& reduction) {
+io::ImageHeader filtered(const io::ImageHeader& image, const Filter& filter,
+                         const convolution::Reduction& reduction) {
   Shape offset(image.shape.size(), 0);
   std::vector<int> mixed;
   for (std::size_t index = 0; index < filter.kernel.rank(); ++index) {
@@ -125,7 +126,7 @@ Filter Convolution::filter_for(const Job& job) {
                                                  : "");
     }
     if (image.axes.empty() && (kernel.rank() == 2 || io::is_built_in(request_.kernel)))
-      io::naming(file, [&] { refuse_possible_colour(image.shape, kernel.rank(), "--axes"); });
+      io::naming(file, [&] { convolution::refuse_possible_colour(image.shape, kernel.rank(), "--axes"); });
     options.axes.assign(open.end() - static_cast<std::ptrdiff_t>(kernel.rank()), open.end());
   }
   return {fmt::format("{} with {}", file, request_.kernel), kernel, options};
@@ -137,8 +138,8 @@ io::ImageHeader Convolution::describe(const Job& job) {
   Filter filter = filter_for(job);
   const bool is_picture = keeps_depth(job, filter.options);
   if (is_picture) filter.options.dtype = job.reader.header().type;
-  const Reduction reduction = io::naming(filter.name, [&] {
-    return reduce(pattern_of(image.type, image.shape), filter.kernel, filter.options);
+  const convolution::Reduction reduction = io::naming(filter.name, [&] {
+    return convolution::reduce(pattern_of(image.type, image.shape), filter.kernel, filter.options);
   });
   if (is_picture) refuse_signed_picture(job, filter);
   count_from_first_axis(filter.options.axes, image.shape.size());

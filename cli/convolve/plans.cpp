@@ -27,8 +27,8 @@ void explain(const std::string& reasoning, const ConvolutionPlan& plan, const Sh
 }
 
 /// In C order.
-void pass_on(ElementType type, const Shape& shape, const tiled::BoxReader& read,
-             const tiled::BoxWriter& write, const std::function<void(double)>& show_progress) {
+void pass_on(ElementType type, const Shape& shape, const convolution::tiled::BoxReader& read,
+             const convolution::tiled::BoxWriter& write, const std::function<void(double)>& show_progress) {
   const std::vector<Box> boxes = slabs(shape, power_of_two(20));
   for (double done = 0; const Box& box : boxes) {
     const Array slab(type, box.shape);
@@ -60,7 +60,8 @@ Array Plans::run(const Filter& filter, const ConstView& image) {
 }
 
 void Plans::run_in_tiles(const Filter& filter, const ConstView& image, const Job& job,
-                         const tiled::BoxReader& read, const tiled::BoxWriter& write) {
+                         const convolution::tiled::BoxReader& read,
+                         const convolution::tiled::BoxWriter& write) {
   const Key key{image.shape(), image.type(), filter.options.axes, filter.options.dtype};
   const std::lock_guard lock(turn_);
   show_progress_ = job.show_progress;
@@ -73,8 +74,8 @@ void Plans::run_in_tiles(const Filter& filter, const ConstView& image, const Job
       return true;
     };
     tiled_ = io::naming(filter.name, [&] {
-      return std::make_unique<tiled::TiledPlan>(image, filter.kernel, options,
-                                                tiled::Order::sequential_if_cheap);
+      return std::make_unique<convolution::tiled::TiledPlan>(image, filter.kernel, options,
+                                                             convolution::tiled::Order::sequential_if_cheap);
     });
     tiled_key_ = key;
   }
@@ -84,8 +85,9 @@ void Plans::run_in_tiles(const Filter& filter, const ConstView& image, const Job
 }
 
 /// Files are cheap to decode, and possible to write, only from start to end. Plain copies take any order.
-void Plans::run_through_files(const ConstView& image, const Job& job, const tiled::BoxReader& read,
-                              const tiled::BoxWriter& write) {
+void Plans::run_through_files(const ConstView& image, const Job& job,
+                              const convolution::tiled::BoxReader& read,
+                              const convolution::tiled::BoxWriter& write) {
   const auto third = [&job](int index) {
     return [&job, index](double done) { job.show_progress((index + done) / 3); };
   };

@@ -4,8 +4,8 @@
 #include <memory>
 #include <mutex>
 
-#include "convolve/tiled/tiled_plan.hpp"
 #include "files/operation.hpp"
+#include "ops/convolve/tiled/tiled_plan.hpp"
 
 namespace faltung::cli {
 
@@ -25,7 +25,7 @@ class Plans {
 
   /// `image` is a pattern. The boxes that are written follow each other in C order.
   void run_in_tiles(const Filter& filter, const ConstView& image, const Job& job,
-                    const tiled::BoxReader& read, const tiled::BoxWriter& write);
+                    const convolution::tiled::BoxReader& read, const convolution::tiled::BoxWriter& write);
 
  private:
   /// All that may differ between the images of a command.
@@ -38,14 +38,14 @@ class Plans {
     bool operator==(const Key&) const = default;
   };
 
-  void run_through_files(const ConstView& image, const Job& job, const tiled::BoxReader& read,
-                         const tiled::BoxWriter& write);
+  void run_through_files(const ConstView& image, const Job& job, const convolution::tiled::BoxReader& read,
+                         const convolution::tiled::BoxWriter& write);
 
   bool explains_;
   std::mutex turn_;  ///< Guards what follows.
   std::deque<std::pair<Key, ConvolutionPlan>> recent_;
   Key tiled_key_{};
-  std::unique_ptr<tiled::TiledPlan> tiled_;
+  std::unique_ptr<convolution::tiled::TiledPlan> tiled_;
   std::function<void(double)> show_progress_;  ///< Of the tiles.
 };
 

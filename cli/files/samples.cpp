@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "convert/host_copy.hpp"
 #include "core/arithmetic.hpp"
 #include "core/layout.hpp"
 #include "io/box.hpp"
 #include "io/gaps.hpp"
 #include "io/naming.hpp"
 #include "io/type_range.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::cli {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "convert/host_copy.hpp"
 #include "core/arithmetic.hpp"
 #include "core/element_traits.hpp"
 #include "core/fail.hpp"
@@ -12,6 +11,7 @@
 #include "io/gaps.hpp"
 #include "io/naming.hpp"
 #include "io/type_range.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::cli {
 namespace {

@@ -9,8 +9,8 @@
 #include <thread>
 
 #include "core/fail.hpp"
-#include "mersenne/durable_file.hpp"
 #include "mersenne/stop.hpp"
+#include "ops/mersenne/prove/durable_file.hpp"
 
 namespace faltung::cli {
 namespace fs = std::filesystem;

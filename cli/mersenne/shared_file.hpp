@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string>
 
-#include "mersenne/monitor.hpp"
+#include "mersenne/terminal_log.hpp"
 
 namespace faltung::cli {
 

@@ -7,8 +7,8 @@
 #include "core/fail.hpp"
 #include "io/text.hpp"
 #include "mersenne/stop.hpp"
-#include "mersenne/tester.hpp"
 #include "mersenne/work_files.hpp"
+#include "ops/mersenne/prove/tester.hpp"
 
 namespace faltung::cli {
 namespace fs = std::filesystem;

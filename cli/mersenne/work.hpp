@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "faltung/mersenne.hpp"
-#include "mersenne/monitor.hpp"
+#include "mersenne/terminal_log.hpp"
 
 namespace faltung::cli {
 

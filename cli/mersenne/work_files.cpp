@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "core/fail.hpp"
-#include "mersenne/durable_file.hpp"
-#include "mersenne/folder.hpp"
 #include "mersenne/shared_file.hpp"
+#include "ops/mersenne/prove/durable_file.hpp"
+#include "ops/mersenne/prove/folder.hpp"
 
 namespace faltung::io {
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "io/worktodo.hpp"
-#include "mersenne/monitor.hpp"
+#include "mersenne/terminal_log.hpp"
 
 namespace faltung::cli {
 

@@ -2,16 +2,11 @@
 
 #include <cstdint>
 #include <functional>
-#include <iosfwd>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "faltung/array.hpp"
-#include "faltung/device.hpp"
-#include "faltung/effort.hpp"
-#include "faltung/view.hpp"
+#include "faltung/plan.hpp"
 
 namespace faltung {
 
@@ -64,13 +59,10 @@ struct ConvolutionOptions {
 
 /// A convolution prepared for one kernel and for images of one shape, type and kind of memory.
 /// A plan serves one run at a time; different plans may run at once on different threads.
-class ConvolutionPlan {
+class ConvolutionPlan : public Plan {
  public:
   /// `image` is a pattern: its elements are neither read nor written. The kernel is copied.
   ConvolutionPlan(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options = {});
-  ConvolutionPlan(ConvolutionPlan&&) noexcept;
-  ConvolutionPlan& operator=(ConvolutionPlan&&) noexcept;
-  ~ConvolutionPlan();
 
   /// Both views lie where the pattern did, may have any strides, and must not overlap. On device memory the
   /// call only queues the work; on host memory it returns when `out` is written.
@@ -83,29 +75,7 @@ class ConvolutionPlan {
   /// output's shape and type, and `out` the image's shape and the type of the sums. The first call plans it.
   void adjoint(const ConstView& input, const View& out, Stream stream = {});
   [[nodiscard]] Array adjoint(const ConstView& input, Stream stream = {});
-
-  [[nodiscard]] const Shape& output_shape() const;
-  [[nodiscard]] ElementType output_type() const;
-  [[nodiscard]] std::string method() const;
-  [[nodiscard]] std::string device() const;
-
-  /// The working memory that the method holds on the plan's device, without copies of host arrays. For
-  /// work in tiles, all that counts against `memory_limit`.
-  [[nodiscard]] std::int64_t scratch_bytes() const;
-
-  /// The problem, the candidates with their estimated or measured times, and the choice, for people to read.
-  [[nodiscard]] std::string explain() const;
-
-  /// One line: the method, its parameters and the device.
-  [[nodiscard]] std::string summary() const;
-
- private:
-  class Implementation;
-  std::unique_ptr<Implementation> implementation_;
 };
-
-/// Prints the plan's summary.
-std::ostream& operator<<(std::ostream& stream, const ConvolutionPlan& plan);
 
 /// Plans and runs once, into a new array beside the image. Waits for the result, unless `stream` is an OpenCL
 /// queue.

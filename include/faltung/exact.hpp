@@ -1,15 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <iosfwd>
-#include <memory>
 #include <optional>
 #include <string>
 
-#include "faltung/array.hpp"
-#include "faltung/device.hpp"
-#include "faltung/effort.hpp"
-#include "faltung/view.hpp"
+#include "faltung/plan.hpp"
 
 namespace faltung {
 
@@ -36,15 +31,12 @@ struct ExactOptions {
 
 /// An exact convolution that keeps `b` transformed, for first operands of one shape, type and kind of memory.
 /// A plan serves one run at a time; different plans may run at once on different threads.
-class ExactPlan {
+class ExactPlan : public Plan {
  public:
   /// `a` is a pattern: its elements are neither read nor written. `b` is copied. Where the work depends on
   /// how large the values of `a` are, the first run finishes the planning, and one with larger values repeats
   /// it.
   ExactPlan(const ConstView& a, const ConstView& b, const ExactOptions& options = {});
-  ExactPlan(ExactPlan&&) noexcept;
-  ExactPlan& operator=(ExactPlan&&) noexcept;
-  ~ExactPlan();
 
   /// Both views lie where the pattern did, may have any strides, and must not overlap. On device memory a run
   /// with a modulus only queues the work. Others may wait, to learn how large the values are.
@@ -55,28 +47,7 @@ class ExactPlan {
 
   /// Takes another `b` of the same shape and type, without planning again.
   void replace(const ConstView& b, Stream stream = {});
-
-  [[nodiscard]] const Shape& output_shape() const;
-  [[nodiscard]] ElementType output_type() const;
-  [[nodiscard]] std::string method() const;
-  [[nodiscard]] std::string device() const;
-
-  /// The working memory that the plan holds on its device, without copies of host arrays.
-  [[nodiscard]] std::int64_t scratch_bytes() const;
-
-  /// The problem with its bound, the candidates with their times, and the choice, for people to read.
-  [[nodiscard]] std::string explain() const;
-
-  /// One line: the method, its parameters and the device.
-  [[nodiscard]] std::string summary() const;
-
- private:
-  class Implementation;
-  std::unique_ptr<Implementation> implementation_;
 };
-
-/// Prints the plan's summary.
-std::ostream& operator<<(std::ostream& stream, const ExactPlan& plan);
 
 /// Plans and runs once, into a new array beside `a`.
 [[nodiscard]] Array convolve_exact(const ConstView& a, const ConstView& b, const ExactOptions& options = {},

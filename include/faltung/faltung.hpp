@@ -16,6 +16,7 @@
 #include "faltung/masks.hpp"
 #include "faltung/mersenne.hpp"
 #include "faltung/multiply.hpp"
+#include "faltung/plan.hpp"
 #include "faltung/view.hpp"
 
 namespace faltung {

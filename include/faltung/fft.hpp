@@ -1,15 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <iosfwd>
-#include <memory>
 #include <string>
 #include <vector>
 
-#include "faltung/array.hpp"
-#include "faltung/device.hpp"
-#include "faltung/effort.hpp"
-#include "faltung/view.hpp"
+#include "faltung/plan.hpp"
 
 namespace faltung {
 
@@ -42,14 +37,11 @@ struct FftOptions {
 
 /// A Fourier transform prepared for inputs of one shape, type and kind of memory.
 /// A plan serves one run at a time; different plans may run at once on different threads.
-class FftPlan {
+class FftPlan : public Plan {
  public:
   /// `input` is a pattern: its elements are neither read nor written. Views with its order of strides run
   /// fastest.
   explicit FftPlan(const ConstView& input, const FftOptions& options = {});
-  FftPlan(FftPlan&&) noexcept;
-  FftPlan& operator=(FftPlan&&) noexcept;
-  ~FftPlan();
 
   /// Both views lie where the pattern did and may have any strides. They may overlap, which makes the
   /// transform in place; otherwise the input stays as it is. On device memory the call only queues the work,
@@ -58,28 +50,7 @@ class FftPlan {
 
   /// The same, into a new array beside the input.
   [[nodiscard]] Array run(const ConstView& input, Stream stream = {});
-
-  [[nodiscard]] const Shape& output_shape() const;
-  [[nodiscard]] ElementType output_type() const;
-  [[nodiscard]] std::string method() const;
-  [[nodiscard]] std::string device() const;
-
-  /// The working memory that the plan holds on its device, without copies of host arrays.
-  [[nodiscard]] std::int64_t scratch_bytes() const;
-
-  /// The problem, the candidates with their estimated or measured times, and the choice, for people to read.
-  [[nodiscard]] std::string explain() const;
-
-  /// One line: the method, its parameters and the device.
-  [[nodiscard]] std::string summary() const;
-
- private:
-  class Implementation;
-  std::unique_ptr<Implementation> implementation_;
 };
-
-/// Prints the plan's summary.
-std::ostream& operator<<(std::ostream& stream, const FftPlan& plan);
 
 /// Plans and runs once, into a new array beside the input. Waits, unless `stream` is an OpenCL queue.
 [[nodiscard]] Array fft(const ConstView& input, const FftOptions& options = {}, Stream stream = {});

@@ -1,14 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <iosfwd>
-#include <memory>
 #include <string>
 
-#include "faltung/array.hpp"
-#include "faltung/device.hpp"
-#include "faltung/effort.hpp"
-#include "faltung/view.hpp"
+#include "faltung/plan.hpp"
 
 namespace faltung {
 
@@ -37,13 +32,10 @@ struct MultiplyOptions {
 
 /// Products of magnitudes of two lengths, of up to 2^28 limbs each, in one kind of memory.
 /// A plan serves one run at a time; different plans may run at once on different threads.
-class MultiplyPlan {
+class MultiplyPlan : public Plan {
  public:
   /// Both are patterns: their limbs are neither read nor written.
   MultiplyPlan(const ConstView& a, const ConstView& b, const MultiplyOptions& options = {});
-  MultiplyPlan(MultiplyPlan&&) noexcept;
-  MultiplyPlan& operator=(MultiplyPlan&&) noexcept;
-  ~MultiplyPlan();
 
   /// As GMP's `mpn_mul`: `out` has as many limbs as `a` and `b` together, and overlaps neither. On device
   /// memory the call only queues the work; on host memory it returns when `out` is written.
@@ -51,28 +43,7 @@ class MultiplyPlan {
 
   /// The same, into a new array beside `a`.
   [[nodiscard]] Array run(const ConstView& a, const ConstView& b, Stream stream = {});
-
-  [[nodiscard]] const Shape& output_shape() const;
-  [[nodiscard]] ElementType output_type() const;
-  [[nodiscard]] std::string method() const;
-  [[nodiscard]] std::string device() const;
-
-  /// The working memory that the plan holds on its device, without copies of host arrays.
-  [[nodiscard]] std::int64_t scratch_bytes() const;
-
-  /// The problem, the candidates with their estimated or measured times, and the choice, for people to read.
-  [[nodiscard]] std::string explain() const;
-
-  /// One line: the method, its parameters and the device.
-  [[nodiscard]] std::string summary() const;
-
- private:
-  class Implementation;
-  std::unique_ptr<Implementation> implementation_;
 };
-
-/// Prints the plan's summary.
-std::ostream& operator<<(std::ostream& stream, const MultiplyPlan& plan);
 
 /// Plans, runs once and waits. The product lies beside `a`, with as many limbs as `a` and `b` together.
 [[nodiscard]] Integer multiply(const IntegerView& a, const IntegerView& b,

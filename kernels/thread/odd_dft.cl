@@ -1,4 +1,4 @@
-// Winograd's DFTs of ODD = 3, 7 or 9 values, with the factors that src/ntt/winograd.hpp lists, except that for 7
+// Winograd's DFTs of ODD = 3, 7 or 9 values, with the factors that src/transform/field/winograd.hpp lists, except that for 7
 // points the third is less 1. The inverse is scaled: all its factors carry 1 / ODD, and factor 10 is that alone.
 
 FUNCTION void three_point_dft(VALUE* zero, VALUE* one, VALUE* two, const FACTOR* factors, bool is_scaled) {

@@ -1,4 +1,4 @@
-// Winograd's DFTs of ODD = 1, 3, 7 or 9 residues, in 0, 2, 8 or 10 products. src/ntt/winograd.hpp lists the factors.
+// Winograd's DFTs of ODD = 1, 3, 7 or 9 residues, in 0, 2, 8 or 10 products. src/transform/field/winograd.hpp lists the factors.
 //
 // Points j and -j give a sum and a difference. Three of each, in the order of a generator's powers, meet the roots
 // in a cyclic correlation of three terms.

@@ -16,8 +16,8 @@
 #include "core/fail.hpp"
 #include "faltung/compare.hpp"
 #include "faltung/grids.hpp"
-#include "masks/engine.hpp"
-#include "masks/given_memory.hpp"
+#include "ops/masks/engine.hpp"
+#include "ops/masks/given_memory.hpp"
 #include "runtime/cpu/interruption.hpp"
 #include "view.hpp"
 

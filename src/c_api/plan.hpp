@@ -6,8 +6,8 @@
 #include <string>
 
 #include "c_api/arguments.hpp"
-#include "faltung/effort.hpp"
 #include "faltung/plan.h"
+#include "faltung/plan.hpp"
 
 namespace faltung::c_api {
 
@@ -23,7 +23,6 @@ void read_planning_options(const Given& given, Options& options) {
 /// A plan's `faltung_plan_info`, and the strings that it points to.
 class PlanDescription {
  public:
-  template <class Plan>
   const faltung_plan_info* of(const Plan& plan) {
     Texts now{plan.method(), plan.device(), plan.summary(), plan.explain()};
     if (texts_.empty() || texts_.front() != now) texts_.push_front(std::move(now));

@@ -25,11 +25,6 @@ ByteRange range_within_pitch(const ConstView& view, std::int64_t pitch) {
   return range;
 }
 
-std::int64_t position_of(const Address& address) {
-  const auto base = address.memory == Memory::opencl ? 0 : reinterpret_cast<std::intptr_t>(address.base);
-  return base + address.offset;
-}
-
 }  // namespace
 
 std::int64_t element_count(std::span<const std::int64_t> shape) {
@@ -64,6 +59,18 @@ bool is_dense(const ConstView& view) {
 
 ByteRange byte_range(const ConstView& view) {
   return view.size() == 0 ? ByteRange{} : range_within_pitch(view, 0);
+}
+
+std::int64_t position_of(const Address& address) {
+  const auto base = address.memory == Memory::opencl ? 0 : reinterpret_cast<std::intptr_t>(address.base);
+  return base + address.offset;
+}
+
+std::int64_t position_bits(const ConstView& view) {
+  std::int64_t bits = position_of(view.address());
+  for (std::size_t axis = 0; axis < view.rank(); ++axis)
+    bits |= view.shape()[axis] > 1 ? view.strides()[axis] : 0;
+  return bits;
 }
 
 bool may_overlap(const ConstView& first, const ConstView& second) {

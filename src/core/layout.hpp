@@ -16,6 +16,12 @@ namespace faltung {
 /// Whether the view is dense in C order.
 [[nodiscard]] bool is_dense(const ConstView& view);
 
+/// A pointer as a number, or in an OpenCL buffer the offset.
+[[nodiscard]] std::int64_t position_of(const Address& address);
+
+/// A power of two divides this if it divides the position of every element.
+[[nodiscard]] std::int64_t position_bits(const ConstView& view);
+
 /// Bytes relative to a view's first element.
 struct ByteRange {
   std::int64_t begin = 0;

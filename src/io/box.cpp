@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "convert/host_copy.hpp"
 #include "core/arithmetic.hpp"
 #include "core/layout.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io {
 

@@ -4,10 +4,10 @@
 #include <cstring>
 #include <numeric>
 
-#include "convert/host_copy.hpp"
 #include "core/element_traits.hpp"
 #include "core/layout.hpp"
 #include "io/box.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io {
 namespace {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "convert/host_copy.hpp"
 #include "core/element_traits.hpp"
 #include "io/type_range.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io {
 namespace {

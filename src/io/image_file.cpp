@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "convert/host_copy.hpp"
 #include "core/element_traits.hpp"
 #include "core/layout.hpp"
 #include "io/box.hpp"
@@ -14,6 +13,7 @@
 #include "io/naming.hpp"
 #include "io/text.hpp"
 #include "io/value_map.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io {
 namespace {

@@ -6,12 +6,12 @@
 #include <cerrno>
 #include <cstring>
 
-#include "convert/host_copy.hpp"
 #include "core/layout.hpp"
 #include "faltung/array.hpp"
 #include "io/box.hpp"
 #include "io/flat.hpp"
 #include "io/naming.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io {
 

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <span>
 
-#include "convert/host_copy.hpp"
 #include "core/element_traits.hpp"
 #include "io/gaps.hpp"
 #include "io/type_range.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io {
 namespace {

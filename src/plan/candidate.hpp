@@ -9,14 +9,15 @@ namespace faltung {
 
 using Parameters = std::map<std::string, std::int64_t>;
 
+/// Where a candidate's time comes from.
+enum class Basis { estimate, tuning, wisdom, measurement };
+
 /// One way in which a solver could do a problem.
 struct Recipe {
   Parameters parameters;
   double estimated_seconds = 0;
+  Basis basis = Basis::estimate;  ///< `tuning` if it is made of times that have been calibrated already.
 };
-
-/// Where a candidate's time comes from.
-enum class Basis { estimate, tuning, wisdom, measurement };
 
 struct Candidate {
   std::string method;

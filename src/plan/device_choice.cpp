@@ -26,7 +26,8 @@ const Device* requested_device(const Job& job, const Device& home) {
 double overhead_on(const Device& device, const Job& job) {
   if (device.memory == Memory::host) return 0;
   const double start = planning_seconds + (as_accelerator(device).is_open() ? 0 : opening_seconds);
-  return transfer_latency_seconds + static_cast<double>(job.transfer_bytes) / transfer_bytes_per_second +
+  return job.compile_seconds + transfer_latency_seconds +
+         static_cast<double>(job.transfer_bytes) / transfer_bytes_per_second +
          start / static_cast<double>(job.expected_runs);
 }
 
@@ -42,11 +43,12 @@ std::vector<const Accelerator*> gpus() {
 
 DeviceChoice fastest_device(const Job& job, const ListGpus& list_gpus) {
   DeviceChoice choice{&cpu_device(), ""};
+  if (!job.may_use_gpus) return choice;
   double least = std::numeric_limits<double>::infinity();
   const auto weigh = [&](const Device& device) {
     const std::optional<double> work = job.seconds_on(device);
     if (!work) return;
-    const double seconds = *work + overhead_on(device, job);
+    const double seconds = job.steps * *work + overhead_on(device, job);
     choice.reasoning += fmt::format("  {:<9}{:>11.4f} ms  estimated{}\n", device.info.id, 1e3 * seconds,
                                     device.memory == Memory::host ? "" : ", with transfers and start-up");
     if (seconds < least) std::tie(least, choice.device) = std::pair(seconds, &device);

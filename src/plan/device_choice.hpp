@@ -17,7 +17,10 @@ struct Job {
   std::int64_t expected_runs = 1;
   std::int64_t transfer_bytes = 0;  ///< To a GPU and back, in one run.
   /// Of one run on data that is already there. Nothing if the device cannot serve.
-  std::function<std::optional<double>(const Device&)> seconds_on;
+  std::function<std::optional<double>(const Device&)> seconds_on = {};
+  double steps = 1;            ///< How often one run takes that time.
+  double compile_seconds = 0;  ///< On a GPU, for each run.
+  bool may_use_gpus = true;    ///< If not, an open choice loads no driver.
 };
 
 struct DeviceChoice {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <random>
 
-#include "convert/host_copy.hpp"
+#include "memory/host_copy.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung {

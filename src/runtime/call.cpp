@@ -11,17 +11,18 @@ bool is_in_a_buffer(const ConstView& view) { return view.memory() == Memory::ope
 
 }  // namespace
 
-void require_on(const Device& home, std::string_view role, const ConstView& view,
-                std::string_view expectation) {
-  if (view.size() == 0) return;
-  if (view.memory() == home.memory &&
-      (home.memory == Memory::host || as_accelerator(home).owns(view.address())))
-    return;
+bool lies_on(const Device& device, const ConstView& view) {
+  return view.memory() == device.memory &&
+         (device.memory == Memory::host || as_accelerator(device).owns(view.address()));
+}
+
+void require_on(const Device& home, std::string_view role, const ConstView& view, std::string_view leader) {
+  if (view.size() == 0 || lies_on(home, view)) return;
   const std::string actual = hold_device_of(view)->info.id;
   if (actual == home.info.id) {
     reject("the {} belongs to another OpenCL context; keep the plan, its buffers and the queue in one", role);
   }
-  reject("the {} is on {}, but {} on {}; move it with copy_to", role, actual, expectation, home.info.id);
+  reject("the {} is on {}, but the {} is on {}; move it with copy_to", role, actual, leader, home.info.id);
 }
 
 void require_buffer(const Device& device, std::string_view role, const ConstView& view, Access access) {

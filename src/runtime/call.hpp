@@ -9,10 +9,11 @@
 
 namespace faltung {
 
-/// Refuses a view that is not empty and lies elsewhere than on `home`. `expectation` completes "the output
-/// is on cpu, but ... on cuda:0".
-void require_on(const Device& home, std::string_view role, const ConstView& view,
-                std::string_view expectation);
+[[nodiscard]] bool lies_on(const Device& device, const ConstView& view);
+
+/// Refuses a view that is not empty and lies elsewhere than on `home`. `leader` completes "the output is on
+/// cpu, but the ... is on cuda:0".
+void require_on(const Device& home, std::string_view role, const ConstView& view, std::string_view leader);
 
 /// Kernels read and write; transfers mind no flags.
 enum class Access { transfer, read, write };

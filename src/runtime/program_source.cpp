@@ -52,7 +52,7 @@ std::string expand(const ProgramSource& source) {
   for (const auto& [name, type] : source.types) define_type(text, name, type);
   append_file(text, "dialect/dialect.cl");
   if (!source.prelude.empty()) append_file(text, source.prelude);
-  append_file(text, fmt::format("entry/{}.cl", source.entry));
+  append_file(text, source.entry + ".cl");
   return text;
 }
 

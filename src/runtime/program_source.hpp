@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 #include <map>
@@ -9,7 +10,7 @@
 
 namespace faltung {
 
-/// A file of kernels/entry, which holds one kernel, with its constants.
+/// The file of one kernel, such as "convolve/direct" for kernels/convolve/direct.cl, with its constants.
 struct ProgramSource {
   std::string entry;
   std::int64_t threads = 0;  ///< In a group.
@@ -19,7 +20,7 @@ struct ProgramSource {
   std::map<std::string, std::int64_t> integers = {};
   /// `{"INPUT", uint16}` defines INPUT_TYPE, its storage type, and the facts INPUT_IS_HALF and so on.
   std::map<std::string, ElementType> types = {};
-  /// A file that goes before the entry, such as "arith/wide_m61.cl", where the entry serves several.
+  /// A file that goes before the entry, such as "mersenne/parts/wide_m61.cl", where the entry serves several.
   std::string prelude = {};
   /// The kernel begins with `await_earlier_kernel`, so a device may start it before that one has ended.
   bool may_start_early = false;
@@ -29,7 +30,9 @@ struct ProgramSource {
 
 /// The kernel's name in the compiled program, where profilers show it.
 [[nodiscard]] inline std::string kernel_name(const ProgramSource& source) {
-  return "faltung_" + source.entry;
+  std::string name = "faltung_" + source.entry;
+  std::ranges::replace(name, '/', '_');
+  return name;
 }
 
 /// The constants, the dialect header and the entry file, with every `#include` expanded.

@@ -39,7 +39,8 @@ def c_name(name):
 
 def test_the_headers_are_understood():
     assert {"convolve", "set_num_threads", "cuda::stream", "opencl::keep_programs"} <= CPP_FUNCTIONS
-    assert {"run", "adjoint", "output_shape"} <= CPP_METHODS["ConvolutionPlan"]
+    assert {"run", "adjoint"} <= CPP_METHODS["ConvolutionPlan"]
+    assert "output_shape" in CPP_METHODS["Plan"]
     assert CPP_STRUCTS["ConvertOptions"] >= {"dtype", "scale", "offset", "transpose", "device"}
     assert "on_progress" in CPP_STRUCTS["ConvolutionOptions"]
     assert CPP_STRUCTS["Counts"] == {"tp", "fp", "fn", "tn"}

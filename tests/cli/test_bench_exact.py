@@ -30,3 +30,13 @@ def test_the_table_names_the_device_and_only_what_was_asked_for(faltung):
 @pytest.mark.parametrize("flag", ["--bits=0", "--terms=2000000000", "--cases=fft", "--methods=fft"])
 def test_bad_flags_are_refused(faltung, flag):
     assert flag.partition("=")[0] in faltung.refuse("bench", "exact", flag)
+
+
+def test_tune_stores_what_multiply_then_uses(faltung, tmp_path):
+    text = faltung.run("tune", "exact", "--device", "cpu", "--bits", 6400, "--terms", 64, "--candidates", 1)
+    assert "a product of 6400 bits each" in text
+    assert "64 terms each, modulo 998244353" in text
+    number = tmp_path / "number.txt"
+    number.write_text(str(2**6400 - 1))
+    product = tmp_path / "product.txt"
+    assert "stored wisdom" in faltung.run("multiply", number, number, "-o", product, "--device", "cpu", "--explain")

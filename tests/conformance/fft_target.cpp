@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "ops/fft/solver.hpp"
 #include "support/devices.hpp"
 
 namespace faltung::test {
@@ -31,7 +32,11 @@ Array random_input(Shape shape, const FftOptions& options, ElementType precision
 
 std::vector<Target> native_targets() {
   std::vector<Target> all;
-  for (const std::string& device : devices_under_test()) all.push_back({device, "native"});
+  for (const std::string& device : devices_under_test()) {
+    for (const std::string& method : methods_of(fourier::planner, device)) {
+      if (method != "cufft") all.push_back({device, method});
+    }
+  }
   return all;
 }
 

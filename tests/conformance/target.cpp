@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "ops/convolve/solver.hpp"
 #include "support/devices.hpp"
 
 namespace faltung::test {
@@ -13,9 +14,11 @@ std::ostream& operator<<(std::ostream& stream, const Target& target) {
 std::vector<Target> targets() {
   std::vector<Target> all;
   for (const std::string& device : devices_under_test()) {
-    for (const std::string method : {"direct", "texture", "tile-fft", "fft", "auto"}) {
-      if (device != "cpu" || (method != "texture" && method != "tile-fft")) all.push_back({device, method});
+    for (const std::string& method : methods_of(convolution::planner, device)) {
+      if (method != "separable")
+        all.push_back({device, method});  // It takes few kernels, and has its own suite.
     }
+    all.push_back({device, "auto"});
   }
   return all;
 }

@@ -5,13 +5,16 @@
 #include <cmath>
 #include <random>
 
-#include "convolve/search.hpp"
+#include "ops/convolve/solver.hpp"
 #include "recipes.hpp"
+#include "support/devices.hpp"
 #include "support/environment.hpp"
 #include "support/fake_accelerator.hpp"
 
 namespace faltung::test {
 namespace {
+
+using namespace convolution;
 
 Device small_gpu(std::int64_t shared_kibibytes) {
   return {.memory = Memory::opencl,
@@ -52,7 +55,8 @@ std::vector<Problem> seeded_problems() {
 
 std::unique_ptr<Executor> build_best(const Problem& problem, const Device& device, std::string_view method) {
   const std::vector<double> taps(volume(problem.kernel), 1);
-  return build(rank_candidates(make_search(problem, taps, device, method)).at(0), problem, taps, device);
+  return planner.build(rank_candidates(planner.search(problem, device, method, taps)).at(0), problem, taps,
+                       device);
 }
 
 class SmallCard : public testing::TestWithParam<int> {
@@ -62,15 +66,15 @@ class SmallCard : public testing::TestWithParam<int> {
 TEST_P(SmallCard, EverySolverFitsItsLimits) {
   const FakeAccelerator device(small_gpu(GetParam()));
   for (const Problem& problem : seeded_problems()) {
-    for (const Solver* solver : solvers_of(device)) {
-      if (solver == &separable_solver) continue;  // Its passes are the other solvers'.
-      SCOPED_TRACE(fmt::format("{} on {} with {} taps", solver->method, to_string(problem.input),
-                               to_string(problem.kernel)));
-      ASSERT_EQ(objection_to(solver->method, problem, device).value_or(""), "");
-      for (const Recipe& recipe : solver->recipes(problem, device)) {
+    for (const std::string& method : methods_of(planner, device.info.id)) {
+      if (method == "separable") continue;  // Its passes are the other solvers'.
+      SCOPED_TRACE(
+          fmt::format("{} on {} with {} taps", method, to_string(problem.input), to_string(problem.kernel)));
+      ASSERT_EQ(planner.objection_to(method, problem, device).value_or(""), "");
+      for (const Recipe& recipe : planner.solver(method, device).recipes(problem, device)) {
         ASSERT_TRUE(std::isfinite(recipe.estimated_seconds) && recipe.estimated_seconds > 0);
       }
-      EXPECT_LE(build_best(problem, device, solver->method)->scratch_bytes(), device.limits.allocation_bytes);
+      EXPECT_LE(build_best(problem, device, method)->scratch_bytes(), device.limits.allocation_bytes);
     }
   }
   ASSERT_FALSE(device.compiled().empty());
@@ -84,8 +88,9 @@ TEST_P(SmallCard, EverySolverFitsItsLimits) {
 TEST_P(SmallCard, RefusesFloat64) {
   Problem problem = same_size({1, 64, 64}, {1, 3, 3});
   problem.sum_type = ElementType::float64;
-  for (const char* method : {"auto", "direct", "texture", "tile-fft", "fft"}) {
-    EXPECT_EQ(objection_to(method, problem, small_gpu(GetParam())).value_or(""), "the device has no float64");
+  for (const std::string& method : planner.names()) {
+    EXPECT_EQ(planner.objection_to(method, problem, small_gpu(GetParam())).value_or(""),
+              "the device has no float64");
   }
 }
 
@@ -96,8 +101,8 @@ TEST(TinyCard, IsRefusedWithTheCause) {
   Device few_threads = small_gpu(32);
   few_threads.limits.group_size = 16;
   for (const Device& device : {few_threads, small_gpu(1)}) {
-    for (const char* method : {"auto", "direct", "texture", "tile-fft", "fft"}) {
-      const auto objection = objection_to(method, same_size({1, 64, 64}, {1, 3, 3}), device);
+    for (const std::string& method : planner.names()) {
+      const auto objection = planner.objection_to(method, same_size({1, 64, 64}, {1, 3, 3}), device);
       EXPECT_TRUE(objection.value_or("").ends_with("too small")) << method;
     }
   }

@@ -2,37 +2,43 @@
 
 #include "runtime/cuda/nvrtc.hpp"
 
-#include "convert/convert_kernel.hpp"
-#include "convolve/accumulator.hpp"
-#include "convolve/gap_marker.hpp"
-#include "convolve/search.hpp"
 #include "core/embedded_files.hpp"
-#include "exact/range.hpp"
-#include "exact/search.hpp"
-#include "fft/cufft/fixups.hpp"
-#include "fft/solver.hpp"
-#include "masks/gpu/components.hpp"
-#include "masks/gpu/confusion.hpp"
-#include "masks/gpu/distances.hpp"
-#include "mersenne/search.hpp"
+#include "memory/convert_kernel.hpp"
+#include "ops/convolve/accumulator.hpp"
+#include "ops/convolve/gap_marker.hpp"
+#include "ops/convolve/solver.hpp"
+#include "ops/exact/range.hpp"
+#include "ops/exact/reduction.hpp"
+#include "ops/exact/solver.hpp"
+#include "ops/fft/cufft/fixups.hpp"
+#include "ops/fft/solver.hpp"
+#include "ops/masks/gpu/components.hpp"
+#include "ops/masks/gpu/confusion.hpp"
+#include "ops/masks/gpu/distances.hpp"
+#include "ops/mersenne/square/methods.hpp"
 #include "recipes.hpp"
 #include "support/assertions.hpp"
+#include "support/devices.hpp"
 #include "support/environment.hpp"
 #include "support/fake_accelerator.hpp"
 
 namespace faltung::test {
 namespace {
 
+using namespace convolution;
+
 void add_mask_programs(const Accelerator& device, const Address& unused) {
   const masks::Operand labels{unused, ElementType::float16};
-  const masks::Launcher launcher({labels, labels, {8}, false, 255}, device, {});
-  for (const char* entry : {"mask_count", "mask_pack", "mask_union"}) (void)launcher.kernel(entry, 24);
+  const masks::gpu::Launcher launcher({labels, labels, {8}, false, 255}, device, {});
+  for (const char* entry : {"masks/count", "masks/pack", "masks/union"}) (void)launcher.kernel(entry, 24);
   launcher.clear({}, 4);
-  (void)device.make_kernel(masks::confusion_program(launcher));
+  (void)device.make_kernel(masks::gpu::confusion_program(launcher));
   const masks::SurfaceGrid grid({8}, {1, 1, 1}, true);
-  for (const auto program : {masks::surface_program, masks::heads_program, masks::distance_program})
+  for (const auto program :
+       {masks::gpu::surface_program, masks::gpu::heads_program, masks::gpu::distance_program})
     (void)device.make_kernel(program(launcher, grid));
-  for (const ProgramSource& program : masks::component_programs(launcher)) (void)device.make_kernel(program);
+  for (const ProgramSource& program : masks::gpu::component_programs(launcher))
+    (void)device.make_kernel(program);
 }
 
 void add_exact_programs(const Accelerator& device, const Address& unused) {
@@ -40,23 +46,23 @@ void add_exact_programs(const Accelerator& device, const Address& unused) {
   (void)exact::Scanner(device).scan(terms, {});
   for (const exact::Reduction& reduction :
        {exact::reduce(terms, terms, {.modulus = 1'000'000'007}), exact::reduce_product(terms, terms)}) {
-    for (const exact::Solver* solver : exact::solvers_of(device)) {
-      const auto candidates = exact::enumerate(reduction.task.problem, device, solver->method);
-      if (!candidates.empty()) (void)exact::build(candidates.front(), reduction.task.problem, device);
+    for (const std::string& method : methods_of(exact::planner, device.info.id)) {
+      const auto candidates = exact::product_planner.enumerate(reduction.problem, device, method);
+      if (!candidates.empty())
+        (void)exact::product_planner.build(candidates.front(), reduction.problem, device);
     }
   }
 }
 
 void add_mersenne_programs(const Accelerator& device) {
-  for (const mersenne::Solver* solver : mersenne::solvers_of(device)) {
-    const mersenne::Problem problem{solver->method == "direct" ? 9941 : 1'257'787,
-                                    mersenne::Safety::statistical};
-    const std::vector<Recipe> recipes = solver->recipes(problem, device);
-    if (!recipes.empty()) (void)solver->build(problem, recipes.front().parameters, device);
+  for (const std::string& method : methods_of(mersenne::planner, device.info.id)) {
+    const mersenne::Problem problem{method == "direct" ? 9941 : 1'257'787, mersenne::Safety::statistical};
+    const auto recipes = mersenne::planner.enumerate(problem, device, method);
+    if (!recipes.empty()) (void)mersenne::planner.build(recipes.front(), problem, device);
   }
   const Parameters in_pieces{{"length", 4096}, {"row", 512}, {"piece", 64}, {"columns", 4}, {"relay", 1}};
   for (const char* method : {"m31-m61", "float64-m31"})
-    (void)mersenne::build({method, in_pieces}, {130'003}, device);
+    (void)mersenne::planner.build({method, in_pieces}, {130'003}, device);
 }
 
 /// By entry and prelude.
@@ -73,25 +79,26 @@ Programs typical_programs() {
                         .interpolate = true,
                         .is_separable = true};
   const std::vector<double> taps(volume(problem.kernel), 1);
-  for (const Solver* solver : solvers_of(device)) {
-    if (objection_to(solver->method, problem, device)) continue;
-    const Candidate best = rank_candidates(make_search(problem, taps, device, solver->method)).front();
-    (void)build(best, problem, taps, device);
+  for (const std::string& method : methods_of(planner, device.info.id)) {
+    if (planner.objection_to(method, problem, device)) continue;
+    const Candidate best = rank_candidates(planner.search(problem, device, method, taps)).front();
+    (void)planner.build(best, problem, taps, device);
   }
   Problem deep = problem;
   deep.kernel = {5, 5, 1};
   deep.input = deep.output = {20, 100, 100};
   deep.lead = {2, 2, 0};
   deep.interpolate = false;
-  (void)build(rank_candidates(make_search(deep, taps, device, "tile-fft")).front(), deep, taps, device);
+  (void)planner.build(rank_candidates(planner.search(deep, device, "tile-fft", taps)).front(), deep, taps,
+                      device);
   const fourier::Problem transform{.shape = {1024, 1000}, .axes = {0, 1}};
-  (void)fourier::gpu_solver.build(transform,
-                                  fourier::gpu_solver.recipes(transform, device).front().parameters, device);
+  (void)fourier::gpu::solver<"native">().build(
+      transform, fourier::gpu::solver<"native">().recipes(transform, device).front().parameters, device);
   const Accumulator accumulator(ElementType::float32, device);
   const GapMarker marker(ElementType::float32, ElementType::float32, device);
-  const cufft::Scaler scaler(ElementType::float32, 2, device);
-  const cufft::Symmetrizer symmetrizer(ElementType::float32, cufft::Layout({.shape = {8}, .axes = {0}}),
-                                       device);
+  const fourier::cufft::Scaler scaler(ElementType::float32, 2, device);
+  const fourier::cufft::Symmetrizer symmetrizer(ElementType::float32,
+                                                fourier::cufft::Layout({.shape = {8}, .axes = {0}}), device);
   float untouched = 0;
   const Address unused{device.memory, &untouched};
   launch_convert(device, ConstView(unused, ElementType::int16, {1000, 1000}, {2, 2000}),
@@ -99,7 +106,7 @@ Programs typical_programs() {
   add_mask_programs(device, unused);
   add_exact_programs(device, unused);
   add_mersenne_programs(device);
-  (void)device.make_kernel({.entry = "rate",
+  (void)device.make_kernel({.entry = "bench/rate",
                             .threads = 256,
                             .integers = {{"OPERATION", 0}, {"CHAINS", 12}, {"REPEATS", 8}},
                             .types = {{"VALUE", ElementType::uint32}, {"REAL", ElementType::float32}}});
@@ -112,10 +119,10 @@ Programs typical_programs() {
 TEST(TypicalPrograms, CoverEveryEntryWithEveryPrelude) {
   const Programs programs = typical_programs();
   for (const auto& [name, text] : embedded_files()) {
-    if (!name.starts_with("kernels/entry/")) continue;
-    const std::string entry = std::filesystem::path(name).stem();
+    if (text.find("KERNEL faltung_") == std::string_view::npos) continue;
+    const std::string entry = std::filesystem::path(name).lexically_relative("kernels").replace_extension();
     if (programs.contains({entry, ""})) continue;
-    for (const char* prelude : {"arith/wide_m61.cl", "arith/wide_float64.cl"})
+    for (const char* prelude : {"mersenne/parts/wide_m61.cl", "mersenne/parts/wide_float64.cl"})
       EXPECT_TRUE(programs.contains({entry, prelude})) << "typical_programs has none for " << name;
   }
 }
@@ -134,9 +141,9 @@ class Nvrtc : public testing::Test {
 };
 
 TEST_F(Nvrtc, ACardTooOldIsRefusedAndOneTooNewGetsPtx) {
-  const ProgramSource source = typical_programs().at({"convert", ""});
+  const ProgramSource source = typical_programs().at({"memory/convert", ""});
   EXPECT_TRUE(fails_with(ErrorKind::unsupported, "sm_35", [&] { (void)compiler->compile(source, 35); }));
-  EXPECT_NE(compiler->compile(source, 990).binary.find(".entry faltung_convert"), std::string::npos);
+  EXPECT_NE(compiler->compile(source, 990).binary.find(".entry faltung_memory_convert"), std::string::npos);
 }
 
 struct NvrtcFor : Nvrtc, testing::WithParamInterface<int> {};

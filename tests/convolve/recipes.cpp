@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "convolve/reduction.hpp"
-#include "convolve/search.hpp"
+#include "ops/convolve/reduction.hpp"
+#include "ops/convolve/solver.hpp"
 #include "runtime/registry.hpp"
 #include "support/assertions.hpp"
 #include "support/guarded_array.hpp"
@@ -11,6 +11,8 @@
 
 namespace faltung::test {
 namespace {
+
+using namespace convolution;
 
 Candidate direct(std::int64_t threads, std::int64_t rows, std::int64_t width, std::int64_t patch) {
   return {"direct", {{"threads", threads}, {"rows", rows}, {"width", width}, {"patch", patch}}};
@@ -98,7 +100,8 @@ void expect_right(const Variant& variant, const std::string& device) {
   const GuardedArray out(variant.type, variant.image, {}, device);
   const Reduction reduction = reduce(input, kernel, options);
   const AllocationLimit limit(find_device(device), variant.largest_allocation);
-  const auto executor = build(variant.candidate, reduction.problem, reduction.taps, find_device(device));
+  const auto executor =
+      planner.build(variant.candidate, reduction.problem, reduction.taps, find_device(device));
   for_each_batch(reduction, input, out.view(),
                  [&](const Operands& operands) { executor->run(operands, {}); });
   EXPECT_TRUE(within_bound(out.view(), reference::convolve(image, kernel, options), reference::Data::random))

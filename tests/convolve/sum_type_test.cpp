@@ -2,14 +2,16 @@
 
 #include <gtest/gtest.h>
 
-#include "convolve/reduction.hpp"
-#include "convolve/search.hpp"
+#include "ops/convolve/reduction.hpp"
+#include "ops/convolve/solver.hpp"
 #include "recipes.hpp"
 #include "support/fake_accelerator.hpp"
 #include "support/random.hpp"
 
 namespace faltung::test {
 namespace {
+
+using namespace convolution;
 
 TEST(WideIntegerResults, NeedADeviceWithFloat64) {
   using enum ElementType;
@@ -19,7 +21,7 @@ TEST(WideIntegerResults, NeedADeviceWithFloat64) {
   const auto objection_for = [&](ElementType result) {
     const Reduction reduction =
         reduce(random_array(uint8, {20, 37}), random_array(float32, {3, 3}), {.dtype = result});
-    return objection_to("auto", reduction.problem, device).value_or("");
+    return planner.objection_to("auto", reduction.problem, device).value_or("");
   };
   for (const ElementType wide : {int32, uint32, int64, uint64})
     EXPECT_EQ(objection_for(wide), "the device has no float64");

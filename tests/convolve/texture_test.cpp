@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "convolve/reduction.hpp"
-#include "convolve/search.hpp"
+#include "ops/convolve/reduction.hpp"
+#include "ops/convolve/solver.hpp"
 #include "recipes.hpp"
 #include "reference/tensor.hpp"
 #include "runtime/registry.hpp"
@@ -15,6 +15,8 @@
 
 namespace faltung::test {
 namespace {
+
+using namespace convolution;
 
 using enum ElementType;
 
@@ -61,7 +63,7 @@ class Texels : public testing::TestWithParam<std::tuple<std::string, Way>> {
     const Reduction reduction = reduce(input.view(), ConstView(&one, {1, 1}), {});
     Candidate candidate{"texture", way.parameters};
     candidate.parameters.insert({{"threads", 64}, {"rows", 4}, {"width", 32}, {"patch", 0}});
-    const auto executor = build(candidate, reduction.problem, reduction.taps, find_device(device));
+    const auto executor = planner.build(candidate, reduction.problem, reduction.taps, find_device(device));
     for_each_batch(reduction, input.view(), out.view(),
                    [&](const Operands& operands) { executor->run(operands, {}); });
     EXPECT_EQ(reference::tensor_of(out.elements()).values, reference::tensor_of(image).values)
@@ -117,7 +119,7 @@ TEST(TexturePlanning, MeasuringTimesEveryWayAndChoosesTheFastest) {
         for (const char* name : {"threads", "rows", "width", "patch"}) parameters.erase(name);
         return parameters;
       };
-      Search search = make_search(problem, {}, gpu, "auto");
+      Search search = planner.search(problem, gpu, "auto", {});
       search.time = [&](std::span<const Candidate> candidates) {
         std::vector<double> times;
         for (const Candidate& each : candidates) times.push_back(way_of(each.parameters) == fastest ? 1 : 2);

@@ -6,12 +6,12 @@
 #include <numeric>
 #include <vector>
 
-#include "convert/cpu/element.hpp"
-#include "convert/host_copy.hpp"
 #include "core/layout.hpp"
 #include "cpu/every_target.hpp"
 #include "cpu/offsets.hpp"
 #include "faltung/error.hpp"
+#include "memory/cpu/element.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::test {
 namespace {
@@ -60,19 +60,19 @@ TEST_P(Convert, KeepsWideIntegersExact) {
 }
 
 TEST(Half, HasTheIeeeValuesAndRoundsOnceToEven) {
-  EXPECT_EQ(cpu::from_half({0x0001}), 0x1p-24);
-  EXPECT_EQ(cpu::from_half({0xbc00}), -1);
-  EXPECT_EQ(cpu::from_half({0x7bff}), 65504);
-  EXPECT_EQ(cpu::from_half({0x7c00}), infinity);
-  EXPECT_TRUE(std::isnan(cpu::from_half(cpu::to_half(nan))));
+  EXPECT_EQ(from_half({0x0001}), 0x1p-24);
+  EXPECT_EQ(from_half({0xbc00}), -1);
+  EXPECT_EQ(from_half({0x7bff}), 65504);
+  EXPECT_EQ(from_half({0x7c00}), infinity);
+  EXPECT_TRUE(std::isnan(from_half(to_half(nan))));
   for (std::uint16_t bits = 0; bits < 0x7c00; ++bits) {
     const auto next = static_cast<std::uint16_t>(bits + 1);
-    const double value = cpu::from_half({bits});
-    const double middle = (value + (next == 0x7c00 ? 65536 : cpu::from_half({next}))) / 2;
-    ASSERT_EQ(cpu::to_half(-value).bits, bits | 0x8000U);
-    ASSERT_EQ(cpu::to_half(std::nextafter(middle, 0)).bits, bits);
-    ASSERT_EQ(cpu::to_half(middle).bits, bits % 2 == 0 ? bits : next);
-    ASSERT_EQ(cpu::to_half(std::nextafter(middle, infinity)).bits, next);
+    const double value = from_half({bits});
+    const double middle = (value + (next == 0x7c00 ? 65536 : from_half({next}))) / 2;
+    ASSERT_EQ(to_half(-value).bits, bits | 0x8000U);
+    ASSERT_EQ(to_half(std::nextafter(middle, 0)).bits, bits);
+    ASSERT_EQ(to_half(middle).bits, bits % 2 == 0 ? bits : next);
+    ASSERT_EQ(to_half(std::nextafter(middle, infinity)).bits, next);
   }
 }
 

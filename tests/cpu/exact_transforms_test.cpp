@@ -1,9 +1,9 @@
 #include <random>
 
 #include "cpu/every_target.hpp"
-#include "exact/cpu/transform_executor.hpp"
-#include "ntt/modular.hpp"
+#include "ops/exact/cpu/transform_executor.hpp"
 #include "runtime/cpu/cpu.hpp"
+#include "transform/field/modular.hpp"
 
 namespace faltung::exact {
 namespace {
@@ -21,14 +21,14 @@ Problem lines(std::int64_t a, std::int64_t b, ElementType type, std::uint64_t la
 }
 
 void expect_of_every_recipe(const Problem& problem, Terms a, Terms b, const Terms& expected) {
-  for (const Solver* solver : {&cpu_ntt_solver, &cpu_galois_solver}) {
-    for (const Recipe& recipe : solver->recipes(problem, cpu_device())) {
-      const auto executor = solver->build(problem, recipe.parameters, cpu_device());
+  for (const std::string_view method : {"ntt", "galois"}) {
+    for (const Recipe& recipe : planner.solver(method, cpu_device()).recipes(problem, cpu_device())) {
+      const auto executor =
+          planner.solver(method, cpu_device()).build(problem, recipe.parameters, cpu_device());
       Terms out(expected.size(), 1);
       executor->hold({.base = b.data()}, {});
       EXPECT_TRUE(executor->run({.base = a.data()}, {.base = out.data()}, {}) && out == expected)
-          << solver->method << " of length " << recipe.parameters.at("length") << " modulo "
-          << problem.modulus;
+          << method << " of length " << recipe.parameters.at("length") << " modulo " << problem.modulus;
     }
   }
 }
@@ -38,7 +38,7 @@ TEST_P(ExactTransforms, ResiduesAgreeWithSchoolbook) {
   // 7681 has no root of order 1024, so its leaves are longer.
   for (const std::uint64_t modulus : Terms{2, 7681, 998244353, 1000000007, 2113929217, ~std::uint64_t{58}}) {
     for (const auto& [a_size, b_size] : {std::pair{1, 1}, {300, 211}, {9, 4300}}) {
-      const ntt::Ring ring{modulus};
+      const field::Ring ring{modulus};
       Terms a(a_size, modulus - 1);
       Terms b(b_size);
       for (std::uint64_t& term : b) term = random() % modulus;
@@ -76,8 +76,8 @@ TEST_P(ExactTransforms, TheLongestLeavesWorkInEveryField) {
   Problem problem = lines(size, size, ElementType::uint64, term - 1, Result::residues);
   problem.modulus = term;
   const auto executor =
-      cpu::make_transform_executor(problem, {3, 2048, ntt::LineShape::longest_leaf},
-                                   {754974721, 2013265921, ntt::mersenne_31, ntt::mersenne_61}, 0);
+      cpu::make_transform_executor(problem, {3, 2048, field::LineShape::longest_leaf},
+                                   {754974721, 2013265921, field::mersenne_31, field::mersenne_61}, 0);
   Terms minus_ones(size, term - 1);
   Terms out(2 * size - 1);
   executor->hold({.base = minus_ones.data()}, {});
@@ -90,8 +90,8 @@ TEST(ExactTransformRecipes, ThereArePrimesForTheLongestLine) {
   Problem problem =
       lines(longest_line / 2, longest_line / 2, ElementType::int64, std::uint64_t{1} << 63, Result::integers);
   problem.a.may_be_negative = true;
-  EXPECT_FALSE(cpu_ntt_solver.recipes(problem, cpu_device()).empty());
-  EXPECT_FALSE(cpu_galois_solver.recipes(problem, cpu_device()).empty());
+  EXPECT_FALSE(cpu::solver<"ntt">().recipes(problem, cpu_device()).empty());
+  EXPECT_FALSE(cpu::solver<"galois">().recipes(problem, cpu_device()).empty());
 }
 
 }  // namespace

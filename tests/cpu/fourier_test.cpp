@@ -5,14 +5,14 @@
 #include "core/layout.hpp"
 #include "cpu/every_target.hpp"
 #include "cpu/fourier_trial.hpp"
-#include "fft/cpu/axis_plan.hpp"
-#include "fft/cpu/block_layout.hpp"
 #include "runtime/cpu/cpu.hpp"
+#include "transform/float/cpu/axis_plan.hpp"
+#include "transform/float/cpu/block_layout.hpp"
 
 namespace faltung::test {
 namespace {
 
-using cpu::AxisMethod;
+using floating::AxisMethod;
 using fourier::Kind;
 
 constexpr double nan = std::numeric_limits<double>::quiet_NaN();
@@ -28,7 +28,7 @@ TEST_P(CpuFourier, TransformsOneLineOfEveryLength) {
 }
 
 TEST_P(CpuFourier, TransformsRowsAndColumnsWithEveryRadix) {
-  const std::int64_t lines = cpu::transform_lanes(ElementType::float32) + 1;
+  const std::int64_t lines = floating::transform_lanes(ElementType::float32) + 1;
   for (const std::int64_t length : {1,  2,  3,  4,  5,  6,   7,   8,   9,   11,  13,  16,  17,  19,
                                     30, 32, 49, 77, 90, 127, 128, 131, 143, 169, 262, 323, 512, 675}) {
     expect_accurate({lines, length}, {1});
@@ -126,8 +126,8 @@ TEST(CpuFourierThreads, GiveTheSameBits) {
   set_num_threads(0);
 }
 
-cpu::AxisPlan plan_of(std::int64_t length, std::int64_t lines) {
-  return cpu::plan_axis({Kind::forward, length, lines}, false, ElementType::float32, cpu_device());
+floating::AxisPlan plan_of(std::int64_t length, std::int64_t lines) {
+  return floating::plan_axis({Kind::forward, length, lines}, false, ElementType::float32, cpu_device());
 }
 
 TEST(CpuFourierPlan, BundlesBatchesSplitsLongLinesAndChirpsLargePrimes) {

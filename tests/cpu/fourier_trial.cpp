@@ -87,7 +87,7 @@ FourierTrial::FourierTrial(fourier::Problem given, Arrangement of_input, Arrange
              problem.kind != Kind::real_inverse, of_output) {}
 
 void FourierTrial::run(const View& target) const {
-  fourier::cpu_solver.build(problem, {}, cpu_device())->run(input.view(), target, {});
+  fourier::cpu::solver<"native">().build(problem, {}, cpu_device())->run(input.view(), target, {});
 }
 
 std::vector<std::complex<double>> FourierTrial::result() const {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "fft/solver.hpp"
+#include "ops/fft/solver.hpp"
 
 namespace faltung::test {
 

@@ -8,11 +8,11 @@
 #include <limits>
 #include <random>
 
-#include "convolve/cpu/box_io.hpp"
-#include "convolve/cpu/levels.hpp"
-#include "convolve/cpu/window_peaks.hpp"
 #include "cpu/every_target.hpp"
 #include "cpu/trial.hpp"
+#include "ops/convolve/cpu/box_io.hpp"
+#include "ops/convolve/cpu/levels.hpp"
+#include "ops/convolve/cpu/window_peaks.hpp"
 #include "runtime/cpu/cpu.hpp"
 
 namespace faltung::test {
@@ -64,9 +64,9 @@ TEST_P(HardBlocks, KeepTheRules) {
     for (const int variant : {0, 1, 2, 3}) {
       Trial trial = trial_of(scene, {1, 70, 110}, 25, variant % 2 == 0);
       if (variant > 1) trial.use_float64();
-      EXPECT_TRUE(trial.passes(cpu_fft_solver)) << name << variant;
+      EXPECT_TRUE(trial.passes("fft")) << name << variant;
       add_gaps(trial, 3001);
-      EXPECT_TRUE(trial.passes(cpu_fft_solver)) << name << variant;
+      EXPECT_TRUE(trial.passes("fft")) << name << variant;
     }
   }
 }
@@ -78,9 +78,9 @@ TEST_P(HardBlocks, KeepTheRulesUnderInterpolation) {
       if (variant > 1) trial.use_float64();
       trial.problem.interpolate = true;
       add_gaps(trial, 301);
-      for (const Solver* solver : {&cpu_direct_solver, &cpu_fft_solver, &separable_solver}) {
-        if (solver == &separable_solver && !trial.problem.is_separable) continue;
-        EXPECT_TRUE(trial.passes(*solver)) << name << variant;
+      for (const std::string_view method : {"direct", "fft", "separable"}) {
+        if (method == "separable" && !trial.problem.is_separable) continue;
+        EXPECT_TRUE(trial.passes(method)) << name << variant;
       }
     }
   }
@@ -92,7 +92,7 @@ TEST_P(HardBlocks, InterpolateRareGapsInEachChannel) {
   trial.storage = Storage::interleaved;
   trial.problem.interpolate = true;
   for (const std::size_t index : {0, 5000, 12299, 30000}) trial.samples[index] = nan;
-  EXPECT_TRUE(trial.passes(cpu_direct_solver));
+  EXPECT_TRUE(trial.passes("direct"));
 }
 
 TEST_P(HardBlocks, GiveTheSameBitsOnAnyNumberOfThreads) {
@@ -104,13 +104,13 @@ TEST_P(HardBlocks, GiveTheSameBitsOnAnyNumberOfThreads) {
   add_gaps(trial, 30011);
   for (const bool interpolate : {false, true}) {
     trial.problem.interpolate = interpolate;
-    for (const Solver* solver : {&cpu_fft_solver, interpolate ? &separable_solver : &cpu_direct_solver}) {
-      const Parameters parameters = solver->recipes(trial.problem, cpu_device()).front().parameters;
+    for (const std::string_view method : {"fft", interpolate ? "separable" : "direct"}) {
+      const Parameters parameters =
+          planner.solver(method, cpu_device()).recipes(trial.problem, cpu_device()).front().parameters;
       set_num_threads(1);
-      const std::vector<double> alone = trial.run(*solver, parameters);
+      const std::vector<double> alone = trial.run(method, parameters);
       set_num_threads(5);
-      EXPECT_TRUE(std::ranges::equal(trial.run(*solver, parameters), alone, {}, bits, bits))
-          << solver->method;
+      EXPECT_TRUE(std::ranges::equal(trial.run(method, parameters), alone, {}, bits, bits)) << method;
       set_num_threads(0);
     }
   }

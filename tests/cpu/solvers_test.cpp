@@ -16,10 +16,10 @@ FALTUNG_ON_EVERY_TARGET(Solvers);
 
 constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr std::array both{&cpu_direct_solver, &cpu_fft_solver};
+constexpr std::array both{"direct", "fft"};
 
 void expect_both_pass(const Trial& trial) {
-  for (const Solver* solver : both) EXPECT_TRUE(trial.passes(*solver));
+  for (const std::string_view method : both) EXPECT_TRUE(trial.passes(method));
 }
 
 Trial random_trial(std::mt19937& generator) {
@@ -93,8 +93,8 @@ TEST_P(Solvers, HandleColourImagesUnderEveryBoundary) {
 TEST_P(Solvers, GiveTheSameBitsWhereverTheOutputLies) {
   for (const auto& [side, width] : {std::pair{2, 16}, {3, 17}, {2, 250}, {3, 250}, {3, 512}}) {
     const Trial trial({1, 8, width}, {1, side, side});
-    const std::vector<double> sums = trial.run(cpu_direct_solver);
-    const auto executor = cpu_direct_solver.build(trial.problem, trial.taps, {}, cpu_device());
+    const std::vector<double> sums = trial.run("direct");
+    const auto executor = cpu::solver<"direct">().build(trial.problem, trial.taps, {}, cpu_device());
     const std::int64_t count = std::ssize(sums);
     for (std::int64_t first = count; first < count + 1024; ++first) {
       std::vector<float> memory(trial.samples.begin(), trial.samples.end());
@@ -118,8 +118,8 @@ TEST_P(Solvers, ReadAndWriteEveryRealType) {
       for (double& sample : trial.samples)
         sample = type == 0 ? sample > 0 : 1 + std::floor(50 * (sample + 1));
       trial.taps = {0, 0, 0, 0, 1, 0, 0, 0, 0};
-      EXPECT_EQ(trial.run(cpu_direct_solver), trial.samples) << type;
-      std::vector<double> transformed = trial.run(cpu_fft_solver);
+      EXPECT_EQ(trial.run("direct"), trial.samples) << type;
+      std::vector<double> transformed = trial.run("fft");
       for (double& value : transformed) value = std::round(value);
       EXPECT_EQ(transformed, trial.samples) << type;
     }
@@ -134,8 +134,8 @@ TEST_P(Solvers, MeetTheBoundOnFlatImages) {
     std::ranges::fill(trial.samples, 0.7F);
     std::ranges::fill(trial.taps, 1 / static_cast<double>(volume(kernel)));
     for (const double tolerance : {1e-5, 2e-14}) {
-      for (const Solver* solver : both) {
-        for (const double value : trial.run(*solver))
+      for (const std::string_view method : both) {
+        for (const double value : trial.run(method))
           ASSERT_NEAR(value, 0.7F, 0.7 * tolerance) << volume(kernel);
       }
       trial.use_float64();
@@ -146,8 +146,8 @@ TEST_P(Solvers, MeetTheBoundOnFlatImages) {
 TEST_P(Solvers, GiveOneNanExactlyItsWindow) {
   Trial trial({1, 512, 512}, {1, 31, 31});
   trial.samples[200 * 512 + 100] = nan;
-  for (const Solver* solver : both) {
-    EXPECT_EQ(std::ranges::count_if(trial.run(*solver), [](double value) { return std::isnan(value); }), 961);
+  for (const std::string_view method : both) {
+    EXPECT_EQ(std::ranges::count_if(trial.run(method), [](double value) { return std::isnan(value); }), 961);
   }
 }
 
@@ -169,21 +169,22 @@ TEST_P(Solvers, TakeHugeAndTinyTaps) {
 
 TEST_P(Solvers, KeepABrightRowOutOfItsFaintNeighbour) {
   Trial trial({1, 2, 100}, {1, 1, 9});
-  const std::vector<double> before = trial.run(cpu_fft_solver);
+  const std::vector<double> before = trial.run("fft");
   for (int x = 0; x < 100; ++x) trial.samples[x] *= 1e12;
-  const std::vector<double> after = trial.run(cpu_fft_solver);
+  const std::vector<double> after = trial.run("fft");
   EXPECT_TRUE(std::equal(before.begin() + 100, before.end(), after.begin() + 100));
 }
 
 TEST_P(Solvers, GiveTheSameBitsOnAnyNumberOfThreads) {
   Trial trial({1, 500, 700}, {1, 9, 9});
   trial.samples[77777] = -0x1p100;
-  for (const Solver* solver : both) {
-    const Parameters parameters = solver->recipes(trial.problem, cpu_device()).front().parameters;
+  for (const std::string_view method : both) {
+    const Parameters parameters =
+        planner.solver(method, cpu_device()).recipes(trial.problem, cpu_device()).front().parameters;
     set_num_threads(1);
-    const std::vector<double> alone = trial.run(*solver, parameters);
+    const std::vector<double> alone = trial.run(method, parameters);
     set_num_threads(5);
-    EXPECT_EQ(trial.run(*solver, parameters), alone);
+    EXPECT_EQ(trial.run(method, parameters), alone);
     set_num_threads(0);
   }
 }
@@ -191,11 +192,14 @@ TEST_P(Solvers, GiveTheSameBitsOnAnyNumberOfThreads) {
 TEST_P(Solvers, HoldScratchThatDoesNotGrowWithTheImage) {
   set_num_threads(1);
   const std::vector<double> taps(49, 1);
-  for (const Solver* solver : both) {
+  for (const std::string_view method : both) {
     const Triple image{1, 200000, 200000};
     const Problem problem{image, image, {1, 7, 7}, {0, 3, 3}};
-    const Parameters parameters = solver->recipes(problem, cpu_device()).front().parameters;
-    EXPECT_LT(solver->build(problem, taps, parameters, cpu_device())->scratch_bytes(), 2 << 20);
+    const Parameters parameters =
+        planner.solver(method, cpu_device()).recipes(problem, cpu_device()).front().parameters;
+    EXPECT_LT(
+        planner.solver(method, cpu_device()).build(problem, taps, parameters, cpu_device())->scratch_bytes(),
+        2 << 20);
   }
   set_num_threads(0);
 }
@@ -203,7 +207,7 @@ TEST_P(Solvers, HoldScratchThatDoesNotGrowWithTheImage) {
 TEST_P(Solvers, RefuseBlocksThatCannotServe) {
   const Trial trial({1, 40, 50}, {1, 9, 9});
   for (const std::int64_t height : {0, 8, 14}) {
-    EXPECT_THROW((void)trial.run(cpu_fft_solver, {{"block_y", height}, {"block_x", 32}}), Error);
+    EXPECT_THROW((void)trial.run("fft", {{"block_y", height}, {"block_x", 32}}), Error);
   }
 }
 

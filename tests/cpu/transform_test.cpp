@@ -5,9 +5,9 @@
 
 #include "cpu/every_target.hpp"
 #include "cpu/trial.hpp"
-#include "fft/cpu/block_layout.hpp"
-#include "fft/cpu/butterflies-inl.hpp"
-#include "fft/cpu/roots.hpp"
+#include "transform/float/cpu/block_layout.hpp"
+#include "transform/float/cpu/butterflies-inl.hpp"
+#include "transform/float/cpu/roots.hpp"
 
 namespace faltung::test {
 namespace {
@@ -19,7 +19,7 @@ std::complex<double> exact_root(std::int64_t power, std::int64_t order) {
 /// On the baseline instruction set, which also covers the sizes that only wider vectors use.
 template <int Size>
 void expect_dft_of_impulses() {
-  namespace baseline = cpu::HWY_NAMESPACE;
+  namespace baseline = floating::HWY_NAMESPACE;
   for (int impulse = 0; impulse < Size; ++impulse) {
     baseline::Complex<double> x[Size];
     for (int j = 0; j < Size; ++j) {
@@ -46,7 +46,7 @@ TEST(Butterflies, AreTheDiscreteFourierTransform) {
 
 TEST(Roots, AreRightToTheLastPlaces) {
   for (const std::int64_t order : {1, 2, 3, 45, 4096, 100000}) {
-    const cpu::Roots roots(order);
+    const floating::Roots roots(order);
     for (std::int64_t power = 0; power < order; ++power) {
       ASSERT_LT(std::abs(roots[power] - exact_root(power, order)), 4e-16) << power << " of " << order;
     }
@@ -55,9 +55,9 @@ TEST(Roots, AreRightToTheLastPlaces) {
 
 TEST(Radices, MultiplyToTheLength) {
   for (std::int64_t length = 1; length < 5000; ++length) {
-    if (!cpu::is_smooth(length)) continue;
+    if (!floating::is_smooth(length)) continue;
     std::int64_t product = 1;
-    for (const int radix : cpu::radices_of(length)) product *= radix;
+    for (const int radix : floating::radices_of(length)) product *= radix;
     EXPECT_EQ(product, length);
   }
 }
@@ -76,7 +76,7 @@ TEST_P(Transform, ConvolvesInBlocksOfEveryKind) {
     const std::vector<double> exact = trial.exact();
     for (const double tolerance : {5e-7, 2e-15}) {
       const std::vector<double> result =
-          trial.run(cpu_fft_solver, {{"block_z", block[0]}, {"block_y", block[1]}, {"block_x", block[2]}});
+          trial.run("fft", {{"block_z", block[0]}, {"block_y", block[1]}, {"block_x", block[2]}});
       double error = 0;
       double norm = 0;
       for (std::size_t index = 0; index < exact.size(); ++index) {

@@ -5,9 +5,9 @@
 #include <numeric>
 #include <random>
 
-#include "convert/host_copy.hpp"
 #include "core/layout.hpp"
 #include "cpu/offsets.hpp"
+#include "memory/host_copy.hpp"
 #include "runtime/cpu/cpu.hpp"
 
 namespace faltung::test {
@@ -135,11 +135,12 @@ void Trial::use_float64() {
   problem.input_type = problem.output_type = problem.sum_type = ElementType::float64;
 }
 
-std::vector<double> Trial::run(const Solver& solver, const Parameters& parameters) const {
+std::vector<double> Trial::run(std::string_view method, const Parameters& parameters) const {
   Stored input(problem.input_type, problem.batch, problem.input, storage);
   Stored output(problem.output_type, problem.batch, problem.output, storage);
   convert_on_host(ConstView(samples.data(), input.view().shape()), input.view());
-  solver.build(problem, taps, parameters, cpu_device())
+  planner.solver(method, cpu_device())
+      .build(problem, taps, parameters, cpu_device())
       ->run({input.operand(), output.operand(), problem.batch}, {});
   std::vector<double> result(output.view().size());
   convert_on_host(output.view(), View(result.data(), output.view().shape()));
@@ -147,8 +148,8 @@ std::vector<double> Trial::run(const Solver& solver, const Parameters& parameter
   return result;
 }
 
-std::vector<double> Trial::run(const Solver& solver) const {
-  return run(solver, solver.recipes(problem, cpu_device()).front().parameters);
+std::vector<double> Trial::run(std::string_view method) const {
+  return run(method, planner.solver(method, cpu_device()).recipes(problem, cpu_device()).front().parameters);
 }
 
 std::vector<double> Trial::exact() const {
@@ -157,7 +158,7 @@ std::vector<double> Trial::exact() const {
   return sums;
 }
 
-testing::AssertionResult Trial::passes(const Solver& solver) const {
+testing::AssertionResult Trial::passes(std::string_view method) const {
   const bool is_wide = problem.sum_type == ElementType::float64;
   double norm = 0;
   for (const double tap : taps) norm += std::abs(tap);
@@ -169,16 +170,16 @@ testing::AssertionResult Trial::passes(const Solver& solver) const {
                            (is_wide ? 1e-9 : 1e-3) * window.largest);
   };
   const std::vector<Window> windows = windows_of(*this);
-  std::vector<Recipe> recipes = solver.recipes(problem, cpu_device());
+  std::vector<Recipe> recipes = planner.solver(method, cpu_device()).recipes(problem, cpu_device());
   if (recipes.size() > 2) recipes.erase(recipes.begin() + 1, recipes.end() - 1);
   for (const Recipe& recipe : recipes) {
-    const std::vector<double> result = run(solver, recipe.parameters);
+    const std::vector<double> result = run(method, recipe.parameters);
     for (std::size_t index = 0; index < result.size(); ++index) {
       if (accepts(windows[index], result[index])) continue;
       return testing::AssertionFailure()
-             << solver.method << testing::PrintToString(recipe.parameters) << " on "
-             << to_string(problem.input) << " with " << to_string(problem.kernel) << ": output " << index
-             << " is " << result[index] << ", not " << windows[index].sum;
+             << method << testing::PrintToString(recipe.parameters) << " on " << to_string(problem.input)
+             << " with " << to_string(problem.kernel) << ": output " << index << " is " << result[index]
+             << ", not " << windows[index].sum;
     }
   }
   return testing::AssertionSuccess();

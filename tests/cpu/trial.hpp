@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "convolve/solver.hpp"
+#include "ops/convolve/solver.hpp"
 
 namespace faltung::test {
+
+using namespace convolution;
 
 /// How a trial's input and output lie in memory.
 enum class Storage { dense, padded, interleaved, reversed, unaligned };
@@ -19,14 +21,14 @@ struct Trial {
 
   void use_float64();
 
-  [[nodiscard]] std::vector<double> run(const Solver& solver, const Parameters& parameters) const;
-  [[nodiscard]] std::vector<double> run(const Solver& solver) const;
+  [[nodiscard]] std::vector<double> run(std::string_view method, const Parameters& parameters) const;
+  [[nodiscard]] std::vector<double> run(std::string_view method) const;
   [[nodiscard]] std::vector<double> exact() const;
 
   /// Whether the solver's best and worst recipes give the non-finite outputs exactly, keep the three rules of
   /// accuracy, and give each output within t |k|_1 times `level` or the largest sample in its window. Here t
   /// is that of the L2 bound.
-  [[nodiscard]] testing::AssertionResult passes(const Solver& solver) const;
+  [[nodiscard]] testing::AssertionResult passes(std::string_view method) const;
 
   Problem problem;
   Storage storage = Storage::dense;

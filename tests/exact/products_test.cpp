@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <future>
 
-#include "ntt/modular.hpp"
 #include "target.hpp"
+#include "transform/field/modular.hpp"
 
 namespace faltung::test {
 namespace {
@@ -101,7 +101,7 @@ INSTANTIATE_TEST_SUITE_P(, ExactHuge, testing::ValuesIn(devices_under_test()),
                          [](const auto& each) { return as_test_name(each.param); });
 
 TEST_P(ExactHuge, PolynomialsOf2To24TermsMultiplyAtRandomPoints) {
-  constexpr ntt::Ring ring{998'244'353};
+  constexpr field::Ring ring{998'244'353};
   const auto value_at = [&](const Words& terms, std::uint64_t point) {
     std::uint64_t value = 0;
     for (auto term = terms.rbegin(); term != terms.rend(); ++term)
@@ -128,7 +128,7 @@ TEST_P(ExactHuge, IntegersOf2To33BitsMultiplyModuloSeveralPrimes) {
     const auto residue = [&](const Words& limbs) {
       return mpn_mod_1(limbs.data(), std::ssize(limbs), prime);
     };
-    EXPECT_EQ(residue(product), ntt::Ring{prime}.mul(residue(a), residue(b)));
+    EXPECT_EQ(residue(product), field::Ring{prime}.mul(residue(a), residue(b)));
   }
 }
 

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "exact/search.hpp"
+#include "ops/exact/reduction.hpp"
+#include "ops/exact/solver.hpp"
 #include "runtime/registry.hpp"
 #include "target.hpp"
 
@@ -13,7 +14,8 @@ using exact::Problem;
 
 /// By their estimates, the best first.
 std::vector<Candidate> recipes_for(const Problem& problem, const Target& target) {
-  std::vector<Candidate> candidates = exact::enumerate(problem, find_device(target.device), target.method);
+  std::vector<Candidate> candidates =
+      exact::product_planner.enumerate(problem, find_device(target.device), target.method);
   std::ranges::stable_sort(candidates, {}, &Candidate::seconds);
   return candidates;
 }
@@ -21,7 +23,7 @@ std::vector<Candidate> recipes_for(const Problem& problem, const Target& target)
 /// Runs twice, since a transform in place could spoil what is held.
 testing::AssertionResult gives(const Candidate& candidate, const Problem& problem, const ConstView& a,
                                const ConstView& b, const Sums& expected, const std::string& device) {
-  const auto executor = exact::build(candidate, problem, find_device(device));
+  const auto executor = exact::product_planner.build(candidate, problem, find_device(device));
   const Array first = copy_to(a, device);
   const Array second = copy_to(b, device);
   executor->hold(second.address(), {});
@@ -56,7 +58,7 @@ struct Lines {
 
   [[nodiscard]] Problem problem() const {
     const Address unread{Memory::host, const_cast<Lines*>(this)};
-    Problem posed = exact::reduce({unread, type, {a_size}}, {unread, type, {b_size}}, options).task.problem;
+    Problem posed = exact::reduce({unread, type, {a_size}}, {unread, type, {b_size}}, options).problem;
     posed.a.largest = posed.b.largest = largest;
     return posed;
   }
@@ -159,7 +161,7 @@ TEST_P(ProductRecipes, EveryLengthFamilyFilledToItsEnd) {
     const std::int64_t limbs = digits / 4;
     for (const auto& [a, b] : {std::pair(random_words(limbs), random_words(limbs, 1)),
                                {Words(limbs, ~std::uint64_t{0}), Words(limbs, ~std::uint64_t{0})}}) {
-      const Problem problem = exact::reduce_product(view_of(a), view_of(b)).task.problem;
+      const Problem problem = exact::reduce_product(view_of(a), view_of(b)).problem;
       for (const Candidate& each : tried(problem, digits))
         EXPECT_TRUE(gives(each, problem, view_of(a), view_of(b), {{}, gmp_product(a, b)}, device()));
     }

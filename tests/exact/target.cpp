@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "exact/search.hpp"
+#include "ops/exact/reduction.hpp"
+#include "ops/exact/solver.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung::test {
@@ -10,14 +11,9 @@ namespace faltung::test {
 std::vector<Target> targets(Serves serves) {
   std::vector<Target> all;
   for (const std::string& id : devices_under_test()) {
-    if (!find_device_info(id)) {
-      all.push_back({id, "auto"});  // Its tests then fail.
-      continue;
-    }
-    for (const exact::Solver* solver : exact::solvers_of(find_device(id))) {
-      const bool multiplies = id == "cpu" || solver->method != "direct";
-      if (serves == Serves::products ? multiplies : solver->method != "gmp")
-        all.push_back({id, std::string(solver->method)});
+    for (const std::string& method :
+         methods_of(serves == Serves::products ? exact::product_planner : exact::planner, id)) {
+      if (serves != Serves::products || id == "cpu" || method != "direct") all.push_back({id, method});
     }
   }
   return all;

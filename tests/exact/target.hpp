@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "exact/solver.hpp"
 #include "faltung/multiply.hpp"
+#include "ops/exact/solver.hpp"
 #include "oracle.hpp"
 #include "support/assertions.hpp"
 #include "support/devices.hpp"

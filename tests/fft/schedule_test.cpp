@@ -1,13 +1,13 @@
 // The GPU's schedules for cards that are not at hand.
 
-#include "fft/gpu/schedule.hpp"
+#include "ops/fft/gpu/schedule.hpp"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <random>
 
-#include "fft/gpu/line_layout.hpp"
+#include "ops/fft/gpu/line_layout.hpp"
 
 namespace faltung::fourier {
 namespace {
@@ -44,14 +44,14 @@ TEST(Schedule, EveryLengthFitsEveryCard) {
        {card_with(16, 64), card_with(32, 256), card_with(48, 1024), card_with(227, 1024)}) {
     for (const Problem& problem : seeded_problems()) {
       SCOPED_TRACE(fmt::format("{} with {} threads", to_string(problem.shape), card.limits.group_size));
-      ASSERT_EQ(gpu_solver.objection(problem, card), std::nullopt);
-      const std::vector<Recipe> recipes = gpu_solver.recipes(problem, card);
+      ASSERT_EQ(fourier::gpu::solver<"native">().objection(problem, card), std::nullopt);
+      const std::vector<Recipe> recipes = fourier::gpu::solver<"native">().recipes(problem, card);
       ASSERT_FALSE(recipes.empty());
       for (const Recipe& recipe : recipes) {
         EXPECT_TRUE(std::isfinite(recipe.estimated_seconds) && recipe.estimated_seconds > 0);
-        const std::vector<Pass> passes = schedule(problem, recipe.parameters, card.limits).value();
-        EXPECT_EQ(passes.back().output.place, Place::output);
-        for (const Pass& pass : passes) {
+        const std::vector<gpu::Pass> passes = gpu::schedule(problem, recipe.parameters, card.limits).value();
+        EXPECT_EQ(passes.back().output.place, gpu::Place::output);
+        for (const gpu::Pass& pass : passes) {
           EXPECT_LE(pass.program.shared_bytes, card.limits.shared_bytes);
           EXPECT_LE(pass.program.threads, card.limits.group_size);
           const bool moves_points = pass.done * pass.length < pass.total;
@@ -64,25 +64,28 @@ TEST(Schedule, EveryLengthFitsEveryCard) {
 
 TEST(Schedule, ATinyCardIsRefusedWithTheCause) {
   const Problem problem{.shape = {1009}, .axes = {0}};
-  EXPECT_TRUE(gpu_solver.objection(problem, card_with(0, 16)).value_or("").ends_with("too small"));
+  EXPECT_TRUE(fourier::gpu::solver<"native">()
+                  .objection(problem, card_with(0, 16))
+                  .value_or("")
+                  .ends_with("too small"));
 }
 
 TEST(LineLayout, DividersAreExactBelowTwoToThe31) {
   constexpr std::uint64_t largest = (std::uint64_t{1} << 31) - 1;
   for (const std::uint64_t value :
        {1UL, 2UL, 3UL, 7UL, 513UL, 65537UL, 1UL << 30, (1UL << 30) + 1, largest}) {
-    const LineLayout::Divider divider(static_cast<std::int64_t>(value));
+    const gpu::LineLayout::Divider divider(static_cast<std::int64_t>(value));
     for (const std::uint64_t number : {0UL, value - 1, value, largest / value * value - 1, largest})
       EXPECT_EQ(number * divider.multiplier >> divider.shift, number / value) << number << " / " << value;
   }
 }
 
 TEST(LineLayout, TheHostLoopsOverLinesPastTwoToThe31) {
-  Pass pass;
+  gpu::Pass pass;
   pass.axis = 1;
   const Shape shape{1 << 20, 2, 1 << 12};
   const Strides strides = dense_strides(shape, ElementType::complex64);
-  const LineWalk walk = walk_lines(pass, shape, strides, strides, ElementType::float32);
+  const gpu::LineWalk walk = walk_lines(pass, shape, strides, strides, ElementType::float32);
   EXPECT_EQ(walk.layout.lines, 1 << 12);
   ASSERT_EQ(walk.loops.size(), 1);
   EXPECT_EQ(walk.loops.front().extent, 1 << 20);

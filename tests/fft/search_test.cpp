@@ -1,10 +1,10 @@
 /// What the planner is told about a transform, for devices and wisdom that the conformance suite cannot have.
 
-#include "fft/search.hpp"
+#include "ops/fft/solver.hpp"
 
 #include <gtest/gtest.h>
 
-#include "fft/reduction.hpp"
+#include "ops/fft/reduction.hpp"
 #include "runtime/cpu/cpu.hpp"
 #include "support/fake_accelerator.hpp"
 
@@ -19,13 +19,15 @@ Problem problem_of(ElementType type, const Shape& shape, const FftOptions& optio
   return reduce(ConstView(&unread, type, shape, strides), options).problem;
 }
 
-Signature signature_of(const Problem& problem) { return make_search(problem, cpu_device(), "auto").problem; }
+Signature signature_of(const Problem& problem) {
+  return planner.search(problem, cpu_device(), "auto").problem;
+}
 
 TEST(FftSearch, Float64NeedsADeviceThatHasIt) {
   test::FakeAccelerator card;
   card.memory = Memory::opencl;
   for (const ElementType type : {int32, float64, complex128}) {
-    const std::string objection = objection_to("auto", problem_of(type, {8}), card).value_or("");
+    const std::string objection = planner.objection_to("auto", problem_of(type, {8}), card).value_or("");
     EXPECT_NE(objection.find("no float64"), std::string::npos) << objection;
   }
 }
@@ -41,7 +43,7 @@ TEST(FftSearch, ProblemsThatLieAlikeInMemoryShareWisdom) {
 }
 
 TEST(FftSearch, WisdomForALengthPastTheLimitReachesNoSolver) {
-  const Search search = make_search(problem_of(complex64, {8}), cpu_device(), "auto");
+  const Search search = planner.search(problem_of(complex64, {8}), cpu_device(), "auto");
   EXPECT_FALSE(search.enumerate(Shape{16}).empty());
   EXPECT_TRUE(search.enumerate(Shape{2 * longest_axis}).empty());
 }

@@ -6,9 +6,9 @@
 
 #include "core/element_traits.hpp"
 #include "faltung/convert.hpp"
-#include "fft/gpu/executor.hpp"
-#include "fft/gpu/schedule.hpp"
-#include "fft/reduction.hpp"
+#include "ops/fft/gpu/executor.hpp"
+#include "ops/fft/gpu/schedule.hpp"
+#include "ops/fft/reduction.hpp"
 #include "reference/fourier.hpp"
 #include "runtime/registry.hpp"
 #include "support/devices.hpp"
@@ -63,7 +63,7 @@ TEST_P(SanitizedPasses, MatchTheReference) {
     GTEST_SKIP() << id << " has no float64";
   const Parameters style{
       {"row_values", variant.values}, {"column_values", variant.values}, {"column_lines", 4}};
-  const auto passes = schedule(problem, style, {variant.shared_bytes, variant.group_size}).value();
+  const auto passes = gpu::schedule(problem, style, {variant.shared_bytes, variant.group_size}).value();
   ASSERT_EQ(passes.size(), variant.passes);
 
   const Array input = random_input(problem);

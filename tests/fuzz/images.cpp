@@ -5,12 +5,12 @@
 #include <complex>
 #include <numeric>
 
-#include "convert/host_copy.hpp"
 #include "core/layout.hpp"
 #include "io/box.hpp"
 #include "io/image_file.hpp"
 #include "io/medical/text_header.hpp"
 #include "io/text.hpp"
+#include "memory/host_copy.hpp"
 #include "runtime/cache_folder.hpp"
 
 namespace faltung::fuzz {

@@ -7,10 +7,10 @@
 #include <random>
 #include <vector>
 
-#include "convert/host_copy.hpp"
 #include "faltung/error.hpp"
 #include "io/box.hpp"
 #include "io/image_file.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io {
 

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "core/layout.hpp"
-#include "masks/engine.hpp"
-#include "masks/surface_elements.hpp"
+#include "ops/masks/engine.hpp"
+#include "ops/masks/surface_elements.hpp"
 #include "support.hpp"
 
 namespace faltung::test {

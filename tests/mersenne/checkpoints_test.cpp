@@ -2,8 +2,8 @@
 
 #include <csignal>
 
-#include "mersenne/checkpoint.hpp"
-#include "mersenne/durable_file.hpp"
+#include "ops/mersenne/prove/checkpoint.hpp"
+#include "ops/mersenne/prove/durable_file.hpp"
 #include "runtime/cache_folder.hpp"
 #include "testing.hpp"
 

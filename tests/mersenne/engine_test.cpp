@@ -8,7 +8,7 @@
 
 #include "core/arithmetic.hpp"
 #include "cpu/every_target.hpp"
-#include "mersenne/search.hpp"
+#include "ops/mersenne/square/methods.hpp"
 #include "runtime/registry.hpp"
 #include "support/devices.hpp"
 
@@ -58,12 +58,12 @@ struct Setting {
   [[nodiscard]] bool is_transform() const { return method != "gmp" && method != "direct"; }
 
   [[nodiscard]] std::vector<Candidate> recipes() const {
-    std::vector<Candidate> all = mersenne::enumerate(problem, find_device(device), method);
+    std::vector<Candidate> all = mersenne::planner.enumerate(problem, find_device(device), method);
     if (compiles_slowly() && !all.empty()) all.resize(1);
     return all;
   }
   [[nodiscard]] std::unique_ptr<Engine> build(const Candidate& recipe) const {
-    return mersenne::build(recipe, problem, find_device(device));
+    return mersenne::planner.build(recipe, problem, find_device(device));
   }
   [[nodiscard]] std::unique_ptr<Engine> build() const { return build(recipes().at(0)); }
 
@@ -92,8 +92,8 @@ std::vector<Setting> methods() {
       all.push_back({device, "direct", {}});
       continue;
     }
-    for (const mersenne::Solver* solver : mersenne::solvers_of(find_device(device)))
-      all.push_back({device, std::string(solver->method), {}});
+    for (const std::string& method : methods_of(mersenne::planner, device))
+      all.push_back({device, method, {}});
   }
   return all;
 }
@@ -331,7 +331,7 @@ TEST_P(EngineSanitized, EachCallOnce) {
 TEST(EngineChoice, EveryDeviceServesTheWholeRange) {
   for (const std::string& id : devices_under_test()) {
     for (std::int64_t exponent = 2; exponent <= 1'000'000'000; exponent += exponent / 16 + 1)
-      ASSERT_FALSE(mersenne::enumerate({exponent}, find_device(id), "auto").empty())
+      ASSERT_FALSE(mersenne::planner.enumerate({exponent}, find_device(id), "auto").empty())
           << id << ", M" << exponent;
   }
 }

@@ -1,7 +1,7 @@
 #include <chrono>
 #include <thread>
 
-#include "mersenne/checkpoint.hpp"
+#include "ops/mersenne/prove/checkpoint.hpp"
 #include "testing.hpp"
 
 namespace faltung::mersenne {

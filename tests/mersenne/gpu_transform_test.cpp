@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include "mersenne/gpu/programs.hpp"
-#include "mersenne/search.hpp"
+#include "ops/mersenne/square/gpu/programs.hpp"
+#include "ops/mersenne/square/methods.hpp"
 #include "runtime/registry.hpp"
 #include "support/devices.hpp"
 
@@ -27,7 +27,7 @@ class GpuTransform : public testing::TestWithParam<std::string> {
   static void expect_right_squares(const Candidate& candidate, const Problem& problem) {
     const mpz_class modulus = (mpz_class(1) << problem.exponent) - 1;
     mpz_class expected = random_residue(problem.exponent);
-    const auto engine = build(candidate, problem, device());
+    const auto engine = planner.build(candidate, problem, device());
     engine->set(0, expected);
     engine->square_minus_two(0, 5, 0);
     for (int step = 0; step < 5; ++step) expected = (expected * expected - 2) % modulus;
@@ -59,7 +59,7 @@ TEST_P(GpuTransform, GivesOneResultWithAndWithoutTheRelay) {
 TEST_P(GpuTransform, RaisesTheAlarmOnceForWordsTooLongForFloat64) {
   if (!device().info.has_float64) GTEST_SKIP() << "the device has no float64";
   expect_right_squares(recipe("float64-m31", 512, 64), {18'000, Safety::statistical});
-  const auto engine = build(recipe("float64-m31", 512, 64), {20'400, Safety::statistical}, device());
+  const auto engine = planner.build(recipe("float64-m31", 512, 64), {20'400, Safety::statistical}, device());
   engine->set(0, random_residue(20'400));
   engine->square(0, 3);
   EXPECT_TRUE(engine->take_alarm());

@@ -1,4 +1,4 @@
-#include "mersenne/modulus.hpp"
+#include "ops/mersenne/square/modulus.hpp"
 
 #include <gtest/gtest.h>
 

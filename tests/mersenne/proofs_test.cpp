@@ -1,7 +1,7 @@
 #include <array>
 
-#include "mersenne/hash.hpp"
-#include "mersenne/proof.hpp"
+#include "ops/mersenne/prove/hash.hpp"
+#include "ops/mersenne/prove/proof.hpp"
 #include "testing.hpp"
 
 namespace faltung::mersenne {

@@ -3,7 +3,7 @@
 #include <set>
 #include <sstream>
 
-#include "mersenne/search.hpp"
+#include "ops/mersenne/square/methods.hpp"
 #include "runtime/registry.hpp"
 #include "support/devices.hpp"
 #include "testing.hpp"
@@ -54,7 +54,7 @@ TEST_P(MersenneResidues, OneResidueForEachShiftAndLength) {
   constexpr std::int64_t exponent = 130873;
   const Device& device = find_device(GetParam());
   std::set<std::pair<std::string, std::int64_t>> choices;
-  for (const Candidate& each : enumerate({exponent}, device, "auto"))
+  for (const Candidate& each : planner.enumerate({exponent}, device, "auto"))
     choices.emplace(each.method, each.parameters.at("length"));
   ASSERT_FALSE(choices.empty());
   // An emulated GPU takes seconds to compile each.

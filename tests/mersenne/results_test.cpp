@@ -6,7 +6,7 @@
 
 #include "core/fail.hpp"
 #include "faltung/faltung.hpp"
-#include "mersenne/search.hpp"
+#include "ops/mersenne/square/methods.hpp"
 #include "runtime/cpu/cpu.hpp"
 #include "testing.hpp"
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "mersenne/tester.hpp"
+#include "ops/mersenne/prove/tester.hpp"
 #include "support/assertions.hpp"
 #include "support/environment.hpp"
 

@@ -1,17 +1,17 @@
 #include "cpu/every_target.hpp"
 #include "lines.hpp"
-#include "ntt/nussbaumer/cpu_convolver.hpp"
+#include "transform/field/nussbaumer/cpu_convolver.hpp"
 
 namespace faltung::test {
 namespace {
 
-using namespace ntt::nussbaumer;
+using namespace field::nussbaumer;
 
 testing::AssertionResult multiplies(const Residues& a, const Residues& b, int bits, std::uint64_t modulus) {
   const std::int64_t ring = power_of_two(bits);
   const std::int64_t terms = std::ssize(a);
-  const cpu::Scratch<std::uint32_t> operands(2 * terms);
-  const cpu::Scratch<std::uint32_t> scratch(scratch_words(ring));
+  const Scratch<std::uint32_t> operands(2 * terms);
+  const Scratch<std::uint32_t> scratch(scratch_words(ring));
   std::ranges::copy(b, std::ranges::copy(a, operands.data()).out);
   multiply({operands.data(), ring, terms / ring, ring}, {operands.data() + terms, ring, terms / ring, ring},
            0, OddModulus(modulus), scratch.data());
@@ -31,7 +31,7 @@ TEST_P(CpuNussbaumer, NegacyclicProductsOfEveryLength) {
 }
 
 TEST_P(CpuNussbaumer, ResiduesOfTheGreatestMagnitudeDoNotOverflow) {
-  constexpr std::uint32_t modulus = ntt::mersenne_31;
+  constexpr std::uint32_t modulus = field::mersenne_31;
   for (const int bits : {4, 6}) {
     const Residues a(widest_vector << bits, modulus / 2);
     for (const std::uint32_t value : {modulus / 2, modulus / 2 + 1, modulus - 1, modulus})

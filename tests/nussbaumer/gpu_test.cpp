@@ -1,12 +1,12 @@
 #include "lines.hpp"
-#include "ntt/nussbaumer/gpu_steps.hpp"
 #include "runtime/registry.hpp"
 #include "support/devices.hpp"
+#include "transform/field/nussbaumer/gpu_steps.hpp"
 
 namespace faltung::test {
 namespace {
 
-using namespace ntt::nussbaumer;
+using namespace field::nussbaumer;
 
 class GpuNussbaumer : public testing::TestWithParam<std::string> {
  protected:
@@ -62,7 +62,7 @@ TEST_P(GpuNussbaumer, NegacyclicProductsOfEveryLength) {
 }
 
 TEST_P(GpuNussbaumer, ResiduesOfTheGreatestMagnitudeDoNotOverflow) {
-  constexpr std::uint32_t modulus = ntt::mersenne_31;
+  constexpr std::uint32_t modulus = field::mersenne_31;
   for (const std::uint32_t value : {modulus / 2, modulus / 2 + 1, modulus - 1})
     expect_negacyclic(Residues(64, modulus / 2), Residues(64, value), 6, modulus);
 }
@@ -76,7 +76,7 @@ TEST_P(GpuNussbaumer, CyclicLinesOfEveryLength) {
 
 TEST_P(GpuNussbaumerSanitized, Negacyclic) { expect_negacyclic(7, 3, 999'999'999); }
 
-TEST_P(GpuNussbaumerSanitized, Cyclic) { expect_cyclic(least_cyclic_bits, ntt::mersenne_31); }
+TEST_P(GpuNussbaumerSanitized, Cyclic) { expect_cyclic(least_cyclic_bits, field::mersenne_31); }
 
 }  // namespace
 }  // namespace faltung::test

@@ -3,9 +3,11 @@
 
 #include <gtest/gtest.h>
 
-#include "exact/search.hpp"
-#include "mersenne/search.hpp"
+#include "ops/exact/reduction.hpp"
+#include "ops/exact/solver.hpp"
+#include "ops/mersenne/square/methods.hpp"
 #include "robustness/cards.hpp"
+#include "support/devices.hpp"
 #include "support/environment.hpp"
 #include "support/fake_accelerator.hpp"
 
@@ -40,10 +42,11 @@ TEST_P(CardPlanning, EveryExactRecipeFits) {
     for (const exact::Reduction& reduction :
          {exact::reduce(line, line, {.modulus = 998'244'353}),
           exact::reduce(line, line, {.modulus = ~std::uint64_t{0}}), exact::reduce_product(line, line)}) {
-      const std::vector<Candidate> candidates = exact::enumerate(reduction.task.problem, device, "auto");
+      const std::vector<Candidate> candidates =
+          exact::product_planner.enumerate(reduction.problem, device, "auto");
       EXPECT_FALSE(candidates.empty());
       for (const Candidate& candidate : candidates)
-        (void)exact::build(candidate, reduction.task.problem, device);
+        (void)exact::product_planner.build(candidate, reduction.problem, device);
     }
   }
   for (const ProgramSource& program : device.compiled()) expect_to_fit(program);
@@ -63,14 +66,14 @@ TEST_P(CardPlanning, EveryExponentHasAMethodThatIsNotOfSlowFloat64) {
 TEST_P(CardPlanning, EveryMersenneRecipeFits) {
   for (const std::int64_t exponent : {exponents[0], exponents[1], exponents[2]}) {
     const mersenne::Problem problem{exponent, mersenne::Safety::statistical};
-    for (const mersenne::Solver* solver : mersenne::solvers_of(device)) {
-      for (const Recipe& recipe : solver->recipes(problem, device))
-        (void)solver->build(problem, recipe.parameters, device);
+    for (const std::string& method : methods_of(mersenne::planner, device.info.id)) {
+      for (const Candidate& candidate : mersenne::planner.enumerate(problem, device, method))
+        (void)mersenne::planner.build(candidate, problem, device);
     }
   }
   const mersenne::Problem wavefront{136'279'841, mersenne::Safety::statistical};
-  (void)mersenne::build(mersenne::rank(wavefront, device, "auto", Effort::estimate).front(), wavefront,
-                        device);
+  (void)mersenne::planner.build(mersenne::rank(wavefront, device, "auto", Effort::estimate).front(),
+                                wavefront, device);
   for (const ProgramSource& program : device.compiled()) expect_to_fit(program);
 }
 

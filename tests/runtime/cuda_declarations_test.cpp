@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "fft/cufft/library.hpp"
+#include "ops/fft/cufft/library.hpp"
 #include "runtime/cuda/driver.hpp"
 
 TEST(CudaToolkits, TheNewestThatServesTheDriverAndEveryCardComesFirst) {
@@ -111,9 +111,9 @@ TEST(CudaDeclarations, FunctionsAgreeWithTheToolkit) {
 
 TEST(CudaDeclarations, CufftAgreesWithTheToolkit) {
 #if __has_include(<cufftXt.h>)
-  using namespace cufft;
+  using namespace fourier::cufft;
   EXPECT_EQ(allocation_failed, CUFFT_ALLOC_FAILED);
-  EXPECT_EQ(cufft::forward, CUFFT_FORWARD);
+  EXPECT_EQ(fourier::cufft::forward, CUFFT_FORWARD);
   EXPECT_EQ(inverse, CUFFT_INVERSE);
   EXPECT_EQ(static_cast<int>(DataType::float32), CUDA_R_32F);
   EXPECT_EQ(static_cast<int>(DataType::float64), CUDA_R_64F);

@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 ProgramSource source_with(std::int64_t width) {
-  return {.entry = "convert", .threads = 64, .integers = {{"TILE_WIDTH", width}}};
+  return {.entry = "memory/convert", .threads = 64, .integers = {{"TILE_WIDTH", width}}};
 }
 
 /// A new device has nothing in memory, like a new process.
@@ -51,7 +51,7 @@ TEST_F(CompileCache, ASecondProcessCompilesNothing) {
 
 TEST_F(CompileCache, AnyChangeOfSourceOrCompilerMisses) {
   std::vector<ProgramSource> sources(7, source_with(1));
-  sources[1].entry = "direct";
+  sources[1].entry = "convolve/direct";
   sources[2].threads = 128;
   sources[3].shared_bytes = 16;
   sources[4].resident_groups = 2;

@@ -20,4 +20,14 @@ namespace faltung::test {
 /// `text` with an underscore for each character that a test's name cannot hold.
 [[nodiscard]] std::string as_test_name(std::string text);
 
+/// The methods in an operation's table that the device has, without "auto".
+template <class Planner>
+[[nodiscard]] std::vector<std::string> methods_of(const Planner& planner, const std::string& device) {
+  std::vector<std::string> names;
+  for (const auto& method : planner.methods) {
+    if ((device == "cpu" ? method.on_cpu : method.on_gpu) != nullptr) names.emplace_back(method.name);
+  }
+  return names;
+}
+
 }  // namespace faltung::test

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <limits>
 
-#include "convert/host_copy.hpp"
 #include "core/element_traits.hpp"
 #include "core/layout.hpp"
 #include "io/box.hpp"
 #include "io/fits/axes.hpp"
 #include "io/fits/plain_tiles.hpp"
 #include "io/fits/storage.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io::fits {
 namespace {

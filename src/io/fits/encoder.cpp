@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "convert/host_copy.hpp"
 #include "core/arithmetic.hpp"
 #include "core/element_traits.hpp"
 #include "core/layout.hpp"
@@ -11,6 +10,7 @@
 #include "io/fits/decoder.hpp"
 #include "io/fits/parts.hpp"
 #include "io/fits/storage.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io::fits {
 namespace {

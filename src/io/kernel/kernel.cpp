@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstring>
 
-#include "convert/host_copy.hpp"
 #include "core/arithmetic.hpp"
 #include "core/element_traits.hpp"
 #include "core/layout.hpp"
@@ -14,6 +13,7 @@
 #include "io/image_file.hpp"
 #include "io/naming.hpp"
 #include "io/text.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io {
 namespace {

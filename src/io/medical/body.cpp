@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <limits>
 
-#include "convert/host_copy.hpp"
 #include "core/layout.hpp"
 #include "io/box.hpp"
 #include "io/flat.hpp"
 #include "io/naming.hpp"
 #include "io/text.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io {
 namespace {

@@ -4,13 +4,13 @@
 #include <cstring>
 #include <utility>
 
-#include "convert/host_copy.hpp"
 #include "core/element_traits.hpp"
 #include "core/fail.hpp"
 #include "io/box.hpp"
 #include "io/medical/body.hpp"
 #include "io/medical/nifti_description.hpp"
 #include "io/text.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstring>
 #include <span>
 
-#include "convert/host_copy.hpp"
 #include "core/fail.hpp"
 #include "io/flat.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io::nifti {
 namespace {

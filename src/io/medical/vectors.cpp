@@ -4,12 +4,12 @@
 #include <numeric>
 #include <span>
 
-#include "convert/host_copy.hpp"
 #include "core/element_traits.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "core/slabs.hpp"
 #include "io/medical/world.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io {
 namespace {

@@ -6,8 +6,8 @@
 #include <limits>
 #include <utility>
 
-#include "convert/host_copy.hpp"
 #include "io/box.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io::png {
 namespace {

@@ -1,10 +1,10 @@
 /// PNG's frames as images. Palettes, transparent colours and depths under 8 bits are expanded, as viewers do.
 
-#include "convert/host_copy.hpp"
 #include "io/box.hpp"
 #include "io/codec.hpp"
 #include "io/png/canvas.hpp"
 #include "io/png/pixel_size.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "convert/host_copy.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "io/codec.hpp"
@@ -12,6 +11,7 @@
 #include "io/png/frame_writer.hpp"
 #include "io/png/picture.hpp"
 #include "io/png/pixel_size.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io {
 namespace {

@@ -1,9 +1,9 @@
 #include "io/png/frame_writer.hpp"
 
-#include "convert/host_copy.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "io/box.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io::png {
 namespace {

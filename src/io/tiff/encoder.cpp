@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "convert/host_copy.hpp"
 #include "core/arithmetic.hpp"
 #include "core/layout.hpp"
 #include "io/box.hpp"
@@ -14,6 +13,7 @@
 #include "io/tiff/part.hpp"
 #include "io/tiff/private_tags.hpp"
 #include "io/value_map.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io {
 namespace {

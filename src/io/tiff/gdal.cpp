@@ -5,11 +5,11 @@
 #include <cmath>
 #include <set>
 
-#include "convert/host_copy.hpp"
 #include "core/fail.hpp"
 #include "io/text.hpp"
 #include "io/tiff/calibration.hpp"
 #include "io/tiff/private_tags.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::io::tiff {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace faltung::cpu {
+namespace faltung {
 
 /// What one thread can count on.
 constexpr double second_cache_bytes = 256e3;
@@ -19,4 +19,4 @@ constexpr double saturating_threads = 4;
   return std::clamp(std::log2(bytes / cache_bytes) / 3, 0.0, 1.0);
 }
 
-}  // namespace faltung::cpu
+}  // namespace faltung

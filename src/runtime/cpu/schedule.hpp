@@ -6,7 +6,7 @@
 #include "core/arithmetic.hpp"
 #include "runtime/cpu/cpu.hpp"
 
-namespace faltung::cpu {
+namespace faltung {
 
 /// Equal jobs spread over threads.
 class Schedule {
@@ -48,4 +48,4 @@ class Schedule {
   std::int64_t jobs_per_task_;
 };
 
-}  // namespace faltung::cpu
+}  // namespace faltung

@@ -6,7 +6,7 @@
 
 #include "runtime/cpu/cpu.hpp"
 
-namespace faltung::cpu {
+namespace faltung {
 
 /// Aligned working memory. It starts as zeros, so lanes that only pad a vector hold nothing slow.
 template <class T>
@@ -25,4 +25,4 @@ class Scratch {
   std::shared_ptr<void> memory_;
 };
 
-}  // namespace faltung::cpu
+}  // namespace faltung

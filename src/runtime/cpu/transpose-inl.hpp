@@ -13,7 +13,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace faltung::cpu::HWY_NAMESPACE {
+namespace faltung::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -51,7 +51,7 @@ HWY_INLINE void transpose([[maybe_unused]] V (&v)[Count]) {
 #endif
 }
 
-}  // namespace faltung::cpu::HWY_NAMESPACE
+}  // namespace faltung::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

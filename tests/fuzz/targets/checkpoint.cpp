@@ -1,10 +1,10 @@
 /// The input is a checkpoint or a saved residue without its checksum, which is added here.
 
-#include "mersenne/checkpoint.hpp"
+#include "ops/mersenne/prove/checkpoint.hpp"
 
 #include "core/fail.hpp"
 #include "fuzz/target.hpp"
-#include "mersenne/folder.hpp"
+#include "ops/mersenne/prove/folder.hpp"
 #include "runtime/cache_folder.hpp"
 
 namespace faltung::fuzz {

@@ -1,6 +1,6 @@
 #include "faltung/mersenne.hpp"
 #include "fuzz/target.hpp"
-#include "mersenne/proof_file.hpp"
+#include "ops/mersenne/prove/proof_file.hpp"
 #include "runtime/cache_folder.hpp"
 
 namespace faltung::fuzz {

@@ -7,9 +7,9 @@
 #include <numeric>
 #include <span>
 
-#include "convert/host_copy.hpp"
 #include "fuzz/target.hpp"
 #include "io/kernel/kernel.hpp"
+#include "memory/host_copy.hpp"
 
 namespace faltung::fuzz {
 namespace {

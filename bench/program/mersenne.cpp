@@ -1,0 +1,227 @@
+#include "program/mersenne.hpp"
+
+#include <chrono>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "core/fail.hpp"
+#include "faltung/mersenne.hpp"
+#include "printing.hpp"
+#include "program/data.hpp"
+#include "program/devices.hpp"
+#include "program/mersenne_squarings.hpp"
+#include "program/rows.hpp"
+#include "program/table.hpp"
+#include "program/timing.hpp"
+#include "runtime/registry.hpp"
+#include "transform/field/modular.hpp"
+
+namespace faltung::bench {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Names = std::vector<std::string>;
+
+/// Bytes read and written in a second, by a copy too large for any cache.
+double copy_rate(const DeviceInfo& device, double budget_ms) {
+  const Shape shape{std::int64_t{1} << (device.is_gpu ? 26 : 24)};
+  const Array source = poisoned(ElementType::float32, shape, device.id);
+  const Array destination(ElementType::float32, shape, device.id);
+  return 2e3 * static_cast<double>(shape[0] * sizeof(float)) /
+         copy_ms(source, destination, device.id, budget_ms);
+}
+
+Json squaring_row(const Squaring& squaring, const Device& device, double copy_rate,
+                  const MersenneFlags& flags) {
+  const std::int64_t exponent = squaring.problem.exponent;
+  const std::optional<std::int64_t> largest = squaring.largest_exponent();
+  const Json row{{"exponent", exponent},
+                 {"method", squaring.method},
+                 {"length", squaring.length()},
+                 {"bits_per_word", static_cast<double>(exponent) / static_cast<double>(squaring.length())},
+                 {"largest_exponent", largest ? Json(*largest) : Json()}};
+  return completed(row, [&]() -> Json {
+    const SquaringFigures figures = time_squaring(squaring, device, flags);
+    return {{"status", figures.is_right ? "ok" : "wrong"},
+            {"microseconds", figures.microseconds},
+            {"traffic_bytes", figures.traffic_bytes},
+            {"share_of_copy_rate",
+             1e6 * static_cast<double>(figures.traffic_bytes) / figures.microseconds / copy_rate},
+            {"memory_bytes", figures.memory_bytes},
+            {"plan", figures.plan}};
+  });
+}
+
+/// Prints `cells`, followed by what `figures` gives or by the reason why the row has none.
+template <class Figures>
+void print_row(const Table& table, Names cells, const Json& row, const Figures& figures) {
+  if (row.contains("reason"))
+    return table.print(cells, text_of(row, "status") + ": " + text_of(row, "reason"));
+  for (const std::string& cell : figures()) cells.push_back(cell);
+  table.print(cells, row["status"] == "ok" ? "" : "wrong");
+}
+
+void print_squaring(const Table& table, const Json& row) {
+  const auto number = [&](const char* key) { return row[key].get<double>(); };
+  const Names cells{row["exponent"].dump(), text_of(row, "method"), row["length"].dump(),
+                    fmt::format("{:.2f}", number("bits_per_word")),
+                    row["largest_exponent"].is_null() ? "" : row["largest_exponent"].dump()};
+  print_row(table, cells, row, [&] {
+    return Names{fmt::format("{:.2f}", number("microseconds")),
+                 fmt::format("{:.0f}%", 100 * number("share_of_copy_rate")),
+                 fmt::format("{:.1f}", number("memory_bytes") / 1e6), text_of(row, "plan")};
+  });
+}
+
+Json time_squarings(const DeviceInfo& info, const MersenneFlags& flags) {
+  const Device& device = find_device(info.id);
+  const double rate = copy_rate(info, flags.milliseconds);
+  std::optional<Table> table;
+  if (!flags.json) {
+    fmt::print("A copy moves {:.1f} GB/s. Traffic is a share of that.\n", rate / 1e9);
+    table = Table({{"exponent", 10},
+                   {"method", 11, true},
+                   {"length", 9},
+                   {"bits/word", 9},
+                   {"largest", 10},
+                   {"us/iteration", 12},
+                   {"traffic", 7},
+                   {"memory MB", 9},
+                   {"plan", 0, true}});
+  }
+  Json results = Json::array();
+  for (const Squaring& squaring : squarings_for(device, flags)) {
+    results.push_back(squaring_row(squaring, device, rate, flags));
+    if (table) print_squaring(*table, results.back());
+  }
+  if (table && results.empty()) std::puts("None of these methods serves these exponents on this device.");
+  return {{"copy_bytes_per_second", rate}, {"results", results}};
+}
+
+/// The pace between a test's first and last reports of progress, which leaves out its set-up and its closing
+/// check.
+class Stopwatch {
+ public:
+  bool note(const mersenne::Progress& progress) {
+    if (progress.iteration <= last_.iteration) return true;
+    last_ = {progress.iteration, std::chrono::steady_clock::now()};
+    if (first_.iteration == 0) first_ = last_;
+    return true;
+  }
+
+  [[nodiscard]] std::optional<double> microseconds() const {
+    if (last_.iteration == first_.iteration) return std::nullopt;
+    return std::chrono::duration<double, std::micro>(last_.time - first_.time).count() /
+           static_cast<double>(last_.iteration - first_.iteration);
+  }
+
+ private:
+  struct Mark {
+    std::int64_t iteration = 0;
+    std::chrono::steady_clock::time_point time;
+  };
+
+  Mark first_;
+  Mark last_;
+};
+
+Json checked_row(std::int64_t exponent, const std::string& method, const DeviceInfo& device,
+                 const MersenneFlags& flags) {
+  return completed(Json{{"exponent", exponent}, {"method", method}}, [&]() -> Json {
+    Stopwatch pace;
+    const mersenne::Options options{
+        .device = device.id,
+        .method = method,
+        .effort = flags.effort,
+        .iterations = flags.iterations,
+        .on_progress = [&](const mersenne::Progress& progress) { return pace.note(progress); }};
+    mersenne::Result result;
+    const double ms = elapsed_ms([&] {
+      result = flags.test == "ll" ? mersenne::lucas_lehmer(exponent, options)
+                                  : mersenne::prp(exponent, {}, options);
+    });
+    return {{"status", result.checks_failed == 0 ? "ok" : "wrong"},
+            {"chosen", result.method},
+            {"length", result.length},
+            {"iterations", result.iteration},
+            {"microseconds", pace.microseconds().value_or(1e3 * ms / static_cast<double>(flags.iterations))},
+            {"seconds", ms / 1e3},
+            {"checks_passed", result.checks_passed},
+            {"res64", fmt::format("{:016x}", result.res64)}};
+  });
+}
+
+Json time_tests(const DeviceInfo& device, const MersenneFlags& flags) {
+  std::optional<Table> table;
+  if (!flags.json) {
+    table = Table({{"exponent", 10},
+                   {"method", 11, true},
+                   {"length", 9},
+                   {"iterations", 10},
+                   {"us/iteration", 12},
+                   {"whole s", 8},
+                   {"checks", 6},
+                   {"res64", 16}});
+  }
+  Json results = Json::array();
+  for (const std::int64_t exponent : exponents_for(device, flags)) {
+    for (const std::string& method : flags.methods.empty() ? Names{"auto"} : flags.methods) {
+      const Json row = checked_row(exponent, method, device, flags);
+      results.push_back(row);
+      if (!table) continue;
+      print_row(*table, {row["exponent"].dump(), row.value("chosen", method)}, row, [&] {
+        return Names{row["length"].dump(),
+                     row["iterations"].dump(),
+                     fmt::format("{:.2f}", row["microseconds"].get<double>()),
+                     fmt::format("{:.2f}", row["seconds"].get<double>()),
+                     row["checks_passed"].dump(),
+                     text_of(row, "res64")};
+      });
+    }
+  }
+  return {{"results", results}};
+}
+
+void require_right_results(const Json& device) {
+  for (const Json& row : device["results"]) {
+    if (row["status"] != "wrong" && row["status"] != "failed") continue;
+    fail(ErrorKind::device, "M{} by {} on {}: {}", row["exponent"].dump(), text_of(row, "method"),
+         text_of(device, "id"), row.value("reason", "a wrong result"));
+  }
+}
+
+}  // namespace
+
+std::vector<std::int64_t> exponents_for(const DeviceInfo& device, const MersenneFlags& flags) {
+  if (!flags.exponents.empty()) return flags.exponents;
+  if (device.is_gpu) return {77'936'863, 136'279'841, 332'192'831};
+  if (device.id != "cpu") return {9941};
+  if (flags.is_checked) return {1'257'787};
+  return {1'257'787, 20'996'011};
+}
+
+void bench_mersenne(const MersenneFlags& flags) {
+  for (const std::int64_t exponent : flags.exponents) {
+    if (flags.is_checked && !field::is_prime(exponent))
+      reject("--exponents: {} is not prime, which --checked needs", exponent);
+  }
+  Json devices = Json::array();
+  for (const DeviceInfo& device : devices_for(flags.devices)) {
+    if (!flags.json) {
+      fmt::print("{}{}: {}{}\n", devices.empty() ? "" : "\n", device.id, device.name,
+                 device.id == "cpu" ? fmt::format("; threads: {}", num_threads()) : "");
+    }
+    devices.push_back({{"id", device.id}, {"name", device.name}});
+    devices.back().update(flags.is_checked ? time_tests(device, flags) : time_squarings(device, flags));
+  }
+  const Json json{{"format", 1},
+                  {"benchmark", "mersenne"},
+                  {"test", flags.test},
+                  {"checked", flags.is_checked},
+                  {"threads", num_threads()},
+                  {"devices", devices}};
+  if (flags.json) cli::print_indented(json);
+  for (const Json& device : devices) require_right_results(device);
+}
+
+}  // namespace faltung::bench

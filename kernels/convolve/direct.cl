@@ -1,0 +1,13 @@
+// The direct sum, reading the input by plain loads.
+
+#include "arith/element.cl"
+#include "convolve/parts/frame.cl"
+#include "convolve/parts/memory_source.cl"
+#include "convolve/parts/sample.cl"
+#include "convolve/parts/direct_tile.cl"
+
+KERNEL faltung_convolve_direct(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins, TapBuffer stored_taps,
+                      const Frame frame, const Real fill, const Real tap_sum, const TapArguments taps) {
+  DECLARE_SHARED(Real, tile);
+  convolve_tile(tile, source, output, margins, stored_taps, &taps, &frame, fill, tap_sum);
+}

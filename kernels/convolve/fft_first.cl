@@ -1,0 +1,56 @@
+// The fft method's first pass: loads, converts and pads, transforms rows (or whole planes), and writes scratch. Each
+// group also leaves a tally of its rows and of its share of the block's probes, for the middle pass to judge.
+
+#include "dialect/private_loops.cl"
+#include "arith/element.cl"
+#include "convolve/parts/frame.cl"
+#include "convolve/parts/memory_source.cl"
+#include "convolve/parts/sample.cl"
+#include "arith/complex.cl"
+#include "convolve/parts/tile_pair.cl"
+#include "convolve/checks/level.cl"
+#include "convolve/checks/worklist.cl"
+#include "convolve/checks/verdict.cl"
+#include "group/sum.cl"
+#include "group/fft.cl"
+#include "convolve/checks/court.cl"
+#include "convolve/checks/probes.cl"
+#include "convolve/checks/tally.cl"
+#include "convolve/parts/pair_load.cl"
+#include "convolve/parts/block_rows.cl"
+
+KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratch, Margins margins, Roots roots,
+                         GLOBAL Tally* RESTRICT tallies, const Frame frame, const Criteria criteria, const Wave wave,
+                         const Run run, const Real fill) {
+  DECLARE_SHARED(Real, shared);
+  const BlockRows rows = locate_rows(&frame, wave, wave.depth, wave.height);
+  const uint planes = pair_samples(&frame.z, rows.pair.first.z, rows.pair.second.z);
+  const uint bands = CEIL_DIV((uint)pair_samples(&frame.y, rows.pair.first.y, rows.pair.second.y), 1U << Y_BITS);
+  const bool is_needed = rows.z < planes && rows.y >> Y_BITS < bands;
+  MAY_LEAVE_IF(!is_needed);
+  SHARED Court* const court = open_court(shared);
+  synchronize_group();
+
+  Element values[VALUES];
+  load_pair(values, shared, source, margins, &frame, rows.pair, rows.z, rows.y, 0, fill, run);
+  const uint member = rows.z * bands + (rows.y >> Y_BITS);
+  const uint probes = is_needed && !run.holds_taps ? probes_in_tile(&criteria) : 0;
+  // In whole rounds, which most groups are then spared.
+  const uint share = CEIL_DIV(probes, planes * bands * (THREADS / 2)) * (THREADS / 2);
+  read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &criteria, rows.pair,
+              member * share, min((member + 1) * share, probes));
+  tally_peak(court, values);
+  tally_faintest(court, values);
+  synchronize_group();
+  const uint peak = run.holds_taps ? 0 : court->tally.peak;
+  scale_values(values, -scaling_for(peak));
+  add_squares(court, relative_squares(values, peak), 2 << TILE_BITS);
+
+  if (STAGES == 1) synchronize_group();
+  forward_fft(values, shared, roots);
+  GLOBAL Element* const own = scratch + rows.offset + thread_in_scratch();
+  UNROLL for (int i = 0; i < VALUES; ++i) own[value_in_scratch(i)] = values[i];
+  if (thread_index() == 0 && is_needed) {
+    tallies[rows.block * wave.depth * (wave.height >> Y_BITS) + member] = tally_in(court, 2 << TILE_BITS);
+  }
+}

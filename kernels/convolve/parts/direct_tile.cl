@@ -1,0 +1,108 @@
+// The direct sum for one tile, in which each thread has ROWS x 4 outputs.
+//
+// Taps are applied in patches, each fully unrolled. The patches that share one load of shared memory are a chunk,
+// which is one patch high and CHUNK_WIDTH wide. A small kernel is a single patch whose taps are launch arguments.
+// Patches at the kernel's edge are cut, not padded, since a zero tap would spread NaN.
+
+#define TILE_WIDTH (4 * THREADS_ACROSS)
+#define TILE_HEIGHT (ROWS * THREADS / THREADS_ACROSS)
+#define SHARED_WIDTH (4 * CEIL_DIV(PHASE + TILE_WIDTH + CHUNK_WIDTH - 1, 4))
+#define SHARED_HEIGHT (TILE_HEIGHT + PATCH_HEIGHT - 1)
+#define PATCH_TAPS (4 * CEIL_DIV(PATCH_HEIGHT * PATCH_WIDTH, 4))
+#define PATCHES_ACROSS CEIL_DIV(KERNEL_WIDTH, PATCH_WIDTH)
+#define PATCHES_DOWN CEIL_DIV(KERNEL_HEIGHT, PATCH_HEIGHT)
+
+#include "arith/compensated_sum.cl"
+#include "convolve/parts/stencil.cl"
+#include "convolve/parts/tile_load.cl"
+#include "convolve/parts/tile_store.cl"
+
+typedef struct {
+  Real values[TAPS_ARE_ARGUMENTS ? PATCH_TAPS : 1];
+} TapArguments;
+
+// Patch after patch in C order.
+typedef GLOBAL const RealQuad* RESTRICT TapBuffer;
+
+FUNCTION void apply_stored_patch(Real* sums, SHARED const Real* samples, TapBuffer patch, int height, int width) {
+  Real taps[PATCH_TAPS];
+  UNROLL for (int i = 0; i < PATCH_TAPS / 4; ++i) unpack_quad(patch[i], taps + 4 * i);
+  apply_patch(sums, samples, taps, height, width);
+}
+
+FUNCTION void apply_chunk(Real* sums, SHARED const Real* samples, TapBuffer patches, int height, int width) {
+  int x = 0;
+  KEEP_ROLLED for (; x + PATCH_WIDTH <= width; x += PATCH_WIDTH, patches += PATCH_TAPS / 4) {
+    apply_stored_patch(sums, samples + x, patches, height, PATCH_WIDTH);
+  }
+  if (KERNEL_WIDTH % PATCH_WIDTH != 0 && x < width) {
+    apply_stored_patch(sums, samples + x, patches, height, KERNEL_WIDTH % PATCH_WIDTH);
+  }
+}
+
+FUNCTION void sum_chunks(Real* totals, SHARED Real* tile, int own, Reader* reader, SOURCE source, Margins margins, TapBuffer taps,
+                         const Frame* frame, Corner corner, Real fill) {
+  const int chunks_across = CEIL_DIV(KERNEL_WIDTH, CHUNK_WIDTH);
+  const bool is_long_sum = KERNEL_DEPTH * KERNEL_HEIGHT * KERNEL_WIDTH > MOST_TERMS;
+  Real block[4 * ROWS];
+  UNROLL for (int i = 0; i < 4 * ROWS; ++i) block[i] = 0;
+  KEEP_ROLLED for (int chunk = 0; chunk < KERNEL_DEPTH * PATCHES_DOWN * chunks_across; ++chunk) {
+    const int band = chunk / chunks_across;
+    const int x = chunk % chunks_across * CHUNK_WIDTH;
+    const int y = band % PATCHES_DOWN * PATCH_HEIGHT;
+    synchronize_group();
+    load_tile(tile, reader, source, margins, frame, window_at(frame, margins, corner, band / PATCHES_DOWN, y, x - PHASE), fill);
+    synchronize_group();
+    const TapBuffer patches = taps + (Index)(band * PATCHES_ACROSS + x / PATCH_WIDTH) * (PATCH_TAPS / 4);
+    const int width = LESSER(KERNEL_WIDTH - x, CHUNK_WIDTH);
+    if (KERNEL_HEIGHT % PATCH_HEIGHT == 0 || y + PATCH_HEIGHT <= KERNEL_HEIGHT) {
+      apply_chunk(block, tile + own, patches, PATCH_HEIGHT, width);
+    } else {
+      apply_chunk(block, tile + own, patches, KERNEL_HEIGHT % PATCH_HEIGHT, width);
+    }
+    if (is_long_sum) {
+      UNROLL for (int i = 0; i < 4 * ROWS; ++i) carry_block(totals + i, block + i);
+    }
+  }
+  if (!is_long_sum) {
+    UNROLL for (int i = 0; i < 4 * ROWS; ++i) totals[i] = block[i];
+  }
+}
+
+FUNCTION void sum_tile(Real* sums, SHARED Real* tile, int own, Reader* reader, SOURCE source, Margins margins,
+                       TapBuffer stored_taps, const TapArguments* taps, const Frame* frame, Corner corner, Real fill) {
+  UNROLL for (int i = 0; i < 4 * ROWS; ++i) sums[i] = 0;
+  if (TAPS_ARE_ARGUMENTS) {
+    load_tile(tile, reader, source, margins, frame, window_at(frame, margins, corner, 0, 0, -PHASE), fill);
+    synchronize_group();
+    apply_patch(sums, tile + own, taps->values, PATCH_HEIGHT, PATCH_WIDTH);
+  } else {
+    sum_chunks(sums, tile, own, reader, source, margins, stored_taps, frame, corner, fill);
+  }
+}
+
+// To INTERPOLATE, a tile that holds NaN is summed a second time, for the weights of its other samples.
+FUNCTION void convolve_tile(SHARED Real* tile, SOURCE source, GLOBAL Output* RESTRICT output, Margins margins,
+                            TapBuffer stored_taps, const TapArguments* taps, const Frame* frame, Real fill,
+                            Real tap_sum) {
+  const Corner corner = locate_tile(frame, group_index());
+  const int row = thread_index() / THREADS_ACROSS * ROWS;
+  const int column = thread_index() % THREADS_ACROSS * 4;
+  const int own = row * SHARED_WIDTH + column;
+  SHARED uint* const holds_nan = (SHARED uint*)(tile + SHARED_HEIGHT * SHARED_WIDTH);
+  if (INTERPOLATE && thread_index() == 0) *holds_nan = 0;
+  Real sums[4 * ROWS];
+  Reader reader = {INTERPOLATE ? READS_VALUES : READING, false};
+  sum_tile(sums, tile, own, &reader, source, margins, stored_taps, taps, frame, corner, fill);
+  if (INTERPOLATE) {
+    if (reader.met_nan) atomic_or(holds_nan, 1U);
+    synchronize_group();
+    MAY_SKIP_UNLESS(*holds_nan) {
+      Real weights[4 * ROWS];
+      reader.reading = READS_WEIGHTS;
+      sum_tile(weights, tile, own, &reader, source, margins, stored_taps, taps, frame, corner, fill);
+      UNROLL for (int i = 0; i < 4 * ROWS; ++i) sums[i] = *holds_nan ? interpolated(sums[i], weights[i], tap_sum) : sums[i];
+    }
+  }
+  store_tile(sums, tile, output, frame, corner, row, column);
+}

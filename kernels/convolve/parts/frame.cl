@@ -1,0 +1,102 @@
+// The run-time geometry of a convolution, as src/ops/convolve/gpu/frame.hpp lays it out. Strides are in elements.
+
+typedef struct {
+  Index samples, outputs, input_stride, output_stride;
+  int taps, lead, trail;
+  int margin;  // Where this axis's entry for the first sample past the end stands in the table of margins.
+  int step;    // Outputs from one tile to the next.
+  uint tiles;
+  uint reciprocal, shift;  // Division by `tiles`, for numbers below 2^31.
+} Axis;
+
+typedef struct {
+  Axis z, y, x;
+  Index input_offset, output_offset, input_batch_stride, output_batch_stride;
+} Frame;
+
+// For each index beyond an axis's ends: the sample that the boundary rule reads, or one of the two marks.
+typedef GLOBAL const Index* RESTRICT Margins;
+#define READS_FILL (-1)
+#define REACHES_NO_OUTPUT (-2)
+
+// The first output of a tile.
+typedef struct {
+  Index item, z, y, x;
+} Corner;
+
+// Takes this axis's digit off a tile's number.
+FUNCTION Index take_position(const Axis* axis, uint* tile) {
+  const uint rest = (ulong)*tile * axis->reciprocal >> axis->shift;
+  const uint digit = *tile - rest * axis->tiles;
+  *tile = rest;
+  return (ulong)digit * (uint)axis->step;
+}
+
+// z runs before y, so that the planes which neighbours share are still in the cache.
+FUNCTION Corner locate_tile(const Frame* frame, uint tile) {
+  Corner corner;
+  corner.x = take_position(&frame->x, &tile);
+  corner.z = take_position(&frame->z, &tile);
+  corner.y = take_position(&frame->y, &tile);
+  corner.item = tile;
+  return corner;
+}
+
+FUNCTION Index fold(const Axis* axis, Margins margins, Index index) {
+  if ((ulong)index < (ulong)axis->samples) return index;
+  const Index beyond = index < 0 ? GREATER(index, -axis->lead - 1) : LESSER(index - axis->samples, axis->trail);
+  return margins[axis->margin + (int)beyond];
+}
+
+// A rectangle of the extended input, in one plane.
+typedef struct {
+  Index plane;         // A sample's index, or a mark.
+  Index plane_offset;  // Of the plane's first sample.
+  Index y, x;
+} Window;
+
+// The samples that the taps from (z, y, x) on meet, for the outputs from `corner` on.
+FUNCTION Window window_at(const Frame* frame, Margins margins, Corner corner, int z, int y, int x) {
+  Window window;
+  window.plane = fold(&frame->z, margins, corner.z + z - frame->z.lead);
+  window.plane_offset =
+      frame->input_offset + corner.item * frame->input_batch_stride + window.plane * frame->z.input_stride;
+  window.y = corner.y + y - frame->y.lead;
+  window.x = corner.x + x - frame->x.lead;
+  return window;
+}
+
+FUNCTION bool is_interior(const Frame* frame, Window window, int height, int width) {
+  return window.plane >= 0 && window.y >= 0 && window.x >= 0 && window.y + height <= frame->y.samples &&
+         window.x + width <= frame->x.samples;
+}
+
+FUNCTION Index first_offset(const Frame* frame, Window window) {
+  return window.plane_offset + window.y * frame->y.input_stride + window.x * frame->x.input_stride;
+}
+
+// Where a sample of the extended input is stored, unless `mark` is one of the marks.
+typedef struct {
+  Index mark, offset;
+} Place;
+
+FUNCTION Place place_of(const Frame* frame, Margins margins, Window window, int row, int column) {
+  const Index y = fold(&frame->y, margins, window.y + row);
+  const Index x = fold(&frame->x, margins, window.x + column);
+  Place place;
+  place.mark = LESSER(window.plane, LESSER(y, x));
+  place.offset = window.plane_offset + y * frame->y.input_stride + x * frame->x.input_stride;
+  return place;
+}
+
+FUNCTION Real value_outside(Place place, Real fill) { return place.mark == READS_FILL ? fill : (Real)0; }
+
+FUNCTION Index output_offset(const Frame* frame, Corner corner) {
+  return frame->output_offset + corner.item * frame->output_batch_stride + corner.z * frame->z.output_stride +
+         corner.y * frame->y.output_stride + corner.x * frame->x.output_stride;
+}
+
+// How many of a tile's outputs along an axis exist.
+FUNCTION int outputs_from(const Axis* axis, Index first) {
+  return (int)GREATER(LESSER(axis->outputs - first, axis->step), 0);
+}

@@ -1,0 +1,59 @@
+// As convolve/tile_fft.cl, for a kernel that is deep or too large for a tile. The products of its parts are summed before
+// the one inverse transform, so the pair can be judged only at the end.
+
+#include "dialect/private_loops.cl"
+#include "convolve/checks/judged_pair.cl"
+
+KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins, Roots roots,
+                              GLOBAL Element* RESTRICT spectrum, GLOBAL const Real* taps, GLOBAL Worklist* list,
+                              const Frame frame, const Criteria criteria, const TileGrid grid,
+                              const Partition partition, const Run run, const Real fill, const Real tap_sum) {
+  DECLARE_SHARED(Real, shared);
+  admit_next_kernel();
+  SHARED Court* const court = open_court(shared);
+  const TilePair pair = locate_pair(&frame, group_index());
+  synchronize_group();
+  read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &criteria, pair, 0,
+              run.holds_taps ? 0 : probes_in_tile(&criteria));
+  Element values[VALUES];
+  Element sums[VALUES];
+  UNROLL for (int i = 0; i < VALUES; ++i) sums[i] = make_element(0, 0);
+  uint peak = 0;
+  float squares = 0;
+
+  KEEP_ROLLED for (int part = 0; part < BARRIER_ROUNDS(partition.count); ++part) {
+    const Corner tap = first_tap(&partition, part);
+    synchronize_group();
+    load_pair(values, shared, source, margins, &frame, pair, tap.z, tap.y, tap.x, fill, run);
+    if (!run.holds_taps) tally_peak(court, values);
+    tally_faintest(court, values);
+    synchronize_group();
+    const uint earlier_peak = peak;
+    peak = court->tally.peak;
+    scale_values(sums, scaling_for(earlier_peak) - scaling_for(peak));
+    scale_values(values, -scaling_for(peak));
+    const float shrinking = share_of(earlier_peak, peak);
+    squares = squares * shrinking * shrinking + relative_squares(values, peak);
+    forward_fft(values, shared, roots);
+    if (run.holds_taps) store_spectrum(values, spectrum, group_index());
+    MAY_LEAVE_IF(run.holds_taps);
+    if (!run.holds_taps) multiply_by_spectrum(values, spectrum, part);
+    UNROLL for (int i = 0; i < VALUES; ++i) sums[i] = add(sums[i], values[i]);
+  }
+
+  const float samples = (float)partition.count * (2 << TILE_BITS);
+  add_squares(court, squares, samples);
+  if (STAGES == 1) synchronize_group();
+  inverse_fft(sums, shared, roots);
+  if (run.holds_taps) return;
+  // Each sample counts once for each part that meets it, which the L2 bound must not.
+  const Verdict verdict = judge(&criteria, tally_in(court, samples), samples, partition.count, false);
+  if (thread_index() == 0 && (verdict.request.reasons & IS_HARD)) atomic_max(&list->brightest, peak);
+  const Products products = {source, margins, taps, fill, criteria.exponent, true};
+  const bool is_spoiled = flush_doubtful(sums, court, verdict, products, &frame, pair, 0, 0);
+  store_pair(sums, output, &frame, pair, 0, 0, take_gain(sums, verdict.exponent));
+  if (is_spoiled ? atomic_xchg(&court->has_reported, 1) == 0 : thread_index() == 0 && verdict.request.reasons != 0) {
+    report(list, &grid, &frame, pair, 0, 0, 1, frame.y.step, is_spoiled ? as_hard(verdict.request) : verdict.request, 0,
+           1);
+  }
+}

@@ -1,0 +1,164 @@
+// Puts each sum together from its residues, by Garner's form of the Chinese remainder theorem: as digits whose radices
+// are the moduli, with 2^61 - 1 the lowest if it is one. Sums that may be negative are first raised by half of the
+// moduli's product. src/ops/exact/gpu/combiner.cpp has the same structure.
+
+#include "arith/modular.cl"
+
+#define MOST_MODULI 8
+
+#define INTEGERS 0
+#define RESIDUES 1
+#define LIMBS 2
+#define OWN_RESIDUES 3  // A run of the one line, whose modulus is the problem's.
+
+#define OWN_AT_ONCE 4
+
+#define NO_WRAP 0
+#define NEGACYCLIC 2
+
+typedef struct {
+  Field fields[MOST_MODULI];
+  // Digit i is its residue times entry [i][i], less the earlier digits times [i][j] and the wide one's halves.
+  uint weights[MOST_MODULI][MOST_MODULI];
+  uint wide_weights[MOST_MODULI][2];
+  ulong raised_by[3];  // For residues, its first word is that modulo the divisor.
+  ulong divisor;       // The problem's modulus, shifted up to the top bit.
+  ulong reciprocal;    // (2^128 - 1) / divisor - 2^64
+  uint shift;
+  int moduli;
+  uint has_wide, is_signed, wrap;
+  uint start[3], output[3], full[3];
+  uint count, line_length;
+} Plan;
+
+typedef struct {
+  ulong wide;
+  uint narrow[MOST_MODULI];
+} Digits;
+
+typedef struct {
+  GLOBAL const uint* narrow;
+  GLOBAL const ulong* wide;
+} Lines;
+
+FUNCTION void add_term(Digits* sums, Lines lines, const Plan* plan, uint place, bool is_negated) {
+  Index index = place;
+  if (plan->has_wide) {
+    sums->wide = is_negated ? minus(sums->wide, lines.wide[index], plan->fields[0]) : plus(sums->wide, lines.wide[index], plan->fields[0]);
+  }
+  UNROLL for (int i = 0; i < MOST_MODULI; ++i, index += plan->line_length) {
+    if (i >= plan->moduli) break;
+    const Field field = plan->fields[i];
+    const uint residue = settled(lines.narrow[index], field);
+    sums->narrow[i] = is_negated ? minus(sums->narrow[i], residue, field) : plus(sums->narrow[i], residue, field);
+  }
+}
+
+FUNCTION void gather(Digits* sums, Lines lines, const Plan* plan, uint index) {
+  sums->wide = plan->is_signed && plan->has_wide ? M61 / 2 : 0;
+  UNROLL for (int i = 0; i < MOST_MODULI; ++i) sums->narrow[i] = plan->is_signed ? plan->fields[i].modulus / 2 : 0;
+  uint z = 0, y = 0, x = index;
+  if (plan->output[0] * plan->output[1] > 1) {
+    x = index % plan->output[2];
+    y = index / plan->output[2] % plan->output[1];
+    z = index / plan->output[2] / plan->output[1];
+  }
+  // A wrap adds the sums that lie one period further along any of the axes.
+  KEEP_ROLLED for (uint axes = 0; axes < (plan->wrap == NO_WRAP ? 1 : 8); ++axes) {
+    const uint full_z = plan->start[0] + z + (axes >> 2) * plan->output[0];
+    const uint full_y = plan->start[1] + y + (axes >> 1 & 1) * plan->output[1];
+    const uint full_x = plan->start[2] + x + (axes & 1) * plan->output[2];
+    if (full_z >= plan->full[0] || full_y >= plan->full[1] || full_x >= plan->full[2]) continue;
+    add_term(sums, lines, plan, (full_z * plan->full[1] + full_y) * plan->full[2] + full_x,
+             plan->wrap == NEGACYCLIC && popcount(axes) % 2 == 1);
+  }
+}
+
+FUNCTION void to_digits(Digits* digits, const Plan* plan) {
+  digits->wide = settled(digits->wide, plan->fields[0]);
+  UNROLL for (int i = 0; i < MOST_MODULI; ++i) {
+    if (i >= plan->moduli) break;
+    const Field field = plan->fields[i];
+    uint digit = times(digits->narrow[i], plan->weights[i][i], field);
+    if (plan->has_wide) {
+      digit = minus(digit, times((uint)digits->wide, plan->wide_weights[i][0], field), field);
+      digit = minus(digit, times((uint)(digits->wide >> 32), plan->wide_weights[i][1], field), field);
+    }
+    UNROLL for (int j = 0; j < MOST_MODULI; ++j) {
+      if (j < i) digit = minus(digit, times(digits->narrow[j], plan->weights[i][j], field), field);
+    }
+    digits->narrow[i] = digit;
+  }
+}
+
+// (value radix + digit) modulo the divisor, with the digit shifted like it: Moeller and Granlund's division.
+FUNCTION ulong append_modulo(ulong value, ulong radix, ulong digit, const Plan* plan) {
+  const ulong low = value * radix + (digit << plan->shift);
+  const ulong high = mul_hi(value, radix) + (digit >> 1 >> (63 - plan->shift)) + (low < digit << plan->shift);
+  const ulong fraction = high * plan->reciprocal + low;
+  const ulong quotient = mul_hi(high, plan->reciprocal) + high + 1 + (fraction < low);
+  ulong rest = low - quotient * plan->divisor;
+  if (rest > fraction) rest += plan->divisor;
+  return rest >= plan->divisor ? rest - plan->divisor : rest;
+}
+
+FUNCTION void append(ulong* words, ulong radix, ulong carry) {
+  UNROLL for (int i = 0; i < 3; ++i) {
+    const ulong low = words[i] * radix + carry;
+    carry = mul_hi(words[i], radix) + (low < carry);
+    words[i] = low;
+  }
+}
+
+// In two's complement, or for residues in the first word.
+FUNCTION void sum_at(ulong* words, Lines lines, const Plan* plan, uint index) {
+  Digits digits;
+  gather(&digits, lines, plan, index);
+  to_digits(&digits, plan);
+  words[0] = words[1] = words[2] = 0;
+  UNROLL for (int i = MOST_MODULI - 1; i >= -1; --i) {
+    if (i < 0 ? !plan->has_wide : i >= plan->moduli) continue;
+    const ulong radix = i < 0 ? M61 : plan->fields[GREATER(i, 0)].modulus;
+    const ulong digit = i < 0 ? digits.wide : digits.narrow[GREATER(i, 0)];
+    if (RESULT == RESIDUES) words[0] = append_modulo(words[0], radix, digit, plan);
+    else append(words, radix, digit);
+  }
+  const bool borrows = words[0] < plan->raised_by[0];
+  words[0] -= plan->raised_by[0];
+  if (RESULT == RESIDUES) words[0] = (words[0] + (borrows ? plan->divisor : 0)) >> plan->shift;
+  words[2] -= plan->raised_by[2] + (words[1] < plan->raised_by[1] || (words[1] == plan->raised_by[1] && borrows));
+  words[1] -= plan->raised_by[1] + borrows;
+}
+
+FUNCTION void widen(GLOBAL const uint* line, const Plan* plan, GLOBAL ulong* out) {
+  const uint first = group_index() * THREADS * OWN_AT_ONCE + thread_index();
+  uint residues[OWN_AT_ONCE];
+  UNROLL for (int i = 0; i < OWN_AT_ONCE; ++i) residues[i] = line[min(first + i * THREADS, plan->count - 1)];
+  UNROLL for (int i = 0; i < OWN_AT_ONCE; ++i) {
+    if (first + i * THREADS < plan->count) out[first + i * THREADS] = settled(residues[i], plan->fields[0]);
+  }
+}
+
+// A limb takes two sums. What passes its 64 bits goes to `extra`, which for integers is a word that flags overflow.
+KERNEL faltung_exact_combine(GLOBAL const uint* RESTRICT narrow, GLOBAL const ulong* RESTRICT wide, Plan plan, GLOBAL ulong* RESTRICT out,
+                             Index offset, GLOBAL ulong* RESTRICT extra) {
+  if (RESULT == OWN_RESIDUES) {
+    widen(narrow + plan.start[2], &plan, out + offset);
+    return;
+  }
+  const uint index = group_index() * THREADS + thread_index();
+  if (index >= plan.count) return;
+  const Lines lines = {narrow, wide};
+  ulong words[3];
+  sum_at(words, lines, &plan, RESULT == LIMBS ? 2 * index : index);
+  if (RESULT == LIMBS) {
+    ulong upper[3];
+    sum_at(upper, lines, &plan, 2 * index + 1);
+    words[0] += upper[0] << 32;
+    // In this order no funnel shift is formed, which Oclgrind cannot run.
+    extra[index] = (upper[0] >> 32) + words[1] + (words[0] < upper[0] << 32) + (upper[1] << 32);
+  }
+  const ulong sign = (ulong)((long)words[0] >> 63);
+  if (RESULT == INTEGERS && (words[1] != sign || words[2] != sign)) atomic_or((GLOBAL uint*)extra, 1);
+  out[offset + index] = words[0];
+}

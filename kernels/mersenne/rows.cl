@@ -1,0 +1,57 @@
+// Takes a row of the spectrum, or one of its PIECES, through the rest of the transform, a product and back.
+
+#include "mersenne/parts/narrow_m31.cl"
+#include "mersenne/parts/stages.cl"
+
+#define POINTS (1 << LEVELS)
+#define SQUARE 0
+#define HOLD 1
+#define MULTIPLY 2
+
+// A tile of columns stores its even words before its odd ones.
+FUNCTION int stored_at(int word) { return (word & -2 * COLUMNS) | (word & 1) * COLUMNS | (word & (2 * COLUMNS - 1)) >> 1; }
+
+#include "mersenne/parts/as_wide.cl"
+#include "mersenne/parts/row_steps.cl"
+#include "mersenne/parts/as_narrow.cl"
+#include "mersenne/parts/row_steps.cl"
+
+FUNCTION void run_row_stage(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, GLOBAL const Wide* wide_roots,
+                            GLOBAL const Narrow* narrow_roots, int piece, int thread, int stage, bool is_inverse) {
+  FOR_EACH(butterfly, POINTS / 8) {
+    const int block = (piece << bits_before(stage)) + block_of(butterfly, stage), step = PIECES << bits_before(stage);
+    run_stage(wide_tile, wide_roots + block, step, butterfly, stage, true, is_inverse);
+    if (HAS_NARROW) run_stage(narrow_tile, narrow_roots + block, step, butterfly, stage, true, is_inverse);
+  }
+  synchronize_group();
+}
+
+KERNEL faltung_mersenne_rows(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL const Wide* wide_roots,
+                             GLOBAL const Narrow* narrow_roots, GLOBAL Wide* wide_held, GLOBAL Narrow* narrow_held,
+                             int operation) {
+  DECLARE_TILES(POINTS);
+  const int thread = thread_index(), piece = group_index() % PIECES;
+  const uint start = group_index() * POINTS, first_root = group_index() / (ODD * PIECES) * (PIECES * POINTS);
+  wide_roots += first_root;
+  narrow_roots += first_root;
+
+  FOR_EACH(butterfly, POINTS >> stage_bits(0)) {
+    enter_row(wide_tile, wide + start, wide_roots + piece, butterfly);
+    if (HAS_NARROW) enter_row(narrow_tile, narrow + start, narrow_roots + piece, butterfly);
+  }
+  synchronize_group();
+  UNROLL for (int stage = 1; stage < STAGES - 1; ++stage)
+    run_row_stage(wide_tile, narrow_tile, wide_roots, narrow_roots, piece, thread, stage, false);
+  FOR_EACH(butterfly, POINTS / 8) {
+    const int block = piece * POINTS / 8 + butterfly;
+    turn_row(wide_tile, wide_held + start, wide_roots + block, butterfly, operation);
+    if (HAS_NARROW) turn_row(narrow_tile, narrow_held + start, narrow_roots + block, butterfly, operation);
+  }
+  synchronize_group();
+  UNROLL for (int stage = STAGES - 2; stage > 0; --stage)
+    run_row_stage(wide_tile, narrow_tile, wide_roots, narrow_roots, piece, thread, stage, true);
+  FOR_EACH(butterfly, POINTS >> stage_bits(0)) {
+    leave_row(wide_tile, wide + start, wide_roots + piece, butterfly);
+    if (HAS_NARROW) leave_row(narrow_tile, narrow + start, narrow_roots + piece, butterfly);
+  }
+}

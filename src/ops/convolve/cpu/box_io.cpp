@@ -1,0 +1,173 @@
+// Along each axis a boundary rule is a few straight runs through the input, so any box of the extended input
+// is a few strided copies.
+
+#include "ops/convolve/cpu/box_io.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+namespace faltung::convolution::cpu {
+namespace {
+
+/// Rows shorter than this cost more in calls than in elements.
+constexpr std::int64_t shortest_row = 4;
+
+constexpr std::int64_t cache_line = 64;
+
+/// The hardware does not foresee the jump from one short row of an image to the next. GCC sees no effect in
+/// this function, and would drop a call to it.
+[[gnu::always_inline]] inline void prefetch_row(const std::byte* row, std::int64_t bytes) {
+  constexpr std::int64_t longest = 4096;
+  if (bytes < cache_line || bytes > longest) return;
+  for (std::int64_t offset = 0; offset < bytes + cache_line; offset += cache_line) {
+    __builtin_prefetch(row + offset);
+  }
+}
+
+/// `image` is whichever of the two grids lies in the caller's memory.
+void convert_box(const RowConverter& convert, const Grid& from, const Grid& to, const Triple& extent,
+                 const Grid& image) {
+  const bool by_columns = extent[x_axis] < shortest_row && extent[y_axis] > extent[x_axis];
+  const std::size_t along = by_columns ? y_axis : x_axis;
+  const std::size_t across = by_columns ? x_axis : y_axis;
+  const std::int64_t row_bytes = extent[along] * image.strides[along];
+  const bool has_gaps = std::abs(image.strides[across]) > row_bytes;
+  const std::int64_t rows_ahead = 1 + prefetch_bytes / (std::abs(row_bytes) + cache_line);
+  for (std::int64_t z = 0; z < extent[z_axis]; ++z) {
+    for (std::int64_t row = 0; row < extent[across]; ++row) {
+      const auto start = [&](const Grid& grid) {
+        return grid.data + z * grid.strides[z_axis] + row * grid.strides[across];
+      };
+      if (has_gaps) prefetch_row(start(image) + rows_ahead * image.strides[across], row_bytes);
+      convert(start(from), from.strides[along], start(to), to.strides[along], extent[along]);
+    }
+  }
+}
+
+Grid grid_of(const Operand& operand, std::int64_t index) {
+  auto* const base = static_cast<std::byte*>(operand.address.base);
+  return {base + operand.address.offset + index * operand.batch_stride, operand.strides};
+}
+
+Grid with_x_stride(Grid grid, std::int64_t stride) {
+  grid.strides[x_axis] = stride;
+  return grid;
+}
+
+}  // namespace
+
+bool holds_dense_rows(const Grid& grid, ElementType type, ElementType wanted, std::int64_t channels) {
+  const std::int64_t size = size_of(wanted);
+  const auto offsets =
+      reinterpret_cast<std::intptr_t>(grid.data) | grid.strides[z_axis] | grid.strides[y_axis];
+  return type == wanted && grid.strides[x_axis] == size * channels && (offsets & (size - 1)) == 0;
+}
+
+Item item_of(const Operands& operands, std::int64_t index) {
+  return {grid_of(operands.input, index), grid_of(operands.output, index)};
+}
+
+BoxReader::BoxReader(const Problem& problem)
+    : problem_(problem),
+      input_size_(size_of(problem.input_type)),
+      sum_size_(size_of(problem.sum_type)),
+      from_input_(problem.input_type, problem.sum_type),
+      from_double_(ElementType::float64, problem.sum_type) {}
+
+void BoxReader::read(const Item& item, const Box& box, const Grid& to) const {
+  const Grid pixels = with_x_stride(to, sum_size_ * item.channels);
+  std::array<Segment, 3> part;
+  for (std::int64_t z = 0; z < box.extent[z_axis]; z += part[z_axis].count) {
+    part[z_axis] = segment_at(z_axis, box, z);
+    for (std::int64_t y = 0; y < box.extent[y_axis]; y += part[y_axis].count) {
+      part[y_axis] = segment_at(y_axis, box, y);
+      for (std::int64_t x = 0; x < box.extent[x_axis]; x += part[x_axis].count) {
+        part[x_axis] = segment_at(x_axis, box, x);
+        read_part(item, part, pixels.from({z, y, x}));
+      }
+    }
+  }
+}
+
+std::optional<Grid> BoxReader::in_place(const Item& item, const Box& box) const {
+  if (!holds_dense_rows(item.input, problem_.input_type, problem_.sum_type, item.channels))
+    return std::nullopt;
+  Triple first{};
+  for (const Axis axis : {z_axis, y_axis, x_axis}) {
+    first[axis] = box.origin[axis] - problem_.lead[axis];
+    const std::int64_t reached = problem_.output[axis] + problem_.kernel[axis] - 1 - problem_.lead[axis];
+    if (first[axis] < 0 || first[axis] + box.extent[axis] > std::min(problem_.input[axis], reached))
+      return std::nullopt;
+  }
+  return item.input.from(first);
+}
+
+BoxReader::Segment BoxReader::segment_at(std::size_t axis, const Box& box, std::int64_t offset) const {
+  const std::int64_t position = box.origin[axis] + offset;
+  const std::int64_t reached = problem_.output[axis] + problem_.kernel[axis] - 1;
+  if (position >= reached) return {Source::zero, box.extent[axis] - offset};
+
+  const std::int64_t extent = problem_.input[axis];
+  const std::int64_t index = position - problem_.lead[axis];
+  std::int64_t count = std::min(box.extent[axis] - offset, reached - position);
+  if (index >= 0 && index < extent) return {Source::input, std::min(count, extent - index), index, 1};
+  if (index < 0) count = std::min(count, -index);
+  if (problem_.boundary == Boundary::constant) return {Source::fill, count};
+
+  const std::int64_t first = fold_index(index, extent, problem_.boundary);
+  if (problem_.boundary == Boundary::nearest || extent == 1) return {Source::input, count, first, 0};
+  const std::int64_t step = fold_index(index + 1, extent, problem_.boundary) - first;
+  if (std::abs(step) != 1) return {Source::input, 1, first, 1};
+  return {Source::input, std::min(count, step > 0 ? extent - first : first + 1), first, step};
+}
+
+void BoxReader::read_part(const Item& item, const std::array<Segment, 3>& part, const Grid& to) const {
+  const auto& [z, y, x] = part;
+  const Triple samples{z.count, y.count, x.count * item.channels};
+  const Source source = std::max({z.source, y.source, x.source});
+  if (source != Source::input) {
+    fill(source == Source::fill ? problem_.fill : 0, with_x_stride(to, sum_size_), samples);
+    return;
+  }
+  Grid from = item.input.from({z.first, y.first, x.first});
+  for (std::size_t axis = 0; axis < part.size(); ++axis) from.strides[axis] *= part[axis].step;
+  if (item.channels > 1 && x.step == 1) {
+    from.strides[x_axis] = input_size_;
+    convert_box(from_input_, from, with_x_stride(to, sum_size_), samples, from);
+    return;
+  }
+  for (std::int64_t channel = 0; channel < item.channels; ++channel, from.data += input_size_) {
+    convert_box(from_input_, from, {to.data + channel * sum_size_, to.strides}, {z.count, y.count, x.count},
+                from);
+  }
+}
+
+void BoxReader::fill(double value, const Grid& to, const Triple& extent) const {
+  if (std::bit_cast<std::uint64_t>(value) != 0 || extent[x_axis] < shortest_row) {
+    const Grid constant{reinterpret_cast<std::byte*>(&value), {0, 0, 0}};
+    convert_box(from_double_, constant, to, extent, constant);
+    return;
+  }
+  for (std::int64_t z = 0; z < extent[z_axis]; ++z) {
+    for (std::int64_t y = 0; y < extent[y_axis]; ++y) {
+      std::memset(to.from({z, y, 0}).data, 0, extent[x_axis] * sum_size_);
+    }
+  }
+}
+
+BoxWriter::BoxWriter(const Problem& problem)
+    : output_size_(size_of(problem.output_type)),
+      sum_size_(size_of(problem.sum_type)),
+      to_output_(problem.sum_type, problem.output_type) {}
+
+void BoxWriter::write(const Grid& from, const Box& box, const Item& item) const {
+  Grid to = item.output.from(box.origin);
+  if (item.channels > 1) to.strides[x_axis] = output_size_;
+  const Triple samples{box.extent[z_axis], box.extent[y_axis], box.extent[x_axis] * item.channels};
+  convert_box(to_output_, with_x_stride(from, sum_size_), to, samples, to);
+}
+
+}  // namespace faltung::convolution::cpu

@@ -1,0 +1,148 @@
+// Each estimate counts what its method does and prices it with weights fitted to timings on an AVX2 core.
+// Vector work is priced in the time of one vector multiply-add and traffic in the time of one byte, so both
+// follow the device's rates. Calls and branches are priced in seconds.
+
+#include "ops/convolve/cpu/cost.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ops/convolve/cpu/block_pairs.hpp"
+#include "ops/convolve/cpu/direct_sum.hpp"
+#include "ops/convolve/cpu/schedule.hpp"
+#include "ops/convolve/cpu/tiling.hpp"
+#include "runtime/cpu/caches.hpp"
+
+namespace faltung::convolution::cpu {
+namespace {
+
+double real(std::int64_t count) { return static_cast<double>(count); }
+
+double vector_seconds(const Problem& problem, const Device& device, std::int64_t lanes) {
+  const bool is_wide = problem.sum_type == ElementType::float64;
+  return real(lanes) / (is_wide ? device.rates.float64_fmas : device.rates.float32_fmas);
+}
+
+double item_bytes(const Problem& problem) {
+  return real(volume(problem.input)) * real(size_of(problem.input_type)) +
+         real(volume(problem.output)) * real(size_of(problem.output_type));
+}
+
+/// The time to stream one item, as far as the batch is too large for the last cache.
+double memory_seconds(const Problem& problem, const Device& device) {
+  const double bytes = item_bytes(problem);
+  return bytes * spill(bytes * real(problem.batch), third_cache_bytes) / device.rates.memory_bytes;
+}
+
+/// What a forward and an inverse pass add for each complex vector.
+double pass_work(int radix) {
+  constexpr double by_radix[] = {0, 0, 3, 4.7, 4.1, 6.2, 6.2, 0, 7};
+  return by_radix[radix];
+}
+
+/// Everything that the FFT method does for one complex vector of a block.
+double vector_work(const floating::BlockLayout& layout, ElementType type) {
+  constexpr double load_and_store = 47;
+  constexpr double judgement = 8;
+  constexpr double across_lanes = 29;
+  constexpr double outer_stage = 14.6;
+  constexpr double beyond_second_cache = 32;
+  constexpr double beyond_third_cache = 78;
+  double work = load_and_store + judgement + (layout.transforms_x ? across_lanes : 0);
+  for (const floating::BlockStage& stage : layout.stages) work += pass_work(stage.radix);
+  const double bytes = real(2 * layout.elements() * size_of(type));  // The block and the spectrum.
+  return work + outer_stage * static_cast<double>(layout.outer_stages) +
+         beyond_second_cache * spill(bytes, second_cache_bytes) +
+         beyond_third_cache * spill(bytes, third_cache_bytes);
+}
+
+/// Everything that the stencil does for one row of outputs.
+double row_work(const Problem& problem, std::int64_t lanes) {
+  constexpr double store = 4.5;
+  constexpr double conversion = 5.5;
+  constexpr double ragged_end = 0.85;  // For each tap: the narrow blocks that finish a row wait on latency.
+  const Triple& kernel = problem.kernel;
+  const bool shares_rows = kernel[y_axis] >= shared_rows - 1 && problem.output[y_axis] >= shared_rows;
+  const double taps = real(volume(kernel));
+  const double vector =
+      taps * (shares_rows ? 1 : 1.25) + store + (problem.output_type == problem.sum_type ? 0 : conversion);
+  return real(ceil_div(problem.output[x_axis], lanes)) * vector + ragged_end * taps;
+}
+
+}  // namespace
+
+double direct_seconds(const Problem& problem, const Device& device) {
+  constexpr double copy_work = 11;
+  constexpr double tile_seconds = 210e-9;
+  constexpr double row_seconds = 9e-9;
+  constexpr double exposed_memory = 0.77;  // The rest overlaps with the sums.
+  const std::int64_t lanes = floating::transform_lanes(problem.sum_type);
+  const Triple& output = problem.output;
+  const Triple tile = direct_tile(problem);
+  const Triple samples = with_halo(tile, problem.kernel);
+  const double tiles = real(Tiling({{}, output}, tile).size());
+  const bool copies = !reads_in_place(problem) || output[x_axis] <= 16 * lanes;
+  const double work = real(output[z_axis] * output[y_axis]) * row_work(problem, lanes) +
+                      (copies ? copy_work * tiles * real(volume(samples) / lanes) : 0);
+  return work * vector_seconds(problem, device, lanes) +
+         tiles * (tile_seconds + row_seconds * real(samples[z_axis] * samples[y_axis])) +
+         exposed_memory * memory_seconds(problem, device);
+}
+
+double fft_seconds(const Problem& problem, const floating::BlockLayout& layout, const Device& device) {
+  constexpr double pair_seconds = 100e-9;
+  constexpr double leaf_seconds = 60e-9;
+  constexpr double row_seconds = 30e-9;
+  constexpr double exposed_memory = 1.25;  // Short rows stream badly, and nothing overlaps with them.
+  const double vectors = real(layout.leaves * layout.padded_leaf_size / layout.lanes);
+  const double rows = real(volume(layout.shape) / layout.leaf_shape[x_axis]);
+  const double pair =
+      vectors * vector_work(layout, problem.sum_type) * vector_seconds(problem, device, layout.lanes) +
+      pair_seconds + leaf_seconds * real(layout.leaves) + row_seconds * rows;
+  return real(BlockPairs(problem, layout.shape).size()) * pair +
+         exposed_memory * memory_seconds(problem, device);
+}
+
+HardCosts hard_costs(const Problem& problem, const floating::BlockLayout& layout, const Device& device) {
+  constexpr double band_work = 1.2;  // Over that of a plain pair of its type.
+  constexpr double sample_seconds = 30e-9;
+  constexpr double row_work = 12;
+  constexpr double product_work = 3;
+  constexpr double search_work = 10;
+  constexpr double lone_seconds = 200e-9;
+  constexpr double lone_work = 8;
+  const Triple& kernel = problem.kernel;
+  const double vector = vector_seconds(problem, device, layout.lanes);
+  const double pair = fft_seconds(problem, layout, device) / real(BlockPairs(problem, layout.shape).size());
+  const double row = row_work + product_work * real(ceil_div(kernel[x_axis], layout.lanes));
+  return {.direct_output = direct_seconds(problem, device) / real(volume(problem.output)),
+          .lone_output = lone_seconds + lone_work * real(volume(kernel)) * vector,
+          .band = pair * band_work * (problem.sum_type == ElementType::float64 ? 1 : 2),
+          .bright_sample = sample_seconds + real(kernel[z_axis] * kernel[y_axis]) * row * vector,
+          .leaf_search = search_work * real(layout.leaf_size / layout.lanes) * vector,
+          .gap_window = gap_window_seconds(problem, device)};
+}
+
+double gap_window_seconds(const Problem& problem, const Device& device) {
+  constexpr double window_seconds = 8e-9;
+  constexpr double tap_work = 6;
+  const Triple& kernel = problem.kernel;
+  const double taps = real(kernel[z_axis] * kernel[y_axis] *
+                           round_up(kernel[x_axis], floating::transform_lanes(ElementType::float64)));
+  return window_seconds + tap_work * taps / device.rates.float64_fmas;
+}
+
+double elapsed_seconds(const Problem& problem, const Device& device, std::int64_t item_jobs,
+                       double item_seconds) {
+  const Schedule schedule(problem.batch * item_jobs, real(problem.batch) * item_seconds);
+  return std::max(schedule.elapsed_seconds(device.info.compute_units),
+                  real(problem.batch) * memory_seconds(problem, device) / saturating_threads);
+}
+
+double axis_work(std::int64_t length, std::int64_t lanes) {
+  double work = 90;
+  for (const int radix : floating::radices_of(length / lanes)) work += pass_work(radix);
+  return work * real(length);
+}
+
+}  // namespace faltung::convolution::cpu

@@ -1,0 +1,57 @@
+#include "ops/convolve/cpu/pair_plan.hpp"
+
+#include <algorithm>
+#include <type_traits>
+#include <utility>
+
+#include "ops/convolve/cpu/tiling.hpp"
+
+namespace faltung::convolution::cpu {
+namespace {
+
+std::vector<Triple> origins_of_leaves(const floating::BlockLayout& layout) {
+  const Tiling leaves({{}, layout.shape}, layout.leaf_shape);
+  std::vector<Triple> origins(leaves.size());
+  for (std::int64_t leaf = 0; leaf < leaves.size(); ++leaf) origins[leaf] = leaves[leaf].origin;
+  return origins;
+}
+
+/// Blocks overlap, so several may draw on one sample's share of the L2 bound.
+double most_blocks_over_a_sample(const Problem& problem, const Triple& block) {
+  std::int64_t blocks = 1;
+  for (const Axis axis : {z_axis, y_axis, x_axis}) {
+    blocks *= ceil_div(std::min(block[axis], problem.output[axis]), block[axis] - problem.kernel[axis] + 1);
+  }
+  return static_cast<double>(blocks);
+}
+
+}  // namespace
+
+template <class T>
+PairPlan<T>::PairPlan(const Problem& oriented, std::vector<double> turned_taps,
+                      const floating::BlockLayout& layout, const Device& device)
+    : problem(oriented),
+      taps(std::move(turned_taps)),
+      filter(problem, taps, layout.shape),
+      judge(problem, taps),
+      reader(problem),
+      writer(problem),
+      costs(hard_costs(problem, layout, device)),
+      leaf_origins(origins_of_leaves(layout)),
+      flush_allowance(filter.noise().flush_tolerance * filter.noise().flush_tolerance /
+                      most_blocks_over_a_sample(problem, layout.shape)) {}
+
+template <class T>
+const BlockFilter<double>& PairPlan<T>::wide_filter() const {
+  if constexpr (std::is_same_v<T, double>) {
+    return filter;
+  } else {
+    std::call_once(has_wide_, [this] { wide_.emplace(problem, taps, filter.layout().shape); });
+    return *wide_;
+  }
+}
+
+template class PairPlan<float>;
+template class PairPlan<double>;
+
+}  // namespace faltung::convolution::cpu

@@ -1,0 +1,244 @@
+#include "ops/convolve/cpu/pair_sums.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+#include "ops/convolve/cpu/direct_sum.hpp"
+
+#include "runtime/cpu/interruption.hpp"
+
+namespace faltung::convolution::cpu {
+
+template <class T>
+PairSums<T>::PairSums(const PairPlan<T>& plan)
+    : plan_(plan),
+      block_(plan.filter.layout()),
+      leaf_levels_(layout().leaves),
+      wanted_(layout().leaves),
+      signs_(plan) {}
+
+template <class T>
+void PairSums<T>::load(const Pair& pair) {
+  pair_ = pair;
+  ceiling_ = std::numeric_limits<T>::infinity();
+
+  loaded_ = {};
+  signs_.forget();
+  block_.for_each_leaf([&](std::int64_t leaf, int part) {
+    wanted_[leaf][part] = wanted_of(leaf, part);
+    loaded_[part] += leaf_levels_[leaf][part] = read(leaf, part);
+  });
+  measure(Levels(loaded_[0]) += loaded_[1]);
+}
+
+template <class T>
+Levels PairSums<T>::read(std::int64_t leaf, int part) const {
+  T* const samples = block_.leaf(leaf, part);
+  if (volume(pair_.outputs[part].extent) == 0) {
+    std::fill_n(samples, layout().leaf_size, T{0});
+    return {};
+  }
+  const Box box{moved(pair_.outputs[part].origin, plan_.leaf_origins[leaf]), layout().leaf_shape};
+  if (const std::optional<Grid> rows = plan_.reader.in_place(pair_.item, box)) {
+    if (const auto levels = copy_with_levels(*rows, samples, box.extent, loaded_[part])) return *levels;
+  }
+  plan_.reader.read(pair_.item, box, dense_grid(samples, box.extent[y_axis], box.extent[x_axis]));
+  return levels_of(samples, layout().leaf_size, ceiling_, loaded_[part]);
+}
+
+template <class T>
+void PairSums<T>::measure(const Levels& levels) {
+  levels_ = levels;
+  floor_ = plan_.filter.floor_of(levels.squares);
+}
+
+template <class T>
+void PairSums<T>::find_peaks(Rank of_nan) {
+  const std::int64_t size = layout().leaf_size;
+  for (const int part : {0, 1}) {
+    Rank* const ranks = peaks_[part].start(layout().shape);
+    for (std::int64_t leaf = 0; leaf < layout().leaves; ++leaf) {
+      gap_code<T>().rank(block_.leaf(leaf, part), ranks + leaf * size, size, of_nan);
+    }
+    peaks_[part].dilate(plan_.problem.kernel, pair_.outputs[part].extent);
+  }
+}
+
+template <class T>
+std::optional<ErrorBound> PairSums<T>::sum_at_once(const LeafWork& finish) {
+  // Gentle, so as not to cut into the sky under a star that is barely too bright.
+  constexpr double step = 16;
+  constexpr T faintest = std::numeric_limits<T>::denorm_min();
+  if (!set_infinities_aside()) return std::nullopt;
+  const double other_way = std::min(plan_.costs.band, direct_seconds());
+  double seconds_left = other_way;
+  Verdict verdict = Verdict::flush;
+  while (levels_.peak > 0) {
+    verdict = plan_.judge(Evidence<T>{block_, pair_.outputs, ceiling_, levels_, floor_ * levels_.peak,
+                                      plan_.filter.noise().tolerance});
+    if (verdict != Verdict::hard) break;
+    if (!set_aside_from(std::max(static_cast<T>(levels_.peak / step), faintest), seconds_left))
+      return std::nullopt;
+  }
+  // Probes do not answer for the signs of windows with a NaN.
+  if (has_nan() && plan_.problem.interpolate) verdict = Verdict::flush;
+  if (!transform(verdict, finish)) {
+    load(pair_);
+    if (verdict == Verdict::marginal) return std::nullopt;
+    // Flushing took faint wings that the L2 bound needs. In float64 it would take them from a band as well.
+    seconds_left = std::is_same_v<T, double> ? direct_seconds() : other_way;
+    if (!set_infinities_aside() || !set_aside_from(faintest, seconds_left) ||
+        !transform(Verdict::sound, finish))
+      return std::nullopt;
+  }
+  return ErrorBound{2 * floor_ * levels_.peak, direct_error<T>};
+}
+
+template <class T>
+std::optional<ErrorBound> PairSums<T>::sum_in_bands(double tolerance, const LeafWork& finish) {
+  if (!set_infinities_aside()) return std::nullopt;
+  const BandLimits limits{.levels = loaded_,
+                          .faintest = {peaks_[0].faintest(), peaks_[1].faintest()},
+                          .tolerance = tolerance,
+                          .flush_allowance = plan_.flush_allowance,
+                          .most_transforms = direct_seconds() / plan_.costs.band};
+  const std::optional<ErrorBound> bound = bands().convolve(block_, limits);
+  if (bound) block_.for_each_leaf([&](std::int64_t leaf, int part) { complete(leaf, part, finish); });
+  return bound;
+}
+
+/// Forgets the other samples that were set aside. Returns whether infinities are few enough.
+template <class T>
+bool PairSums<T>::set_infinities_aside() {
+  constexpr T infinity = std::numeric_limits<T>::infinity();
+  if (bright_) bright_->clear();
+  for (std::int64_t leaf = 0; leaf < layout().leaves; ++leaf) {
+    for (const int part : {0, 1}) {
+      if (!leaf_levels_[leaf][part].has_infinity) continue;
+      bright().collect(block_, leaf, part, infinity, infinity);
+      if (static_cast<double>(bright_->size()) * plan_.costs.bright_sample > direct_seconds()) return false;
+    }
+  }
+  return true;
+}
+
+/// Lowers the ceiling to `least`, unless that takes more time than is left.
+template <class T>
+bool PairSums<T>::set_aside_from(T least, double& seconds_left) {
+  const T most = std::nextafter(ceiling_, T{0});
+  Levels rest;
+  Interruption::poll();
+  for (std::int64_t leaf = 0; leaf < layout().leaves; ++leaf) {
+    for (const int part : {0, 1}) {
+      Levels& levels = leaf_levels_[leaf][part];
+      if (levels.peak >= least) {
+        const std::int64_t before = bright().size();
+        bright_->collect(block_, leaf, part, least, most);
+        seconds_left -= plan_.costs.leaf_search +
+                        static_cast<double>(bright_->size() - before) * plan_.costs.bright_sample;
+        if (seconds_left < 0) return false;
+        levels = levels_of(block_.leaf(leaf, part), layout().leaf_size, least, rest);
+      }
+      rest += levels;
+    }
+  }
+  ceiling_ = least;
+  measure(rest);
+  return true;
+}
+
+/// Returns whether flushing kept the L2 bound, and was allowed.
+template <class T>
+bool PairSums<T>::transform(Verdict verdict, const LeafWork& finish) {
+  const std::int64_t size = layout().leaf_size;
+  if (levels_.peak == 0) {
+    block_.for_each_leaf([&](std::int64_t leaf, int part) {
+      std::fill_n(block_.leaf(leaf, part), size, T{0});
+      complete(leaf, part, finish);
+    });
+    return true;
+  }
+  const BandCode<T>& code = band_code<T>();
+  const int exponent = excess_exponent<T>(levels_.peak);
+  const T scale = exponent == 0 ? 1 : std::ldexp(T{1}, -exponent);
+  const Gain gain = plan_.filter.gain(1 / double{scale});
+  const auto raw_floor = static_cast<T>(floor_ * (levels_.peak * scale) * plan_.filter.raw_norm());
+  double flushed = 0;
+  bool is_settled = true;
+  signs_.start(verdict == Verdict::marginal ? plan_.costs.band : plan_.costs.band / 16);
+  const auto fill = [&](std::int64_t leaf, int part) {
+    const Levels& levels = leaf_levels_[leaf][part];
+    if (scale == 1 && std::isinf(ceiling_) && !levels.has_nan && !levels.has_infinity) return;
+    code.select(block_.leaf(leaf, part), block_.leaf(leaf, part), size, 0, ceiling_, scale);
+  };
+  const auto drain = [&](std::int64_t leaf, int part) {
+    if (!is_wanted(leaf, part)) return;
+    T* const sums = block_.leaf(leaf, part);
+    if (verdict == Verdict::flush ||
+        (verdict != Verdict::sound && !signs_.find(sums, wanted_[leaf][part].extent, raw_floor))) {
+      flushed += code.flush(sums, size, raw_floor);
+      is_settled = verdict != Verdict::marginal;
+    }
+    if (gain.first != 1 || gain.second != 1) code.amplify(sums, size, gain);
+    complete(leaf, part, finish);
+  };
+  plan_.filter.convolve(block_, fill, drain);
+  return flushed * floor_ * floor_ <= plan_.flush_allowance * levels_.squares && is_settled;
+}
+
+template <class T>
+void PairSums<T>::complete(std::int64_t leaf, int part, const LeafWork& finish) {
+  const Box& wanted = wanted_[leaf][part];
+  if (volume(wanted.extent) == 0) return;
+  if (bright_) bright_->add_to(block_.leaf(leaf, part), part, wanted);
+  signs_.settle(block_.leaf(leaf, part), pair_.item, moved(pair_.outputs[part].origin, wanted.origin));
+  finish(leaf, part);
+}
+
+template <class T>
+Box PairSums<T>::wanted_of(std::int64_t leaf, int part) const {
+  Box box{plan_.leaf_origins[leaf], layout().leaf_shape};
+  for (const Axis axis : {z_axis, y_axis, x_axis}) {
+    box.extent[axis] =
+        std::clamp<std::int64_t>(pair_.outputs[part].extent[axis] - box.origin[axis], 0, box.extent[axis]);
+  }
+  return box;
+}
+
+template <class T>
+void PairSums<T>::store(std::int64_t leaf, int part) const {
+  const Triple& shape = layout().leaf_shape;
+  const Box& wanted = wanted_[leaf][part];
+  if (volume(wanted.extent) == 0) return;
+  plan_.writer.write(dense_grid(block_.leaf(leaf, part), shape[y_axis], shape[x_axis]),
+                     {moved(pair_.outputs[part].origin, wanted.origin), wanted.extent}, pair_.item);
+}
+
+template <class T>
+double PairSums<T>::direct_seconds() const {
+  const std::int64_t outputs = volume(pair_.outputs[0].extent) + volume(pair_.outputs[1].extent);
+  return static_cast<double>(outputs) * plan_.costs.direct_output;
+}
+
+template <class T>
+BrightSamples<T>& PairSums<T>::bright() {
+  return bright_ ? *bright_ : bright_.emplace(plan_.problem.kernel, plan_.taps, layout());
+}
+
+template <class T>
+Bands<T>& PairSums<T>::bands() {
+  return bands_ ? *bands_ : bands_.emplace(plan_.wide_filter());
+}
+
+template <class T>
+std::int64_t PairSums<T>::bytes() const {
+  return block_.bytes() + (bright_ ? bright_->bytes() : 0) + (bands_ ? bands_->bytes() : 0) +
+         peaks_[0].bytes() + peaks_[1].bytes();
+}
+
+template class PairSums<float>;
+template class PairSums<double>;
+
+}  // namespace faltung::convolution::cpu

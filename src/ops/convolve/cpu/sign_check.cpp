@@ -1,0 +1,71 @@
+#include "ops/convolve/cpu/sign_check.hpp"
+
+#include <algorithm>
+
+#include "ops/convolve/cpu/scans.hpp"
+#include "runtime/cpu/interruption.hpp"
+
+namespace faltung::convolution::cpu {
+
+template <class T>
+bool SignCheck<T>::find(const T* sums, const Triple& extent, T floor) {
+  // One window may overrun the time, but not many.
+  constexpr double always_tried = 4;
+  const Triple& shape = plan_.filter.layout().leaf_shape;
+  const auto find_under = scan_code<T>().find_under;
+  found_.clear();
+  if (seconds_left_ < 0) return false;
+  const double most = always_tried + seconds_left_ / plan_.costs.lone_output;
+  for (std::int64_t z = 0; z < extent[z_axis]; ++z) {
+    for (std::int64_t y = 0; y < extent[y_axis]; ++y) {
+      find_under(sums, index_in(shape, {z, y, 0}), extent[x_axis], floor, found_);
+      if (static_cast<double>(found_.size()) <= most) continue;
+      found_.clear();
+      return false;
+    }
+  }
+  return true;
+}
+
+template <class T>
+void SignCheck<T>::settle(T* sums, const Item& item, const Triple& origin) {
+  for (const std::int64_t index : found_) {
+    settle_one(sums[index], item, moved(origin, place_in(plan_.filter.layout().leaf_shape, index)));
+  }
+  found_.clear();
+}
+
+template <class T>
+void SignCheck<T>::settle_one(T& sum, const Item& item, const Triple& output) {
+  constexpr std::int64_t stretch = 32;  // Of a row, read at a time.
+  constexpr double read_seconds = 40e-9;
+  constexpr double tap_seconds = 2e-9;
+  const auto [depth, height, width] = plan_.problem.kernel;
+  // The rows before this one may lie outside the input, and be all zeros.
+  const std::int64_t first_row = plan_.problem.lead[z_axis] * height + plan_.problem.lead[y_axis];
+  long double positive = 0;
+  long double negative = 0;
+  for (std::int64_t turn = 0; turn < depth * height; ++turn) {
+    const std::int64_t row = (first_row + turn) % (depth * height);
+    const double* tap = &plan_.taps[row * width];
+    for (std::int64_t x = 0; x < width; x += stretch) {
+      row_.resize(std::min(stretch, width - x));
+      if (turn + x > 0) Interruption::poll();
+      seconds_left_ -= read_seconds + tap_seconds * static_cast<double>(row_.size());
+      plan_.reader.read(item, {moved(output, {row / height, row % height, x}), {1, 1, std::ssize(row_)}},
+                        dense_grid(row_.data(), 1, std::ssize(row_)));
+      for (const T sample : row_) {
+        const double product = *tap++ * sample;
+        positive += std::max(product, 0.0);
+        negative += std::min(product, 0.0);
+        if (positive > 0 && negative < 0) return;
+      }
+    }
+  }
+  sum = static_cast<T>(positive + negative);
+}
+
+template class SignCheck<float>;
+template class SignCheck<double>;
+
+}  // namespace faltung::convolution::cpu

@@ -1,0 +1,176 @@
+#include "ops/convolve/gpu/direct_tiling.hpp"
+
+#include <algorithm>
+
+#include "core/arithmetic.hpp"
+#include "plan/cost_model.hpp"
+
+namespace faltung::convolution::gpu {
+namespace {
+
+/// A running sum of this many equal terms stays within half of the error bound.
+constexpr std::int64_t most_terms = 256;
+constexpr std::int64_t other_argument_bytes = sizeof(Frame) + 80;
+
+struct Tiling {
+  Tiling(const Problem& problem, const Parameters& parameters)
+      : threads(parameters.at("threads")),
+        rows(parameters.at("rows")),
+        width(parameters.at("width")),
+        height(4 * rows * threads / width),
+        is_one_patch(parameters.at("patch") == 0) {
+    const auto [depth, kernel_height, kernel_width] = problem.kernel;
+    if (is_one_patch) {
+      patch_height = kernel_height;
+      patch_width = chunk_width = kernel_width;
+      phase = floor_mod(-problem.lead[x_axis], 4);
+      return;
+    }
+    patch_width = std::min<std::int64_t>(kernel_width, 4);
+    patch_height = ceil_div(kernel_height, ceil_div(kernel_height, parameters.at("patch") / patch_width));
+    const std::int64_t widest =
+        std::min(most_terms / patch_height / 4 * 4, std::max<std::int64_t>(width / 4, 32));
+    chunk_width =
+        std::min(round_up(ceil_div(kernel_width, ceil_div(kernel_width, widest)), patch_width), kernel_width);
+  }
+
+  [[nodiscard]] std::int64_t shared_elements() const {
+    return (height + patch_height - 1) * round_up(phase + width + chunk_width - 1, 4);
+  }
+
+  std::int64_t threads, rows, width, height;
+  bool is_one_patch;
+  std::int64_t patch_height = 0;
+  std::int64_t patch_width = 0;
+  std::int64_t chunk_width = 0;
+  std::int64_t phase = 0;  ///< Columns loaded before the first sample, so that loads start on a quad.
+};
+
+double estimate(const Problem& problem, const Tiling& tiling, const ProgramSource& program,
+                const Device& device) {
+  const auto groups =
+      static_cast<double>(problem.batch * count_tiles(problem, {1, tiling.height, tiling.width}));
+  const double outputs = groups * static_cast<double>(tiling.height * tiling.width);
+  const std::int64_t bands = problem.kernel[z_axis] * ceil_div(problem.kernel[y_axis], tiling.patch_height);
+  const auto chunks = static_cast<double>(bands * ceil_div(problem.kernel[x_axis], tiling.chunk_width));
+  const auto patches = static_cast<double>(bands * ceil_div(problem.kernel[x_axis], tiling.patch_width));
+  const double loads = groups * chunks * static_cast<double>(tiling.shared_elements());
+  const double reads = outputs * patches / static_cast<double>(4 * tiling.rows) *
+                       static_cast<double>((tiling.rows + tiling.patch_height - 1) *
+                                           round_up(tiling.phase + tiling.patch_width + 3, 4));
+  const auto stored = static_cast<double>(problem.batch * volume(problem.output));
+  const auto input_size = static_cast<double>(size_of(problem.input_type));
+  const auto output_size = static_cast<double>(size_of(problem.output_type));
+  return estimate_seconds(
+      {.groups = groups,
+       .memory_bytes = stored * (input_size + output_size),
+       .cache_bytes = loads * input_size + stored * output_size,
+       .local_words = 2 * loads + reads + outputs,
+       .real_operations = outputs * static_cast<double>(volume(problem.kernel)),
+       .other_instructions = loads * (tiling.is_one_patch ? 2 : 5) + reads / 4 + 5 * outputs * chunks},
+      program, device);
+}
+
+std::vector<double> taps_by_patch(const Problem& problem, Taps taps, std::int64_t patch_height,
+                                  std::int64_t patch_width) {
+  const auto [depth, height, width] = problem.kernel;
+  const std::int64_t down = ceil_div(height, patch_height);
+  const std::int64_t across = ceil_div(width, patch_width);
+  const std::int64_t patch_taps = round_up(patch_height * patch_width, 4);
+  std::vector<double> arranged(depth * down * across * patch_taps);
+  for (std::int64_t index = 0; index < std::ssize(taps); ++index) {
+    const std::int64_t x = index % width;
+    const std::int64_t y = index / width % height;
+    const std::int64_t patch = (index / width / height * down + y / patch_height) * across + x / patch_width;
+    arranged[patch * patch_taps + y % patch_height * patch_width + x % patch_width] = taps[index];
+  }
+  return arranged;
+}
+
+Triple tile_of(const ProgramSource& program) {
+  const std::int64_t across = program.integers.at("THREADS_ACROSS");
+  return {1, program.integers.at("ROWS") * program.threads / across, 4 * across};
+}
+
+/// Threads, rows for each, and the tile's width.
+std::vector<Triple> tile_shapes(const Problem& problem, const Device& device) {
+  if (problem.output[y_axis] < 4 && problem.output[x_axis] > 128) return {{128, 1, 512}, {64, 1, 256}};
+  if (!device.info.is_gpu || problem.output[x_axis] <= 32) return {{64, 4, 32}};
+  return {{256, 4, 128}, {128, 4, 128}, {128, 8, 128}, {256, 8, 128},
+          {128, 8, 256}, {64, 8, 128},  {128, 4, 64},  {64, 4, 32}};
+}
+
+}  // namespace
+
+ProgramSource direct_program(std::string entry, const Problem& problem, const Parameters& parameters) {
+  const Tiling tiling(problem, parameters);
+  const std::int64_t words = size_of(problem.sum_type) / 4;
+  const std::int64_t weights = problem.interpolate ? 4 * tiling.rows : 0;
+  const std::int64_t registers = std::min<std::int64_t>(
+      words * (tiling.is_one_patch ? (tiling.rows > 4 ? 64 : 48) + weights : 128), 255);
+  return {
+      .entry = std::move(entry),
+      .threads = tiling.threads,
+      // To interpolate, a word follows the tile.
+      .shared_bytes = (tiling.shared_elements() + (problem.interpolate ? 1 : 0)) * size_of(problem.sum_type),
+      .resident_groups = std::min<std::int64_t>(65536 / registers, 1536) / tiling.threads,
+      .integers = {{"KERNEL_DEPTH", problem.kernel[z_axis]},
+                   {"KERNEL_HEIGHT", problem.kernel[y_axis]},
+                   {"KERNEL_WIDTH", problem.kernel[x_axis]},
+                   {"THREADS_ACROSS", tiling.width / 4},
+                   {"ROWS", tiling.rows},
+                   {"PATCH_HEIGHT", tiling.patch_height},
+                   {"PATCH_WIDTH", tiling.patch_width},
+                   {"CHUNK_WIDTH", tiling.chunk_width},
+                   {"PHASE", tiling.phase},
+                   {"TAPS_ARE_ARGUMENTS", tiling.is_one_patch},
+                   {"MOST_TERMS", most_terms},
+                   {"INTERPOLATE", problem.interpolate},
+                   {"READING", static_cast<int>(problem.reading)}},
+      .types = {{"INPUT", problem.input_type}, {"OUTPUT", problem.output_type}, {"REAL", problem.sum_type}}};
+}
+
+std::vector<Recipe> direct_recipes(const Problem& problem, const Device& device) {
+  const std::int64_t taps = volume(problem.kernel);
+  const bool may_be_one_patch =
+      problem.kernel[z_axis] == 1 && taps <= most_terms && problem.kernel[x_axis] <= 64 &&
+      taps * size_of(problem.sum_type) + other_argument_bytes <= device.limits.argument_bytes;
+  std::vector<Recipe> recipes;
+  for (const auto& [threads, rows, width] : tile_shapes(problem, device)) {
+    for (const std::int64_t patch : {0, 32, 64}) {
+      // Unrolling more than this takes seconds to compile.
+      if (patch == 0 ? !may_be_one_patch || rows * taps > 1024 : rows * patch > 256) continue;
+      if (patch != 0 && may_be_one_patch && taps <= 81 && problem.kernel[y_axis] <= 16) continue;
+      const Parameters parameters{{"threads", threads}, {"rows", rows}, {"width", width}, {"patch", patch}};
+      const ProgramSource program = direct_program("convolve/direct", problem, parameters);
+      if (threads > device.limits.group_size || program.shared_bytes > device.limits.shared_bytes) continue;
+      recipes.push_back({parameters, estimate(problem, Tiling(problem, parameters), program, device)});
+    }
+  }
+  return recipes;
+}
+
+DirectLaunch::DirectLaunch(const ProgramSource& program, const Problem& problem, Taps taps,
+                           const Accelerator& device)
+    : geometry_(problem, tile_of(program), device),
+      kernel_(device.make_kernel(program)),
+      tap_sum_(real_bytes(sum_of(taps), problem.sum_type)) {
+  const auto& constants = program.integers;
+  tap_arguments_ =
+      real_bytes(taps_by_patch(problem, taps, constants.at("PATCH_HEIGHT"), constants.at("PATCH_WIDTH")),
+                 problem.sum_type);
+  if (constants.at("TAPS_ARE_ARGUMENTS") == 0) {
+    stored_taps_ = device.make_buffer(std::exchange(tap_arguments_, real_bytes(0.0, problem.sum_type)));
+  }
+}
+
+void DirectLaunch::operator()(Argument source, std::int64_t offset, const Operands& operands, Stream stream) {
+  Operands in_source = operands;
+  in_source.input.address.offset = offset;
+  kernel_->launch(operands.batch * geometry_.tiles_per_item(),
+                  {source, operands.output.address, geometry_.margins(), stored_taps_,
+                   geometry_.frame(in_source), geometry_.fill(), tap_sum_, tap_arguments_},
+                  stream);
+}
+
+}  // namespace faltung::convolution::gpu

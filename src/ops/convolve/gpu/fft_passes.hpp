@@ -1,0 +1,37 @@
+#pragma once
+
+#include "ops/convolve/gpu/frame.hpp"
+#include "transform/float/group_fft.hpp"
+
+namespace faltung::convolution::gpu {
+
+/// Scratch memory, with the spectra, stays under this many images of the sum type where the kernel allows.
+constexpr double fft_scratch_images = 2.4;
+
+/// A pass of the fft method along y or z, between its first and last.
+struct MiddlePass {
+  floating::GroupFft fft;
+  Axis axis;
+  bool forward;
+  bool inverse;
+};
+
+/// How the fft method cuts a problem into blocks and passes.
+struct FftPasses {
+  FftPasses(const Problem& problem, const Parameters& parameters, const Device& device);
+
+  /// The first, the middle ones in order, and the last.
+  [[nodiscard]] std::vector<ProgramSource> programs(const Problem& problem, const Limits& limits) const;
+
+  Triple block;
+  Triple step;  ///< The outputs of a block.
+  std::int64_t blocks_per_wave = 1;
+  floating::GroupFft outer;  ///< Of the first and last passes.
+  std::vector<MiddlePass> middle;
+};
+
+[[nodiscard]] std::int64_t block_bytes(const Problem& problem, const Triple& block);
+
+[[nodiscard]] std::vector<Recipe> fft_recipes(const Problem& problem, const Device& device);
+
+}  // namespace faltung::convolution::gpu

@@ -1,0 +1,65 @@
+#include "ops/convolve/gpu/frame.hpp"
+
+#include "core/arithmetic.hpp"
+
+namespace faltung::convolution::gpu {
+
+Divisor::Divisor(std::int64_t value)
+    : shift(31 + ceil_log2(value)), reciprocal(static_cast<std::uint32_t>(power_of_two(shift) / value + 1)) {}
+
+std::int64_t count_tiles(const Problem& problem, const Triple& step) {
+  std::int64_t count = 1;
+  for (const Axis axis : {z_axis, y_axis, x_axis}) count *= ceil_div(problem.output[axis], step[axis]);
+  return count;
+}
+
+Geometry::Geometry(const Problem& problem, const Triple& step, const Accelerator& device)
+    : input_size_(size_of(problem.input_type)),
+      output_size_(size_of(problem.output_type)),
+      tiles_per_item_(checked_group_count(count_tiles(problem, step))),
+      fill_(real_bytes(problem.fill, problem.sum_type)),
+      pads_with_zeros_(problem.boundary == Boundary::constant && problem.fill == 0) {
+  constexpr std::int64_t reaches_no_output = -2;
+  std::vector<std::int64_t> margins{reaches_no_output};
+  for (const Axis axis : {z_axis, y_axis, x_axis}) {
+    const std::int64_t samples = problem.input[axis];
+    const std::int64_t lead = problem.lead[axis];
+    const std::int64_t trail = problem.output[axis] + problem.kernel[axis] - 1 - lead - samples;
+    for (std::int64_t index = -lead; index < 0; ++index)
+      margins.push_back(fold_index(index, samples, problem.boundary));
+    const std::int64_t tiles = ceil_div(problem.output[axis], step[axis]);
+    const Divisor divisor(tiles);
+    frame_.axes[axis] = {.samples = samples,
+                         .outputs = problem.output[axis],
+                         .input_stride = 0,
+                         .output_stride = 0,
+                         .taps = static_cast<std::int32_t>(problem.kernel[axis]),
+                         .lead = static_cast<std::int32_t>(lead),
+                         .trail = static_cast<std::int32_t>(trail),
+                         .margin = static_cast<std::int32_t>(margins.size()),
+                         .step = static_cast<std::int32_t>(step[axis]),
+                         .tiles = static_cast<std::uint32_t>(tiles),
+                         .reciprocal = divisor.reciprocal,
+                         .shift = divisor.shift};
+    for (std::int64_t index = 0; index < trail; ++index) {
+      margins.push_back(fold_index(samples + index, samples, problem.boundary));
+    }
+    margins.push_back(reaches_no_output);
+  }
+  margins_ = device.make_buffer(margins);
+}
+
+Frame Geometry::frame(const Operands& operands) const {
+  Frame frame = frame_;
+  for (const Axis axis : {z_axis, y_axis, x_axis}) {
+    frame.axes[axis].input_stride = operands.input.strides[axis] / input_size_;
+    frame.axes[axis].output_stride = operands.output.strides[axis] / output_size_;
+  }
+  frame.input_offset = operands.input.address.offset / input_size_;
+  frame.output_offset = operands.output.address.offset / output_size_;
+  frame.input_batch_stride = operands.input.batch_stride / input_size_;
+  frame.output_batch_stride = operands.output.batch_stride / output_size_;
+  return frame;
+}
+
+}  // namespace faltung::convolution::gpu

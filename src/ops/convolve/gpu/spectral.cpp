@@ -1,0 +1,113 @@
+#include "ops/convolve/gpu/spectral.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <future>
+
+#include "core/arithmetic.hpp"
+#include "core/thread_start.hpp"
+
+namespace faltung::convolution::gpu {
+namespace {
+
+/// Each part is one tile, and all that lies beyond it is zero.
+Problem problem_of_parts(const Triple& part, ElementType real_type) {
+  return {.input = part,
+          .output = part,
+          .input_type = real_type,
+          .output_type = real_type,
+          .sum_type = real_type};
+}
+
+}  // namespace
+
+KernelCut::KernelCut(const Triple& kernel, const Triple& block) {
+  for (const Axis axis : {z_axis, y_axis, x_axis}) {
+    // Past three quarters of a block, cutting the kernel into parts of half a block is less work.
+    const std::int64_t taps = kernel[axis];
+    counts[axis] = 4 * (taps - 1) <= 3 * block[axis] ? 1 : ceil_div(taps, block[axis] / 2 + 1);
+    part[axis] = ceil_div(taps, counts[axis]);
+    step[axis] = block[axis] - part[axis] + 1;
+  }
+}
+
+Partition::Partition(const KernelCut& cut)
+    : count(static_cast<std::int32_t>(volume(cut.counts))),
+      down(static_cast<std::int32_t>(cut.counts[y_axis])),
+      across(static_cast<std::int32_t>(cut.counts[x_axis])),
+      depth(static_cast<std::int32_t>(cut.part[z_axis])),
+      height(static_cast<std::int32_t>(cut.part[y_axis])),
+      width(static_cast<std::int32_t>(cut.part[x_axis])) {}
+
+ProgramSource with_element_types(ProgramSource program, const Problem& problem) {
+  program.types["INPUT"] = problem.input_type;
+  program.types["OUTPUT"] = problem.output_type;
+  program.integers["INPUT_IS_REAL"] = static_cast<int>(problem.input_type == problem.sum_type);
+  program.integers["OUTPUT_IS_REAL"] = static_cast<int>(problem.output_type == problem.sum_type);
+  program.integers["MAY_BE_NON_FINITE"] = static_cast<int>(may_be_non_finite(problem));
+  program.integers["INTERPOLATE"] = static_cast<int>(problem.interpolate);
+  return program;
+}
+
+ProgramSource with_court(ProgramSource program) {
+  constexpr std::int64_t court_bytes = 80;
+  program.shared_bytes = round_up(program.shared_bytes, 16) + court_bytes;
+  program.integers["COURT_BYTES"] = court_bytes;
+  return program;
+}
+
+std::vector<std::unique_ptr<Kernel>> make_kernels(std::vector<ProgramSource> programs,
+                                                  const std::vector<ProgramSource>& others,
+                                                  const Accelerator& device) {
+  const std::size_t wanted = programs.size();
+  programs.insert(programs.end(), others.begin(), others.end());
+  std::vector<std::future<std::unique_ptr<Kernel>>> pending;
+  pending.reserve(programs.size());
+  for (const ProgramSource& program : programs) {
+    pending.push_back(on_new_thread([&] { return device.make_kernel(program); }));
+  }
+  std::vector<std::unique_ptr<Kernel>> kernels;
+  kernels.reserve(wanted);
+  for (std::size_t index = 0; index < wanted; ++index) kernels.push_back(pending[index].get());
+  return kernels;
+}
+
+std::int64_t scratch_budget(const Problem& problem, double images, const Device& device) {
+  constexpr std::int64_t small_bytes = 4 << 20;
+  const auto image_bytes =
+      static_cast<double>(problem.batch * volume(problem.output) * size_of(problem.sum_type));
+  return std::min({std::max(static_cast<std::int64_t>(images * image_bytes), small_bytes),
+                   device.limits.allocation_bytes, device.info.memory_bytes / 8});
+}
+
+TapImages::TapImages(const Problem& problem, Taps taps, const Triple& part, const Triple& extents,
+                     std::int64_t points, const Accelerator& device)
+    : geometry(problem_of_parts(extents, problem.sum_type), extents, device) {
+  const double largest =
+      std::abs(*std::ranges::max_element(taps, {}, [](double tap) { return std::abs(tap); }));
+  const int exponent = largest == 0 ? 0 : std::ilogb(largest);
+
+  Triple counts{};
+  for (const Axis axis : {z_axis, y_axis, x_axis}) counts[axis] = ceil_div(problem.kernel[axis], part[axis]);
+  parts.resize(volume(counts) * volume(part));
+  const auto [depth, height, width] = problem.kernel;
+  for (std::int64_t index = 0; index < std::ssize(taps); ++index) {
+    const Triple tap{index / width / height, index / width % height, index % width};
+    std::int64_t which = 0;
+    std::int64_t within = 0;
+    for (const Axis axis : {z_axis, y_axis, x_axis}) {
+      which = which * counts[axis] + tap[axis] / part[axis];
+      within = within * part[axis] + tap[axis] % part[axis];
+    }
+    parts[which * volume(part) + within] = taps[index];
+  }
+  std::vector<double> scaled = parts;
+  for (double& tap : scaled) tap = std::ldexp(tap, -exponent - ceil_log2(points));
+  values = device.make_buffer(real_bytes(scaled, problem.sum_type));
+  operands = {dense_operand(values.address, part, problem.sum_type), {}, volume(counts)};
+  for (const Axis axis : {y_axis, x_axis}) {
+    if (part[axis] == 1) operands.input.strides[axis] = 0;
+  }
+}
+
+}  // namespace faltung::convolution::gpu

@@ -1,0 +1,64 @@
+#pragma once
+
+// What the FFT methods share.
+
+#include "ops/convolve/gpu/frame.hpp"
+
+namespace faltung::convolution::gpu {
+
+/// As in kernels/convolve/parts/tile_pair.cl.
+struct Run {
+  std::uint32_t holds_taps = 0;
+  std::uint32_t pads_with_zeros = 0;
+};
+
+/// A kernel cut into as many parts as it takes to fit a block.
+struct KernelCut {
+  KernelCut(const Triple& kernel, const Triple& block);
+
+  Triple counts{};
+  Triple part{};
+  Triple step{};  ///< The outputs of a block.
+};
+
+/// As in kernels/convolve/parts/tile_pair.cl. By default that of the run that makes a spectrum, whose images
+/// are whole.
+struct Partition {
+  Partition() = default;
+  explicit Partition(const KernelCut& cut);
+
+  std::int32_t count = 1, down = 1, across = 1, depth = 1, height = 1, width = 1;
+};
+
+/// Adds the constants that depend on the problem's types and its treatment of NaN.
+[[nodiscard]] ProgramSource with_element_types(ProgramSource program, const Problem& problem);
+
+/// Adds the shared memory of kernels/convolve/checks/court.cl.
+[[nodiscard]] ProgramSource with_court(ProgramSource program);
+
+/// Compiles the programs side by side, and with them `others` that will be wanted next.
+[[nodiscard]] std::vector<std::unique_ptr<Kernel>> make_kernels(std::vector<ProgramSource> programs,
+                                                                const std::vector<ProgramSource>& others,
+                                                                const Accelerator& device);
+
+/// The taps as a batch of images, one for each part of the kernel, for the run that makes their spectrum.
+/// The power of two that `NoiseFloor` names is taken out of them, to keep the transform in range.
+struct TapImages {
+  /// Each image has `extents`, which pass the part's only where one tap repeats along an axis that is not
+  /// transformed. `points` is the length of the whole transform, which the scaling divides by.
+  TapImages(const Problem& problem, Taps taps, const Triple& part, const Triple& extents, std::int64_t points,
+            const Accelerator& device);
+
+  Geometry geometry;
+  std::vector<double> parts;  ///< One after another, unscaled.
+  Buffer values;
+  Operands operands;
+};
+
+/// So many images of the sum type in bytes, within what the device can spare. Small problems get more.
+[[nodiscard]] std::int64_t scratch_budget(const Problem& problem, double images, const Device& device);
+
+/// Pairs of tiles in one item of the batch.
+[[nodiscard]] constexpr std::int64_t count_pairs(std::int64_t tiles) { return (tiles + 1) / 2; }
+
+}  // namespace faltung::convolution::gpu

@@ -1,0 +1,182 @@
+// Overlap-save in one launch. A group holds a pair of real tiles in its registers from the load, through the
+// transform, the product and the inverse, to the store, so memory sees the image once each way. A tile of T
+// points yields T - K + 1 outputs along each axis, which makes this the method for kernels well below the
+// tile's size.
+
+#include <algorithm>
+
+#include "core/arithmetic.hpp"
+#include "ops/convolve/gpu/bands.hpp"
+#include "plan/cost_model.hpp"
+#include "transform/float/group_fft.hpp"
+
+namespace faltung::convolution::gpu {
+namespace {
+
+/// The rounding of a sum over more parts could break the error bound.
+constexpr std::int64_t most_parts = 4096;
+
+/// For each thread, in kernels/convolve/parts/pair_gaps.cl.
+constexpr std::int64_t gap_bytes = 8;
+
+/// The most scratch memory for hard tiles, in images of the sum type.
+constexpr double band_scratch_images = 1;
+
+struct Tiling : KernelCut {
+  Tiling(const Problem& problem, const Parameters& parameters)
+      : KernelCut(problem.kernel, {1, parameters.at("height"), parameters.at("width")}),
+        fft{.real_type = problem.sum_type,
+            .y_bits = ceil_log2(parameters.at("height")),
+            .x_bits = ceil_log2(parameters.at("width")),
+            .along_y = problem.kernel[y_axis] > 1,
+            .along_x = problem.kernel[x_axis] > 1,
+            .register_bits = ceil_log2(parameters.at("values"))} {}
+
+  [[nodiscard]] ProgramSource program(const Problem& problem, const Device& device) const {
+    const bool partitioned = volume(counts) > 1;
+    ProgramSource source =
+        with_element_types(fft.program(partitioned ? "convolve/tile_fft_parts" : "convolve/tile_fft",
+                                       device.limits, partitioned ? 2 : 1),
+                           problem);
+    if (!partitioned) source.shared_bytes += source.threads * gap_bytes;
+    return with_court(source);
+  }
+
+  /// A whole kernel keeps its tiles there, so that no other pair is done again with a hard one.
+  [[nodiscard]] BandBlocks band_blocks(const Problem& problem, const Device& device) const {
+    if (volume(counts) > 1) return choose_band_blocks(problem, device, band_budget(problem, device));
+    return {problem, {1, power_of_two(fft.y_bits), power_of_two(fft.x_bits)}, fft};
+  }
+
+  static std::int64_t band_budget(const Problem& problem, const Device& device) {
+    return scratch_budget(problem, band_scratch_images, device);
+  }
+
+  floating::GroupFft fft;
+};
+
+class TileFftExecutor final : public Executor {
+ public:
+  TileFftExecutor(const Problem& problem, Taps taps, const Tiling& tiling, const BandBlocks& blocks,
+                  const Accelerator& device)
+      : kernel_(std::move(
+            make_kernels({tiling.program(problem, device)}, band_programs(problem, blocks, device), device)
+                .front())),
+        geometry_(problem, tiling.step, device),
+        bands_(problem, taps, blocks, Tiling::band_budget(problem, device), 0, device),
+        criteria_(bands_.criteria(tiling.step)),
+        partition_(tiling),
+        roots_(tiling.fft.make_roots(device)),
+        spectrum_(
+            device.allocate(volume(tiling.counts) * tiling.fft.points() * 2 * size_of(problem.sum_type))) {
+    const Triple extents{1, (tiling.fft.along_y ? tiling.part : tiling.step)[y_axis],
+                         (tiling.fft.along_x ? tiling.part : tiling.step)[x_axis]};
+    const TapImages images(problem, taps, tiling.part, extents, power_of_two(tiling.fft.levels()), device);
+    launch(images.geometry, images.operands, {}, {.holds_taps = 1}, {});
+    device.synchronize({});
+  }
+
+  void run(const Operands& operands, Stream stream) override {
+    launch(geometry_, operands, partition_, {.pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U},
+           stream);
+    bands_(operands, stream);
+  }
+
+  [[nodiscard]] std::int64_t scratch_bytes() const override {
+    return geometry_.margins().bytes + bands_.scratch_bytes() + roots_.bytes + spectrum_.bytes;
+  }
+
+ private:
+  void launch(const Geometry& geometry, const Operands& operands, const Partition& partition, Run run,
+              Stream stream) {
+    kernel_->launch(operands.batch * count_pairs(geometry.tiles_per_item()),
+                    {operands.input.address, operands.output.address, geometry.margins(), roots_, spectrum_,
+                     bands_.taps(), bands_.list(), geometry.frame(operands), criteria_, bands_.grid(),
+                     partition, run, geometry.fill(), bands_.tap_sum()},
+                    stream);
+  }
+
+  std::unique_ptr<Kernel> kernel_;
+  Geometry geometry_;
+  Bands bands_;
+  Criteria criteria_;
+  Partition partition_;
+  Buffer roots_;
+  Buffer spectrum_;
+};
+
+double estimate(const Problem& problem, const Tiling& tiling, const Device& device) {
+  const auto pairs = static_cast<double>(problem.batch * count_pairs(count_tiles(problem, tiling.step)));
+  const double points = pairs * static_cast<double>(tiling.fft.points());
+  const auto parts = static_cast<double>(volume(tiling.counts));
+  const auto outputs = static_cast<double>(problem.batch * volume(problem.output));
+  const auto input_size = static_cast<double>(size_of(problem.input_type));
+  const auto output_size = static_cast<double>(size_of(problem.output_type));
+  // Rows narrower than a cache line waste the rest of it.
+  const double narrowness = std::max(1.0, 32.0 / static_cast<double>(power_of_two(tiling.fft.x_bits)));
+  const double spectrum_bytes =
+      parts * static_cast<double>(tiling.fft.points() * 2 * size_of(problem.sum_type));
+  return estimate_seconds(
+      {.groups = pairs,
+       .memory_bytes = outputs * (input_size + output_size),
+       .cache_bytes = 2 * points * parts * input_size + outputs * output_size +
+                      (spectrum_bytes > 32768 ? pairs * spectrum_bytes : 0),
+       .local_words = points * ((parts + 1) * (tiling.fft.local_words() + 3 * narrowness) + 2 * parts),
+       .real_operations = points * ((parts + 1) * tiling.fft.operations() + 6 * parts),
+       .other_instructions = points * (parts + 1) * (8 + tiling.fft.local_words())},
+      tiling.program(problem, device), device);
+}
+
+/// An axis without taps is only as long as it takes to fill a group or a cache line.
+bool is_sensible(const Problem& problem, const Tiling& tiling) {
+  const floating::GroupFft& fft = tiling.fft;
+  const std::int64_t bits = fft.y_bits + fft.x_bits;
+  if (fft.along_y && (fft.y_bits < 3 || fft.x_bits < (fft.along_x ? 4 : 3))) return false;
+  if (!fft.along_y && fft.y_bits > 0 && (bits > 11 || fft.x_bits < 7 || problem.output[y_axis] == 1))
+    return false;
+  if (!fft.along_x && fft.along_y && fft.x_bits > 5) return false;
+  const std::int64_t registers = power_of_two(fft.register_bits) * size_of(problem.sum_type) / 2;
+  return volume(tiling.counts) == 1 ||
+         (volume(tiling.counts) <= most_parts && registers <= 64 && registers * fft.threads() <= 16384);
+}
+
+std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
+  std::vector<Recipe> found;
+  for (int bits = 10; bits <= (device.info.is_gpu ? 14 : 12); bits += device.info.is_gpu ? 1 : 2) {
+    for (int y_bits = 0; y_bits <= bits - 3; ++y_bits) {
+      for (int register_bits = 4; register_bits <= (device.info.is_gpu ? 5 : 4); ++register_bits) {
+        const Parameters parameters{{"height", power_of_two(y_bits)},
+                                    {"width", power_of_two(bits - y_bits)},
+                                    {"values", power_of_two(register_bits)}};
+        const Tiling tiling(problem, parameters);
+        // A CPU compiles slowly, so it gets few shapes.
+        if (!device.info.is_gpu && tiling.fft.along_x && tiling.fft.along_y && 2 * y_bits != bits) continue;
+        if (tiling.fft.threads() < 32 || !tiling.fft.fits(device.limits) || !is_sensible(problem, tiling))
+          continue;
+        found.push_back({parameters, estimate(problem, tiling, device)});
+      }
+    }
+  }
+  return found;
+}
+
+std::optional<std::string> objection(const Problem& problem, const Device& device) {
+  if (!recipes(problem, device).empty()) return std::nullopt;
+  return fmt::format("the kernel is more than {} tiles large", most_parts);
+}
+
+std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Parameters& parameters,
+                                const Device& device) {
+  const Tiling tiling(problem, parameters);
+  return std::make_unique<TileFftExecutor>(problem, taps, tiling, tiling.band_blocks(problem, device),
+                                           as_accelerator(device));
+}
+
+}  // namespace
+
+template <>
+Solver solver<"tile-fft">() {
+  return {objection, recipes, build};
+}
+
+}  // namespace faltung::convolution::gpu

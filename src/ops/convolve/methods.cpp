@@ -1,0 +1,79 @@
+#include <array>
+
+#include "ops/convolve/assembly.hpp"
+#include "plan/timing.hpp"
+#include "plan/trial.hpp"
+#include "runtime/registry.hpp"
+
+namespace faltung::convolution {
+namespace {
+
+constexpr auto methods = std::to_array<Planner::Method>({
+    {"direct", cpu::solver<"direct">, gpu::solver<"direct">},
+    {"texture", nullptr, gpu::solver<"texture">},
+    {"tile-fft", nullptr, gpu::solver<"tile-fft">},
+    {"fft", cpu::solver<"fft">, gpu::solver<"fft">},
+    {"separable", cpu::solver<"separable">, gpu::solver<"separable">},
+});
+
+/// Boundary, fill and origin hardly bear on time, so problems that differ only in those share their wisdom.
+Signature signature(const Problem& problem) {
+  Signature signature{fmt::format("convolve {} to {} in {}", name_of(problem.input_type),
+                                  name_of(problem.output_type), name_of(problem.sum_type)),
+                      {problem.batch}};
+  for (const Triple& extents : {problem.output, problem.kernel})
+    signature.sizes.insert(signature.sizes.end(), extents.begin(), extents.end());
+  return signature;
+}
+
+std::optional<Problem> resized(Problem problem, std::span<const std::int64_t> sizes) {
+  const Triple output{sizes[1], sizes[2], sizes[3]};
+  const Triple kernel{sizes[4], sizes[5], sizes[6]};
+  if (std::tuple(problem.batch, problem.output, problem.kernel) == std::tuple(sizes[0], output, kernel))
+    return problem;
+  problem.batch = sizes[0];
+  problem.input = problem.output = output;
+  problem.kernel = kernel;
+  problem.is_separable = false;
+  problem.lead = {kernel[0] / 2, kernel[1] / 2, kernel[2] / 2};
+  return problem;
+}
+
+std::vector<double> time(std::span<const Candidate> candidates, const Problem& problem, Taps taps,
+                         const Device& device) {
+  const Buffer input = random_buffer(device, problem.input_type, problem.batch * volume(problem.input));
+  const Buffer output =
+      allocate_on(device, problem.batch * volume(problem.output) * size_of(problem.output_type));
+  const Operands operands{dense_operand(input.address, problem.input, problem.input_type),
+                          dense_operand(output.address, problem.output, problem.output_type), problem.batch};
+  return time_trials(device, candidates, [&](const Candidate& candidate) -> Trial {
+    return [&, executor = std::shared_ptr(planner.build(candidate, problem, taps, device))] {
+      executor->run(operands, {});
+    };
+  });
+}
+
+Objection objection(const Problem& problem, const Device& device) {
+  if (problem.sum_type == ElementType::float64 && !device.info.has_float64)
+    return "the device has no float64";
+  // The other methods fall back on direct sums.
+  if (device.memory != Memory::host && gpu::solver<"direct">().recipes(problem, device).empty()) {
+    return fmt::format("its groups, of at most {} threads and {} bytes of shared memory, are too small",
+                       device.limits.group_size, device.limits.shared_bytes);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+const Planner planner{methods, signature, resized, time, objection};
+
+DeviceChoice place(const Reduction& reduction, const Device& home, const ConvolutionOptions& options) {
+  const Problem& problem = reduction.problem;
+  const std::int64_t bytes = problem.batch * (volume(problem.input) * size_of(reduction.input_type) +
+                                              volume(problem.output) * size_of(reduction.output_type));
+  return planner.place(problem, options.method, {"image", options.device, options.expected_runs, bytes},
+                       home);
+}
+
+}  // namespace faltung::convolution

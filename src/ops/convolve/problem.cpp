@@ -1,0 +1,51 @@
+#include "ops/convolve/problem.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/arithmetic.hpp"
+#include "core/element_traits.hpp"
+
+namespace faltung::convolution {
+
+View view_of(const Operand& operand, std::int64_t batch, const Triple& extents, ElementType type) {
+  return {operand.address,
+          type,
+          {batch, extents[z_axis], extents[y_axis], extents[x_axis]},
+          {operand.batch_stride, operand.strides[z_axis], operand.strides[y_axis], operand.strides[x_axis]}};
+}
+
+Operand dense_operand(const Address& address, const Triple& extents, ElementType type) {
+  const std::int64_t size = size_of(type);
+  return {address,
+          {extents[y_axis] * extents[x_axis] * size, extents[x_axis] * size, size},
+          volume(extents) * size};
+}
+
+bool may_be_non_finite(const Problem& problem) {
+  return is_real_float(problem.input_type) || !std::isfinite(problem.fill);
+}
+
+std::int64_t fold_index(std::int64_t index, std::int64_t extent, Boundary boundary) {
+  if (index >= 0 && index < extent) return index;
+  switch (boundary) {
+    case Boundary::constant:
+      break;
+    case Boundary::nearest:
+      return std::clamp<std::int64_t>(index, 0, extent - 1);
+    case Boundary::reflect: {
+      const std::int64_t phase = floor_mod(index, 2 * extent);
+      return std::min(phase, 2 * extent - 1 - phase);
+    }
+    case Boundary::mirror: {
+      const std::int64_t period = std::max<std::int64_t>(2 * extent - 2, 1);
+      const std::int64_t phase = floor_mod(index, period);
+      return std::min(phase, period - phase);
+    }
+    case Boundary::wrap:
+      return floor_mod(index, extent);
+  }
+  return -1;
+}
+
+}  // namespace faltung::convolution

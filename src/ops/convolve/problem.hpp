@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/triple.hpp"
+#include "faltung/convolve.hpp"
+
+namespace faltung::convolution {
+
+/// What a sample counts as: itself, 0 if it is NaN, or 0 if it is NaN and else 1.
+enum class Reading { samples, values, weights };
+
+/// The one form that solvers see. Mode, origin, correlation and axes are already reduced to
+///
+///     out[b, i] = sum over j of taps[j] * x[b, i + j - lead]
+///
+/// where i and j run over three axes and x is the input extended by the boundary rule. Nothing is empty, and
+/// x is normally the axis with the smallest stride.
+struct Problem {
+  Triple input{1, 1, 1};
+  Triple output{1, 1, 1};
+  Triple kernel{1, 1, 1};
+  Triple lead{0, 0, 0};  ///< In [0, kernel).
+  std::int64_t batch = 1;
+  Boundary boundary = Boundary::constant;
+  double fill = 0;  ///< May be NaN, infinite or huge, like any sample.
+  ElementType input_type = ElementType::float32;
+  ElementType output_type = ElementType::float32;
+  ElementType sum_type = ElementType::float32;  ///< float32 or float64.
+  bool interpolate = false;                     ///< Only where a sample can be NaN.
+  bool is_separable = false;
+  Reading reading = Reading::samples;  ///< Only a GPU's direct method takes the others.
+  /// The share of a pixel's tolerance that this problem may use, where a result is made of several.
+  double tolerance_share = 1;
+};
+
+/// An input or output as solvers see it. Strides are signed bytes.
+struct Operand {
+  Address address;
+  Triple strides{};
+  std::int64_t batch_stride = 0;
+};
+
+struct Operands {
+  Operand input;
+  Operand output;
+  std::int64_t batch = 1;  ///< At most the problem's.
+};
+
+/// With the axes batch, z, y and x.
+[[nodiscard]] View view_of(const Operand& operand, std::int64_t batch, const Triple& extents,
+                           ElementType type);
+
+/// Dense C-order data as an operand.
+[[nodiscard]] Operand dense_operand(const Address& address, const Triple& extents, ElementType type);
+
+/// Whether the input's type or the fill value allows NaN or an infinity.
+[[nodiscard]] bool may_be_non_finite(const Problem& problem);
+
+/// The index in [0, extent) that a boundary rule reads for `index`, or -1 for the fill value.
+[[nodiscard]] std::int64_t fold_index(std::int64_t index, std::int64_t extent, Boundary boundary);
+
+}  // namespace faltung::convolution

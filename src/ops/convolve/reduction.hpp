@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <vector>
+
+#include "ops/convolve/problem.hpp"
+
+namespace faltung::convolution {
+
+/// A caller's convolution, checked and reduced to the canonical problem.
+struct Reduction {
+  Problem problem;  ///< With the types of the real parts.
+  std::vector<double> taps;
+  std::vector<double> imaginary_taps;  ///< Empty for a real kernel.
+  ElementType input_type = ElementType::float32;
+  ElementType output_type = ElementType::float32;
+  bool is_linear = true;
+  bool marks_gaps = false;  ///< Whether each NaN sample makes its own output NaN after interpolation.
+  /// In an adjoint, the forward problem, if the result is its extended image and has still to be folded.
+  std::optional<Problem> folded_into;
+  /// The image axis behind z, y and x, or -1. The others are the batch.
+  std::array<int, 3> image_axes{-1, -1, -1};
+  Shape input_shape;
+  Shape output_shape;
+};
+
+/// The image's strides decide which axis becomes x, and so bear on speed alone.
+[[nodiscard]] Reduction reduce(const ConstView& image, const ConstView& kernel,
+                               const ConvolutionOptions& options);
+
+/// Calls `run` as few times as the strides of the batch axes allow.
+void for_each_batch(const Reduction& reduction, const ConstView& image, const View& out,
+                    const std::function<void(const Operands&)>& run);
+
+}  // namespace faltung::convolution

@@ -1,0 +1,158 @@
+// A kernel that is an outer product of lines runs as one pass along each axis, through scratch images of the
+// sum type. Each pass is a problem of its own, for which the planner picks the recipe. A constant boundary
+// stays constant: a later pass sees the fill value as the earlier ones would have filtered it.
+
+#include <cmath>
+
+#include "ops/convolve/cpu/separable_interpolation.hpp"
+#include "ops/convolve/factors.hpp"
+#include "ops/convolve/gpu/separable_interpolation.hpp"
+#include "ops/convolve/solver.hpp"
+#include "runtime/registry.hpp"
+
+namespace faltung::convolution {
+namespace {
+
+struct Pass {
+  Axis axis;
+  bool may_transform;
+  Problem problem;  ///< With z and y swapped for the pass along z, since solvers tile y and x.
+  Triple output;    ///< Not swapped.
+};
+
+void swap_z_and_y(Triple& values) { std::swap(values[z_axis], values[y_axis]); }
+
+std::vector<Pass> passes_of(const Problem& whole) {
+  std::vector<Pass> passes;
+  Triple extents = whole.input;
+  for (const Axis axis : {x_axis, y_axis, z_axis}) {
+    if (whole.kernel[axis] == 1) continue;
+    Problem problem{.input = extents,
+                    .batch = whole.batch,
+                    .boundary = whole.boundary,
+                    .input_type = passes.empty() ? whole.input_type : whole.sum_type,
+                    .output_type = whole.sum_type,
+                    .sum_type = whole.sum_type,
+                    .reading = passes.empty() ? whole.reading : Reading::samples,
+                    .tolerance_share = whole.tolerance_share};
+    extents[axis] = whole.output[axis];
+    problem.output = extents;
+    problem.kernel[axis] = whole.kernel[axis];
+    problem.lead[axis] = whole.lead[axis];
+    if (axis == z_axis) {
+      for (Triple* values : {&problem.input, &problem.output, &problem.kernel, &problem.lead})
+        swap_z_and_y(*values);
+    }
+    // Weights must be right however small they are.
+    const bool may_transform = passes.empty() && whole.reading == Reading::samples && !whole.interpolate;
+    passes.push_back({axis, may_transform, problem, extents});
+  }
+  passes.back().problem.output_type = whole.output_type;
+  return passes;
+}
+
+/// Only one pass may transform, since each could use up a pixel's tolerance.
+Candidate best_for(const Pass& pass, const Device& device) {
+  return planner.rank(pass.problem, device, pass.may_transform ? "auto" : "direct", Effort::estimate, {})
+      .front();
+}
+
+double read_as(Reading reading, double sample) {
+  if (reading == Reading::samples) return sample;
+  return std::isnan(sample) ? 0 : reading == Reading::weights ? 1 : sample;
+}
+
+class SeparableExecutor final : public Executor {
+ public:
+  SeparableExecutor(const Problem& whole, Factors factors, const Device& device) : passes_(passes_of(whole)) {
+    if (whole.kernel[z_axis] == 1) {
+      for (double& tap : factors[y_axis]) tap *= factors[z_axis].front();
+    }
+    double fill = whole.fill;
+    for (Pass& pass : passes_) {
+      const std::vector<double>& taps = factors[pass.axis];
+      pass.problem.fill = fill;
+      fill = read_as(pass.problem.reading, fill) * sum_of(taps);
+      executors_.push_back(planner.build(best_for(pass, device), pass.problem, taps, device));
+      if (&pass == &passes_.back()) break;
+      scratch_.push_back(allocate_on(device, whole.batch * volume(pass.output) * size_of(whole.sum_type)));
+    }
+  }
+
+  void run(const Operands& whole, Stream stream) override {
+    Operand input = whole.input;
+    for (std::size_t index = 0; index < passes_.size(); ++index) {
+      const Pass& pass = passes_[index];
+      const Operand output = index < scratch_.size()
+                                 ? dense_operand(scratch_[index].address, pass.output, pass.problem.sum_type)
+                                 : whole.output;
+      Operands operands{std::exchange(input, output), output, whole.batch};
+      if (pass.axis == z_axis) {
+        swap_z_and_y(operands.input.strides);
+        swap_z_and_y(operands.output.strides);
+      }
+      executors_[index]->run(operands, stream);
+    }
+  }
+
+  [[nodiscard]] std::int64_t scratch_bytes() const override {
+    std::int64_t bytes = 0;
+    for (const auto& executor : executors_) bytes += executor->scratch_bytes();
+    for (const Buffer& buffer : scratch_) bytes += buffer.bytes;
+    return bytes;
+  }
+
+ private:
+  std::vector<Pass> passes_;
+  std::vector<std::unique_ptr<Executor>> executors_;
+  std::vector<Buffer> scratch_;
+};
+
+/// A GPU keeps whole images of values and of weights. The CPU sums weights only for tiles with gaps.
+bool sums_twice(const Problem& problem, const Device& device) {
+  return problem.interpolate && device.memory != Memory::host;
+}
+
+std::optional<std::string> objection(const Problem& problem, const Device& device) {
+  if (!problem.is_separable) return "the kernel is not a product of real lines along two or three axes";
+  const std::int64_t bytes =
+      problem.batch * std::max(volume(problem.input), volume(problem.output)) * size_of(problem.sum_type);
+  const bool is_past_limit = device.memory != Memory::host && bytes > device.limits.allocation_bytes;
+  if (is_past_limit || bytes > device.info.memory_bytes / (sums_twice(problem, device) ? 24 : 8))
+    return "its scratch images would take too much of the device's memory";
+  return std::nullopt;
+}
+
+std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
+  // It must win clearly to be worth its scratch images, which on the CPU fall out of the caches.
+  const double handicap = device.memory == Memory::host ? 1.6 : 1.05;
+  double seconds = 0;
+  for (const Pass& pass : passes_of(problem)) seconds += best_for(pass, device).seconds;
+  if (sums_twice(problem, device)) {
+    const auto bytes =
+        static_cast<double>(problem.batch * volume(problem.output) * size_of(problem.sum_type));
+    seconds = 2 * seconds + 3 * bytes / device.rates.memory_bytes;
+  }
+  return {{{}, handicap * seconds, Basis::tuning}};
+}
+
+std::unique_ptr<Executor> build_passes(const Problem& problem, Taps taps, const Parameters& /*parameters*/,
+                                       const Device& device) {
+  if (sums_twice(problem, device)) return gpu::build_separable_quotient(problem, taps, device);
+  if (problem.interpolate) return cpu::build_separable_interpolation(problem, taps);
+  return std::make_unique<SeparableExecutor>(problem, factorise(problem, taps).value(), device);
+}
+
+}  // namespace
+
+template <>
+Solver cpu::solver<"separable">() {
+  return {objection, recipes, build_passes};
+}
+
+template <>
+Solver gpu::solver<"separable">() {
+  return {objection, recipes, build_passes};
+}
+
+}  // namespace faltung::convolution

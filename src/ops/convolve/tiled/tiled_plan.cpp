@@ -1,0 +1,203 @@
+#include "ops/convolve/tiled/tiled_plan.hpp"
+
+#include <algorithm>
+#include <future>
+#include <utility>
+
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "core/layout.hpp"
+#include "core/thread_start.hpp"
+#include "memory/host_copy.hpp"
+#include "ops/convolve/default_axes.hpp"
+#include "runtime/cpu/cpu.hpp"
+
+namespace faltung::convolution::tiled {
+namespace {
+
+/// Larger buffers gain no speed, take long to pin, and leave less to overlap. So tiles shrink to this even
+/// where memory is plentiful, as long as their halos stay cheap.
+constexpr std::int64_t ample_bytes = power_of_two(27);
+constexpr double cheap_redundancy = 1.25;
+/// Tiles out of order cost the caller a copy of the image and of the result, which they have to repay.
+constexpr double worthwhile_gain = 1.5;
+
+std::int64_t bytes_of(const Shape& shape, ElementType type) { return element_count(shape) * size_of(type); }
+
+/// The rest is left to scratch memory and to other programs.
+std::int64_t usable_bytes(const Device& device) { return device.info.memory_bytes / 2; }
+
+bool fits_one_allocation(const Device& device, std::int64_t bytes) {
+  return device.memory == Memory::host || bytes <= device.limits.allocation_bytes;
+}
+
+std::int64_t limit_of(const ConvolutionOptions& options, const Device& device) {
+  const std::int64_t usable = std::min(usable_bytes(device), usable_bytes(cpu_device()));
+  return options.memory_limit == 0 ? usable : std::min(options.memory_limit, usable_bytes(device));
+}
+
+/// Refines the grid until it is `enough` or as fine as can be. Says whether it changed.
+bool refine(Grid& grid, const std::function<bool(const Grid& now, const Grid& next)>& enough) {
+  for (bool changed = false;; changed = true) {
+    const std::optional<Grid> next = grid.finer();
+    if (!next || enough(grid, *next)) return changed;
+    grid = *next;
+  }
+}
+
+}  // namespace
+
+bool is_needed(const Reduction& reduction, const Device& home, const Device& device,
+               const ConvolutionOptions& options) {
+  if (options.memory_limit < 0)
+    reject("memory_limit is {}; expected a number of bytes, or 0 for no limit", options.memory_limit);
+  if (home.memory != Memory::host || element_count(reduction.output_shape) == 0) return false;
+  if (options.memory_limit > 0 || options.on_progress) return true;
+  const std::int64_t input = bytes_of(reduction.input_shape, reduction.input_type);
+  const std::int64_t output = bytes_of(reduction.output_shape, reduction.output_type);
+  return &device != &home &&
+         (input + output > usable_bytes(device) || !fits_one_allocation(device, std::max(input, output)));
+}
+
+TiledPlan::TiledPlan(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options,
+                     Order order)
+    : TiledPlan(reduce(image, kernel, options), kernel, options, order) {}
+
+TiledPlan::TiledPlan(const Reduction& reduction, const ConstView& kernel, const ConvolutionOptions& options,
+                     Order order)
+    : image_{reduction.input_shape, options.boundary, reduction.problem.fill},
+      output_shape_(reduction.output_shape),
+      window_type_(window_type(reduction.input_type, image_.fill, reduction.problem.sum_type)),
+      output_type_(reduction.output_type),
+      placement_(place(reduction, cpu_device(), options)),
+      progress_(options.on_progress),
+      grid_(reduction, order) {
+  const std::int64_t limit = limit_of(options, *placement_.device);
+  if (!fit(kernel, options, limit)) {
+    fail(limit == options.memory_limit ? ErrorKind::invalid_argument : ErrorKind::out_of_memory,
+         "a memory limit of {} bytes is too small for a kernel of {}; the least that works is {} bytes ({}K)",
+         limit, to_string(kernel.shape()), working_bytes(), ceil_div(working_bytes(), 1024));
+  }
+  if (order == Order::sequential_if_cheap && grid_.redundancy() > worthwhile_gain)
+    try_grid(Grid(reduction, Order::any), kernel, options, limit);
+  if (options.effort == Effort::measure) measure(kernel, options, limit);
+  if (reduction.marks_gaps) mark_gaps_.emplace(window_type_, output_type_, *placement_.device);
+  windows_ = std::make_unique<Lane>(*placement_.device, window_type_, grid_.window_shape());
+  results_ = std::make_unique<Lane>(*placement_.device, output_type_, grid_.tile_shape());
+}
+
+std::int64_t TiledPlan::buffer_bytes(const Grid& grid) const {
+  return Lane::copies_on(*placement_.device) *
+         (bytes_of(grid.window_shape(), window_type_) + bytes_of(grid.tile_shape(), output_type_));
+}
+
+bool TiledPlan::can_allocate(const Grid& grid) const {
+  return fits_one_allocation(*placement_.device, bytes_of(grid.window_shape(), window_type_)) &&
+         fits_one_allocation(*placement_.device, bytes_of(grid.tile_shape(), output_type_));
+}
+
+std::int64_t TiledPlan::working_bytes() const { return buffer_bytes(grid_) + plan_->scratch_bytes(); }
+
+ConvolutionPlan TiledPlan::plan_for(const ConstView& kernel, ConvolutionOptions options,
+                                    Effort effort) const {
+  options.mode = Mode::valid;
+  options.origin = {};
+  // A window may have the shape of a colour image where the image has not.
+  if (options.axes.empty()) options.axes = last_axes(output_shape_.size(), kernel.rank());
+  if (options.nan == NanPolicy::preserve) options.nan = NanPolicy::interpolate;
+  options.dtype = output_type_;
+  options.device = placement_.device->info.id;
+  options.effort = effort;
+  options.memory_limit = 0;
+  options.on_progress = nullptr;
+  return {Array(window_type_, grid_.window_shape(), options.device), kernel, options};
+}
+
+/// Settles the grid and the plan. A method's scratch memory is known only once it is built, so each plan that
+/// proves too large sends the search on to smaller tiles. False if even the smallest pass the limit.
+bool TiledPlan::fit(const ConstView& kernel, const ConvolutionOptions& options, std::int64_t limit) {
+  refine(grid_, [&](const Grid& now, const Grid& next) {
+    const bool fits = buffer_bytes(now) <= limit - limit / 8 && can_allocate(now);
+    return fits && (buffer_bytes(now) <= ample_bytes || next.redundancy() > cheap_redundancy);
+  });
+  for (;;) {
+    plan_.reset();
+    plan_ = std::make_unique<ConvolutionPlan>(plan_for(kernel, options, Effort::estimate));
+    if (working_bytes() <= limit) return true;
+    const std::int64_t target = std::max(limit - plan_->scratch_bytes(), buffer_bytes(grid_) / 2);
+    if (!refine(grid_, [&](const Grid& now, const Grid&) { return buffer_bytes(now) <= target; }))
+      return false;
+  }
+}
+
+/// Takes the other grid if, once it fits, it reads much less.
+void TiledPlan::try_grid(const Grid& other, const ConstView& kernel, const ConvolutionOptions& options,
+                         std::int64_t limit) {
+  const Grid before = std::exchange(grid_, other);
+  if (fit(kernel, options, limit) && worthwhile_gain * grid_.redundancy() < before.redundancy()) return;
+  grid_ = before;
+  *plan_ = plan_for(kernel, options, Effort::estimate);
+}
+
+void TiledPlan::measure(const ConstView& kernel, const ConvolutionOptions& options, std::int64_t limit) {
+  ConvolutionPlan measured = plan_for(kernel, options, Effort::measure);
+  if (buffer_bytes(grid_) + measured.scratch_bytes() <= limit) *plan_ = std::move(measured);
+}
+
+void TiledPlan::report(std::int64_t tiles_done) const {
+  if (progress_ && !progress_(static_cast<double>(tiles_done) / static_cast<double>(grid_.count()))) {
+    fail(ErrorKind::cancelled, "the convolution was cancelled after {} of {} tiles", tiles_done,
+         grid_.count());
+  }
+}
+
+void TiledPlan::run(const BoxReader& read, const BoxWriter& write) {
+  const auto load = [&](std::int64_t index) {
+    windows_->send(index, [&](const View& window) {
+      read_window(image_, read, grid_.tile(index).window.start, window);
+    });
+  };
+  const auto store = [&](std::int64_t index) {
+    const Tile tile = grid_.tile(index);
+    write(tile.outputs.start, part_of(results_->receive(index), tile.kept));
+  };
+  const std::int64_t count = grid_.count();
+  report(0);
+  load(0);
+  for (std::int64_t index = 0; index < count; ++index) {
+    // These futures wait for their threads as they go out of scope, so an error leaves nothing running.
+    std::future<void> loading;
+    std::future<void> storing;
+    if (index + 1 < count) loading = on_new_thread([&] { load(index + 1); });
+    if (index > 0) storing = on_new_thread([&] { store(index - 1); });
+    const ConstView window = windows_->on_device(index);
+    plan_->run(window, results_->on_device(index));
+    if (mark_gaps_) (*mark_gaps_)(part_of(window, grid_.under_outputs()), results_->on_device(index), {});
+    synchronize(placement_.device->info.id);
+    if (loading.valid()) loading.get();
+    if (storing.valid()) storing.get();
+    if (index + 1 < count) report(index + 1);
+  }
+  store(count - 1);
+  report(count);
+}
+
+void TiledPlan::run(const ConstView& image, const View& out) {
+  run(
+      [&](const Shape& start, const View& box) {
+        convert_on_host(part_of(image, {start, box.shape()}), box);
+      },
+      [&](const Shape& start, const ConstView& box) {
+        convert_on_host(box, part_of(out, {start, box.shape()}));
+      });
+}
+
+std::string TiledPlan::explain() const {
+  return fmt::format(
+      "tiles: {} of {} for an output of {}, reading each sample {:.2f} times, in {} bytes\n{}{}",
+      grid_.count(), to_string(grid_.tile_shape()), to_string(output_shape_), grid_.redundancy(),
+      working_bytes(), placement_.reasoning.empty() ? "" : "devices:\n" + placement_.reasoning,
+      plan_->explain());
+}
+
+}  // namespace faltung::convolution::tiled

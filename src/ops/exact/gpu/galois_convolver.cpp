@@ -1,0 +1,66 @@
+#include "core/arithmetic.hpp"
+#include "ops/exact/gpu/transforms.hpp"
+#include "transform/field/modular.hpp"
+
+namespace faltung::exact::gpu {
+namespace {
+
+template <class Part>
+class GaloisConvolver final : public LineConvolver {
+ public:
+  GaloisConvolver(std::int64_t odd, const field::TreeShape& shape, const Accelerator& device)
+      : odd_(odd),
+        row_bits_(shape.row_bits),
+        threads_(plain_threads(device)),
+        scale_(field.inverse(odd << shape.row_bits)),
+        transform_(shape, odd, device),
+        product_(kernel("exact/galois_product", device)),
+        table_(device.allocate(std::int64_t{2 * sizeof(Part)} << shape.row_bits)) {
+    std::vector<std::array<Part, 2>> bases(shape.row_bits - 3);
+    field::Gaussian root = field::galois_root(field, static_cast<int>(shape.row_bits));
+    for (auto base = bases.rbegin(); base != bases.rend(); ++base, root = mul(field, root, root))
+      *base = {static_cast<Part>(root.real), static_cast<Part>(root.imaginary)};
+    const Buffer listed = device.make_buffer(bases);
+    const std::uint32_t blocks = 1U << (row_bits_ - 3);
+    kernel("exact/galois_roots", device)->launch(ceil_div(blocks, threads_), {table_, blocks, listed}, {});
+    device.synchronize({});
+  }
+
+  void hold(const Address& b, Stream stream) override { transform_.run(false, b, stream, table_); }
+
+  void convolve(const Address& a, const Address& b, Stream stream) override {
+    transform_.run(false, a, stream, table_);
+    product_->launch(ceil_div(odd_ << (row_bits_ - 1), threads_),
+                     {a, b, transform_.first_element(a), row_bits_, odd_, table_, scale_}, stream);
+    transform_.run(true, a, stream, table_);
+  }
+
+  [[nodiscard]] std::int64_t scratch_bytes() const override { return table_.bytes; }
+
+ private:
+  static constexpr field::Ring field{sizeof(Part) == 4 ? field::mersenne_31 : field::mersenne_61};
+
+  [[nodiscard]] std::unique_ptr<Kernel> kernel(const char* entry, const Accelerator& device) const {
+    return device.make_kernel(
+        {.entry = entry, .threads = threads_, .types = {{"REAL", element_type_of<Part>()}}});
+  }
+
+  std::uint32_t odd_;
+  std::uint32_t row_bits_;
+  std::int64_t threads_;
+  Part scale_;
+  field::TreeTransform transform_;
+  std::unique_ptr<Kernel> product_;
+  Buffer table_;
+};
+
+}  // namespace
+
+std::unique_ptr<LineConvolver> make_galois_convolver(std::int64_t odd, const field::TreeShape& shape,
+                                                     const Accelerator& device) {
+  if (shape.part == ElementType::uint64)
+    return std::make_unique<GaloisConvolver<std::uint64_t>>(odd, shape, device);
+  return std::make_unique<GaloisConvolver<std::uint32_t>>(odd, shape, device);
+}
+
+}  // namespace faltung::exact::gpu

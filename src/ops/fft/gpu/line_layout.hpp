@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/axis_pairs.hpp"
+#include "ops/fft/gpu/pass.hpp"
+
+namespace faltung::fourier::gpu {
+
+/// The `Layout` of kernels/fft/parts/lines.cl.
+struct LineLayout {
+  /// Divides values below 2^31 by a product and a shift.
+  struct Divider {
+    explicit Divider(std::int64_t value = 1);
+
+    std::uint32_t divisor, multiplier, shift;
+  };
+
+  struct Side {
+    std::int64_t offset, stride, inner_stride, outer_stride, outermost_stride;
+  };
+
+  Side input{}, output{};
+  Divider inner, done, to_do, outer;
+  std::uint32_t lines = 0;
+  std::uint32_t count = 0;
+  std::uint32_t fine_bits = 0;
+  std::uint32_t unused = 0;
+};
+
+/// The lines of one launch, and the batch axes that are left for the host to loop over.
+struct LineWalk {
+  LineLayout layout;
+  std::vector<AxisPair> loops;
+};
+
+/// `shape` gives the extents of the axes besides the pass's. The layout's offsets are left zero.
+[[nodiscard]] LineWalk walk_lines(const Pass& pass, const Shape& shape, const Strides& input,
+                                  const Strides& output, ElementType real_type);
+
+/// How many low bits of a power index the fine half of a pass's twiddles.
+[[nodiscard]] int fine_bits_of(const Pass& pass);
+
+}  // namespace faltung::fourier::gpu

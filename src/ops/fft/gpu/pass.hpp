@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <variant>
+
+#include "ops/fft/gpu/radices.hpp"
+#include "transform/float/group_fft.hpp"
+
+namespace faltung::fourier::gpu {
+
+/// How points are kept in memory; see kernels/fft/parts/lines.cl.
+enum class Form { complex, real, paired, halved, folded };
+
+/// The caller's views, the spectrum on the way to a real inverse, and two arrays that long axes pass through.
+enum class Place { input, output, spectrum, first, second };
+
+/// What the points are multiplied by.
+enum class Weights { none, chirp, chirp_spectrum };
+
+/// One side of a pass.
+struct Port {
+  Place place = Place::input;
+  Form form = Form::complex;
+  Weights weights = Weights::none;
+  bool conjugates = false;
+  bool is_across = false;  ///< Whether neighbouring lines lie closer than neighbouring points.
+};
+
+/// One launch: transforms of `length` points along one axis.
+struct Pass {
+  int axis = 0;
+  std::int64_t length = 1;
+  std::int64_t total = 1;  ///< The product of the lengths of this axis's passes, with a chirp's padding.
+  std::int64_t done = 1;   ///< The product of those before it.
+  std::int64_t count = 1;  ///< The axis's points without padding. Weights and forms refer to it.
+  Port input;
+  Port output;
+  double scale = 1;
+
+  std::variant<Radices, floating::GroupFft> transform;
+  std::int64_t lines = 1;  ///< In a group.
+  ProgramSource program;
+
+  /// Whether the launch is the whole of Bluestein's algorithm.
+  [[nodiscard]] bool is_chirped() const {
+    return input.weights == Weights::chirp && output.weights == Weights::chirp;
+  }
+  [[nodiscard]] bool is_folded() const { return input.form == Form::folded || output.form == Form::folded; }
+};
+
+/// The kernel for the rest of the pass, unless the device's groups cannot hold it.
+[[nodiscard]] std::optional<ProgramSource> program_of(const Pass& pass, ElementType real_type,
+                                                      const Limits& limits);
+
+}  // namespace faltung::fourier::gpu

@@ -1,0 +1,91 @@
+#pragma once
+
+// Each field's arithmetic on the host, and the form in which its kernels take constants.
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+
+#include "core/arithmetic.hpp"
+#include "transform/field/winograd.hpp"
+
+namespace faltung::mersenne::gpu {
+
+/// Pairs modulo 2^Bits - 1.
+template <int Bits>
+struct GaloisField {
+  using Number = field::Gaussian;
+  using Part = std::conditional_t<Bits == 31, std::uint32_t, std::uint64_t>;
+  static constexpr field::Ring ring{(std::uint64_t{1} << Bits) - 1};
+
+  static Number root(int order_bits) { return field::galois_root(ring, order_bits); }
+
+  /// Tables take millions of these, so it does not divide.
+  static Number mul(const Number& a, const Number& b) {
+    const auto dot = [](field::Uint128 w, std::uint64_t x, field::Uint128 y, std::uint64_t z) {
+      const field::Uint128 sum = w * x + y * z;
+      const auto folded = static_cast<std::uint64_t>((sum & ring.modulus) + (sum >> Bits));
+      return ring.add((folded & ring.modulus) % ring.modulus, folded >> Bits);
+    };
+    return {dot(a.real, b.real, a.imaginary, ring.modulus - b.imaginary),
+            dot(a.real, b.imaginary, a.imaginary, b.real)};
+  }
+
+  static Part as_factor(std::uint64_t value) {
+    return static_cast<Part>(Bits == 31 ? 2 * value : (value >> 30 << 32) | (value & 0x3fffffff));
+  }
+
+  static auto odd_factors(std::int64_t points) {
+    return field::winograd_factors(ring, points, ring.root_of_unity(points));
+  }
+
+  /// 2^(numerator / length) as the bits to rotate by, since two has the order `Bits`.
+  static Part weight(std::int64_t numerator, std::int64_t length) {
+    return static_cast<Part>(floor_mod(numerator, Bits) * field::Ring{Bits}.inverse(length % Bits) % Bits);
+  }
+};
+
+/// Complex numbers, with spare bits so that each constant is rounded once.
+struct ComplexField {
+  struct Number {
+    long double real = 0;
+    long double imaginary = 0;
+  };
+  using Part = double;
+
+  struct Reals {
+    static long double add(long double a, long double b) { return a + b; }
+    static long double subtract(long double a, long double b) { return a - b; }
+    static long double mul(long double a, long double b) { return a * b; }
+    static long double inverse(long double a) { return 1 / a; }
+  };
+  static constexpr Reals ring{};
+  static constexpr long double turn = 2 * std::numbers::pi_v<long double>;
+
+  static Number root(int order_bits) {
+    const long double angle = std::ldexp(turn, -order_bits);
+    return {std::cos(angle), std::sin(angle)};
+  }
+
+  static Number mul(const Number& a, const Number& b) {
+    return {a.real * b.real - a.imaginary * b.imaginary, a.real * b.imaginary + a.imaginary * b.real};
+  }
+
+  static Part as_factor(long double value) { return static_cast<double>(value); }
+
+  /// The kernel supplies the sines' factor i.
+  static auto odd_factors(std::int64_t points) {
+    return field::winograd_factors_from(ring, points, [&](std::int64_t power, bool is_sine) {
+      const long double angle = turn * static_cast<long double>(power) / static_cast<long double>(points);
+      return is_sine ? std::sin(angle) : std::cos(angle);
+    });
+  }
+
+  static Part weight(std::int64_t numerator, std::int64_t length) {
+    return static_cast<double>(
+        std::exp2(static_cast<long double>(numerator) / static_cast<long double>(length)));
+  }
+};
+
+}  // namespace faltung::mersenne::gpu

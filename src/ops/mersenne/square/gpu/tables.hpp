@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+
+#include "ops/mersenne/square/gpu/split.hpp"
+#include "runtime/accelerator.hpp"
+
+namespace faltung::mersenne::gpu {
+
+/// An array for each field. Without a narrow field, kernels ignore the second.
+struct Buffers {
+  Buffer wide;
+  Buffer narrow;
+
+  [[nodiscard]] std::int64_t bytes() const { return wide.bytes + narrow.bytes; }
+};
+
+/// kernels/mersenne/parts/columns.cl mirrors this.
+struct OddFactors {
+  std::array<std::uint64_t, 11> wide{};
+  std::array<std::uint32_t, 12> narrow{};
+};
+
+/// What the columns need on their way into or out of the spectrum.
+struct Direction {
+  /// One for each row of each plane. Then for each word of a row two, the second for where fractions wrap.
+  Buffer weights;
+  OddFactors factors;
+};
+
+/// Power j of the root that splits block b, in a stage with n blocks, is at j n + b.
+struct Tables {
+  Buffers column_roots;
+  Buffers row_roots;  ///< For each kept row of a plane, as many as it has words.
+  Direction forward;
+  Direction inverse;
+
+  [[nodiscard]] std::int64_t bytes() const {
+    return column_roots.bytes() + row_roots.bytes() + forward.weights.bytes + inverse.weights.bytes;
+  }
+};
+
+[[nodiscard]] Tables make_tables(std::int64_t exponent, Field field, const Split& split,
+                                 const Accelerator& device);
+
+}  // namespace faltung::mersenne::gpu

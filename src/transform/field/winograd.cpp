@@ -1,0 +1,15 @@
+#include "transform/field/winograd.hpp"
+
+namespace faltung::field {
+
+WinogradFactors winograd_factors(const Ring& field, std::int64_t points, std::uint64_t root) {
+  const std::uint64_t half = field.inverse(2);
+  const auto part = [&](std::int64_t power, bool is_sine) {
+    const std::uint64_t ahead = field.power(root, power % points);
+    const std::uint64_t behind = field.power(root, points - power % points);
+    return field.mul(is_sine ? field.subtract(ahead, behind) : field.add(ahead, behind), half);
+  };
+  return winograd_factors_from(field, points, part);
+}
+
+}  // namespace faltung::field
