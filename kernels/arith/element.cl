@@ -18,7 +18,8 @@ FUNCTION Real to_real(Input stored) {
 
 // Half to even, saturating, and 0 for NaN.
 FUNCTION Output round_to_output(Real value) {
-  if (OUTPUT_MAX <= 0x7fffffff) return (Output)min(max(round_to_int(value), (int)OUTPUT_MIN), (int)OUTPUT_MAX);
+  if (OUTPUT_MAX <= 0x7fffffff)
+    return (Output)min(max(round_to_int(value), (int)OUTPUT_MIN), (int)OUTPUT_MAX);
   const Real whole = rint(value);
   if (whole >= (Real)OUTPUT_MAX) return (Output)OUTPUT_MAX;
   if (whole <= (Real)OUTPUT_MIN) return (Output)OUTPUT_MIN;

@@ -30,15 +30,20 @@ FUNCTION Element make_element(Part x, Part y) {
 }
 
 FUNCTION Part negated(Part value) { return minus((Part)0, value, mersenne_field()); }
-FUNCTION Element add(Element a, Element b) { return make_element(plus(a.x, b.x, mersenne_field()), plus(a.y, b.y, mersenne_field())); }
-FUNCTION Element subtract(Element a, Element b) { return make_element(minus(a.x, b.x, mersenne_field()), minus(a.y, b.y, mersenne_field())); }
+FUNCTION Element add(Element a, Element b) {
+  return make_element(plus(a.x, b.x, mersenne_field()), plus(a.y, b.y, mersenne_field()));
+}
+FUNCTION Element subtract(Element a, Element b) {
+  return make_element(minus(a.x, b.x, mersenne_field()), minus(a.y, b.y, mersenne_field()));
+}
 FUNCTION Element conjugate(Element a) { return make_element(a.x, negated(a.y)); }
 FUNCTION Element swapped(Element a) { return make_element(a.y, a.x); }
 FUNCTION Element quarter_turn(Element a) { return make_element(negated(a.y), a.x); }
 
 // Times the eighth root 2^((q - 1) / 2) (1 + i), which takes no product.
 FUNCTION Element eighth_turn(Element a) {
-  return make_element(rotated(minus(a.x, a.y, mersenne_field()), (int)FIELD_BITS / 2), rotated(plus(a.x, a.y, mersenne_field()), (int)FIELD_BITS / 2));
+  return make_element(rotated(minus(a.x, a.y, mersenne_field()), (int)FIELD_BITS / 2),
+                      rotated(plus(a.x, a.y, mersenne_field()), (int)FIELD_BITS / 2));
 }
 
 FUNCTION Element mul(Element a, Element b) {
@@ -46,5 +51,6 @@ FUNCTION Element mul(Element a, Element b) {
 }
 
 FUNCTION Element scaled(Element a, Part factor) {
-  return make_element(sum_of_products(a.x, factor, (Part)0, (Part)0), sum_of_products(a.y, factor, (Part)0, (Part)0));
+  return make_element(sum_of_products(a.x, factor, (Part)0, (Part)0),
+                      sum_of_products(a.y, factor, (Part)0, (Part)0));
 }

@@ -1,4 +1,5 @@
-// Residues: uint modulo an odd number below 2^31, and ulong modulo 2^61 - 1. src/transform/field/gpu/field.hpp mirrors Field.
+// Residues: uint modulo an odd number below 2^31, and ulong modulo 2^61 - 1.
+// src/transform/field/gpu/field.hpp mirrors Field.
 
 typedef struct {
   uint modulus;
@@ -33,8 +34,8 @@ FUNCTION ulong sum_of_products(ulong a, ulong b, ulong c, ulong d) {
   const uint a0 = a & 0x7fffffff, b0 = b & 0x7fffffff, c0 = c & 0x7fffffff, d0 = d & 0x7fffffff;
   const uint a1 = a >> 31, b1 = b >> 31, c1 = c >> 31, d1 = d >> 31;
   const ulong middle = (ulong)a0 * b1 + (ulong)a1 * b0 + (ulong)c0 * d1 + (ulong)c1 * d0;
-  return folded((middle >> 30) + (ulong)((uint)middle & 0x3fffffff) * 0x80000000U + (ulong)a0 * b0 + (ulong)c0 * d0 +
-                (ulong)a1 * (2 * b1) + (ulong)c1 * (2 * d1));
+  return folded((middle >> 30) + (ulong)((uint)middle & 0x3fffffff) * 0x80000000U + (ulong)a0 * b0 +
+                (ulong)c0 * d0 + (ulong)a1 * (2 * b1) + (ulong)c1 * (2 * d1));
 }
 
 FUNCTION ulong times(ulong a, ulong b, Field field) { return sum_of_products(a, b, 0UL, 0UL); }

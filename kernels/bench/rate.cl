@@ -1,5 +1,6 @@
 // Repeats one operation on CHAINS values a thread, to measure its rate. OPERATION counts as `Operation` in
-// bench/program/rates.hpp. Both arguments are 1, which the compiler cannot know, so it cannot shorten the chains.
+// bench/program/rates.hpp. Both arguments are 1, which the compiler cannot know, so it cannot shorten the
+// chains.
 
 typedef VALUE_TYPE Value;
 
@@ -16,14 +17,14 @@ FUNCTION REAL_TYPE step_of(REAL_TYPE value, REAL_TYPE next, REAL_TYPE first, REA
 
 KERNEL faltung_bench_rate(GLOBAL uint* sums, const int rounds, const uint first, const uint second) {
   Value values[CHAINS];
-  UNROLL for (int i = 0; i < CHAINS; ++i) values[i] = (Value)(2 * (thread_index() + i) + 3);
-  KEEP_ROLLED for (int done = 0; done < rounds; ++done) {
-    UNROLL for (int repeat = 0; repeat < REPEATS; ++repeat) {
-      UNROLL for (int i = 0; i < CHAINS; ++i)
+  UNROLLED_FOR (int i = 0; i < CHAINS; ++i) values[i] = (Value)(2 * (thread_index() + i) + 3);
+  ROLLED_FOR (int done = 0; done < rounds; ++done) {
+    UNROLLED_FOR (int repeat = 0; repeat < REPEATS; ++repeat) {
+      UNROLLED_FOR (int i = 0; i < CHAINS; ++i)
         values[i] = step_of(values[i], values[(i + 1) % CHAINS], (Value)first, (Value)second, repeat);
     }
   }
   uint sum = 0;
-  UNROLL for (int i = 0; i < CHAINS; ++i) sum += (uint)values[i];
+  UNROLLED_FOR (int i = 0; i < CHAINS; ++i) sum += (uint)values[i];
   sums[group_index() * THREADS + thread_index()] = sum;
 }

@@ -8,12 +8,13 @@ typedef struct {
   Index extents[4], source_strides[4], target_strides[4];
 } Boxes;
 
-KERNEL faltung_convolve_accumulate(GLOBAL const Real* source, GLOBAL Real* target, const Boxes boxes, const Real sign) {
+KERNEL faltung_convolve_accumulate(GLOBAL const Real* source, GLOBAL Real* target, const Boxes boxes,
+                                   const Real sign) {
   Index rest = (Index)group_index() * THREADS + thread_index();
   if (rest >= boxes.count) return;
   source += boxes.source_offset;
   target += boxes.target_offset;
-  UNROLL for (int axis = 3; axis >= 0; --axis) {
+  UNROLLED_FOR (int axis = 3; axis >= 0; --axis) {
     const Index index = rest % boxes.extents[axis];
     rest /= boxes.extents[axis];
     source += index * boxes.source_strides[axis];

@@ -1,8 +1,10 @@
-// Follows either FFT method, and takes up the pairs of tiles that it could not answer for. Clean data has none.
+// Follows either FFT method, and takes up the pairs of tiles that it could not answer for. Clean data has
+// none.
 //
-// A hard tile is split by magnitude. Its brightest samples are listed, and their products added directly. The rest go
-// through the transform in bands, each so narrow that its own noise floor spares its faintest sample. Outputs that
-// NaN reaches are marked, or divided by their weights. What is still in doubt is left to convolve/resum.cl.
+// A hard tile is split by magnitude. Its brightest samples are listed, and their products added directly. The
+// rest go through the transform in bands, each so narrow that its own noise floor spares its faintest sample.
+// Outputs that NaN reaches are marked, or divided by their weights. What is still in doubt is left to
+// convolve/resum.cl.
 
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"
@@ -67,7 +69,7 @@ FUNCTION void take_pair(SHARED State* state, GLOBAL Worklist* list, const Frame*
   const bool divides = INTERPOLATE && (claimed.request.reasons & HOLDS_NAN);
   state->last_layer = run.holds_taps ? TAPS_LAYER : divides ? MISSING_LAYER : NO_LAYER;
   state->findings = is_recomputed ? 0 : claimed.request.reasons;
-  UNROLL for (int which = 0; which < 2; ++which) {
+  UNROLLED_FOR (int which = 0; which < 2; ++which) {
     start_descent(state->descents + which, is_recomputed);
     if (is_recomputed || trust == 0) continue;
     state->descents[which].trust = trust;
@@ -87,31 +89,35 @@ FUNCTION bool needs_weights(SHARED const State* state) {
   return state->census != HOLDS_NAN && state->census != HOLDS_NUMBER;
 }
 
-KERNEL faltung_convolve_bands(SOURCE source, GLOBAL Output* output, Margins margins, Roots roots, Roots y_roots, Roots z_roots,
-                     GLOBAL Element* spectra, GLOBAL const PartFloor* RESTRICT floors, GLOBAL const Real* RESTRICT taps,
-                     GLOBAL uchar* memory, GLOBAL Worklist* list, GLOBAL Worklist* resums, const Frame frame,
-                     const Criteria criteria, const Partition partition, const TileGrid resum_grid, const Layout layout,
-                     const Run run, const Real fill, const Real tap_sum) {
+KERNEL faltung_convolve_bands(SOURCE source, GLOBAL Output* output, Margins margins, Roots roots,
+                              Roots y_roots, Roots z_roots, GLOBAL Element* spectra,
+                              GLOBAL const PartFloor* RESTRICT floors, GLOBAL const Real* RESTRICT taps,
+                              GLOBAL uchar* memory, GLOBAL Worklist* list, GLOBAL Worklist* resums,
+                              const Frame frame, const Criteria criteria, const Partition partition,
+                              const TileGrid resum_grid, const Layout layout, const Run run, const Real fill,
+                              const Real tap_sum) {
   DECLARE_SHARED(Real, shared);
   admit_next_kernel();
   await_earlier_kernel();
   SHARED State* const state = (SHARED State*)((SHARED uchar*)shared + SHARED_BYTES - STATE_BYTES);
   const Scratch scratch = own_scratch(memory, &layout);
-  KEEP_ROLLED for (uint turn = 0;; ++turn) {
+  ROLLED_FOR (uint turn = 0;; ++turn) {
     if (thread_index() == 0) take_pair(state, list, &frame, &layout, &criteria, run, turn);
     synchronize_group_globally();
     const uint reasons = state->claimed.request.reasons;
     if (reasons == 0) break;
-    read_probes(&state->descents[0].faintest_probe, sizeof(Descent) / 4, &state->findings, source, &frame, &criteria,
-                state->pair, 0, state->is_recomputed ? probes_in_tile(&criteria) : 0);
+    read_probes(&state->descents[0].faintest_probe, sizeof(Descent) / 4, &state->findings, source, &frame,
+                &criteria, state->pair, 0, state->is_recomputed ? probes_in_tile(&criteria) : 0);
 
     KEEP_ROLLED do {
       descend(state, scratch.lists, source, margins, &frame, &layout, &criteria, fill, run);
-      mark_samples(scratch.marks, state->has_more ? 0 : kinds_wanted(state), state, source, margins, &frame, fill, run);
+      mark_samples(scratch.marks, state->has_more ? 0 : kinds_wanted(state), state, source, margins, &frame,
+                   fill, run);
       synchronize_group_globally();
-      const bool is_skipped = state->layer == NO_LAYER || (state->layer == MISSING_LAYER && !needs_weights(state));
+      const bool is_skipped =
+          state->layer == NO_LAYER || (state->layer == MISSING_LAYER && !needs_weights(state));
       const int parts = is_skipped ? 0 : run.holds_taps ? 1 : partition.count;
-      KEEP_ROLLED for (int part = 0; part < BARRIER_ROUNDS(parts); ++part) {
+      ROLLED_FOR (int part = 0; part < BARRIER_ROUNDS(parts); ++part) {
         Layer layer;
         layer.kind = state->layer;
         layer.adds = part > 0 || state->adds;
@@ -120,10 +126,12 @@ KERNEL faltung_convolve_bands(SOURCE source, GLOBAL Output* output, Margins marg
         layer.output = output;
         layer.spectrum = spectra + (run.holds_taps ? state->claimed.queued : part) * BLOCK_POINTS;
         layer.taps = first_tap(&partition, part);
-        convolve_layer(&layer, shared, state, scratch, source, margins, roots, y_roots, z_roots, &frame, &criteria,
-                       &partition, run, fill);
+        convolve_layer(&layer, shared, state, scratch, source, margins, roots, y_roots, z_roots, &frame,
+                       &criteria, &partition, run, fill);
       }
-    } while (state->has_more);
+    }
+    while (state->has_more)
+      ;
 
     synchronize_group_globally();
     sort_lists((SHARED Listed*)shared, scratch.lists, state);
@@ -133,8 +141,8 @@ KERNEL faltung_convolve_bands(SOURCE source, GLOBAL Output* output, Margins marg
     work.kinds = state->census == HOLDS_NUMBER && !(reasons & HOLDS_INFINITY) ? 0 : kinds_wanted(state);
     work.marks = dilate_marks(scratch.marks, work.kinds, state, &frame);
     if (!run.holds_taps) {
-      finish_pair(&work, state, (SHARED const Listed*)shared, scratch, output, taps, resums, &frame, &resum_grid,
-                  &criteria, &layout, tap_sum);
+      finish_pair(&work, state, (SHARED const Listed*)shared, scratch, output, taps, resums, &frame,
+                  &resum_grid, &criteria, &layout, tap_sum);
     }
     synchronize_group_globally();
   }

@@ -1,5 +1,6 @@
-// The fft method's first pass: loads, converts and pads, transforms rows (or whole planes), and writes scratch. Each
-// group also leaves a tally of its rows and of its share of the block's probes, for the middle pass to judge.
+// The fft method's first pass: loads, converts and pads, transforms rows (or whole planes), and writes
+// scratch. Each group also leaves a tally of its rows and of its share of the block's probes, for the middle
+// pass to judge.
 
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"
@@ -19,13 +20,14 @@
 #include "convolve/parts/pair_load.cl"
 #include "convolve/parts/block_rows.cl"
 
-KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratch, Margins margins, Roots roots,
-                         GLOBAL Tally* RESTRICT tallies, const Frame frame, const Criteria criteria, const Wave wave,
-                         const Run run, const Real fill) {
+KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratch, Margins margins,
+                                  Roots roots, GLOBAL Tally* RESTRICT tallies, const Frame frame,
+                                  const Criteria criteria, const Wave wave, const Run run, const Real fill) {
   DECLARE_SHARED(Real, shared);
   const BlockRows rows = locate_rows(&frame, wave, wave.depth, wave.height);
   const uint planes = pair_samples(&frame.z, rows.pair.first.z, rows.pair.second.z);
-  const uint bands = CEIL_DIV((uint)pair_samples(&frame.y, rows.pair.first.y, rows.pair.second.y), 1U << Y_BITS);
+  const uint bands =
+      CEIL_DIV((uint)pair_samples(&frame.y, rows.pair.first.y, rows.pair.second.y), 1U << Y_BITS);
   const bool is_needed = rows.z < planes && rows.y >> Y_BITS < bands;
   MAY_LEAVE_IF(!is_needed);
   SHARED Court* const court = open_court(shared);
@@ -49,7 +51,7 @@ KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratc
   if (STAGES == 1) synchronize_group();
   forward_fft(values, shared, roots);
   GLOBAL Element* const own = scratch + rows.offset + thread_in_scratch();
-  UNROLL for (int i = 0; i < VALUES; ++i) own[value_in_scratch(i)] = values[i];
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) own[value_in_scratch(i)] = values[i];
   if (thread_index() == 0 && is_needed) {
     tallies[rows.block * wave.depth * (wave.height >> Y_BITS) + member] = tally_in(court, 2 << TILE_BITS);
   }

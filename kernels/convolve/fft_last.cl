@@ -1,5 +1,5 @@
-// The fft method's last pass: transforms rows (or whole planes) of scratch back, carries out the block's verdict,
-// crops, converts and stores.
+// The fft method's last pass: transforms rows (or whole planes) of scratch back, carries out the block's
+// verdict, crops, converts and stores.
 
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"
@@ -20,10 +20,11 @@
 #include "convolve/parts/pair_store.cl"
 #include "convolve/parts/block_rows.cl"
 
-KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* RESTRICT output, Roots roots,
-                        SOURCE source, Margins margins, GLOBAL const Real* taps,
-                        GLOBAL const Verdict* RESTRICT verdicts, GLOBAL Worklist* list, const Frame frame,
-                        const TileGrid grid, const Wave wave, const Real fill, const int tap_exponent) {
+KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* RESTRICT output,
+                                 Roots roots, SOURCE source, Margins margins, GLOBAL const Real* taps,
+                                 GLOBAL const Verdict* RESTRICT verdicts, GLOBAL Worklist* list,
+                                 const Frame frame, const TileGrid grid, const Wave wave, const Real fill,
+                                 const int tap_exponent) {
   DECLARE_SHARED(Real, shared);
   admit_next_kernel();
   const BlockRows rows = locate_rows(&frame, wave, frame.z.step, frame.y.step);
@@ -34,11 +35,12 @@ KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL 
   SHARED Court* const court = open_court(shared);
   Element values[VALUES];
   GLOBAL const Element* const own = scratch + rows.offset + thread_in_scratch();
-  UNROLL for (int i = 0; i < VALUES; ++i) values[i] = own[value_in_scratch(i)];
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = own[value_in_scratch(i)];
   if (STAGES == 1) synchronize_group();
   inverse_fft(values, shared, roots);
   const Products products = {source, margins, taps, fill, tap_exponent, true};
-  const bool lost_too_much = flush_doubtful(values, court, verdict, products, &frame, rows.pair, rows.z, rows.y);
+  const bool lost_too_much =
+      flush_doubtful(values, court, verdict, products, &frame, rows.pair, rows.z, rows.y);
   store_pair(values, output, &frame, rows.pair, rows.z, rows.y, take_gain(values, verdict.exponent));
   if (lost_too_much && atomic_xchg(&court->has_reported, 1) == 0) {
     report(list, &grid, &frame, rows.pair, rows.z, rows.y, 1, 1 << Y_BITS, as_hard(verdict.request), 0, 1);

@@ -1,5 +1,6 @@
-// The fft method's passes along y or z, in place on scratch, with a strip for each group. The innermost pass is both
-// FORWARD and INVERSE. Its first group in each block also judges the block, from the tallies of the first pass.
+// The fft method's passes along y or z, in place on scratch, with a strip for each group. The innermost pass
+// is both FORWARD and INVERSE. Its first group in each block also judges the block, from the tallies of the
+// first pass.
 
 typedef REAL_TYPE Real;
 #include "dialect/private_loops.cl"
@@ -16,16 +17,16 @@ typedef REAL_TYPE Real;
 #include "convolve/parts/strip.cl"
 #include "convolve/checks/court.cl"
 
-// Strips run in bundles, and each bundle through all blocks: neighbours share memory pages, and blocks share the
-// spectrum while it is in the cache.
+// Strips run in bundles, and each bundle through all blocks: neighbours share memory pages, and blocks share
+// the spectrum while it is in the cache.
 #define BUNDLE 16
 
 // Rows that were scaled differently cannot share a transform, so they make a block hard.
-FUNCTION Verdict judge_block(SHARED Real* shared, GLOBAL const Tally* tallies, uint count, const Criteria* criteria,
-                             float samples, GLOBAL Worklist* list) {
+FUNCTION Verdict judge_block(SHARED Real* shared, GLOBAL const Tally* tallies, uint count,
+                             const Criteria* criteria, float samples, GLOBAL Worklist* list) {
   SHARED Court* const court = open_court(shared);
   synchronize_group();
-  PRIVATE_LOOP for (uint index = thread_index(); index < count; index += THREADS) {
+  PRIVATE_FOR (uint index = thread_index(); index < count; index += THREADS) {
     const Tally tally = tallies[index];
     raise_to(&court->tally.peak, tally.peak);
     raise_to(&court->tally.faintest_probe, tally.faintest_probe);
@@ -34,7 +35,7 @@ FUNCTION Verdict judge_block(SHARED Real* shared, GLOBAL const Tally* tallies, u
   }
   synchronize_group();
   float squares = 0;
-  PRIVATE_LOOP for (uint index = thread_index(); index < count; index += THREADS) {
+  PRIVATE_FOR (uint index = thread_index(); index < count; index += THREADS) {
     const Tally tally = tallies[index];
     const float share = share_of(tally.peak, court->tally.peak);
     squares += tally.squares * share * share;
@@ -44,14 +45,16 @@ FUNCTION Verdict judge_block(SHARED Real* shared, GLOBAL const Tally* tallies, u
   add_squares(court, court->tally.peak == 0 ? 0 : squares, samples);
   synchronize_group();
   const Verdict verdict = judge(criteria, tally_in(court, samples), samples, max(count, 1U), false);
-  if (thread_index() == 0 && (verdict.request.reasons & IS_HARD)) atomic_max(&list->brightest, court->tally.peak);
+  if (thread_index() == 0 && (verdict.request.reasons & IS_HARD))
+    atomic_max(&list->brightest, court->tally.peak);
   return verdict;
 }
 
-KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Element* RESTRICT spectrum, Roots roots,
-                          GLOBAL const Tally* RESTRICT tallies, GLOBAL Verdict* RESTRICT verdicts,
-                          GLOBAL Worklist* list, const Frame frame, const Criteria criteria, const TileGrid grid,
-                          const Wave wave, const Run run) {
+KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Element* RESTRICT spectrum,
+                                   Roots roots, GLOBAL const Tally* RESTRICT tallies,
+                                   GLOBAL Verdict* RESTRICT verdicts, GLOBAL Worklist* list,
+                                   const Frame frame, const Criteria criteria, const TileGrid grid,
+                                   const Wave wave, const Run run) {
   DECLARE_SHARED(Part, shared);
   const uint strips = PITCH >> X_BITS;
   const uint bundle = LESSER(strips, BUNDLE);
@@ -68,18 +71,21 @@ KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Elem
   MAY_LEAVE_IF(!ALONG_Z && (int)plane >= (FORWARD ? planes_in : planes_out));
 
   const bool judges = line == 0 && !run.holds_taps;
-  if (FORWARD && INVERSE) MAY_SKIP_UNLESS(judges) {
-    const Verdict verdict = judge_block(shared, tallies + block * wave.depth * (wave.height / wave.outer_rows),
-                                        judges ? planes_in * CEIL_DIV(rows_in, wave.outer_rows) : 0, &criteria,
-                                        2.0f * wave.depth * wave.height * wave.width, list);
-    if (judges && thread_index() == 0) verdicts[block] = verdict;
-    if (judges && verdict.request.reasons != 0) {
-      report(list, &grid, &frame, pair, 0, 0, planes_out, rows_out, verdict.request, thread_index(), THREADS);
+  if (FORWARD && INVERSE)
+    MAY_SKIP_UNLESS (judges) {
+      const Verdict verdict =
+          judge_block(shared, tallies + block * wave.depth * (wave.height / wave.outer_rows),
+                      judges ? planes_in * CEIL_DIV(rows_in, wave.outer_rows) : 0, &criteria,
+                      2.0f * wave.depth * wave.height * wave.width, list);
+      if (judges && thread_index() == 0) verdicts[block] = verdict;
+      if (judges && verdict.request.reasons != 0) {
+        report(list, &grid, &frame, pair, 0, 0, planes_out, rows_out, verdict.request, thread_index(),
+               THREADS);
+      }
     }
-  }
 
   GLOBAL Element* const first =
       scratch + ((Index)block * wave.depth + plane) * wave.height * wave.width + (strip << X_BITS);
-  transform_strip(first, shared, roots, spectrum, strip, ALONG_Z ? planes_in : rows_in, ALONG_Z ? planes_out : rows_out,
-                  FORWARD, INVERSE, run.holds_taps);
+  transform_strip(first, shared, roots, spectrum, strip, ALONG_Z ? planes_in : rows_in,
+                  ALONG_Z ? planes_out : rows_out, FORWARD, INVERSE, run.holds_taps);
 }

@@ -8,7 +8,7 @@
 #define ITEMS (TILE_HEIGHT * TILE_WIDTH / THREADS)
 
 KERNEL faltung_convolve_quotient(GLOBAL const Real* RESTRICT values, GLOBAL const Real* RESTRICT weights,
-                        GLOBAL Output* RESTRICT output, const Frame frame, const Real tap_sum) {
+                                 GLOBAL Output* RESTRICT output, const Frame frame, const Real tap_sum) {
   const Corner corner = locate_tile(&frame, group_index());
   const int rows = outputs_from(&frame.y, corner.y);
   const int columns = outputs_from(&frame.x, corner.x);
@@ -16,7 +16,7 @@ KERNEL faltung_convolve_quotient(GLOBAL const Real* RESTRICT values, GLOBAL cons
       ((corner.item * frame.z.outputs + corner.z) * frame.y.outputs + corner.y) * frame.x.outputs + corner.x;
   Real sums[ITEMS];
   Real used[ITEMS];
-  UNROLL for (int i = 0; i < ITEMS; ++i) {
+  UNROLLED_FOR (int i = 0; i < ITEMS; ++i) {
     const int item = i * THREADS + thread_index();
     const Index index =
         first + min(item / TILE_WIDTH, rows - 1) * frame.x.outputs + min(item % TILE_WIDTH, columns - 1);
@@ -24,7 +24,7 @@ KERNEL faltung_convolve_quotient(GLOBAL const Real* RESTRICT values, GLOBAL cons
     used[i] = weights[index];
   }
   output += output_offset(&frame, corner);
-  UNROLL for (int i = 0; i < ITEMS; ++i) {
+  UNROLLED_FOR (int i = 0; i < ITEMS; ++i) {
     const int y = (i * THREADS + thread_index()) / TILE_WIDTH;
     const int x = (i * THREADS + thread_index()) % TILE_WIDTH;
     const Output result = to_output(interpolated(sums[i], used[i], tap_sum));

@@ -1,7 +1,6 @@
-// Sums directly the tiles that convolve/bands.cl left in doubt: those that an infinity reaches, those that flushing
-// took too much from and, to INTERPOLATE, those with weights too small to divide by.
-// Each thread has RUN outputs of a row. The kernel's size is a run-time
-// argument, so one program serves all.
+// Sums directly the tiles that convolve/bands.cl left in doubt: those that an infinity reaches, those that
+// flushing took too much from and, to INTERPOLATE, those with weights too small to divide by. Each thread has
+// RUN outputs of a row. The kernel's size is a run-time argument, so one program serves all.
 
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"
@@ -12,8 +11,9 @@
 #include "convolve/checks/worklist.cl"
 
 #define RUN 8
-#define SUMS (INTERPOLATE ? 2 * RUN : RUN)           // The weights follow the outputs.
-#define SHARED_WIDTH (TILE_WIDTH + CHUNK_WIDTH + 4)  // The padding keeps neighbouring rows in different banks.
+#define SUMS (INTERPOLATE ? 2 * RUN : RUN)  // The weights follow the outputs.
+#define SHARED_WIDTH \
+  (TILE_WIDTH + CHUNK_WIDTH + 4)  // The padding keeps neighbouring rows in different banks.
 #define SHARED_HEIGHT (TILE_HEIGHT + CHUNK_HEIGHT - 1)
 #define SAMPLES (SHARED_HEIGHT * SHARED_WIDTH)
 #define LOADED_WIDTH (TILE_WIDTH + CHUNK_WIDTH)
@@ -28,13 +28,15 @@ typedef struct {
 } Workspace;
 
 // Of a thread's load number i. Those past the last row repeat it.
-FUNCTION int loaded_row(int i) { return min((i * THREADS + thread_index()) / LOADED_WIDTH, SHARED_HEIGHT - 1U); }
+FUNCTION int loaded_row(int i) {
+  return min((i * THREADS + thread_index()) / LOADED_WIDTH, SHARED_HEIGHT - 1U);
+}
 FUNCTION int loaded_column(int i) { return (i * THREADS + thread_index()) % LOADED_WIDTH; }
 
 FUNCTION void load_chunk(SHARED Workspace* shared, SOURCE source, Margins margins, GLOBAL const Real* taps,
                          const Frame* frame, Window window, int height, int width, int chunk, Real fill) {
   Real own_taps[TAP_LOADS];
-  UNROLL for (int i = 0; i < TAP_LOADS; ++i) {
+  UNROLLED_FOR (int i = 0; i < TAP_LOADS; ++i) {
     const int y = (i * THREADS + thread_index()) / CHUNK_WIDTH;
     const int x = (i * THREADS + thread_index()) % CHUNK_WIDTH;
     own_taps[i] = y < height && x < width ? taps[y * frame->x.taps + x] : 0;
@@ -42,16 +44,18 @@ FUNCTION void load_chunk(SHARED Workspace* shared, SOURCE source, Margins margin
   Real samples[LOADS];
   if (is_interior(frame, window, SHARED_HEIGHT, LOADED_WIDTH)) {
     GLOBAL const Input* const first = source + first_offset(frame, window);
-    UNROLL for (int i = 0; i < LOADS; ++i) {
-      samples[i] = to_real(first[loaded_row(i) * frame->y.input_stride + loaded_column(i) * frame->x.input_stride]);
+    UNROLLED_FOR (int i = 0; i < LOADS; ++i) {
+      samples[i] =
+          to_real(first[loaded_row(i) * frame->y.input_stride + loaded_column(i) * frame->x.input_stride]);
     }
   } else {
-    UNROLL for (int i = 0; i < LOADS; ++i) {
-      samples[i] = load_sample(source, place_of(frame, margins, window, loaded_row(i), loaded_column(i)), fill);
+    UNROLLED_FOR (int i = 0; i < LOADS; ++i) {
+      samples[i] =
+          load_sample(source, place_of(frame, margins, window, loaded_row(i), loaded_column(i)), fill);
     }
   }
   bool is_filled = false;
-  UNROLL for (int i = 0; i < LOADS; ++i) {
+  UNROLLED_FOR (int i = 0; i < LOADS; ++i) {
     if (i * THREADS + thread_index() >= SHARED_HEIGHT * LOADED_WIDTH) continue;
     SHARED Real* const slot = shared->samples + loaded_row(i) * SHARED_WIDTH + loaded_column(i);
     const bool is_missing = INTERPOLATE && samples[i] != samples[i];
@@ -60,44 +64,45 @@ FUNCTION void load_chunk(SHARED Workspace* shared, SOURCE source, Margins margin
     is_filled |= !is_missing;
   }
   if (is_filled) atomic_max(&shared->filled_chunks, chunk + 1U);
-  UNROLL for (int i = 0; i < TAP_LOADS; ++i) shared->taps[i * THREADS + thread_index()] = own_taps[i];
+  UNROLLED_FOR (int i = 0; i < TAP_LOADS; ++i) shared->taps[i * THREADS + thread_index()] = own_taps[i];
 }
 
 // Taps past `width` are left out, since a zero would turn an infinity into NaN.
 FUNCTION void add_row(Real* sums, SHARED const Real* samples, SHARED const Real* taps, int width) {
   Real line[RUN + 4];
-  UNROLL for (int i = 0; i < RUN; i += 4) unpack_quad(*(SHARED const RealQuad*)(samples + i), line + 4 + i);
-  UNROLL for (int x = 0; x < CHUNK_WIDTH; x += 4) {
+  UNROLLED_FOR (int i = 0; i < RUN; i += 4) unpack_quad(*(SHARED const RealQuad*)(samples + i), line + 4 + i);
+  UNROLLED_FOR (int x = 0; x < CHUNK_WIDTH; x += 4) {
     if (x >= width) break;
     Real four[4];
     unpack_quad(*(SHARED const RealQuad*)(taps + x), four);
-    UNROLL for (int i = 0; i < RUN; ++i) line[i] = line[4 + i];
+    UNROLLED_FOR (int i = 0; i < RUN; ++i) line[i] = line[4 + i];
     unpack_quad(*(SHARED const RealQuad*)(samples + x + RUN), line + RUN);
-    UNROLL for (int tap = 0; tap < 4; ++tap) {
+    UNROLLED_FOR (int tap = 0; tap < 4; ++tap) {
       if (x + tap >= width) break;
-      UNROLL for (int i = 0; i < RUN; ++i) sums[i] = fma(line[tap + i], four[tap], sums[i]);
+      UNROLLED_FOR (int i = 0; i < RUN; ++i) sums[i] = fma(line[tap + i], four[tap], sums[i]);
     }
   }
 }
 
 FUNCTION void add_chunk(Real* sums, SHARED const Workspace* shared, int own, int height, int width) {
-  PRIVATE_LOOP for (int y = 0; y < height; ++y) {
-    UNROLL for (int layer = 0; layer < SUMS / RUN; ++layer) {
+  PRIVATE_FOR (int y = 0; y < height; ++y) {
+    UNROLLED_FOR (int layer = 0; layer < SUMS / RUN; ++layer) {
       add_row(sums + RUN * layer, shared->samples + layer * SAMPLES + own + y * SHARED_WIDTH,
               shared->taps + y * CHUNK_WIDTH, width);
     }
   }
 }
 
-KERNEL faltung_convolve_resum(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins, GLOBAL const Real* RESTRICT taps,
-                     GLOBAL Worklist* list, const Frame frame, const uint tiles, const Real fill, const Real tap_sum) {
+KERNEL faltung_convolve_resum(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins,
+                              GLOBAL const Real* RESTRICT taps, GLOBAL Worklist* list, const Frame frame,
+                              const uint tiles, const Real fill, const Real tap_sum) {
   DECLARE_SHARED(Workspace, shared);
   await_earlier_kernel();
   const int row = thread_index() % TILE_HEIGHT;
   const int column = thread_index() / TILE_HEIGHT * RUN;
   const int across = CEIL_DIV(frame.x.taps, CHUNK_WIDTH);
   const int down = CEIL_DIV(frame.y.taps, CHUNK_HEIGHT);
-  KEEP_ROLLED for (;;) {
+  ROLLED_FOR (;;) {
     if (thread_index() == 0) {
       shared->claimed = claim(list, tiles);
       shared->filled_chunks = 0;
@@ -107,8 +112,8 @@ KERNEL faltung_convolve_resum(SOURCE source, GLOBAL Output* RESTRICT output, Mar
     const Corner corner = locate_tile(&frame, shared->claimed.queued);
     Real totals[2 * RUN];
     Real block[2 * RUN];
-    UNROLL for (int i = 0; i < 2 * RUN; ++i) totals[i] = block[i] = 0;
-    KEEP_ROLLED for (int chunk = 0; chunk < BARRIER_ROUNDS(frame.z.taps * down * across); ++chunk) {
+    UNROLLED_FOR (int i = 0; i < 2 * RUN; ++i) totals[i] = block[i] = 0;
+    ROLLED_FOR (int chunk = 0; chunk < BARRIER_ROUNDS(frame.z.taps * down * across); ++chunk) {
       const int x = chunk % across * CHUNK_WIDTH;
       const int y = chunk / across % down * CHUNK_HEIGHT;
       const int z = chunk / across / down;
@@ -123,11 +128,11 @@ KERNEL faltung_convolve_resum(SOURCE source, GLOBAL Output* RESTRICT output, Mar
       } else {
         add_chunk(block, shared, row * SHARED_WIDTH + column, rows, width);
       }
-      UNROLL for (int i = 0; i < SUMS; ++i) carry_block(totals + i, block + i);
+      UNROLLED_FOR (int i = 0; i < SUMS; ++i) carry_block(totals + i, block + i);
       synchronize_group();
     }
     GLOBAL Output* const first = output + output_offset(&frame, corner) + row * frame.y.output_stride;
-    UNROLL for (int i = 0; i < RUN; ++i) {
+    UNROLLED_FOR (int i = 0; i < RUN; ++i) {
       const Real result = INTERPOLATE ? interpolated(totals[i], totals[RUN + i], tap_sum) : totals[i];
       if (row < outputs_from(&frame.y, corner.y) && column + i < outputs_from(&frame.x, corner.x)) {
         first[(column + i) * frame.x.output_stride] = to_output(result);

@@ -6,8 +6,9 @@
 #include "convolve/parts/sample.cl"
 #include "convolve/parts/direct_tile.cl"
 
-KERNEL faltung_convolve_texture(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins, TapBuffer stored_taps,
-                      const Frame frame, const Real fill, const Real tap_sum, const TapArguments taps) {
+KERNEL faltung_convolve_texture(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins,
+                                TapBuffer stored_taps, const Frame frame, const Real fill, const Real tap_sum,
+                                const TapArguments taps) {
   DECLARE_SHARED(Real, tile);
   convolve_tile(tile, source, output, margins, stored_taps, &taps, &frame, fill, tap_sum);
 }

@@ -1,5 +1,5 @@
-// Overlap-save in one launch: each group loads a pair of tiles, judges it, transforms it, multiplies by the kernel's
-// spectrum, transforms back and stores the valid part.
+// Overlap-save in one launch: each group loads a pair of tiles, judges it, transforms it, multiplies by the
+// kernel's spectrum, transforms back and stores the valid part.
 
 #include "dialect/private_loops.cl"
 #include "convolve/checks/judged_pair.cl"
@@ -8,8 +8,10 @@
 
 // Most pairs pass on their peak and their probes alone, and are spared the rest of the tally.
 typedef struct {
-  bool is_calm;  // The probes stand on the loosest floor, and every sample is finite and far from the range's ends.
-  Real floor;    // That floor in the units of the sums, or negative if the probes leave no zero or sign in doubt.
+  bool is_calm;  // The probes stand on the loosest floor, and every sample is finite and far from the range's
+                 // ends.
+  Real floor;    // That floor in the units of the sums, or negative if the probes leave no zero or sign in
+                 // doubt.
 } Glance;
 
 FUNCTION Glance glance_at(SHARED const Court* court, const Criteria* criteria) {
@@ -23,17 +25,20 @@ FUNCTION Glance glance_at(SHARED const Court* court, const Criteria* criteria) {
   return glance;
 }
 
-// Leaves the verdict of a pair that is not calm in the court. A pair whose only reason is NaN is finished here.
-FUNCTION uint try_pair(SHARED Court* court, Element* values, const Criteria* criteria, GLOBAL Worklist* list) {
+// Leaves the verdict of a pair that is not calm in the court. A pair whose only reason is NaN is finished
+// here.
+FUNCTION uint try_pair(SHARED Court* court, Element* values, const Criteria* criteria,
+                       GLOBAL Worklist* list) {
   const Glance glance = glance_at(court, criteria);
   const uint peak = court->tally.peak;
   if (!glance.is_calm) {
     tally_faintest(court, values);
     scale_values(values, -scaling_for(peak));
   }
-  if (!glance.is_calm || glance.floor >= 0) add_squares(court, relative_squares(values, peak), 2 << TILE_BITS);
+  if (!glance.is_calm || glance.floor >= 0)
+    add_squares(court, relative_squares(values, peak), 2 << TILE_BITS);
   uint reasons = 0;
-  MAY_SKIP_UNLESS(!glance.is_calm) {
+  MAY_SKIP_UNLESS (!glance.is_calm) {
     synchronize_group();
     const Verdict verdict = judge(criteria, tally_in(court, 2 << TILE_BITS), 2 << TILE_BITS, 1, true);
     reasons = verdict.request.reasons;
@@ -67,7 +72,7 @@ FUNCTION Real settle_sums(Element* sums, SHARED Court* court, const Criteria* cr
 
 // Moves the sums aside, and makes way for a pass that sums the taps which meet NaN.
 FUNCTION void start_weights(Element* values, Element* sums, SHARED Court* court) {
-  UNROLL for (int i = 0; i < VALUES; ++i) {
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     sums[i] = values[i];
     values[i] = make_element(0, 0);
   }
@@ -78,12 +83,13 @@ FUNCTION void start_weights(Element* values, Element* sums, SHARED Court* court)
 FUNCTION bool divide_by_weights(Element* values, const Element* sums, SHARED const Court* court,
                                 const Criteria* criteria, Real tap_sum) {
   const bool is_safe = turn_into_factors(values, criteria, trust_of(court->verdict.request), tap_sum);
-  UNROLL for (int i = 0; i < VALUES; ++i) values[i] = make_element(values[i].x * sums[i].x, values[i].y * sums[i].y);
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i)
+    values[i] = make_element(values[i].x * sums[i].x, values[i].y * sums[i].y);
   return is_safe;
 }
 
-// A zero that the compiler cannot see through. Added to an index, it keeps what the passes read, and the sums that
-// wait, out of the registers.
+// A zero that the compiler cannot see through. Added to an index, it keeps what the passes read, and the sums
+// that wait, out of the registers.
 FUNCTION uint hidden_zero(SHARED volatile const Court* court) { return INTERPOLATE ? court->zero : 0; }
 
 FUNCTION TilePair pair_again(TilePair pair, const Frame* frame, SHARED const Court* court) {
@@ -92,9 +98,10 @@ FUNCTION TilePair pair_again(TilePair pair, const Frame* frame, SHARED const Cou
 
 // convolve/bands.cl has these very tiles, so a pair goes on its list by the group's number.
 CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, Margins margins, Roots roots,
-                               GLOBAL Element* RESTRICT spectrum, GLOBAL const Real* taps, GLOBAL Worklist* list,
-                               const Frame frame, const Criteria criteria, const TileGrid grid,
-                               const Partition partition, const Run run, const Real fill, const Real tap_sum) {
+                                        GLOBAL Element* RESTRICT spectrum, GLOBAL const Real* taps,
+                                        GLOBAL Worklist* list, const Frame frame, const Criteria criteria,
+                                        const TileGrid grid, const Partition partition, const Run run,
+                                        const Real fill, const Real tap_sum) {
   DECLARE_SHARED(Real, shared);
   admit_next_kernel();
   SHARED Court* const court = open_court(shared);
@@ -104,7 +111,8 @@ CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, Ma
   // The probes' loads overlap with the others where there are registers for both.
   const uint probes = run.holds_taps ? 0 : probes_in_tile(&criteria);
   if (VALUES > 16) load_pair(values, shared, source, margins, &frame, pair, 0, 0, 0, fill, run);
-  read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &criteria, pair, 0, probes);
+  read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &criteria, pair, 0,
+              probes);
   if (VALUES <= 16) load_pair(values, shared, source, margins, &frame, pair, 0, 0, 0, fill, run);
   if (!run.holds_taps) {  // Taps are scaled already, and an empty tally changes nothing.
     const GapBits gaps = tally_peak(court, values);
@@ -115,12 +123,13 @@ CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, Ma
   MAY_LEAVE_IF(reasons & IS_HARD);
   if (MAY_BE_NON_FINITE && !INTERPOLATE) spread_gaps(gap_bits(court), &frame, reasons == HOLDS_NAN);
 
-  // The weights take a second pass through the same instructions. With a copy of them, an H100 takes 1.7 times as long.
+  // The weights take a second pass through the same instructions. With a copy of them, an H100 takes 1.7
+  // times as long.
   const int passes = INTERPOLATE && reasons == HOLDS_NAN ? 2 : 1;
   Element sums[VALUES];
   Real gain = 1;
   bool is_spoiled = false;
-  KEEP_ROLLED for (int pass = 0; pass < BARRIER_ROUNDS(passes); ++pass) {
+  ROLLED_FOR (int pass = 0; pass < BARRIER_ROUNDS(passes); ++pass) {
     const uint zero = hidden_zero(court);
     forward_fft(values, shared, roots + zero);
     if (run.holds_taps) store_spectrum(values, spectrum, group_index());
@@ -129,9 +138,11 @@ CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, Ma
     if (STAGES == 1) synchronize_group();
     inverse_fft(values, shared, roots + zero);
     if (pass == 0) {
-      // Under the small kernels of small tiles a flush costs little accuracy, and witnesses would spill registers.
+      // Under the small kernels of small tiles a flush costs little accuracy, and witnesses would spill
+      // registers.
       const Products products = {source, margins, taps, fill, criteria.exponent, TILE_BITS >= 12};
-      gain = settle_sums(values, court, &criteria, products, &frame, pair_again(pair, &frame, court), &is_spoiled);
+      gain = settle_sums(values, court, &criteria, products, &frame, pair_again(pair, &frame, court),
+                         &is_spoiled);
       if (passes > 1) start_weights(values, sums + zero, court);
     } else {
       is_spoiled |= !divide_by_weights(values, sums, court, &criteria, tap_sum);

@@ -1,13 +1,15 @@
-// As convolve/tile_fft.cl, for a kernel that is deep or too large for a tile. The products of its parts are summed before
-// the one inverse transform, so the pair can be judged only at the end.
+// As convolve/tile_fft.cl, for a kernel that is deep or too large for a tile. The products of its parts are
+// summed before the one inverse transform, so the pair can be judged only at the end.
 
 #include "dialect/private_loops.cl"
 #include "convolve/checks/judged_pair.cl"
 
-KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins, Roots roots,
-                              GLOBAL Element* RESTRICT spectrum, GLOBAL const Real* taps, GLOBAL Worklist* list,
-                              const Frame frame, const Criteria criteria, const TileGrid grid,
-                              const Partition partition, const Run run, const Real fill, const Real tap_sum) {
+KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins,
+                                       Roots roots, GLOBAL Element* RESTRICT spectrum,
+                                       GLOBAL const Real* taps, GLOBAL Worklist* list, const Frame frame,
+                                       const Criteria criteria, const TileGrid grid,
+                                       const Partition partition, const Run run, const Real fill,
+                                       const Real tap_sum) {
   DECLARE_SHARED(Real, shared);
   admit_next_kernel();
   SHARED Court* const court = open_court(shared);
@@ -17,11 +19,11 @@ KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT ou
               run.holds_taps ? 0 : probes_in_tile(&criteria));
   Element values[VALUES];
   Element sums[VALUES];
-  UNROLL for (int i = 0; i < VALUES; ++i) sums[i] = make_element(0, 0);
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) sums[i] = make_element(0, 0);
   uint peak = 0;
   float squares = 0;
 
-  KEEP_ROLLED for (int part = 0; part < BARRIER_ROUNDS(partition.count); ++part) {
+  ROLLED_FOR (int part = 0; part < BARRIER_ROUNDS(partition.count); ++part) {
     const Corner tap = first_tap(&partition, part);
     synchronize_group();
     load_pair(values, shared, source, margins, &frame, pair, tap.z, tap.y, tap.x, fill, run);
@@ -38,7 +40,7 @@ KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT ou
     if (run.holds_taps) store_spectrum(values, spectrum, group_index());
     MAY_LEAVE_IF(run.holds_taps);
     if (!run.holds_taps) multiply_by_spectrum(values, spectrum, part);
-    UNROLL for (int i = 0; i < VALUES; ++i) sums[i] = add(sums[i], values[i]);
+    UNROLLED_FOR (int i = 0; i < VALUES; ++i) sums[i] = add(sums[i], values[i]);
   }
 
   const float samples = (float)partition.count * (2 << TILE_BITS);
@@ -52,8 +54,9 @@ KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT ou
   const Products products = {source, margins, taps, fill, criteria.exponent, true};
   const bool is_spoiled = flush_doubtful(sums, court, verdict, products, &frame, pair, 0, 0);
   store_pair(sums, output, &frame, pair, 0, 0, take_gain(sums, verdict.exponent));
-  if (is_spoiled ? atomic_xchg(&court->has_reported, 1) == 0 : thread_index() == 0 && verdict.request.reasons != 0) {
-    report(list, &grid, &frame, pair, 0, 0, 1, frame.y.step, is_spoiled ? as_hard(verdict.request) : verdict.request, 0,
-           1);
+  if (is_spoiled ? atomic_xchg(&court->has_reported, 1) == 0
+                 : thread_index() == 0 && verdict.request.reasons != 0) {
+    report(list, &grid, &frame, pair, 0, 0, 1, frame.y.step,
+           is_spoiled ? as_hard(verdict.request) : verdict.request, 0, 1);
   }
 }

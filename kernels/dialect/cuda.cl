@@ -42,7 +42,9 @@ FUNCTION uint atomic_add(uint* word, uint value) { return atomicAdd(word, value)
 FUNCTION uint atomic_min(uint* word, uint value) { return atomicMin(word, value); }
 FUNCTION void atomic_max(uint* word, uint value) { atomicMax(word, value); }
 FUNCTION uint atomic_xchg(uint* word, uint value) { return atomicExch(word, value); }
-FUNCTION uint atomic_cmpxchg(uint* word, uint expected, uint value) { return atomicCAS(word, expected, value); }
+FUNCTION uint atomic_cmpxchg(uint* word, uint expected, uint value) {
+  return atomicCAS(word, expected, value);
+}
 FUNCTION uint peek(const uint* word) { return *(const volatile uint*)word; }
 FUNCTION long peek(const long* word) { return *(const volatile long*)word; }
 FUNCTION void post(long* word, long value) { *(volatile long*)word = value; }
@@ -62,7 +64,8 @@ FUNCTION ulong multiply_add(uint a, uint b, ulong sum) {
 #define WARP 32
 
 FUNCTION uint sum_over_warp(uint value) {
-  UNROLL for (int lanes = (THREADS < WARP ? THREADS : WARP) / 2; lanes > 0; lanes /= 2) value += __shfl_xor_sync(~0U, value, lanes);
+  UNROLLED_FOR (int lanes = (THREADS < WARP ? THREADS : WARP) / 2; lanes > 0; lanes /= 2)
+    value += __shfl_xor_sync(~0U, value, lanes);
   return value;
 }
 

@@ -1,13 +1,14 @@
 #define KERNEL __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void
-// For a kernel that would take more registers than RESIDENT_GROUPS allows. NVIDIA's assembler ignores the cap on them
-// where the group's size is declared.
+// For a kernel that would take more registers than RESIDENT_GROUPS allows. NVIDIA's assembler ignores the cap
+// on them where the group's size is declared.
 #ifdef ON_NVIDIA
 #define CAPPED_KERNEL __kernel void
 #else
 #define CAPPED_KERNEL KERNEL
 #endif
 #define FUNCTION static inline __attribute__((overloadable, always_inline))
-// For long arithmetic, whose loops may then be unrolled on a CPU too. Inlined, it would compile many times as long.
+// For long arithmetic, whose loops may then be unrolled on a CPU too. Inlined, it would compile many times as
+// long.
 #ifdef ON_A_CPU
 #define LONG_FUNCTION static __attribute__((overloadable, noinline))
 #else

@@ -1,5 +1,5 @@
-// Adds to each limb what the one below it left over, with all carries, in three launches: within each group's limbs,
-// then among the groups, and then into each group that receives one.
+// Adds to each limb what the one below it left over, with all carries, in three launches: within each group's
+// limbs, then among the groups, and then into each group that receives one.
 
 #define WITHIN_GROUPS 0
 #define AMONG_GROUPS 1
@@ -21,7 +21,8 @@ FUNCTION uint joined_below(SHARED uint* shared, uint own) {
   return state;
 }
 
-KERNEL faltung_exact_carry(int step, GLOBAL ulong* all_limbs, Index offset, uint count, GLOBAL const ulong* RESTRICT extra, GLOBAL uchar* states) {
+KERNEL faltung_exact_carry(int step, GLOBAL ulong* all_limbs, Index offset, uint count,
+                           GLOBAL const ulong* RESTRICT extra, GLOBAL uchar* states) {
   DECLARE_SHARED(uint, shared);
   GLOBAL ulong* const limbs = all_limbs + offset;
   const uint index = group_index() * THREADS + thread_index();
@@ -50,6 +51,7 @@ KERNEL faltung_exact_carry(int step, GLOBAL ulong* all_limbs, Index offset, uint
       state = next;
     }
   } else if (index < groups && states[index] == STARTS) {
-    for (uint limb = index * THREADS; limb < LESSER((index + 1) * THREADS, count) && ++limbs[limb] == 0;) ++limb;
+    for (uint limb = index * THREADS; limb < LESSER((index + 1) * THREADS, count) && ++limbs[limb] == 0;)
+      ++limb;
   }
 }

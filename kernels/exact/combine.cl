@@ -1,6 +1,6 @@
-// Puts each sum together from its residues, by Garner's form of the Chinese remainder theorem: as digits whose radices
-// are the moduli, with 2^61 - 1 the lowest if it is one. Sums that may be negative are first raised by half of the
-// moduli's product. src/ops/exact/gpu/combiner.cpp has the same structure.
+// Puts each sum together from its residues, by Garner's form of the Chinese remainder theorem: as digits
+// whose radices are the moduli, with 2^61 - 1 the lowest if it is one. Sums that may be negative are first
+// raised by half of the moduli's product. src/ops/exact/gpu/combiner.cpp has the same structure.
 
 #include "arith/modular.cl"
 
@@ -18,7 +18,8 @@
 
 typedef struct {
   Field fields[MOST_MODULI];
-  // Digit i is its residue times entry [i][i], less the earlier digits times [i][j] and the wide one's halves.
+  // Digit i is its residue times entry [i][i], less the earlier digits times [i][j] and the wide one's
+  // halves.
   uint weights[MOST_MODULI][MOST_MODULI];
   uint wide_weights[MOST_MODULI][2];
   ulong raised_by[3];  // For residues, its first word is that modulo the divisor.
@@ -44,19 +45,22 @@ typedef struct {
 FUNCTION void add_term(Digits* sums, Lines lines, const Plan* plan, uint place, bool is_negated) {
   Index index = place;
   if (plan->has_wide) {
-    sums->wide = is_negated ? minus(sums->wide, lines.wide[index], plan->fields[0]) : plus(sums->wide, lines.wide[index], plan->fields[0]);
+    sums->wide = is_negated ? minus(sums->wide, lines.wide[index], plan->fields[0])
+                            : plus(sums->wide, lines.wide[index], plan->fields[0]);
   }
-  UNROLL for (int i = 0; i < MOST_MODULI; ++i, index += plan->line_length) {
+  UNROLLED_FOR (int i = 0; i < MOST_MODULI; ++i, index += plan->line_length) {
     if (i >= plan->moduli) break;
     const Field field = plan->fields[i];
     const uint residue = settled(lines.narrow[index], field);
-    sums->narrow[i] = is_negated ? minus(sums->narrow[i], residue, field) : plus(sums->narrow[i], residue, field);
+    sums->narrow[i] =
+        is_negated ? minus(sums->narrow[i], residue, field) : plus(sums->narrow[i], residue, field);
   }
 }
 
 FUNCTION void gather(Digits* sums, Lines lines, const Plan* plan, uint index) {
   sums->wide = plan->is_signed && plan->has_wide ? M61 / 2 : 0;
-  UNROLL for (int i = 0; i < MOST_MODULI; ++i) sums->narrow[i] = plan->is_signed ? plan->fields[i].modulus / 2 : 0;
+  UNROLLED_FOR (int i = 0; i < MOST_MODULI; ++i)
+    sums->narrow[i] = plan->is_signed ? plan->fields[i].modulus / 2 : 0;
   uint z = 0, y = 0, x = index;
   if (plan->output[0] * plan->output[1] > 1) {
     x = index % plan->output[2];
@@ -64,7 +68,7 @@ FUNCTION void gather(Digits* sums, Lines lines, const Plan* plan, uint index) {
     z = index / plan->output[2] / plan->output[1];
   }
   // A wrap adds the sums that lie one period further along any of the axes.
-  KEEP_ROLLED for (uint axes = 0; axes < (plan->wrap == NO_WRAP ? 1 : 8); ++axes) {
+  ROLLED_FOR (uint axes = 0; axes < (plan->wrap == NO_WRAP ? 1 : 8); ++axes) {
     const uint full_z = plan->start[0] + z + (axes >> 2) * plan->output[0];
     const uint full_y = plan->start[1] + y + (axes >> 1 & 1) * plan->output[1];
     const uint full_x = plan->start[2] + x + (axes & 1) * plan->output[2];
@@ -76,7 +80,7 @@ FUNCTION void gather(Digits* sums, Lines lines, const Plan* plan, uint index) {
 
 FUNCTION void to_digits(Digits* digits, const Plan* plan) {
   digits->wide = settled(digits->wide, plan->fields[0]);
-  UNROLL for (int i = 0; i < MOST_MODULI; ++i) {
+  UNROLLED_FOR (int i = 0; i < MOST_MODULI; ++i) {
     if (i >= plan->moduli) break;
     const Field field = plan->fields[i];
     uint digit = times(digits->narrow[i], plan->weights[i][i], field);
@@ -84,7 +88,7 @@ FUNCTION void to_digits(Digits* digits, const Plan* plan) {
       digit = minus(digit, times((uint)digits->wide, plan->wide_weights[i][0], field), field);
       digit = minus(digit, times((uint)(digits->wide >> 32), plan->wide_weights[i][1], field), field);
     }
-    UNROLL for (int j = 0; j < MOST_MODULI; ++j) {
+    UNROLLED_FOR (int j = 0; j < MOST_MODULI; ++j) {
       if (j < i) digit = minus(digit, times(digits->narrow[j], plan->weights[i][j], field), field);
     }
     digits->narrow[i] = digit;
@@ -103,7 +107,7 @@ FUNCTION ulong append_modulo(ulong value, ulong radix, ulong digit, const Plan* 
 }
 
 FUNCTION void append(ulong* words, ulong radix, ulong carry) {
-  UNROLL for (int i = 0; i < 3; ++i) {
+  UNROLLED_FOR (int i = 0; i < 3; ++i) {
     const ulong low = words[i] * radix + carry;
     carry = mul_hi(words[i], radix) + (low < carry);
     words[i] = low;
@@ -116,32 +120,37 @@ FUNCTION void sum_at(ulong* words, Lines lines, const Plan* plan, uint index) {
   gather(&digits, lines, plan, index);
   to_digits(&digits, plan);
   words[0] = words[1] = words[2] = 0;
-  UNROLL for (int i = MOST_MODULI - 1; i >= -1; --i) {
+  UNROLLED_FOR (int i = MOST_MODULI - 1; i >= -1; --i) {
     if (i < 0 ? !plan->has_wide : i >= plan->moduli) continue;
     const ulong radix = i < 0 ? M61 : plan->fields[GREATER(i, 0)].modulus;
     const ulong digit = i < 0 ? digits.wide : digits.narrow[GREATER(i, 0)];
-    if (RESULT == RESIDUES) words[0] = append_modulo(words[0], radix, digit, plan);
-    else append(words, radix, digit);
+    if (RESULT == RESIDUES)
+      words[0] = append_modulo(words[0], radix, digit, plan);
+    else
+      append(words, radix, digit);
   }
   const bool borrows = words[0] < plan->raised_by[0];
   words[0] -= plan->raised_by[0];
   if (RESULT == RESIDUES) words[0] = (words[0] + (borrows ? plan->divisor : 0)) >> plan->shift;
-  words[2] -= plan->raised_by[2] + (words[1] < plan->raised_by[1] || (words[1] == plan->raised_by[1] && borrows));
+  words[2] -=
+      plan->raised_by[2] + (words[1] < plan->raised_by[1] || (words[1] == plan->raised_by[1] && borrows));
   words[1] -= plan->raised_by[1] + borrows;
 }
 
 FUNCTION void widen(GLOBAL const uint* line, const Plan* plan, GLOBAL ulong* out) {
   const uint first = group_index() * THREADS * OWN_AT_ONCE + thread_index();
   uint residues[OWN_AT_ONCE];
-  UNROLL for (int i = 0; i < OWN_AT_ONCE; ++i) residues[i] = line[min(first + i * THREADS, plan->count - 1)];
-  UNROLL for (int i = 0; i < OWN_AT_ONCE; ++i) {
+  UNROLLED_FOR (int i = 0; i < OWN_AT_ONCE; ++i)
+    residues[i] = line[min(first + i * THREADS, plan->count - 1)];
+  UNROLLED_FOR (int i = 0; i < OWN_AT_ONCE; ++i) {
     if (first + i * THREADS < plan->count) out[first + i * THREADS] = settled(residues[i], plan->fields[0]);
   }
 }
 
-// A limb takes two sums. What passes its 64 bits goes to `extra`, which for integers is a word that flags overflow.
-KERNEL faltung_exact_combine(GLOBAL const uint* RESTRICT narrow, GLOBAL const ulong* RESTRICT wide, Plan plan, GLOBAL ulong* RESTRICT out,
-                             Index offset, GLOBAL ulong* RESTRICT extra) {
+// A limb takes two sums. What passes its 64 bits goes to `extra`, which for integers is a word that flags
+// overflow.
+KERNEL faltung_exact_combine(GLOBAL const uint* RESTRICT narrow, GLOBAL const ulong* RESTRICT wide, Plan plan,
+                             GLOBAL ulong* RESTRICT out, Index offset, GLOBAL ulong* RESTRICT extra) {
   if (RESULT == OWN_RESIDUES) {
     widen(narrow + plan.start[2], &plan, out + offset);
     return;

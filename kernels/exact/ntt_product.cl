@@ -1,5 +1,5 @@
-// Multiplies two spectra, whose point p is a polynomial of BLOCK terms modulo x^BLOCK - T[p / 2], or + for odd p.
-// `scales` undo the gain of the inverse transform, and carry 2^64.
+// Multiplies two spectra, whose point p is a polynomial of BLOCK terms modulo x^BLOCK - T[p / 2], or + for
+// odd p. `scales` undo the gain of the inverse transform, and carry 2^64.
 
 #include "arith/modular.cl"
 
@@ -13,18 +13,21 @@ typedef union {
 } Terms;
 
 FUNCTION void load_block(uint* terms, GLOBAL const uint* block, uint prime) {
-  UNROLL for (int first = 0; first < BLOCK; first += WIDTH) {
+  UNROLLED_FOR (int first = 0; first < BLOCK; first += WIDTH) {
     Terms loaded;
-    if (WIDTH == 2) loaded.pair = *(GLOBAL const PAIR_OF(uint)*)block;
-    else loaded.quad = *(GLOBAL const QUAD_OF(uint)*)(block + first);
-    UNROLL for (int i = 0; i < WIDTH; ++i) terms[first + i] = below(below(loaded.terms[i], 2 * prime), prime);
+    if (WIDTH == 2)
+      loaded.pair = *(GLOBAL const PAIR_OF(uint)*)block;
+    else
+      loaded.quad = *(GLOBAL const QUAD_OF(uint)*)(block + first);
+    UNROLLED_FOR (int i = 0; i < WIDTH; ++i)
+      terms[first + i] = below(below(loaded.terms[i], 2 * prime), prime);
   }
 }
 
 // The sum of a[i] b[-i], over 2^32. Two products at a time keep it below the prime times 2^33.
 FUNCTION uint folded_sum(const uint* a, const uint* b, Field field) {
   ulong sum = 0;
-  UNROLL for (int i = 0; i < BLOCK; i += 2) {
+  UNROLLED_FOR (int i = 0; i < BLOCK; i += 2) {
     sum += (ulong)a[i] * b[-i] + (ulong)a[i + 1] * b[-i - 1];
     sum = (ulong)below((uint)(sum >> 32), field.modulus) << 32 | (uint)sum;
   }
@@ -34,8 +37,9 @@ FUNCTION uint folded_sum(const uint* a, const uint* b, Field field) {
 // Longer blocks stay in memory, where unrolling them would only take the compiler long.
 #define TERMS_AT_ONCE LESSER(BLOCK, 8)
 
-KERNEL faltung_exact_ntt_product(GLOBAL uint* first, GLOBAL const uint* RESTRICT second, Index offset, uint points, uint row_points,
-                           GLOBAL const uint* RESTRICT tables, GLOBAL const Field* RESTRICT fields, GLOBAL const uint* RESTRICT scales) {
+KERNEL faltung_exact_ntt_product(GLOBAL uint* first, GLOBAL const uint* RESTRICT second, Index offset,
+                                 uint points, uint row_points, GLOBAL const uint* RESTRICT tables,
+                                 GLOBAL const Field* RESTRICT fields, GLOBAL const uint* RESTRICT scales) {
   const uint groups = CEIL_DIV(points, THREADS);
   const uint channel = group_index() / groups;
   const uint point = group_index() % groups * THREADS + thread_index();
@@ -49,14 +53,17 @@ KERNEL faltung_exact_ntt_product(GLOBAL uint* first, GLOBAL const uint* RESTRICT
   uint a[BLOCK], b[2 * BLOCK];
   load_block(a, first + start, field.modulus);
   load_block(b + BLOCK, second + start, field.modulus);
-  UNROLL for (int i = 1; i < BLOCK; ++i) b[i] = times(b[BLOCK + i], wrap, field);
+  UNROLLED_FOR (int i = 1; i < BLOCK; ++i) b[i] = times(b[BLOCK + i], wrap, field);
   const uint scale = scales[channel];
-  KEEP_ROLLED for (int run = 0; run < BLOCK; run += TERMS_AT_ONCE) {
-    UNROLL for (int part = 0; part < TERMS_AT_ONCE; part += WIDTH) {
+  ROLLED_FOR (int run = 0; run < BLOCK; run += TERMS_AT_ONCE) {
+    UNROLLED_FOR (int part = 0; part < TERMS_AT_ONCE; part += WIDTH) {
       Terms sums;
-      UNROLL for (int k = 0; k < WIDTH; ++k) sums.terms[k] = times(folded_sum(a, b + (BLOCK + run + part + k), field), scale, field);
-      if (WIDTH == 2) *(GLOBAL PAIR_OF(uint)*)(first + start) = sums.pair;
-      else *(GLOBAL QUAD_OF(uint)*)(first + start + run + part) = sums.quad;
+      UNROLLED_FOR (int k = 0; k < WIDTH; ++k)
+        sums.terms[k] = times(folded_sum(a, b + (BLOCK + run + part + k), field), scale, field);
+      if (WIDTH == 2)
+        *(GLOBAL PAIR_OF(uint)*)(first + start) = sums.pair;
+      else
+        *(GLOBAL QUAD_OF(uint)*)(first + start + run + part) = sums.quad;
     }
   }
 }

@@ -3,11 +3,13 @@
 
 #include "arith/modular.cl"
 
-KERNEL faltung_exact_ntt_roots(GLOBAL uint* tables, uint length, uint count, GLOBAL const uint* RESTRICT bases, GLOBAL const Field* RESTRICT fields) {
+KERNEL faltung_exact_ntt_roots(GLOBAL uint* tables, uint length, uint count,
+                               GLOBAL const uint* RESTRICT bases, GLOBAL const Field* RESTRICT fields) {
   const uint block = group_index() * THREADS + thread_index();
   for (uint table = 0; table < count && block < length; ++table, bases += 32) {
     uint root = bases[0];
-    for (uint bits = block; bits != 0; bits &= bits - 1) root = times(root, bases[popcount(bits ^ (bits - 1))], fields[table / 2]);
+    for (uint bits = block; bits != 0; bits &= bits - 1)
+      root = times(root, bases[popcount(bits ^ (bits - 1))], fields[table / 2]);
     // Montgomery's form is what Shoup's quotient leaves over, and the division is exact.
     tables[(Index)table * length + block] = -root * fields[table / 2].inverse;
   }

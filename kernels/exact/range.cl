@@ -2,13 +2,14 @@
 
 #include "exact/parts/any_integer.cl"
 
-KERNEL faltung_exact_range(GLOBAL const uchar* RESTRICT base, Index offset, int bytes, int is_signed, Index count,
-                           GLOBAL ulong* RESTRICT found) {
+KERNEL faltung_exact_range(GLOBAL const uchar* RESTRICT base, Index offset, int bytes, int is_signed,
+                           Index count, GLOBAL ulong* RESTRICT found) {
   DECLARE_SHARED(ulong, largest);
   const uint thread = thread_index();
   ulong above = 0;
   ulong below = 0;
-  for (Index index = (Index)group_index() * THREADS + thread; index < count; index += (Index)group_count() * THREADS) {
+  for (Index index = (Index)group_index() * THREADS + thread; index < count;
+       index += (Index)group_count() * THREADS) {
     const AnyInteger value = load_integer(base + offset, index, bytes, is_signed);
     if (value.is_negative) {
       below = GREATER(below, value.magnitude);

@@ -1,6 +1,7 @@
-// Turns an operand into a line of residues for each modulus: term n of the line goes to row n modulo ODD and column n
-// modulo the rows' length (the prime-factor order), and a DFT runs down each column. With `is_inverse`, it undoes
-// both in place instead, up to a factor of ODD. src/ops/exact/gpu/spreader.cpp has the same structures.
+// Turns an operand into a line of residues for each modulus: term n of the line goes to row n modulo ODD and
+// column n modulo the rows' length (the prime-factor order), and a DFT runs down each column. With
+// `is_inverse`, it undoes both in place instead, up to a factor of ODD. src/ops/exact/gpu/spreader.cpp has
+// the same structures.
 
 #include "arith/modular.cl"
 
@@ -49,49 +50,59 @@ FUNCTION Part residue_of(ulong bits, Source source, GLOBAL const Channel* channe
     if (sign != 0 && magnitude != 0) magnitude = source.modulus - magnitude;
   }
   const Field field = channel->field;
-  const Part residue = sizeof(Part) == 8 ? folded(magnitude)
-                                         : plus(times((uint)magnitude, channel->powers[0], field),
-                                                times((uint)(magnitude >> 32), channel->powers[1], field), field);
+  const Part residue = sizeof(Part) == 8
+                           ? folded(magnitude)
+                           : plus(times((uint)magnitude, channel->powers[0], field),
+                                  times((uint)(magnitude >> 32), channel->powers[1], field), field);
   return sign != 0 && source.modulus == 0 ? minus((Part)0, residue, field) : residue;
 }
 
 // Moves x[i] to x[i + steps], round the end, by choices instead of an index that only memory would allow.
 FUNCTION void rotate_by(Part* x, uint steps) {
-  UNROLL for (int bit = 0; bit < 4; ++bit) {
+  UNROLLED_FOR (int bit = 0; bit < 4; ++bit) {
     Part moved[ODD];
-    UNROLL for (int i = 0; i < ODD; ++i) moved[(i + (1 << bit)) % ODD] = x[i];
-    UNROLL for (int i = 0; i < ODD; ++i) x[i] = 1 << bit < ODD && (steps >> bit & 1) != 0 ? moved[i] : x[i];
+    UNROLLED_FOR (int i = 0; i < ODD; ++i) moved[(i + (1 << bit)) % ODD] = x[i];
+    UNROLLED_FOR (int i = 0; i < ODD; ++i) x[i] = 1 << bit < ODD && (steps >> bit & 1) != 0 ? moved[i] : x[i];
   }
 }
 
-// The term of a column that is `rank` more than the column, modulo ODD. `row_inverse` is that of the rows' length.
-FUNCTION uint place_of(uint rank, uint column, uint row_bits, uint row_inverse) { return column + (rank * row_inverse % ODD << row_bits); }
+// The term of a column that is `rank` more than the column, modulo ODD. `row_inverse` is that of the rows'
+// length.
+FUNCTION uint place_of(uint rank, uint column, uint row_bits, uint row_inverse) {
+  return column + (rank * row_inverse % ODD << row_bits);
+}
 
-KERNEL faltung_exact_spread(GLOBAL const uchar* RESTRICT terms, Source source, GLOBAL Part* lines, uint row_bits, uint row_inverse,
-                            GLOBAL const Channel* RESTRICT channels, uint count, uint is_inverse) {
+KERNEL faltung_exact_spread(GLOBAL const uchar* RESTRICT terms, Source source, GLOBAL Part* lines,
+                            uint row_bits, uint row_inverse, GLOBAL const Channel* RESTRICT channels,
+                            uint count, uint is_inverse) {
   GLOBAL const Channel* const channel = channels + group_index() % count;
   GLOBAL Part* const line = lines + ((Index)(group_index() % count * ODD) << row_bits);
   const uint first = group_index() / count * THREADS * COLUMNS + thread_index();
   Part factors[10];
-  UNROLL for (int i = 0; i < 10; ++i) factors[i] = (Part)channel->factors[is_inverse][i];
+  UNROLLED_FOR (int i = 0; i < 10; ++i) factors[i] = (Part)channel->factors[is_inverse][i];
 
   ulong bits[COLUMNS * ODD];
-  UNROLL for (int i = 0; i < COLUMNS * ODD; ++i) {
+  UNROLLED_FOR (int i = 0; i < COLUMNS * ODD; ++i) {
     const uint column = first + i / ODD * THREADS;
-    if (column >> row_bits != 0) bits[i] = 0;
-    else if (ODD > 1 && is_inverse) bits[i] = line[((uint)(i % ODD) << row_bits) + column];
-    else bits[i] = read_term(terms + source.offset, source, place_of(i % ODD, column, row_bits, row_inverse));
+    if (column >> row_bits != 0)
+      bits[i] = 0;
+    else if (ODD > 1 && is_inverse)
+      bits[i] = line[((uint)(i % ODD) << row_bits) + column];
+    else
+      bits[i] = read_term(terms + source.offset, source, place_of(i % ODD, column, row_bits, row_inverse));
   }
-  UNROLL for (int i = 0; i < COLUMNS; ++i) {
+  UNROLLED_FOR (int i = 0; i < COLUMNS; ++i) {
     const uint column = first + i * THREADS;
     if (column >> row_bits != 0) continue;
     Part x[ODD];
-    UNROLL for (int row = 0; row < ODD; ++row) {
-      x[row] = ODD > 1 && is_inverse ? settled((Part)bits[row], channel->field) : residue_of(bits[i * ODD + row], source, channel);
+    UNROLLED_FOR (int row = 0; row < ODD; ++row) {
+      x[row] = ODD > 1 && is_inverse ? settled((Part)bits[row], channel->field)
+                                     : residue_of(bits[i * ODD + row], source, channel);
     }
     if (!is_inverse) rotate_by(x, column % ODD);
     odd_dft(x, factors, channel->field);
     if (is_inverse) rotate_by(x, (ODD - column % ODD) % ODD);
-    UNROLL for (int row = 0; row < ODD; ++row) line[place_of(row, column, row_bits, is_inverse ? row_inverse : 1)] = x[row];
+    UNROLLED_FOR (int row = 0; row < ODD; ++row)
+      line[place_of(row, column, row_bits, is_inverse ? row_inverse : 1)] = x[row];
   }
 }

@@ -10,17 +10,18 @@
 #include "fft/parts/line_store.cl"
 #include "fft/parts/stockham.cl"
 
-KERNEL faltung_fft_mixed(GLOBAL const Part* input, GLOBAL Part* output, Layout layout, Part sign, Element scale,
-                         Factors roots, Factors turns, Factors weights, Factors spectrum) {
+KERNEL faltung_fft_mixed(GLOBAL const Part* input, GLOBAL Part* output, Layout layout, Part sign,
+                         Element scale, Factors roots, Factors turns, Factors weights, Factors spectrum) {
   DECLARE_SHARED(Part, shared);
   Element values[VALUES];
 
   const Line source = find_line(layout, false);
   const uint first_load = rank_in_line(INPUT_ACROSS);
-  UNROLL for (int round = 0; round < CEIL_DIV(LENGTH / LOAD_COUNT, LINE_THREADS); ++round) {
+  UNROLLED_FOR (int round = 0; round < CEIL_DIV(LENGTH / LOAD_COUNT, LINE_THREADS); ++round) {
     const uint first = first_load + round * LINE_THREADS;
     if (first >= LENGTH / LOAD_COUNT) continue;
-    load_points(values + round * LOAD_COUNT, first, LENGTH / LOAD_COUNT, source, input, layout, sign, turns, weights);
+    load_points(values + round * LOAD_COUNT, first, LENGTH / LOAD_COUNT, source, input, layout, sign, turns,
+                weights);
   }
 
   stockham_fft(values, shared, roots);
@@ -29,10 +30,11 @@ KERNEL faltung_fft_mixed(GLOBAL const Part* input, GLOBAL Part* output, Layout l
   const Line target = find_line(layout, true);
   const uint first_store = rank_in_line(OUTPUT_ACROSS);
   SHARED Element* const folded = folded_line(shared);
-  UNROLL for (int round = 0; round < CEIL_DIV(LENGTH / STORE_COUNT, LINE_THREADS); ++round) {
+  UNROLLED_FOR (int round = 0; round < CEIL_DIV(LENGTH / STORE_COUNT, LINE_THREADS); ++round) {
     const uint first = first_store + round * LINE_THREADS;
     if (first >= LENGTH / STORE_COUNT) continue;
-    store_points(values + round * STORE_COUNT, first, LENGTH / STORE_COUNT, target, output, layout, scale, weights, folded);
+    store_points(values + round * STORE_COUNT, first, LENGTH / STORE_COUNT, target, output, layout, scale,
+                 weights, folded);
   }
   if (STORE_FORM == FOLDED) {
     synchronize_group();

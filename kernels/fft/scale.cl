@@ -8,8 +8,9 @@ KERNEL faltung_fft_scale(GLOBAL Real* reals, const Index offset, const Index cou
   const Index first = (Index)group_index() * (THREADS * ITEMS) + thread_index();
   if (first >= count) return;
   Pair held[ITEMS];
-  UNROLL for (int i = 0; i < ITEMS; ++i) held[i] = values[first + (first + i * THREADS < count ? i * THREADS : 0)];
-  UNROLL for (int i = 0; i < ITEMS; ++i) {
+  UNROLLED_FOR (int i = 0; i < ITEMS; ++i)
+    held[i] = values[first + (first + i * THREADS < count ? i * THREADS : 0)];
+  UNROLLED_FOR (int i = 0; i < ITEMS; ++i) {
     held[i].x *= factor;
     held[i].y *= factor;
     if (first + i * THREADS < count) values[first + i * THREADS] = held[i];

@@ -1,5 +1,5 @@
-// A pass of the fast Galois transform. Three levels are one product for each value and a DFT of eight points, whose
-// roots are only rotations. Entry 8 b + j of the table is T[4 b]^j.
+// A pass of the fast Galois transform. Three levels are one product for each value and a DFT of eight points,
+// whose roots are only rotations. Entry 8 b + j of the table is T[4 b]^j.
 
 #include "arith/galois.cl"
 #include "group/exchange.cl"
@@ -8,7 +8,7 @@ typedef GLOBAL const Element* RESTRICT Roots;
 
 FUNCTION void turn_values(Element* values, int levels, uint block, Roots roots) {
   Roots own = roots + ((Index)block << (6 - levels));
-  UNROLL for (int i = 0; i < VALUES; ++i) {
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     const int power = low_bits(i, levels);
     if (power != 0) values[i] = mul(values[i], own[(i >> levels << 3) + (power << (3 - levels))]);
   }
@@ -25,18 +25,21 @@ FUNCTION void forward_butterfly(Element* a, Element* b, int block) {
 
 // (a, b) becomes a + b and T[block] (a - b).
 FUNCTION void backward_butterfly(Element* a, Element* b, int block) {
-  const Element difference = (block & 1) != 0 ? subtract(make_element(b->y, a->x), make_element(a->y, b->x)) : subtract(*a, *b);
+  const Element difference =
+      (block & 1) != 0 ? subtract(make_element(b->y, a->x), make_element(a->y, b->x)) : subtract(*a, *b);
   *a = add(*a, *b);
   *b = (block & 2) != 0 ? eighth_turn(difference) : difference;
 }
 
 FUNCTION void level(Element* values, int bit, int levels) {
   if (bit >= levels) return;
-  UNROLL for (int pair = 0; pair < VALUES / 2; ++pair) {
+  UNROLLED_FOR (int pair = 0; pair < VALUES / 2; ++pair) {
     Element* const a = values + pair + (pair >> bit << bit);
     const int block = low_bits(pair >> bit, levels - 1 - bit);
-    if (IS_INVERSE) backward_butterfly(a, a + (1 << bit), block);
-    else forward_butterfly(a, a + (1 << bit), block);
+    if (IS_INVERSE)
+      backward_butterfly(a, a + (1 << bit), block);
+    else
+      forward_butterfly(a, a + (1 << bit), block);
   }
 }
 
@@ -49,17 +52,18 @@ FUNCTION void forward_levels(Element* values, int levels, uint block, Roots root
 
 // With its parts swapped, a value is i times its conjugate, so the same roots act as their inverses.
 FUNCTION void inverse_levels(Element* values, int levels, uint block, Roots roots) {
-  UNROLL for (int i = 0; i < VALUES; ++i) values[i] = swapped(values[i]);
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = swapped(values[i]);
   level(values, 0, levels);
   level(values, 1, levels);
   level(values, 2, levels);
   turn_values(values, levels, block, roots);
-  UNROLL for (int i = 0; i < VALUES; ++i) values[i] = swapped(values[i]);
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = swapped(values[i]);
 }
 
 #include "group/tree_pass.cl"
 
-KERNEL faltung_field_galois_pass(GLOBAL Element* rows, Index offset, uint row_bits, uint low_bit, Roots roots) {
+KERNEL faltung_field_galois_pass(GLOBAL Element* rows, Index offset, uint row_bits, uint low_bit,
+                                 Roots roots) {
   DECLARE_SHARED(Part, shared);
   tree_pass(rows + offset, row_bits, low_bit, shared, roots);
 }

@@ -1,7 +1,9 @@
-// A pass of number-theoretic transforms, with `odd` rows for each prime. An element is two neighbouring residues.
+// A pass of number-theoretic transforms, with `odd` rows for each prime. An element is two neighbouring
+// residues.
 //
-// Residues stay below twice a bound on the way forward, and below it on the way back (Harvey's butterflies). With
-// IS_LAZY the bound is twice the prime, which leaves one reduction in each butterfly; else it is the prime.
+// Residues stay below twice a bound on the way forward, and below it on the way back (Harvey's butterflies).
+// With IS_LAZY the bound is twice the prime, which leaves one reduction in each butterfly; else it is the
+// prime.
 
 #include "arith/modular.cl"
 
@@ -21,7 +23,9 @@ typedef struct {
 } Root;
 
 // Below twice the prime, for any factor.
-FUNCTION uint turned(uint factor, Root root, uint prime) { return factor * root.value - mul_hi(factor, root.quotient) * prime; }
+FUNCTION uint turned(uint factor, Root root, uint prime) {
+  return factor * root.value - mul_hi(factor, root.quotient) * prime;
+}
 
 FUNCTION Element forward_butterfly(uint a, uint b, Root root, uint prime) {
   const uint bound = prime << IS_LAZY;
@@ -45,12 +49,14 @@ FUNCTION Element inverse_butterfly(uint a, uint b, Root root, uint prime) {
 FUNCTION void level(Element* values, int bit, int levels, uint block, Roots roots) {
   if (bit >= levels) return;
   GLOBAL const uint* const own = roots.table + (block << (REGISTER_BITS - 1 - bit));
-  UNROLL for (int pair = 0; pair < VALUES / 2; ++pair) {
+  UNROLLED_FOR (int pair = 0; pair < VALUES / 2; ++pair) {
     Element* const a = values + pair + (pair >> bit << bit);
     Element* const b = a + (1 << bit);
     const Root root = {mul_hi(own[pair >> bit], roots.prime) + 1, own[pair >> bit]};
-    const Element x = IS_INVERSE ? inverse_butterfly(a->x, b->x, root, roots.prime) : forward_butterfly(a->x, b->x, root, roots.prime);
-    const Element y = IS_INVERSE ? inverse_butterfly(a->y, b->y, root, roots.prime) : forward_butterfly(a->y, b->y, root, roots.prime);
+    const Element x = IS_INVERSE ? inverse_butterfly(a->x, b->x, root, roots.prime)
+                                 : forward_butterfly(a->x, b->x, root, roots.prime);
+    const Element y = IS_INVERSE ? inverse_butterfly(a->y, b->y, root, roots.prime)
+                                 : forward_butterfly(a->y, b->y, root, roots.prime);
     a->x = x.x;
     b->x = x.y;
     a->y = y.x;
@@ -74,8 +80,9 @@ FUNCTION void inverse_levels(Element* values, int levels, uint block, Roots root
 
 #include "group/tree_pass.cl"
 
-KERNEL faltung_field_ntt_pass(GLOBAL Element* rows, Index offset, uint row_bits, uint low_bit, GLOBAL const uint* RESTRICT tables,
-                        uint table_length, GLOBAL const Field* RESTRICT fields, uint odd) {
+KERNEL faltung_field_ntt_pass(GLOBAL Element* rows, Index offset, uint row_bits, uint low_bit,
+                              GLOBAL const uint* RESTRICT tables, uint table_length,
+                              GLOBAL const Field* RESTRICT fields, uint odd) {
   DECLARE_SHARED(Part, shared);
   const uint channel = row_of_group(row_bits) / odd;
   const Roots roots = {tables + (Index)(2 * channel + IS_INVERSE) * table_length, fields[channel].modulus};

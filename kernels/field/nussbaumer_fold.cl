@@ -10,8 +10,8 @@ typedef struct {
   uint factor;  // Times 2^32.
 } Fold;
 
-KERNEL faltung_field_nussbaumer_fold(GLOBAL const uint* RESTRICT source, GLOBAL uint* RESTRICT target, const Fold fold,
-                               const Field field) {
+KERNEL faltung_field_nussbaumer_fold(GLOBAL const uint* RESTRICT source, GLOBAL uint* RESTRICT target,
+                                     const Fold fold, const Field field) {
   const Index index = (Index)group_index() * THREADS + thread_index();
   if (index >= fold.terms) return;
   const uint ring = 1U << fold.ring_bits;

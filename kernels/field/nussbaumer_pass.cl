@@ -1,6 +1,7 @@
 // Up to three levels of a batch of transforms of polynomials modulo z^r + 1, whose roots are powers of z.
-// A thread takes four terms, r / 4 apart, from each of eight polynomials. It rotates them as it loads them, or
-// if IS_INVERSE as it stores them; the roots that remain are powers of z^(r / 4), which only rename registers.
+// A thread takes four terms, r / 4 apart, from each of eight polynomials. It rotates them as it loads them,
+// or if IS_INVERSE as it stores them; the roots that remain are powers of z^(r / 4), which only rename
+// registers.
 
 #include "arith/signed_residue.cl"
 
@@ -16,15 +17,15 @@ typedef struct {
 
 FUNCTION uint reversed(uint value, int bits) {
   uint result = 0;
-  KEEP_ROLLED for (int bit = 0; bit < bits; ++bit) result = result << 1 | (value >> bit & 1);
+  ROLLED_FOR (int bit = 0; bit < bits; ++bit) result = result << 1 | (value >> bit & 1);
   return result;
 }
 
 // u + w v and u - w v, for w = z^(turns r / 4), or twice the reverse of that.
 FUNCTION void butterfly(uint* u, uint* v, int turns, Field field) {
   uint old[4];
-  UNROLL for (int c = 0; c < 4; ++c) old[c] = v[c];
-  UNROLL for (int c = 0; c < 4; ++c) {
+  UNROLLED_FOR (int c = 0; c < 4; ++c) old[c] = v[c];
+  UNROLLED_FOR (int c = 0; c < 4; ++c) {
     const bool wraps = c < turns;
     const int from = (c - turns) & 3;
     const uint other = old[IS_INVERSE ? c : from];
@@ -42,15 +43,15 @@ FUNCTION void butterfly(uint* u, uint* v, int turns, Field field) {
 
 FUNCTION void transform_level(uint* values, int level, Field field) {
   const int gap = 4 >> level;
-  UNROLL for (int pair = 0; pair < 4; ++pair) {
+  UNROLLED_FOR (int pair = 0; pair < 4; ++pair) {
     const int block = pair / gap;
     uint* const u = values + 4 * (pair + block * gap);
     butterfly(u, u + 4 * gap, block % 2 * 2 + block / 2, field);
   }
 }
 
-KERNEL faltung_field_nussbaumer_pass(GLOBAL const uint* RESTRICT source, GLOBAL uint* RESTRICT target, const Pass pass,
-                               const Field field) {
+KERNEL faltung_field_nussbaumer_pass(GLOBAL const uint* RESTRICT source, GLOBAL uint* RESTRICT target,
+                                     const Pass pass, const Field field) {
   const Index thread = (Index)group_index() * THREADS + thread_index();
   if (thread >= pass.threads) return;
   const uint ring = 1U << pass.ring_bits;
@@ -65,7 +66,7 @@ KERNEL faltung_field_nussbaumer_pass(GLOBAL const uint* RESTRICT source, GLOBAL 
   target += pass.target + (batch << (pass.ring_bits + pass.count_bits));
 
   uint values[32];
-  UNROLL for (int i = 0; i < 32; ++i) {
+  UNROLLED_FOR (int i = 0; i < 32; ++i) {
     const uint polynomial = first + ((uint)(i / 4) << gap_bits);
     const uint place = column + i % 4 * (ring / 4) - (IS_INVERSE ? 0 : i / 4 * rotation);
     const uint term = place & (ring - 1);
@@ -73,11 +74,11 @@ KERNEL faltung_field_nussbaumer_pass(GLOBAL const uint* RESTRICT source, GLOBAL 
     const uint value = source[exists ? (polynomial << pass.polynomial_shift) + (term << pass.term_shift) : 0];
     values[i] = negated_if(!IS_INVERSE && (place & ring) != 0, exists ? value : 0, field);
   }
-  UNROLL for (int step = 0; step < 3; ++step) {
+  UNROLLED_FOR (int step = 0; step < 3; ++step) {
     const int level = IS_INVERSE ? 2 - step : step;
     if (level < pass.levels) transform_level(values, level, field);
   }
-  UNROLL for (int i = 0; i < 32; ++i) {
+  UNROLLED_FOR (int i = 0; i < 32; ++i) {
     const uint polynomial = first + ((uint)(i / 4) << gap_bits);
     const uint place = column + i % 4 * (ring / 4) - (IS_INVERSE ? i / 4 * rotation : 0);
     target[(polynomial << pass.ring_bits) + (place & (ring - 1))] =

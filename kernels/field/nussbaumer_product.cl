@@ -15,15 +15,15 @@ typedef struct {
 
 FUNCTION int padded(int index) { return index / 8 * PITCH + index % 8; }
 
-KERNEL faltung_field_nussbaumer_product(GLOBAL uint* RESTRICT a, GLOBAL const uint* RESTRICT b, const Products products,
-                                  const Field field) {
+KERNEL faltung_field_nussbaumer_product(GLOBAL uint* RESTRICT a, GLOBAL const uint* RESTRICT b,
+                                        const Products products, const Field field) {
   DECLARE_SHARED(int, left);
   SHARED int* const right = left + PITCH * THREADS;
   const int thread = (int)thread_index();
   const Index begin = (Index)group_index() * (8 * THREADS);
   a += products.a + begin;
   b += products.b + begin;
-  UNROLL for (int i = 0; i < 8; ++i) {
+  UNROLLED_FOR (int i = 0; i < 8; ++i) {
     const int index = i * THREADS + thread;
     const int present = begin + index < products.terms ? index : 0;
     left[padded(index)] = centred(a[present], field);
@@ -35,28 +35,28 @@ KERNEL faltung_field_nussbaumer_product(GLOBAL uint* RESTRICT a, GLOBAL const ui
   const int own = thread & (runs - 1);
   uint sums[8];
   int window[16];
-  UNROLL for (int i = 0; i < 8; ++i) {
+  UNROLLED_FOR (int i = 0; i < 8; ++i) {
     sums[i] = 0;
     window[i] = right[thread * PITCH + i];
   }
-  KEEP_ROLLED for (int run = 0; run < runs; ++run) {
+  ROLLED_FOR (int run = 0; run < runs; ++run) {
     SHARED const int* const factors = left + (thread - own + run) * PITCH;
     SHARED const int* const earlier = right + (thread - own + ((own - run - 1) & (runs - 1))) * PITCH;
-    UNROLL for (int i = 0; i < 8; ++i) {
+    UNROLLED_FOR (int i = 0; i < 8; ++i) {
       window[8 + i] = window[i];
       window[i] = run < own ? earlier[i] : -earlier[i];
     }
-    UNROLL for (int i = 0; i < 8; ++i) {
+    UNROLLED_FOR (int i = 0; i < 8; ++i) {
       long sum = 0;
-      UNROLL for (int j = 0; j < 8; ++j) sum += (long)factors[j] * window[8 + i - j];
+      UNROLLED_FOR (int j = 0; j < 8; ++j) sum += (long)factors[j] * window[8 + i - j];
       sums[i] = plus(sums[i], reduced_signed(sum, field), field);
     }
   }
 
   synchronize_group();
-  UNROLL for (int i = 0; i < 8; ++i) left[thread * PITCH + i] = (int)times(sums[i], products.factor, field);
+  UNROLLED_FOR (int i = 0; i < 8; ++i) left[thread * PITCH + i] = (int)times(sums[i], products.factor, field);
   synchronize_group();
-  UNROLL for (int i = 0; i < 8; ++i) {
+  UNROLLED_FOR (int i = 0; i < 8; ++i) {
     const int index = i * THREADS + thread;
     if (begin + index < products.terms) a[index] = (uint)left[padded(index)];
   }

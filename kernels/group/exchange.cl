@@ -1,7 +1,7 @@
-// How a tile of 2^Y_BITS x 2^X_BITS elements is dealt out to a group's registers for a power-of-two transform along x,
-// y or both. A point's position is y << X_BITS | x. Its transformed bits are taken in stages of REGISTER_BITS, with one
-// exchange through shared memory between stages. A stage may span the two axes. The including file provides Element,
-// a pair of Parts.
+// How a tile of 2^Y_BITS x 2^X_BITS elements is dealt out to a group's registers for a power-of-two transform
+// along x, y or both. A point's position is y << X_BITS | x. Its transformed bits are taken in stages of
+// REGISTER_BITS, with one exchange through shared memory between stages. A stage may span the two axes. The
+// including file provides Element, a pair of Parts.
 
 #define VALUES (1 << REGISTER_BITS)
 #define TILE_BITS (X_BITS + Y_BITS)
@@ -36,8 +36,9 @@ FUNCTION int column_of(uint position) { return low_bits(position, X_BITS); }
 // One slot of padding after each VALUES avoids bank conflicts in every stage.
 FUNCTION uint padded(uint position) { return position + (position >> REGISTER_BITS); }
 
-// A thread's slots in one stage. No other thread touches them from the exchange that begins the stage to the one
-// that ends it. Call this outside loops: with it inside, NVIDIA's OpenCL leaves some rolled and the values in memory.
+// A thread's slots in one stage. No other thread touches them from the exchange that begins the stage to the
+// one that ends it. Call this outside loops: with it inside, NVIDIA's OpenCL leaves some rolled and the
+// values in memory.
 #define SLOT_PARTS (SPLIT_EXCHANGE ? 1 : 2)
 FUNCTION SHARED Part* own_slots(SHARED Part* shared, int stage) {
   return shared + SLOT_PARTS * padded(thread_position(stage));
@@ -50,16 +51,16 @@ FUNCTION void exchange(Element* values, SHARED Part* shared, int from, int to) {
   SHARED Part* const sent = own_slots(shared, from);
   SHARED const Part* const received = own_slots(shared, to);
   if (SPLIT_EXCHANGE) {
-    UNROLL for (int i = 0; i < VALUES; ++i) sent[slot_of(from, i)] = values[i].x;
+    UNROLLED_FOR (int i = 0; i < VALUES; ++i) sent[slot_of(from, i)] = values[i].x;
     synchronize_group();
-    UNROLL for (int i = 0; i < VALUES; ++i) values[i].x = received[slot_of(to, i)];
+    UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i].x = received[slot_of(to, i)];
     synchronize_group();
-    UNROLL for (int i = 0; i < VALUES; ++i) sent[slot_of(from, i)] = values[i].y;
+    UNROLLED_FOR (int i = 0; i < VALUES; ++i) sent[slot_of(from, i)] = values[i].y;
     synchronize_group();
-    UNROLL for (int i = 0; i < VALUES; ++i) values[i].y = received[slot_of(to, i)];
+    UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i].y = received[slot_of(to, i)];
   } else {
-    UNROLL for (int i = 0; i < VALUES; ++i) *(SHARED Element*)(sent + slot_of(from, i)) = values[i];
+    UNROLLED_FOR (int i = 0; i < VALUES; ++i) *(SHARED Element*)(sent + slot_of(from, i)) = values[i];
     synchronize_group();
-    UNROLL for (int i = 0; i < VALUES; ++i) values[i] = *(SHARED const Element*)(received + slot_of(to, i));
+    UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = *(SHARED const Element*)(received + slot_of(to, i));
   }
 }

@@ -1,4 +1,5 @@
-// Collects the pairs of components, one of each operand, that come within reach. A thread takes a word of the first.
+// Collects the pairs of components, one of each operand, that come within reach. A thread takes a word of the
+// first.
 
 #include "masks/parts/run_words.cl"
 
@@ -11,7 +12,8 @@ FUNCTION bool claim(GLOBAL uint* word, uint value) {
   return found == 0 || found == value;
 }
 
-// A slot is two words, which are claimed in turn. The word after the last slot says that the table was too small.
+// A slot is two words, which are claimed in turn. The word after the last slot says that the table was too
+// small.
 FUNCTION void insert(GLOBAL uint* table, uint slots, uint own, uint other) {
   const uint hash = (uint)(((ulong)own * 0xd6e8feb86659fd93UL + other) * 0x9e3779b97f4a7c15UL >> 32);
   for (uint probe = 0; probe < PROBES; ++probe) {
@@ -21,9 +23,12 @@ FUNCTION void insert(GLOBAL uint* table, uint slots, uint own, uint other) {
   atomic_or(table + 2 * (Index)slots, 1U);
 }
 
-KERNEL faltung_masks_component_contacts(Grid grid, GLOBAL const Word* RESTRICT words, GLOBAL const Run* RESTRICT runs,
-                                  GLOBAL const Word* RESTRICT other_words, GLOBAL const Run* RESTRICT other_runs,
-                                  GLOBAL const RowReach* RESTRICT reach, uint rows, GLOBAL uint* table, uint slots) {
+KERNEL faltung_masks_component_contacts(Grid grid, GLOBAL const Word* RESTRICT words,
+                                        GLOBAL const Run* RESTRICT runs,
+                                        GLOBAL const Word* RESTRICT other_words,
+                                        GLOBAL const Run* RESTRICT other_runs,
+                                        GLOBAL const RowReach* RESTRICT reach, uint rows, GLOBAL uint* table,
+                                        uint slots) {
   const uint index = item_index();
   if (index >= grid.words) return;
   const Word word = words[index];

@@ -1,11 +1,12 @@
-// Joins runs to the earlier ones within reach, with a thread for each word. The first launch gives each run one of them
-// as its parent, which needs no atomic operation. After those trees are flattened, most neighbours have one parent, and
-// the second launch has only to unite the rest.
+// Joins runs to the earlier ones within reach, with a thread for each word. The first launch gives each run
+// one of them as its parent, which needs no atomic operation. After those trees are flattened, most
+// neighbours have one parent, and the second launch has only to unite the rest.
 
 #include "masks/parts/run_words.cl"
 
-// Climbs from the later run, and hangs what it passes on the earlier one. If that replaces a parent, or another thread
-// was quicker, the old parent is still to be united. No thread reads a root that both runs share.
+// Climbs from the later run, and hangs what it passes on the earlier one. If that replaces a parent, or
+// another thread was quicker, the old parent is still to be united. No thread reads a root that both runs
+// share.
 FUNCTION void unite(GLOBAL Run* runs, uint first, uint second) {
   while (first != second) {
     const uint later = max(first, second);
@@ -28,8 +29,8 @@ FUNCTION uint first_neighbour(GLOBAL const Word* words, GLOBAL Run* runs, Grid g
   return piece.run;
 }
 
-FUNCTION void unite_neighbours(GLOBAL const Word* words, GLOBAL Run* runs, Grid grid, Place place, Piece piece,
-                               GLOBAL const RowReach* reach, uint rows) {
+FUNCTION void unite_neighbours(GLOBAL const Word* words, GLOBAL Run* runs, Grid grid, Place place,
+                               Piece piece, GLOBAL const RowReach* reach, uint rows) {
   const uint kind = runs[piece.run].kind;
   const uint own = peek(&runs[piece.run].parent);
   uint united = own;
@@ -45,8 +46,8 @@ FUNCTION void unite_neighbours(GLOBAL const Word* words, GLOBAL Run* runs, Grid 
   }
 }
 
-KERNEL faltung_masks_component_join(int have_parents, Grid grid, GLOBAL const Word* RESTRICT words, GLOBAL Run* runs,
-                              GLOBAL const RowReach* RESTRICT reach, uint rows) {
+KERNEL faltung_masks_component_join(int have_parents, Grid grid, GLOBAL const Word* RESTRICT words,
+                                    GLOBAL Run* runs, GLOBAL const RowReach* RESTRICT reach, uint rows) {
   const uint index = item_index();
   if (index >= grid.words) return;
   const Word word = words[index];

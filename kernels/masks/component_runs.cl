@@ -1,4 +1,5 @@
-// Finds the runs of one operand, with a thread for each word. Once they are counted, a second launch lists them.
+// Finds the runs of one operand, with a thread for each word. Once they are counted, a second launch lists
+// them.
 
 #include "masks/parts/pair.cl"
 #include "masks/parts/run_words.cl"
@@ -16,7 +17,9 @@ FUNCTION long label_at(const Pair* pair, bool is_reference, Index voxel) {
   return is_reference ? reference_at(pair, voxel).label : predicted_at(pair, voxel).label;
 }
 
-FUNCTION bool is_ignored_at(const Pair* pair, Index voxel) { return HAS_IGNORED && reference_at(pair, voxel).is_ignored; }
+FUNCTION bool is_ignored_at(const Pair* pair, Index voxel) {
+  return HAS_IGNORED && reference_at(pair, voxel).is_ignored;
+}
 
 FUNCTION Word word_at(const Pair* pair, bool is_reference, Index first, uint count, bool begins_row,
                       GLOBAL const LabelKind* kinds, uint kind_count) {
@@ -25,7 +28,7 @@ FUNCTION Word word_at(const Pair* pair, bool is_reference, Index first, uint cou
   uint kind = kind_of(label, kinds, kind_count);
   uint previous = begins_row || is_ignored_at(pair, earlier) ? 0 : kind;
   Word word = {0, 0, 0, 0};
-  KEEP_ROLLED for (uint bit = 0; bit < count; ++bit) {
+  ROLLED_FOR (uint bit = 0; bit < count; ++bit) {
     const long next = label_at(pair, is_reference, first + bit);
     if (next != label) kind = kind_of(next, kinds, kind_count);
     label = next;
@@ -40,8 +43,9 @@ FUNCTION Word word_at(const Pair* pair, bool is_reference, Index first, uint cou
 }
 
 // `kinds` is ascending. If there are none, it holds an entry of zeros.
-KERNEL faltung_masks_component_runs(PAIR_PARAMETERS, int are_counted, int is_reference, Grid grid, GLOBAL const LabelKind* RESTRICT kinds,
-                              uint kind_count, GLOBAL Word* words, GLOBAL Run* runs) {
+KERNEL faltung_masks_component_runs(PAIR_PARAMETERS, int are_counted, int is_reference, Grid grid,
+                                    GLOBAL const LabelKind* RESTRICT kinds, uint kind_count,
+                                    GLOBAL Word* words, GLOBAL Run* runs) {
   DECLARE_PAIR(pair);
   const uint index = item_index();
   if (index >= grid.words) return;

@@ -1,5 +1,5 @@
-// Counts the voxels that are set in both masks, in each, and ignored. A few groups share each item of the batch and
-// write their sums side by side, for the host to add.
+// Counts the voxels that are set in both masks, in each, and ignored. A few groups share each item of the
+// batch and write their sums side by side, for the host to add.
 
 #include "masks/parts/pair.cl"
 #include "group/sum.cl"
@@ -16,8 +16,9 @@ FUNCTION void count_bits(uint* sums, Bits predicted, Bits actual) {
   sums[5] |= actual.faulty;
 }
 
-FUNCTION void count_unit(uint* sums, const Pair* pair, const PREDICTION_Unit* predicted, const REFERENCE_Unit* actual) {
-  UNROLL for (int word = 0; word < CEIL_DIV(UNIT, 32); ++word) {
+FUNCTION void count_unit(uint* sums, const Pair* pair, const PREDICTION_Unit* predicted,
+                         const REFERENCE_Unit* actual) {
+  UNROLLED_FOR (int word = 0; word < CEIL_DIV(UNIT, 32); ++word) {
     count_bits(sums, PREDICTION_bits(predicted, word, pair->prediction_threshold, pair->rules),
                REFERENCE_bits(actual, word, pair->reference_threshold, pair->rules));
   }
@@ -34,7 +35,8 @@ FUNCTION void count_singly(uint* sums, const Pair* pair, Index begin, Index end)
   }
 }
 
-KERNEL faltung_masks_count(PAIR_PARAMETERS, Index first_item, Index item_voxels, uint item_groups, GLOBAL uint* results) {
+KERNEL faltung_masks_count(PAIR_PARAMETERS, Index first_item, Index item_voxels, uint item_groups,
+                           GLOBAL uint* results) {
   DECLARE_SHARED(uint, totals);
   DECLARE_PAIR(pair);
   if (thread_index() < SUMS) totals[thread_index()] = 0;
@@ -50,12 +52,12 @@ KERNEL faltung_masks_count(PAIR_PARAMETERS, Index first_item, Index item_voxels,
        next += (Index)item_groups * THREADS * UNITS_AT_ONCE) {
     PREDICTION_Unit predicted[UNITS_AT_ONCE];
     REFERENCE_Unit actual[UNITS_AT_ONCE];
-    UNROLL for (int i = 0; i < UNITS_AT_ONCE; ++i) {
+    UNROLLED_FOR (int i = 0; i < UNITS_AT_ONCE; ++i) {
       const Index number = LESSER(next + i * THREADS, end_unit - 1);
       PREDICTION_load(predicted + i, pair.prediction, number);
       REFERENCE_load(actual + i, pair.reference, number);
     }
-    UNROLL for (int i = 0; i < UNITS_AT_ONCE; ++i) {
+    UNROLLED_FOR (int i = 0; i < UNITS_AT_ONCE; ++i) {
       if (next + i * THREADS < end_unit) count_unit(sums, &pair, predicted + i, actual + i);
     }
   }
@@ -65,7 +67,7 @@ KERNEL faltung_masks_count(PAIR_PARAMETERS, Index first_item, Index item_voxels,
     count_singly(sums, &pair, GREATER(end_unit * UNIT, head_end), end);
   }
 
-  UNROLL for (int i = 0; i < SUMS; ++i) add_up(totals + i, sums[i]);
+  UNROLLED_FOR (int i = 0; i < SUMS; ++i) add_up(totals + i, sums[i]);
   synchronize_group();
   if (thread_index() < SUMS) results[group_index() * SUMS + thread_index()] = totals[thread_index()];
 }

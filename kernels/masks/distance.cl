@@ -1,5 +1,6 @@
-// Each thread takes a point of one surface down the tree of the other, nearer children first, to its nearest point.
-// A group adds up the weights of equal offsets within a block's reach, and lists the others one by one.
+// Each thread takes a point of one surface down the tree of the other, nearer children first, to its nearest
+// point. A group adds up the weights of equal offsets within a block's reach, and lists the others one by
+// one.
 
 #include "dialect/private_loops.cl"
 #include "masks/parts/patch.cl"
@@ -31,7 +32,7 @@ FUNCTION Real squared(const Search* search, int axis, int steps) {
 
 FUNCTION Real square_to(const Search* search, GLOBAL const PatchNode* node) {
   Real square = 0;
-  UNROLL for (int axis = 0; axis < 3; ++axis) {
+  UNROLLED_FOR (int axis = 0; axis < 3; ++axis) {
     const int place = search->place[axis];
     square += squared(search, axis, place - min(max(place, node->low[axis]), node->high[axis]));
   }
@@ -44,7 +45,8 @@ FUNCTION int lowest_bit(uint bits) { return 31 - clz(bits & -bits); }
 FUNCTION int steps_to_nearest(uint bits, int x) {
   const int inside = min(max(x, 0), SIDE - 1);
   const uint before = bits & ((2U << inside) - 1), after = bits >> inside;
-  const int steps = min(before != 0 ? inside - (31 - (int)clz(before)) : SIDE, after != 0 ? lowest_bit(after) : SIDE);
+  const int steps =
+      min(before != 0 ? inside - (31 - (int)clz(before)) : SIDE, after != 0 ? lowest_bit(after) : SIDE);
   return steps + abs(x - inside);
 }
 
@@ -52,15 +54,16 @@ FUNCTION int steps_to_nearest(uint bits, int x) {
 FUNCTION void search_patch(Search* search, GLOBAL const PatchNode* leaf, GLOBAL const uchar* patch) {
   const int x = search->place[2] - (leaf->low[2] & -SIDE);
   const int first_y = leaf->low[1] & -SIDE;
-  const Real beside = squared(search, 1, search->place[1] - min(max(search->place[1], leaf->low[1]), leaf->high[1])) +
-                      squared(search, 2, search->place[2] - min(max(search->place[2], leaf->low[2]), leaf->high[2]));
+  const Real beside =
+      squared(search, 1, search->place[1] - min(max(search->place[1], leaf->low[1]), leaf->high[1])) +
+      squared(search, 2, search->place[2] - min(max(search->place[2], leaf->low[2]), leaf->high[2]));
   const int middle = min(max(search->place[0], leaf->low[0]), leaf->high[0]);
-  PRIVATE_LOOP for (int step = -1; step <= 1; step += 2) {
-    PRIVATE_LOOP for (int z = middle + (step > 0); z >= leaf->low[0] && z <= leaf->high[0]; z += step) {
+  PRIVATE_FOR (int step = -1; step <= 1; step += 2) {
+    PRIVATE_FOR (int z = middle + (step > 0); z >= leaf->low[0] && z <= leaf->high[0]; z += step) {
       const Real to_plane = squared(search, 0, z - search->place[0]);
       if (to_plane + beside >= search->least) break;
       const ulong plane = ((GLOBAL const ulong*)patch)[z % SIDE];
-      UNROLL for (int y = 0; y < SIDE; ++y) {
+      UNROLLED_FOR (int y = 0; y < SIDE; ++y) {
         const uint bits = (uint)(plane >> SIDE * y) & 255;
         const Real to_row = to_plane + squared(search, 1, first_y + y - search->place[1]);
         if (bits == 0 || to_row >= search->least) continue;
@@ -84,15 +87,16 @@ FUNCTION void search_tree(Search* search, GLOBAL const PatchNode* RESTRICT nodes
   int count = 0;
   uint index = root;
   Real square = 0;
-  PRIVATE_LOOP for (;;) {
-    PRIVATE_LOOP while (square >= search->least ? count > 0 : nodes[index].second_child != 0) {
+  PRIVATE_FOR (;;) {
+    PRIVATE_WHILE (square >= search->least ? count > 0 : nodes[index].second_child != 0) {
       if (square >= search->least) {
         index = waiting[--count];
         square = waiting_squares[count];
         continue;
       }
       const uint second = nodes[index].second_child;
-      const Real to_first = square_to(search, nodes + index + 1), to_second = square_to(search, nodes + second);
+      const Real to_first = square_to(search, nodes + index + 1),
+                 to_second = square_to(search, nodes + second);
       waiting[count] = to_first <= to_second ? second : index + 1;
       waiting_squares[count] = fmax(to_first, to_second);
       count += waiting_squares[count] < search->least;
@@ -109,23 +113,25 @@ FUNCTION void search_tree(Search* search, GLOBAL const PatchNode* RESTRICT nodes
 FUNCTION int nth_point(GLOBAL const uchar* patch, uint rank) {
   GLOBAL const uint* const words = (GLOBAL const uint*)patch;
   int word = 0;
-  PRIVATE_LOOP for (; rank >= popcount(words[word]); ++word) rank -= popcount(words[word]);
+  PRIVATE_FOR (; rank >= popcount(words[word]); ++word) rank -= popcount(words[word]);
   int bit = 0;
-  UNROLL for (int width = 16; width > 0; width /= 2) {
+  UNROLLED_FOR (int width = 16; width > 0; width /= 2) {
     if (popcount(words[word] & ((1U << (bit + width)) - 1)) <= rank) bit += width;
   }
   return 32 * word + bit;
 }
 
 FUNCTION uint corners_around(GLOBAL const uchar* patch, int point) {
-  GLOBAL const ushort* const rows = (GLOBAL const ushort*)(patch + ROWS) + point / ROWS * MASK_SIDE + point / SIDE % SIDE;
+  GLOBAL const ushort* const rows =
+      (GLOBAL const ushort*)(patch + ROWS) + point / ROWS * MASK_SIDE + point / SIDE % SIDE;
   const int x = point % SIDE;
-  return (rows[0] >> x & 3) | (rows[1] >> x & 3) << 2 | (rows[MASK_SIDE] >> x & 3) << 4 | (rows[MASK_SIDE + 1] >> x & 3) << 6;
+  return (rows[0] >> x & 3) | (rows[1] >> x & 3) << 2 | (rows[MASK_SIDE] >> x & 3) << 4 |
+         (rows[MASK_SIDE + 1] >> x & 3) << 6;
 }
 
 // The leaf under a node that holds the point of this rank, which becomes its rank in the leaf.
 FUNCTION uint leaf_holding(GLOBAL const PatchNode* nodes, uint index, uint* rank) {
-  PRIVATE_LOOP while (nodes[index].second_child != 0) {
+  PRIVATE_WHILE (nodes[index].second_child != 0) {
     const uint before = nodes[index].patch;
     index = *rank < before ? index + 1 : nodes[index].second_child;
     if (*rank >= before) *rank -= before;
@@ -148,18 +154,18 @@ FUNCTION void report(const Findings* list, int z, int y, int x, ulong weight) {
 }
 
 KERNEL faltung_masks_distance(GLOBAL const Task* RESTRICT tasks, GLOBAL const PatchNode* RESTRICT nodes,
-                             GLOBAL const uchar* RESTRICT patches, GLOBAL const uint* RESTRICT weights, int y_bits,
-                             int x_bits, Real dz, Real dy, Real dx, GLOBAL uint* counter, uint capacity,
-                             GLOBAL Finding* findings) {
+                              GLOBAL const uchar* RESTRICT patches, GLOBAL const uint* RESTRICT weights,
+                              int y_bits, int x_bits, Real dz, Real dy, Real dx, GLOBAL uint* counter,
+                              uint capacity, GLOBAL Finding* findings) {
   DECLARE_SHARED(uint, near_weights);
-  PRIVATE_LOOP for (int word = thread_index(); word < 2 * NEAR_OFFSETS; word += THREADS) near_weights[word] = 0;
+  PRIVATE_FOR (int word = thread_index(); word < 2 * NEAR_OFFSETS; word += THREADS) near_weights[word] = 0;
   synchronize_group();
 
   const Findings list = {findings, counter, capacity, y_bits, x_bits};
   const Task task = tasks[group_index()];
   // After an overflow the launch is repeated, and so the rest of this one is spared.
   const uint points = peek(counter) > capacity ? 0 : task.points;
-  PRIVATE_LOOP for (uint number = thread_index(); number < points; number += THREADS) {
+  PRIVATE_FOR (uint number = thread_index(); number < points; number += THREADS) {
     uint rank = task.first_point + number;
     GLOBAL const PatchNode* const leaf = nodes + leaf_holding(nodes, task.own_root, &rank);
     GLOBAL const uchar* const patch = patches + (Index)leaf->patch * PATCH_BYTES;
@@ -182,7 +188,7 @@ KERNEL faltung_masks_distance(GLOBAL const Task* RESTRICT tasks, GLOBAL const Pa
   }
   synchronize_group();
 
-  PRIVATE_LOOP for (int offset = thread_index(); offset < NEAR_OFFSETS; offset += THREADS) {
+  PRIVATE_FOR (int offset = thread_index(); offset < NEAR_OFFSETS; offset += THREADS) {
     const ulong weight = (ulong)near_weights[2 * offset + 1] << 32 | near_weights[2 * offset];
     if (weight != 0) report(&list, offset / ROWS, offset / SIDE % SIDE, offset % SIDE, weight);
   }

@@ -8,7 +8,7 @@ KERNEL faltung_masks_pack(PAIR_PARAMETERS, Index voxels, GLOBAL uchar* packed, G
   uint set = 0;
   uint faulty = 0;
   if (begin + 16 <= voxels) {
-    UNROLL for (int i = 0; i < 16 / UNIT; ++i) {
+    UNROLLED_FOR (int i = 0; i < 16 / UNIT; ++i) {
       PREDICTION_Unit unit;
       PREDICTION_load(&unit, pair.prediction, begin / UNIT + i);
       const Bits bits = PREDICTION_bits(&unit, 0, prediction_threshold, rules);

@@ -1,4 +1,5 @@
-// A group reads one block of both operands with the voxels around it, and writes a patch for each surface there.
+// A group reads one block of both operands with the voxels around it, and writes a patch for each surface
+// there.
 
 #include "dialect/private_loops.cl"
 #include "masks/parts/pair.cl"
@@ -34,10 +35,12 @@ FUNCTION uint surface_of(long label, GLOBAL const Member* members, uint count, l
   uint low = (uint)LESSER((ulong)label - (ulong)least, (ulong)count - 1);
   if (members[low].label > label) {
     uint high = low;
-    PRIVATE_LOOP for (low = 0; high - low > 1;) {
+    PRIVATE_FOR (low = 0; high - low > 1;) {
       const uint middle = (low + high) / 2;
-      if (members[middle].label <= label) low = middle;
-      else high = middle;
+      if (members[middle].label <= label)
+        low = middle;
+      else
+        high = middle;
     }
   }
   return members[low].label == label ? (uint)members[low].surface : NO_SURFACE;
@@ -47,16 +50,17 @@ FUNCTION uint surface_of(long label, GLOBAL const Member* members, uint count, l
 #define FIRST_OWN (HAS_ELEMENTS ? 0 : 1)
 #define OWN (SIDE + 1 - FIRST_OWN)
 
-// Whether no own voxel just before this one is of its mask. Each mask in the block has such a voxel, and few others.
+// Whether no own voxel just before this one is of its mask. Each mask in the block has such a voxel, and few
+// others.
 FUNCTION bool leads_its_mask(SHARED const uint* voxels, uint z, uint y, uint x) {
   SHARED const uint* const voxel = voxels + z * PLANE + y * HALO + x;
-  return *voxel < IGNORED && !(x > FIRST_OWN && voxel[-1] == *voxel) && !(y > FIRST_OWN && voxel[-HALO] == *voxel) &&
-         !(z > FIRST_OWN && voxel[-PLANE] == *voxel);
+  return *voxel < IGNORED && !(x > FIRST_OWN && voxel[-1] == *voxel) &&
+         !(y > FIRST_OWN && voxel[-HALO] == *voxel) && !(z > FIRST_OWN && voxel[-PLANE] == *voxel);
 }
 
 FUNCTION void note_surface(SHARED Block* block, uint surface) {
   uint held = surface + 1;
-  PRIVATE_LOOP for (uint slot = surface * 0x9e3779b9U >> 16; held != NO_SURFACE && held != surface; ++slot) {
+  PRIVATE_FOR (uint slot = surface * 0x9e3779b9U >> 16; held != NO_SURFACE && held != surface; ++slot) {
     held = atomic_cmpxchg(block->set + slot % SET_SLOTS, NO_SURFACE, surface);
   }
   if (held == NO_SURFACE) block->found[atomic_add(&block->found_count, 1)] = surface;
@@ -64,25 +68,28 @@ FUNCTION void note_surface(SHARED Block* block, uint surface) {
 
 FUNCTION uint bits_of(SHARED const uint* row, uint surface) {
   uint bits = 0;
-  UNROLL for (int x = 0; x < HALO; ++x) bits |= (uint)(row[x] == surface) << x;
+  UNROLLED_FOR (int x = 0; x < HALO; ++x) bits |= (uint)(row[x] == surface) << x;
   return bits;
 }
 
 FUNCTION uint ignored_in(SHARED const uint* row) { return HAS_IGNORED ? bits_of(row, IGNORED) : 0; }
-FUNCTION uint covered_in(SHARED const uint* row, uint surface) { return bits_of(row, surface) | ignored_in(row); }
+FUNCTION uint covered_in(SHARED const uint* row, uint surface) {
+  return bits_of(row, surface) | ignored_in(row);
+}
 
 FUNCTION uint surface_voxels(SHARED const uint* row, uint surface) {
   const uint own = bits_of(row, surface);
   if (own == 0) return 0;
   const uint covered = own | ignored_in(row);
-  const uint inside = covered << 1 & covered >> 1 & covered_in(row - HALO, surface) & covered_in(row + HALO, surface) &
-                      covered_in(row - PLANE, surface) & covered_in(row + PLANE, surface);
+  const uint inside = covered << 1 & covered >> 1 & covered_in(row - HALO, surface) &
+                      covered_in(row + HALO, surface) & covered_in(row - PLANE, surface) &
+                      covered_in(row + PLANE, surface);
   return (own & ~inside) >> 1;
 }
 
 FUNCTION uint surface_elements(SHARED const uint* row, uint surface) {
   uint some = 0, all = ~0U, unknown = 0;
-  UNROLL for (int corner = 0; corner < 4; ++corner) {
+  UNROLLED_FOR (int corner = 0; corner < 4; ++corner) {
     SHARED const uint* const other = row - corner / 2 * PLANE - corner % 2 * HALO;
     const uint bits = bits_of(other, surface);
     some |= bits;
@@ -105,9 +112,10 @@ FUNCTION void write_row(GLOBAL uchar* patch, int row, SHARED const uint* voxels,
 }
 
 // `counter` has two words, and counts on past the capacity. The prediction's members come first.
-KERNEL faltung_masks_surface(PAIR_PARAMETERS, Point shape, Point blocks, int rank, GLOBAL const Member* RESTRICT members,
-                            uint predicted_members, uint actual_members, GLOBAL uint* counter, uint capacity,
-                            GLOBAL PatchHead* heads, GLOBAL uchar* patches) {
+KERNEL faltung_masks_surface(PAIR_PARAMETERS, Point shape, Point blocks, int rank,
+                             GLOBAL const Member* RESTRICT members, uint predicted_members,
+                             uint actual_members, GLOBAL uint* counter, uint capacity,
+                             GLOBAL PatchHead* heads, GLOBAL uchar* patches) {
   DECLARE_SHARED(Block, block);
   DECLARE_PAIR(pair);
   const uint block_row = group_index() / (uint)blocks.x;
@@ -118,7 +126,7 @@ KERNEL faltung_masks_surface(PAIR_PARAMETERS, Point shape, Point blocks, int ran
   // All loads come before the first look-up, so that they are in flight together.
   Voxel predicted[ROUNDS], actual[ROUNDS];
   bool is_inside[ROUNDS];
-  UNROLL for (int round = 0; round < ROUNDS; ++round) {
+  UNROLLED_FOR (int round = 0; round < ROUNDS; ++round) {
     const uint at = round * THREADS + thread_index();
     // The array goes on unchanged along the axes that it lacks.
     const uint z = rank < 3 ? 0 : first_z + at / PLANE, y = rank < 2 ? 0 : first_y + at / HALO % HALO;
@@ -131,32 +139,34 @@ KERNEL faltung_masks_surface(PAIR_PARAMETERS, Point shape, Point blocks, int ran
   GLOBAL const Member* const others = members + predicted_members;
   const long least_predicted = predicted_members > 0 ? members->label : 0;
   const long least_actual = actual_members > 0 ? others->label : 0;
-  UNROLL for (int round = 0; round < ROUNDS; ++round) {
+  UNROLLED_FOR (int round = 0; round < ROUNDS; ++round) {
     const uint at = round * THREADS + thread_index();
     if (at >= VOXELS) continue;
     const bool counts = is_inside[round] && !actual[round].is_ignored;
     const uint otherwise = is_inside[round] ? IGNORED : NO_SURFACE;
     block->voxels[0][at] =
         counts ? surface_of(predicted[round].label, members, predicted_members, least_predicted) : otherwise;
-    block->voxels[1][at] = counts ? surface_of(actual[round].label, others, actual_members, least_actual) : otherwise;
+    block->voxels[1][at] =
+        counts ? surface_of(actual[round].label, others, actual_members, least_actual) : otherwise;
   }
   synchronize_group();
 
   uint mixed = 0;
-  UNROLL for (int first = 0; first < VOXELS; first += THREADS) {
+  UNROLLED_FOR (int first = 0; first < VOXELS; first += THREADS) {
     const int at = min(first + (int)thread_index(), VOXELS - 1);
-    mixed |= (block->voxels[0][at] != block->voxels[0][0]) | (block->voxels[1][at] != block->voxels[1][0]) << 1;
+    mixed |= (block->voxels[0][at] != block->voxels[0][0]) | (block->voxels[1][at] != block->voxels[1][0])
+                                                                 << 1;
   }
   if (mixed != 0) atomic_or(&block->mixed_sides, mixed);
-  UNROLL for (int first = 0; first < SET_SLOTS; first += THREADS) {
+  UNROLLED_FOR (int first = 0; first < SET_SLOTS; first += THREADS) {
     if (first + thread_index() < SET_SLOTS) block->set[first + thread_index()] = NO_SURFACE;
   }
   synchronize_group();
   MAY_LEAVE_IF(block->mixed_sides == 0);
 
-  PRIVATE_LOOP for (uint own = thread_index(); own < OWN * OWN * OWN; own += THREADS) {
+  PRIVATE_FOR (uint own = thread_index(); own < OWN * OWN * OWN; own += THREADS) {
     const uint z = FIRST_OWN + own / (OWN * OWN), y = FIRST_OWN + own / OWN % OWN, x = FIRST_OWN + own % OWN;
-    UNROLL for (int side = 0; side < 2; ++side) {
+    UNROLLED_FOR (int side = 0; side < 2; ++side) {
       if ((block->mixed_sides >> side & 1) && leads_its_mask(block->voxels[side], z, y, x))
         note_surface(block, block->voxels[side][z * PLANE + y * HALO + x]);
     }
@@ -167,7 +177,7 @@ KERNEL faltung_masks_surface(PAIR_PARAMETERS, Point shape, Point blocks, int ran
   }
   synchronize_group();
 
-  PRIVATE_LOOP for (uint item = thread_index(); item < block->found_count * (ROWS + MASK_ROWS); item += THREADS) {
+  PRIVATE_FOR (uint item = thread_index(); item < block->found_count * (ROWS + MASK_ROWS); item += THREADS) {
     const uint surface = block->found[item / (ROWS + MASK_ROWS)];
     const uint patch = block->first_patch + item / (ROWS + MASK_ROWS);
     const int row = item % (ROWS + MASK_ROWS);

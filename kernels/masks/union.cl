@@ -2,10 +2,11 @@
 
 #include "masks/parts/pair.cl"
 
-KERNEL faltung_masks_union(PAIR_PARAMETERS, Index voxels, GLOBAL const long* RESTRICT labels, uint count, uint ignored_mark,
-                          GLOBAL uchar* RESTRICT marks) {
+KERNEL faltung_masks_union(PAIR_PARAMETERS, Index voxels, GLOBAL const long* RESTRICT labels, uint count,
+                           uint ignored_mark, GLOBAL uchar* RESTRICT marks) {
   DECLARE_PAIR(pair);
-  for (Index index = (Index)group_index() * THREADS + thread_index(); index < voxels; index += (Index)group_count() * THREADS) {
+  for (Index index = (Index)group_index() * THREADS + thread_index(); index < voxels;
+       index += (Index)group_count() * THREADS) {
     const Voxel voxel = reference_at(&pair, index);
     uint low = 0;
     for (uint high = count; low < high;) {

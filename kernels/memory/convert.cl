@@ -1,6 +1,6 @@
-// Converts a strided array tile by tile. x is the output's fastest axis. If the input's is y, the tile is read down
-// its columns and turned in shared memory, so that both sides are coalesced. A thread moves runs of four elements
-// where the lines are dense and aligned, and else single ones.
+// Converts a strided array tile by tile. x is the output's fastest axis. If the input's is y, the tile is
+// read down its columns and turned in shared memory, so that both sides are coalesced. A thread moves runs of
+// four elements where the lines are dense and aligned, and else single ones.
 
 #include "arith/element.cl"
 
@@ -10,8 +10,8 @@ typedef struct {
   Index extent, input_stride, output_stride;
 } Axis;
 
-// As in src/memory/convert_kernel.cpp. Strides are in real numbers. Neighbouring groups take the channels of one
-// tile, which are colours or the parts of complex numbers, and so meet in the cache.
+// As in src/memory/convert_kernel.cpp. Strides are in real numbers. Neighbouring groups take the channels of
+// one tile, which are colours or the parts of complex numbers, and so meet in the cache.
 typedef struct {
   Index input_offset, output_offset;
   Axis channel, x, y, inner, outer;
@@ -51,7 +51,7 @@ FUNCTION Index distance_in(Side side, Point from, Point to) {
 FUNCTION void load_tile(GLOBAL const Input* input, Side side, uint thread, int run, Input* values) {
   const Point own = point_of(thread * run, INPUT_LINE);
   input += own.along * side.along_stride + own.across * side.across_stride;
-  UNROLL for (int i = 0; i < ITEMS; i += run) {
+  UNROLLED_FOR (int i = 0; i < ITEMS; i += run) {
     const Point step = point_of(i * THREADS, INPUT_LINE);
     const bool inside = is_inside(side, own, step);
     if (run == 1) {
@@ -80,7 +80,7 @@ FUNCTION void store_singles(GLOBAL Output* output, Side side, uint thread, const
                             Real offset) {
   const Point own = point_of(thread, TILE_WIDTH);
   output += own.along * side.along_stride + own.across * side.across_stride;
-  UNROLL for (int i = 0; i < ITEMS; ++i) {
+  UNROLLED_FOR (int i = 0; i < ITEMS; ++i) {
     const Point step = point_of(i * THREADS, TILE_WIDTH);
     const Output value = converted(values[i], scale, offset);
     if (is_inside(side, own, step)) *output = value;
@@ -95,7 +95,7 @@ FUNCTION void store_quads(GLOBAL OutputQuad* output, Side side, uint thread, con
   const uint line = CEIL_DIV(TILE_WIDTH, 4);
   const Point own = point_of(thread, line);
   output += own.along + own.across * quads.across_stride;
-  UNROLL for (int i = 0; i < ITEMS / 4; ++i) {
+  UNROLLED_FOR (int i = 0; i < ITEMS / 4; ++i) {
     const Point step = point_of(i * THREADS, line);
     OutputQuad quad;
     quad.x = converted(values[4 * i], scale, offset);
@@ -117,7 +117,7 @@ FUNCTION void load_columns(GLOBAL const Input* input, Side side, uint thread, in
   load_tile(input, side, thread, run, values);
   const Point own = point_of(thread * run, TILE_HEIGHT);
   tile += slot_of(own.along, own.across);
-  UNROLL for (int i = 0; i < ITEMS; ++i) {
+  UNROLLED_FOR (int i = 0; i < ITEMS; ++i) {
     const Point step = point_of(i / run * run * THREADS + i % run, TILE_HEIGHT);
     tile[slot_of(step.along, step.across)] = values[i];
   }
@@ -128,7 +128,7 @@ FUNCTION void store_rows(GLOBAL Output* output, Side side, uint thread, int run,
   Input values[ITEMS];
   const Point own = point_of(thread * run, TILE_WIDTH);
   tile += slot_of(own.across, own.along);
-  UNROLL for (int i = 0; i < ITEMS; ++i) {
+  UNROLLED_FOR (int i = 0; i < ITEMS; ++i) {
     const Point step = point_of(i / run * run * THREADS + i % run, TILE_WIDTH);
     values[i] = (Input)tile[slot_of(step.across, step.along)];
   }
@@ -166,12 +166,12 @@ FUNCTION Corner corner_of(Frame frame, uint group) {
   return corner;
 }
 
-#define OFFSET_OF(corner, frame, stride)                                                                  \
+#define OFFSET_OF(corner, frame, stride)                                                           \
   (corner.channel * frame.channel.stride + corner.x * frame.x.stride + corner.y * frame.y.stride + \
    corner.inner * frame.inner.stride + corner.outer * frame.outer.stride)
 
-KERNEL faltung_memory_convert(GLOBAL const Input* RESTRICT input, GLOBAL Output* RESTRICT output, const Frame frame,
-                       const Real scale, const Real real_offset) {
+KERNEL faltung_memory_convert(GLOBAL const Input* RESTRICT input, GLOBAL Output* RESTRICT output,
+                              const Frame frame, const Real scale, const Real real_offset) {
   DECLARE_SHARED(Slot, tile);
   const uint thread = thread_index();
   const Corner corner = corner_of(frame, group_index());

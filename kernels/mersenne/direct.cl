@@ -1,8 +1,9 @@
-// Products modulo 2^p - 1 as they are written, in one group that keeps the residue in shared memory for many steps.
+// Products modulo 2^p - 1 as they are written, in one group that keeps the residue in shared memory for many
+// steps.
 //
-// Digit j of n starts at bit (p j + f) / n, where its place f is -p j modulo n. With p and n coprime, every place has
-// one digit, and in the order of places a product is one of polynomials modulo y^n - 2. Two rounds of carries leave
-// each digit within a thousandth of its range, so no carry has to travel far.
+// Digit j of n starts at bit (p j + f) / n, where its place f is -p j modulo n. With p and n coprime, every
+// place has one digit, and in the order of places a product is one of polynomials modulo y^n - 2. Two rounds
+// of carries leave each digit within a thousandth of its range, so no carry has to travel far.
 
 typedef struct {
   int exponent, words;
@@ -25,7 +26,8 @@ FUNCTION void keep_partner(SHARED int* partners, int place, int digit, int words
 }
 
 // A square takes each pair of different digits once.
-FUNCTION long sum_at(int place, SHARED const int* digits, SHARED const int* partners, int words, int is_square) {
+FUNCTION long sum_at(int place, SHARED const int* digits, SHARED const int* partners, int words,
+                     int is_square) {
   const int first = is_square ? (place + 1) / 2 : 0, last = is_square ? (place + words) / 2 : words - 1;
   partners += words - 1 - place;
   long sum = 0;
@@ -44,9 +46,10 @@ FUNCTION int carried(int place, SHARED const long* sums, Layout layout) {
   return (int)(low_bits(own, width) + (previous >> width_before));
 }
 
-// Squares `steps` times, or multiplies once. Unless the shift is negative, each step subtracts 2 at the doubled shift.
-KERNEL faltung_mersenne_direct(GLOBAL int* target, GLOBAL const int* factor, Layout layout, int is_square, int steps,
-                               int shift) {
+// Squares `steps` times, or multiplies once. Unless the shift is negative, each step subtracts 2 at the
+// doubled shift.
+KERNEL faltung_mersenne_direct(GLOBAL int* target, GLOBAL const int* factor, Layout layout, int is_square,
+                               int steps, int shift) {
   DECLARE_SHARED(long, sums);
   SHARED int* const digits = (SHARED int*)(sums + MOST_WORDS);
   SHARED int* const partners = digits + MOST_WORDS;

@@ -1,11 +1,13 @@
-// Transforms a tile's columns back from the spectrum, removes the weights, joins the fields and carries within points.
+// Transforms a tile's columns back from the spectrum, removes the weights, joins the fields and carries
+// within points.
 
 #include "mersenne/parts/digits.cl"
 
-KERNEL faltung_mersenne_gather(GLOBAL long* RESTRICT state, GLOBAL const Wide* RESTRICT wide, GLOBAL const Narrow* RESTRICT narrow,
-                               GLOBAL const Wide* RESTRICT wide_roots, GLOBAL const Narrow* RESTRICT narrow_roots,
-                               GLOBAL const Weight* RESTRICT weights, OddFactors factors, Words words, Decrement decrement,
-                               GLOBAL uint* worst_round_off) {
+KERNEL faltung_mersenne_gather(GLOBAL long* RESTRICT state, GLOBAL const Wide* RESTRICT wide,
+                               GLOBAL const Narrow* RESTRICT narrow, GLOBAL const Wide* RESTRICT wide_roots,
+                               GLOBAL const Narrow* RESTRICT narrow_roots,
+                               GLOBAL const Weight* RESTRICT weights, OddFactors factors, Words words,
+                               Decrement decrement, GLOBAL uint* worst_round_off) {
   DECLARE_TILES(POINTS);
   const int thread = thread_index();
   const uint tile = group_index();
@@ -17,7 +19,8 @@ KERNEL faltung_mersenne_gather(GLOBAL long* RESTRICT state, GLOBAL const Wide* R
   FOR_EACH(position, POINTS) {
     const Place place = place_of(weights, tile, position, words);
     long carry = 0;
-    const PAIR_OF(long) pair = take_words(wide_tile, narrow_tile, weights, tile, position, place, words, decrement, &carry, &worst);
+    const PAIR_OF(long) pair =
+        take_words(wide_tile, narrow_tile, weights, tile, position, place, words, decrement, &carry, &worst);
     store_words(state, words.count / 2, tile * POINTS + position, pair.x, pair.y, carry);
   }
   report_round_off(worst_round_off, worst);

@@ -1,4 +1,5 @@
-// One stage of LEVELS levels in device memory, which cuts rows that no group holds into pieces, or joins them.
+// One stage of LEVELS levels in device memory, which cuts rows that no group holds into pieces, or joins
+// them.
 
 #include "mersenne/parts/narrow_m31.cl"
 #include "mersenne/parts/stages.cl"
@@ -8,8 +9,10 @@
 #include "mersenne/parts/as_narrow.cl"
 #include "thread/block_dft.cl"
 
-KERNEL faltung_mersenne_pieces(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL const Wide* RESTRICT wide_roots,
-                               GLOBAL const Narrow* RESTRICT narrow_roots, int odd, int row_bits, int done_bits) {
+KERNEL faltung_mersenne_pieces(GLOBAL Wide* wide, GLOBAL Narrow* narrow,
+                               GLOBAL const Wide* RESTRICT wide_roots,
+                               GLOBAL const Narrow* RESTRICT narrow_roots, int odd, int row_bits,
+                               int done_bits) {
   const int butterfly = group_index() * THREADS + thread_index();
   const int low = row_bits - done_bits - LEVELS, blocks = 1 << done_bits;
   const int first = (butterfly >> low << (low + LEVELS)) | (butterfly & ((1 << low) - 1));

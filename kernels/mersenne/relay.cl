@@ -1,11 +1,13 @@
-// `gather` and the next `spread` in one, for devices that start groups in order: each hands its carries to the next.
+// `gather` and the next `spread` in one, for devices that start groups in order: each hands its carries to
+// the next.
 //
-// A group hands on before it waits, so no wait is longer than one group's first half. The first tile needs the
-// last one's carries, so an extra group at the front makes just those.
+// A group hands on before it waits, so no wait is longer than one group's first half. The first tile needs
+// the last one's carries, so an extra group at the front makes just those.
 
 #include "mersenne/parts/digits.cl"
 
-// A chain is the run of neighbouring points that crosses the tile. It moves on by two planes with each column.
+// A chain is the run of neighbouring points that crosses the tile. It moves on by two planes with each
+// column.
 #define CHAINS (ODD * ROWS)
 
 FUNCTION uint chain_row(uint chain, int column) { return (chain + 2 * column % ODD * ROWS) % CHAINS; }
@@ -17,9 +19,11 @@ FUNCTION long await_carry(GLOBAL long* slot, int parity) {
   return tagged >> 1;
 }
 
-KERNEL faltung_mersenne_relay(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL const Wide* wide_roots, GLOBAL const Narrow* narrow_roots,
-                              GLOBAL const Weight* RESTRICT inverse_weights, GLOBAL const Weight* RESTRICT weights,
-                              OddFactors inverse_factors, OddFactors factors, Words words, Decrement decrement,
+KERNEL faltung_mersenne_relay(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL const Wide* wide_roots,
+                              GLOBAL const Narrow* narrow_roots,
+                              GLOBAL const Weight* RESTRICT inverse_weights,
+                              GLOBAL const Weight* RESTRICT weights, OddFactors inverse_factors,
+                              OddFactors factors, Words words, Decrement decrement,
                               GLOBAL uint* worst_round_off, GLOBAL long* carries, int parity) {
   DECLARE_TILES(POINTS);
   SHARED PAIR_OF(long)* const waiting = (SHARED PAIR_OF(long)*)wide_tile;
@@ -33,15 +37,17 @@ KERNEL faltung_mersenne_relay(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL c
   float worst = 0;
   FOR_EACH(chain, CHAINS) {
     long carry = 0;
-    UNROLL for (int column = 0; column < COLUMNS; ++column) {
+    UNROLLED_FOR (int column = 0; column < COLUMNS; ++column) {
       const uint position = chain_row(chain, column) * COLUMNS + column;
       const Place place = place_of(weights, tile, position, words);
-      const PAIR_OF(long) pair = take_words(wide_tile, narrow_tile, inverse_weights, tile, position, place, words, decrement, &carry, &worst);
+      const PAIR_OF(long) pair = take_words(wide_tile, narrow_tile, inverse_weights, tile, position, place,
+                                            words, decrement, &carry, &worst);
       if (column == 0) waiting[banked(position)] = pair;
       if (column != 0) put_words(wide_tile, narrow_tile, weights, position, place, pair, words);
     }
     const uint next = chain_row(chain, COLUMNS);
-    post(carries + group * CHAINS + (group == 0 ? next / ROWS * ROWS + (next + 1) % ROWS : next), 2 * carry + parity);
+    post(carries + group * CHAINS + (group == 0 ? next / ROWS * ROWS + (next + 1) % ROWS : next),
+         2 * carry + parity);
   }
   report_round_off(worst_round_off, worst);
   MAY_LEAVE_IF(group == 0);

@@ -9,7 +9,9 @@
 #define MULTIPLY 2
 
 // A tile of columns stores its even words before its odd ones.
-FUNCTION int stored_at(int word) { return (word & -2 * COLUMNS) | (word & 1) * COLUMNS | (word & (2 * COLUMNS - 1)) >> 1; }
+FUNCTION int stored_at(int word) {
+  return (word & -2 * COLUMNS) | (word & 1) * COLUMNS | (word & (2 * COLUMNS - 1)) >> 1;
+}
 
 #include "mersenne/parts/as_wide.cl"
 #include "mersenne/parts/row_steps.cl"
@@ -17,9 +19,11 @@ FUNCTION int stored_at(int word) { return (word & -2 * COLUMNS) | (word & 1) * C
 #include "mersenne/parts/row_steps.cl"
 
 FUNCTION void run_row_stage(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, GLOBAL const Wide* wide_roots,
-                            GLOBAL const Narrow* narrow_roots, int piece, int thread, int stage, bool is_inverse) {
+                            GLOBAL const Narrow* narrow_roots, int piece, int thread, int stage,
+                            bool is_inverse) {
   FOR_EACH(butterfly, POINTS / 8) {
-    const int block = (piece << bits_before(stage)) + block_of(butterfly, stage), step = PIECES << bits_before(stage);
+    const int block = (piece << bits_before(stage)) + block_of(butterfly, stage),
+              step = PIECES << bits_before(stage);
     run_stage(wide_tile, wide_roots + block, step, butterfly, stage, true, is_inverse);
     if (HAS_NARROW) run_stage(narrow_tile, narrow_roots + block, step, butterfly, stage, true, is_inverse);
   }
@@ -27,8 +31,8 @@ FUNCTION void run_row_stage(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, 
 }
 
 KERNEL faltung_mersenne_rows(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL const Wide* wide_roots,
-                             GLOBAL const Narrow* narrow_roots, GLOBAL Wide* wide_held, GLOBAL Narrow* narrow_held,
-                             int operation) {
+                             GLOBAL const Narrow* narrow_roots, GLOBAL Wide* wide_held,
+                             GLOBAL Narrow* narrow_held, int operation) {
   DECLARE_TILES(POINTS);
   const int thread = thread_index(), piece = group_index() % PIECES;
   const uint start = group_index() * POINTS, first_root = group_index() / (ODD * PIECES) * (PIECES * POINTS);
@@ -40,7 +44,7 @@ KERNEL faltung_mersenne_rows(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL co
     if (HAS_NARROW) enter_row(narrow_tile, narrow + start, narrow_roots + piece, butterfly);
   }
   synchronize_group();
-  UNROLL for (int stage = 1; stage < STAGES - 1; ++stage)
+  UNROLLED_FOR (int stage = 1; stage < STAGES - 1; ++stage)
     run_row_stage(wide_tile, narrow_tile, wide_roots, narrow_roots, piece, thread, stage, false);
   FOR_EACH(butterfly, POINTS / 8) {
     const int block = piece * POINTS / 8 + butterfly;
@@ -48,7 +52,7 @@ KERNEL faltung_mersenne_rows(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL co
     if (HAS_NARROW) turn_row(narrow_tile, narrow_held + start, narrow_roots + block, butterfly, operation);
   }
   synchronize_group();
-  UNROLL for (int stage = STAGES - 2; stage > 0; --stage)
+  UNROLLED_FOR (int stage = STAGES - 2; stage > 0; --stage)
     run_row_stage(wide_tile, narrow_tile, wide_roots, narrow_roots, piece, thread, stage, true);
   FOR_EACH(butterfly, POINTS >> stage_bits(0)) {
     leave_row(wide_tile, wide + start, wide_roots + piece, butterfly);

@@ -7,19 +7,23 @@ FUNCTION uint point_before(uint point, uint points) {
   const uint tile = point / POINTS, position = point % POINTS;
   const uint plane_start = (position / PLANE + 2 * ODD - 2) % ODD * PLANE, within = position % PLANE;
   if (position % COLUMNS != 0) return tile * POINTS + plane_start + within - 1;
-  return tile != 0 ? (tile - 1) * POINTS + plane_start + within + COLUMNS - 1 : points - POINTS + plane_start + (within - 1) % PLANE;
+  return tile != 0 ? (tile - 1) * POINTS + plane_start + within + COLUMNS - 1
+                   : points - POINTS + plane_start + (within - 1) % PLANE;
 }
 
 // With short words, a carry would unbalance the second word, so what passes it goes on to the next point.
 FUNCTION long overflow_before(GLOBAL const long* state, uint point, uint fraction, Words words) {
   const uint points = words.count / 2, before = point_before(point, points);
-  const uint odd = below(fraction + words.long_count, words.count), even = below(odd + words.long_count, words.count);
-  const PAIR_OF(long) pair = with_carry(load_words(state, points, before), state[point_before(before, points)], is_long(even, words), words);
+  const uint odd = below(fraction + words.long_count, words.count),
+             even = below(odd + words.long_count, words.count);
+  const PAIR_OF(long) pair = with_carry(load_words(state, points, before),
+                                        state[point_before(before, points)], is_long(even, words), words);
   return high_bits(pair.y, is_long(odd, words), words);
 }
 
 KERNEL faltung_mersenne_spread(GLOBAL const long* RESTRICT state, GLOBAL Wide* wide, GLOBAL Narrow* narrow,
-                               GLOBAL const Wide* RESTRICT wide_roots, GLOBAL const Narrow* RESTRICT narrow_roots,
+                               GLOBAL const Wide* RESTRICT wide_roots,
+                               GLOBAL const Narrow* RESTRICT narrow_roots,
                                GLOBAL const Weight* RESTRICT weights, OddFactors factors, Words words) {
   DECLARE_TILES(POINTS);
   const int thread = thread_index();
@@ -28,12 +32,12 @@ KERNEL faltung_mersenne_spread(GLOBAL const long* RESTRICT state, GLOBAL Wide* w
   FOR_BATCHES(first, POINTS, BATCH) {
     PAIR_OF(long) pairs[BATCH];
     long carries[BATCH];
-    UNROLL for (int i = 0; i < BATCH; ++i) {
+    UNROLLED_FOR (int i = 0; i < BATCH; ++i) {
       const uint point = tile * POINTS + min(first + i * THREADS, POINTS - 1);
       pairs[i] = load_words(state, points, point);
       carries[i] = state[point_before(point, points)];
     }
-    UNROLL for (int i = 0; i < BATCH; ++i) {
+    UNROLLED_FOR (int i = 0; i < BATCH; ++i) {
       const int position = first + i * THREADS;
       if (POINTS % (BATCH * THREADS) != 0 && position >= POINTS) continue;
       const Place place = place_of(weights, tile, position, words);

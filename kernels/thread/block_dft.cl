@@ -1,11 +1,11 @@
-// One step of a tree transform, for points of type POINT worked on as VALUE. A block is a polynomial modulo x^n - c, and
-// splits into 2, 4 or 8 modulo x^(n / 8) - w, where w runs through the roots of c in bit-reversed order. `roots`
-// holds the powers of the first w, `step` apart.
+// One step of a tree transform, for points of type POINT worked on as VALUE. A block is a polynomial modulo
+// x^n - c, and splits into 2, 4 or 8 modulo x^(n / 8) - w, where w runs through the roots of c in
+// bit-reversed order. `roots` holds the powers of the first w, `step` apart.
 
 // From natural to bit-reversed order.
 FUNCTION void short_dft(VALUE* v, int bits) {
-  ALWAYS_UNROLL for (int half_size = 4; half_size > 0; half_size /= 2) {
-    ALWAYS_UNROLL for (int i = 0; i < 8; ++i) {
+  ALWAYS_UNROLLED_FOR (int half_size = 4; half_size > 0; half_size /= 2) {
+    ALWAYS_UNROLLED_FOR (int i = 0; i < 8; ++i) {
       if (i + half_size >= 1 << bits || (i & half_size) != 0) continue;
       const int eighths = i % half_size * 4 / half_size;
       VALUE difference = subtract(v[i], v[i + half_size]);
@@ -19,11 +19,11 @@ FUNCTION void short_dft(VALUE* v, int bits) {
 // The inverse, but for its scale, is the same DFT with the outputs reversed.
 FUNCTION void sorted_dft(VALUE* v, int bits, bool is_inverse) {
   VALUE sorted[8];
-  ALWAYS_UNROLL for (int j = 0; j < 8; ++j) {
+  ALWAYS_UNROLLED_FOR (int j = 0; j < 8; ++j) {
     if (j < 1 << bits) sorted[j] = tidied(v[is_inverse ? reversed_bits(j, bits) : j]);
   }
   short_dft(sorted, bits);
-  ALWAYS_UNROLL for (int j = 0; j < 8; ++j) {
+  ALWAYS_UNROLLED_FOR (int j = 0; j < 8; ++j) {
     if (j < 1 << bits) v[is_inverse ? -reversed_bits(j, bits) & ((1 << bits) - 1) : j] = sorted[j];
   }
 }
@@ -35,7 +35,7 @@ LONG_FUNCTION void block_dft(VALUE* v, int bits, bool is_inverse) {
 }
 
 LONG_FUNCTION void twist(VALUE* v, int bits, GLOBAL const POINT* roots, int step, bool is_inverse) {
-  UNROLL for (int j = 1; j < 8; ++j) {
+  UNROLLED_FOR (int j = 1; j < 8; ++j) {
     if (j < 1 << bits) v[j] = twisted(v[j], root_power(roots, step, j), is_inverse);
   }
 }
@@ -52,13 +52,13 @@ FUNCTION void join_block(VALUE* v, int bits, GLOBAL const POINT* roots, int step
 
 // On their way forward points are stored loose, and on their way back tidy.
 FUNCTION void read_points(VALUE* v, int bits, GLOBAL const POINT* first, int stride, bool is_tidy) {
-  UNROLL for (int j = 0; j < 8; ++j) {
+  UNROLLED_FOR (int j = 0; j < 8; ++j) {
     if (j < 1 << bits) v[j] = opened(first[j * stride], is_tidy);
   }
 }
 
 FUNCTION void write_points(const VALUE* v, int bits, GLOBAL POINT* first, int stride, bool is_tidy) {
-  UNROLL for (int j = 0; j < 8; ++j) {
+  UNROLLED_FOR (int j = 0; j < 8; ++j) {
     if (j < 1 << bits) first[j * stride] = closed(v[j], is_tidy);
   }
 }

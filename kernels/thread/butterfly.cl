@@ -5,7 +5,8 @@ FUNCTION int reverse_four_bits(int value) { return (int)(0xF7B3D591E6A2C480UL >>
 
 // Of a value of up to 12 bits.
 FUNCTION int reverse_bits(int value, int count) {
-  return (reverse_four_bits(value) << 8 | reverse_four_bits(value >> 4) << 4 | reverse_four_bits(value >> 8)) >>
+  return (reverse_four_bits(value) << 8 | reverse_four_bits(value >> 4) << 4 |
+          reverse_four_bits(value >> 8)) >>
          (12 - count);
 }
 

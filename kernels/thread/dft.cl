@@ -4,8 +4,8 @@
 // algorithm's order of indices no twiddles stand between the two parts.
 
 FUNCTION void OF_STAGE(even_dft_)(Element* values) {
-  UNROLL for (int bit = EVEN_BITS - 1; bit >= 0; --bit) {
-    UNROLL for (int pair = 0; pair < EVEN_PART / 2; ++pair) {
+  UNROLLED_FOR (int bit = EVEN_BITS - 1; bit >= 0; --bit) {
+    UNROLLED_FOR (int pair = 0; pair < EVEN_PART / 2; ++pair) {
       Element* const a = values + pair + (pair >> bit << bit);
       constant_butterfly(a, a + (1 << bit), pair >> bit);
     }
@@ -17,14 +17,14 @@ FUNCTION void OF_STAGE(odd_dft_)(Element* values) {
   Element sums[ODD_PART / 2 + 1];
   Element differences[ODD_PART / 2 + 1];
   const Element first = values[0];
-  UNROLL for (int j = 1; j <= ODD_PART / 2; ++j) {
+  UNROLLED_FOR (int j = 1; j <= ODD_PART / 2; ++j) {
     sum_and_difference(values[j], values[ODD_PART - j], sums + j, differences + j);
     values[0] = add(values[0], sums[j]);
   }
-  UNROLL for (int k = 1; k <= ODD_PART / 2; ++k) {
+  UNROLLED_FOR (int k = 1; k <= ODD_PART / 2; ++k) {
     Element cosines = first;
     Element sines;
-    UNROLL for (int j = 1; j <= ODD_PART / 2; ++j) {
+    UNROLLED_FOR (int j = 1; j <= ODD_PART / 2; ++j) {
       const Element root = odd_root(ODD_PART, j * k);
       cosines = scale_add(sums[j], root.x, cosines);
       sines = j == 1 ? scaled(differences[j], root.y) : scale_add(differences[j], root.y, sines);
@@ -35,14 +35,17 @@ FUNCTION void OF_STAGE(odd_dft_)(Element* values) {
 
 FUNCTION void OF_STAGE(dft_)(Element* values) {
   Element grid[RADIX];
-  UNROLL for (int row = 0; row < ODD_PART; ++row) {
-    UNROLL for (int i = 0; i < EVEN_PART; ++i) grid[row * EVEN_PART + i] = values[(i * ODD_PART + row * EVEN_PART) % RADIX];
+  UNROLLED_FOR (int row = 0; row < ODD_PART; ++row) {
+    UNROLLED_FOR (int i = 0; i < EVEN_PART; ++i)
+      grid[row * EVEN_PART + i] = values[(i * ODD_PART + row * EVEN_PART) % RADIX];
     OF_STAGE(even_dft_)(grid + row * EVEN_PART);
   }
-  UNROLL for (int column = 0; column < EVEN_PART; ++column) {
+  UNROLLED_FOR (int column = 0; column < EVEN_PART; ++column) {
     Element points[ODD_PART];
-    UNROLL for (int i = 0; i < ODD_PART; ++i) points[i] = grid[i * EVEN_PART + reverse_bits(column, EVEN_BITS)];
+    UNROLLED_FOR (int i = 0; i < ODD_PART; ++i)
+      points[i] = grid[i * EVEN_PART + reverse_bits(column, EVEN_BITS)];
     OF_STAGE(odd_dft_)(points);
-    UNROLL for (int i = 0; i < ODD_PART; ++i) values[column + i * EVEN_PART] = points[(column + i * EVEN_PART) % ODD_PART];
+    UNROLLED_FOR (int i = 0; i < ODD_PART; ++i)
+      values[column + i * EVEN_PART] = points[(column + i * EVEN_PART) % ODD_PART];
   }
 }

@@ -1,10 +1,11 @@
 // Radix-2 levels on the VALUES elements that one thread holds.
 //
-// A point's position in the tile is y << X_BITS | x. The thread holds the positions that differ from `base` in
-// the REGISTER_BITS bits from `low` up. Each level transforms one bit of the position. Forward levels run from
-// an axis's top bit down and leave the axis in bit-reversed order; inverse levels run back up. Either way a
-// twiddle depends only on the bits already done: those held in registers select it at compile time, and where
-// there are no others it is a constant. src/transform/float/group_fft.cpp lays out the table for the rest.
+// A point's position in the tile is y << X_BITS | x. The thread holds the positions that differ from `base`
+// in the REGISTER_BITS bits from `low` up. Each level transforms one bit of the position. Forward levels run
+// from an axis's top bit down and leave the axis in bit-reversed order; inverse levels run back up. Either
+// way a twiddle depends only on the bits already done: those held in registers select it at compile time, and
+// where there are no others it is a constant. src/transform/float/group_fft.cpp lays out the table for the
+// rest.
 
 #include "thread/butterfly.cl"
 
@@ -17,7 +18,7 @@ FUNCTION void forward_level(Element* values, int low, int bit, uint base, Roots 
   const int done_elsewhere = axis_top - held_top;
   Roots own = roots + (1 + done_elsewhere) * ROOTS_PITCH + low_bits(base >> held_top, done_elsewhere);
   const int span = 1 << (bit - low);
-  UNROLL for (int pair = 0; pair < VALUES / 2; ++pair) {
+  UNROLLED_FOR (int pair = 0; pair < VALUES / 2; ++pair) {
     Element* const a = values + pair + (pair & -span);
     const int held = low_bits(pair >> (bit - low), done_held);
     if (done_elsewhere == 0) {
@@ -37,16 +38,17 @@ FUNCTION void inverse_level(Element* values, int low, int bit, uint base, Roots 
   Roots own = roots + low_bits(base >> axis_bottom, done_elsewhere);
   const int span = 1 << (bit - low);
   const int quarter = (1 << done_held) / 2;
-  UNROLL for (int pair = 0; pair < VALUES / 2; ++pair) {
+  UNROLLED_FOR (int pair = 0; pair < VALUES / 2; ++pair) {
     Element* const a = values + pair + (pair & -span);
     const int held = low_bits(pair >> (held_bottom - low), done_held);
     const bool turned = held & quarter;
     const int rest = held & ~quarter;
     if (done_elsewhere == 0 && rest == 0) {
-      sum_and_difference(*a, turned ? quarter_turn(a[span]) : a[span], turned ? a + span : a, turned ? a : a + span);
+      sum_and_difference(*a, turned ? quarter_turn(a[span]) : a[span], turned ? a + span : a,
+                         turned ? a : a + span);
     } else {
-      const Element root =
-          done_elsewhere == 0 ? twiddle(rest << (4 - done_held)) : own[((1 << done_held) + rest) << done_elsewhere];
+      const Element root = done_elsewhere == 0 ? twiddle(rest << (4 - done_held))
+                                               : own[((1 << done_held) + rest) << done_elsewhere];
       butterfly(a, a + span, conjugate(turned ? quarter_turn(root) : root));
     }
   }

@@ -1,5 +1,6 @@
-// Winograd's DFTs of ODD = 3, 7 or 9 values, with the factors that src/transform/field/winograd.hpp lists, except that for 7
-// points the third is less 1. The inverse is scaled: all its factors carry 1 / ODD, and factor 10 is that alone.
+// Winograd's DFTs of ODD = 3, 7 or 9 values, with the factors that src/transform/field/winograd.hpp lists,
+// except that for 7 points the third is less 1. The inverse is scaled: all its factors carry 1 / ODD, and
+// factor 10 is that alone.
 
 FUNCTION void three_point_dft(VALUE* zero, VALUE* one, VALUE* two, const FACTOR* factors, bool is_scaled) {
   const VALUE sum = add(*one, *two);
@@ -26,7 +27,7 @@ FUNCTION void correlate_centred(VALUE* u, const FACTOR* factors, bool is_sine) {
 
 FUNCTION void seven_or_nine_point_dft(VALUE* x, const FACTOR* factors, bool is_scaled) {
   VALUE sums[3], differences[3];
-  ALWAYS_UNROLL for (int i = 0; i < 3; ++i) {
+  ALWAYS_UNROLLED_FOR (int i = 0; i < 3; ++i) {
     sums[i] = add(x[odd_unit(i)], x[odd_mirror(i)]);
     differences[i] = subtract(x[odd_unit(i)], x[odd_mirror(i)]);
   }
@@ -51,7 +52,7 @@ FUNCTION void seven_or_nine_point_dft(VALUE* x, const FACTOR* factors, bool is_s
   }
   correlate_centred(sums, factors + 2, false);
   correlate_centred(differences, factors + 6, true);
-  ALWAYS_UNROLL for (int i = 0; i < 3; ++i) {
+  ALWAYS_UNROLLED_FOR (int i = 0; i < 3; ++i) {
     const VALUE ahead = add(sums[i], differences[i]), behind = subtract(sums[i], differences[i]);
     x[odd_unit(i)] = i < 2 ? add(for_ahead, ahead) : subtract(for_ahead, ahead);
     x[odd_mirror(i)] = i < 2 ? add(for_behind, behind) : subtract(for_behind, behind);
@@ -59,7 +60,7 @@ FUNCTION void seven_or_nine_point_dft(VALUE* x, const FACTOR* factors, bool is_s
 }
 
 LONG_FUNCTION void odd_point_dft(VALUE* x, const FACTOR* factors, bool is_scaled) {
-  ALWAYS_UNROLL for (int k = 0; k < ODD; ++k) x[k] = tidied(x[k]);
+  ALWAYS_UNROLLED_FOR (int k = 0; k < ODD; ++k) x[k] = tidied(x[k]);
   if (ODD == 3) three_point_dft(x, x + 1, x + 2, factors, is_scaled);
   if (ODD >= 7) seven_or_nine_point_dft(x, factors, is_scaled);
 }

@@ -1,7 +1,8 @@
-// Winograd's DFTs of ODD = 1, 3, 7 or 9 residues, in 0, 2, 8 or 10 products. src/transform/field/winograd.hpp lists the factors.
+// Winograd's DFTs of ODD = 1, 3, 7 or 9 residues, in 0, 2, 8 or 10 products. src/transform/field/winograd.hpp
+// lists the factors.
 //
-// Points j and -j give a sum and a difference. Three of each, in the order of a generator's powers, meet the roots
-// in a cyclic correlation of three terms.
+// Points j and -j give a sum and a difference. Three of each, in the order of a generator's powers, meet the
+// roots in a cyclic correlation of three terms.
 
 FUNCTION void dft_of_three(Part* zero, Part* one, Part* two, const Part* factors, Field field) {
   const Part sum = plus(*one, *two, field);
@@ -23,18 +24,20 @@ FUNCTION void correlate_three(Part* u, const Part* factors, Field field) {
   u[2] = minus((Part)0, plus(u[0], u[1], field), field);
   if (ODD == 9) return;
   const Part mean = times(total, factors[0], field);
-  UNROLL for (int i = 0; i < 3; ++i) u[i] = plus(u[i], mean, field);
+  UNROLLED_FOR (int i = 0; i < 3; ++i) u[i] = plus(u[i], mean, field);
 }
 
 #define GENERATOR (ODD == 7 ? 2 : 4)
-FUNCTION int unit_at(int power) { return (power == 0 ? 1 : power == 1 ? GENERATOR : GENERATOR * GENERATOR) % ODD; }
+FUNCTION int unit_at(int power) {
+  return (power == 0 ? 1 : power == 1 ? GENERATOR : GENERATOR * GENERATOR) % ODD;
+}
 
 FUNCTION void odd_dft(Part* x, const Part* factors, Field field) {
   if (ODD == 3) dft_of_three(x, x + 1 % ODD, x + 2 % ODD, factors, field);
   if (ODD < 7) return;
   Part sums[3], differences[3];
   Part ahead = 0, behind = 0;
-  UNROLL for (int i = 0; i < 3; ++i) {
+  UNROLLED_FOR (int i = 0; i < 3; ++i) {
     const Part own = x[unit_at(i)], mirrored = x[(ODD - unit_at(i)) % ODD];
     sums[i] = plus(own, mirrored, field);
     differences[i] = minus(own, mirrored, field);
@@ -53,7 +56,7 @@ FUNCTION void odd_dft(Part* x, const Part* factors, Field field) {
   }
   correlate_three(sums, factors + 2, field);
   correlate_three(differences, factors + 6, field);
-  UNROLL for (int i = 0; i < 3; ++i) {
+  UNROLLED_FOR (int i = 0; i < 3; ++i) {
     x[unit_at(i)] = plus(for_ahead, plus(sums[i], differences[i], field), field);
     x[(ODD - unit_at(i)) % ODD] = plus(for_behind, minus(sums[i], differences[i], field), field);
   }

@@ -185,7 +185,7 @@ TEST_P(Calls, RefuseBadObjectsAndLeaveTheQueueUsable) {
   const Runner run = prepare();
   const Stream stream = opencl::stream(caller.queue());
   const Held<cl_mem> short_buffer = caller.make_buffer(bytes_of(input) - 1);
-  expect_refusal(run, "input's buffer is too small", view_like(input, short_buffer), target, stream);
+  expect_refusal(run, "buffer is too small", view_like(input, short_buffer), target, stream);
   for (const std::int64_t offset : {std::int64_t{8}, std::int64_t{-8}, std::int64_t{1} << 62})
     expect_refusal(run, "output's buffer is too small", source, view_like(expected, target_buffer, offset),
                    stream);

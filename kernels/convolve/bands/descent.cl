@@ -1,8 +1,8 @@
 // Decides, from the brightest samples of a tile down, which to list and which to transform together.
 //
-// A sweep over the tile tries to list all that is left above a cut. The first cut leaves only what the probes can
-// stand on, which settles stars and sparse data at once. Each later one is a band below the peak. What overflows the
-// list is transformed as a band.
+// A sweep over the tile tries to list all that is left above a cut. The first cut leaves only what the probes
+// can stand on, which settles stars and sparse data at once. Each later one is a band below the peak. What
+// overflows the list is transformed as a band.
 
 // Levels from this one up lie above the bin. Zero lies above none, and infinity above all.
 FUNCTION uint level_above(int bin) { return min((uint)(bin + 1) << BIN_SHIFT, INFINITE_LEVEL); }
@@ -12,11 +12,13 @@ FUNCTION int exponent_above(int bin) { return (bin + 1) * BIN_EXPONENTS - EXPONE
 
 // The highest bin on whose floor the probes stand.
 FUNCTION int last_bin(SHARED const Descent* descent, const Layout* layout) {
-  return min((int)(min(~descent->faintest_probe, INFINITE_LEVEL) >> BIN_SHIFT) + layout->band_bins - 1, BINS - 1);
+  return min((int)(min(~descent->faintest_probe, INFINITE_LEVEL) >> BIN_SHIFT) + layout->band_bins - 1,
+             BINS - 1);
 }
 
 FUNCTION void start_descent(SHARED Descent* descent, bool descends) {
-  descent->faintest_probe = descent->peak = descent->peak_below = descent->listed = descent->kept = descent->bright = 0;
+  descent->faintest_probe = descent->peak = descent->peak_below = descent->listed = descent->kept =
+      descent->bright = 0;
   descent->top = descends ? BINS : -1;
   descent->waiting.high = -1;
   descent->trust = descent->other_squares = 0;
@@ -29,25 +31,28 @@ FUNCTION int cut_of(SHARED const Descent* descent, const Layout* layout) {
 }
 
 // A tile needs a sweep until it has a band for the next transform, or nothing is left.
-FUNCTION bool needs_sweep(SHARED const Descent* descent) { return descent->top >= 0 && descent->waiting.high < 0; }
+FUNCTION bool needs_sweep(SHARED const Descent* descent) {
+  return descent->top >= 0 && descent->waiting.high < 0;
+}
 
-FUNCTION void sweep(GLOBAL Listed* list, SHARED Descent* descent, SOURCE source, Margins margins, const Frame* frame,
-                    const Layout* layout, Corner corner, uint batches, Real fill, Run run) {
+FUNCTION void sweep(GLOBAL Listed* list, SHARED Descent* descent, SOURCE source, Margins margins,
+                    const Frame* frame, const Layout* layout, Corner corner, uint batches, Real fill,
+                    Run run) {
   const uint limit = level_above(min(descent->top, BINS - 1));
   const uint cut = level_above(cut_of(descent, layout));
   uint peak = 0;
   uint peak_below = 0;
   bool has_room = true;
-  PRIVATE_LOOP for (uint batch = 0; batch < batches; ++batch) {
+  PRIVATE_FOR (uint batch = 0; batch < batches; ++batch) {
     Real samples[BATCH];
     read_batch(samples, source, margins, frame, corner, batch, fill, run.pads_with_zeros);
     uint batch_peak = 0;
-    UNROLL for (int i = 0; i < BATCH; ++i) batch_peak = raised_level(batch_peak, samples[i]);
+    UNROLLED_FOR (int i = 0; i < BATCH; ++i) batch_peak = raised_level(batch_peak, samples[i]);
     if (batch_peak < cut) {
       peak_below = max(peak_below, batch_peak);
       continue;
     }
-    UNROLL for (int i = 0; i < BATCH; ++i) {
+    UNROLLED_FOR (int i = 0; i < BATCH; ++i) {
       const uint level = level_of(samples[i]);
       if (level < cut) peak_below = max(peak_below, level);
       if (level < cut || level >= limit) continue;
@@ -72,7 +77,8 @@ FUNCTION void take_last_band(SHARED Descent* descent, const Layout* layout) {
   if (!INTERPOLATE) return;
   const Real trusted = times_two_to(layout->trusted, exponent_above(descent->waiting.high));
   descent->bright = min(~descent->faintest_probe, level_of(trusted * (1 / LEAST_TRUST)));
-  descent->trust = fmax(descent->trust, descent->bright == 0 ? 0 : share_of(level_of(trusted), descent->bright));
+  descent->trust =
+      fmax(descent->trust, descent->bright == 0 ? 0 : share_of(level_of(trusted), descent->bright));
 }
 
 FUNCTION void weigh_sweep(SHARED Descent* descent, const Layout* layout, const Criteria* criteria) {
@@ -92,8 +98,8 @@ FUNCTION void weigh_sweep(SHARED Descent* descent, const Layout* layout, const C
   descent->listed = descent->kept;
 }
 
-// The L2 bound is that of the whole result. So a tile may count on its listed samples, each of which is over its first
-// band, and on its share of the image's brightest one.
+// The L2 bound is that of the whole result. So a tile may count on its listed samples, each of which is over
+// its first band, and on its share of the image's brightest one.
 FUNCTION float other_squares(SHARED const Descent* descent, uint brightest, const Layout* layout) {
   const int exponent = ((int)(brightest >> BIN_SHIFT) - descent->waiting.high - 1) * BIN_EXPONENTS;
   const float ratio = exponent < 0 ? 0 : 1 << min(exponent, 30);
@@ -103,9 +109,10 @@ FUNCTION float other_squares(SHARED const Descent* descent, uint brightest, cons
 // The two tiles' bands share a transform, so one waits while the other tile needs a sweep.
 FUNCTION void choose_layer(SHARED State* state, const Layout* layout, const Criteria* criteria) {
   SHARED Descent* const descents = state->descents;
-  UNROLL for (int which = 0; which < 2; ++which) {
+  UNROLLED_FOR (int which = 0; which < 2; ++which) {
     SHARED Descent* const descent = descents + which;
-    if (needs_sweep(descent) && descent->top > last_bin(descent, layout)) weigh_sweep(descent, layout, criteria);
+    if (needs_sweep(descent) && descent->top > last_bin(descent, layout))
+      weigh_sweep(descent, layout, criteria);
     if (needs_sweep(descent) && descent->top <= last_bin(descent, layout)) take_last_band(descent, layout);
   }
   state->layer = NO_LAYER;
@@ -115,7 +122,7 @@ FUNCTION void choose_layer(SHARED State* state, const Layout* layout, const Crit
     state->adds = has_bands && state->has_sums;
     state->has_sums |= has_bands;
     if (!has_bands) state->last_layer = NO_LAYER;
-    UNROLL for (int which = 0; which < 2; ++which) {
+    UNROLLED_FOR (int which = 0; which < 2; ++which) {
       if (has_bands && !state->adds)
         descents[which].other_squares = other_squares(descents + which, state->brightest, layout);
       descents[which].current = descents[which].waiting;
@@ -127,10 +134,11 @@ FUNCTION void choose_layer(SHARED State* state, const Layout* layout, const Crit
 }
 
 // Sweeps the tiles that need it, and settles what to transform next.
-FUNCTION void descend(SHARED State* state, GLOBAL Listed* lists, SOURCE source, Margins margins, const Frame* frame,
-                      const Layout* layout, const Criteria* criteria, Real fill, Run run) {
+FUNCTION void descend(SHARED State* state, GLOBAL Listed* lists, SOURCE source, Margins margins,
+                      const Frame* frame, const Layout* layout, const Criteria* criteria, Real fill,
+                      Run run) {
   synchronize_group_globally();
-  PRIVATE_LOOP for (int which = 0; which < 2; ++which) {
+  PRIVATE_FOR (int which = 0; which < 2; ++which) {
     SHARED Descent* const descent = state->descents + which;
     const bool sweeps = needs_sweep(descent) && descent->top > last_bin(descent, layout);
     sweep(lists + which * MOST_LISTED, descent, source, margins, frame, layout, tile_corner(state, which),

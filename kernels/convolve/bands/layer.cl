@@ -1,6 +1,6 @@
-// Convolves one layer of a pair of tiles: a band of each one's samples, or ones where they are NaN. One group takes
-// the block through all the passes, by way of its own scratch memory. A block that is one plane of the outer
-// transform never leaves the registers.
+// Convolves one layer of a pair of tiles: a band of each one's samples, or ones where they are NaN. One group
+// takes the block through all the passes, by way of its own scratch memory. A block that is one plane of the
+// outer transform never leaves the registers.
 
 #define IS_IN_REGISTERS (!HAS_Y_PASS && !HAS_Z_PASS)
 #define BLOCK_PLANE ((Index)BLOCK_HEIGHT << X_BITS)
@@ -11,7 +11,7 @@ FUNCTION void select_band(Element* values, bool second, SHARED const Descent* de
   const uint first = descent->current.high < 0 ? 0 : level_above(descent->current.low - 1);
   const uint levels = level_above(descent->current.high) - first;
   const int exponent = -exponent_above(descent->current.high);
-  UNROLL for (int i = 0; i < VALUES; ++i) {
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     const Real sample = second ? values[i].y : values[i].x;
     const Real kept = level_of(sample) - first < levels ? times_two_to(sample, exponent) : (Real)0;
     values[i] = second ? make_element(values[i].x, kept) : make_element(kept, values[i].y);
@@ -19,7 +19,7 @@ FUNCTION void select_band(Element* values, bool second, SHARED const Descent* de
 }
 
 FUNCTION void select_missing(Element* values) {
-  UNROLL for (int i = 0; i < VALUES; ++i) {
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     values[i] = make_element(values[i].x != values[i].x, values[i].y != values[i].y);
   }
 }
@@ -36,7 +36,8 @@ typedef struct {
 
 // Both tiles' samples are under 1. With parts, the squares of earlier ones only loosen the floor.
 FUNCTION Real floor_of(const Layer* layer, SHARED const State* state) {
-  const float length = sqrt(((float)state->descents[0].squares + state->descents[1].squares) * layer->square_unit);
+  const float length =
+      sqrt(((float)state->descents[0].squares + state->descents[1].squares) * layer->square_unit);
   const Real floor = layer->floor.per_peak * fmin((Real)1, layer->floor.spread * length) +
                      layer->floor.per_rms * fmin(1.0f, length * rsqrt(2.0f * BLOCK_POINTS));
   return fmax(floor, two_to(-EXPONENT_BIAS));  // Rounding is coarser where it underflows.
@@ -48,14 +49,14 @@ FUNCTION void add_up_squares(SHARED State* state, const Layer* layer, Element sq
 }
 
 // Only a tile's first band is bright enough to matter to the L2 bound.
-FUNCTION void add_up_removed(const Element* values, SHARED State* state, const Layer* layer, const Frame* frame,
-                             const Criteria* criteria, int y) {
+FUNCTION void add_up_removed(const Element* values, SHARED State* state, const Layer* layer,
+                             const Frame* frame, const Criteria* criteria, int y) {
   if (layer->kind != BANDS_LAYER || state->adds) return;
   const int rows = rows_out(frame, state) - y - row_of(thread_position(0));
   const int columns = frame->x.step - column_of(thread_position(0));
   const Real floor = floor_of(layer, state);
   Element removed = make_element(0, 0);
-  UNROLL for (int i = 0; i < VALUES; ++i) {
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     if (row_of(value_position(0, i)) >= rows || column_of(value_position(0, i)) >= columns) continue;
     if (fabs(values[i].x) <= floor) removed.x = fma(values[i].x, values[i].x, removed.x);
     if (fabs(values[i].y) <= floor) removed.y = fma(values[i].y, values[i].y, removed.y);
@@ -68,11 +69,12 @@ FUNCTION void add_up_removed(const Element* values, SHARED State* state, const L
     atomic_add(&state->descents[0].removed, (uint)rint(removed.x));
   if (removed.y >= 0.5f && state->descents[1].current.high >= 0)
     atomic_add(&state->descents[1].removed, (uint)rint(removed.y));
-  if (thread_index() < 2) state->descents[thread_index()].first_squares = state->descents[thread_index()].squares;
+  if (thread_index() < 2)
+    state->descents[thread_index()].first_squares = state->descents[thread_index()].squares;
 }
 
-FUNCTION void drain_tile(Element* values, bool second, const Layer* layer, SHARED const State* state, Scratch scratch,
-                         const Frame* frame, const Criteria* criteria, int z, int y) {
+FUNCTION void drain_tile(Element* values, bool second, const Layer* layer, SHARED const State* state,
+                         Scratch scratch, const Frame* frame, const Criteria* criteria, int z, int y) {
   const Corner corner = tile_corner(state, second);
   const int row = y + row_of(thread_position(0));
   const int column = column_of(thread_position(0));
@@ -84,19 +86,19 @@ FUNCTION void drain_tile(Element* values, bool second, const Layer* layer, SHARE
       (!is_missing && layer->adds && high < 0))
     return;
   const int exponent = is_missing ? 0 : criteria->exponent + exponent_above(high);
-  const Sums sums =
-      is_missing ? in_scratch(scratch.missing, second, frame) : sums_of(second, state, scratch, layer->output, frame);
+  const Sums sums = is_missing ? in_scratch(scratch.missing, second, frame)
+                               : sums_of(second, state, scratch, layer->output, frame);
   const Real floor = floor_of(layer, state);
   Real results[VALUES];
-  UNROLL for (int i = 0; i < VALUES; ++i) {
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     results[i] = times_two_to(flushed(second ? values[i].y : values[i].x, floor), exponent);
   }
   // All loads come before any store, so that they are in flight together.
-  UNROLL for (int stores = 0; stores < 2; ++stores) {
+  UNROLLED_FOR (int stores = 0; stores < 2; ++stores) {
     if (!stores && !layer->adds) continue;
     GLOBAL Real* line = sum_at(sums, z, row, column);
     GLOBAL Real* next = line;
-    UNROLL for (int i = 0; i < VALUES; ++i) {
+    UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
       if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * sums.y_stride;
       const bool exists = row_of(value_position(0, i)) < rows && column_of(value_position(0, i)) < columns;
       if (stores && exists) *next = results[i];
@@ -106,18 +108,18 @@ FUNCTION void drain_tile(Element* values, bool second, const Layer* layer, SHARE
   }
 }
 
-FUNCTION void drain_rows(Element* values, const Layer* layer, SHARED State* state, Scratch scratch, const Frame* frame,
-                         const Criteria* criteria, int z, int y) {
+FUNCTION void drain_rows(Element* values, const Layer* layer, SHARED State* state, Scratch scratch,
+                         const Frame* frame, const Criteria* criteria, int z, int y) {
   add_up_removed(values, state, layer, frame, criteria, y);
   drain_tile(values, false, layer, state, scratch, frame, criteria, z, y);
   drain_tile(values, true, layer, state, scratch, frame, criteria, z, y);
 }
 
 // `planes` x the strips of a plane, along y.
-FUNCTION void pass_along_y(GLOBAL Element* block, SHARED Real* shared, Roots roots, const Layer* layer, int planes,
-                           int filled, int kept, bool forward, bool inverse) {
+FUNCTION void pass_along_y(GLOBAL Element* block, SHARED Real* shared, Roots roots, const Layer* layer,
+                           int planes, int filled, int kept, bool forward, bool inverse) {
   const int strips = 1 << (X_BITS - X_BITS_Y);
-  KEEP_ROLLED for (int index = 0; index < BARRIER_ROUNDS(planes * strips); ++index) {
+  ROLLED_FOR (int index = 0; index < BARRIER_ROUNDS(planes * strips); ++index) {
     synchronize_group_globally();
     transform_strip_Y(block + index / strips * BLOCK_PLANE + (index % strips << X_BITS_Y), shared, roots,
                       layer->spectrum, index, filled, kept, forward, inverse, layer->kind == TAPS_LAYER);
@@ -126,8 +128,8 @@ FUNCTION void pass_along_y(GLOBAL Element* block, SHARED Real* shared, Roots roo
 
 FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED State* state, Scratch scratch,
                              SOURCE source, Margins margins, Roots roots, Roots y_roots, Roots z_roots,
-                             const Frame* frame, const Criteria* criteria, const Partition* partition, Run run,
-                             Real fill) {
+                             const Frame* frame, const Criteria* criteria, const Partition* partition,
+                             Run run, Real fill) {
   GLOBAL Element* const block = scratch.block;
   const int depth = planes_out(frame, state);
   const int height = rows_out(frame, state);
@@ -136,20 +138,21 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED Sta
   const int bands_in = IS_IN_REGISTERS ? 1 : CEIL_DIV(filled_height, 1 << Y_BITS);
   Element values[VALUES];
   Element squares = make_element(0, 0);
-  KEEP_ROLLED for (int index = 0; index < BARRIER_ROUNDS(IS_IN_REGISTERS ? 1 : filled_depth * bands_in); ++index) {
+  ROLLED_FOR (int index = 0; index < BARRIER_ROUNDS(IS_IN_REGISTERS ? 1 : filled_depth * bands_in); ++index) {
     const int z = index / bands_in;
     const int y = index % bands_in << Y_BITS;
     synchronize_group_globally();
-    load_pair(values, shared, source, margins, frame, state->pair, layer->taps.z + z, layer->taps.y + y, layer->taps.x,
-              fill, run);
+    load_pair(values, shared, source, margins, frame, state->pair, layer->taps.z + z, layer->taps.y + y,
+              layer->taps.x, fill, run);
     if (INTERPOLATE && layer->kind == MISSING_LAYER) {
       select_missing(values);
     } else if (layer->kind != TAPS_LAYER) {
       select_band(values, false, state->descents);
       select_band(values, true, state->descents + 1);
     }
-    UNROLL for (int i = 0; i < VALUES; ++i) {
-      squares = make_element(fma(values[i].x, values[i].x, squares.x), fma(values[i].y, values[i].y, squares.y));
+    UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
+      squares =
+          make_element(fma(values[i].x, values[i].x, squares.x), fma(values[i].y, values[i].y, squares.y));
     }
     if (IS_IN_REGISTERS) add_up_squares(state, layer, squares);
     forward_fft(values, shared, roots);
@@ -161,27 +164,29 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED Sta
       drain_rows(values, layer, state, scratch, frame, criteria, 0, 0);
     } else {
       GLOBAL Element* const own = block + z * BLOCK_PLANE + (y << X_BITS) + thread_in_scratch();
-      UNROLL for (int i = 0; i < VALUES; ++i) own[value_in_scratch(i)] = values[i];
+      UNROLLED_FOR (int i = 0; i < VALUES; ++i) own[value_in_scratch(i)] = values[i];
     }
   }
   if (IS_IN_REGISTERS) return;
   add_up_squares(state, layer, squares);
 
-  if (HAS_Y_PASS) pass_along_y(block, shared, y_roots, layer, filled_depth, filled_height, height, true, !HAS_Z_PASS);
-  KEEP_ROLLED for (int strip = 0; strip < (HAS_Z_PASS ? BLOCK_PLANE >> X_BITS_Z : 0); ++strip) {
+  if (HAS_Y_PASS)
+    pass_along_y(block, shared, y_roots, layer, filled_depth, filled_height, height, true, !HAS_Z_PASS);
+  ROLLED_FOR (int strip = 0; strip < (HAS_Z_PASS ? BLOCK_PLANE >> X_BITS_Z : 0); ++strip) {
     synchronize_group_globally();
-    transform_strip_Z(block + (strip << X_BITS_Z), shared, z_roots, layer->spectrum, strip, filled_depth, depth, true,
-                      true, layer->kind == TAPS_LAYER);
+    transform_strip_Z(block + (strip << X_BITS_Z), shared, z_roots, layer->spectrum, strip, filled_depth,
+                      depth, true, true, layer->kind == TAPS_LAYER);
   }
-  if (HAS_Y_PASS && HAS_Z_PASS) pass_along_y(block, shared, y_roots, layer, depth, filled_height, height, false, true);
+  if (HAS_Y_PASS && HAS_Z_PASS)
+    pass_along_y(block, shared, y_roots, layer, depth, filled_height, height, false, true);
 
   const int bands_out = CEIL_DIV(height, 1 << Y_BITS);
-  KEEP_ROLLED for (int index = 0; index < BARRIER_ROUNDS(depth * bands_out); ++index) {
+  ROLLED_FOR (int index = 0; index < BARRIER_ROUNDS(depth * bands_out); ++index) {
     const int z = index / bands_out;
     const int y = index % bands_out << Y_BITS;
     synchronize_group_globally();
     GLOBAL const Element* const own = block + z * BLOCK_PLANE + (y << X_BITS) + thread_in_scratch();
-    UNROLL for (int i = 0; i < VALUES; ++i) values[i] = own[value_in_scratch(i)];
+    UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = own[value_in_scratch(i)];
     inverse_fft(values, shared, roots);
     drain_rows(values, layer, state, scratch, frame, criteria, z, y);
   }

@@ -1,5 +1,6 @@
-// One program holds the group FFT three times: for rows or planes, for strips along y, and for strips along z. Each
-// name that belongs to one of them gets the suffix PASS, and the host defines the constants for every suffix.
+// One program holds the group FFT three times: for rows or planes, for strips along y, and for strips along
+// z. Each name that belongs to one of them gets the suffix PASS, and the host defines the constants for every
+// suffix.
 
 #define OF_PASS(name) JOIN(name, PASS)
 

@@ -13,9 +13,10 @@ FUNCTION bool is_spoiled(const Work* work, SHARED const Descent* descent) {
 }
 
 // One tile's column of outputs from (z, y, x) down. Returns a bit for each that must be summed directly.
-FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* state, SHARED const Listed* sorted,
-                           Scratch scratch, GLOBAL Output* output, GLOBAL const Real* RESTRICT taps, const Frame* frame,
-                           const Criteria* criteria, const Layout* layout, Real tap_sum, int z, int y, int x) {
+FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* state,
+                           SHARED const Listed* sorted, Scratch scratch, GLOBAL Output* output,
+                           GLOBAL const Real* RESTRICT taps, const Frame* frame, const Criteria* criteria,
+                           const Layout* layout, Real tap_sum, int z, int y, int x) {
   const Corner corner = tile_corner(state, second);
   const int rows = min(outputs_from(&frame->y, corner.y) - y, PATCH_ROWS);
   if (z >= outputs_from(&frame->z, corner.z) || rows <= 0 || x >= outputs_from(&frame->x, corner.x)) return 0;
@@ -23,7 +24,8 @@ FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* st
   const uint key = key_at(z, y, x);
   const uint words = words_of_marks(frame, state);
   const uint gaps = work->kinds == 0 ? 0 : marks_down(work->marks, key, second) ^ (INTERPOLATE ? ~0U : 0);
-  uint doubtful = work->kinds > INFINITY_MARKS ? marks_down(work->marks + INFINITY_MARKS * words, key, second) : 0;
+  uint doubtful =
+      work->kinds > INFINITY_MARKS ? marks_down(work->marks + INFINITY_MARKS * words, key, second) : 0;
   if (is_spoiled(work, state->descents + second)) doubtful = ~0U;
   uint zeros = 0;  // Windows of zeros and NaN alone, whose result is zero unless their weight is.
   if (INTERPOLATE && work->kinds > 0) {
@@ -32,17 +34,18 @@ FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* st
   }
 
   Real sums[PATCH_ROWS];
-  UNROLL for (int i = 0; i < PATCH_ROWS; ++i) sums[i] = 0;
+  UNROLLED_FOR (int i = 0; i < PATCH_ROWS; ++i) sums[i] = 0;
   const bool has_products =
       add_products(sums, sorted + second * MOST_LISTED, state->descents[second].kept, taps, frame, z, y, x);
   const bool is_changed =
       has_products || work->has_missing || !state->has_sums || (!OUTPUT_IS_REAL && state->is_recomputed);
-  if (is_changed && state->has_sums) add_column(sums, sums_of(second, state, scratch, output, frame), z, y, x, rows);
+  if (is_changed && state->has_sums)
+    add_column(sums, sums_of(second, state, scratch, output, frame), z, y, x, rows);
   if (INTERPOLATE && work->has_missing) {
     Real missing[PATCH_ROWS];
-    UNROLL for (int i = 0; i < PATCH_ROWS; ++i) missing[i] = 0;
+    UNROLLED_FOR (int i = 0; i < PATCH_ROWS; ++i) missing[i] = 0;
     add_column(missing, in_scratch(scratch.missing, second, frame), z, y, x, rows);
-    UNROLL for (int i = 0; i < PATCH_ROWS; ++i) {
+    UNROLLED_FOR (int i = 0; i < PATCH_ROWS; ++i) {
       const Real factor = rescaling(criteria, missing[i], state->descents[second].trust, tap_sum);
       sums[i] *= factor;
       const bool has_weight =
@@ -54,7 +57,7 @@ FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* st
   const uint stored = wanted & (is_changed ? ~0U : gaps);
   GLOBAL Output* next = output + output_offset(frame, corner) + z * frame->z.output_stride +
                         y * frame->y.output_stride + x * frame->x.output_stride;
-  UNROLL for (int i = 0; i < PATCH_ROWS; ++i, next += frame->y.output_stride) {
+  UNROLLED_FOR (int i = 0; i < PATCH_ROWS; ++i, next += frame->y.output_stride) {
     if (stored >> i & 1) *next = to_output(gaps >> i & 1 ? (Real)NAN : sums[i]);
   }
   return wanted & doubtful & ~gaps;
@@ -66,31 +69,33 @@ FUNCTION void ask_for_resum(GLOBAL Worklist* list, const TileGrid* grid, Corner 
   const uint top = (corner.y + y + 31 - clz(rows & -rows)) >> RESUM_Y_BITS;
   const uint bottom = (corner.y + y + 31 - clz(rows)) >> RESUM_Y_BITS;
   const Request request = {1, 0, 0};
-  PRIVATE_LOOP for (uint row = top; row <= bottom; ++row) {
+  PRIVATE_FOR (uint row = top; row <= bottom; ++row) {
     enlist(list,
-           (uint)corner.item * tiles_in(grid) + tile_number(grid, corner.z + z, row, (corner.x + x) >> RESUM_X_BITS),
+           (uint)corner.item * tiles_in(grid) +
+               tile_number(grid, corner.z + z, row, (corner.x + x) >> RESUM_X_BITS),
            request);
   }
 }
 
-FUNCTION void finish_pair(const Work* work, SHARED const State* state, SHARED const Listed* sorted, Scratch scratch,
-                          GLOBAL Output* output, GLOBAL const Real* RESTRICT taps, GLOBAL Worklist* resums,
-                          const Frame* frame, const TileGrid* resum_grid, const Criteria* criteria,
-                          const Layout* layout, Real tap_sum) {
+FUNCTION void finish_pair(const Work* work, SHARED const State* state, SHARED const Listed* sorted,
+                          Scratch scratch, GLOBAL Output* output, GLOBAL const Real* RESTRICT taps,
+                          GLOBAL Worklist* resums, const Frame* frame, const TileGrid* resum_grid,
+                          const Criteria* criteria, const Layout* layout, Real tap_sum) {
   const uint bands = CEIL_DIV(rows_out(frame, state), PATCH_ROWS);
   const uint lines = planes_out(frame, state) * bands;
   const bool is_idle = OUTPUT_IS_REAL && state->has_sums && !work->has_missing && work->kinds == 0;
   const uint end =
       is_idle && state->descents[1].kept == 0 && !is_spoiled(work, state->descents + 1) ? lines : 2 * lines;
-  const uint begin = is_idle && state->descents[0].kept == 0 && !is_spoiled(work, state->descents) ? lines : 0;
-  PRIVATE_LOOP for (uint start = begin * frame->x.step; start < end * frame->x.step; start += THREADS) {
+  const uint begin =
+      is_idle && state->descents[0].kept == 0 && !is_spoiled(work, state->descents) ? lines : 0;
+  PRIVATE_FOR (uint start = begin * frame->x.step; start < end * frame->x.step; start += THREADS) {
     const uint line = (start + thread_index()) / (uint)frame->x.step;
     const int x = start + thread_index() - line * frame->x.step;
     const bool second = line >= lines;
     const int z = (second ? line - lines : line) / bands;
     const int y = ((second ? line - lines : line) - z * bands) * PATCH_ROWS;
-    const uint doubtful =
-        finish_patch(second, work, state, sorted, scratch, output, taps, frame, criteria, layout, tap_sum, z, y, x);
+    const uint doubtful = finish_patch(second, work, state, sorted, scratch, output, taps, frame, criteria,
+                                       layout, tap_sum, z, y, x);
     if (doubtful != 0) ask_for_resum(resums, resum_grid, tile_corner(state, second), z, y, x, doubtful);
   }
 }

@@ -1,6 +1,7 @@
 // What a group knows of the pair of tiles that it has claimed, and where it keeps the rest.
 
-// Magnitudes are sorted into bins by their exponent, of which float64 takes four to a bin. The last holds infinity.
+// Magnitudes are sorted into bins by their exponent, of which float64 takes four to a bin. The last holds
+// infinity.
 #define BIN_EXPONENTS (sizeof(Real) == 4 ? 1 : 4)
 #define BIN_SHIFT (sizeof(Real) == 4 ? 23 : 22)
 #define BINS (sizeof(Real) == 4 ? 256 : 512)
@@ -29,8 +30,8 @@ typedef struct {
   Band waiting, current;  // For the next transform, and in this one.
   uint peak, peak_below;  // What a sweep finds above its cut, and below.
   uint listed, kept;      // With what the sweep adds to the list, and without.
-  // In units of `Layout.square_unit`: the squares of this layer's samples, those of the first band, and what flushing
-  // that band removed over what the L2 bound allows for each.
+  // In units of `Layout.square_unit`: the squares of this layer's samples, those of the first band, and what
+  // flushing that band removed over what the L2 bound allows for each.
   uint squares, first_squares, removed;
   float other_squares;  // Those of brighter samples that the first band may count on.
   float trust;
@@ -45,7 +46,8 @@ typedef struct {
   uint brightest;  // As on the list.
   uint census;     // Whether the footprints hold NaN, and anything else.
   uchar is_recomputed;
-  uchar has_sums;     // From the method's own transform or from bands, with zeros for the samples that are not finite.
+  uchar has_sums;  // From the method's own transform or from bands, with zeros for the samples that are not
+                   // finite.
   uchar layer, adds;  // Whether this layer adds to earlier ones.
   uint last_layer;    // What follows the bands, until it is taken.
   uint has_more;      // Whether any step follows this one.
@@ -59,7 +61,8 @@ typedef struct {
 
 // As in src/ops/convolve/gpu/bands.hpp.
 typedef struct {
-  Index pitch, sums, missing, marks, lists;  // A group's scratch memory starts with a block. These are in bytes.
+  Index pitch, sums, missing, marks,
+      lists;  // A group's scratch memory starts with a block. These are in bytes.
   uint pairs;
   int band_bins;
   float square_unit;

@@ -1,4 +1,5 @@
-// Where a tile's layers are added up: in the output itself if that has the type of the sums, and else in scratch.
+// Where a tile's layers are added up: in the output itself if that has the type of the sums, and else in
+// scratch.
 
 typedef struct {
   GLOBAL Real* first;
@@ -31,5 +32,6 @@ FUNCTION GLOBAL Real* sum_at(Sums sums, int z, int y, int x) {
 
 FUNCTION void add_column(Real* column, Sums sums, int z, int y, int x, int rows) {
   GLOBAL const Real* next = sum_at(sums, z, y, x);
-  UNROLL for (int i = 0; i < PATCH_ROWS; ++i, next += sums.y_stride) column[i] += i < rows ? *next : (Real)0;
+  UNROLLED_FOR (int i = 0; i < PATCH_ROWS; ++i, next += sums.y_stride)
+    column[i] += i < rows ? *next : (Real)0;
 }

@@ -11,7 +11,7 @@ typedef struct {
 // A barrier must follow.
 FUNCTION SHARED Court* open_court(SHARED Real* shared) {
   SHARED uint* const words = (SHARED uint*)shared + (SHARED_BYTES - COURT_BYTES) / 4;
-  UNROLL for (int first = 0; first < COURT_BYTES / 4; first += THREADS) {
+  UNROLLED_FOR (int first = 0; first < COURT_BYTES / 4; first += THREADS) {
     if (first + thread_index() < COURT_BYTES / 4) words[first + thread_index()] = 0;
   }
   return (SHARED Court*)words;

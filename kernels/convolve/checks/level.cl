@@ -1,5 +1,5 @@
-// A magnitude's level is its top 32 bits. Levels are ordered like magnitudes, with NaN above infinity, and atomic
-// operations take them.
+// A magnitude's level is its top 32 bits. Levels are ordered like magnitudes, with NaN above infinity, and
+// atomic operations take them.
 
 #define LEVEL_WORD (sizeof(Real) / 4 - 1)
 #define LEVEL_FRACTION_BITS (sizeof(Real) == 4 ? 23 : 20)

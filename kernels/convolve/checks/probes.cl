@@ -10,8 +10,9 @@ FUNCTION int take_digit(const ProbeCount* base, uint* probe) {
   return digit;
 }
 
-// Takes this axis's digit off a probe's number, and moves `place` from the tile's first output to the probe's first
-// sample. Probes that a short tile has no room for repeat its last one. Returns whether the tile is clipped.
+// Takes this axis's digit off a probe's number, and moves `place` from the tile's first output to the probe's
+// first sample. Probes that a short tile has no room for repeat its last one. Returns whether the tile is
+// clipped.
 FUNCTION bool take_span(const ProbeAxis* probes, const Axis* axis, uint* probe, Index* place, int* length) {
   const Index begin = *place - axis->lead;
   const Index end = begin + outputs_from(axis, *place) + axis->taps - 1;
@@ -25,30 +26,32 @@ FUNCTION bool take_span(const ProbeAxis* probes, const Axis* axis, uint* probe, 
   return begin < 0 || end > axis->samples;
 }
 
-// The same in a tile that lies wholly inside the input, as a distance from its first sample. It needs none at its ends.
+// The same in a tile that lies wholly inside the input, as a distance from its first sample. It needs none at
+// its ends.
 FUNCTION int take_start(const ProbeAxis* probes, uint* probe) {
   return (take_digit(&probes->inside, probe) + 1) * probes->spacing - 1;
 }
 
 FUNCTION bool lies_inside(const Axis* axis, Index first_output) {
-  return first_output >= axis->lead && first_output + (axis->step + axis->taps - 1 - axis->lead) <= axis->samples;
+  return first_output >= axis->lead &&
+         first_output + (axis->step + axis->taps - 1 - axis->lead) <= axis->samples;
 }
 
-// A sample that is not finite settles the windows that hold it, unless it is to be left out. A probe with many such
-// says nothing.
+// A sample that is not finite settles the windows that hold it, unless it is to be left out. A probe with
+// many such says nothing.
 #define SAYS_NOTHING (~0U)
 
 FUNCTION uint probe_level(GLOBAL const Input* first, const Frame* frame, int depth, int height, int width) {
   uint largest = 0;
   uint second = 0;
   int missing = 0;
-  PRIVATE_LOOP for (int row = 0, y = 0; row < depth * height; ++row) {
+  PRIVATE_FOR (int row = 0, y = 0; row < depth * height; ++row) {
     Input stored[LONGEST_PROBE];
     GLOBAL const Input* next = first + y * frame->y.input_stride;
-    UNROLL for (int x = 0; x < LONGEST_PROBE; ++x, next += frame->x.input_stride) {
+    UNROLLED_FOR (int x = 0; x < LONGEST_PROBE; ++x, next += frame->x.input_stride) {
       stored[x] = x < width ? *next : (Input)0;
     }
-    UNROLL for (int x = 0; x < LONGEST_PROBE; ++x) {
+    UNROLLED_FOR (int x = 0; x < LONGEST_PROBE; ++x) {
       const Real sample = to_real(stored[x]);
       const bool is_missing = INTERPOLATE && sample != sample;
       const uint level = is_missing ? 0 : level_of(sample);
@@ -70,8 +73,8 @@ FUNCTION uint probes_in_tile(const Criteria* criteria) {
   return criteria->z.at_edge.count * criteria->y.at_edge.count * criteria->x.at_edge.count;
 }
 
-// Half the threads read each tile's probes from `begin` to `end`. `faintest_probes` takes the complement of their
-// levels, at index `pitch` for the second tile.
+// Half the threads read each tile's probes from `begin` to `end`. `faintest_probes` takes the complement of
+// their levels, at index `pitch` for the second tile.
 FUNCTION void read_probes(SHARED uint* faintest_probes, int pitch, SHARED uint* findings, SOURCE source,
                           const Frame* frame, const Criteria* criteria, TilePair pair, uint begin, uint end) {
   const bool second = thread_index() >= THREADS / 2;
@@ -82,7 +85,7 @@ FUNCTION void read_probes(SHARED uint* faintest_probes, int pitch, SHARED uint* 
   const uint inside = criteria->z.inside.count * criteria->y.inside.count * criteria->x.inside.count;
   const uint own_end = is_inside ? min(end, inside) : corner.x < frame->x.outputs ? end : 0;
   uint faintest = 0;
-  PRIVATE_LOOP for (uint done = 0; begin + done < end; done += THREADS / 2) {
+  PRIVATE_FOR (uint done = 0; begin + done < end; done += THREADS / 2) {
     uint probe = own + done;
     if (probe >= own_end) continue;
     Corner place = corner;

@@ -20,18 +20,18 @@ FUNCTION PAIR_OF(uint) tiles_over(Index first, int count, uint step) {
   return range;
 }
 
-// Enlists the pairs under a pair's outputs, or under `depth` x `height` whole rows of them from (z, y) on. This
-// thread is number `member` of the `members` that share the work.
-FUNCTION void report(GLOBAL Worklist* list, const TileGrid* grid, const Frame* frame, TilePair pair, int z, int y,
-                     int depth, int height, Request request, uint member, uint members) {
-  UNROLL for (int second = 0; second < 2; ++second) {
+// Enlists the pairs under a pair's outputs, or under `depth` x `height` whole rows of them from (z, y) on.
+// This thread is number `member` of the `members` that share the work.
+FUNCTION void report(GLOBAL Worklist* list, const TileGrid* grid, const Frame* frame, TilePair pair, int z,
+                     int y, int depth, int height, Request request, uint member, uint members) {
+  UNROLLED_FOR (int second = 0; second < 2; ++second) {
     const Corner corner = corner_of(pair, second);
     const PAIR_OF(uint) planes =
         tiles_over(corner.z + z, min(outputs_from(&frame->z, corner.z) - z, depth), grid->steps[0]);
     const PAIR_OF(uint) rows =
         tiles_over(corner.y + y, min(outputs_from(&frame->y, corner.y) - y, height), grid->steps[1]);
     const PAIR_OF(uint) columns = tiles_over(corner.x, outputs_from(&frame->x, corner.x), grid->steps[2]);
-    PRIVATE_LOOP for (uint index = member; index < planes.y * rows.y * columns.y; index += members) {
+    PRIVATE_FOR (uint index = member; index < planes.y * rows.y * columns.y; index += members) {
       const uint row = index / columns.y;
       const uint tile =
           tile_number(grid, planes.x + row / rows.y, rows.x + row % rows.y, columns.x + index % columns.y);

@@ -8,8 +8,9 @@
 #define REASONS 15U
 #define IS_CLIPPED 16U  // Some window reaches outside the input.
 
-// An interpolation divides by weights, which amplifies the error of its sums. Their trust is the share of a pixel's
-// tolerance which that error may take. A weight must be twice the trust, so less than this gains nothing.
+// An interpolation divides by weights, which amplifies the error of its sums. Their trust is the share of a
+// pixel's tolerance which that error may take. A weight must be twice the trust, so less than this gains
+// nothing.
 #define LEAST_TRUST 0.025f
 
 // How many probes a tile has along an axis, and division by that.
@@ -32,7 +33,8 @@ typedef struct {
   uint taps_are_strict;      // None is zero, and all have one sign.
 } Criteria;
 
-// What is known of a pair's finite samples. Minima are complemented, so that every word starts at 0 and only grows.
+// What is known of a pair's finite samples. Minima are complemented, so that every word starts at 0 and only
+// grows.
 typedef struct {
   uint peak, faintest_probe, faintest_sample;
   float squares;  // Over that of the peak.
@@ -43,11 +45,13 @@ typedef struct {
 
 // What to do with a pair's sums, in the units that the transform gives them.
 typedef struct {
-  Real floor;       // Sums up to this become zero. Negative where none need to.
-  uint allowance;   // For the squares that one group may remove so, in units of the floor's over REMOVAL_UNITS.
-  short exponent;   // Of the gain.
-  short is_dense;   // The probes stand on the floor.
-  Request request;  // To interpolate, with the least level that stands on the floor, and one that windows hold.
+  Real floor;  // Sums up to this become zero. Negative where none need to.
+  uint
+      allowance;  // For the squares that one group may remove so, in units of the floor's over REMOVAL_UNITS.
+  short exponent;  // Of the gain.
+  short is_dense;  // The probes stand on the floor.
+  Request
+      request;  // To interpolate, with the least level that stands on the floor, and one that windows hold.
 } Verdict;
 
 // Samples are scaled only near the ends of the range, where a transform would overflow or lose digits.
@@ -75,8 +79,8 @@ FUNCTION float weight_under_probes(const Criteria* criteria, uint findings) {
   return findings & LACKS_PROBES ? 0 : findings & IS_CLIPPED ? criteria->edge_weight : criteria->inner_weight;
 }
 
-// The pair has `samples` samples, and its sums are stored by `groups` groups. A kernel that `divides` interpolates by
-// itself where NaN is a pair's only reason.
+// The pair has `samples` samples, and its sums are stored by `groups` groups. A kernel that `divides`
+// interpolates by itself where NaN is a pair's only reason.
 FUNCTION Verdict judge(const Criteria* criteria, Tally tally, float samples, float groups, bool divides) {
   const float length = sqrt(tally.squares);
   const float share = criteria->per_peak * fmin(1.0f, criteria->spread * length) +
@@ -90,13 +94,15 @@ FUNCTION Verdict judge(const Criteria* criteria, Tally tally, float samples, flo
   const Real trusted = floor * criteria->trusted_per_floor;
 
   Verdict verdict;
-  verdict.floor = probe * weight_under_probes(criteria, tally.findings) >= floor ? -1 : floor * criteria->norm;
+  verdict.floor =
+      probe * weight_under_probes(criteria, tally.findings) >= floor ? -1 : floor * criteria->norm;
   if (LEVEL_WORD > 0 && tally.peak == 0) verdict.floor = two_to(-EXPONENT_BIAS) * criteria->norm;
   // Without a flush the error is half as large, which may be enough. Nothing may be removed then.
   const bool may_flush = fmax(probe, faintest) >= trusted;
   const float allowed = quick_divide(criteria->flush_tolerance, share);
   verdict.allowance =
-      may_flush ? (uint)fmin(allowed * allowed * quick_divide(tally.squares * REMOVAL_UNITS, groups), 0x1p30f) : 0;
+      may_flush ? (uint)fmin(allowed * allowed * quick_divide(tally.squares * REMOVAL_UNITS, groups), 0x1p30f)
+                : 0;
   verdict.exponent = criteria->exponent + scaling;
   verdict.is_dense = 2 * probe >= trusted;
   verdict.request.trusted = verdict.request.faintest_probe = 0;

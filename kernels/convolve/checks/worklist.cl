@@ -1,7 +1,8 @@
-// Work that one kernel leaves for the next, without the host learning whether there is any. A list is empty between
-// runs: the kernel that does the work also clears it. As in src/ops/convolve/gpu/worklist.hpp.
+// Work that one kernel leaves for the next, without the host learning whether there is any. A list is empty
+// between runs: the kernel that does the work also clears it. As in src/ops/convolve/gpu/worklist.hpp.
 
-// Why an item is wanted. Requests for one item combine: their reasons by `or`, and their levels by the maximum.
+// Why an item is wanted. Requests for one item combine: their reasons by `or`, and their levels by the
+// maximum.
 typedef struct {
   uint reasons;  // Never 0.
   uint trusted, faintest_probe;
@@ -28,10 +29,12 @@ FUNCTION void enlist(GLOBAL Worklist* list, uint item, Request request) {
     atomic_max(&known->trusted, request.trusted);
     atomic_max(&known->faintest_probe, request.faintest_probe);
   }
-  if (atomic_or(&known->reasons, request.reasons) == 0) entry_at(list, atomic_add(&list->length, 1))->queued = item;
+  if (atomic_or(&known->reasons, request.reasons) == 0)
+    entry_at(list, atomic_add(&list->length, 1))->queued = item;
 }
 
-// One thread of each group calls this until the reasons are 0. Items from `end` on were left by a run that failed.
+// One thread of each group calls this until the reasons are 0. Items from `end` on were left by a run that
+// failed.
 FUNCTION WorklistEntry claim(GLOBAL Worklist* list, uint end) {
   WorklistEntry claimed = {{0, 0, 0}, 0};
   const uint length = peek(&list->length);

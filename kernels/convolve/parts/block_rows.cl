@@ -22,7 +22,10 @@ FUNCTION BlockRows locate_rows(const Frame* frame, Wave wave, uint depth, uint h
   return rows;
 }
 
-// Where a value of the last stage is kept. The order within one transform is free, so it is the coalesced one.
+// Where a value of the last stage is kept. The order within one transform is free, so it is the coalesced
+// one.
 #define LINE_THREADS ((1 << TOP_BIT) / VALUES)
-FUNCTION uint thread_in_scratch() { return (thread_index() / LINE_THREADS << TOP_BIT) + thread_index() % LINE_THREADS; }
+FUNCTION uint thread_in_scratch() {
+  return (thread_index() / LINE_THREADS << TOP_BIT) + thread_index() % LINE_THREADS;
+}
 FUNCTION uint value_in_scratch(int value) { return value * LINE_THREADS; }

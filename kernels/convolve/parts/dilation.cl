@@ -1,4 +1,5 @@
-// Marks are dilated over a window in steps, each of which joins DILATION_RADIX copies of what the last one covered.
+// Marks are dilated over a window in steps, each of which joins DILATION_RADIX copies of what the last one
+// covered.
 
 #define DILATION_RADIX 4
 

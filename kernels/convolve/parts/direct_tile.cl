@@ -1,8 +1,8 @@
 // The direct sum for one tile, in which each thread has ROWS x 4 outputs.
 //
-// Taps are applied in patches, each fully unrolled. The patches that share one load of shared memory are a chunk,
-// which is one patch high and CHUNK_WIDTH wide. A small kernel is a single patch whose taps are launch arguments.
-// Patches at the kernel's edge are cut, not padded, since a zero tap would spread NaN.
+// Taps are applied in patches, each fully unrolled. The patches that share one load of shared memory are a
+// chunk, which is one patch high and CHUNK_WIDTH wide. A small kernel is a single patch whose taps are launch
+// arguments. Patches at the kernel's edge are cut, not padded, since a zero tap would spread NaN.
 
 #define TILE_WIDTH (4 * THREADS_ACROSS)
 #define TILE_HEIGHT (ROWS * THREADS / THREADS_ACROSS)
@@ -24,15 +24,16 @@ typedef struct {
 // Patch after patch in C order.
 typedef GLOBAL const RealQuad* RESTRICT TapBuffer;
 
-FUNCTION void apply_stored_patch(Real* sums, SHARED const Real* samples, TapBuffer patch, int height, int width) {
+FUNCTION void apply_stored_patch(Real* sums, SHARED const Real* samples, TapBuffer patch, int height,
+                                 int width) {
   Real taps[PATCH_TAPS];
-  UNROLL for (int i = 0; i < PATCH_TAPS / 4; ++i) unpack_quad(patch[i], taps + 4 * i);
+  UNROLLED_FOR (int i = 0; i < PATCH_TAPS / 4; ++i) unpack_quad(patch[i], taps + 4 * i);
   apply_patch(sums, samples, taps, height, width);
 }
 
 FUNCTION void apply_chunk(Real* sums, SHARED const Real* samples, TapBuffer patches, int height, int width) {
   int x = 0;
-  KEEP_ROLLED for (; x + PATCH_WIDTH <= width; x += PATCH_WIDTH, patches += PATCH_TAPS / 4) {
+  ROLLED_FOR (; x + PATCH_WIDTH <= width; x += PATCH_WIDTH, patches += PATCH_TAPS / 4) {
     apply_stored_patch(sums, samples + x, patches, height, PATCH_WIDTH);
   }
   if (KERNEL_WIDTH % PATCH_WIDTH != 0 && x < width) {
@@ -40,18 +41,19 @@ FUNCTION void apply_chunk(Real* sums, SHARED const Real* samples, TapBuffer patc
   }
 }
 
-FUNCTION void sum_chunks(Real* totals, SHARED Real* tile, int own, Reader* reader, SOURCE source, Margins margins, TapBuffer taps,
-                         const Frame* frame, Corner corner, Real fill) {
+FUNCTION void sum_chunks(Real* totals, SHARED Real* tile, int own, Reader* reader, SOURCE source,
+                         Margins margins, TapBuffer taps, const Frame* frame, Corner corner, Real fill) {
   const int chunks_across = CEIL_DIV(KERNEL_WIDTH, CHUNK_WIDTH);
   const bool is_long_sum = KERNEL_DEPTH * KERNEL_HEIGHT * KERNEL_WIDTH > MOST_TERMS;
   Real block[4 * ROWS];
-  UNROLL for (int i = 0; i < 4 * ROWS; ++i) block[i] = 0;
-  KEEP_ROLLED for (int chunk = 0; chunk < KERNEL_DEPTH * PATCHES_DOWN * chunks_across; ++chunk) {
+  UNROLLED_FOR (int i = 0; i < 4 * ROWS; ++i) block[i] = 0;
+  ROLLED_FOR (int chunk = 0; chunk < KERNEL_DEPTH * PATCHES_DOWN * chunks_across; ++chunk) {
     const int band = chunk / chunks_across;
     const int x = chunk % chunks_across * CHUNK_WIDTH;
     const int y = band % PATCHES_DOWN * PATCH_HEIGHT;
     synchronize_group();
-    load_tile(tile, reader, source, margins, frame, window_at(frame, margins, corner, band / PATCHES_DOWN, y, x - PHASE), fill);
+    load_tile(tile, reader, source, margins, frame,
+              window_at(frame, margins, corner, band / PATCHES_DOWN, y, x - PHASE), fill);
     synchronize_group();
     const TapBuffer patches = taps + (Index)(band * PATCHES_ACROSS + x / PATCH_WIDTH) * (PATCH_TAPS / 4);
     const int width = LESSER(KERNEL_WIDTH - x, CHUNK_WIDTH);
@@ -61,17 +63,18 @@ FUNCTION void sum_chunks(Real* totals, SHARED Real* tile, int own, Reader* reade
       apply_chunk(block, tile + own, patches, KERNEL_HEIGHT % PATCH_HEIGHT, width);
     }
     if (is_long_sum) {
-      UNROLL for (int i = 0; i < 4 * ROWS; ++i) carry_block(totals + i, block + i);
+      UNROLLED_FOR (int i = 0; i < 4 * ROWS; ++i) carry_block(totals + i, block + i);
     }
   }
   if (!is_long_sum) {
-    UNROLL for (int i = 0; i < 4 * ROWS; ++i) totals[i] = block[i];
+    UNROLLED_FOR (int i = 0; i < 4 * ROWS; ++i) totals[i] = block[i];
   }
 }
 
 FUNCTION void sum_tile(Real* sums, SHARED Real* tile, int own, Reader* reader, SOURCE source, Margins margins,
-                       TapBuffer stored_taps, const TapArguments* taps, const Frame* frame, Corner corner, Real fill) {
-  UNROLL for (int i = 0; i < 4 * ROWS; ++i) sums[i] = 0;
+                       TapBuffer stored_taps, const TapArguments* taps, const Frame* frame, Corner corner,
+                       Real fill) {
+  UNROLLED_FOR (int i = 0; i < 4 * ROWS; ++i) sums[i] = 0;
   if (TAPS_ARE_ARGUMENTS) {
     load_tile(tile, reader, source, margins, frame, window_at(frame, margins, corner, 0, 0, -PHASE), fill);
     synchronize_group();
@@ -97,11 +100,12 @@ FUNCTION void convolve_tile(SHARED Real* tile, SOURCE source, GLOBAL Output* RES
   if (INTERPOLATE) {
     if (reader.met_nan) atomic_or(holds_nan, 1U);
     synchronize_group();
-    MAY_SKIP_UNLESS(*holds_nan) {
+    MAY_SKIP_UNLESS (*holds_nan) {
       Real weights[4 * ROWS];
       reader.reading = READS_WEIGHTS;
       sum_tile(weights, tile, own, &reader, source, margins, stored_taps, taps, frame, corner, fill);
-      UNROLL for (int i = 0; i < 4 * ROWS; ++i) sums[i] = *holds_nan ? interpolated(sums[i], weights[i], tap_sum) : sums[i];
+      UNROLLED_FOR (int i = 0; i < 4 * ROWS; ++i)
+        sums[i] = *holds_nan ? interpolated(sums[i], weights[i], tap_sum) : sums[i];
     }
   }
   store_tile(sums, tile, output, frame, corner, row, column);

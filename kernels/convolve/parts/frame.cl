@@ -1,4 +1,5 @@
-// The run-time geometry of a convolution, as src/ops/convolve/gpu/frame.hpp lays it out. Strides are in elements.
+// The run-time geometry of a convolution, as src/ops/convolve/gpu/frame.hpp lays it out. Strides are in
+// elements.
 
 typedef struct {
   Index samples, outputs, input_stride, output_stride;
@@ -44,7 +45,8 @@ FUNCTION Corner locate_tile(const Frame* frame, uint tile) {
 
 FUNCTION Index fold(const Axis* axis, Margins margins, Index index) {
   if ((ulong)index < (ulong)axis->samples) return index;
-  const Index beyond = index < 0 ? GREATER(index, -axis->lead - 1) : LESSER(index - axis->samples, axis->trail);
+  const Index beyond =
+      index < 0 ? GREATER(index, -axis->lead - 1) : LESSER(index - axis->samples, axis->trail);
   return margins[axis->margin + (int)beyond];
 }
 

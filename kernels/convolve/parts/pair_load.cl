@@ -6,7 +6,7 @@ FUNCTION void load_interior(Real* samples, SOURCE source, const Frame* frame, Wi
   GLOBAL const Input* line = source + first_offset(frame, window) + row_of(thread_position(0)) * y_stride +
                              column_of(thread_position(0)) * x_stride;
   GLOBAL const Input* next = line;
-  UNROLL for (int i = 0; i < VALUES; ++i) {
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * y_stride;
     samples[i] = to_real(*next);
     next += LATTICE_X_STEP * x_stride;
@@ -31,35 +31,37 @@ FUNCTION void load_clipped(Real* samples, SOURCE source, const Frame* frame, Win
   const PAIR_OF(uint) columns = offsets_inside(&frame->x, window.x, 1 << X_BITS);
   Index line = first_offset(frame, window);
   Index next = line;
-  UNROLL for (int i = 0; i < VALUES; ++i) {
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * y_stride;
     const uint position = value_position(0, i);
     Input stored = 0;
-    if (row_of(position) - rows.x < rows.y && column_of(position) - columns.x < columns.y) stored = source[next];
+    if (row_of(position) - rows.x < rows.y && column_of(position) - columns.x < columns.y)
+      stored = source[next];
     samples[i] = to_real(stored);
     next += LATTICE_X_STEP * x_stride;
   }
 }
 
 // Registers cannot be indexed in a rolled loop, so the samples pass through the thread's own slots.
-FUNCTION void load_anywhere(Real* samples, SHARED Real* shared, SOURCE source, Margins margins, const Frame* frame,
-                            Window window, Real fill, Run run) {
+FUNCTION void load_anywhere(Real* samples, SHARED Real* shared, SOURCE source, Margins margins,
+                            const Frame* frame, Window window, Real fill, Run run) {
   SHARED Real* const own = own_slots(shared, 0);
-  PRIVATE_LOOP for (int start = 0; start < VALUES; start += 8) {
+  PRIVATE_FOR (int start = 0; start < VALUES; start += 8) {
     Real some[8];
-    UNROLL for (int i = 0; i < 8; ++i) {
+    UNROLLED_FOR (int i = 0; i < 8; ++i) {
       const uint position = thread_position(0) + value_position(0, start + i);
       const Place place = place_of(frame, margins, window, row_of(position), column_of(position));
-      some[i] = !INPUT_IS_REAL && run.holds_taps && place.mark >= 0 ? ((GLOBAL const Real*)source)[place.offset]
-                                                                     : load_sample(source, place, fill);
+      some[i] = !INPUT_IS_REAL && run.holds_taps && place.mark >= 0
+                    ? ((GLOBAL const Real*)source)[place.offset]
+                    : load_sample(source, place, fill);
     }
-    UNROLL for (int i = 0; i < 8; ++i) own[slot_of(0, start + i)] = some[i];
+    UNROLLED_FOR (int i = 0; i < 8; ++i) own[slot_of(0, start + i)] = some[i];
   }
-  UNROLL for (int i = 0; i < VALUES; ++i) samples[i] = own[slot_of(0, i)];
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) samples[i] = own[slot_of(0, i)];
 }
 
-FUNCTION void load_part(Real* samples, SHARED Real* shared, SOURCE source, Margins margins, const Frame* frame,
-                        Window window, Real fill, Run run) {
+FUNCTION void load_part(Real* samples, SHARED Real* shared, SOURCE source, Margins margins,
+                        const Frame* frame, Window window, Real fill, Run run) {
   if (!run.holds_taps && is_interior(frame, window, 1 << Y_BITS, 1 << X_BITS)) {
     load_interior(samples, source, frame, window);
   } else if (run.pads_with_zeros) {
@@ -70,11 +72,12 @@ FUNCTION void load_part(Real* samples, SHARED Real* shared, SOURCE source, Margi
 }
 
 // (z, y, x) is the tiles' distance from the samples under the first tap at the pair's corners.
-FUNCTION void load_pair(Element* values, SHARED Real* shared, SOURCE source, Margins margins, const Frame* frame,
-                        TilePair pair, int z, int y, int x, Real fill, Run run) {
+FUNCTION void load_pair(Element* values, SHARED Real* shared, SOURCE source, Margins margins,
+                        const Frame* frame, TilePair pair, int z, int y, int x, Real fill, Run run) {
   Real first[VALUES];
   Real second[VALUES];
   load_part(first, shared, source, margins, frame, window_at(frame, margins, pair.first, z, y, x), fill, run);
-  load_part(second, shared, source, margins, frame, window_at(frame, margins, pair.second, z, y, x), fill, run);
-  UNROLL for (int i = 0; i < VALUES; ++i) values[i] = make_element(first[i], second[i]);
+  load_part(second, shared, source, margins, frame, window_at(frame, margins, pair.second, z, y, x), fill,
+            run);
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = make_element(first[i], second[i]);
 }

@@ -6,4 +6,6 @@ FUNCTION Real load_sample(SOURCE source, Place place, Real fill) {
 }
 
 // A sum over the samples that are not NaN, rescaled from the weight of their taps to that of all.
-FUNCTION Real interpolated(Real sum, Real weight, Real tap_sum) { return weight != 0 ? sum / weight * tap_sum : (Real)NAN; }
+FUNCTION Real interpolated(Real sum, Real weight, Real tap_sum) {
+  return weight != 0 ? sum / weight * tap_sum : (Real)NAN;
+}

@@ -1,15 +1,16 @@
-// A pass along y or z over a strip of 2^X_BITS neighbouring lines in scratch memory, whose rows are PITCH apart. One
-// that goes both forward and back has the product in between. Only the first `filled` rows are read, since the rest
-// are known to be zero, and only the first `kept` are written back.
-FUNCTION void transform_strip(GLOBAL Element* first, SHARED Part* shared, Roots roots, GLOBAL Element* spectrum,
-                              uint strip, int filled, int kept, bool forward, bool inverse, bool holds_taps) {
+// A pass along y or z over a strip of 2^X_BITS neighbouring lines in scratch memory, whose rows are PITCH
+// apart. One that goes both forward and back has the product in between. Only the first `filled` rows are
+// read, since the rest are known to be zero, and only the first `kept` are written back.
+FUNCTION void transform_strip(GLOBAL Element* first, SHARED Part* shared, Roots roots,
+                              GLOBAL Element* spectrum, uint strip, int filled, int kept, bool forward,
+                              bool inverse, bool holds_taps) {
   const int entry = forward ? 0 : STAGES - 1;
   const int exit = inverse ? 0 : STAGES - 1;
   Element values[VALUES];
 
   const int entry_row = row_of(thread_position(entry));
   GLOBAL const Element* const source = first + (Index)entry_row * PITCH + column_of(thread_position(entry));
-  UNROLL for (int i = 0; i < VALUES; ++i) {
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     const uint position = value_position(entry, i);
     values[i] = make_element(0, 0);
     if (!forward || row_of(position) < filled - entry_row) {
@@ -27,7 +28,7 @@ FUNCTION void transform_strip(GLOBAL Element* first, SHARED Part* shared, Roots 
 
   const int exit_row = row_of(thread_position(exit));
   GLOBAL Element* const destination = first + (Index)exit_row * PITCH + column_of(thread_position(exit));
-  UNROLL for (int i = 0; i < VALUES; ++i) {
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     const uint position = value_position(exit, i);
     if (!inverse || row_of(position) < kept - exit_row) {
       destination[(Index)row_of(position) * PITCH + column_of(position)] = values[i];

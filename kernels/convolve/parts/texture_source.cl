@@ -17,9 +17,9 @@ FUNCTION Input from_bits(ulong bits) {
   return element.stored;
 }
 
-// The unit gives the unsigned value over the largest one, to within 1.5 ulp. Its signed conversion is of no use,
-// because that clamps the most negative value. Adding 2^23 rounds to the integer and leaves it in the low bits,
-// where flipping the sign bit turns two's complement into an offset.
+// The unit gives the unsigned value over the largest one, to within 1.5 ulp. Its signed conversion is of no
+// use, because that clamps the most negative value. Adding 2^23 rounds to the integer and leaves it in the
+// low bits, where flipping the sign bit turns two's complement into an offset.
 FUNCTION Input from_fraction(float fraction) {
   const INPUT_BITS_TYPE largest = (INPUT_BITS_TYPE)~0UL;
   const uint sign_bit = STORED_IS_SIGNED ? (uint)(largest / 2 + 1) : 0u;
@@ -32,7 +32,8 @@ FUNCTION Input from_fraction(float fraction) {
   return (Input)(whole.value - (0x1p23f + (float)sign_bit));
 }
 
-#define CHANNEL(texel, number) ((number) < 2 ? ((number) == 0 ? texel.x : texel.y) : (number) == 2 ? texel.z : texel.w)
+#define CHANNEL(texel, number) \
+  ((number) < 2 ? ((number) == 0 ? texel.x : texel.y) : (number) == 2 ? texel.z : texel.w)
 
 FUNCTION Input read_stored(SOURCE source, Cursor cursor) {
   const int index = (int)(cursor / TEXEL_ELEMENTS);

@@ -10,8 +10,8 @@ typedef struct {
   Corner first, second;
 } TilePair;
 
-// Partners come from one item of the batch, so that a bright image adds no rounding to a dim one. An odd tile's
-// partner lies beyond all samples and outputs.
+// Partners come from one item of the batch, so that a bright image adds no rounding to a dim one. An odd
+// tile's partner lies beyond all samples and outputs.
 FUNCTION TilePair locate_pair(const Frame* frame, uint index) {
   const uint tiles = frame->x.tiles * frame->y.tiles * frame->z.tiles;
   const uint item = index / ((tiles + 1) / 2);

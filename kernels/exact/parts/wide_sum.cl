@@ -11,7 +11,8 @@ FUNCTION WideSum with_product(WideSum sum, ulong a, ulong b, ulong sign) {
   const ulong low_sum = (sum.low ^ sign) + low;
   const ulong high = mul_hi(a, b) + (low_sum < low);
   const ulong middle_sum = (sum.middle ^ sign) + high;
-  const WideSum result = {low_sum ^ sign, middle_sum ^ sign, ((sum.high ^ sign) + (middle_sum < high)) ^ sign};
+  const WideSum result = {low_sum ^ sign, middle_sum ^ sign,
+                          ((sum.high ^ sign) + (middle_sum < high)) ^ sign};
   return result;
 }
 

@@ -1,5 +1,5 @@
-// Loads LOAD_COUNT evenly spaced points of a line: from their form in memory, conjugated if `sign` is -1, times
-// their weights (LOAD_WEIGHTED) and times the twiddles between passes (IS_TWIDDLED).
+// Loads LOAD_COUNT evenly spaced points of a line: from their form in memory, conjugated if `sign` is -1,
+// times their weights (LOAD_WEIGHTED) and times the twiddles between passes (IS_TWIDDLED).
 
 // `turns` holds 2^fine_bits consecutive powers of the root, and then every 2^fine_bits-th.
 FUNCTION Element long_root(Factors turns, uint fine_bits, uint power) {
@@ -10,7 +10,7 @@ FUNCTION Element long_root(Factors turns, uint fine_bits, uint power) {
 // Three lookups in four are replaced by a product, since neighbouring threads' entries lie far apart.
 FUNCTION void turn_points(Element* values, uint first_power, uint power_step, Factors turns, uint fine_bits) {
   Element near[4];
-  UNROLL for (int i = 0; i < LOAD_COUNT; ++i) {
+  UNROLLED_FOR (int i = 0; i < LOAD_COUNT; ++i) {
     if (i % 4 == 0) near[0] = long_root(turns, fine_bits, first_power + i * power_step);
     if (i > 0 && i < 4) near[i] = long_root(turns, fine_bits, i * power_step);
     values[i] = mul(values[i], i % 4 == 0 ? near[0] : mul(near[0], near[i % 4]));
@@ -32,24 +32,31 @@ FUNCTION Element read_folded(GLOBAL const Part* place, GLOBAL const Part* mirror
   return mul_add(subtract(low, high), conjugate(quarter_turn(turns[index])), add(low, high));
 }
 
-FUNCTION void read_points(Element* values, GLOBAL const Part* start, Index stride, uint first, uint step, uint count,
-                          Factors turns, bool as_elements) {
+FUNCTION void read_points(Element* values, GLOBAL const Part* start, Index stride, uint first, uint step,
+                          uint count, Factors turns, bool as_elements) {
   GLOBAL const Part* place = start + first * stride;
   GLOBAL const Part* mirror = start + ((Index)count - first) * stride;
   const Index distance = step * stride;
-  UNROLL for (int i = 0; i < LOAD_COUNT; ++i, place += distance, mirror -= distance) {
+  UNROLLED_FOR (int i = 0; i < LOAD_COUNT; ++i, place += distance, mirror -= distance) {
     const uint index = first + i * step;
-    if (LOAD_WEIGHTED && index >= count) values[i] = make_element(0, 0);
-    else if (as_elements) values[i] = element_at(place);
-    else if (LOAD_FORM == REAL) values[i] = make_element(*place, 0);
-    else if (LOAD_FORM == PAIRED) values[i] = make_element(*place, place[stride / 2]);
-    else if (LOAD_FORM == HALVED) values[i] = read_halved(start, stride, index, count);
-    else values[i] = read_folded(place, mirror, index, turns);
+    if (LOAD_WEIGHTED && index >= count)
+      values[i] = make_element(0, 0);
+    else if (as_elements)
+      values[i] = element_at(place);
+    else if (LOAD_FORM == REAL)
+      values[i] = make_element(*place, 0);
+    else if (LOAD_FORM == PAIRED)
+      values[i] = make_element(*place, place[stride / 2]);
+    else if (LOAD_FORM == HALVED)
+      values[i] = read_halved(start, stride, index, count);
+    else
+      values[i] = read_folded(place, mirror, index, turns);
   }
 }
 
-FUNCTION void load_points(Element* values, uint first_point, uint point_step, Line line, GLOBAL const Part* input,
-                          Layout layout, Part sign, Factors turns, Factors weights) {
+FUNCTION void load_points(Element* values, uint first_point, uint point_step, Line line,
+                          GLOBAL const Part* input, Layout layout, Part sign, Factors turns,
+                          Factors weights) {
   GLOBAL const Part* const start = input + line.offset;
   const Index stride = layout.input.stride * (LOAD_FORM == PAIRED ? 2 : 1);
   const uint first = line.first_index + first_point * line.index_step;
@@ -59,9 +66,12 @@ FUNCTION void load_points(Element* values, uint first_point, uint point_step, Li
   } else {
     read_points(values, start, stride, first, step, layout.count, turns, false);
   }
-  UNROLL for (int i = 0; i < LOAD_COUNT; ++i) {
-    if (LOAD_WEIGHTED) values[i] = mul(values[i], weights[min(first + i * step, layout.count - 1)]);
-    else if (!IS_TWIDDLED && LOAD_FORM != REAL && LOAD_FORM != PAIRED) values[i].y *= sign;
+  UNROLLED_FOR (int i = 0; i < LOAD_COUNT; ++i) {
+    if (LOAD_WEIGHTED)
+      values[i] = mul(values[i], weights[min(first + i * step, layout.count - 1)]);
+    else if (!IS_TWIDDLED && LOAD_FORM != REAL && LOAD_FORM != PAIRED)
+      values[i].y *= sign;
   }
-  if (IS_TWIDDLED) turn_points(values, first_point * line.turn, point_step * line.turn, turns, layout.fine_bits);
+  if (IS_TWIDDLED)
+    turn_points(values, first_point * line.turn, point_step * line.turn, turns, layout.fine_bits);
 }

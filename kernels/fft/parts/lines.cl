@@ -1,15 +1,15 @@
 // Where the lines of one pass of an FFT lie. src/ops/fft/gpu/line_layout.hpp has the same structures.
 //
-// A group transforms LINES lines of LENGTH points, with LINE_THREADS threads for each. An axis that is too long
-// for that takes several passes (IS_PIECE). One that follows passes of L points in all finds point r of line
-// (j, k), for k < L, at index j L + k + r N / LENGTH of the axis, and leaves it at (j LENGTH + r) L + k.
+// A group transforms LINES lines of LENGTH points, with LINE_THREADS threads for each. An axis that is too
+// long for that takes several passes (IS_PIECE). One that follows passes of L points in all finds point r of
+// line (j, k), for k < L, at index j L + k + r N / LENGTH of the axis, and leaves it at (j LENGTH + r) L + k.
 
 // How the points are kept in memory.
 #define COMPLEX 0
-#define REAL 1      // Only the real parts.
-#define PAIRED 2    // Two real samples in each point.
-#define HALVED 3    // Only the frequencies up to the middle, since the rest are their conjugates.
-#define FOLDED 4    // The half spectrum of the samples whose pairs these points are the spectrum of.
+#define REAL 1    // Only the real parts.
+#define PAIRED 2  // Two real samples in each point.
+#define HALVED 3  // Only the frequencies up to the middle, since the rest are their conjugates.
+#define FOLDED 4  // The half spectrum of the samples whose pairs these points are the spectrum of.
 
 #define LINE_THREADS (THREADS / LINES)
 
@@ -43,8 +43,12 @@ typedef struct {
 } Line;
 
 // Neighbouring threads take neighbouring lines if `across`, and else neighbouring points.
-FUNCTION uint line_in_group(bool across) { return across ? thread_index() % LINES : thread_index() / LINE_THREADS; }
-FUNCTION uint rank_in_line(bool across) { return across ? thread_index() / LINES : thread_index() % LINE_THREADS; }
+FUNCTION uint line_in_group(bool across) {
+  return across ? thread_index() % LINES : thread_index() / LINE_THREADS;
+}
+FUNCTION uint rank_in_line(bool across) {
+  return across ? thread_index() / LINES : thread_index() % LINE_THREADS;
+}
 
 FUNCTION uint take_digit(uint* number, Divider base) {
   const uint whole = *number;
@@ -63,7 +67,8 @@ FUNCTION Line find_line(Layout layout, bool is_output) {
   line.turn = IS_PIECE ? take_digit(&number, layout.done) : 0;
   const uint block = IS_PIECE ? take_digit(&number, layout.to_do) * layout.done.divisor : 0;
   const uint outer = take_digit(&number, layout.outer);
-  line.offset = side.offset + inner * side.inner_stride + outer * side.outer_stride + number * side.outermost_stride;
+  line.offset =
+      side.offset + inner * side.inner_stride + outer * side.outer_stride + number * side.outermost_stride;
   line.first_index = line.turn + (is_output ? block * LENGTH : block);
   line.index_step = !IS_PIECE ? 1 : layout.done.divisor * (is_output ? 1 : layout.to_do.divisor);
   return line;

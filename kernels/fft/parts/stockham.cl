@@ -1,6 +1,6 @@
-// An unscaled forward FFT of lines of any length with factors up to 13, in natural order, in up to five stages of
-// registers with an exchange through shared memory between them. Only the first and the last stage meet memory, so
-// each can arrange its threads to suit its side, and transposing costs nothing.
+// An unscaled forward FFT of lines of any length with factors up to 13, in natural order, in up to five
+// stages of registers with an exchange through shared memory between them. Only the first and the last stage
+// meet memory, so each can arrange its threads to suit its side, and transposing costs nothing.
 
 #include "arith/odd_roots.cl"
 
@@ -15,20 +15,27 @@
 #define STAGE_ACROSS (STAGE == STAGES - 1 ? OUTPUT_ACROSS : INPUT_ACROSS)
 #define BUTTERFLIES (LENGTH / RADIX)
 #define ROUNDS (STAGE < STAGES ? CEIL_DIV(BUTTERFLIES, LINE_THREADS) : 0)
-#define HAS_BUTTERFLY(rank, round) ((rank) + (round) * LINE_THREADS < BUTTERFLIES)
+#define HAS_BUTTERFLY(rank, round) ((rank) + (round)*LINE_THREADS < BUTTERFLIES)
 
 // SPLIT_EXCHANGE passes the two parts in turn, which halves the shared memory for two more barriers.
-FUNCTION SHARED Part* slot_at(SHARED Part* shared, uint slot) { return shared + slot * (SPLIT_EXCHANGE ? 1 : 2); }
+FUNCTION SHARED Part* slot_at(SHARED Part* shared, uint slot) {
+  return shared + slot * (SPLIT_EXCHANGE ? 1 : 2);
+}
 
 FUNCTION void write_slot(SHARED Part* slot, Element value, int part) {
-  if (SPLIT_EXCHANGE) *slot = part == 0 ? value.x : value.y;
-  else *(SHARED Element*)slot = value;
+  if (SPLIT_EXCHANGE)
+    *slot = part == 0 ? value.x : value.y;
+  else
+    *(SHARED Element*)slot = value;
 }
 
 FUNCTION void read_slot(SHARED Part* slot, Element* value, int part) {
-  if (!SPLIT_EXCHANGE) *value = *(SHARED Element*)slot;
-  else if (part == 0) value->x = *slot;
-  else value->y = *slot;
+  if (!SPLIT_EXCHANGE)
+    *value = *(SHARED Element*)slot;
+  else if (part == 0)
+    value->x = *slot;
+  else
+    value->y = *slot;
 }
 
 #define STAGE 0
@@ -43,10 +50,10 @@ FUNCTION void read_slot(SHARED Part* slot, Element* value, int part) {
 #include "fft/parts/stockham_stage.cl"
 
 // The global fence keeps stores behind the other threads' loads, for transforms in place.
-#define PASS_ON(from, to, part)                   \
-  if (from > 0 || part > 0) synchronize_group();  \
-  send_##from(values, shared, part);              \
-  synchronize_group_globally();                   \
+#define PASS_ON(from, to, part)                  \
+  if (from > 0 || part > 0) synchronize_group(); \
+  send_##from(values, shared, part);             \
+  synchronize_group_globally();                  \
   receive_##to(values, shared, part)
 
 #define NEXT_STAGE(from, to)       \

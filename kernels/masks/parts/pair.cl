@@ -38,7 +38,7 @@ FUNCTION uint non_zero_bytes(uint word) {
 #define IS_REFERENCE 1
 #include "masks/parts/operand.cl"
 
-#define PAIR_PARAMETERS                                                                             \
+#define PAIR_PARAMETERS                                                                         \
   GLOBAL const uchar *RESTRICT prediction, GLOBAL const uchar *RESTRICT reference, Rules rules, \
       PREDICTION_Real prediction_threshold, REFERENCE_Real reference_threshold
 
@@ -50,7 +50,7 @@ typedef struct {
   REFERENCE_Real reference_threshold;
 } Pair;
 
-#define DECLARE_PAIR(name)                                                                          \
+#define DECLARE_PAIR(name)                                                                            \
   const Pair name = {prediction + rules.prediction_offset, reference + rules.reference_offset, rules, \
                      prediction_threshold, reference_threshold}
 

@@ -1,7 +1,7 @@
 // Counts by pair of labels, in a hash table of GROUP_SLOTS for each group and a large one for the device.
 //
-// A slot holds 0 or a tag that names its pair, so 32-bit atomics serve labels of any width. The tag is the pair itself
-// for labels of 8 bits, and else the index of a voxel that has it.
+// A slot holds 0 or a tag that names its pair, so 32-bit atomics serve labels of any width. The tag is the
+// pair itself for labels of 8 bits, and else the index of a voxel that has it.
 
 #define GROUP_PROBES 8
 #define IS_NARROW (sizeof(PREDICTION_Stored) == 1 && sizeof(REFERENCE_Stored) == 1)
@@ -29,7 +29,9 @@ typedef struct {
   Index first_voxel;
 } Table;
 
-FUNCTION bool are_equal(Labels a, Labels b) { return a.prediction == b.prediction && a.reference == b.reference; }
+FUNCTION bool are_equal(Labels a, Labels b) {
+  return a.prediction == b.prediction && a.reference == b.reference;
+}
 
 FUNCTION uint tag_of(Labels labels, uint index) {
   return 1 + (IS_NARROW ? (uint)(uchar)labels.prediction << 8 | (uchar)labels.reference : index);
@@ -37,8 +39,10 @@ FUNCTION uint tag_of(Labels labels, uint index) {
 
 FUNCTION Labels labels_of(uint tag, const Pair* pair, Index first_voxel) {
   Labels labels;
-  labels.prediction = IS_NARROW ? (long)(PREDICTION_Stored)((tag - 1) >> 8) : predicted_at(pair, first_voxel + tag - 1).label;
-  labels.reference = IS_NARROW ? (long)(REFERENCE_Stored)(tag - 1) : reference_at(pair, first_voxel + tag - 1).label;
+  labels.prediction =
+      IS_NARROW ? (long)(PREDICTION_Stored)((tag - 1) >> 8) : predicted_at(pair, first_voxel + tag - 1).label;
+  labels.reference =
+      IS_NARROW ? (long)(REFERENCE_Stored)(tag - 1) : reference_at(pair, first_voxel + tag - 1).label;
   return labels;
 }
 
@@ -48,7 +52,9 @@ FUNCTION bool names(uint found, uint tag, Labels labels, const Pair* pair, Index
 
 FUNCTION uint hash_of(uint tag, Labels labels) {
   const uint hash = IS_NARROW ? tag * 0x9e3779b9U
-                              : (uint)(((ulong)labels.prediction * 0xd6e8feb86659fd93UL + labels.reference) * 0x9e3779b97f4a7c15UL >> 32);
+                              : (uint)(((ulong)labels.prediction * 0xd6e8feb86659fd93UL + labels.reference) *
+                                           0x9e3779b97f4a7c15UL >>
+                                       32);
   return hash ^ hash >> 15;
 }
 
@@ -69,10 +75,11 @@ FUNCTION void add_to_table(const Table* table, const Pair* pair, uint tag, Label
   }
 }
 
-FUNCTION void add_run(SHARED uint* shared, const Table* table, const Pair* pair, uint tag, Labels labels, uint count) {
+FUNCTION void add_run(SHARED uint* shared, const Table* table, const Pair* pair, uint tag, Labels labels,
+                      uint count) {
   if (count == 0) return;
   const uint hash = hash_of(tag, labels);
-  KEEP_ROLLED for (uint probe = 0; probe < GROUP_PROBES; ++probe) {
+  ROLLED_FOR (uint probe = 0; probe < GROUP_PROBES; ++probe) {
     const uint slot = (hash + probe) % GROUP_SLOTS;
     if (!names(atomic_cmpxchg(shared + slot, 0, tag), tag, labels, pair, table->first_voxel)) continue;
     atomic_add(shared + GROUP_SLOTS + slot, count);
@@ -84,6 +91,7 @@ FUNCTION void add_run(SHARED uint* shared, const Table* table, const Pair* pair,
 FUNCTION void add_group_to_table(SHARED uint* shared, const Table* table, const Pair* pair) {
   for (uint slot = thread_index(); slot < GROUP_SLOTS; slot += THREADS) {
     const uint tag = shared[slot];
-    if (tag != 0) add_to_table(table, pair, tag, labels_of(tag, pair, table->first_voxel), shared[GROUP_SLOTS + slot]);
+    if (tag != 0)
+      add_to_table(table, pair, tag, labels_of(tag, pair, table->first_voxel), shared[GROUP_SLOTS + slot]);
   }
 }

@@ -1,5 +1,6 @@
-// A volume as runs, the stretches of a row whose voxels are of one kind. Each row is cut into words of 32 voxels, and
-// runs are numbered in C order, so counting bits finds the run at any voxel. See src/ops/masks/gpu/components.cpp.
+// A volume as runs, the stretches of a row whose voxels are of one kind. Each row is cut into words of 32
+// voxels, and runs are numbered in C order, so counting bits finds the run at any voxel. See
+// src/ops/masks/gpu/components.cpp.
 
 typedef struct __attribute__((aligned(16))) {
   uint set;     // The voxels that lie in a run.
@@ -41,7 +42,9 @@ FUNCTION uint item_index() { return group_index() * THREADS + thread_index(); }
 // 32 if there is none.
 FUNCTION uint lowest_bit(uint bits) { return popcount(~bits & (bits - 1)); }
 
-FUNCTION uint starts_through(Word word, uint bit) { return word.before + popcount(word.starts << (31 - bit)); }
+FUNCTION uint starts_through(Word word, uint bit) {
+  return word.before + popcount(word.starts << (31 - bit));
+}
 
 FUNCTION Place place_of(uint word, Grid grid) {
   const uint row = word / grid.row_words;

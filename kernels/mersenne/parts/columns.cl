@@ -1,4 +1,5 @@
-// A tile of COLUMNS neighbouring columns: ODD planes of 2^LEVELS rows. src/ops/mersenne/square/gpu/split.hpp describes the layout.
+// A tile of COLUMNS neighbouring columns: ODD planes of 2^LEVELS rows. src/ops/mersenne/square/gpu/split.hpp
+// describes the layout.
 
 #include "mersenne/parts/narrow_m31.cl"
 #include "mersenne/parts/stages.cl"
@@ -7,8 +8,8 @@
 #define COLUMNS (1 << LOW_BITS)
 #define PLANE (ROWS * COLUMNS)
 #define POINTS (ODD * PLANE)
-// Rows 0 and 1 mirror themselves, and the others each other within their octave. The spectrum keeps row 0, the first
-// half of each octave, and last row 1.
+// Rows 0 and 1 mirror themselves, and the others each other within their octave. The spectrum keeps row 0,
+// the first half of each octave, and last row 1.
 #define KEPT_ROWS (ROWS / 2 + 1)
 #define KEPT_POINTS (ODD * KEPT_ROWS * COLUMNS)
 
@@ -22,9 +23,13 @@ FUNCTION int odd_mirror(int power) { return GREATER(ODD, 7) - odd_unit(power); }
 
 FUNCTION uint plane_of(uint kept) { return kept / (KEPT_ROWS * COLUMNS); }
 FUNCTION uint rank_of(uint kept) { return kept / COLUMNS - plane_of(kept) * KEPT_ROWS; }
-FUNCTION uint octave_of(uint kept) { return rank_of(kept) == 0 || rank_of(kept) == ROWS / 2 ? 0 : 0x80000000U >> clz(rank_of(kept)); }
+FUNCTION uint octave_of(uint kept) {
+  return rank_of(kept) == 0 || rank_of(kept) == ROWS / 2 ? 0 : 0x80000000U >> clz(rank_of(kept));
+}
 FUNCTION uint kept_row(uint kept) { return rank_of(kept) == ROWS / 2 ? 1 : rank_of(kept) + octave_of(kept); }
-FUNCTION uint own_position(uint kept) { return plane_of(kept) * PLANE + kept_row(kept) * COLUMNS + kept % COLUMNS; }
+FUNCTION uint own_position(uint kept) {
+  return plane_of(kept) * PLANE + kept_row(kept) * COLUMNS + kept % COLUMNS;
+}
 
 // Conjugation inverts the odd roots only if they are complex.
 FUNCTION uint mirror_position(uint kept, bool are_roots_real) {
@@ -38,20 +43,23 @@ FUNCTION uint mirror_position(uint kept, bool are_roots_real) {
 #include "mersenne/parts/as_narrow.cl"
 #include "mersenne/parts/column_steps.cl"
 
-FUNCTION void run_column_stages(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, GLOBAL const Wide* wide_roots,
-                                GLOBAL const Narrow* narrow_roots, int thread, bool is_inverse) {
-  UNROLL for (int turn = 0; turn < STAGES; ++turn) {
+FUNCTION void run_column_stages(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile,
+                                GLOBAL const Wide* wide_roots, GLOBAL const Narrow* narrow_roots, int thread,
+                                bool is_inverse) {
+  UNROLLED_FOR (int turn = 0; turn < STAGES; ++turn) {
     const int stage = is_inverse ? STAGES - 1 - turn : turn;
     FOR_EACH(butterfly, POINTS >> stage_bits(stage)) {
       const int block = block_of(butterfly, stage), step = 1 << bits_before(stage);
       run_stage(wide_tile, wide_roots + block, step, butterfly, stage, stage > 0, is_inverse);
-      if (HAS_NARROW) run_stage(narrow_tile, narrow_roots + block, step, butterfly, stage, stage > 0, is_inverse);
+      if (HAS_NARROW)
+        run_stage(narrow_tile, narrow_roots + block, step, butterfly, stage, stage > 0, is_inverse);
     }
     synchronize_group();
   }
 }
 
-FUNCTION void run_odd_stages(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, const OddFactors* factors, int thread, bool is_inverse) {
+FUNCTION void run_odd_stages(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, const OddFactors* factors,
+                             int thread, bool is_inverse) {
   if (ODD > 1) {
     FOR_EACH(position, PLANE) {
       run_odd_stage(wide_tile, position, factors->wide, is_inverse);
@@ -61,7 +69,8 @@ FUNCTION void run_odd_stages(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile,
   }
 }
 
-// Where the even word of a kept point lies in the spectrum. The planes of a row are neighbours, since they share roots.
+// Where the even word of a kept point lies in the spectrum. The planes of a row are neighbours, since they
+// share roots.
 FUNCTION uint spectrum_index(uint kept, uint tile, uint tiles) {
   return ((rank_of(kept) * ODD + plane_of(kept)) * tiles + tile) * 2 * COLUMNS + kept % COLUMNS;
 }
@@ -69,20 +78,20 @@ FUNCTION uint spectrum_index(uint kept, uint tile, uint tiles) {
 // Loads in flight for each thread, in points.
 #define BATCH 4
 
-FUNCTION void load_spectrum(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, GLOBAL const Wide* wide, GLOBAL const Narrow* narrow,
-                            uint tile, uint tiles, int thread) {
+FUNCTION void load_spectrum(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, GLOBAL const Wide* wide,
+                            GLOBAL const Narrow* narrow, uint tile, uint tiles, int thread) {
   const int batch = LESSER(BATCH + 1, CEIL_DIV(KEPT_POINTS, THREADS));
   FOR_BATCHES(first, KEPT_POINTS, batch) {
     Wide wide_words[BATCH + 1][2];
     Narrow narrow_words[BATCH + 1][2];
-    UNROLL for (int i = 0; i < batch; ++i) {
+    UNROLLED_FOR (int i = 0; i < batch; ++i) {
       const uint word = spectrum_index(min(first + i * THREADS, KEPT_POINTS - 1), tile, tiles);
-      UNROLL for (int side = 0; side < 2; ++side) {
+      UNROLLED_FOR (int side = 0; side < 2; ++side) {
         wide_words[i][side] = wide[word + side * COLUMNS];
         if (HAS_NARROW) narrow_words[i][side] = narrow[word + side * COLUMNS];
       }
     }
-    UNROLL for (int i = 0; i < batch; ++i) {
+    UNROLLED_FOR (int i = 0; i < batch; ++i) {
       const uint kept = first + i * THREADS;
       if (kept >= KEPT_POINTS) continue;
       tangle(wide_tile, wide_words[i][0], wide_words[i][1], kept);
@@ -92,8 +101,8 @@ FUNCTION void load_spectrum(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, 
   synchronize_group();
 }
 
-FUNCTION void store_spectrum(SHARED const Wide* wide_tile, SHARED const Narrow* narrow_tile, GLOBAL Wide* wide, GLOBAL Narrow* narrow,
-                             uint tile, uint tiles, int thread) {
+FUNCTION void store_spectrum(SHARED const Wide* wide_tile, SHARED const Narrow* narrow_tile,
+                             GLOBAL Wide* wide, GLOBAL Narrow* narrow, uint tile, uint tiles, int thread) {
   FOR_EACH(kept, KEPT_POINTS) {
     untangle(wide_tile, wide + spectrum_index(kept, tile, tiles), kept);
     if (HAS_NARROW) untangle(narrow_tile, narrow + spectrum_index(kept, tile, tiles), kept);

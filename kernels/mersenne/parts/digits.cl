@@ -3,8 +3,8 @@
 #include "mersenne/parts/columns.cl"
 #include "mersenne/parts/words.cl"
 
-// A word's weight is its row's times its column's. Each column has a second entry, for where their fractions pass a
-// whole bit.
+// A word's weight is its row's times its column's. Each column has a second entry, for where their fractions
+// pass a whole bit.
 typedef struct __attribute__((aligned(16))) {
   uint fraction;
   uint narrow;
@@ -16,11 +16,13 @@ typedef struct {
   long even, odd, point;
 } Decrement;
 
-// Of a point's two words, their columns' entries in x and y and their fractions in z and w. It serves both directions.
+// Of a point's two words, their columns' entries in x and y and their fractions in z and w. It serves both
+// directions.
 typedef QUAD_OF(uint) Place;
 
 FUNCTION Place place_of(GLOBAL const Weight* weights, uint tile, uint position, Words words) {
-  const uint entry = ODD * ROWS + 4 * (tile * COLUMNS + position % COLUMNS), row = weights[position / COLUMNS].fraction;
+  const uint entry = ODD * ROWS + 4 * (tile * COLUMNS + position % COLUMNS),
+             row = weights[position / COLUMNS].fraction;
   const uint even = row + weights[entry].fraction, odd = row + weights[entry + 2].fraction;
   Place place;
   place.x = even < words.count ? entry : entry + 1;
@@ -31,32 +33,38 @@ FUNCTION Place place_of(GLOBAL const Weight* weights, uint tile, uint position, 
 }
 
 FUNCTION uint column_entry(Place place, int side) { return side == 0 ? place.x : place.y; }
-FUNCTION bool has_long(Place place, int side, Words words) { return is_long(side == 0 ? place.z : place.w, words); }
+FUNCTION bool has_long(Place place, int side, Words words) {
+  return is_long(side == 0 ? place.z : place.w, words);
+}
 
 // Splits excess (2^31 - 1) + rest, which may have 92 bits, into a word and a carry.
 FUNCTION long split_sum(long excess, long rest, bool is_long, Words words, long* carry) {
   const uint first_shift = min(short_bits(words), 31U);
   rest += half_range(is_long, words) - excess;
-  *carry = (long)(((ulong)excess << (31 - first_shift)) + (rest >> first_shift)) >> (short_bits(words) - first_shift + (is_long ? 1 : 0));
+  *carry = (long)(((ulong)excess << (31 - first_shift)) + (rest >> first_shift)) >>
+           (short_bits(words) - first_shift + (is_long ? 1 : 0));
   return low_bits(((ulong)excess << 31) + rest, is_long, words);
 }
 
 // Takes a carry in, and leaves one. `worst` keeps the largest round-off.
-FUNCTION PAIR_OF(long) take_words(SHARED const Wide* wide_tile, SHARED const Narrow* narrow_tile, GLOBAL const Weight* weights,
-                                  uint tile, uint position, Place place, Words words, Decrement decrement, long* carry, float* worst) {
+FUNCTION PAIR_OF(long) take_words(SHARED const Wide* wide_tile, SHARED const Narrow* narrow_tile,
+                                  GLOBAL const Weight* weights, uint tile, uint position, Place place,
+                                  Words words, Decrement decrement, long* carry, float* worst) {
   const Wide sums = wide_tile[banked(position)];
   const Narrow residues = HAS_NARROW ? narrow_tile[banked(position)] : make_narrow(0, 0);
   const Weight row = weights[position / COLUMNS];
   long parts[2];
-  UNROLL for (int side = 0; side < 2; ++side) {
+  UNROLLED_FOR (int side = 0; side < 2; ++side) {
     GLOBAL const Weight* const column = weights + column_entry(place, side);
     const WidePart sum = weighted(side == 0 ? sums.x : sums.y, row.wide, column->wide);
     const uint residue = weighted(side == 0 ? residues.x : residues.y, row.narrow, column->narrow);
-    if (position == (uint)decrement.point - tile * POINTS) *carry -= side == 0 ? decrement.even : decrement.odd;
+    if (position == (uint)decrement.point - tile * POINTS)
+      *carry -= side == 0 ? decrement.even : decrement.odd;
     if (HAS_NARROW) {
       const WidePart excess = excess_over(sum, residue);
       *worst = fmax(*worst, round_off(excess));
-      parts[side] = split_sum(nearest_integer(excess), residue + *carry, has_long(place, side, words), words, carry);
+      parts[side] =
+          split_sum(nearest_integer(excess), residue + *carry, has_long(place, side, words), words, carry);
     } else {
       parts[side] = split_sum(0, nearest_integer(sum) + *carry, has_long(place, side, words), words, carry);
     }
@@ -68,15 +76,16 @@ FUNCTION PAIR_OF(long) take_words(SHARED const Wide* wide_tile, SHARED const Nar
 }
 
 FUNCTION void report_round_off(GLOBAL uint* thousandths, float worst) {
-  if (!WIDE_ROOTS_ARE_REAL && (uint)(worst * 1000) > peek(thousandths)) atomic_max(thousandths, (uint)(worst * 1000));
+  if (!WIDE_ROOTS_ARE_REAL && (uint)(worst * 1000) > peek(thousandths))
+    atomic_max(thousandths, (uint)(worst * 1000));
 }
 
-FUNCTION void put_words(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, GLOBAL const Weight* weights, uint position, Place place,
-                        PAIR_OF(long) pair, Words words) {
+FUNCTION void put_words(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, GLOBAL const Weight* weights,
+                        uint position, Place place, PAIR_OF(long) pair, Words words) {
   const Weight row = weights[position / COLUMNS];
   WidePart wide[2];
   uint narrow[2];
-  UNROLL for (int side = 0; side < 2; ++side) {
+  UNROLLED_FOR (int side = 0; side < 2; ++side) {
     GLOBAL const Weight* const column = weights + column_entry(place, side);
     const long digit = (side == 0 ? pair.x : pair.y) - half_range(has_long(place, side, words), words);
     wide[side] = weighted(as_wide_part(digit), row.wide, column->wide);

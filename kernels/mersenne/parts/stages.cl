@@ -4,7 +4,9 @@
 #define STAGES CEIL_DIV(LEVELS, 3)
 
 FUNCTION int stage_bits(int stage) { return stage == SHORT_STAGE ? LEVELS - 3 * (STAGES - 1) : 3; }
-FUNCTION int bits_before(int stage) { return stage > SHORT_STAGE ? LEVELS - 3 * (STAGES - stage) : 3 * stage; }
+FUNCTION int bits_before(int stage) {
+  return stage > SHORT_STAGE ? LEVELS - 3 * (STAGES - stage) : 3 * stage;
+}
 FUNCTION int stride_bits(int stage) { return LOW_BITS + LEVELS - bits_before(stage) - stage_bits(stage); }
 
 FUNCTION int first_position(int butterfly, int stage) {
@@ -12,21 +14,26 @@ FUNCTION int first_position(int butterfly, int stage) {
   return (butterfly >> low << (low + stage_bits(stage))) | (butterfly & ((1 << low) - 1));
 }
 
-FUNCTION int block_of(int butterfly, int stage) { return butterfly >> stride_bits(stage) & ((1 << bits_before(stage)) - 1); }
+FUNCTION int block_of(int butterfly, int stage) {
+  return butterfly >> stride_bits(stage) & ((1 << bits_before(stage)) - 1);
+}
 
 // Spreads the strides 1, 2, 4 and 8 over the banks.
 FUNCTION int banked(int position) { return position ^ (position >> 3 & 15); }
 
-// The same for a position and an offset without common bits, in a form that leaves a constant for each offset.
-FUNCTION int banked(int position, int offset) { return (banked(position) ^ (banked(offset) & 15)) + (offset & ~15); }
+// The same for a position and an offset without common bits, in a form that leaves a constant for each
+// offset.
+FUNCTION int banked(int position, int offset) {
+  return (banked(position) ^ (banked(offset) & 15)) + (offset & ~15);
+}
 
 FUNCTION int reversed_bits(int value, int bits) { return (0x73516240 >> 4 * value & 7) >> (3 - bits); }
 
 // All threads take the same number of rounds, because PoCL 3.1 miscompiles nested loops otherwise.
 #define FOR_BATCHES(first, count, batch) \
-  KEEP_ROLLED for (int done = 0, first = thread; done < (count); done += (batch) * THREADS, first += (batch) * THREADS)
+  ROLLED_FOR (int done = 0, first = thread; done < (count); done += (batch)*THREADS, first += (batch)*THREADS)
 #define FOR_EACH(index, count) FOR_BATCHES(index, count, 1) if ((count) % THREADS == 0 || index < (count))
 
-#define DECLARE_TILES(points)   \
+#define DECLARE_TILES(points)      \
   DECLARE_SHARED(Wide, wide_tile); \
   SHARED Narrow* const narrow_tile = (SHARED Narrow*)(wide_tile + (points))

@@ -1,4 +1,5 @@
-// The wide field of a Mersenne transform as complex float64. It gives a sum's top bits, and the narrow field the rest.
+// The wide field of a Mersenne transform as complex float64. It gives a sum's top bits, and the narrow field
+// the rest.
 
 #include "arith/modular.cl"
 
@@ -27,9 +28,13 @@ FUNCTION Wide scaled(Wide a, double factor) { return make_wide(a.x * factor, a.y
 FUNCTION Wide sine_scaled(Wide a, double factor) { return quarter_turn(scaled(a, factor)); }
 FUNCTION Wide eighth_turn(Wide a) { return scaled(add(a, quarter_turn(a)), 0.70710678118654752440); }
 
-FUNCTION Wide product(Wide a, Wide b) { return make_wide(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x)); }
+FUNCTION Wide product(Wide a, Wide b) {
+  return make_wide(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x));
+}
 FUNCTION Wide squared(Wide a) { return make_wide(fma(a.x, a.x, -a.y * a.y), 2 * a.x * a.y); }
-FUNCTION Wide twisted(Wide a, Wide root, bool is_inverse) { return product(a, is_inverse ? conjugate(root) : root); }
+FUNCTION Wide twisted(Wide a, Wide root, bool is_inverse) {
+  return product(a, is_inverse ? conjugate(root) : root);
+}
 
 // Products are cheaper than loads. Starting from three powers keeps their round-off small.
 FUNCTION Wide root_power(GLOBAL const Wide* roots, int step, int power) {
@@ -39,7 +44,9 @@ FUNCTION Wide root_power(GLOBAL const Wide* roots, int step, int power) {
   return lowest < 4 && power > 4 ? product(root, roots[4 * step]) : root;
 }
 
-FUNCTION double weighted(double part, double row_weight, double column_weight) { return part * (row_weight * column_weight); }
+FUNCTION double weighted(double part, double row_weight, double column_weight) {
+  return part * (row_weight * column_weight);
+}
 FUNCTION double as_wide_part(long digit) { return (double)digit; }
 FUNCTION double excess_over(double part, uint residue) { return (part - residue) * (1.0 / 0x7fffffff); }
 FUNCTION long nearest_integer(double part) { return (long)rint(part); }

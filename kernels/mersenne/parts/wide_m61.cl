@@ -1,7 +1,9 @@
-// The wide field of a Mersenne transform: pairs x + y i modulo 2^61 - 1, reduced only where 64 bits would overflow.
+// The wide field of a Mersenne transform: pairs x + y i modulo 2^61 - 1, reduced only where 64 bits would
+// overflow.
 //
-// A value carries its own bounds, in sixteenths of the modulus: z below zero and w above. Once loops are unrolled they
-// are constants, so the compiler decides every reduction. A stored point is tidy (up to 17) or loose (up to 128).
+// A value carries its own bounds, in sixteenths of the modulus: z below zero and w above. Once loops are
+// unrolled they are constants, so the compiler decides every reduction. A stored point is tidy (up to 17) or
+// loose (up to 128).
 
 #include "arith/modular.cl"
 
@@ -34,7 +36,9 @@ FUNCTION WideValue tidied(WideValue a) {
   return a.w <= TIDY ? bounded(a.x, a.y, 0, TIDY) : bounded(folded(a.x), folded(a.y), 0, TIDY);
 }
 
-FUNCTION WideValue opened(Wide point, bool is_tidy) { return bounded(point.x, point.y, 0, is_tidy ? TIDY : LOOSE); }
+FUNCTION WideValue opened(Wide point, bool is_tidy) {
+  return bounded(point.x, point.y, 0, is_tidy ? TIDY : LOOSE);
+}
 
 FUNCTION Wide make_wide(ulong x, ulong y) {
   Wide point;
@@ -48,14 +52,17 @@ FUNCTION Wide closed(WideValue a, bool is_tidy) {
   return make_wide(a.x, a.y);
 }
 
-FUNCTION bool sum_fits(WideValue a, WideValue b, bool subtracts) { return can_lift(a.z + (subtracts ? b.w : b.z), a.w + (subtracts ? b.z : b.w)); }
+FUNCTION bool sum_fits(WideValue a, WideValue b, bool subtracts) {
+  return can_lift(a.z + (subtracts ? b.w : b.z), a.w + (subtracts ? b.z : b.w));
+}
 
 // Reduces the wider operand if it must, and then the other.
 FUNCTION WideValue sum_with_sign(WideValue a, WideValue b, bool subtracts) {
   if (!sum_fits(a, b, subtracts) && a.z + a.w >= b.z + b.w) a = tidied(a);
   if (!sum_fits(a, b, subtracts)) b = tidied(b);
   if (!sum_fits(a, b, subtracts)) a = tidied(a);
-  return subtracts ? bounded(a.x - b.x, a.y - b.y, a.z + b.w, a.w + b.z) : bounded(a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w);
+  return subtracts ? bounded(a.x - b.x, a.y - b.y, a.z + b.w, a.w + b.z)
+                   : bounded(a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w);
 }
 
 FUNCTION WideValue add(WideValue a, WideValue b) { return sum_with_sign(a, b, false); }
@@ -69,7 +76,9 @@ FUNCTION WideValue conjugate(WideValue a) {
 
 FUNCTION WideValue quarter_turn(WideValue a) { return swapped(conjugate(a)); }
 
-FUNCTION ulong times_two_to_30(ulong part) { return (ulong)((uint)part & 0x7fffffff) * 0x40000000U + (part >> 31); }
+FUNCTION ulong times_two_to_30(ulong part) {
+  return (ulong)((uint)part & 0x7fffffff) * 0x40000000U + (part >> 31);
+}
 
 // Times the eighth root 2^30 (1 + i).
 FUNCTION WideValue eighth_turn(WideValue a) {
@@ -77,21 +86,29 @@ FUNCTION WideValue eighth_turn(WideValue a) {
   return bounded(times_two_to_30(a.x), times_two_to_30(a.y), 0, TIDY);
 }
 
-// A product splits one operand at bit 31 and the other, the factor, at bit 30. Then the high halves' product has the
-// weight 2^61 = 1, and four terms fit 64 bits. Tables hold factors that are split already, a half to a word.
+// A product splits one operand at bit 31 and the other, the factor, at bit 30. Then the high halves' product
+// has the weight 2^61 = 1, and four terms fit 64 bits. Tables hold factors that are split already, a half to
+// a word.
 FUNCTION ulong as_factor(ulong tidy) { return (tidy >> 30 << 32) | (tidy & 0x3fffffff); }
 FUNCTION ulong negated_factor(ulong factor) { return factor ^ 0x7fffffff3fffffffUL; }
-FUNCTION uint low_half(ulong part, bool is_tidy) { return ((uint)part & 0x7fffffff) + (is_tidy ? 0 : (uint)(part >> 61)); }
-FUNCTION uint high_half(ulong part, bool is_tidy) { return (uint)(part >> 31) & (is_tidy ? ~0U : 0x3fffffff); }
+FUNCTION uint low_half(ulong part, bool is_tidy) {
+  return ((uint)part & 0x7fffffff) + (is_tidy ? 0 : (uint)(part >> 61));
+}
+FUNCTION uint high_half(ulong part, bool is_tidy) {
+  return (uint)(part >> 31) & (is_tidy ? ~0U : 0x3fffffff);
+}
 
 #define PRODUCT 106
 
 // a f + b g.
 FUNCTION ulong dot(ulong a, ulong f, ulong b, ulong g, bool is_tidy) {
-  const uint a0 = low_half(a, is_tidy), a1 = high_half(a, is_tidy), b0 = low_half(b, is_tidy), b1 = high_half(b, is_tidy);
+  const uint a0 = low_half(a, is_tidy), a1 = high_half(a, is_tidy), b0 = low_half(b, is_tidy),
+             b1 = high_half(b, is_tidy);
   const uint f0 = f, f1 = f >> 32, g0 = g, g1 = g >> 32;
-  const ulong middle = multiply_add(2 * b1, g0, multiply_add(b0, g1, multiply_add(2 * a1, f0, multiply_add(a0, f1, 0UL))));
-  const ulong outer = multiply_add(b1, g1, multiply_add(b0, g0, multiply_add(a1, f1, multiply_add(a0, f0, 0UL))));
+  const ulong middle =
+      multiply_add(2 * b1, g0, multiply_add(b0, g1, multiply_add(2 * a1, f0, multiply_add(a0, f1, 0UL))));
+  const ulong outer =
+      multiply_add(b1, g1, multiply_add(b0, g0, multiply_add(a1, f1, multiply_add(a0, f0, 0UL))));
   return multiply_add((uint)middle, 0x40000000U, multiply_add((uint)(middle >> 32), 2U, outer));
 }
 
@@ -105,7 +122,8 @@ FUNCTION ulong part_product(ulong a, ulong factor, bool is_tidy) {
 FUNCTION WideValue twisted(WideValue a, Wide root, bool is_inverse) {
   a = lifted(a);
   const ulong sine = is_inverse ? negated_factor(root.y) : root.y;
-  return bounded(dot(a.x, root.x, a.y, negated_factor(sine), a.w <= TIDY), dot(a.x, sine, a.y, root.x, a.w <= TIDY), 0, PRODUCT);
+  return bounded(dot(a.x, root.x, a.y, negated_factor(sine), a.w <= TIDY),
+                 dot(a.x, sine, a.y, root.x, a.w <= TIDY), 0, PRODUCT);
 }
 
 FUNCTION Wide root_power(GLOBAL const Wide* roots, int step, int power) { return roots[power * step]; }
@@ -120,7 +138,8 @@ FUNCTION WideValue sine_scaled(WideValue a, ulong factor) { return scaled(a, fac
 
 FUNCTION WideValue squared(WideValue a) {
   a = tidied(a);
-  return scaled_apart(bounded(a.x - a.y, 2 * a.x, TIDY, 2 * TIDY), as_factor(folded(a.x + a.y)), as_factor(a.y));
+  return scaled_apart(bounded(a.x - a.y, 2 * a.x, TIDY, 2 * TIDY), as_factor(folded(a.x + a.y)),
+                      as_factor(a.y));
 }
 
 FUNCTION WideValue product(WideValue a, WideValue b) {

@@ -1,5 +1,5 @@
-// How a residue is stored: as points of two words, each a digit plus half its range, and a carry to the next point.
-// A word's fraction is how far it starts past its ideal place, in bits times the number of words.
+// How a residue is stored: as points of two words, each a digit plus half its range, and a carry to the next
+// point. A word's fraction is how far it starts past its ideal place, in bits times the number of words.
 
 typedef struct {
   uint count;
@@ -10,9 +10,15 @@ typedef struct {
 // A GPU gains from a constant, while a CPU would rather share the program among exponents.
 FUNCTION uint short_bits(Words words) { return SHORT_BITS != 0 ? SHORT_BITS : words.short_bits; }
 FUNCTION bool is_long(uint fraction, Words words) { return fraction < words.long_count; }
-FUNCTION long half_range(bool is_long, Words words) { return is_long ? 1L << short_bits(words) : 1L << (short_bits(words) - 1); }
-FUNCTION long low_bits(long value, bool is_long, Words words) { return value & (is_long ? (2L << short_bits(words)) - 1 : (1L << short_bits(words)) - 1); }
-FUNCTION long high_bits(long value, bool is_long, Words words) { return value >> (short_bits(words) + (is_long ? 1 : 0)); }
+FUNCTION long half_range(bool is_long, Words words) {
+  return is_long ? 1L << short_bits(words) : 1L << (short_bits(words) - 1);
+}
+FUNCTION long low_bits(long value, bool is_long, Words words) {
+  return value & (is_long ? (2L << short_bits(words)) - 1 : (1L << short_bits(words)) - 1);
+}
+FUNCTION long high_bits(long value, bool is_long, Words words) {
+  return value >> (short_bits(words) + (is_long ? 1 : 0));
+}
 
 // Leaves the second word with all that the carry brings it.
 FUNCTION PAIR_OF(long) with_carry(PAIR_OF(long) pair, long carry, bool is_long, Words words) {
