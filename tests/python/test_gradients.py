@@ -128,7 +128,6 @@ CANNOT_CARRY = {
     "ndimage input": lambda x: ndimage.convolve(x, ONES),
     "ndimage weights": lambda x: ndimage.correlate(ONES, x),
     "cval": lambda x: ndimage.convolve(ONES, ONES, mode="constant", cval=x.mean()),
-    "dask": lambda x: pytest.importorskip("faltung.dask").convolve(x, ONES),
 }
 
 
@@ -139,6 +138,17 @@ def test_no_tangent_is_dropped_in_silence(name):
         with pytest.raises(ValueError, match="has a forward-mode tangent"):
             CANNOT_CARRY[name](x)
         CANNOT_CARRY[name](x.detach())
+
+
+def test_dask_refuses_a_tensor_with_or_without_a_tangent():
+    lazy = pytest.importorskip("faltung.dask")
+    x = torch.ones(4, 4)
+    with forward_mode.dual_level(), pytest.raises(ValueError, match="has a forward-mode tangent"):
+        lazy.convolve(forward_mode.make_dual(x, x), ONES)
+    with pytest.raises(TypeError, match="the image is a Tensor, which Dask cannot hold"):
+        lazy.convolve(x, ONES)
+    with pytest.raises(TypeError, match="the prediction is a Tensor, which Dask cannot hold"):
+        lazy.compare(x > 0, x > 0)
 
 
 def test_the_tangents_of_torch_func_are_refused_too():

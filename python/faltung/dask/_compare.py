@@ -12,6 +12,7 @@ import faltung
 from faltung._arrays import Array
 from faltung._images import is_image
 from faltung._options import Integers, flag, text
+from faltung.dask._input import as_dask
 from faltung.dask._tallies import LabelTally, MaskTally
 
 _FAN_IN = 16
@@ -39,7 +40,7 @@ def compare(
             "an operand is an image, and chunks have no geometry to align it by; use faltung.compare, or "
             "pass its array to compare by index"
         )
-    first, second = dask.array.asarray(prediction), dask.array.asarray(reference)
+    first, second = as_dask(prediction, "prediction"), as_dask(reference, "reference")
     for role, array in (("prediction", first), ("reference", second)):
         if any(math.isnan(extent) for extent in array.shape):
             raise ValueError(f"the {role} has shape {array.shape}; call compute_chunk_sizes() on it first")

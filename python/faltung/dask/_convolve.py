@@ -21,6 +21,7 @@ from faltung._boundary import margins
 from faltung._convolve import copied_taps
 from faltung._options import Boundary, Integers, Mode, NanPolicy, integers, real
 from faltung.dask._halo import Selection, Window, windows
+from faltung.dask._input import as_dask
 
 #: A stand-in keeps this much of its last axes, which is enough to tell whether the last may be colour.
 _LONGER_THAN_COLOUR = 5
@@ -86,7 +87,7 @@ def _lazily(
     x: Array, k: Array, correlates: bool, method: str, device: str, **options: Any
 ) -> dask.array.Array:
     refuse_tangent(x, "the image")
-    image = dask.array.asarray(masked_as_nan(x, "image"))
+    image = as_dask(masked_as_nan(x, "image"), "image")
     if any(math.isnan(extent) for extent in image.shape):
         raise ValueError(f"the image has shape {image.shape}; call compute_chunk_sizes() on it first")
     taps = copied_taps(k)
