@@ -6,3 +6,4 @@ target_link_libraries(conformance_tests PRIVATE faltung_test_support faltung_int
 add_test(NAME conformance_direct COMMAND conformance_tests --gtest_filter=-*_fft:*/Fft*)
 add_test(NAME conformance_fft COMMAND conformance_tests --gtest_filter=*_fft)
 add_test(NAME conformance_fourier COMMAND conformance_tests --gtest_filter=*/Fft*)
+set_tests_properties(conformance_direct conformance_fft conformance_fourier PROPERTIES COST 300)

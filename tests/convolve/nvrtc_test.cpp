@@ -2,6 +2,9 @@
 
 #include "runtime/cuda/nvrtc.hpp"
 
+#include <cstdlib>
+#include <cstring>
+
 #include "core/embedded_files.hpp"
 #include "memory/convert_kernel.hpp"
 #include "ops/convolve/accumulator.hpp"
@@ -133,6 +136,8 @@ class Nvrtc : public testing::Test {
     try {
       compiler = std::make_unique<cuda::Nvrtc>(std::vector{13, 12});
     } catch (const Error& error) {
+      const char* required = std::getenv("FALTUNG_TEST_REQUIRE");
+      if (required != nullptr && std::strstr(required, "nvrtc") != nullptr) FAIL() << error.what();
       GTEST_SKIP() << error.what();
     }
   }

@@ -7,3 +7,4 @@ set_source_files_properties(checkpoints_test.cpp PROPERTIES COMPILE_DEFINITIONS
                             FALTUNG_MERSENNE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")
 set_source_files_properties(residues_test.cpp PROPERTIES COMPILE_DEFINITIONS
                             FALTUNG_RESIDUES="${CMAKE_CURRENT_SOURCE_DIR}/residues.tsv")
+set_tests_properties(mersenne PROPERTIES COST 300)

@@ -10,11 +10,11 @@ import libraries
 def _private_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("FALTUNG_DEVICE", raising=False)
-        for name, default in {
-            "FALTUNG_CACHE_DIR": str(tmp_path_factory.mktemp("cache")),
-            "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
-        }.items():
-            patch.setenv(name, os.environ.get(name, default))
+        # Each worker has its own cache, so that its plans do not change with what another one tunes.
+        cache = os.environ.get("FALTUNG_CACHE_DIR") or tmp_path_factory.mktemp("cache")
+        patch.setenv("FALTUNG_CACHE_DIR", str(Path(cache, os.environ.get("PYTEST_XDIST_WORKER", ""))))
+        if "XLA_PYTHON_CLIENT_PREALLOCATE" not in os.environ:
+            patch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
         yield
 
 

@@ -6,3 +6,4 @@ target_link_libraries(robustness_tests PRIVATE faltung_test_support faltung_inte
 # The library finds every function of a driver with dlsym, and takes its arrays from aligned_alloc.
 target_link_options(robustness_tests PRIVATE LINKER:--wrap=dlsym,--wrap=aligned_alloc)
 add_test(NAME robustness COMMAND robustness_tests)
+set_tests_properties(robustness PROPERTIES COST 200)
