@@ -225,6 +225,9 @@ def test_a_header_that_claims_too_much_is_refused(faltung, kind, prefix):
         ("RICE_1", "ZVAL1", 0),
         ("RICE_1", "ZBITPIX", 12),
         ("GZIP_1", "NAXIS2", -1),
+        ("GZIP_1", "NAXIS1", "8"),
+        ("GZIP_1", "TFIELDS", 10**15),
+        ("GZIP_1", "PCOUNT", 1),
         ("HCOMPRESS_1", "ZNAXIS1", 3),
     ],
 )
@@ -235,3 +238,14 @@ def test_wrong_parameters_of_compression_are_refused(faltung, compression, keywo
     damaged[start : start + 80] = fits.Card(keyword, value).image.encode()
     Path("in.fits").write_bytes(damaged)
     assert "damaged" in faltung.refuse("convolve", "in.fits", "box:3", "-o", "out.npy")
+
+
+@pytest.mark.parametrize("place", ["length", "offset", "words"])
+def test_a_tile_that_reaches_too_far_is_refused(faltung, place):
+    fits.CompImageHDU(noise((20, 24), "uint8"), compression_type="PLIO_1").writeto("in.fits")
+    with fits.open("in.fits", disable_image_compression=True) as file:
+        start = file.fileinfo(1)["datLoc"] + {"length": 0, "offset": 4, "words": 20 * 8 + 6}[place]
+    damaged = bytearray(Path("in.fits").read_bytes())
+    damaged[start : start + 4] = bytes([127, 0, 127, 0])
+    Path("in.fits").write_bytes(damaged)
+    assert "damaged: tile 1 " in faltung.refuse("convert", "in.fits", "-o", "out.npy")

@@ -21,7 +21,8 @@ void call(Function function, Arguments... arguments) {
   // Its decompressors have one status for every failure.
   if (status == MEMORY_ALLOCATION || errno == ENOMEM) throw std::bad_alloc();
   std::array<char, FLEN_STATUS> text{};
-  fits_get_errstatus(status, text.data());
+  // That of Rice is 1, which has no text of its own.
+  fits_get_errstatus(status == 1 ? DATA_DECOMPRESSION_ERR : status, text.data());
   if (status == FILE_NOT_OPENED) fail(ErrorKind::io, "CFITSIO {}", text.data());
   reject("the FITS file is damaged: {}", text.data());
 }
@@ -34,7 +35,7 @@ class Cursor {
   Cursor& operator=(const Cursor&) = delete;
   ~Cursor();
 
-  /// Refuses the compressed images on which CFITSIO would crash, since it trusts their parameters.
+  /// Refuses the tables and compressed images on which CFITSIO would crash, since it trusts their parameters.
   void move_to(std::size_t hdu);
 
   [[nodiscard]] fitsfile* get() const { return handle_; }
@@ -44,7 +45,7 @@ class Cursor {
   void* memory_;  ///< CFITSIO keeps the addresses of these two.
   std::size_t memory_bytes_;
   fitsfile* handle_ = nullptr;
-  std::size_t checked_ = 0;  ///< The number of HDUs that are safe to pass.
+  std::size_t checked_ = 0;  ///< The last HDU whose header is safe to read.
 };
 
 }  // namespace faltung::io::fits

@@ -71,7 +71,9 @@ class FitsDecoder final : public Decoder {
     cursor_.move_to(hdu);
     plain_tiles_.reset();
     if (PlainTiles::are_in(cursor_)) plain_tiles_.emplace(cursor_, header_.shape, header_.type);
-    if (!header_.map.is_identity()) call(fits_set_bscale, cursor_.get(), 1.0, 0.0);
+    // CFITSIO only trades signed for unsigned, whatever it makes of the cards.
+    const double zero = number_of(file_->hdus()[hdu].cards, "BZERO").value_or(0);
+    call(fits_set_bscale, cursor_.get(), 1.0, header_.map.is_identity() ? zero : 0.0);
     is_sum_pending_ = has(file_->hdus()[hdu].cards, "DATASUM");
   }
 

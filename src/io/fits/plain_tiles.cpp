@@ -98,7 +98,7 @@ void PlainTiles::load(std::int64_t row, std::int64_t pixels) {
   const FITSfile& image = *file_->Fptr;
   LONGLONG length = 0;
   call(fits_read_descriptll, file_, image.cn_compressed, row, &length, nullptr);
-  Bytes bytes(length);
+  Bytes bytes(length);  // The cursor has found them all in the heap.
   call(fits_read_col, file_, TBYTE, image.cn_compressed, row, 1, length, nullptr, bytes.data(), nullptr);
   const std::int64_t expected = pixels * size_of(type_);
   if (image.compress_type != NOCOMPRESS) bytes = inflated(std::move(bytes), expected);
