@@ -114,7 +114,7 @@ std::set<std::string> process_file(const FileOptions& options, Operation& operat
   if (io::loses_pose(job.format, first)) {
     notes.insert(options.output +
                  ": lacks the input's place and orientation in the patient, so 'compare' would go by "
-                 "index; .nii, .nrrd and .mha keep them");
+                 "index; .nii, .nrrd, .mha and .tif keep them");
   }
   const bool is_copy = keeps_rest && first.changes.filtered.empty() && !first.changes.values;
   if (!options.images && reader.format() == io::Format::fits && !is_copy) note_likely_chips(job);

@@ -91,6 +91,17 @@ def test_all_axis_orders_and_flips_score_alike(faltung):
             assert found == {label: pytest.approx(score, abs=1e-5) for label, score in expected.items()}
 
 
+@pytest.mark.parametrize("affine", [oblique_affine(), np.diag([-1.0, -2, 3, 1])])
+def test_a_tiff_from_a_medical_file_is_compared_by_position(faltung, affine):
+    save_nifti("r.nii", LABELS[1], affine)
+    nibabel.load("r.nii").as_reoriented([[0, -1], [1, 1], [2, -1]]).to_filename("flipped.nii")
+    expected = scores(faltung, "r.nii", "r.nii")
+    for source, reference in itertools.permutations(["r.nii", "flipped.nii"]):
+        faltung.run("convert", source, "-o", "p.tif")
+        found = scores(faltung, "p.tif", reference)
+        assert found == {label: pytest.approx(score) for label, score in expected.items()}
+
+
 @pytest.mark.parametrize(
     ("place", "change", "difference"),
     [

@@ -211,14 +211,58 @@ def test_a_pixel_size_passes_through_png(faltung, extension):
     np.testing.assert_allclose(SimpleITK.ReadImage("d.mha").GetSpacing()[:2], STEPS[:2] / 1000, 1e-6)
 
 
-@pytest.mark.parametrize("out", ["out.tif", "out.ome.tif", "out.fits"])
-def test_a_note_says_where_the_place_in_the_patient_is_lost(faltung, out):
+def test_a_note_says_where_the_place_in_the_patient_is_lost(faltung):
     write_medical("in.nrrd")
-    flipped = SimpleITK.ReadImage("in.nrrd")[::-1]
-    SimpleITK.WriteImage(flipped, "flipped.nii")
-    assert "orientation in the patient" in run_with_note(faltung, "convert", "flipped.nii", "-o", out)
-    note = run_with_note(faltung, "convert", "in.nrrd", "--transpose", "0,2,1", "-o", out.replace(".ome", ""))
-    assert ("orientation in the patient" in note) == out.endswith(".fits")
+    SimpleITK.WriteImage(SimpleITK.ReadImage("in.nrrd")[::-1], "flipped.nii")
+    faltung.run("convert", "flipped.nii", "-o", "flipped.tif")
+    for source in (["flipped.nii"], ["flipped.tif"], ["in.nrrd", "--transpose", "0,2,1"]):
+        assert "orientation in the patient" in run_with_note(faltung, "convert", *source, "-o", "out.fits")
+
+
+OBLIQUE = np.array([[0.3, 1.6, 0, 10], [0.4, -1.2, 0, -20], [0, 0, -3, 30], [0, 0, 0, 1]])
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.ome.tif"])
+@pytest.mark.parametrize("shape", [(6, 5), (6, 5, 1), (1, 5, 4), (6, 1, 4), (6, 5, 4), (6, 5, 4, 2)])
+def test_the_place_in_the_patient_passes_through_tiff(faltung, shape, name):
+    nibabel.Nifti1Image(noise(shape), OBLIQUE).to_filename("in.nii")
+    faltung.run("convert", "in.nii", "-o", name)
+    faltung.run("convert", name, "-o", "back.nii")
+    back = nibabel.load("back.nii")
+    assert np.array_equal(np.squeeze(back.dataobj), noise(shape).squeeze())
+    np.testing.assert_allclose(back.affine, OBLIQUE, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["a.tif", "a.ome.tif"])
+def test_a_tiff_keeps_its_place_in_the_patient_true_or_drops_it(faltung, name):
+    nibabel.Nifti1Image(noise((6, 5, 4)), OBLIQUE).to_filename("in.nii")
+    faltung.run("convert", "in.nii", "-o", name)
+
+    def header_after(command, *flags):
+        faltung.run(command, name, *flags, "-o", "b.tif")
+        faltung.run("convert", "b.tif", "-o", "b.nii")
+        return nibabel.load("b.nii").header
+
+    moved = header_after("convolve", "box:3", "--mode", "valid").get_sform()
+    np.testing.assert_allclose(moved[:, 3], OBLIQUE @ np.ones(4), atol=1e-5)
+    turned = header_after("convert", "--transpose", "2,0,1").get_sform()
+    np.testing.assert_allclose(turned, OBLIQUE[:, [1, 2, 0, 3]], atol=1e-5)
+    assert header_after("fft")["sform_code"] == 0
+
+
+def test_a_tiff_that_another_program_has_cut_loses_its_place_in_the_patient(faltung):
+    nibabel.Nifti1Image(noise((6, 5, 4)), OBLIQUE).to_filename("in.nii")
+    faltung.run("convert", "in.nii", "-o", "a.tif")
+    description = tifffile.tiffcomment("a.tif")
+    tifffile.imwrite(
+        "cut.tif",
+        tifffile.imread("a.tif")[..., 1:],
+        description=description,
+        metadata=None,
+        photometric="minisblack",
+    )
+    faltung.run("convert", "cut.tif", "-o", "cut.nii")
+    assert nibabel.load("cut.nii").header["sform_code"] == 0
 
 
 def test_itk_finds_a_medical_spacing_in_a_tiff(faltung):

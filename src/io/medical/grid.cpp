@@ -100,11 +100,10 @@ Grid grid_of(const ImageHeader& header) {
 }
 
 bool loses_pose(Format format, const ImageHeader& header) {
-  if (!header.pose || (format != Format::tiff && format != Format::fits && format != Format::png))
-    return false;
+  if (!header.pose || (format != Format::fits && format != Format::png)) return false;
   ImageHeader kept{.shape = header.shape, .axes = header.axes, .scales = header.scales};
-  // Only TIFF says which axis is X.
-  if (format != Format::tiff) std::ranges::replace(kept.axes, 'X', 'Q');
+  // Neither says which axis is X.
+  std::ranges::replace(kept.axes, 'X', 'Q');
   const auto [before, after] = std::pair{grid_of(header), grid_of(kept)};
   const auto differ = [](const WorldVector& a, const WorldVector& b) {
     return length_of(moved(a, b, -1)) > 1e-6;
