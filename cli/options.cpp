@@ -10,6 +10,7 @@
 #include "io/naming.hpp"
 #include "io/text.hpp"
 #include "printing.hpp"
+#include "runtime/registry.hpp"
 
 namespace faltung::cli {
 
@@ -86,7 +87,7 @@ void add_compress_option(CLI::App& command, bool& compress) {
 }
 
 void add_device_option(CLI::App& command, std::string& device) {
-  add_value_option(command, "--device", "auto|cpu|cuda[:N]|opencl[:N]",
+  add_value_option(command, "--device", "auto|" + device_patterns("|", "|"),
                    "Where to run; by default FALTUNG_DEVICE, or auto",
                    [&device](const std::string& text) { device = text; });
 }

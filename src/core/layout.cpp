@@ -25,6 +25,9 @@ ByteRange range_within_pitch(const ConstView& view, std::int64_t pitch) {
   return range;
 }
 
+/// Whether the base names a buffer, and so is no pointer.
+bool has_handle(const Address& address) { return address.memory == Memory::opencl; }
+
 }  // namespace
 
 std::int64_t element_count(std::span<const std::int64_t> shape) {
@@ -62,8 +65,7 @@ ByteRange byte_range(const ConstView& view) {
 }
 
 std::int64_t position_of(const Address& address) {
-  const auto base = address.memory == Memory::opencl ? 0 : reinterpret_cast<std::intptr_t>(address.base);
-  return base + address.offset;
+  return (has_handle(address) ? 0 : reinterpret_cast<std::intptr_t>(address.base)) + address.offset;
 }
 
 std::int64_t position_bits(const ConstView& view) {
@@ -75,7 +77,7 @@ std::int64_t position_bits(const ConstView& view) {
 
 bool may_overlap(const ConstView& first, const ConstView& second) {
   if (first.memory() != second.memory() || first.size() == 0 || second.size() == 0) return false;
-  if (first.memory() == Memory::opencl && first.address().base != second.address().base) return false;
+  if (has_handle(first.address()) && first.address().base != second.address().base) return false;
   const std::int64_t distance = position_of(second.address()) - position_of(first.address());
   const ByteRange whole_first = byte_range(first);
   const ByteRange whole_second = byte_range(second);

@@ -4,6 +4,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/axis_pairs.hpp"
+#include "core/layout.hpp"
 #include "runtime/real_values.hpp"
 
 namespace faltung {
@@ -122,9 +123,7 @@ ProgramSource program_for(ElementType from, ElementType to, const Scaling& scali
 /// Whether every line along `along` is dense and starts at a multiple of four elements.
 bool has_quads(const ConvertFrame& frame, const AxisPair& along, std::int64_t AxisPair::*stride,
                const ConstView& view, std::int64_t offset) {
-  const auto base =
-      view.memory() == Memory::opencl ? 0 : reinterpret_cast<std::intptr_t>(view.address().base);
-  std::int64_t bits = base / real_size(view) + offset;
+  std::int64_t bits = position_of({view.memory(), view.address().base}) / real_size(view) + offset;
   for (const AxisPair* axis : {&frame.channel, &frame.x, &frame.y, &frame.inner, &frame.outer}) {
     if (axis != &along) bits |= axis->*stride;
   }

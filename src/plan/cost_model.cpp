@@ -25,7 +25,8 @@ double estimate_seconds(const Work& work, const ProgramSource& program, const De
       std::pow(std::max(memory, cache), power) + std::pow(local, power) + std::pow(issue, power), 1 / power);
 
   const double slots = resident * device.info.compute_units;
-  const double idle_lanes = 32 / std::min(32.0, static_cast<double>(program.threads));
+  const auto lanes = static_cast<double>(device.limits.lanes);
+  const double idle_lanes = lanes / std::min(lanes, static_cast<double>(program.threads));
   return launch_seconds + busy * idle_lanes * (1 + 0.7 * slots / work.groups);
 }
 

@@ -31,14 +31,6 @@ double overhead_on(const Device& device, const Job& job) {
          start / static_cast<double>(job.expected_runs);
 }
 
-std::vector<const Accelerator*> gpus() {
-  // A CUDA card would appear again under OpenCL.
-  if (auto cuda = accelerators(Memory::cuda); !cuda.empty()) return cuda;
-  auto opencl = accelerators(Memory::opencl);
-  std::erase_if(opencl, [](const Accelerator* device) { return !device->info.is_gpu; });
-  return opencl;
-}
-
 }  // namespace
 
 DeviceChoice fastest_device(const Job& job, const ListGpus& list_gpus) {
@@ -67,7 +59,7 @@ DeviceChoice fastest_device(const Job& job, const ListGpus& list_gpus) {
 DeviceChoice choose_device(const Job& job, const Device& home) {
   if (job.expected_runs < 1) reject("expected_runs is {}; it must be at least 1", job.expected_runs);
   const Device* const requested = requested_device(job, home);
-  if (requested == nullptr) return fastest_device(job, gpus);
+  if (requested == nullptr) return fastest_device(job, distinct_gpus);
   if (home.memory != Memory::host && requested != &home) {
     reject("device {} was named, but the {} is on {}; move it with copy_to", job.device, job.operand,
            home.info.id);

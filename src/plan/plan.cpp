@@ -43,10 +43,4 @@ void require_planned(std::string_view role, const ConstView& view, const Shape& 
   if (view.size() > 0) require_aligned(view);
 }
 
-void finish_one_run(std::string_view device, Stream stream) {
-  // The commands of a caller's OpenCL queue hold their buffers.
-  if (stream.memory != Memory::opencl || stream.handle == nullptr)
-    synchronize(device, {stream.memory, stream.handle});
-}
-
 }  // namespace faltung

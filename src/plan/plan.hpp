@@ -44,7 +44,4 @@ template <class Options>
   return options;
 }
 
-/// Waits for the work of a plan that is about to go, unless its commands keep what they use alive.
-void finish_one_run(std::string_view device, Stream stream);
-
 }  // namespace faltung

@@ -14,6 +14,7 @@
 #include "core/embedded_files.hpp"
 #include "core/fail.hpp"
 #include "runtime/cache_folder.hpp"
+#include "runtime/registry.hpp"
 
 namespace faltung {
 namespace {
@@ -21,8 +22,6 @@ namespace {
 using nlohmann::json;
 
 constexpr int wisdom_format = 1;
-
-std::string api_of(const Device& device) { return device.info.id.substr(0, device.info.id.find(':')); }
 
 /// The library would cast a fraction, or 1e300, without a look at it.
 const json& only_integers(const json& values) {
@@ -58,8 +57,8 @@ std::string format_wisdom(const Device& device, const Wisdom& wisdom) {
                                   dump(timings.problem.sizes), fmt::join(times, ",\n")));
   }
   return fmt::format("{{\"format\":{},\"api\":{},\"architecture\":{},\"device\":{},\"problems\":[\n{}\n]}}\n",
-                     wisdom_format, dump(api_of(device)), dump(device.architecture), dump(device.info.name),
-                     fmt::join(entries, ",\n"));
+                     wisdom_format, dump(back_end_name(device.info.id)), dump(device.architecture),
+                     dump(device.info.name), fmt::join(entries, ",\n"));
 }
 
 bool is_from_a_later_version(std::string_view text) {
@@ -111,7 +110,7 @@ std::optional<std::filesystem::path> wisdom_file(const Device& device) {
   const auto folder = cache_folder();
   if (!folder) return std::nullopt;
   const std::string model = digest(device.info.name + device.architecture).substr(0, 12);
-  return *folder / "wisdom" / fmt::format("{}-{}.json", api_of(device), model);
+  return *folder / "wisdom" / fmt::format("{}-{}.json", back_end_name(device.info.id), model);
 }
 
 Wisdom stored_wisdom(const Device& device) {

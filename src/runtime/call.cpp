@@ -5,11 +5,8 @@
 #include "runtime/registry.hpp"
 
 namespace faltung {
-namespace {
 
 bool is_in_a_buffer(const ConstView& view) { return view.memory() == Memory::opencl && view.size() > 0; }
-
-}  // namespace
 
 bool lies_on(const Device& device, const ConstView& view) {
   return view.memory() == device.memory &&
@@ -58,6 +55,12 @@ void make_call(const Device& device, Stream stream, std::shared_ptr<void>& last_
   opencl::Sequence sequence(opencl::as_opencl(device).queue(stream), stream, last_event);
   work(SequencedStream::make(stream.handle, sequence));
   sequence.finish();
+}
+
+void finish_one_run(std::string_view device, Stream stream) {
+  // The commands of a caller's OpenCL queue hold their buffers.
+  if (stream.memory != Memory::opencl || stream.handle == nullptr)
+    synchronize(device, {stream.memory, stream.handle});
 }
 
 }  // namespace faltung

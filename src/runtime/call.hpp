@@ -9,6 +9,9 @@
 
 namespace faltung {
 
+/// Whether the view has elements in a buffer that only its own context reaches, by a handle.
+[[nodiscard]] bool is_in_a_buffer(const ConstView& view);
+
 [[nodiscard]] bool lies_on(const Device& device, const ConstView& view);
 
 /// Refuses a view that is not empty and lies elsewhere than on `home`. `leader` completes "the output is on
@@ -50,5 +53,8 @@ class StreamWork {
 /// Gives `work` a stream on which commands run in order, after the wait list of `stream` and after those of
 /// the last call with this `last_event`. Then writes the event that `stream` asks for. Calls may nest.
 void make_call(const Device& device, Stream stream, std::shared_ptr<void>& last_event, StreamWork work);
+
+/// Waits for the work of a plan that is about to go, unless its commands keep what they use alive.
+void finish_one_run(std::string_view device, Stream stream);
 
 }  // namespace faltung

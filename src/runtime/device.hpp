@@ -7,13 +7,20 @@
 
 namespace faltung {
 
-/// What a kernel may ask of a device. All zero on the CPU, which runs no kernels.
+/// What a kernel may ask of a device. It means nothing on the CPU, which runs no kernels.
 struct Limits {
   std::int64_t shared_bytes = 0;  ///< For one group.
   std::int64_t group_size = 0;
   std::int64_t argument_bytes = 0;
   std::int64_t allocation_bytes = 0;
   std::int64_t texture_elements = 0;
+
+  // Solvers size their groups by these. Where a driver does not say, they are those of most GPUs.
+  std::int64_t unit_registers = 65536;  ///< Of 32 bits, for all the threads on one compute unit.
+  std::int64_t thread_registers = 255;
+  std::int64_t lanes = 32;             ///< The threads that run in step.
+  std::int64_t bank_row_bytes = 128;   ///< One word from each bank of shared memory.
+  std::int64_t unit_shared_bytes = 0;  ///< Only where it is known to be far more than one group may use.
 };
 
 /// Rough peak rates for the planner's estimates. On the CPU, arithmetic is that of one thread.
@@ -23,6 +30,13 @@ struct Rates {
   double float64_fmas = 0;
 };
 
+struct Capabilities {
+  /// No group starts before those with lower numbers, so it may wait for them.
+  bool starts_groups_in_order = false;
+  /// A texture keeps its memory alive, and is cheap to drop. If not, dropping one waits for the device.
+  bool textures_hold_memory = false;
+};
+
 struct Device {
   Memory memory = Memory::host;
   DeviceInfo info;
@@ -30,6 +44,7 @@ struct Device {
   std::string architecture;
   Limits limits;
   Rates rates;
+  Capabilities capabilities = {};
 };
 
 }  // namespace faltung

@@ -4,6 +4,9 @@
 
 namespace faltung {
 
+/// As the scans of NVIDIA's own library assume.
+constexpr bool nvidia_starts_groups_in_order = true;
+
 constexpr int nvidia_lanes_per_unit(int capability) {
   return capability == 60 || (capability >= 70 && capability <= 80) ? 64 : 128;
 }

@@ -1,5 +1,6 @@
 #include "runtime/registry.hpp"
 
+#include <array>
 #include <atomic>
 #include <charconv>
 #include <cstdlib>
@@ -7,7 +8,6 @@
 #include "runtime/call.hpp"
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/cuda/cuda_device.hpp"
-#include "runtime/opencl/buffers.hpp"
 #include "runtime/opencl/contexts.hpp"
 
 namespace faltung {
@@ -20,34 +20,50 @@ std::atomic<bool>& loaded_flag() {
   return loaded;
 }
 
-struct BackEnd {
-  explicit BackEnd(Devices (*find)()) {
-    try {
-      devices = find();
-    } catch (const Error& error) {
-      missing_reason = error.what();
-    }
-    loaded_flag() = true;
-  }
-
+struct Found {
   Devices devices;
   std::string missing_reason;
 };
 
-// Never destroyed: drivers shut down in an unknown order at exit, and a caller's statics may hold plans.
-const BackEnd& back_end(Memory kind) {
-  if (kind == Memory::cuda) {
-    static const auto* const cuda = new BackEnd(cuda::find_devices);
-    return *cuda;
-  }
-  static const auto* const opencl = new BackEnd(opencl::find_devices);
-  return *opencl;
+/// Loads a back end on first use. What it finds is never destroyed: drivers shut down in an unknown order at
+/// exit, and a caller's statics may hold plans.
+template <Devices (*FindDevices)()>
+const Found& found_by() {
+  static const Found* const found = [] {
+    auto result = std::make_unique<Found>();
+    try {
+      result->devices = FindDevices();
+    } catch (const Error& error) {
+      result->missing_reason = error.what();
+    }
+    loaded_flag() = true;
+    return result.release();
+  }();
+  return *found;
 }
 
-std::string_view api_name(Memory kind) { return kind == Memory::cuda ? "cuda" : "opencl"; }
+struct BackEnd {
+  std::string_view name;
+  Memory memory;
+  const Found& (*load)();
+  /// For memory that may lie in a caller's context. Null if the numbered devices own all there is.
+  std::shared_ptr<const Device> (*hold_device_at)(const Address&, std::string_view id, Stream);
+};
+
+/// The best comes first, since a card may appear under several.
+constexpr std::array back_ends{
+    BackEnd{"cuda", Memory::cuda, found_by<cuda::find_devices>, nullptr},
+    BackEnd{"opencl", Memory::opencl, found_by<opencl::find_devices>, opencl::hold_device_at}};
+
+const BackEnd& back_end_of(Memory kind) {
+  for (const BackEnd& back_end : back_ends) {
+    if (back_end.memory == kind) return back_end;
+  }
+  reject("no back end has memory of kind {}", static_cast<int>(kind));
+}
 
 [[noreturn]] void reject_id(std::string_view id) {
-  reject("unknown device '{}'; expected cpu, cuda[:N] or opencl[:N]", id);
+  reject("unknown device '{}'; expected {}", id, device_patterns(", ", " or "));
 }
 
 std::size_t parse_ordinal(std::string_view id) {
@@ -59,21 +75,21 @@ std::size_t parse_ordinal(std::string_view id) {
   return ordinal;
 }
 
-/// Null if there is no preference.
-cl_device_id preferred_opencl_device(std::string_view id, Stream stream) {
-  if (id.starts_with("opencl")) return opencl::as_opencl(find_device(id)).root();
-  if (stream.memory != Memory::opencl || stream.handle == nullptr) return nullptr;
-  return opencl::root_of(static_cast<cl_command_queue>(stream.handle));
-}
-
 }  // namespace
+
+std::string device_patterns(std::string_view separator, std::string_view last_separator) {
+  std::string text = "cpu";
+  for (const BackEnd& each : back_ends)
+    text += fmt::format("{}{}[:N]", &each == &back_ends.back() ? last_separator : separator, each.name);
+  return text;
+}
 
 const Device& find_device(std::string_view id) {
   if (id == "cpu") return cpu_device();
-  for (const Memory kind : {Memory::cuda, Memory::opencl}) {
-    if (id.substr(0, id.find(':')) != api_name(kind)) continue;
+  for (const BackEnd& back_end : back_ends) {
+    if (back_end_name(id) != back_end.name) continue;
     const std::size_t ordinal = parse_ordinal(id);
-    const BackEnd& found = back_end(kind);
+    const Found& found = back_end.load();
     if (ordinal < found.devices.size()) return *found.devices[ordinal];
     fail(ErrorKind::unsupported, "device {} is absent: {}", id,
          found.devices.empty() ? found.missing_reason : "the last is " + found.devices.back()->info.id);
@@ -100,18 +116,28 @@ const Device& find_device(std::string_view id, const Device& home) {
 std::shared_ptr<const Device> hold_device_of(const ConstView& view, std::string_view id, Stream stream) {
   if (view.memory() == Memory::host) return unowned(cpu_device());
   const Address& address = view.address();
-  if (view.memory() == Memory::opencl && address.base != nullptr)
-    return opencl::device_of_buffer(opencl::buffer_of(address), preferred_opencl_device(id, stream));
-  for (const auto& device : back_end(view.memory()).devices) {
+  const BackEnd& back_end = back_end_of(view.memory());
+  if (back_end.hold_device_at != nullptr && address.base != nullptr)
+    return back_end.hold_device_at(address, id, stream);
+  for (const auto& device : back_end.load().devices) {
     if (address.base == nullptr || device->owns(address)) return unowned(*device);
   }
-  reject("a view is marked as {} memory, but no such device owns its address", api_name(view.memory()));
+  reject("a view is marked as {} memory, but no such device owns its address", back_end.name);
 }
 
 std::vector<const Accelerator*> accelerators(Memory kind) {
   std::vector<const Accelerator*> found;
-  for (const auto& device : back_end(kind).devices) found.push_back(device.get());
+  for (const auto& device : back_end_of(kind).load().devices) found.push_back(device.get());
   return found;
+}
+
+std::vector<const Accelerator*> distinct_gpus() {
+  for (const BackEnd& back_end : back_ends) {
+    std::vector<const Accelerator*> gpus = accelerators(back_end.memory);
+    std::erase_if(gpus, [](const Accelerator* device) { return !device->info.is_gpu; });
+    if (!gpus.empty()) return gpus;
+  }
+  return {};
 }
 
 bool has_loaded_a_back_end() { return loaded_flag(); }
@@ -131,23 +157,23 @@ Array array_in(std::shared_ptr<const Device> device, const Buffer& buffer, Eleme
 
 void require_stream_of(const Device& device, Stream stream) {
   if (stream.memory != Memory::host && stream.memory != device.memory) {
-    reject("a {} stream was given for work on {}", api_name(stream.memory), device.info.id);
+    reject("a {} stream was given for work on {}", back_end_of(stream.memory).name, device.info.id);
   }
 }
 
 std::vector<DeviceInfo> devices() {
   std::vector<DeviceInfo> found{cpu_device().info};
-  for (const Memory kind : {Memory::cuda, Memory::opencl}) {
-    for (const auto& device : back_end(kind).devices) found.push_back(device->info);
+  for (const BackEnd& back_end : back_ends) {
+    for (const auto& device : back_end.load().devices) found.push_back(device->info);
   }
   return found;
 }
 
 std::vector<MissingBackEnd> missing_back_ends() {
   std::vector<MissingBackEnd> missing;
-  for (const Memory kind : {Memory::cuda, Memory::opencl}) {
-    if (back_end(kind).devices.empty())
-      missing.push_back({std::string(api_name(kind)), back_end(kind).missing_reason});
+  for (const BackEnd& back_end : back_ends) {
+    if (const Found& found = back_end.load(); found.devices.empty())
+      missing.push_back({std::string(back_end.name), found.missing_reason});
   }
   return missing;
 }

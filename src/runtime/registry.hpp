@@ -8,7 +8,15 @@
 
 namespace faltung {
 
-/// "cpu", "cuda[:N]" or "opencl[:N]". Only the back end that is named is loaded.
+/// "cpu", "cuda[:N]" and so on, for messages and help.
+[[nodiscard]] std::string device_patterns(std::string_view separator, std::string_view last_separator);
+
+/// "cuda" for "cuda:1", and "cpu" for "cpu".
+[[nodiscard]] inline std::string_view back_end_name(std::string_view id) {
+  return id.substr(0, id.find(':'));
+}
+
+/// `id` follows one of the patterns. Only the back end that is named is loaded.
 [[nodiscard]] const Device& find_device(std::string_view id);
 
 /// The device that `FALTUNG_DEVICE` names, or null if that is unset or "auto".
@@ -27,10 +35,13 @@ namespace faltung {
   return {std::shared_ptr<void>(), &device};
 }
 
-/// The devices of `Memory::cuda` or `Memory::opencl`.
+/// The devices of one back end.
 [[nodiscard]] std::vector<const Accelerator*> accelerators(Memory kind);
 
-/// Whether either back end has been loaded, which takes a noticeable time.
+/// The GPUs of the best back end that has any, so that no card is there twice.
+[[nodiscard]] std::vector<const Accelerator*> distinct_gpus();
+
+/// Whether any back end has been loaded, which takes a noticeable time.
 [[nodiscard]] bool has_loaded_a_back_end();
 
 /// Uninitialised memory on any device, the CPU included.

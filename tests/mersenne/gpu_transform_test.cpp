@@ -49,7 +49,7 @@ TEST_P(GpuTransform, CutsLongRowsIntoPiecesAndCarriesFarInShortWords) {
 }
 
 TEST_P(GpuTransform, GivesOneResultWithAndWithoutTheRelay) {
-  if (!device().architecture.starts_with("sm_"))
+  if (!device().capabilities.starts_groups_in_order)
     GTEST_SKIP() << "only on NVIDIA's cards do groups wait for each other";
   // With more groups than any card holds at once.
   for (const bool relays : {false, true})

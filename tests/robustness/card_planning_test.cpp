@@ -21,7 +21,8 @@ Device large_card() {
           .info = {"cuda:0", "A card", "", true, true, true, 46, std::int64_t{24} << 30},
           .architecture = "sm_80",
           .limits = {163 << 10, 1024, 4096, std::int64_t{24} << 30, 1 << 27},
-          .rates = {400e9, 10e12, 5e12}};
+          .rates = {400e9, 10e12, 5e12},
+          .capabilities = {.starts_groups_in_order = true}};
 }
 
 class CardPlanning : public testing::TestWithParam<Card> {
@@ -83,7 +84,8 @@ TEST(ShippedTuning, ChoosesTheMersenneRecipeAlsoAtANamedLength) {
                               .info = {"cuda:0", "H100", "", true, true, true, 132, std::int64_t{79} << 30},
                               .architecture = "sm_90",
                               .limits = {227 << 10, 1024, 4096, std::int64_t{79} << 30, 1 << 27},
-                              .rates = {2950e9, 33.4e12, 16.7e12}}};
+                              .rates = {2950e9, 33.4e12, 16.7e12},
+                              .capabilities = {.starts_groups_in_order = true}}};
   for (const std::int64_t exponent : {77'936'863, 136'279'841, 332'192'831}) {
     for (const char* method : {"m31-m61", "float64-m31"}) {
       mersenne::Problem problem{exponent, mersenne::Safety::statistical};

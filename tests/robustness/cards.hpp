@@ -22,6 +22,8 @@ struct Card {
   /// decides the compiler's options.
   [[nodiscard]] Device imposed_on(Device device) const {
     if (device.architecture.starts_with("sm_")) device.architecture = architecture;
+    if (!architecture.starts_with("sm_")) device.capabilities.starts_groups_in_order = false;
+    device.limits.unit_shared_bytes = 0;
     device.limits.shared_bytes = std::min(device.limits.shared_bytes, shared_bytes);
     device.limits.group_size = std::min(device.limits.group_size, group_size);
     device.limits.argument_bytes = std::min(device.limits.argument_bytes, argument_bytes);

@@ -24,6 +24,8 @@ TEST(CudaDeclarations, AttributesAgreeWithTheToolkit) {
   using enum Attribute;
   for (const auto& [ours, theirs] :
        {std::pair{max_threads_per_block, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK},
+        {warp_size, CU_DEVICE_ATTRIBUTE_WARP_SIZE},
+        {max_registers_per_multiprocessor, CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR},
         {clock_kilohertz, CU_DEVICE_ATTRIBUTE_CLOCK_RATE},
         {texture_alignment, CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT},
         {multiprocessor_count, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT},

@@ -32,9 +32,8 @@ class OpenclDescription : public testing::Test {
   [[nodiscard]] std::string objection(Answers answers) const {
     return objection_to(*functions_, completed(answers)).value_or("");
   }
-  [[nodiscard]] Limits limits(Answers answers) const {
-    return describe(*functions_, completed(answers)).limits;
-  }
+  [[nodiscard]] Device described(Answers answers) const { return describe(*functions_, completed(answers)); }
+  [[nodiscard]] Limits limits(Answers answers) const { return described(std::move(answers)).limits; }
 
  private:
   static cl_device_id completed(Answers& answers) {
@@ -89,6 +88,18 @@ TEST_F(OpenclDescription, OnlyRecentDriversAreAskedForMoreLocalMemoryThanTheyRep
   };
   EXPECT_EQ(shared_bytes_on_hopper("535.104.05"), (48 << 10) - 64);
   EXPECT_EQ(shared_bytes_on_hopper("580.95.05"), 128 << 10);
+}
+
+TEST_F(OpenclDescription, WhatIsKnownOfNvidiasCardsIsNotAssumedOfOthers) {
+  const auto nvidia = [&](cl_uint major) {
+    return described({{CL_DEVICE_EXTENSIONS, "cl_nv_device_attribute_query"},
+                      {CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, bytes_of(major)}});
+  };
+  EXPECT_TRUE(nvidia(8).capabilities.starts_groups_in_order);
+  EXPECT_FALSE(described({}).capabilities.starts_groups_in_order);
+  EXPECT_EQ(nvidia(9).limits.unit_shared_bytes, 228 << 10);
+  EXPECT_EQ(nvidia(8).limits.unit_shared_bytes, 0);
+  EXPECT_TRUE(described({}).capabilities.textures_hold_memory);
 }
 
 }  // namespace

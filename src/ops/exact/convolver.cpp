@@ -106,7 +106,7 @@ void Convolver::require_b(const ConstView& b) const {
   }
   if (b.size() == 0 || b.memory() != device().memory) return;
   require_aligned(b);
-  if (b.memory() != Memory::opencl) return;
+  if (!is_in_a_buffer(b)) return;
   require_on(device(), "second operand", b, "plan");
   require_buffer(device(), "second operand", b, Access::read);
 }

@@ -3,12 +3,13 @@
 #include <vector>
 
 #include "plan/planner.hpp"
+#include "transform/float/kind.hpp"
 
 namespace faltung::fourier {
 
 constexpr std::int64_t longest_axis = std::int64_t{1} << 29;
 
-enum class Kind { forward, inverse, real_forward, real_inverse };
+using floating::Kind;
 
 /// A transform after types, padding and the order of axes have been dealt with.
 struct Problem {

@@ -78,6 +78,7 @@ class CudaDevice final : public Gpu {
     info = query_info();
     limits = query_limits();
     rates = query_rates();
+    capabilities.starts_groups_in_order = nvidia_starts_groups_in_order;
   }
 
   [[nodiscard]] int capability() const { return capability_; }
@@ -248,7 +249,9 @@ class CudaDevice final : public Gpu {
             .group_size = attribute(Attribute::max_threads_per_block),
             .argument_bytes = 4096,
             .allocation_bytes = info.memory_bytes,
-            .texture_elements = static_cast<std::int64_t>(texels)};
+            .texture_elements = static_cast<std::int64_t>(texels),
+            .unit_registers = attribute(Attribute::max_registers_per_multiprocessor),
+            .lanes = attribute(Attribute::warp_size)};
   }
 
   [[nodiscard]] Rates query_rates() const {

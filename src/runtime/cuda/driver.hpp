@@ -30,6 +30,7 @@ constexpr Result not_ready = 600;
 
 enum class Attribute {
   max_threads_per_block = 1,
+  warp_size = 10,
   clock_kilohertz = 13,
   texture_alignment = 14,
   multiprocessor_count = 16,
@@ -37,6 +38,7 @@ enum class Attribute {
   memory_bus_bits = 37,
   compute_capability_major = 75,
   compute_capability_minor = 76,
+  max_registers_per_multiprocessor = 82,
   float32_to_float64_ratio = 87,
   max_shared_bytes_per_block = 97,
 };

@@ -13,6 +13,17 @@ cl_context context_of_queue(cl_command_queue queue) {
   return query<cl_context>(api().clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
 }
 
+cl_device_id device_under(cl_command_queue queue) {
+  return query<cl_device_id>(api().clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+}
+
+/// Null if there is no preference.
+cl_device_id preferred_device(std::string_view id, Stream stream) {
+  if (id.starts_with("opencl")) return as_opencl(find_device(id)).root();
+  if (stream.memory != Memory::opencl || stream.handle == nullptr) return nullptr;
+  return root_of(device_under(static_cast<cl_command_queue>(stream.handle)));
+}
+
 std::vector<cl_device_id> devices_in(cl_context context) {
   std::size_t bytes = 0;
   check(api().clGetContextInfo(context, CL_CONTEXT_DEVICES, 0, nullptr, &bytes), "describe a context");
@@ -72,8 +83,9 @@ std::string id_of(cl_device_id root) {
 
 }  // namespace
 
-std::shared_ptr<const Device> device_of_buffer(cl_mem buffer, cl_device_id preferred) {
-  cl_context context = context_of(buffer);
+std::shared_ptr<const Device> hold_device_at(const Address& address, std::string_view id, Stream stream) {
+  cl_device_id preferred = preferred_device(id, stream);
+  cl_context context = context_of(buffer_of(address));
   if (context == nullptr) reject("a view is marked as opencl memory, but no such device owns its address");
   return device_in(context, preferred);
 }
@@ -82,11 +94,7 @@ std::shared_ptr<const Device> device_of_queue(cl_command_queue queue) {
   if (queue == nullptr) reject("the OpenCL queue is null");
   cl_context context = context_of_queue(queue);
   if (context == nullptr) reject("the OpenCL queue is not valid");
-  return device_in(context, root_of(queue));
-}
-
-cl_device_id root_of(cl_command_queue queue) {
-  return root_of(query<cl_device_id>(api().clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE));
+  return device_in(context, root_of(device_under(queue)));
 }
 
 void require_queue_of(const OpenclDevice& device, Stream stream) {
@@ -98,7 +106,7 @@ void require_queue_of(const OpenclDevice& device, Stream stream) {
   cl_command_queue queue = device.queue(stream);
   if (context_of_queue(queue) != device.context())
     reject("the queue belongs to another OpenCL context than the data; keep buffers and queue in one");
-  auto* const handle = query<cl_device_id>(api().clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+  auto* const handle = device_under(queue);
   if (handle == device.root()) return;
   if (cl_device_id root = root_of(handle); root != device.root()) {
     reject("the queue is on {0}, but the work was planned for {1}; name {0} as the device", id_of(root),

@@ -99,8 +99,11 @@ Device describe(const Api& api, cl_device_id device) {
                      .group_size = group_size_of(api, device),
                      .argument_bytes = size(CL_DEVICE_MAX_PARAMETER_SIZE),
                      .allocation_bytes = bytes(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-                     .texture_elements = size(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE)},
-          .rates = guess_rates(info, hertz, capability)};
+                     .texture_elements = size(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE),
+                     .unit_shared_bytes = capability == 90 ? 228 << 10 : 0},
+          .rates = guess_rates(info, hertz, capability),
+          .capabilities = {.starts_groups_in_order = capability != 0 && nvidia_starts_groups_in_order,
+                           .textures_hold_memory = true}};
 }
 
 }  // namespace faltung::opencl

@@ -11,7 +11,6 @@ namespace faltung::floating {
 namespace {
 
 constexpr std::int64_t most_stages = 4;
-constexpr std::int64_t registers_per_unit = 65536;
 
 std::int64_t exchange_bytes(const GroupFft& fft, bool split) {
   return (fft.points() + fft.threads()) * size_of(fft.real_type) * (split ? 1 : 2);
@@ -34,7 +33,7 @@ std::int64_t GroupFft::stages() const { return std::max<std::int64_t>(ceil_div(l
 
 bool GroupFft::fits(const Limits& limits) const {
   return threads() >= 1 && threads() <= limits.group_size && stages() <= most_stages &&
-         data_registers(*this) <= 128 && 2 * data_registers(*this) * threads() <= registers_per_unit &&
+         data_registers(*this) <= 128 && 2 * data_registers(*this) * threads() <= limits.unit_registers &&
          exchange_bytes(*this, true) <= limits.shared_bytes;
 }
 
@@ -44,9 +43,12 @@ double GroupFft::local_words() const { return 5.0 * static_cast<double>(stages()
 
 ProgramSource GroupFft::program(std::string entry, const Limits& limits, int copies) const {
   const std::int64_t data = copies * data_registers(*this);
-  const std::int64_t registers = std::min<std::int64_t>(data <= 32 ? 64 : data <= 64 ? 128 : data + 40, 255);
+  const std::int64_t registers = std::min<std::int64_t>(data <= 32   ? 64
+                                                        : data <= 64 ? 128
+                                                                     : data + 40,
+                                                        limits.thread_registers);
   const std::int64_t resident = std::clamp<std::int64_t>(
-      registers_per_unit / (registers * std::max<std::int64_t>(threads(), 32)), 1, 16);
+      limits.unit_registers / (registers * std::max(threads(), limits.lanes)), 1, 16);
   // The exchange is split where whole elements would not fit, or would leave too little L1 cache.
   const bool split = exchange_bytes(*this, false) > limits.shared_bytes ||
                      exchange_bytes(*this, false) * resident > 160 << 10;

@@ -21,8 +21,9 @@ class DirectExecutor final : public Executor {
 
 std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Parameters& parameters,
                                 const Device& device) {
-  return std::make_unique<DirectExecutor>(DirectLaunch(direct_program("convolve/direct", problem, parameters),
-                                                       problem, taps, as_accelerator(device)));
+  return std::make_unique<DirectExecutor>(
+      DirectLaunch(direct_program("convolve/direct", problem, parameters, device.limits), problem, taps,
+                   as_accelerator(device)));
 }
 
 }  // namespace

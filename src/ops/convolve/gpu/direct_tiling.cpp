@@ -102,18 +102,19 @@ std::vector<Triple> tile_shapes(const Problem& problem, const Device& device) {
 
 }  // namespace
 
-ProgramSource direct_program(std::string entry, const Problem& problem, const Parameters& parameters) {
+ProgramSource direct_program(std::string entry, const Problem& problem, const Parameters& parameters,
+                             const Limits& limits) {
   const Tiling tiling(problem, parameters);
   const std::int64_t words = size_of(problem.sum_type) / 4;
   const std::int64_t weights = problem.interpolate ? 4 * tiling.rows : 0;
   const std::int64_t registers = std::min<std::int64_t>(
-      words * (tiling.is_one_patch ? (tiling.rows > 4 ? 64 : 48) + weights : 128), 255);
+      words * (tiling.is_one_patch ? (tiling.rows > 4 ? 64 : 48) + weights : 128), limits.thread_registers);
   return {
       .entry = std::move(entry),
       .threads = tiling.threads,
       // To interpolate, a word follows the tile.
       .shared_bytes = (tiling.shared_elements() + (problem.interpolate ? 1 : 0)) * size_of(problem.sum_type),
-      .resident_groups = std::min<std::int64_t>(65536 / registers, 1536) / tiling.threads,
+      .resident_groups = limits.unit_registers / registers / tiling.threads,
       .integers = {{"KERNEL_DEPTH", problem.kernel[z_axis]},
                    {"KERNEL_HEIGHT", problem.kernel[y_axis]},
                    {"KERNEL_WIDTH", problem.kernel[x_axis]},
@@ -142,7 +143,7 @@ std::vector<Recipe> direct_recipes(const Problem& problem, const Device& device)
       if (patch == 0 ? !may_be_one_patch || rows * taps > 1024 : rows * patch > 256) continue;
       if (patch != 0 && may_be_one_patch && taps <= 81 && problem.kernel[y_axis] <= 16) continue;
       const Parameters parameters{{"threads", threads}, {"rows", rows}, {"width", width}, {"patch", patch}};
-      const ProgramSource program = direct_program("convolve/direct", problem, parameters);
+      const ProgramSource program = direct_program("convolve/direct", problem, parameters, device.limits);
       if (threads > device.limits.group_size || program.shared_bytes > device.limits.shared_bytes) continue;
       recipes.push_back({parameters, estimate(problem, Tiling(problem, parameters), program, device)});
     }

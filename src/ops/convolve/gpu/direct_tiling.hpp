@@ -8,7 +8,7 @@ namespace faltung::convolution::gpu {
 [[nodiscard]] std::vector<Recipe> direct_recipes(const Problem& problem, const Device& device);
 
 [[nodiscard]] ProgramSource direct_program(std::string entry, const Problem& problem,
-                                           const Parameters& parameters);
+                                           const Parameters& parameters, const Limits& limits);
 
 /// The direct kernel with its taps, ready for any source of samples.
 class DirectLaunch {

@@ -50,8 +50,7 @@ class TextureExecutor final : public Executor {
     for (const auto& [known, texture] : textures_) {
       if (known == key) return texture;
     }
-    // Dropping a CUDA texture waits for the device, while keeping an OpenCL image keeps its buffer alive.
-    if (textures_.size() >= (device_.memory == Memory::cuda ? 256 : 1)) textures_.pop_front();
+    if (textures_.size() >= (device_.capabilities.textures_hold_memory ? 1 : 256)) textures_.pop_front();
     return textures_.emplace_back(key, device_.make_texture(input.address(), range, texel_)).second;
   }
 
@@ -117,7 +116,7 @@ std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Paramet
                                 const Device& device) {
   const Texel texel{problem.input_type, parameters.contains("texel") ? parameters.at("texel") : 1,
                     parameters.contains("converting")};
-  ProgramSource program = direct_program("convolve/texture", problem, parameters);
+  ProgramSource program = direct_program("convolve/texture", problem, parameters, device.limits);
   program.integers["TEXEL_ELEMENTS"] = texel.elements;
   program.integers["NORMALIZED"] = texel.is_normalized;
   program.integers["STORED_IS_SIGNED"] = is_signed_integer(texel.type);

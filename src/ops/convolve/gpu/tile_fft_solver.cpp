@@ -128,7 +128,7 @@ double estimate(const Problem& problem, const Tiling& tiling, const Device& devi
 }
 
 /// An axis without taps is only as long as it takes to fill a group or a cache line.
-bool is_sensible(const Problem& problem, const Tiling& tiling) {
+bool is_sensible(const Problem& problem, const Tiling& tiling, const Limits& limits) {
   const floating::GroupFft& fft = tiling.fft;
   const std::int64_t bits = fft.y_bits + fft.x_bits;
   if (fft.along_y && (fft.y_bits < 3 || fft.x_bits < (fft.along_x ? 4 : 3))) return false;
@@ -136,8 +136,8 @@ bool is_sensible(const Problem& problem, const Tiling& tiling) {
     return false;
   if (!fft.along_x && fft.along_y && fft.x_bits > 5) return false;
   const std::int64_t registers = power_of_two(fft.register_bits) * size_of(problem.sum_type) / 2;
-  return volume(tiling.counts) == 1 ||
-         (volume(tiling.counts) <= most_parts && registers <= 64 && registers * fft.threads() <= 16384);
+  return volume(tiling.counts) == 1 || (volume(tiling.counts) <= most_parts && registers <= 64 &&
+                                        registers * fft.threads() <= limits.unit_registers / 4);
 }
 
 std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
@@ -151,7 +151,8 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
         const Tiling tiling(problem, parameters);
         // A CPU compiles slowly, so it gets few shapes.
         if (!device.info.is_gpu && tiling.fft.along_x && tiling.fft.along_y && 2 * y_bits != bits) continue;
-        if (tiling.fft.threads() < 32 || !tiling.fft.fits(device.limits) || !is_sensible(problem, tiling))
+        if (tiling.fft.threads() < device.limits.lanes || !tiling.fft.fits(device.limits) ||
+            !is_sensible(problem, tiling, device.limits))
           continue;
         found.push_back({parameters, estimate(problem, tiling, device)});
       }

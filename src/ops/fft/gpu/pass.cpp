@@ -8,8 +8,6 @@ namespace faltung::fourier::gpu {
 namespace {
 
 constexpr std::int64_t kernel_stages = 5;
-constexpr std::int64_t registers_per_unit = 65536;
-constexpr std::int64_t bank_bytes = 128;
 
 /// Makes the runs that neighbouring threads write start in different banks, where that wastes little.
 std::int64_t padding_after(std::int64_t done, std::int64_t radix, std::int64_t banks) {
@@ -26,9 +24,10 @@ std::int64_t line_pitch(std::int64_t slots, const Pass& pass, std::int64_t line_
   return slots + floor_mod((is_across ? banks / pass.lines : line_threads) - slots, banks);
 }
 
-ProgramSource mixed_program(const Pass& pass, const Radices& radices, ElementType real_type, bool split) {
+ProgramSource mixed_program(const Pass& pass, const Radices& radices, ElementType real_type,
+                            const Limits& limits, bool split) {
   const std::int64_t slot_bytes = size_of(real_type) * (split ? 1 : 2);
-  const std::int64_t banks = bank_bytes / slot_bytes;
+  const std::int64_t banks = limits.bank_row_bytes / slot_bytes;
   const std::int64_t stages = std::ssize(radices.stages);
   ProgramSource program{.entry = "fft/mixed",
                         .threads = pass.lines * radices.threads,
@@ -53,19 +52,21 @@ ProgramSource mixed_program(const Pass& pass, const Radices& radices, ElementTyp
   }
   const std::int64_t pitch = line_pitch(slots, pass, radices.threads, banks);
   program.integers["LINE_PITCH"] = pitch;
-  program.shared_bytes = stages == 1 ? bank_bytes : pass.lines * pitch * slot_bytes;
+  program.shared_bytes = stages == 1 ? limits.bank_row_bytes : pass.lines * pitch * slot_bytes;
   return program;
 }
 
 std::optional<ProgramSource> program_with(const Radices& radices, const Pass& pass, ElementType real_type,
                                           const Limits& limits) {
   const std::int64_t data = radices.values * size_of(real_type) / 2;
-  const std::int64_t threads = round_up(pass.lines * radices.threads, 32);
-  if (round_up(data + 24, 8) * round_up(threads, 128) > registers_per_unit) return std::nullopt;
-  const std::int64_t registers = std::clamp<std::int64_t>(round_up(2 * data, 8), 64, 255);
-  ProgramSource program = mixed_program(pass, radices, real_type, false);
-  if (program.shared_bytes > limits.shared_bytes) program = mixed_program(pass, radices, real_type, true);
-  program.resident_groups = std::clamp<std::int64_t>(registers_per_unit / (registers * threads), 1, 16);
+  const std::int64_t threads = round_up(pass.lines * radices.threads, limits.lanes);
+  if (round_up(data + 24, 8) * round_up(threads, 4 * limits.lanes) > limits.unit_registers)
+    return std::nullopt;
+  const std::int64_t registers = std::clamp<std::int64_t>(round_up(2 * data, 8), 64, limits.thread_registers);
+  ProgramSource program = mixed_program(pass, radices, real_type, limits, false);
+  if (program.shared_bytes > limits.shared_bytes)
+    program = mixed_program(pass, radices, real_type, limits, true);
+  program.resident_groups = std::clamp<std::int64_t>(limits.unit_registers / (registers * threads), 1, 16);
   return program;
 }
 

@@ -16,7 +16,6 @@ namespace {
 
 using Passes = std::vector<Pass>;
 
-constexpr std::int64_t most_points = 16384;  ///< Of complex64 in a group: half of its registers.
 constexpr std::int64_t group_threads = 128;
 constexpr int most_pieces = 10;
 
@@ -131,7 +130,8 @@ class Scheduler {
     const std::int64_t wanted = is_across ? ceil_div(style_.at("column_lines"), width_) : 1;
     // Narrow columns cost less than the passes of a long chirp.
     const std::int64_t least = pass.is_chirped() ? 1 : wanted;
-    if (pass.length * least * width_ > most_points) return std::nullopt;
+    // A complex64 takes two registers, and the points may fill half of a unit's.
+    if (pass.length * least * width_ > limits_.unit_registers / 4) return std::nullopt;
 
     // The group FFT's bit-reversed order costs nothing in a convolution, or where it orders whole rows.
     const bool is_binary = pass.is_chirped() || (is_across && pass.output.is_across && pass.length > values &&

@@ -157,7 +157,7 @@ LineProblem sample_sweep(const LineProblem& problem, std::int64_t size) {
 }
 
 LineProblem frequency_sweep(const LineProblem& problem, std::int64_t size) {
-  return {problem.is_inverse() ? fourier::Kind::inverse : fourier::Kind::forward, problem.length / size,
+  return {problem.is_inverse() ? Kind::inverse : Kind::forward, problem.length / size,
           sample_sweep(problem, size).frequencies(), problem.writes_reals() ? 1 : problem.scale};
 }
 

@@ -3,21 +3,22 @@
 #include <cstdint>
 #include <vector>
 
-#include "ops/fft/solver.hpp"
+#include "faltung/view.hpp"
+#include "transform/float/kind.hpp"
 
 namespace faltung::floating {
 
 /// Equal transforms of one axis.
 struct LineProblem {
-  fourier::Kind kind;
+  Kind kind;
   std::int64_t length;  ///< Of the samples.
   std::int64_t lines;
   double scale = 1;
 
-  [[nodiscard]] bool reads_reals() const { return kind == fourier::Kind::real_forward; }
-  [[nodiscard]] bool writes_reals() const { return kind == fourier::Kind::real_inverse; }
+  [[nodiscard]] bool reads_reals() const { return kind == Kind::real_forward; }
+  [[nodiscard]] bool writes_reals() const { return kind == Kind::real_inverse; }
   [[nodiscard]] bool is_real() const { return reads_reals() || writes_reals(); }
-  [[nodiscard]] bool is_inverse() const { return kind == fourier::Kind::inverse || writes_reals(); }
+  [[nodiscard]] bool is_inverse() const { return kind == Kind::inverse || writes_reals(); }
 
   /// Whether pairs of real samples are transformed as complex ones.
   [[nodiscard]] bool is_packed() const { return is_real() && length % 2 == 0; }

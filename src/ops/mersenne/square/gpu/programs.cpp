@@ -7,22 +7,21 @@
 namespace faltung::mersenne::gpu {
 namespace {
 
-/// A stage needs about 64 registers a thread, and a unit has 65,536.
-constexpr std::int64_t threads_per_unit = 1024;
+/// A stage needs about 64 registers a thread.
+std::int64_t threads_per_unit(const Device& device) { return device.limits.unit_registers / 64; }
 
 std::int64_t resident_groups(std::int64_t threads, std::int64_t shared_bytes, const Device& device) {
   constexpr std::int64_t reserved_bytes = 1024;
-  // Through OpenCL, a group's limit says little about what a unit has.
   const std::int64_t unit_bytes =
-      device.architecture == "sm_90" ? 228 << 10 : device.limits.shared_bytes + reserved_bytes;
+      std::max(device.limits.unit_shared_bytes, device.limits.shared_bytes + reserved_bytes);
   return std::clamp<std::int64_t>(unit_bytes / (shared_bytes + reserved_bytes), 1,
-                                  threads_per_unit / threads);
+                                  threads_per_unit(device) / threads);
 }
 
 /// A thread for each butterfly, or for every second one and so on, so that two groups can share a unit.
 std::int64_t threads_for(std::int64_t butterflies, std::int64_t most, const Device& device) {
   while (butterflies > std::min(most, device.limits.group_size)) butterflies = ceil_div(butterflies, 2);
-  return std::min(round_up(butterflies, 32), device.limits.group_size);
+  return std::min(round_up(butterflies, device.limits.lanes), device.limits.group_size);
 }
 
 }  // namespace
@@ -40,7 +39,8 @@ Programs programs_of(const Problem& problem, Field field, const Parameters& para
                            std::int64_t most_threads, Parameters integers) {
     const std::int64_t bytes = points * point_bytes(field);
     const bool is_alone = resident_groups(1, bytes, device) == 1;
-    const std::int64_t threads = threads_for(butterflies, is_alone ? threads_per_unit : most_threads, device);
+    const std::int64_t threads =
+        threads_for(butterflies, is_alone ? threads_per_unit(device) : most_threads, device);
     integers.insert({{"HAS_NARROW", has_narrow(field) ? 1 : 0}, {"LOW_BITS", 0}, {"SHORT_STAGE", 0}});
     return ProgramSource{
         entry,

@@ -129,8 +129,7 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
     if (static_cast<double>(problem.exponent) >
         most_bits_per_word(F, problem.safety, length) * static_cast<double>(length))
       continue;
-    // NVIDIA's cards start groups in order, as its own library's scans assume.
-    const bool relays = device.architecture.starts_with("sm_") && !gpu::carries_far(problem, length);
+    const bool relays = device.capabilities.starts_groups_in_order && !gpu::carries_far(problem, length);
     std::vector<Recipe> own;
     for (const Split& split : splits_of(length, F, device)) {
       const Parameters parameters{{"length", length},
