@@ -17,8 +17,7 @@ using Clock = std::chrono::steady_clock;
 /// Such as upright and sideways photographs, in colour and in grey.
 constexpr std::size_t most_plans = 4;
 
-void explain(const std::string& reasoning, const ConvolutionPlan& plan, const Shape& result,
-             Clock::time_point start) {
+void explain(const std::string& reasoning, const Plan& plan, const Shape& result, Clock::time_point start) {
   const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
   const auto pixels = static_cast<double>(element_count(result));
   fmt::print("{}{}ran {} on {} in {:.3f} ms: {:.1f} megapixels a second\n", io::trimmed(reasoning, "\n"),

@@ -1,4 +1,4 @@
-// Adds one strided box of reals to another, or subtracts it.
+// Adds one strided box of reals to another.
 
 typedef REAL_TYPE Real;
 
@@ -8,8 +8,7 @@ typedef struct {
   Index extents[4], source_strides[4], target_strides[4];
 } Boxes;
 
-KERNEL faltung_convolve_accumulate(GLOBAL const Real* source, GLOBAL Real* target, const Boxes boxes,
-                                   const Real sign) {
+KERNEL faltung_convolve_accumulate(GLOBAL const Real* source, GLOBAL Real* target, const Boxes boxes) {
   Index rest = (Index)group_index() * THREADS + thread_index();
   if (rest >= boxes.count) return;
   source += boxes.source_offset;
@@ -20,5 +19,5 @@ KERNEL faltung_convolve_accumulate(GLOBAL const Real* source, GLOBAL Real* targe
     source += index * boxes.source_strides[axis];
     target += index * boxes.target_strides[axis];
   }
-  *target += sign * *source;
+  *target += *source;
 }

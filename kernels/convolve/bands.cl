@@ -11,6 +11,7 @@
 #include "convolve/parts/frame.cl"
 #include "convolve/parts/memory_source.cl"
 #include "convolve/parts/sample.cl"
+#include "convolve/parts/store.cl"
 #include "arith/complex.cl"
 #include "convolve/parts/tile_pair.cl"
 #include "convolve/checks/level.cl"
@@ -89,7 +90,7 @@ FUNCTION bool needs_weights(SHARED const State* state) {
   return state->census != HOLDS_NAN && state->census != HOLDS_NUMBER;
 }
 
-KERNEL faltung_convolve_bands(SOURCE source, GLOBAL Output* output, Margins margins, Roots roots,
+KERNEL faltung_convolve_bands(SOURCE source, GLOBAL Output* output, OTHERS, Margins margins, Roots roots,
                               Roots y_roots, Roots z_roots, GLOBAL Element* spectra,
                               GLOBAL const PartFloor* RESTRICT floors, GLOBAL const Real* RESTRICT taps,
                               GLOBAL uchar* memory, GLOBAL Worklist* list, GLOBAL Worklist* resums,
@@ -97,6 +98,7 @@ KERNEL faltung_convolve_bands(SOURCE source, GLOBAL Output* output, Margins marg
                               const TileGrid resum_grid, const Layout layout, const Run run, const Real fill,
                               const Real tap_sum) {
   DECLARE_SHARED(Real, shared);
+  const Destination arrays = {output, first_other, second_other};
   admit_next_kernel();
   await_earlier_kernel();
   SHARED State* const state = (SHARED State*)((SHARED uchar*)shared + SHARED_BYTES - STATE_BYTES);
@@ -141,7 +143,7 @@ KERNEL faltung_convolve_bands(SOURCE source, GLOBAL Output* output, Margins marg
     work.kinds = state->census == HOLDS_NUMBER && !(reasons & HOLDS_INFINITY) ? 0 : kinds_wanted(state);
     work.marks = dilate_marks(scratch.marks, work.kinds, state, &frame);
     if (!run.holds_taps) {
-      finish_pair(&work, state, (SHARED const Listed*)shared, scratch, output, taps, resums, &frame,
+      finish_pair(&work, state, (SHARED const Listed*)shared, scratch, arrays, taps, resums, &frame,
                   &resum_grid, &criteria, &layout, tap_sum);
     }
     synchronize_group_globally();

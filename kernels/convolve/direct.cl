@@ -4,11 +4,13 @@
 #include "convolve/parts/frame.cl"
 #include "convolve/parts/memory_source.cl"
 #include "convolve/parts/sample.cl"
+#include "convolve/parts/store.cl"
 #include "convolve/parts/direct_tile.cl"
 
-KERNEL faltung_convolve_direct(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins,
+KERNEL faltung_convolve_direct(SOURCE source, GLOBAL Output* RESTRICT output, OTHERS, Margins margins,
                                TapBuffer stored_taps, const Frame frame, const Real fill, const Real tap_sum,
                                const TapArguments taps) {
   DECLARE_SHARED(Real, tile);
-  convolve_tile(tile, source, output, margins, stored_taps, &taps, &frame, fill, tap_sum);
+  const Destination arrays = {output, first_other, second_other};
+  convolve_tile(tile, source, arrays, margins, stored_taps, &taps, &frame, fill, tap_sum);
 }

@@ -6,6 +6,7 @@
 #include "convolve/parts/frame.cl"
 #include "convolve/parts/memory_source.cl"
 #include "convolve/parts/sample.cl"
+#include "convolve/parts/store.cl"
 #include "arith/complex.cl"
 #include "convolve/parts/tile_pair.cl"
 #include "convolve/checks/level.cl"
@@ -21,11 +22,12 @@
 #include "convolve/parts/block_rows.cl"
 
 KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* RESTRICT output,
-                                 Roots roots, SOURCE source, Margins margins, GLOBAL const Real* taps,
+                                 OTHERS, Roots roots, SOURCE source, Margins margins, GLOBAL const Real* taps,
                                  GLOBAL const Verdict* RESTRICT verdicts, GLOBAL Worklist* list,
                                  const Frame frame, const TileGrid grid, const Wave wave, const Real fill,
                                  const int tap_exponent) {
   DECLARE_SHARED(Real, shared);
+  const Destination arrays = {output, first_other, second_other};
   admit_next_kernel();
   const BlockRows rows = locate_rows(&frame, wave, frame.z.step, frame.y.step);
   MAY_LEAVE_IF((int)rows.z >= pair_outputs(&frame.z, rows.pair.first.z, rows.pair.second.z) ||
@@ -41,7 +43,7 @@ KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL 
   const Products products = {source, margins, taps, fill, tap_exponent, true};
   const bool lost_too_much =
       flush_doubtful(values, court, verdict, products, &frame, rows.pair, rows.z, rows.y);
-  store_pair(values, output, &frame, rows.pair, rows.z, rows.y, take_gain(values, verdict.exponent));
+  store_pair(values, arrays, &frame, rows.pair, rows.z, rows.y, take_gain(values, verdict.exponent));
   if (lost_too_much && atomic_xchg(&court->has_reported, 1) == 0) {
     report(list, &grid, &frame, rows.pair, rows.z, rows.y, 1, 1 << Y_BITS, as_hard(verdict.request), 0, 1);
   }

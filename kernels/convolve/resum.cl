@@ -7,6 +7,7 @@
 #include "convolve/parts/frame.cl"
 #include "convolve/parts/memory_source.cl"
 #include "convolve/parts/sample.cl"
+#include "convolve/parts/store.cl"
 #include "arith/compensated_sum.cl"
 #include "convolve/checks/worklist.cl"
 
@@ -93,10 +94,11 @@ FUNCTION void add_chunk(Real* sums, SHARED const Workspace* shared, int own, int
   }
 }
 
-KERNEL faltung_convolve_resum(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins,
+KERNEL faltung_convolve_resum(SOURCE source, GLOBAL Output* RESTRICT output, OTHERS, Margins margins,
                               GLOBAL const Real* RESTRICT taps, GLOBAL Worklist* list, const Frame frame,
                               const uint tiles, const Real fill, const Real tap_sum) {
   DECLARE_SHARED(Workspace, shared);
+  const Destination arrays = {output, first_other, second_other};
   await_earlier_kernel();
   const int row = thread_index() % TILE_HEIGHT;
   const int column = thread_index() / TILE_HEIGHT * RUN;
@@ -131,12 +133,11 @@ KERNEL faltung_convolve_resum(SOURCE source, GLOBAL Output* RESTRICT output, Mar
       UNROLLED_FOR (int i = 0; i < SUMS; ++i) carry_block(totals + i, block + i);
       synchronize_group();
     }
-    GLOBAL Output* const first = output + output_offset(&frame, corner) + row * frame.y.output_stride;
+    const Destination first = moved(destination_of(arrays, &frame, corner), &frame, 0, row, 0);
     UNROLLED_FOR (int i = 0; i < RUN; ++i) {
       const Real result = INTERPOLATE ? interpolated(totals[i], totals[RUN + i], tap_sum) : totals[i];
-      if (row < outputs_from(&frame.y, corner.y) && column + i < outputs_from(&frame.x, corner.x)) {
-        first[(column + i) * frame.x.output_stride] = to_output(result);
-      }
+      store(result, moved(first, &frame, 0, 0, column + i), &frame,
+            row < outputs_from(&frame.y, corner.y) && column + i < outputs_from(&frame.x, corner.x));
     }
   }
 }

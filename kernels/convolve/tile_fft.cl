@@ -97,12 +97,14 @@ FUNCTION TilePair pair_again(TilePair pair, const Frame* frame, SHARED const Cou
 }
 
 // convolve/bands.cl has these very tiles, so a pair goes on its list by the group's number.
-CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, Margins margins, Roots roots,
-                                        GLOBAL Element* RESTRICT spectrum, GLOBAL const Real* taps,
-                                        GLOBAL Worklist* list, const Frame frame, const Criteria criteria,
-                                        const TileGrid grid, const Partition partition, const Run run,
-                                        const Real fill, const Real tap_sum) {
+CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OTHERS, Margins margins,
+                                        Roots roots, GLOBAL Element* RESTRICT spectrum,
+                                        GLOBAL const Real* taps, GLOBAL Worklist* list, const Frame frame,
+                                        const Criteria criteria, const TileGrid grid,
+                                        const Partition partition, const Run run, const Real fill,
+                                        const Real tap_sum) {
   DECLARE_SHARED(Real, shared);
+  const Destination arrays = {output, first_other, second_other};
   admit_next_kernel();
   SHARED Court* const court = open_court(shared);
   const TilePair pair = locate_pair(&frame, group_index());
@@ -148,7 +150,7 @@ CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, Ma
       is_spoiled |= !divide_by_weights(values, sums, court, &criteria, tap_sum);
     }
   }
-  if (!run.holds_taps) store_pair(values, output, &frame, pair_again(pair, &frame, court), 0, 0, gain);
+  if (!run.holds_taps) store_pair(values, arrays, &frame, pair_again(pair, &frame, court), 0, 0, gain);
   if (is_spoiled && atomic_xchg(&court->has_reported, 1) == 0)
     enlist(list, group_index(), as_hard(court->verdict.request));
 }

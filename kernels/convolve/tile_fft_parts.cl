@@ -4,13 +4,14 @@
 #include "dialect/private_loops.cl"
 #include "convolve/checks/judged_pair.cl"
 
-KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT output, Margins margins,
+KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT output, OTHERS, Margins margins,
                                        Roots roots, GLOBAL Element* RESTRICT spectrum,
                                        GLOBAL const Real* taps, GLOBAL Worklist* list, const Frame frame,
                                        const Criteria criteria, const TileGrid grid,
                                        const Partition partition, const Run run, const Real fill,
                                        const Real tap_sum) {
   DECLARE_SHARED(Real, shared);
+  const Destination arrays = {output, first_other, second_other};
   admit_next_kernel();
   SHARED Court* const court = open_court(shared);
   const TilePair pair = locate_pair(&frame, group_index());
@@ -53,7 +54,7 @@ KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT ou
   if (thread_index() == 0 && (verdict.request.reasons & IS_HARD)) atomic_max(&list->brightest, peak);
   const Products products = {source, margins, taps, fill, criteria.exponent, true};
   const bool is_spoiled = flush_doubtful(sums, court, verdict, products, &frame, pair, 0, 0);
-  store_pair(sums, output, &frame, pair, 0, 0, take_gain(sums, verdict.exponent));
+  store_pair(sums, arrays, &frame, pair, 0, 0, take_gain(sums, verdict.exponent));
   if (is_spoiled ? atomic_xchg(&court->has_reported, 1) == 0
                  : thread_index() == 0 && verdict.request.reasons != 0) {
     report(list, &grid, &frame, pair, 0, 0, 1, frame.y.step,

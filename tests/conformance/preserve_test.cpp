@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "conformance/hard_data.hpp"
 #include "support/devices.hpp"
 #include "target.hpp"
 
@@ -44,18 +45,18 @@ void expect_preserved(const ConstView& out, const ConstView& image, const ConstV
 }
 
 void expect_preserved(const ConstView& image, ConvolutionOptions options, const Placement& placement = {},
-                      double limit = 0) {
+                      double limit = 0, const Array& taps = kernel()) {
   SCOPED_TRACE(placement.name);
   const std::string home = placement.on_host ? "cpu" : options.device;
   const GuardedArray input(image, placement.image, home);
   options.nan = NanPolicy::preserve;
-  ConvolutionPlan plan(input.view(), kernel(), options);
+  ConvolutionPlan plan(input.view(), taps, options);
   const GuardedArray out(plan.output_type(), plan.output_shape(), placement.out, home);
   plan.run(input.view(), out.view());
   synchronize(options.device);
   options.nan = NanPolicy::interpolate;
   options.memory_limit = 0;
-  expect_preserved(out.elements(), image, convolve(input.view(), kernel(), options), limit);
+  expect_preserved(out.elements(), image, convolve(input.view(), taps, options), limit);
   EXPECT_TRUE(out.guards_intact());
 }
 
@@ -66,6 +67,19 @@ TEST_P(Preservation, WorksOnEveryPlacement) {
     expect_preserved(with_gaps({2, 190, 301}, 197), on_target({.boundary = Boundary::reflect}), placement);
 }
 
+/// Hard tiles are stored by other kernels than easy ones, and some of them twice.
+TEST_P(Preservation, HoldsOnHardData) {
+  for (const std::string scene : {"stars", "mask", "blob"}) {
+    SCOPED_TRACE(scene);
+    Tensor image = painted({2, 190, 301}, scene_named(scene));
+    for (std::size_t index = 0; index < image.values.size(); ++index) {
+      const bool in_wide_gap = index / 301 % 190 < 70 && index % 301 > 150;
+      if (in_wide_gap || index % 197 == 0) image.values[index] = NAN;
+    }
+    expect_preserved(array_of(image), on_target({.boundary = Boundary::reflect}));
+  }
+}
+
 TEST_P(Preservation, InfinityIsNoGap) {
   Tensor image = reference::tensor_of(flat_array({20, 37}, 1));
   image.values[300] = -std::numeric_limits<double>::infinity();
@@ -73,7 +87,7 @@ TEST_P(Preservation, InfinityIsNoGap) {
             image.values[300]);
 }
 
-/// The marking does not depend on the method, and each origin and pair of types costs a compile.
+/// All methods share one store, and each origin and pair of types costs a compile.
 class PreservationOnEachDevice : public testing::TestWithParam<std::string> {
  protected:
   static ConvolutionOptions direct(std::optional<ElementType> result = {}) {
@@ -91,6 +105,17 @@ TEST_P(PreservationOnEachDevice, GapsStayWhereTheyAreWhateverTheOrigin) {
   expect_preserved(with_gaps({2, 290, 301}, 197), options);
   options.memory_limit = 1 << 20;
   expect_preserved(with_gaps({2, 290, 301}, 197), options, {"in tiles", true}, 1e-3);
+}
+
+TEST_P(PreservationOnEachDevice, HoldsUnderSeparablePassesOverAVolume) {
+  const ConvolutionOptions options{.method = "separable", .device = GetParam()};
+  expect_preserved(with_gaps({7, 20, 37}, 41), options, {}, 0, kernel_named("gaussian", {3, 3, 3}));
+}
+
+TEST_P(PreservationOnEachDevice, KeepsTheGapsOfEachColour) {
+  ConvolutionOptions options = direct();
+  options.axes = {0, 1};
+  expect_preserved(with_gaps({20, 601, 3}, 41), options);
 }
 
 TEST_P(PreservationOnEachDevice, ServesEverySizeOfSampleAndResult) {

@@ -8,7 +8,6 @@
 #include "core/embedded_files.hpp"
 #include "memory/convert_kernel.hpp"
 #include "ops/convolve/accumulator.hpp"
-#include "ops/convolve/gap_marker.hpp"
 #include "ops/convolve/solver.hpp"
 #include "ops/exact/range.hpp"
 #include "ops/exact/reduction.hpp"
@@ -92,13 +91,13 @@ Programs typical_programs() {
   deep.input = deep.output = {20, 100, 100};
   deep.lead = {2, 2, 0};
   deep.interpolate = false;
+  deep.combination = {Rule::keep_gaps, {ElementType::float16}};
   (void)planner.build(rank_candidates(planner.search(deep, device, "tile-fft", taps)).front(), deep, taps,
                       device);
   const fourier::Problem transform{.shape = {1024, 1000}, .axes = {0, 1}};
   (void)fourier::gpu::solver<"native">().build(
       transform, fourier::gpu::solver<"native">().recipes(transform, device).front().parameters, device);
   const Accumulator accumulator(ElementType::float32, device);
-  const GapMarker marker(ElementType::float32, ElementType::float32, device);
   const fourier::cufft::Scaler scaler(ElementType::float32, 2, device);
   const fourier::cufft::Symmetrizer symmetrizer(ElementType::float32,
                                                 fourier::cufft::Layout({.shape = {8}, .axes = {0}}), device);

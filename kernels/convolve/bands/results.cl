@@ -12,9 +12,14 @@ FUNCTION bool is_spoiled(const Work* work, SHARED const Descent* descent) {
   return descent->removed > (float)(descent->first_squares / work->parts) + descent->other_squares;
 }
 
+// Sums that were made here have not passed through the store, which only plain ones in the output can skip.
+FUNCTION bool awaits_store(SHARED const State* state) {
+  return (!OUTPUT_HOLDS_SUMS || RULE != RULE_PLAIN) && state->is_recomputed;
+}
+
 // One tile's column of outputs from (z, y, x) down. Returns a bit for each that must be summed directly.
 FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* state,
-                           SHARED const Listed* sorted, Scratch scratch, GLOBAL Output* output,
+                           SHARED const Listed* sorted, Scratch scratch, Destination arrays,
                            GLOBAL const Real* RESTRICT taps, const Frame* frame, const Criteria* criteria,
                            const Layout* layout, Real tap_sum, int z, int y, int x) {
   const Corner corner = tile_corner(state, second);
@@ -37,10 +42,9 @@ FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* st
   UNROLLED_FOR (int i = 0; i < PATCH_ROWS; ++i) sums[i] = 0;
   const bool has_products =
       add_products(sums, sorted + second * MOST_LISTED, state->descents[second].kept, taps, frame, z, y, x);
-  const bool is_changed =
-      has_products || work->has_missing || !state->has_sums || (!OUTPUT_IS_REAL && state->is_recomputed);
+  const bool is_changed = has_products || work->has_missing || !state->has_sums || awaits_store(state);
   if (is_changed && state->has_sums)
-    add_column(sums, sums_of(second, state, scratch, output, frame), z, y, x, rows);
+    add_column(sums, sums_of(second, state, scratch, arrays.output, frame), z, y, x, rows);
   if (INTERPOLATE && work->has_missing) {
     Real missing[PATCH_ROWS];
     UNROLLED_FOR (int i = 0; i < PATCH_ROWS; ++i) missing[i] = 0;
@@ -55,11 +59,9 @@ FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* st
   }
 
   const uint stored = wanted & (is_changed ? ~0U : gaps);
-  GLOBAL Output* next = output + output_offset(frame, corner) + z * frame->z.output_stride +
-                        y * frame->y.output_stride + x * frame->x.output_stride;
-  UNROLLED_FOR (int i = 0; i < PATCH_ROWS; ++i, next += frame->y.output_stride) {
-    if (stored >> i & 1) *next = to_output(gaps >> i & 1 ? (Real)NAN : sums[i]);
-  }
+  Destination next = moved(destination_of(arrays, frame, corner), frame, z, y, x);
+  UNROLLED_FOR (int i = 0; i < PATCH_ROWS; ++i, next = moved(next, frame, 0, 1, 0))
+    store(gaps >> i & 1 ? (Real)NAN : sums[i], next, frame, stored >> i & 1);
   return wanted & doubtful & ~gaps;
 }
 
@@ -78,12 +80,13 @@ FUNCTION void ask_for_resum(GLOBAL Worklist* list, const TileGrid* grid, Corner 
 }
 
 FUNCTION void finish_pair(const Work* work, SHARED const State* state, SHARED const Listed* sorted,
-                          Scratch scratch, GLOBAL Output* output, GLOBAL const Real* RESTRICT taps,
+                          Scratch scratch, Destination arrays, GLOBAL const Real* RESTRICT taps,
                           GLOBAL Worklist* resums, const Frame* frame, const TileGrid* resum_grid,
                           const Criteria* criteria, const Layout* layout, Real tap_sum) {
   const uint bands = CEIL_DIV(rows_out(frame, state), PATCH_ROWS);
   const uint lines = planes_out(frame, state) * bands;
-  const bool is_idle = OUTPUT_IS_REAL && state->has_sums && !work->has_missing && work->kinds == 0;
+  const bool is_idle =
+      OUTPUT_HOLDS_SUMS && !awaits_store(state) && state->has_sums && !work->has_missing && work->kinds == 0;
   const uint end =
       is_idle && state->descents[1].kept == 0 && !is_spoiled(work, state->descents + 1) ? lines : 2 * lines;
   const uint begin =
@@ -94,7 +97,7 @@ FUNCTION void finish_pair(const Work* work, SHARED const State* state, SHARED co
     const bool second = line >= lines;
     const int z = (second ? line - lines : line) / bands;
     const int y = ((second ? line - lines : line) - z * bands) * PATCH_ROWS;
-    const uint doubtful = finish_patch(second, work, state, sorted, scratch, output, taps, frame, criteria,
+    const uint doubtful = finish_patch(second, work, state, sorted, scratch, arrays, taps, frame, criteria,
                                        layout, tap_sum, z, y, x);
     if (doubtful != 0) ask_for_resum(resums, resum_grid, tile_corner(state, second), z, y, x, doubtful);
   }

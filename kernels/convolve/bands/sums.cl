@@ -1,4 +1,4 @@
-// Where a tile's layers are added up: in the output itself if that has the type of the sums, and else in
+// Where a tile's layers are added up: in the output itself if the store leaves sums as they are, and else in
 // scratch.
 
 typedef struct {
@@ -17,7 +17,7 @@ FUNCTION Sums in_scratch(GLOBAL Real* memory, bool second, const Frame* frame) {
 
 FUNCTION Sums sums_of(bool second, SHARED const State* state, Scratch scratch, GLOBAL Output* output,
                       const Frame* frame) {
-  if (!OUTPUT_IS_REAL) return in_scratch(scratch.sums, second, frame);
+  if (!OUTPUT_HOLDS_SUMS) return in_scratch(scratch.sums, second, frame);
   Sums sums;
   sums.first = (GLOBAL Real*)output + output_offset(frame, tile_corner(state, second));
   sums.z_stride = frame->z.output_stride;

@@ -4,6 +4,7 @@
 #include "convolve/parts/frame.cl"
 #include "convolve/parts/memory_source.cl"
 #include "convolve/parts/sample.cl"
+#include "convolve/parts/store.cl"
 #include "arith/complex.cl"
 #include "convolve/parts/tile_pair.cl"
 #include "convolve/checks/level.cl"

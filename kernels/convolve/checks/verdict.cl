@@ -110,7 +110,7 @@ FUNCTION Verdict judge(const Criteria* criteria, Tally tally, float samples, flo
   if (INTERPOLATE && (tally.findings & HOLDS_NAN)) {
     // Otherwise only sums that were stored as they are can be read back and divided.
     const bool is_divided = divides && (tally.findings & REASONS) == HOLDS_NAN;
-    is_easy = (is_divided || OUTPUT_IS_REAL) && probe * criteria->most_trust >= trusted;
+    is_easy = (is_divided || OUTPUT_HOLDS_SUMS) && probe * criteria->most_trust >= trusted;
     verdict.request.trusted = level_of(trusted * two_to(scaling));
     verdict.request.faintest_probe = ~level_of(fmin(probe, trusted * (1 / LEAST_TRUST)) * two_to(scaling));
   }

@@ -85,7 +85,7 @@ FUNCTION void sum_tile(Real* sums, SHARED Real* tile, int own, Reader* reader, S
 }
 
 // To INTERPOLATE, a tile that holds NaN is summed a second time, for the weights of its other samples.
-FUNCTION void convolve_tile(SHARED Real* tile, SOURCE source, GLOBAL Output* RESTRICT output, Margins margins,
+FUNCTION void convolve_tile(SHARED Real* tile, SOURCE source, Destination arrays, Margins margins,
                             TapBuffer stored_taps, const TapArguments* taps, const Frame* frame, Real fill,
                             Real tap_sum) {
   const Corner corner = locate_tile(frame, group_index());
@@ -108,5 +108,5 @@ FUNCTION void convolve_tile(SHARED Real* tile, SOURCE source, GLOBAL Output* RES
         sums[i] = *holds_nan ? interpolated(sums[i], weights[i], tap_sum) : sums[i];
     }
   }
-  store_tile(sums, tile, output, frame, corner, row, column);
+  store_tile(sums, tile, arrays, frame, corner, row, column);
 }

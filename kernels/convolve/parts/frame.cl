@@ -10,9 +10,16 @@ typedef struct {
   uint reciprocal, shift;  // Division by `tiles`, for numbers below 2^31.
 } Axis;
 
+// An array that the store combines the sums with.
+typedef struct {
+  Index offset, batch_stride, z_stride, y_stride, x_stride;
+} Other;
+
 typedef struct {
   Axis z, y, x;
   Index input_offset, output_offset, input_batch_stride, output_batch_stride;
+  Other others[2];
+  Real constants[16 / sizeof(Real)];  // The combination has two.
 } Frame;
 
 // For each index beyond an axis's ends: the sample that the boundary rule reads, or one of the two marks.

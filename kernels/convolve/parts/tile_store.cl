@@ -1,21 +1,18 @@
 // Stores each thread's ROWS x 4 sums, which start at (row, column) of the tile. Where whole quads cannot be
 // stored, the sums pass through shared memory so that neighbouring threads still write neighbouring elements.
-FUNCTION void store_tile(const Real* sums, SHARED Real* tile, GLOBAL Output* RESTRICT output,
-                         const Frame* frame, Corner corner, int row, int column) {
-  GLOBAL Output* const first = output + output_offset(frame, corner);
-  const Index y_stride = frame->y.output_stride;
-  const Index x_stride = frame->x.output_stride;
+FUNCTION void store_tile(const Real* sums, SHARED Real* tile, Destination arrays, const Frame* frame,
+                         Corner corner, int row, int column) {
+  const Destination first = destination_of(arrays, frame, corner);
   const int rows = outputs_from(&frame->y, corner.y);
   const int columns = outputs_from(&frame->x, corner.x);
 
-  const bool as_quads =
-      x_stride == 1 && y_stride % 4 == 0 && columns % 4 == 0 && (size_t)first % sizeof(OutputQuad) == 0;
+  const bool as_quads = frame->x.output_stride == 1 && frame->y.output_stride % 4 == 0 && columns % 4 == 0 &&
+                        (size_t)first.output % sizeof(OutputQuad) == 0;
   if (as_quads) {
-    GLOBAL OutputQuad* own = (GLOBAL OutputQuad*)first + row * (y_stride >> 2) + column / 4;
+    Destination own = moved(first, frame, 0, row, column);
     UNROLLED_FOR (int y = 0; y < ROWS; ++y) {
-      const OutputQuad results = to_outputs(sums + 4 * y);
-      if (y < rows - row && column < columns) *own = results;
-      own += y_stride >> 2;
+      store_quad(sums + 4 * y, own, frame, y < rows - row && column < columns);
+      own = moved(own, frame, 0, 1, 0);
     }
   }
   MAY_LEAVE_IF(as_quads);
@@ -32,12 +29,12 @@ FUNCTION void store_tile(const Real* sums, SHARED Real* tile, GLOBAL Output* RES
   synchronize_group();
   const int own_y = thread_index() / TILE_WIDTH;
   const int own_x = thread_index() % TILE_WIDTH;
-  GLOBAL Output* line = first + own_y * y_stride + own_x * x_stride;
+  Destination line = moved(first, frame, 0, own_y, own_x);
   UNROLLED_FOR (int y = 0; y < TILE_HEIGHT; y += CEIL_DIV(THREADS, TILE_WIDTH)) {
     UNROLLED_FOR (int x = 0; x < TILE_WIDTH; x += THREADS) {
-      const Output result = to_output(tile[y * TILE_WIDTH + x + thread_index()]);
-      if (!as_quads && y < rows - own_y && x < columns - own_x) line[x * x_stride] = result;
+      store(tile[y * TILE_WIDTH + x + thread_index()], moved(line, frame, 0, 0, x), frame,
+            !as_quads && y < rows - own_y && x < columns - own_x);
     }
-    line += CEIL_DIV(THREADS, TILE_WIDTH) * y_stride;
+    line = moved(line, frame, 0, CEIL_DIV(THREADS, TILE_WIDTH), 0);
   }
 }

@@ -5,7 +5,6 @@
 #include "core/arithmetic.hpp"
 #include "ops/convolve/cpu/box_io.hpp"
 #include "runtime/cpu/cpu.hpp"
-#include "runtime/real_values.hpp"
 
 namespace faltung::convolution {
 namespace {
@@ -19,7 +18,7 @@ struct Boxes {
 };
 
 template <class Real>
-void accumulate_on_host(const Operands& boxes, const Triple& extents, Real sign) {
+void accumulate_on_host(const Operands& boxes, const Triple& extents) {
   const std::int64_t rows = extents[z_axis] * extents[y_axis];
   const int workers = boxes.batch * volume(extents) > 65536 ? num_threads() : 1;
   parallel_for(boxes.batch * rows, workers, [&](std::int64_t row, int) {
@@ -31,7 +30,7 @@ void accumulate_on_host(const Operands& boxes, const Triple& extents, Real sign)
       Real sum = 0;
       std::memcpy(&term, item.input.from(index).data, sizeof term);
       std::memcpy(&sum, item.output.from(index).data, sizeof sum);
-      sum += sign * term;
+      sum += term;
       std::memcpy(item.output.from(index).data, &sum, sizeof sum);
     }
   });
@@ -45,10 +44,10 @@ Accumulator::Accumulator(ElementType real_type, const Device& device) : real_typ
       {.entry = "convolve/accumulate", .threads = threads, .types = {{"REAL", real_type}}});
 }
 
-void Accumulator::operator()(const Operands& boxes, const Triple& extents, double sign, Stream stream) {
+void Accumulator::operator()(const Operands& boxes, const Triple& extents, Stream stream) {
   if (!kernel_) {
-    return real_type_ == ElementType::float64 ? accumulate_on_host(boxes, extents, sign)
-                                              : accumulate_on_host(boxes, extents, static_cast<float>(sign));
+    return real_type_ == ElementType::float64 ? accumulate_on_host<double>(boxes, extents)
+                                              : accumulate_on_host<float>(boxes, extents);
   }
   const std::int64_t size = size_of(real_type_);
   const auto strides_of = [&](const Operand& box) {
@@ -61,8 +60,7 @@ void Accumulator::operator()(const Operands& boxes, const Triple& extents, doubl
                         {boxes.batch, extents[0], extents[1], extents[2]},
                         strides_of(boxes.input),
                         strides_of(boxes.output)};
-  kernel_->launch(ceil_div(arguments.count, threads),
-                  {boxes.input.address, boxes.output.address, arguments, real_bytes(sign, real_type_)},
+  kernel_->launch(ceil_div(arguments.count, threads), {boxes.input.address, boxes.output.address, arguments},
                   stream);
 }
 

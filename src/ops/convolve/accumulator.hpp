@@ -10,8 +10,8 @@ class Accumulator {
  public:
   Accumulator(ElementType real_type, const Device& device);
 
-  /// Queues output += sign * input. No two elements of the boxes share memory.
-  void operator()(const Operands& boxes, const Triple& extents, double sign, Stream stream);
+  /// Queues output += input. No two elements of the boxes share memory.
+  void operator()(const Operands& boxes, const Triple& extents, Stream stream);
 
  private:
   ElementType real_type_;

@@ -39,6 +39,20 @@ Operand from(Operand operand, Axis axis, std::int64_t index) {
   return operand;
 }
 
+/// Takes finished sums through the store, as a correlation with a single tap of 1.
+std::unique_ptr<Executor> build_store(const Problem& problem, const Triple& extents, const Device& device) {
+  const Problem copy{.input = extents,
+                     .output = extents,
+                     .batch = problem.batch,
+                     .input_type = problem.output_type,
+                     .output_type = problem.output_type,
+                     .sum_type = problem.sum_type,
+                     .combination = problem.combination};
+  const std::array one{1.0};
+  return planner.build(planner.rank(copy, device, "direct", Effort::estimate, one).front(), copy, one,
+                       device);
+}
+
 class FoldingExecutor final : public Executor {
  public:
   FoldingExecutor(std::unique_ptr<Executor> spread, const Problem& problem, const Problem& forward,
@@ -49,6 +63,7 @@ class FoldingExecutor final : public Executor {
         type_(problem.output_type),
         scratch_(allocate_on(device, problem.batch * volume(extended_) * size_of(type_))),
         accumulate_(type_, device) {
+    if (problem.combination.rule != Rule::plain) store_ = build_store(problem, forward.input, device);
     for (const Axis axis : {z_axis, y_axis, x_axis})
       runs_[axis] = margin_runs(forward, axis, extended_[axis]);
   }
@@ -62,21 +77,23 @@ class FoldingExecutor final : public Executor {
         Operand target = from(box, axis, margin.target);
         target.strides[axis] *= margin.direction;
         extents[axis] = margin.count;
-        accumulate_({from(box, axis, margin.first), target, operands.batch}, extents, 1, stream);
+        accumulate_({from(box, axis, margin.first), target, operands.batch}, extents, stream);
       }
       box = from(box, axis, forward_.lead[axis]);
       extents[axis] = forward_.input[axis];
     }
+    if (store_) return store_->run({box, operands.output, operands.batch, operands.others}, stream);
     enqueue_copy(view_of(box, operands.batch, extents, type_),
                  view_of(operands.output, operands.batch, extents, type_), stream);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {
-    return spread_->scratch_bytes() + scratch_.bytes;
+    return spread_->scratch_bytes() + scratch_.bytes + (store_ ? store_->scratch_bytes() : 0);
   }
 
  private:
   std::unique_ptr<Executor> spread_;
+  std::unique_ptr<Executor> store_;  ///< Null where a plain copy will do.
   Triple extended_;
   Problem forward_;
   ElementType type_;
@@ -114,9 +131,12 @@ Reduction adjoint_of(const Reduction& forward) {
   return adjoint;
 }
 
-std::unique_ptr<Executor> with_folded_margins(std::unique_ptr<Executor> spread, const Problem& problem,
-                                              const Problem& forward, const Device& device) {
-  return std::make_unique<FoldingExecutor>(std::move(spread), problem, forward, device);
+std::unique_ptr<Executor> build_folding(const Candidate& candidate, const Problem& problem, Taps taps,
+                                        const Problem& forward, const Device& device) {
+  Problem spread = problem;
+  spread.combination = {};
+  return std::make_unique<FoldingExecutor>(planner.build(candidate, spread, taps, device), problem, forward,
+                                           device);
 }
 
 }  // namespace faltung::convolution

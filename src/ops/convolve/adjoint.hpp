@@ -10,9 +10,10 @@ namespace faltung::convolution {
 /// extended image, whose margins are then added to the samples that the boundary rule read them from.
 [[nodiscard]] Reduction adjoint_of(const Reduction& forward);
 
-/// Wraps the executor of the adjoint's `problem` in the folding of `forward`'s margins.
-[[nodiscard]] std::unique_ptr<Executor> with_folded_margins(std::unique_ptr<Executor> spread,
-                                                            const Problem& problem, const Problem& forward,
-                                                            const Device& device);
+/// The executor of the adjoint's `problem`, followed by the folding of `forward`'s margins. The combination
+/// applies to the folded result, whose extents its arrays have.
+[[nodiscard]] std::unique_ptr<Executor> build_folding(const Candidate& candidate, const Problem& problem,
+                                                      Taps taps, const Problem& forward,
+                                                      const Device& device);
 
 }  // namespace faltung::convolution

@@ -1,49 +1,55 @@
 #include "ops/convolve/assembly.hpp"
 
+#include <algorithm>
+#include <functional>
+
 #include "core/element_traits.hpp"
-#include "ops/convolve/accumulator.hpp"
 #include "ops/convolve/adjoint.hpp"
-#include "ops/convolve/gap_marker.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung::convolution {
 namespace {
 
 std::unique_ptr<Executor> build_real(const Reduction& reduction, Taps taps, double fill,
-                                     const Candidate& candidate, const Device& device) {
+                                     const Combination& combination, const Candidate& candidate,
+                                     const Device& device) {
   Problem problem = reduction.problem;
   problem.fill = fill;
+  problem.combination = combination;
   // The errors of the real convolutions add up to at most twice the bound of one, in modulus.
   if (is_complex(reduction.output_type)) problem.tolerance_share = 0.5;
-  auto executor = planner.build(candidate, problem, taps, device);
-  if (reduction.marks_gaps) return with_marked_gaps(std::move(executor), problem, device);
-  if (!reduction.folded_into) return executor;
-  return with_folded_margins(std::move(executor), problem, *reduction.folded_into, device);
+  if (reduction.folded_into) return build_folding(candidate, problem, taps, *reduction.folded_into, device);
+  return planner.build(candidate, problem, taps, device);
 }
 
+/// Where a part of the result has two terms, the first goes to scratch memory and the second is stored added
+/// to it.
 class ComplexExecutor final : public Executor {
  public:
   ComplexExecutor(const Reduction& reduction, const Candidate& candidate, const Device& device)
       : problem_(reduction.problem),
         extents_(reduction.folded_into ? reduction.folded_into->input : problem_.output) {
-    const auto add = [&](Taps taps, int input_part, int output_part, double sign) {
-      // The fill value is real.
-      terms_.push_back({build_real(reduction, taps, input_part == 0 ? problem_.fill : 0, candidate, device),
-                        input_part, output_part, sign});
+    const auto add = [&](Taps taps, int input_part, int output_part, const Combination& combination = {}) {
+      const double fill = input_part == 0 ? problem_.fill : 0;  // The fill value is real.
+      terms_.push_back(
+          {build_real(reduction, taps, fill, combination, candidate, device), input_part, output_part});
     };
-    const bool complex_kernel = !reduction.imaginary_taps.empty();
-    add(reduction.taps, 0, 0, 0);
+    std::vector<double> imaginary = reduction.imaginary_taps;
     if (!is_complex(reduction.input_type)) {
-      const std::vector<double> zeros(reduction.taps.size());
-      add(complex_kernel ? reduction.imaginary_taps : zeros, 0, 1, 0);
-      return;
+      imaginary.resize(reduction.taps.size());
+      add(reduction.taps, 0, 0);
+      add(imaginary, 0, 1);
+    } else if (imaginary.empty()) {
+      for (const int part : {0, 1}) add(reduction.taps, part, part);
+    } else {
+      const Combination added{Rule::add, {problem_.output_type}};
+      add(reduction.taps, 1, to_scratch);
+      add(imaginary, 0, 1, added);
+      std::ranges::transform(imaginary, imaginary.begin(), std::negate{});
+      add(reduction.taps, 0, to_scratch);
+      add(imaginary, 1, 0, added);
+      scratch_ = allocate_on(device, problem_.batch * volume(extents_) * size_of(problem_.output_type));
     }
-    add(reduction.taps, 1, 1, 0);
-    if (!complex_kernel) return;
-    add(reduction.imaginary_taps, 1, 0, -1);
-    add(reduction.imaginary_taps, 0, 1, 1);
-    scratch_ = allocate_on(device, problem_.batch * volume(extents_) * size_of(problem_.output_type));
-    accumulate_ = std::make_unique<Accumulator>(problem_.output_type, device);
   }
 
   void run(const Operands& operands, Stream stream) override {
@@ -52,8 +58,9 @@ class ComplexExecutor final : public Executor {
       Operands parts = operands;
       parts.input.address.offset += term.input_part * size_of(problem_.input_type);
       parts.output.address.offset += term.output_part * size_of(problem_.output_type);
-      term.executor->run({parts.input, term.sign == 0 ? parts.output : scratch, parts.batch}, stream);
-      if (term.sign != 0) (*accumulate_)({scratch, parts.output, parts.batch}, extents_, term.sign, stream);
+      if (term.output_part == to_scratch) parts.output = scratch;
+      parts.others[0] = scratch;
+      term.executor->run(parts, stream);
     }
   }
 
@@ -64,18 +71,18 @@ class ComplexExecutor final : public Executor {
   }
 
  private:
+  static constexpr int to_scratch = -1;
+
   struct Term {
     std::unique_ptr<Executor> executor;
     int input_part;  ///< 0 is the real part, and 1 the imaginary.
     int output_part;
-    double sign;  ///< 0 for the term that writes its part first.
   };
 
   Problem problem_;
   Triple extents_;
   std::vector<Term> terms_;
   Buffer scratch_;
-  std::unique_ptr<Accumulator> accumulate_;
 };
 
 }  // namespace
@@ -84,7 +91,10 @@ std::unique_ptr<Executor> assemble(const Reduction& reduction, const Candidate& 
                                    const Device& device) {
   if (is_complex(reduction.output_type))
     return std::make_unique<ComplexExecutor>(reduction, candidate, device);
-  return build_real(reduction, reduction.taps, reduction.problem.fill, candidate, device);
+  const Combination combination = reduction.marks_gaps
+                                      ? Combination{Rule::keep_gaps, {reduction.problem.input_type}}
+                                      : reduction.problem.combination;
+  return build_real(reduction, reduction.taps, reduction.problem.fill, combination, candidate, device);
 }
 
 }  // namespace faltung::convolution

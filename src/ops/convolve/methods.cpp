@@ -39,8 +39,10 @@ std::optional<Problem> resized(Problem problem, std::span<const std::int64_t> si
   return problem;
 }
 
-std::vector<double> time(std::span<const Candidate> candidates, const Problem& problem, Taps taps,
+std::vector<double> time(std::span<const Candidate> candidates, const Problem& given, Taps taps,
                          const Device& device) {
+  Problem problem = given;
+  problem.combination = {};  // It costs every method about the same, and is no part of the signature.
   const Buffer input = random_buffer(device, problem.input_type, problem.batch * volume(problem.input));
   const Buffer output =
       allocate_on(device, problem.batch * volume(problem.output) * size_of(problem.output_type));

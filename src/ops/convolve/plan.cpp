@@ -99,6 +99,16 @@ class State final : public Plan::State {
 };
 
 }  // namespace
+
+ReducedPlan::ReducedPlan(Reduction reduction, const ConstView& image, const ConstView& kernel,
+                         const ConvolutionOptions& options)
+    : Plan(std::make_unique<convolution::State>(std::move(reduction), image, kernel, options)) {}
+
+void ReducedPlan::run(const ConstView& image, const View& out) {
+  auto& state = static_cast<convolution::State&>(*state_);
+  state.run(state.forward, image, out, {});
+}
+
 }  // namespace faltung::convolution
 
 namespace faltung {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <vector>
+
 #include "core/triple.hpp"
 #include "faltung/convolve.hpp"
 
@@ -7,6 +10,24 @@ namespace faltung::convolution {
 
 /// What a sample counts as: itself, 0 if it is NaN, or 0 if it is NaN and else 1.
 enum class Reading { samples, values, weights };
+
+/// What is stored for a sum, given the elements of other arrays at its place. Each rule has a case in
+/// kernels/convolve/parts/store.cl and one in cpu/box_io.cpp.
+enum class Rule {
+  plain,      ///< The sum.
+  add,        ///< other + sum.
+  divide,     ///< sum / other * constant, or NaN where the other is 0.
+  keep_gaps,  ///< The sum, or NaN where the other is NaN.
+};
+
+constexpr std::size_t most_others = 2;
+
+/// It is computed in the sum type, before the conversion to the output's.
+struct Combination {
+  Rule rule = Rule::plain;
+  std::vector<ElementType> other_types = {};  ///< One for each array that the rule reads: real, and not bool.
+  std::array<double, 2> constants{};
+};
 
 /// The one form that solvers see. Mode, origin, correlation and axes are already reduced to
 ///
@@ -30,6 +51,7 @@ struct Problem {
   Reading reading = Reading::samples;  ///< Only a GPU's direct method takes the others.
   /// The share of a pixel's tolerance that this problem may use, where a result is made of several.
   double tolerance_share = 1;
+  Combination combination = {};
 };
 
 /// An input or output as solvers see it. Strides are signed bytes.
@@ -43,6 +65,9 @@ struct Operands {
   Operand input;
   Operand output;
   std::int64_t batch = 1;  ///< At most the problem's.
+  /// The combination's arrays, with the output's extents. None may overlap the output, since a hard tile is
+  /// stored more than once.
+  std::array<Operand, most_others> others{};
 };
 
 /// With the axes batch, z, y and x.

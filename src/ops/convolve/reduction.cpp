@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/axes.hpp"
 #include "core/axis_pairs.hpp"
@@ -226,9 +227,15 @@ void for_each_batch(const Reduction& reduction, const ConstView& image, const Vi
     operands.output.batch_stride = longest->output_stride;
     batch_axes.erase(longest);
   }
+  const std::int64_t to_own_sample = std::inner_product(
+      reduction.own_sample.begin(), reduction.own_sample.end(), image.strides().begin(), std::int64_t{0});
   for_each_offset(batch_axes, [&](std::int64_t input, std::int64_t output) {
     operands.input.address = advanced(image.address(), input);
     operands.output.address = advanced(out.address(), output);
+    if (reduction.marks_gaps) {
+      operands.others[0] = operands.input;
+      operands.others[0].address.offset += to_own_sample;
+    }
     run(operands);
   });
 }

@@ -17,6 +17,8 @@ struct Reduction {
   ElementType output_type = ElementType::float32;
   bool is_linear = true;
   bool marks_gaps = false;  ///< Whether each NaN sample makes its own output NaN after interpolation.
+  /// For that, the index of the first output's own sample. It is empty where it is zero, as in mode `same`.
+  Shape own_sample;
   /// In an adjoint, the forward problem, if the result is its extended image and has still to be folded.
   std::optional<Problem> folded_into;
   /// The image axis behind z, y and x, or -1. The others are the batch.

@@ -6,7 +6,6 @@
 
 #include "ops/convolve/cpu/separable_interpolation.hpp"
 #include "ops/convolve/factors.hpp"
-#include "ops/convolve/gpu/separable_interpolation.hpp"
 #include "ops/convolve/solver.hpp"
 #include "runtime/registry.hpp"
 
@@ -48,6 +47,7 @@ std::vector<Pass> passes_of(const Problem& whole) {
     passes.push_back({axis, may_transform, problem, extents});
   }
   passes.back().problem.output_type = whole.output_type;
+  passes.back().problem.combination = whole.combination;
   return passes;
 }
 
@@ -86,10 +86,11 @@ class SeparableExecutor final : public Executor {
       const Operand output = index < scratch_.size()
                                  ? dense_operand(scratch_[index].address, pass.output, pass.problem.sum_type)
                                  : whole.output;
-      Operands operands{std::exchange(input, output), output, whole.batch};
+      Operands operands{std::exchange(input, output), output, whole.batch, whole.others};
       if (pass.axis == z_axis) {
         swap_z_and_y(operands.input.strides);
         swap_z_and_y(operands.output.strides);
+        for (Operand& other : operands.others) swap_z_and_y(other.strides);
       }
       executors_[index]->run(operands, stream);
     }
@@ -108,13 +109,54 @@ class SeparableExecutor final : public Executor {
   std::vector<Buffer> scratch_;
 };
 
-/// A GPU keeps whole images of values and of weights. The CPU sums weights only for tiles with gaps.
+/// Interpolates by two runs of the passes. The first sums the weights into an image, and the second sums the
+/// values and divides by that image as it stores. Gaps are kept by a weight of NaN.
+class QuotientExecutor final : public Executor {
+ public:
+  QuotientExecutor(const Problem& whole, Taps taps, const Device& device)
+      : image_(allocate_on(device, whole.batch * volume(whole.output) * size_of(whole.sum_type))),
+        in_image_(dense_operand(image_.address, whole.output, whole.sum_type)),
+        weights_(run_of(whole, Reading::weights, whole.sum_type, whole.combination),
+                 factorise(whole, taps).value(), device),
+        values_(run_of(whole, Reading::values, whole.output_type,
+                       {Rule::divide, {whole.sum_type}, {sum_of(taps)}}),
+                factorise(whole, taps).value(), device) {}
+
+  void run(const Operands& whole, Stream stream) override {
+    weights_.run({whole.input, in_image_, whole.batch, whole.others}, stream);
+    values_.run({whole.input, whole.output, whole.batch, {in_image_}}, stream);
+  }
+
+  [[nodiscard]] std::int64_t scratch_bytes() const override {
+    return image_.bytes + weights_.scratch_bytes() + values_.scratch_bytes();
+  }
+
+ private:
+  static Problem run_of(Problem problem, Reading reading, ElementType output_type,
+                        const Combination& combination) {
+    problem.interpolate = false;
+    problem.reading = reading;
+    problem.output_type = output_type;
+    problem.combination = combination;
+    return problem;
+  }
+
+  Buffer image_;
+  Operand in_image_;
+  SeparableExecutor weights_;
+  SeparableExecutor values_;
+};
+
+/// A GPU keeps a whole image of weights. The CPU sums weights only for tiles with gaps.
 bool sums_twice(const Problem& problem, const Device& device) {
   return problem.interpolate && device.memory != Memory::host;
 }
 
 std::optional<std::string> objection(const Problem& problem, const Device& device) {
   if (!problem.is_separable) return "the kernel is not a product of real lines along two or three axes";
+  const Rule rule = problem.combination.rule;
+  if (sums_twice(problem, device) && rule != Rule::plain && rule != Rule::keep_gaps)
+    return "its store is taken up by the division by the weights";
   const std::int64_t bytes =
       problem.batch * std::max(volume(problem.input), volume(problem.output)) * size_of(problem.sum_type);
   const bool is_past_limit = device.memory != Memory::host && bytes > device.limits.allocation_bytes;
@@ -131,14 +173,14 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
   if (sums_twice(problem, device)) {
     const auto bytes =
         static_cast<double>(problem.batch * volume(problem.output) * size_of(problem.sum_type));
-    seconds = 2 * seconds + 3 * bytes / device.rates.memory_bytes;
+    seconds = 2 * seconds + bytes / device.rates.memory_bytes;
   }
   return {{{}, handicap * seconds, Basis::tuning}};
 }
 
 std::unique_ptr<Executor> build_passes(const Problem& problem, Taps taps, const Parameters& /*parameters*/,
                                        const Device& device) {
-  if (sums_twice(problem, device)) return gpu::build_separable_quotient(problem, taps, device);
+  if (sums_twice(problem, device)) return std::make_unique<QuotientExecutor>(problem, taps, device);
   if (problem.interpolate) return cpu::build_separable_interpolation(problem, taps);
   return std::make_unique<SeparableExecutor>(problem, factorise(problem, taps).value(), device);
 }

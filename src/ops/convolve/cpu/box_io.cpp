@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
+#include <limits>
 #include <utility>
 
 namespace faltung::convolution::cpu {
@@ -57,6 +59,32 @@ Grid with_x_stride(Grid grid, std::int64_t stride) {
   return grid;
 }
 
+/// Part of a row of each other array, as the sum type.
+constexpr std::int64_t combined_at_once = 512;
+template <class T>
+using OtherRows = std::array<std::array<T, combined_at_once>, most_others>;
+
+/// The results take the place of the first other array's elements.
+template <class T>
+void combine(const Combination& combination, const T* sums, OtherRows<T>& others, std::int64_t count) {
+  const auto apply = [&](auto rule) {
+    std::transform(sums, sums + count, others[0].begin(), others[0].begin(), rule);
+  };
+  const auto constant = static_cast<T>(combination.constants[0]);
+  switch (combination.rule) {
+    case Rule::plain:
+      return apply([](T sum, T) { return sum; });
+    case Rule::add:
+      return apply([](T sum, T other) { return other + sum; });
+    case Rule::divide:
+      return apply([=](T sum, T other) {
+        return other != 0 ? sum / other * constant : std::numeric_limits<T>::quiet_NaN();
+      });
+    case Rule::keep_gaps:
+      return apply([](T sum, T other) { return std::isnan(other) ? other : sum; });
+  }
+}
+
 }  // namespace
 
 bool holds_dense_rows(const Grid& grid, ElementType type, ElementType wanted, std::int64_t channels) {
@@ -67,7 +95,9 @@ bool holds_dense_rows(const Grid& grid, ElementType type, ElementType wanted, st
 }
 
 Item item_of(const Operands& operands, std::int64_t index) {
-  return {grid_of(operands.input, index), grid_of(operands.output, index)};
+  return {grid_of(operands.input, index),
+          grid_of(operands.output, index),
+          {grid_of(operands.others[0], index), grid_of(operands.others[1], index)}};
 }
 
 BoxReader::BoxReader(const Problem& problem)
@@ -159,15 +189,42 @@ void BoxReader::fill(double value, const Grid& to, const Triple& extent) const {
 }
 
 BoxWriter::BoxWriter(const Problem& problem)
-    : output_size_(size_of(problem.output_type)),
+    : combination_(problem.combination),
       sum_size_(size_of(problem.sum_type)),
-      to_output_(problem.sum_type, problem.output_type) {}
+      to_output_(problem.sum_type, problem.output_type) {
+  for (const ElementType type : combination_.other_types) from_others_.emplace_back(type, problem.sum_type);
+}
 
 void BoxWriter::write(const Grid& from, const Box& box, const Item& item) const {
-  Grid to = item.output.from(box.origin);
-  if (item.channels > 1) to.strides[x_axis] = output_size_;
+  // The channels of an image are stored as one long row.
+  const auto in_box = [&](const Grid& grid) {
+    return with_x_stride(grid.from(box.origin), grid.strides[x_axis] / item.channels);
+  };
+  const Item part{{}, in_box(item.output), {in_box(item.others[0]), in_box(item.others[1])}};
   const Triple samples{box.extent[z_axis], box.extent[y_axis], box.extent[x_axis] * item.channels};
-  convert_box(to_output_, with_x_stride(from, sum_size_), to, samples, to);
+  if (combination_.rule == Rule::plain)
+    return convert_box(to_output_, with_x_stride(from, sum_size_), part.output, samples, part.output);
+  return sum_size_ == sizeof(float) ? write_combined<float>(from, part, samples)
+                                    : write_combined<double>(from, part, samples);
+}
+
+template <class T>
+void BoxWriter::write_combined(const Grid& from, const Item& item, const Triple& extent) const {
+  OtherRows<T> others;
+  for (std::int64_t row = 0; row < extent[z_axis] * extent[y_axis]; ++row) {
+    Triple place{row / extent[y_axis], row % extent[y_axis], 0};
+    const T* const sums = reinterpret_cast<const T*>(from.from(place).data);
+    for (; place[x_axis] < extent[x_axis]; place[x_axis] += combined_at_once) {
+      const std::int64_t count = std::min(combined_at_once, extent[x_axis] - place[x_axis]);
+      for (std::size_t index = 0; index < from_others_.size(); ++index) {
+        const Grid other = item.others.at(index).from(place);
+        from_others_[index](other.data, other.strides[x_axis], others.at(index).data(), sizeof(T), count);
+      }
+      combine(combination_, sums + place[x_axis], others, count);
+      to_output_(others[0].data(), sizeof(T), item.output.from(place).data, item.output.strides[x_axis],
+                 count);
+    }
+  }
 }
 
 }  // namespace faltung::convolution::cpu

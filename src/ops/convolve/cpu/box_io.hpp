@@ -54,10 +54,11 @@ Grid dense_grid(T* data, std::int64_t height, std::int64_t width) {
 /// How far ahead of its use the caller's memory is asked for.
 constexpr std::int64_t prefetch_bytes = 3072;
 
-/// The input and output of one item of a batch.
+/// The operands of one item of a batch.
 struct Item {
   Grid input;
   Grid output;
+  std::array<Grid, most_others> others{};
   /// Above 1, that many items whose elements alternate in dense rows, as the channels of a colour image do.
   std::int64_t channels = 1;
 };
@@ -97,7 +98,7 @@ class BoxReader {
   RowConverter from_double_;
 };
 
-/// Converts sums to the output's type.
+/// Combines sums with the other arrays, and converts the results to the output's type.
 class BoxWriter {
  public:
   explicit BoxWriter(const Problem& problem);
@@ -106,7 +107,11 @@ class BoxWriter {
   void write(const Grid& from, const Box& box, const Item& item) const;
 
  private:
-  std::int64_t output_size_;
+  template <class T>
+  void write_combined(const Grid& from, const Item& item, const Triple& extent) const;
+
+  Combination combination_;
+  std::vector<RowConverter> from_others_;
   std::int64_t sum_size_;
   RowConverter to_output_;
 };

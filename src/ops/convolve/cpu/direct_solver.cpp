@@ -56,9 +56,12 @@ class DirectExecutor final : public Executor {
  private:
   [[nodiscard]] std::int64_t channels_of(const Operands& operands) const {
     const Problem& problem = orientation_.problem();
-    const bool interleaved = problem.batch <= most_channels &&
-                             interleaves(operands.input, problem.input_type, operands.batch) &&
-                             interleaves(operands.output, problem.output_type, operands.batch);
+    bool interleaved = problem.batch <= most_channels &&
+                       interleaves(operands.input, problem.input_type, operands.batch) &&
+                       interleaves(operands.output, problem.output_type, operands.batch);
+    const std::vector<ElementType>& types = problem.combination.other_types;
+    for (std::size_t index = 0; index < types.size(); ++index)
+      interleaved = interleaved && interleaves(operands.others.at(index), types[index], operands.batch);
     return interleaved ? operands.batch : 1;
   }
 

@@ -144,7 +144,8 @@ bool DirectSum<T>::sum_samples(const Grid& samples, const Item& item, const Box&
   constexpr std::int64_t size = sizeof(T);
   const auto& [depth, height, columns] = box.extent;
   const std::int64_t width = columns * item.channels;
-  const bool in_place = width >= code_.lanes &&
+  // Plain sums that need no conversion go from the registers to the output.
+  const bool in_place = problem_.combination.rule == Rule::plain && width >= code_.lanes &&
                         holds_dense_rows(item.output, problem_.output_type, problem_.sum_type, item.channels);
   const Grid buffer = dense_grid(scratch + sample_count_, shared_rows, pitch_for(columns, item.channels));
   Stencil<T> stencil{.taps = taps_.data(),

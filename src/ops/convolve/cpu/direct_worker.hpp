@@ -33,11 +33,12 @@ class DirectWorker {
       for (const Axis axis : {z_axis, y_axis, x_axis}) part[axis] = std::min(part[axis], tile()[axis]);
       interpolator_.emplace(problem, taps_, std::nullopt, part);
     }
-    Item channel{item.input, item.output};
+    Item channel{item.input, item.output, item.others};
     for (std::int64_t index = 0; index < item.channels; ++index) {
       interpolator_->interpolate(channel, box);
       channel.input.data += size_of(problem.input_type);
       channel.output.data += size_of(problem.output_type);
+      for (Grid& other : channel.others) other.data += other.strides[x_axis] / item.channels;
     }
   }
 

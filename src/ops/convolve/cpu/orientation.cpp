@@ -54,7 +54,8 @@ std::vector<double> Orientation::turned(Taps taps) const {
 }
 
 Operands Orientation::turned(Operands operands) const {
-  for (Operand* operand : {&operands.input, &operands.output}) {
+  for (Operand* operand :
+       {&operands.input, &operands.output, &operands.others.front(), &operands.others.back()}) {
     operand->strides = turned(operand->strides);
     if (z_is_batch_) operand->batch_stride = operand->strides[z_axis];
   }

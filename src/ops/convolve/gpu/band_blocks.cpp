@@ -136,7 +136,7 @@ BandScratch BandBlocks::scratch(const Problem& problem) const {
   std::int64_t end = has_y_pass() || has_z_pass() ? volume(block) * element : 0;
   const auto take = [&](std::int64_t bytes) { return std::exchange(end, round_up(end + bytes, 256)); };
   BandScratch scratch{};
-  scratch.sums = take(problem.output_type == problem.sum_type ? 0 : volume(cut.step) * element);
+  scratch.sums = take(output_holds_sums(problem) ? 0 : volume(cut.step) * element);
   scratch.missing = take(problem.interpolate ? volume(cut.step) * element : 0);
   // A bit for each of two tiles, two or four kinds and two copies. A patch reads some rows past the last.
   const std::int64_t keys =

@@ -94,6 +94,8 @@ void Bands::launch(const Geometry& geometry, const Operands& operands, const Par
   kernel_->launch(std::min<std::int64_t>(groups_, layout_.pairs),
                   {operands.input.address,
                    operands.output.address,
+                   operands.others[0].address,
+                   operands.others[1].address,
                    geometry.margins(),
                    roots_[x_axis],
                    roots_[y_axis],

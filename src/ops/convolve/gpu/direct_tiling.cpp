@@ -10,7 +10,7 @@ namespace {
 
 /// A running sum of this many equal terms stays within half of the error bound.
 constexpr std::int64_t most_terms = 256;
-constexpr std::int64_t other_argument_bytes = sizeof(Frame) + 80;
+constexpr std::int64_t other_argument_bytes = sizeof(Frame) + 96;
 
 struct Tiling {
   Tiling(const Problem& problem, const Parameters& parameters)
@@ -109,7 +109,7 @@ ProgramSource direct_program(std::string entry, const Problem& problem, const Pa
   const std::int64_t weights = problem.interpolate ? 4 * tiling.rows : 0;
   const std::int64_t registers = std::min<std::int64_t>(
       words * (tiling.is_one_patch ? (tiling.rows > 4 ? 64 : 48) + weights : 128), limits.thread_registers);
-  return {
+  const ProgramSource program{
       .entry = std::move(entry),
       .threads = tiling.threads,
       // To interpolate, a word follows the tile.
@@ -128,7 +128,8 @@ ProgramSource direct_program(std::string entry, const Problem& problem, const Pa
                    {"MOST_TERMS", most_terms},
                    {"INTERPOLATE", problem.interpolate},
                    {"READING", static_cast<int>(problem.reading)}},
-      .types = {{"INPUT", problem.input_type}, {"OUTPUT", problem.output_type}, {"REAL", problem.sum_type}}};
+      .types = {{"INPUT", problem.input_type}, {"REAL", problem.sum_type}}};
+  return with_store(program, problem);
 }
 
 std::vector<Recipe> direct_recipes(const Problem& problem, const Device& device) {
@@ -169,8 +170,9 @@ void DirectLaunch::operator()(Argument source, std::int64_t offset, const Operan
   Operands in_source = operands;
   in_source.input.address.offset = offset;
   kernel_->launch(operands.batch * geometry_.tiles_per_item(),
-                  {source, operands.output.address, geometry_.margins(), stored_taps_,
-                   geometry_.frame(in_source), geometry_.fill(), tap_sum_, tap_arguments_},
+                  {source, operands.output.address, operands.others[0].address, operands.others[1].address,
+                   geometry_.margins(), stored_taps_, geometry_.frame(in_source), geometry_.fill(), tap_sum_,
+                   tap_arguments_},
                   stream);
 }
 

@@ -164,9 +164,9 @@ FftPasses::FftPasses(const Problem& problem, const Parameters& parameters, const
 
 std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Limits& limits) const {
   // Each pass sees only some of the problem, and is shared by problems that differ in the rest.
-  const ElementType real = problem.sum_type;
   Problem loaded = problem;
-  loaded.output_type = real;
+  loaded.output_type = problem.sum_type;
+  loaded.combination = {};
   std::vector<ProgramSource> sources{
       with_court(with_element_types(outer.program("convolve/fft_first", limits), loaded))};
   for (const MiddlePass& pass : middle) {
@@ -177,7 +177,7 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
                                     {"ALONG_Z", pass.axis == z_axis},
                                     {"PITCH", block[x_axis] * (pass.axis == z_axis ? block[y_axis] : 1)},
                                     {"INTERPOLATE", divides},
-                                    {"OUTPUT_IS_REAL", divides && problem.output_type == real}});
+                                    {"OUTPUT_HOLDS_SUMS", divides && output_holds_sums(problem)}});
   }
   Problem stored = problem;
   stored.interpolate = false;

@@ -59,9 +59,10 @@ class FftExecutor final : public Executor {
       transform(geometry_, operands, wave, run, stream);
       kernels_.back()->launch(
           outer_groups(wave, passes_.step),
-          {bands_.scratch(), operands.output.address, roots_.front(), operands.input.address,
-           geometry_.margins(), bands_.taps(), verdicts_, bands_.list(), geometry_.frame(operands),
-           bands_.grid(), wave, geometry_.fill(), criteria_.exponent},
+          {bands_.scratch(), operands.output.address, operands.others[0].address, operands.others[1].address,
+           roots_.front(), operands.input.address, geometry_.margins(), bands_.taps(), verdicts_,
+           bands_.list(), geometry_.frame(operands), bands_.grid(), wave, geometry_.fill(),
+           criteria_.exponent},
           stream);
     }
     bands_(operands, stream);

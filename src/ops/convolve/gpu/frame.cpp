@@ -1,8 +1,21 @@
 #include "ops/convolve/gpu/frame.hpp"
 
+#include <algorithm>
+
 #include "core/arithmetic.hpp"
 
 namespace faltung::convolution::gpu {
+
+ProgramSource with_store(ProgramSource program, const Problem& problem) {
+  std::vector<ElementType> others = problem.combination.other_types;
+  program.integers["RULE"] = static_cast<int>(problem.combination.rule);
+  program.integers["OTHER_COUNT"] = std::ssize(others);
+  others.resize(most_others, problem.sum_type);
+  program.types["FIRST_OTHER"] = others[0];
+  program.types["SECOND_OTHER"] = others[1];
+  program.types["OUTPUT"] = problem.output_type;
+  return program;
+}
 
 Divisor::Divisor(std::int64_t value)
     : shift(31 + ceil_log2(value)), reciprocal(static_cast<std::uint32_t>(power_of_two(shift) / value + 1)) {}
@@ -16,6 +29,7 @@ std::int64_t count_tiles(const Problem& problem, const Triple& step) {
 Geometry::Geometry(const Problem& problem, const Triple& step, const Accelerator& device)
     : input_size_(size_of(problem.input_type)),
       output_size_(size_of(problem.output_type)),
+      other_types_(problem.combination.other_types),
       tiles_per_item_(checked_group_count(count_tiles(problem, step))),
       fill_(real_bytes(problem.fill, problem.sum_type)),
       pads_with_zeros_(problem.boundary == Boundary::constant && problem.fill == 0) {
@@ -47,6 +61,8 @@ Geometry::Geometry(const Problem& problem, const Triple& step, const Accelerator
     margins.push_back(reaches_no_output);
   }
   margins_ = device.make_buffer(margins);
+  const auto [first, second] = problem.combination.constants;
+  std::ranges::copy(real_bytes(std::vector{first, second}, problem.sum_type), frame_.constants.begin());
 }
 
 Frame Geometry::frame(const Operands& operands) const {
@@ -59,6 +75,12 @@ Frame Geometry::frame(const Operands& operands) const {
   frame.output_offset = operands.output.address.offset / output_size_;
   frame.input_batch_stride = operands.input.batch_stride / input_size_;
   frame.output_batch_stride = operands.output.batch_stride / output_size_;
+  for (std::size_t index = 0; index < other_types_.size(); ++index) {
+    const auto& [address, strides, batch_stride] = operands.others.at(index);
+    const std::int64_t size = size_of(other_types_[index]);
+    frame.others.at(index) = {address.offset / size, batch_stride / size, strides[z_axis] / size,
+                              strides[y_axis] / size, strides[x_axis] / size};
+  }
   return frame;
 }
 

@@ -14,9 +14,18 @@ struct Frame {
     std::uint32_t tiles, reciprocal, shift;
   };
 
+  struct Other {
+    std::int64_t offset, batch_stride, z_stride, y_stride, x_stride;
+  };
+
   std::array<Axis, 3> axes;
   std::int64_t input_offset, output_offset, input_batch_stride, output_batch_stride;
+  std::array<Other, most_others> others;
+  std::array<std::byte, 16> constants;  ///< The combination's, in the sum type.
 };
+
+/// Adds the constants of kernels/convolve/parts/store.cl.
+[[nodiscard]] ProgramSource with_store(ProgramSource program, const Problem& problem);
 
 /// A number below 2^31 is divided by multiplying it by `reciprocal` and shifting.
 struct Divisor {
@@ -45,6 +54,7 @@ class Geometry {
   Frame frame_{};
   std::int64_t input_size_;
   std::int64_t output_size_;
+  std::vector<ElementType> other_types_;
   std::int64_t tiles_per_item_;
   Buffer margins_;
   RealBytes fill_;

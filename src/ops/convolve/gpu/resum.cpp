@@ -23,7 +23,7 @@ ProgramSource resum_program(const Problem& problem) {
   const std::int64_t chunk_height = height == 1 ? 1 : 16;
   const std::int64_t chunk_width = height == 1 ? 64 : chunk_taps / chunk_height;
   const std::int64_t samples = (height + chunk_height - 1) * (width + chunk_width + 4);
-  return {
+  const ProgramSource program{
       .entry = "convolve/resum",
       .threads = height * width / outputs_per_thread,
       .shared_bytes = ((problem.interpolate ? 2 : 1) * samples + chunk_taps) * size_of(problem.sum_type) + 32,
@@ -33,8 +33,9 @@ ProgramSource resum_program(const Problem& problem) {
                    {"CHUNK_HEIGHT", chunk_height},
                    {"CHUNK_WIDTH", chunk_width},
                    {"INTERPOLATE", problem.interpolate}},
-      .types = {{"INPUT", problem.input_type}, {"OUTPUT", problem.output_type}, {"REAL", problem.sum_type}},
+      .types = {{"INPUT", problem.input_type}, {"REAL", problem.sum_type}},
       .may_start_early = true};
+  return with_store(program, problem);
 }
 
 Resum::Resum(const Problem& problem, Taps taps, const Accelerator& device)
@@ -48,8 +49,9 @@ Resum::Resum(const Problem& problem, Taps taps, const Accelerator& device)
 void Resum::operator()(const Operands& operands, const Buffer& taps, Stream stream) {
   const std::uint32_t tiles = checked_group_count(operands.batch * geometry_.tiles_per_item());
   kernel_->launch(std::min<std::int64_t>(tiles, most_groups_),
-                  {operands.input.address, operands.output.address, geometry_.margins(), taps, list_,
-                   geometry_.frame(operands), tiles, geometry_.fill(), tap_sum_},
+                  {operands.input.address, operands.output.address, operands.others[0].address,
+                   operands.others[1].address, geometry_.margins(), taps, list_, geometry_.frame(operands),
+                   tiles, geometry_.fill(), tap_sum_},
                   stream);
 }
 

@@ -39,14 +39,18 @@ Partition::Partition(const KernelCut& cut)
       height(static_cast<std::int32_t>(cut.part[y_axis])),
       width(static_cast<std::int32_t>(cut.part[x_axis])) {}
 
+bool output_holds_sums(const Problem& problem) {
+  const Rule rule = problem.combination.rule;
+  return problem.output_type == problem.sum_type && (rule == Rule::plain || rule == Rule::keep_gaps);
+}
+
 ProgramSource with_element_types(ProgramSource program, const Problem& problem) {
   program.types["INPUT"] = problem.input_type;
-  program.types["OUTPUT"] = problem.output_type;
   program.integers["INPUT_IS_REAL"] = static_cast<int>(problem.input_type == problem.sum_type);
-  program.integers["OUTPUT_IS_REAL"] = static_cast<int>(problem.output_type == problem.sum_type);
+  program.integers["OUTPUT_HOLDS_SUMS"] = static_cast<int>(output_holds_sums(problem));
   program.integers["MAY_BE_NON_FINITE"] = static_cast<int>(may_be_non_finite(problem));
   program.integers["INTERPOLATE"] = static_cast<int>(problem.interpolate);
-  return program;
+  return with_store(std::move(program), problem);
 }
 
 ProgramSource with_court(ProgramSource program) {

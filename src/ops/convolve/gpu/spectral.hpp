@@ -30,7 +30,11 @@ struct Partition {
   std::int32_t count = 1, down = 1, across = 1, depth = 1, height = 1, width = 1;
 };
 
-/// Adds the constants that depend on the problem's types and its treatment of NaN.
+/// Whether hard tiles may read their sums back from the output, and add them up there. A gap that is kept
+/// ends as NaN whatever was read.
+[[nodiscard]] bool output_holds_sums(const Problem& problem);
+
+/// Adds the constants that depend on the problem's types, its store and its treatment of NaN.
 [[nodiscard]] ProgramSource with_element_types(ProgramSource program, const Problem& problem);
 
 /// Adds the shared memory of kernels/convolve/checks/court.cl.

@@ -90,9 +90,10 @@ class TileFftExecutor final : public Executor {
   void launch(const Geometry& geometry, const Operands& operands, const Partition& partition, Run run,
               Stream stream) {
     kernel_->launch(operands.batch * count_pairs(geometry.tiles_per_item()),
-                    {operands.input.address, operands.output.address, geometry.margins(), roots_, spectrum_,
-                     bands_.taps(), bands_.list(), geometry.frame(operands), criteria_, bands_.grid(),
-                     partition, run, geometry.fill(), bands_.tap_sum()},
+                    {operands.input.address, operands.output.address, operands.others[0].address,
+                     operands.others[1].address, geometry.margins(), roots_, spectrum_, bands_.taps(),
+                     bands_.list(), geometry.frame(operands), criteria_, bands_.grid(), partition, run,
+                     geometry.fill(), bands_.tap_sum()},
                     stream);
   }
 

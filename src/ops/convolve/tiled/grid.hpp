@@ -35,8 +35,8 @@ class Grid {
   [[nodiscard]] bool is_sequential() const { return order_ != Order::any; }
   [[nodiscard]] const Shape& tile_shape() const { return tile_; }
   [[nodiscard]] Shape window_shape() const;
-  /// In mode `same`, the samples of a window that lie where its outputs do.
-  [[nodiscard]] Box under_outputs() const { return {lead_, tile_}; }
+  /// In mode `same`, the index in a window of the sample that lies where its first output does.
+  [[nodiscard]] const Shape& lead() const { return lead_; }
   [[nodiscard]] std::int64_t count() const;
   [[nodiscard]] Tile tile(std::int64_t index) const;
 

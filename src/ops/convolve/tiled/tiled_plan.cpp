@@ -69,6 +69,7 @@ TiledPlan::TiledPlan(const Reduction& reduction, const ConstView& kernel, const 
       output_shape_(reduction.output_shape),
       window_type_(window_type(reduction.input_type, image_.fill, reduction.problem.sum_type)),
       output_type_(reduction.output_type),
+      marks_gaps_(reduction.marks_gaps),
       placement_(place(reduction, cpu_device(), options)),
       progress_(options.on_progress),
       grid_(reduction, order) {
@@ -81,7 +82,6 @@ TiledPlan::TiledPlan(const Reduction& reduction, const ConstView& kernel, const 
   if (order == Order::sequential_if_cheap && grid_.redundancy() > worthwhile_gain)
     try_grid(Grid(reduction, Order::any), kernel, options, limit);
   if (options.effort == Effort::measure) measure(kernel, options, limit);
-  if (reduction.marks_gaps) mark_gaps_.emplace(window_type_, output_type_, *placement_.device);
   windows_ = std::make_unique<Lane>(*placement_.device, window_type_, grid_.window_shape());
   results_ = std::make_unique<Lane>(*placement_.device, output_type_, grid_.tile_shape());
 }
@@ -98,8 +98,7 @@ bool TiledPlan::can_allocate(const Grid& grid) const {
 
 std::int64_t TiledPlan::working_bytes() const { return buffer_bytes(grid_) + plan_->scratch_bytes(); }
 
-ConvolutionPlan TiledPlan::plan_for(const ConstView& kernel, ConvolutionOptions options,
-                                    Effort effort) const {
+ReducedPlan TiledPlan::plan_for(const ConstView& kernel, ConvolutionOptions options, Effort effort) const {
   options.mode = Mode::valid;
   options.origin = {};
   // A window may have the shape of a colour image where the image has not.
@@ -110,7 +109,12 @@ ConvolutionPlan TiledPlan::plan_for(const ConstView& kernel, ConvolutionOptions 
   options.effort = effort;
   options.memory_limit = 0;
   options.on_progress = nullptr;
-  return {Array(window_type_, grid_.window_shape(), options.device), kernel, options};
+  const Array window(window_type_, grid_.window_shape(), options.device);
+  Reduction reduction = reduce(window, kernel, options);
+  // No option of mode valid says which sample is an output's own.
+  reduction.marks_gaps = marks_gaps_;
+  reduction.own_sample = grid_.lead();
+  return {std::move(reduction), window, kernel, options};
 }
 
 /// Settles the grid and the plan. A method's scratch memory is known only once it is built, so each plan that
@@ -122,7 +126,7 @@ bool TiledPlan::fit(const ConstView& kernel, const ConvolutionOptions& options, 
   });
   for (;;) {
     plan_.reset();
-    plan_ = std::make_unique<ConvolutionPlan>(plan_for(kernel, options, Effort::estimate));
+    plan_ = std::make_unique<ReducedPlan>(plan_for(kernel, options, Effort::estimate));
     if (working_bytes() <= limit) return true;
     const std::int64_t target = std::max(limit - plan_->scratch_bytes(), buffer_bytes(grid_) / 2);
     if (!refine(grid_, [&](const Grid& now, const Grid&) { return buffer_bytes(now) <= target; }))
@@ -140,7 +144,7 @@ void TiledPlan::try_grid(const Grid& other, const ConstView& kernel, const Convo
 }
 
 void TiledPlan::measure(const ConstView& kernel, const ConvolutionOptions& options, std::int64_t limit) {
-  ConvolutionPlan measured = plan_for(kernel, options, Effort::measure);
+  ReducedPlan measured = plan_for(kernel, options, Effort::measure);
   if (buffer_bytes(grid_) + measured.scratch_bytes() <= limit) *plan_ = std::move(measured);
 }
 
@@ -170,9 +174,7 @@ void TiledPlan::run(const BoxReader& read, const BoxWriter& write) {
     std::future<void> storing;
     if (index + 1 < count) loading = on_new_thread([&] { load(index + 1); });
     if (index > 0) storing = on_new_thread([&] { store(index - 1); });
-    const ConstView window = windows_->on_device(index);
-    plan_->run(window, results_->on_device(index));
-    if (mark_gaps_) (*mark_gaps_)(part_of(window, grid_.under_outputs()), results_->on_device(index), {});
+    plan_->run(windows_->on_device(index), results_->on_device(index));
     synchronize(placement_.device->info.id);
     if (loading.valid()) loading.get();
     if (storing.valid()) storing.get();

@@ -2,11 +2,10 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "ops/convolve/assembly.hpp"
-#include "ops/convolve/gap_marker.hpp"
+#include "ops/convolve/reduced_plan.hpp"
 #include "ops/convolve/tiled/grid.hpp"
 #include "ops/convolve/tiled/lane.hpp"
 #include "ops/convolve/tiled/window.hpp"
@@ -21,8 +20,7 @@ using BoxWriter = std::function<void(const Shape& start, const ConstView& box)>;
                              const ConvolutionOptions& options);
 
 /// A convolution in bounded memory. Each tile's window is filled out by the boundary rule on the host, and
-/// goes through one ordinary plan in mode `valid`, which is given all other options as they came. That
-/// mode cannot preserve gaps, so they are marked after it.
+/// goes through one ordinary plan in mode `valid`, which is given all other options as they came.
 class TiledPlan {
  public:
   /// `image` is a pattern of host memory that is not empty.
@@ -33,7 +31,7 @@ class TiledPlan {
   void run(const ConstView& image, const View& out);
 
   /// The plan for one tile.
-  [[nodiscard]] const ConvolutionPlan& plan() const { return *plan_; }
+  [[nodiscard]] const Plan& plan() const { return *plan_; }
   [[nodiscard]] const Shape& output_shape() const { return output_shape_; }
   [[nodiscard]] ElementType output_type() const { return output_type_; }
 
@@ -49,8 +47,8 @@ class TiledPlan {
 
   [[nodiscard]] std::int64_t buffer_bytes(const Grid& grid) const;
   [[nodiscard]] bool can_allocate(const Grid& grid) const;
-  [[nodiscard]] ConvolutionPlan plan_for(const ConstView& kernel, ConvolutionOptions options,
-                                         Effort effort) const;
+  [[nodiscard]] ReducedPlan plan_for(const ConstView& kernel, ConvolutionOptions options,
+                                     Effort effort) const;
   [[nodiscard]] bool fit(const ConstView& kernel, const ConvolutionOptions& options, std::int64_t limit);
   void try_grid(const Grid& other, const ConstView& kernel, const ConvolutionOptions& options,
                 std::int64_t limit);
@@ -61,11 +59,11 @@ class TiledPlan {
   Shape output_shape_;
   ElementType window_type_;
   ElementType output_type_;
+  bool marks_gaps_;
   DeviceChoice placement_;
   std::function<bool(double)> progress_;
   Grid grid_;
-  std::unique_ptr<ConvolutionPlan> plan_;
-  std::optional<GapMarker> mark_gaps_;
+  std::unique_ptr<ReducedPlan> plan_;
   std::unique_ptr<Lane> windows_;
   std::unique_ptr<Lane> results_;
 };

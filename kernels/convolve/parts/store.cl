@@ -1,0 +1,76 @@
+// The one store, which every result passes through. It combines a sum with the elements of the other arrays
+// at its place, converts the result and writes it.
+
+// As `Rule` in src/ops/convolve/problem.hpp.
+#define RULE_PLAIN 0
+#define RULE_ADD 1
+#define RULE_DIVIDE 2
+#define RULE_KEEP_GAPS 3
+
+FUNCTION Real combined(Real sum, const Real* others, const Frame* frame) {
+  if (RULE == RULE_ADD) return others[0] + sum;
+  if (RULE == RULE_DIVIDE) return interpolated(sum, others[0], frame->constants[0]);
+  if (RULE == RULE_KEEP_GAPS) return others[0] != others[0] ? others[0] : sum;
+  return sum;
+}
+
+// A kernel's arguments after its output. Those past OTHER_COUNT are null.
+#define OTHERS \
+  GLOBAL const FIRST_OTHER_TYPE *RESTRICT first_other, GLOBAL const SECOND_OTHER_TYPE *RESTRICT second_other
+
+// One place in the output and in the other arrays.
+typedef struct {
+  GLOBAL Output* output;
+  GLOBAL const FIRST_OTHER_TYPE* first;
+  GLOBAL const SECOND_OTHER_TYPE* second;
+} Destination;
+
+FUNCTION Index distance_in(const Other* other, Index z, Index y, Index x) {
+  return z * other->z_stride + y * other->y_stride + x * other->x_stride;
+}
+
+FUNCTION Index offset_in(const Other* other, Corner corner) {
+  return other->offset + corner.item * other->batch_stride + distance_in(other, corner.z, corner.y, corner.x);
+}
+
+// `arrays` holds the kernel's arguments as they came.
+FUNCTION Destination destination_of(Destination arrays, const Frame* frame, Corner corner) {
+  const Destination at = {arrays.output + output_offset(frame, corner),
+                          arrays.first + offset_in(frame->others, corner),
+                          arrays.second + offset_in(frame->others + 1, corner)};
+  return at;
+}
+
+FUNCTION Destination moved(Destination from, const Frame* frame, int z, int y, int x) {
+  const Destination at = {
+      from.output + z * frame->z.output_stride + y * frame->y.output_stride + x * frame->x.output_stride,
+      from.first + distance_in(frame->others, z, y, x),
+      from.second + distance_in(frame->others + 1, z, y, x)};
+  return at;
+}
+
+FUNCTION void load_others(Real* others, Destination at, bool exists) {
+  others[0] = others[1] = 0;
+  if (OTHER_COUNT > 0 && exists)
+    others[0] = FIRST_OTHER_IS_HALF ? half_bits_to_float((ushort)*at.first) : (Real)*at.first;
+  if (OTHER_COUNT > 1 && exists)
+    others[1] = SECOND_OTHER_IS_HALF ? half_bits_to_float((ushort)*at.second) : (Real)*at.second;
+}
+
+// Touches no memory unless the place `exists`.
+FUNCTION void store(Real sum, Destination at, const Frame* frame, bool exists) {
+  Real others[2];
+  load_others(others, at, exists);
+  const Output result = to_output(combined(sum, others, frame));
+  if (exists) *at.output = result;
+}
+
+// Four neighbours along x, which are one aligned quad of the output.
+FUNCTION void store_quad(const Real* sums, Destination at, const Frame* frame, bool exists) {
+  Real others[4][2];
+  UNROLLED_FOR (int i = 0; i < 4; ++i) load_others(others[i], moved(at, frame, 0, 0, i), exists);
+  Real results[4];
+  UNROLLED_FOR (int i = 0; i < 4; ++i) results[i] = combined(sums[i], others[i], frame);
+  const OutputQuad quad = to_outputs(results);
+  if (exists) *(GLOBAL OutputQuad*)at.output = quad;
+}

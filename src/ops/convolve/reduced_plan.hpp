@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ops/convolve/reduction.hpp"
+
+namespace faltung::convolution {
+
+/// A `ConvolutionPlan` for a reduction that says more than options can.
+class ReducedPlan : public Plan {
+ public:
+  ReducedPlan(Reduction reduction, const ConstView& image, const ConstView& kernel,
+              const ConvolutionOptions& options);
+
+  void run(const ConstView& image, const View& out);
+};
+
+}  // namespace faltung::convolution
