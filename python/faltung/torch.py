@@ -12,13 +12,12 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from faltung import _native
 from faltung._arrays import Array, dtype_name
 from faltung._convolve import adjoint_once, checked_options, copied_taps, run_once
 from faltung._options import Boundary, ConvolutionOptions, Integers, Mode, flag
 
 __all__ = ["convolve", "correlate"]
-
-_PAD_MODES: dict[str, Any] = {"nearest": "edge", "reflect": "symmetric", "mirror": "reflect", "wrap": "wrap"}
 
 
 @dataclass(frozen=True)
@@ -33,12 +32,9 @@ class _Problem:
 
     def margins(self, kernel_axis: int) -> tuple[int, int]:
         """How far the kernel reaches past the two ends of the image."""
-        reach = self.taps.shape[kernel_axis] - 1
-        if self.options.mode != "same":
-            return (reach, reach) if self.options.mode == "full" else (0, 0)
-        origin = self.options.origin or (0,)
-        centre = (reach + 1) // 2 + origin[kernel_axis % len(origin)]
-        return (centre, reach - centre) if self.options.correlate else (reach - centre, centre)
+        origins = self.options.origin or (0,)
+        taps, origin = self.taps.shape[kernel_axis], origins[kernel_axis % len(origins)]
+        return _native.margins(self.options.mode, taps, origin, self.options.correlate)
 
 
 def _extended(image: torch.Tensor, problem: _Problem) -> torch.Tensor:
@@ -48,8 +44,8 @@ def _extended(image: torch.Tensor, problem: _Problem) -> torch.Tensor:
         widths = [width for axis in reversed(range(rank)) for width in problem.margins(axis)]
         return torch.nn.functional.pad(image, widths, value=problem.options.fill)
     for axis in range(rank):
-        inside = np.arange(image.shape[axis - rank])
-        sources = np.pad(inside, problem.margins(axis), _PAD_MODES[problem.options.boundary])
+        (before, after), extent = problem.margins(axis), image.shape[axis - rank]
+        sources = _native.source_indices(-before, extent + after, extent, problem.options.boundary)
         image = image.index_select(axis - rank, torch.from_numpy(sources).to(image.device))
     return image
 

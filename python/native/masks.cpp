@@ -6,18 +6,14 @@
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
-
-#include "bindings.hpp"
 #include "call.hpp"
-#include "core/fail.hpp"
 #include "faltung/compare.hpp"
 #include "faltung/grids.hpp"
 #include "ops/masks/engine.hpp"
 #include "ops/masks/given_memory.hpp"
+#include "options.hpp"
 #include "runtime/cpu/interruption.hpp"
 #include "view.hpp"
 
@@ -25,11 +21,6 @@ namespace faltung::python {
 namespace {
 
 using Labels = std::vector<std::int64_t>;
-
-template <class T>
-void read(nb::handle options, const char* name, T& value) {
-  value = nb::cast<T>(options.attr(name));
-}
 
 template <class T>
 nb::bytes bytes_of(const std::vector<T>& values) {
@@ -42,20 +33,9 @@ MaskView mask_of(const HeldView& held, const std::optional<Shape>& packed) {
   return packed ? MaskView(held.view, *packed) : MaskView(held.view);
 }
 
-/// `names` are those of the constants from `first` on.
-template <class Enum>
-Enum constant_of(nb::handle options, const char* option, Enum first, std::array<std::string_view, 3> names) {
-  const auto name = nb::cast<std::string>(options.attr(option));
-  const auto* const found = std::ranges::find(names, name);
-  if (found == names.end())
-    reject("{} is '{}'; expected '{}', '{}' or '{}'", option, name, names[0], names[1], names[2]);
-  return static_cast<Enum>(static_cast<int>(first) + (found - names.begin()));
-}
-
 void read_instances(nb::handle given, CompareOptions& options) {
   if (given.attr("instances").is_none()) return;
-  options.instances =
-      constant_of(given, "instances", Instances::components, {"components", "labels", "brats"});
+  read(given, "instances", options.instances, {"components", "labels", "brats"}, Instances::components);
   const auto rules = nb::cast<nb::dict>(given.attr("lesions"));
   if (rules.contains("dilation")) options.lesions.dilation = nb::cast<int>(rules["dilation"]);
   if (rules.contains("least_volume")) options.lesions.least_volume = nb::cast<double>(rules["least_volume"]);
@@ -79,7 +59,7 @@ CompareOptions compare_options(nb::handle given) {
   read(given, "reference_threshold", options.reference_threshold);
   read(given, "batch_axes", options.batch_axes);
   read(given, "channel_axis", options.channel_axis);
-  options.convention = constant_of(given, "convention", Convention::monai, {"monai", "medpy", "deepmind"});
+  read(given, "convention", options.convention, {"monai", "medpy", "deepmind"}, Convention::monai);
   read_instances(given, options);
   options.on_progress = [](double) {
     Interruption::poll();

@@ -4,14 +4,13 @@
 
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
-#include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include <exception>
 
-#include "bindings.hpp"
 #include "call.hpp"
 #include "faltung/error.hpp"
+#include "options.hpp"
 
 namespace faltung::python {
 namespace {
@@ -74,14 +73,13 @@ nb::dict to_dict(Record record) {
 
 Options to_options(nb::handle given) {
   Options options;
-  const auto read = [&]<class T>(const char* name, T& value) { value = nb::cast<T>(given.attr(name)); };
-  read("device", options.device);
-  read("method", options.method);
-  read("length", options.length);
-  read("folder", options.folder);
-  read("checkpoint_seconds", options.checkpoint_seconds);
-  read("shift", options.shift);
-  read("iterations", options.iterations);
+  read(given, "device", options.device);
+  read(given, "method", options.method);
+  read(given, "length", options.length);
+  read(given, "folder", options.folder);
+  read(given, "checkpoint_seconds", options.checkpoint_seconds);
+  read(given, "shift", options.shift);
+  read(given, "iterations", options.iterations);
   if (const auto measures = nb::cast<std::optional<bool>>(given.attr("measures")))
     options.effort = *measures ? Effort::measure : Effort::estimate;
   return options;

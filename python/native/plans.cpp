@@ -1,37 +1,24 @@
-// Options arrive as the named tuples of faltung/_options.py, whose members have the right types already.
-
-#include <fmt/format.h>
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
-#include <nanobind/stl/string.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
-#include <algorithm>
-
-#include "bindings.hpp"
 #include "faltung/convert.hpp"
 #include "faltung/convolve.hpp"
 #include "faltung/exact.hpp"
 #include "faltung/fft.hpp"
 #include "faltung/multiply.hpp"
+#include "ops/convolve/reduction.hpp"
+#include "options.hpp"
 #include "shared_plan.hpp"
 
 namespace faltung::python {
 namespace {
 
-template <class T>
-void read(nb::handle options, const char* name, T& value) {
-  value = nb::cast<T>(options.attr(name));
-}
+Mode parse_mode(nb::handle given) { return parse_choice<Mode>("mode", given, {"same", "full", "valid"}); }
 
-/// `choices` are in the order of the enumerators.
-template <class Enum>
-void read(nb::handle options, const char* name, Enum& value,
-          std::initializer_list<std::string_view> choices) {
-  const auto given = nb::cast<std::string>(options.attr(name));
-  const auto* const found = std::ranges::find(choices, given);
-  if (found == choices.end())
-    reject("unknown {} '{}'; expected one of {}", name, given, fmt::join(choices, ", "));
-  value = static_cast<Enum>(found - choices.begin());
+Boundary parse_boundary(nb::handle given) {
+  return parse_choice<Boundary>("boundary", given, {"constant", "nearest", "reflect", "mirror", "wrap"});
 }
 
 template <class Options>
@@ -43,9 +30,8 @@ void read_planning(nb::handle given, Options& options) {
 }
 
 ConvolutionOptions convolution_options(nb::handle given) {
-  ConvolutionOptions options;
-  read(given, "mode", options.mode, {"same", "full", "valid"});
-  read(given, "boundary", options.boundary, {"constant", "nearest", "reflect", "mirror", "wrap"});
+  ConvolutionOptions options{.mode = parse_mode(given.attr("mode")),
+                             .boundary = parse_boundary(given.attr("boundary"))};
   read(given, "fill", options.fill);
   read(given, "origin", options.origin);
   read(given, "axes", options.axes);
@@ -134,6 +120,19 @@ void run_conversion(nb::handle given, const HeldView& source, const HeldView& ou
   call_library([&] { convert(source.view, out.view, options, queue.stream_for(out.view)); });
 }
 
+auto margins(nb::handle mode, std::int64_t taps, std::int64_t origin, bool correlate) {
+  return convolution::margins_of(parse_mode(mode), taps, origin, correlate);
+}
+
+/// The sample that each position in [start, stop) stands for, or -1 for the fill value.
+auto source_indices(std::int64_t start, std::int64_t stop, std::int64_t extent, nb::handle boundary) {
+  if (extent < 1) reject("an empty axis has no samples to extend it with");
+  const Boundary rule = parse_boundary(boundary);
+  std::vector<std::int64_t> indices(std::max<std::int64_t>(stop - start, 0));
+  for (std::int64_t& index : indices) index = convolution::fold_index(start++, extent, rule);
+  return nb::ndarray<nb::numpy, std::int64_t>(indices.data(), {indices.size()}).cast(nb::rv_policy::copy);
+}
+
 }  // namespace
 
 void bind_plans(nb::module_& module) {
@@ -154,6 +153,8 @@ void bind_plans(nb::module_& module) {
              new (self) SharedPlan<ExactPlan>(a.view, b.view, exact_options(options));
            })
       .def("run_with", run_with);
+  module.def("margins", margins);
+  module.def("source_indices", source_indices);
   module.def("multiply", run_product);
   module.def("convert", run_conversion);
 }

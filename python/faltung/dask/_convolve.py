@@ -13,11 +13,11 @@ from dask.highlevelgraph import HighLevelGraph
 from numpy.typing import NDArray
 
 import faltung
+from faltung import _native
 from faltung._arithmetic import along
 from faltung._arrays import Array, needs_float64
 from faltung._arrays.masked import masked_as_nan
 from faltung._arrays.tangents import refuse_tangent
-from faltung._boundary import margins
 from faltung._convolve import copied_taps
 from faltung._options import Boundary, Integers, Mode, NanPolicy, integers, real
 from faltung.dask._halo import Selection, Window, windows
@@ -95,16 +95,21 @@ def _lazily(
     options["origin"] = integers("origin", options["origin"]) or (0,)
     dtype = _result_type(image, taps, options)
     options["axes"] = options["axes"] or _last_axes(taps)
-    extents, centres = _reach(image.ndim, taps, options["axes"], options["origin"], correlates)
+    extents, origins = [1] * image.ndim, [0] * image.ndim
+    for axis, count, origin in zip(options["axes"], taps.shape, itertools.cycle(options["origin"])):
+        extents[axis], origins[axis] = count, origin
+    placed = list(zip(extents, origins, strict=True))
+    margins = [_native.margins(options["mode"], *axis, correlates) for axis in placed]
+    # The index in a window of the sample that the kernel's centre lies on.
+    centres = tuple(_native.margins("same", *axis, correlates)[0] for axis in placed)
     meta = np.empty_like(masked_as_nan(dask.array.utils.meta_from_array(image), "image"), dtype)
     if image.size == 0:
-        growth = {"full": 1, "same": 0, "valid": -1}[options["mode"]]
-        shape = [n and n + growth * (count - 1) for n, count in zip(image.shape, extents, strict=True)]
+        shape = [n and n + sum(m) - k + 1 for n, k, m in zip(image.shape, extents, margins, strict=True)]
         return dask.array.from_array(np.empty_like(meta, shape=shape), chunks=-1)
 
     grid = [
-        windows(*axis, options["mode"], options["boundary"])
-        for axis in zip(image.chunks, extents, centres, strict=True)
+        windows(*axis, options["boundary"])
+        for axis in zip(image.chunks, extents, margins, centres, strict=True)
     ]
     fill = real("fill", options["fill"])
     of_chunks = {name: options[name] for name in ("axes", "nan", "normalize")}
@@ -112,7 +117,7 @@ def _lazily(
     first_sample = None
     if options["nan"] == "preserve":  # Chunks are convolved in mode "valid", which cannot.
         of_chunks["nan"] = "interpolate"
-        first_sample = tuple(margins("same", *axis)[0] for axis in zip(extents, centres, strict=True))
+        first_sample = centres
     job = _ChunkJob(
         taps, fill, _type_with_fill(image.dtype, fill, dtype), of_chunks, correlates, first_sample
     )
@@ -136,17 +141,6 @@ def _result_type(image: dask.array.Array, taps: NDArray[Any], options: dict[str,
     ]
     stand_in = np.empty(shape, image.dtype)
     return faltung.ConvolutionPlan(stand_in, taps, device="cpu", method="direct", **options).output_dtype
-
-
-def _reach(
-    rank: int, taps: NDArray[Any], axes: tuple[int, ...], origin: tuple[int, ...], correlates: bool
-) -> tuple[list[int], list[int]]:
-    """The number of taps along each axis of the image, and their centre when seen as a convolution."""
-    extents, centres = [1] * rank, [0] * rank
-    for axis, count, shift in zip(axes, taps.shape, itertools.cycle(origin)):
-        centre = count // 2 + shift
-        extents[axis], centres[axis] = count, count - 1 - centre if correlates else centre
-    return extents, centres
 
 
 def _type_with_fill(image: np.dtype[Any], fill: float, result: np.dtype[Any]) -> np.dtype[Any]:

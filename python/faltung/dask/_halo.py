@@ -9,8 +9,8 @@ import itertools
 from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
-from faltung._boundary import margins, source_indices
-from faltung._options import Boundary, Mode
+from faltung._native import source_indices
+from faltung._options import Boundary
 
 #: A run of a chunk's samples, or a list of them.
 Selection: TypeAlias = range | tuple[int, ...]
@@ -30,13 +30,15 @@ class Window(NamedTuple):
     pieces: tuple[Piece, ...]
 
 
-def windows(chunks: tuple[int, ...], taps: int, centre: int, mode: Mode, boundary: Boundary) -> list[Window]:
-    """One for each output chunk. Those are the input's, with the outermost grown or cut as `mode` asks."""
+def windows(
+    chunks: tuple[int, ...], taps: int, margins: tuple[int, int], centre: int, boundary: Boundary
+) -> list[Window]:
+    """One for each output chunk. Those are the input's, with the outermost grown or cut to fit `margins`."""
     edges = [0, *itertools.accumulate(chunks)]
-    before, after = margins(mode, taps, centre)
+    before, after = margins
     outputs = edges[-1] + before + after - (taps - 1)
     # An output belongs to the chunk under the kernel's centre, so that chunks are mostly used whole.
-    lead = before - (taps - 1 - centre)
+    lead = before - centre
     inner = (edge + lead for edge in edges if 0 < edge < edges[-1])
     cuts = sorted({0, outputs, *(cut for cut in inner if 0 < cut < outputs)})
     return [

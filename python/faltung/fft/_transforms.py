@@ -1,6 +1,6 @@
 """The eighteen transforms of `scipy.fft`: three pairs of a direction and its inverse, over 1, 2 or n axes."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from faltung._arithmetic import conjugate, supported_operand
 from faltung._arrays import Array, Operand
@@ -55,263 +55,109 @@ def _run(form: _Form, source: Operand, axes: list[int], lengths: list[int], norm
     return conjugate(result) if form == _IHFFT else result
 
 
-def _one_axis(form: _Form, x: Array, n: Any, axis: Any, norm: Any, workers: Any, plan: Any) -> Array:
-    source = _source(form, x, workers, plan)
-    return _run(form, source, *axis_and_length(source.shape, n, axis, form.real and form.inverse), norm)
+class _OneAxis(Protocol):
+    def __call__(
+        self,
+        x: Array,
+        n: int | None = None,
+        axis: int = -1,
+        norm: Norm | None = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        *,
+        plan: None = None,
+    ) -> Array: ...
 
 
-def _many_axes(form: _Form, x: Array, s: Any, axes: Any, norm: Any, workers: Any, plan: Any) -> Array:
-    source = _source(form, x, workers, plan)
-    return _run(form, source, *axes_and_lengths(source.shape, s, axes, form.real and form.inverse), norm)
+class _ManyAxes(Protocol):
+    def __call__(
+        self,
+        x: Array,
+        s: Integers | None = None,
+        axes: Integers | None = ...,
+        norm: Norm | None = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        *,
+        plan: None = None,
+    ) -> Array: ...
 
 
-def fft(
-    x: Array,
-    n: int | None = None,
-    axis: int = -1,
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """The discrete Fourier transform along `axis`, of `x` cut or padded with zeros to `n` samples."""
-    return _one_axis(_FFT, x, n, axis, norm, workers, plan)
+def _one_axis(name: str, form: _Form, doc: str) -> _OneAxis:
+    def function(
+        x: Array,
+        n: int | None = None,
+        axis: int = -1,
+        norm: Norm | None = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        *,
+        plan: None = None,
+    ) -> Array:
+        source = _source(form, x, workers, plan)
+        return _run(form, source, *axis_and_length(source.shape, n, axis, form.real and form.inverse), norm)
+
+    function.__name__, function.__qualname__, function.__doc__ = name, name, doc
+    return function
 
 
-def ifft(
-    x: Array,
-    n: int | None = None,
-    axis: int = -1,
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """The inverse of `fft`."""
-    return _one_axis(_IFFT, x, n, axis, norm, workers, plan)
+def _many_axes(name: str, form: _Form, default_axes: tuple[int, ...] | None, doc: str) -> _ManyAxes:
+    def function(
+        x: Array,
+        s: Integers | None = None,
+        axes: Integers | None = default_axes,
+        norm: Norm | None = None,
+        overwrite_x: bool = False,
+        workers: int | None = None,
+        *,
+        plan: None = None,
+    ) -> Array:
+        source = _source(form, x, workers, plan)
+        return _run(form, source, *axes_and_lengths(source.shape, s, axes, form.real and form.inverse), norm)
+
+    function.__name__, function.__qualname__, function.__doc__ = name, name, doc
+    return function
 
 
-def rfft(
-    x: Array,
-    n: int | None = None,
-    axis: int = -1,
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """The `n // 2 + 1` frequencies from 0 up of real samples."""
-    return _one_axis(_RFFT, x, n, axis, norm, workers, plan)
+fft = _one_axis(
+    "fft",
+    _FFT,
+    "The discrete Fourier transform along `axis`, of `x` cut or padded with zeros to `n` samples.",
+)
+ifft = _one_axis("ifft", _IFFT, "The inverse of `fft`.")
+rfft = _one_axis("rfft", _RFFT, "The `n // 2 + 1` frequencies from 0 up of real samples.")
+irfft = _one_axis(
+    "irfft", _IRFFT, "The inverse of `rfft`, with `n` samples: by default `2 * (m - 1)` for m frequencies."
+)
+hfft = _one_axis(
+    "hfft", _HFFT, "The real spectrum, of `n` points, of a Hermitian signal whose first half is `x`."
+)
+ihfft = _one_axis("ihfft", _IHFFT, "The inverse of `hfft`.")
 
+fft2 = _many_axes("fft2", _FFT, (-2, -1), "`fftn` along the last two axes by default.")
+ifft2 = _many_axes("ifft2", _IFFT, (-2, -1), "`ifftn` along the last two axes by default.")
+rfft2 = _many_axes("rfft2", _RFFT, (-2, -1), "`rfftn` along the last two axes by default.")
+irfft2 = _many_axes("irfft2", _IRFFT, (-2, -1), "`irfftn` along the last two axes by default.")
+hfft2 = _many_axes("hfft2", _HFFT, (-2, -1), "`hfftn` along the last two axes by default.")
+ihfft2 = _many_axes("ihfft2", _IHFFT, (-2, -1), "`ihfftn` along the last two axes by default.")
 
-def irfft(
-    x: Array,
-    n: int | None = None,
-    axis: int = -1,
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """The inverse of `rfft`, with `n` samples: by default `2 * (m - 1)` for m frequencies."""
-    return _one_axis(_IRFFT, x, n, axis, norm, workers, plan)
-
-
-def hfft(
-    x: Array,
-    n: int | None = None,
-    axis: int = -1,
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """The real spectrum, of `n` points, of a Hermitian signal whose first half is `x`."""
-    return _one_axis(_HFFT, x, n, axis, norm, workers, plan)
-
-
-def ihfft(
-    x: Array,
-    n: int | None = None,
-    axis: int = -1,
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """The inverse of `hfft`."""
-    return _one_axis(_IHFFT, x, n, axis, norm, workers, plan)
-
-
-def fft2(
-    x: Array,
-    s: Integers | None = None,
-    axes: Integers | None = (-2, -1),
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """`fftn` along the last two axes by default."""
-    return _many_axes(_FFT, x, s, axes, norm, workers, plan)
-
-
-def ifft2(
-    x: Array,
-    s: Integers | None = None,
-    axes: Integers | None = (-2, -1),
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """`ifftn` along the last two axes by default."""
-    return _many_axes(_IFFT, x, s, axes, norm, workers, plan)
-
-
-def rfft2(
-    x: Array,
-    s: Integers | None = None,
-    axes: Integers | None = (-2, -1),
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """`rfftn` along the last two axes by default."""
-    return _many_axes(_RFFT, x, s, axes, norm, workers, plan)
-
-
-def irfft2(
-    x: Array,
-    s: Integers | None = None,
-    axes: Integers | None = (-2, -1),
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """`irfftn` along the last two axes by default."""
-    return _many_axes(_IRFFT, x, s, axes, norm, workers, plan)
-
-
-def hfft2(
-    x: Array,
-    s: Integers | None = None,
-    axes: Integers | None = (-2, -1),
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """`hfftn` along the last two axes by default."""
-    return _many_axes(_HFFT, x, s, axes, norm, workers, plan)
-
-
-def ihfft2(
-    x: Array,
-    s: Integers | None = None,
-    axes: Integers | None = (-2, -1),
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """`ihfftn` along the last two axes by default."""
-    return _many_axes(_IHFFT, x, s, axes, norm, workers, plan)
-
-
-def fftn(
-    x: Array,
-    s: Integers | None = None,
-    axes: Integers | None = None,
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """`fft` along `axes` with the lengths `s`: by default along all, or the last `len(s)`."""
-    return _many_axes(_FFT, x, s, axes, norm, workers, plan)
-
-
-def ifftn(
-    x: Array,
-    s: Integers | None = None,
-    axes: Integers | None = None,
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """The inverse of `fftn`."""
-    return _many_axes(_IFFT, x, s, axes, norm, workers, plan)
-
-
-def rfftn(
-    x: Array,
-    s: Integers | None = None,
-    axes: Integers | None = None,
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """`fftn` of real samples, with only the frequencies from 0 up along the last of `axes`."""
-    return _many_axes(_RFFT, x, s, axes, norm, workers, plan)
-
-
-def irfftn(
-    x: Array,
-    s: Integers | None = None,
-    axes: Integers | None = None,
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """The inverse of `rfftn`. `s` is the shape of the result along `axes`."""
-    return _many_axes(_IRFFT, x, s, axes, norm, workers, plan)
-
-
-def hfftn(
-    x: Array,
-    s: Integers | None = None,
-    axes: Integers | None = None,
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """The real spectrum of a Hermitian signal, of which `x` is half along the last of `axes`."""
-    return _many_axes(_HFFT, x, s, axes, norm, workers, plan)
-
-
-def ihfftn(
-    x: Array,
-    s: Integers | None = None,
-    axes: Integers | None = None,
-    norm: Norm | None = None,
-    overwrite_x: bool = False,
-    workers: int | None = None,
-    *,
-    plan: None = None,
-) -> Array:
-    """The inverse of `hfftn`."""
-    return _many_axes(_IHFFT, x, s, axes, norm, workers, plan)
+fftn = _many_axes(
+    "fftn", _FFT, None, "`fft` along `axes` with the lengths `s`: by default along all, or the last `len(s)`."
+)
+ifftn = _many_axes("ifftn", _IFFT, None, "The inverse of `fftn`.")
+rfftn = _many_axes(
+    "rfftn",
+    _RFFT,
+    None,
+    "`fftn` of real samples, with only the frequencies from 0 up along the last of `axes`.",
+)
+irfftn = _many_axes(
+    "irfftn", _IRFFT, None, "The inverse of `rfftn`. `s` is the shape of the result along `axes`."
+)
+hfftn = _many_axes(
+    "hfftn",
+    _HFFT,
+    None,
+    "The real spectrum of a Hermitian signal, of which `x` is half along the last of `axes`.",
+)
+ihfftn = _many_axes("ihfftn", _IHFFT, None, "The inverse of `hfftn`.")

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from faltung._arithmetic import along, cast
+from faltung._arithmetic import cast
 from faltung._arrays import Array
-from faltung._boundary import margins, source_indices
 from faltung._convert import convert
 from faltung._exact import convolve_exact
 from faltung.scipy._sums import Placement, Taps
@@ -28,24 +27,14 @@ def integer_sums(image: Array, taps: Taps, placement: Placement) -> Array:
         full = convolve_exact(image, taps)
         if placement.mode == "full":
             return full
-        kept = tuple(slice(c, c + n) for c, n in zip(placement.centres, image.shape, strict=True))
+        starts = [placement.margins(axis, count)[1] for axis, count in enumerate(taps.shape)]
+        kept = tuple(slice(at, at + n) for at, n in zip(starts, image.shape, strict=True))
         return convert(full[kept], np.int64)  # A dense copy, as SciPy gives.
-    for axis in range(taps.ndim):
-        image = _extended(image, axis, taps.shape[axis], placement)
+    if placement.mode != "valid":
+        image = cast(image, np.int64)  # Which holds any fill.
+    for axis, count in enumerate(taps.shape):
+        image = placement.extend(image, axis, count)
     return _valid_sums(image, taps)
-
-
-def _extended(image: Array, axis: int, taps: int, placement: Placement) -> Array:
-    before, after = margins(placement.mode, taps, placement.centres[axis])
-    if before == after == 0:
-        return image
-    extent = image.shape[axis]
-    indices = source_indices(-before, extent + after, extent, placement.boundary)
-    extended = cast(image, np.int64)[along(axis, indices)]
-    if placement.boundary == "constant":
-        for outside in (slice(before), slice(before + extent, None)):
-            extended[along(axis, outside)] = placement.fill or 0
-    return extended
 
 
 def _valid_sums(image: Array, taps: Taps) -> Array:

@@ -11,7 +11,6 @@ import numpy as np
 
 from faltung._arithmetic import cast, with_arithmetic
 from faltung._arrays import Array, kind_of
-from faltung._boundary import margins
 from faltung.scipy._floating import floating_sums
 from faltung.scipy._sums import Placement, Taps
 
@@ -25,10 +24,9 @@ def member_sums(image: Array, taps: Taps, placement: Placement, axes: list[int],
     """Convolves along `axes` with zeros outside, and broadcasts along the others, into a floating type."""
     batch = [axis for axis in range(taps.ndim) if axis not in axes]
     shape = [max(n, k) for n, k in zip(image.shape, taps.shape, strict=True)]
-    leads = {}
     for axis in axes:
-        leads[axis], after = margins(placement.mode, taps.shape[axis], placement.centres[axis])
-        shape[axis] = leads[axis] + image.shape[axis] + after - (taps.shape[axis] - 1)
+        shape[axis] = placement.outputs(axis, image.shape[axis], taps.shape[axis])
+    leads = {axis: placement.margins(axis, taps.shape[axis])[0] for axis in axes}
     kernels = math.prod(taps.shape[axis] for axis in batch)
     count = taps.size // kernels
     by_taps = count <= _MOST_TAPS_IN_ORDER and count * math.prod(shape) <= kernels * _PRODUCTS_PER_PLAN
@@ -48,14 +46,12 @@ def _sum_by_kernels(
     image: Array, taps: Taps, placement: Placement, batch: list[int], dtype: Any, result: Array
 ) -> None:
     varying = [axis for axis in batch if taps.shape[axis] > 1]
-    centres = tuple(0 if axis in batch else centre for axis, centre in enumerate(placement.centres))
-    of_member = Placement(placement.mode, centres)
     for index in np.ndindex(*(taps.shape[axis] for axis in varying)):
         member, source = [slice(None)] * taps.ndim, [slice(None)] * taps.ndim
         for axis, at in zip(varying, index, strict=True):
             member[axis] = slice(at, at + 1)
             source[axis] = member[axis] if image.shape[axis] > 1 else slice(None)
-        result[tuple(member)] = floating_sums(image[tuple(source)], taps[tuple(member)], of_member, dtype)
+        result[tuple(member)] = floating_sums(image[tuple(source)], taps[tuple(member)], placement, dtype)
 
 
 def _sum_by_taps(image: Array, taps: Taps, leads: dict[int, int], result: Array) -> None:

@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from faltung import _native
 from faltung._arithmetic import along, cast, type_of, with_arithmetic
 from faltung._arrays import Array, operand
-from faltung._boundary import margins, source_indices
 from faltung._convert import convert
 from faltung._convolve import convolve
 from faltung._options import Boundary, Mode
@@ -21,16 +21,33 @@ _MOST_ENGINE_AXES = 3
 
 @dataclass(frozen=True)
 class Placement:
-    """How a kernel lies on an image. Output i of mode "same" is output `i + centre` of mode "full"."""
+    """How a kernel lies on an image. The origins are those of `faltung.convolve`, for every axis."""
 
     mode: Mode
-    centres: tuple[int, ...]
+    origins: tuple[int, ...]
     boundary: Boundary = "constant"
     #: None is a zero that not even a NaN tap turns into NaN.
     fill: Any = None
 
     def filled(self, fill: Any) -> "Placement":
         return replace(self, fill=fill)
+
+    def margins(self, axis: int, taps: int) -> tuple[int, int]:
+        return _native.margins(self.mode, taps, self.origins[axis], False)
+
+    def outputs(self, axis: int, samples: int, taps: int) -> int:
+        return samples + sum(self.margins(axis, taps)) - (taps - 1)
+
+    def extend(self, image: Array, axis: int, taps: int) -> Array:
+        """Adds the margins that make the convolution along `axis` a "valid" one."""
+        (before, after), extent = self.margins(axis, taps), image.shape[axis]
+        if before == after == 0:
+            return image
+        extended = image[along(axis, _native.source_indices(-before, extent + after, extent, self.boundary))]
+        if self.boundary == "constant":
+            for outside in (slice(before), slice(before + extent, None)):
+                extended[along(axis, outside)] = self.fill or 0
+        return extended
 
 
 def in_c_order(result: Array) -> Array:
@@ -51,14 +68,13 @@ def sums(
     if len(axes) > _MOST_ENGINE_AXES:
         shortest = min(axes, key=lambda axis: taps.shape[axis])
         return with_arithmetic(image, lambda x: _sums_by_slices(x, taps, placement, dtype, method, shortest))
-    origin = [placement.centres[axis] - taps.shape[axis] // 2 for axis in axes]
     return convolve(
         image,
         taps.reshape([taps.shape[axis] for axis in axes]),
         mode=placement.mode,
         boundary=placement.boundary,
         fill=placement.fill or 0,
-        origin=origin if placement.mode == "same" else 0,
+        origin=[placement.origins[axis] for axis in axes] if placement.mode == "same" else 0,
         axes=axes,
         dtype=dtype,
         method=method,
@@ -70,8 +86,8 @@ def _sums_with_complex_fill(image: Array, taps: Taps, placement: Placement, dtyp
     """The engine's fill is real, so the image is extended here."""
     extended = cast(image, np.result_type(type_of(image), dtype))
     for axis, count in enumerate(taps.shape):
-        extended = _extend(extended, axis, count, placement)
-    return sums(extended, taps, Placement("valid", placement.centres), dtype, method)
+        extended = placement.extend(extended, axis, count)
+    return sums(extended, taps, Placement("valid", placement.origins), dtype, method)
 
 
 def _sums_by_slices(
@@ -80,7 +96,7 @@ def _sums_by_slices(
     """Adds up one convolution for each slice of the kernel across `axis`."""
     working = np.result_type(type_of(image), dtype)
     count = taps.shape[axis]
-    extended = _extend(cast(image, working), axis, count, placement)
+    extended = placement.extend(cast(image, working), axis, count)
     length = extended.shape[axis] - count + 1
     total: Array = 0
     for tap in range(count):
@@ -89,13 +105,3 @@ def _sums_by_slices(
         with np.errstate(invalid="ignore", over="ignore"):
             total += part
     return cast(total, dtype)
-
-
-def _extend(image: Array, axis: int, taps: int, placement: Placement) -> Array:
-    extent = image.shape[axis]
-    before, after = margins(placement.mode, taps, placement.centres[axis])
-    extended = image[along(axis, source_indices(-before, extent + after, extent, placement.boundary))]
-    if placement.boundary == "constant":
-        for outside in (slice(before), slice(before + extent, None)):
-            extended[along(axis, outside)] = placement.fill or 0.0
-    return extended

@@ -79,12 +79,13 @@ def _filter(
 
     axes = _checked_axes(axes, len(image.shape))
     taps = _spread(_significant(kernel.kind.to_host(kernel.array)), axes, len(image.shape))
-    centres = _centres(origin, axes, taps.shape)
+    origins = _origins(origin, axes, taps.shape)
     if correlates:
         taps = np.flip(taps).conj()
-        centres = tuple(extent - 1 - centre for extent, centre in zip(taps.shape, centres, strict=True))
+        # The flip mirrors the centre, which in an even kernel lies after the middle.
+        origins = tuple(extent % 2 - 1 - shift for extent, shift in zip(taps.shape, origins, strict=True))
     boundary, fill = _boundary(mode), _fill(cval, image, is_complex)
-    placement = Placement("same", centres, boundary, fill if boundary == "constant" else 0.0)
+    placement = Placement("same", origins, boundary, fill if boundary == "constant" else 0.0)
 
     result = _sums(image, taps, placement, dtype.newbyteorder("="), out)
     if out is not None:
@@ -166,19 +167,19 @@ def _spread(taps: Taps, axes: list[int], rank: int) -> Taps:
     return np.expand_dims(taps, [axis for axis in range(rank) if axis not in axes])
 
 
-def _centres(origin: Any, axes: list[int], shape: tuple[int, ...]) -> tuple[int, ...]:
+def _origins(origin: Any, axes: list[int], shape: tuple[int, ...]) -> tuple[int, ...]:
     origins = list(origin) if np.iterable(origin) else [origin] * len(axes)
     if len(origins) != len(axes):
         raise RuntimeError(
             f"sequence argument must have length equal to input rank {len(axes)}, but origin is {origins}"
         )
-    centres = [extent // 2 for extent in shape]
+    spread = [0] * len(shape)
     for axis, shift in zip(axes, origins, strict=True):
-        least, most = -centres[axis], shape[axis] - 1 - centres[axis]
+        least, most = -(shape[axis] // 2), (shape[axis] - 1) // 2
         if not least <= shift <= most:
             raise ValueError(f"Invalid origin {shift}; for {shape[axis]} weights, expected {least} to {most}")
-        centres[axis] += operator.index(shift)
-    return tuple(centres)
+        spread[axis] = operator.index(shift)
+    return tuple(spread)
 
 
 def _boundary(mode: Any) -> Boundary:

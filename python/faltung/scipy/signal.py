@@ -88,8 +88,8 @@ def fftconvolve(in1: Array, in2: Array, mode: str = "full", axes: Integers | Non
         return product(image, taps, _common_type(first, second))
     dtype = np.result_type(_transformed_type(first), _transformed_type(second))
     if any(extent > 1 for axis, extent in enumerate(taps.shape) if axis not in axes):
-        return member_sums(image, taps, Placement(mode, _middles(taps)), axes, dtype)
-    return typed_sums(image, taps, Placement(mode, _middles(taps)), dtype)
+        return member_sums(image, taps, Placement(mode, _origins(taps)), axes, dtype)
+    return typed_sums(image, taps, Placement(mode, _origins(taps)), dtype)
 
 
 def oaconvolve(in1: Array, in2: Array, mode: str = "full", axes: Integers | None = None) -> Array:
@@ -106,8 +106,9 @@ def _transformed_type(given: Operand) -> np.dtype[Any]:
     return np.promote_types(dtype, np.float32) if dtype.kind in "fc" else np.dtype(np.float64)
 
 
-def _middles(taps: Taps) -> tuple[int, ...]:
-    return tuple((extent - 1) // 2 for extent in taps.shape)
+def _origins(taps: Taps) -> tuple[int, ...]:
+    """SciPy centres an even kernel one tap earlier than faltung does."""
+    return tuple(extent % 2 - 1 for extent in taps.shape)
 
 
 def _swaps(first: Operand, second: Operand, mode: Mode, axes: Any) -> bool:
@@ -139,7 +140,7 @@ def _convolve(first: Operand, second: Operand, mode: str, method: str, correlate
             RuntimeWarning,
             stacklevel=3,
         )
-    return typed_sums(image, taps, Placement(mode, _middles(taps)), dtype, method.replace("fft", "auto"))
+    return typed_sums(image, taps, Placement(mode, _origins(taps)), dtype, method.replace("fft", "auto"))
 
 
 def _convolve2d(
@@ -155,12 +156,11 @@ def _convolve2d(
     fill = _fill(fillvalue, dtype) if _BOUNDARIES[boundary] == "constant" else 0
     swaps = mode == "valid" and second_is_larger(first, second, range(2))
     image, taps = image_and_taps(first, second, swaps=swaps, correlates=correlates)
+    placement = Placement(mode, (0, 0) if correlates else _origins(taps), _BOUNDARIES[boundary], fill)
     if 0 in first.shape + second.shape:
-        growth = {"full": 1, "same": 0, "valid": -1}[mode]
-        shape = [n + growth * (k - 1) for n, k in zip(image.shape, taps.shape, strict=True)]
+        shape = [placement.outputs(axis, image.shape[axis], taps.shape[axis]) for axis in range(2)]
         return kind_of(image).from_host(np.full(shape, (taps * dtype.type(fill)).sum(dtype=dtype)), image)
-    centres = tuple(extent // 2 for extent in taps.shape) if correlates else _middles(taps)
-    result = typed_sums(image, taps, Placement(mode, centres, _BOUNDARIES[boundary], fill), dtype)
+    result = typed_sums(image, taps, placement, dtype)
     # Once it has swapped them, SciPy's `correlate2d` conjugates the other operand.
     return conjugate(result) if correlates and swaps else result
 
@@ -193,7 +193,7 @@ def _convolved_axes(first: Operand, second: Operand, axes: Any) -> list[int]:
 
 
 def _middle_where_broadcast(taps: Taps, shape: tuple[int, ...]) -> Taps:
-    for axis, middle in enumerate(_middles(taps)):
+    for axis, extent in enumerate(taps.shape):
         if shape[axis] == 1:
-            taps = taps[along(axis, slice(middle, middle + 1))]
+            taps = taps[along(axis, slice((extent - 1) // 2, (extent + 1) // 2))]
     return taps

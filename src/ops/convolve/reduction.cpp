@@ -65,18 +65,14 @@ AxisPlan plan_axis(std::int64_t samples, std::int64_t taps, std::int64_t origin,
            (taps - 1) / 2);
   }
   if (samples == 0) return {.taps = taps};
-  if (options.mode == Mode::full) return {.taps = taps, .lead = taps - 1, .outputs = samples + taps - 1};
-  if (options.mode == Mode::valid) {
-    if (taps > samples) {
-      reject(
-          "mode valid needs a kernel no larger than the image, but {} taps meet {} samples; use mode same or "
-          "full",
-          taps, samples);
-    }
-    return {.taps = taps, .lead = 0, .outputs = samples - taps + 1};
+  if (options.mode == Mode::valid && taps > samples) {
+    reject(
+        "mode valid needs a kernel no larger than the image, but {} taps meet {} samples; use mode same or "
+        "full",
+        taps, samples);
   }
-  const std::int64_t centre = taps / 2 + origin;
-  return {.taps = taps, .lead = options.correlate ? centre : taps - 1 - centre, .outputs = samples};
+  const auto [before, after] = margins_of(options.mode, taps, origin, options.correlate);
+  return {.taps = taps, .lead = before, .outputs = before + samples + after - (taps - 1)};
 }
 
 std::vector<AxisPlan> plan_axes(const ConstView& image, const ConstView& kernel,
@@ -166,6 +162,15 @@ std::vector<double> arrange_taps(const std::vector<double>& values, const Shape&
 }
 
 }  // namespace
+
+std::pair<std::int64_t, std::int64_t> margins_of(Mode mode, std::int64_t taps, std::int64_t origin,
+                                                 bool correlate) {
+  if (mode == Mode::valid) return {0, 0};
+  if (mode == Mode::full) return {taps - 1, taps - 1};
+  const std::int64_t centre = taps / 2 + origin;
+  const std::int64_t before = correlate ? centre : taps - 1 - centre;
+  return {before, taps - 1 - before};
+}
 
 Reduction reduce(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options) {
   Reduction reduction;

@@ -27,6 +27,10 @@ struct Reduction {
   Shape output_shape;
 };
 
+/// How far the kernel reaches before and after an axis. So many more samples make the mode `valid`.
+[[nodiscard]] std::pair<std::int64_t, std::int64_t> margins_of(Mode mode, std::int64_t taps,
+                                                               std::int64_t origin, bool correlate);
+
 /// The image's strides decide which axis becomes x, and so bear on speed alone.
 [[nodiscard]] Reduction reduce(const ConstView& image, const ConstView& kernel,
                                const ConvolutionOptions& options);
