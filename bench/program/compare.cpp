@@ -1,21 +1,14 @@
 #include "program/compare.hpp"
 
-#include <cstdio>
-#include <nlohmann/json.hpp>
-
 #include "core/fail.hpp"
-#include "core/layout.hpp"
 #include "io/image_file.hpp"
-#include "printing.hpp"
 #include "program/compare_cases.hpp"
 #include "program/devices.hpp"
-#include "program/table.hpp"
+#include "program/rows.hpp"
 #include "program/timing.hpp"
 
 namespace faltung::bench {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 void save(const Volumes& volumes, const std::filesystem::path& folder, const std::string& name) {
   const auto write = [&](const Array& volume, const char* role) {
@@ -41,12 +34,8 @@ Json time_device(const DeviceInfo& device, const CompareFlags& flags) {
     save(lumps, flags.save, "organs");
   }
   const double rate = copy_rate(cells.reference, device.id, flags.milliseconds);
-  Json json{{"id", device.id},
-            {"name", device.name},
-            {"driver", device.driver},
-            {"copy_gigabytes_per_second", rate / 1e6},
-            {"results", Json::array()}};
-  if (device.id == "cpu") json["threads"] = num_threads();
+  Json json = record_of(device);
+  json["copy_gigabytes_per_second"] = rate / 1e6;
   for (const auto& times : {time_counts(cells, device.id, flags.milliseconds),
                             time_confusion(cells, device.id, flags.milliseconds),
                             time_scores(lumps, device.id, flags.milliseconds),
@@ -63,18 +52,15 @@ Json time_device(const DeviceInfo& device, const CompareFlags& flags) {
   return json;
 }
 
-void print_table(const DeviceInfo& device, const Json& json) {
-  fmt::print("{}: {}\nThe floor reads both operands at the rate of a copy, {:.1f} GB/s\n", device.id,
-             device.name, json["copy_gigabytes_per_second"].get<double>());
+void print_table(const Json& json) {
+  fmt::print("The floor reads both operands at the rate of a copy, {} GB/s\n",
+             fixed(json["copy_gigabytes_per_second"], 1));
   const Table table(
       {{"case", 16, true}, {"size", 18, true}, {"ms", 9}, {"GB/s", 7}, {"x floor", 7}, {"result", 0, true}});
   for (const Json& result : json["results"]) {
-    const double ms = result["ms"];
-    table.print(
-        {result["case"].get<std::string>(), to_string(result["size"].get<Shape>()), fmt::format("{:.4f}", ms),
-         fmt::format("{:.1f}", result["gigabytes_per_second"].get<double>()),
-         fmt::format("{:.2f}", ms / result["floor_ms"].get<double>())},
-        result["status"].get<std::string>());
+    table.print({text_of(result["case"]), text_of(result["size"]), fixed(result["ms"], 4),
+                 fixed(result["gigabytes_per_second"], 1), fixed(result["ms"], 2, result["floor_ms"]),
+                 text_of(result["status"])});
   }
 }
 
@@ -86,19 +72,11 @@ void bench_compare(const CompareFlags& flags) {
     reject("--save takes volumes of one size; give --side, or one --device");
   Json timed = Json::array();
   for (const DeviceInfo& device : chosen) {
-    if (!flags.json && !timed.empty()) std::puts("");
+    if (!flags.json) print_title(device, timed.empty());
     timed.push_back(time_device(device, flags));
-    if (!flags.json) print_table(device, timed.back());
+    if (!flags.json) print_table(timed.back());
   }
-  const Json json{{"format", 1}, {"benchmark", "compare"}, {"devices", timed}};
-  if (flags.json) cli::print_indented(json);
-  for (const Json& device : timed) {
-    for (const Json& result : device["results"]) {
-      if (result["status"] == "ok") continue;
-      fail(ErrorKind::device, "the case '{}' on {} gave a wrong result", result["case"].get<std::string>(),
-           device["id"].get<std::string>());
-    }
-  }
+  conclude("compare", {{"devices", timed}}, flags.json);
 }
 
 }  // namespace faltung::bench

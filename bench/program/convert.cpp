@@ -3,24 +3,19 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstdio>
-#include <nlohmann/json.hpp>
 
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "faltung/convert.hpp"
-#include "printing.hpp"
 #include "program/convert_reads.hpp"
 #include "program/data.hpp"
 #include "program/devices.hpp"
-#include "program/table.hpp"
+#include "program/rows.hpp"
 #include "program/timing.hpp"
 #include "runtime/cpu/cpu.hpp"
 
 namespace faltung::bench {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr double bytes_per_element = sizeof(std::int16_t) + sizeof(float);
 
@@ -81,9 +76,8 @@ Json time_device(const DeviceInfo& device, const ConstView& host_image, double b
   // The longer budget also lets an idle GPU raise its clocks.
   const double floor_ms =
       copy_ms(poison, storage, device.id, 3 * budget_ms) * bytes_per_element / (2 * sizeof(float));
-  Json json{{"id", device.id},       {"name", device.name},  {"driver", device.driver},
-            {"size", image.shape()}, {"floor_ms", floor_ms}, {"results", Json::array()}};
-  if (device.id == "cpu") json["threads"] = num_threads();
+  Json json = record_of(device);
+  json.update({{"size", image.shape()}, {"floor_ms", floor_ms}});
   for (const Case& timed : cases) {
     const ConstView source = source_of(timed, image);
     const ConvertOptions options{.transpose = timed.transposes ? std::vector{1, 0} : std::vector{0, 1},
@@ -120,33 +114,21 @@ void print_reads(const Json& reads) {
   for (const Json& read : reads) {
     if (read["case"] == "loads") {
       loads = read;
-      fmt::print("{}\n", read["work"].get<std::string>());
+      fmt::print("{}\n", text_of(read["work"]));
       table = Table({{"read by", 21, true}, {"ms", 9}, {"x loads", 7}, {"result", 0, true}});
     }
-    const double ms = read["ms"];
-    table.value().print({read["case"].get<std::string>(), fmt::format("{:.4f}", ms),
-                         fmt::format("{:.2f}", ms / loads["ms"].get<double>())},
-                        read["status"].get<std::string>());
+    table.value().print({text_of(read["case"]), fixed(read["ms"], 4), fixed(read["ms"], 2, loads["ms"]),
+                         text_of(read["status"])});
   }
 }
 
-void require_right(const Json& results, const std::string& device) {
-  for (const Json& result : results) {
-    if (result["status"] == "ok") continue;
-    fail(ErrorKind::device, "the case '{}' on {} gave a wrong result", result["case"].get<std::string>(),
-         device);
-  }
-}
-
-void print_table(const DeviceInfo& device, const Json& json) {
-  fmt::print("{}: {}\n{} int16 to float32; at the speed of a copy that takes {:.4f} ms\n", device.id,
-             device.name, to_string(json["size"].get<Shape>()), json["floor_ms"].get<double>());
+void print_table(const Json& json) {
+  fmt::print("{} int16 to float32; at the speed of a copy that takes {} ms\n", text_of(json["size"]),
+             fixed(json["floor_ms"], 4));
   const Table table({{"case", 14, true}, {"ms", 9}, {"GB/s", 7}, {"x floor", 7}, {"result", 0, true}});
   for (const Json& result : json["results"]) {
-    table.print({result["case"].get<std::string>(), fmt::format("{:.4f}", result["ms"].get<double>()),
-                 fmt::format("{:.1f}", result["gigabytes_per_second"].get<double>()),
-                 fmt::format("{:.2f}", result["floor_ratio"].get<double>())},
-                result["status"].get<std::string>());
+    table.print({text_of(result["case"]), fixed(result["ms"], 4), fixed(result["gigabytes_per_second"], 1),
+                 fixed(result["floor_ratio"], 2), text_of(result["status"])});
   }
   print_reads(json["reads"]);
 }
@@ -159,17 +141,12 @@ void bench_convert(const ConvertFlags& flags) {
   for (const DeviceInfo& device : devices_for(flags.devices)) {
     const Shape size = size_for(device, flags);
     if (!image || image->shape() != size) image = random_image(ElementType::int16, size);
-    if (!flags.json && !timed.empty()) std::puts("");
+    if (!flags.json) print_title(device, timed.empty());
     timed.push_back(time_device(device, *image, flags.milliseconds));
     timed.back()["reads"] = reads_of(device, *image, flags.milliseconds);
-    if (!flags.json) print_table(device, timed.back());
+    if (!flags.json) print_table(timed.back());
   }
-  const Json json{{"format", 1}, {"benchmark", "convert"}, {"devices", timed}};
-  if (flags.json) cli::print_indented(json);
-  for (const Json& device : timed) {
-    require_right(device["results"], device["id"]);
-    require_right(device["reads"], device["id"]);
-  }
+  conclude("convert", {{"devices", timed}}, flags.json);
 }
 
 }  // namespace faltung::bench

@@ -1,16 +1,15 @@
 #include "program/convolve.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <optional>
 
 #include "core/layout.hpp"
 #include "io/naming.hpp"
 #include "ops/convolve/solver.hpp"
 #include "options.hpp"
-#include "program/convolve_report.hpp"
 #include "program/data.hpp"
 #include "program/devices.hpp"
+#include "program/rows.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung::bench {
@@ -70,33 +69,6 @@ Sweep sweep_for(const DeviceInfo& device, const ConvolveFlags& flags) {
           .budget_ms = static_cast<double>(flags.milliseconds)};
 }
 
-SweepResult run_and_collect(const Sweep& sweep, const ConstView& image, bool print_table) {
-  SweepResult result{sweep};
-  std::optional<Table> table;
-  const auto on_copy = [&](double copy_ms) {
-    result.copy_ms = copy_ms;
-    if (print_table) table = print_heading(result);
-  };
-  const auto on_cell = [&](const Cell& cell) {
-    result.cells.push_back(cell);
-    if (table) print_cell(*table, result, cell);
-  };
-  run_sweep(sweep, image, {on_copy, on_cell});
-  return result;
-}
-
-void require_right_results(const SweepResult& result) {
-  for (const Cell& cell : result.cells) {
-    if (cell.status != Status::wrong && cell.status != Status::failed) continue;
-    const std::string cause =
-        cell.status == Status::failed
-            ? cell.note
-            : fmt::format("a wrong result, with relative error {:.1e}", cell.relative_error);
-    fail(ErrorKind::device, "{} on {} with a {} kernel: {}", cell.method, result.sweep.device.id,
-         to_string(cell.kernel), cause);
-  }
-}
-
 }  // namespace
 
 std::vector<Sweep> sweeps_for(const ConvolveFlags& flags) {
@@ -107,15 +79,15 @@ std::vector<Sweep> sweeps_for(const ConvolveFlags& flags) {
 }
 
 void bench_convolve(const ConvolveFlags& flags) {
-  std::vector<SweepResult> results;
+  Json devices = Json::array();
   std::optional<Array> image;
   for (const Sweep& sweep : sweeps_for(flags)) {
     if (!image || image->shape() != sweep.size) image = random_image(sweep.type, sweep.size);
-    if (!flags.json && !results.empty()) std::puts("");
-    results.push_back(run_and_collect(sweep, *image, !flags.json));
+    if (!flags.json) print_title(sweep.device, devices.empty());
+    devices.push_back(run_sweep(sweep, *image, !flags.json));
   }
-  if (flags.json) print_json(results, cli::boundary_names.at(static_cast<std::size_t>(flags.boundary)));
-  for (const SweepResult& result : results) require_right_results(result);
+  const std::string& boundary = cli::boundary_names.at(static_cast<std::size_t>(flags.boundary));
+  conclude("convolve", {{"boundary", boundary}, {"devices", devices}}, flags.json);
 }
 
 }  // namespace faltung::bench

@@ -2,27 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <optional>
 #include <span>
 
 #include "core/element_traits.hpp"
-#include "core/layout.hpp"
 #include "options.hpp"
-#include "printing.hpp"
 #include "program/data.hpp"
 #include "program/pixel_check.hpp"
 #include "program/rows.hpp"
 #include "program/scenes.hpp"
-#include "program/table.hpp"
 #include "program/taps.hpp"
 #include "program/tasks.hpp"
+#include "program/timing.hpp"
 
 namespace faltung::bench {
 namespace {
-
-using Json = nlohmann::ordered_json;
-using Names = std::vector<std::string>;
 
 /// All that makes a row's plan.
 struct Setting {
@@ -129,9 +123,7 @@ class DataRun {
 };
 
 Table print_heading(const Sweep& sweep) {
-  const std::string threads = sweep.device.id == "cpu" ? fmt::format(", threads: {}", num_threads()) : "";
-  fmt::print("{}: {}{}\n{} {}{}\n", sweep.device.id, sweep.device.name, threads, to_string(sweep.size),
-             name_of(sweep.type), sweep.from_host ? " from host to host" : "");
+  fmt::print("{}\n", sweep.title());
   return Table({{"data", 13, true},
                 {"nan", 11, true},
                 {"taps", 8, true},
@@ -144,19 +136,13 @@ Table print_heading(const Sweep& sweep) {
                 {"plan", 0, true}});
 }
 
-void print_row(const Table& table, const Json& row) {
-  Names cells{text_of(row, "data"), text_of(row, "nan"), text_of(row, "taps"),
-              to_string(row["kernel"].get<Shape>()), text_of(row, "method")};
-  std::string note;
-  if (row.contains("reason")) note = fmt::format("{}: {}", text_of(row, "status"), text_of(row, "reason"));
-  if (row.contains("ms")) {
-    cells.insert(cells.end(), {fmt::format("{:.4f}", row["ms"].get<double>()),
-                               fmt::format("{:.4f}", row["clean_ms"].get<double>()),
-                               fmt::format("{:.2f}", row["clean_ratio"].get<double>()),
-                               fmt::format("{:.1e}", row["pixel_error"].get<double>())});
-    note += (note.empty() ? "" : "; ") + text_of(row, "plan");
-  }
-  table.print(cells, note);
+void print_result(const Table& table, const Json& row) {
+  Names cells;
+  for (const char* key : {"data", "nan", "taps", "kernel", "method"}) cells.push_back(text_of(row[key]));
+  print_row(table, cells, row, [&] {
+    return Names{fixed(row["ms"], 4), fixed(row["clean_ms"], 4), fixed(row["clean_ratio"], 2),
+                 error_text(row["pixel_error"])};
+  });
 }
 
 Json run_on_device(const Sweep& sweep, const Names& scenes, const ConvolveFlags& flags) {
@@ -169,9 +155,7 @@ Json run_on_device(const Sweep& sweep, const Names& scenes, const ConvolveFlags&
   }
   run.compile(distinct);
 
-  Json device{{"id", sweep.device.id}, {"name", sweep.device.name}, {"driver", sweep.device.driver}};
-  if (sweep.device.id == "cpu") device["threads"] = num_threads();
-  device.update({{"size", sweep.size}, {"dtype", name_of(sweep.type)}, {"host", sweep.from_host}});
+  Json device = sweep.record();
   std::optional<Table> table;
   if (!flags.json) table = print_heading(sweep);
   for (const std::string& data : scenes) {
@@ -184,19 +168,10 @@ Json run_on_device(const Sweep& sweep, const Names& scenes, const ConvolveFlags&
                       {"kernel", setting.kernel},
                       {"method", setting.method}};
       device["results"].push_back(completed(name, [&] { return run.measure(image, setting); }));
-      if (table) print_row(*table, device["results"].back());
+      if (table) print_result(*table, device["results"].back());
     }
   }
   return device;
-}
-
-void require_right_results(const Json& device) {
-  for (const Json& row : device["results"]) {
-    if (row["status"] != "wrong" && row["status"] != "failed") continue;
-    fail(ErrorKind::device, "{} on {} with the data '{}' and a {} kernel: {}: {}", text_of(row, "method"),
-         text_of(device, "id"), text_of(row, "data"), to_string(row["kernel"].get<Shape>()),
-         text_of(row, "status"), text_of(row, "reason"));
-  }
 }
 
 }  // namespace
@@ -209,16 +184,13 @@ void bench_convolve_data(ConvolveFlags flags) {
     flags.kernels = flags.size.size() == 3 ? Names{"7", "15"} : Names{"7", "31", "127"};
   const Names& scenes = std::ranges::count(flags.data, "all") > 0 ? scene_names : flags.data;
 
-  Json report{{"format", 1},
-              {"benchmark", "convolve-data"},
-              {"boundary", cli::boundary_names.at(static_cast<std::size_t>(flags.boundary))},
-              {"devices", Json::array()}};
+  Json devices = Json::array();
   for (const Sweep& sweep : sweeps_for(flags)) {
-    if (!flags.json && !report["devices"].empty()) std::puts("");
-    report["devices"].push_back(run_on_device(sweep, scenes, flags));
+    if (!flags.json) print_title(sweep.device, devices.empty());
+    devices.push_back(run_on_device(sweep, scenes, flags));
   }
-  if (flags.json) cli::print_indented(report);
-  for (const Json& device : report["devices"]) require_right_results(device);
+  const std::string& boundary = cli::boundary_names.at(static_cast<std::size_t>(flags.boundary));
+  conclude("convolve-data", {{"boundary", boundary}, {"devices", devices}}, flags.json);
 }
 
 }  // namespace faltung::bench

@@ -1,21 +1,54 @@
 #include "program/convolve_sweep.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <sstream>
 
 #include "core/layout.hpp"
 #include "faltung/error.hpp"
 #include "ops/convolve/default_axes.hpp"
 #include "program/data.hpp"
+#include "program/rows.hpp"
+#include "program/spot_check.hpp"
 #include "program/taps.hpp"
 #include "program/tasks.hpp"
+#include "program/timing.hpp"
 
 namespace faltung::bench {
 namespace {
 
 constexpr double drop_above_ms = 1000;
+
+/// One method under one kernel.
+struct Cell {
+  Shape kernel;
+  std::string method;
+  double plan_ms = NAN;  ///< The first creation of the plan, with whatever it had to compile.
+  double run_ms = 0;
+};
+
+Table print_heading(const Sweep& sweep, double copy_ms) {
+  fmt::print("{}; a copy takes {:.4f} ms\n", sweep.title(), copy_ms);
+  return Table({{"kernel", 12, true},
+                {"method", 8, true},
+                {"ms", 9},
+                {"Mpixel/s", 8},
+                {"x copy", 7},
+                {"scratch MB", 10},
+                {"plan ms", 7},
+                {"error", 7},
+                {"plan", 0, true}});
+}
+
+void print_result(const Table& table, const Json& row) {
+  print_row(table, {text_of(row["kernel"]), text_of(row["method"])}, row, [&] {
+    return Names{fixed(row["ms"], 4),         fixed(row["megapixels_per_second"], 0),
+                 fixed(row["copy_ratio"], 2), fixed(row["scratch_bytes"], 1, 1e6),
+                 fixed(row["plan_ms"], 0),    error_text(row["error"])};
+  });
+}
 
 class SweepRun {
  public:
@@ -36,19 +69,19 @@ class SweepRun {
     }
   }
 
-  void report(const SweepObserver& observer) {
-    observer.on_copy(time_copy());
+  Json report(bool prints_table) {
+    const double copy_ms = time_copy();
+    const auto table = prints_table ? std::optional(print_heading(sweep_, copy_ms)) : std::nullopt;
+    Json device = sweep_.record();
+    device["copy_ms"] = copy_ms;
     for (std::size_t index = 0; index < cells_.size(); ++index) {
       Cell& cell = cells_[index];
-      if (cell.status == Status::ok && is_too_slow(cell)) {
-        cell.status = Status::dropped;
-        cell.note = "a smaller kernel took over a second";
-      }
-      if (cell.status == Status::ok) {
-        recording_failure(cell, [&] { time_cell(cell, checks_[index / sweep_.methods.size()].value()); });
-      }
-      observer.on_cell(cell);
+      device["results"].push_back(completed({{"kernel", cell.kernel}, {"method", cell.method}}, [&] {
+        return measure(cell, checks_[index / sweep_.methods.size()].value(), copy_ms);
+      }));
+      if (table) print_result(*table, device["results"].back());
     }
+    return device;
   }
 
  private:
@@ -82,28 +115,33 @@ class SweepRun {
     on_every_core(std::ssize(tasks), [&](std::int64_t task) { tasks[task](); });
   }
 
+  /// Bad arguments end the benchmark. Any other failure comes again in its own row, unless the plan fits
+  /// once it has the device to itself.
   void plan_first(Cell& cell) const {
-    recording_failure(cell, [&] {
-      try {
-        cell.plan_ms = elapsed_ms([&] { (void)plan_for(cell, Effort::estimate); });
-      } catch (const Error& error) {
-        // The plan may yet fit when it has the device to itself.
-        if (error.kind() != ErrorKind::out_of_memory) throw;
-        cell.plan_ms = NAN;
-      }
-    });
+    try {
+      cell.plan_ms = elapsed_ms([&] { (void)plan_for(cell, Effort::estimate); });
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::invalid_argument) throw;
+    }
   }
 
-  void time_cell(Cell& cell, const SpotCheck& check) const {
+  Json measure(Cell& cell, const SpotCheck& check, double copy_ms) const {
+    if (is_too_slow(cell)) return {{"status", "dropped"}, {"reason", "a smaller kernel took over a second"}};
     ConvolutionPlan plan = plan_for(cell, sweep_.effort);
     copy(poison_, out_);
-    cell.timing = time_work([&] { plan.run(image_, out_); }, sweep_.device.id, sweep_.budget_ms);
+    const Timing timing = time_work([&] { plan.run(image_, out_); }, sweep_.device.id, sweep_.budget_ms);
+    cell.run_ms = timing.run_ms;
     const auto verdict = check.judge(out_);
-    cell.status = verdict.passed ? Status::ok : Status::wrong;
-    cell.relative_error = verdict.relative_error;
-    cell.chosen_method = plan.method();
-    cell.scratch_bytes = plan.scratch_bytes();
-    cell.note = (std::ostringstream() << plan).str();
+    return {{"status", verdict.passed ? "ok" : "wrong"},
+            {"plan", plan.summary()},
+            {"chosen", plan.method()},
+            {"ms", timing.run_ms},
+            {"megapixels_per_second", static_cast<double>(out_.size()) / timing.run_ms / 1e3},
+            {"copy_ratio", timing.run_ms / copy_ms},
+            {"scratch_bytes", plan.scratch_bytes()},
+            {"plan_ms", cell.plan_ms},
+            {"first_run_ms", timing.first_ms},
+            {"error", verdict.relative_error}};
   }
 
   [[nodiscard]] ConvolutionPlan plan_for(const Cell& cell, Effort effort) const {
@@ -118,20 +156,9 @@ class SweepRun {
 
   [[nodiscard]] bool is_too_slow(const Cell& cell) const {
     return std::ranges::any_of(cells_, [&](const Cell& other) {
-      return other.method == cell.method && other.timing.run_ms > drop_above_ms &&
+      return other.method == cell.method && other.run_ms > drop_above_ms &&
              element_count(other.kernel) <= element_count(cell.kernel);
     });
-  }
-
-  /// One method's failure leaves the others to be timed. Bad arguments end the benchmark.
-  static void recording_failure(Cell& cell, const Work& work) {
-    try {
-      work();
-    } catch (const Error& error) {
-      if (error.kind() == ErrorKind::invalid_argument) throw;
-      cell.status = error.kind() == ErrorKind::device ? Status::failed : Status::unsupported;
-      cell.note = error.what();
-    }
   }
 
   const Sweep& sweep_;
@@ -145,8 +172,18 @@ class SweepRun {
 
 }  // namespace
 
-void run_sweep(const Sweep& sweep, const ConstView& image, const SweepObserver& observer) {
-  SweepRun(sweep, image).report(observer);
+std::string Sweep::title() const {
+  return fmt::format("{} {}{}", to_string(size), name_of(type), from_host ? " from host to host" : "");
+}
+
+Json Sweep::record() const {
+  Json json = record_of(device);
+  json.update({{"size", size}, {"dtype", name_of(type)}, {"host", from_host}});
+  return json;
+}
+
+Json run_sweep(const Sweep& sweep, const ConstView& image, bool prints_table) {
+  return SweepRun(sweep, image).report(prints_table);
 }
 
 }  // namespace faltung::bench

@@ -1,23 +1,17 @@
 #include "program/exact.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <optional>
 
 #include "core/arithmetic.hpp"
-#include "core/fail.hpp"
-#include "printing.hpp"
+#include "ops/exact/solver.hpp"
 #include "program/devices.hpp"
 #include "program/exact_jobs.hpp"
 #include "program/rates.hpp"
 #include "program/rows.hpp"
-#include "program/table.hpp"
 
 namespace faltung::bench {
 namespace {
-
-using Json = nlohmann::ordered_json;
-using Names = std::vector<std::string>;
 
 constexpr std::uint64_t transform_prime = 998'244'353;
 constexpr std::uint64_t other_prime = 1'000'000'007;
@@ -44,12 +38,11 @@ Json result_of(const ExactCase& each, const ExactJob& job, const std::string& me
 }
 
 void print_result(const Table& table, const ExactCase& each, const Json& row) {
-  Names cells{each.name, fmt::format("{} {}", each.size, each.modulus == 0 ? "bits" : "terms"),
-              each.modulus == 0 ? "" : std::to_string(each.modulus), text_of(row, "method")};
-  if (!row.contains("ms")) return table.print(cells, text_of(row, "status") + ": " + text_of(row, "reason"));
-  cells.push_back(fmt::format("{:.4f}", row["ms"].get<double>()));
-  cells.push_back(fmt::format("{:.1f}", row["scratch_bytes"].get<double>() / 1e6));
-  table.print(cells, (row["status"] == "ok" ? "" : "wrong: ") + text_of(row, "plan"));
+  const Names cells{each.name, fmt::format("{} {}", each.size, each.modulus == 0 ? "bits" : "terms"),
+                    text_of(row["modulus"]), text_of(row["method"])};
+  print_row(table, cells, row, [&] {
+    return Names{fixed(row["ms"], 4), fixed(row["scratch_bytes"], 1, 1e6)};
+  });
 }
 
 Json results_on(const DeviceInfo& device, const ExactFlags& flags) {
@@ -87,25 +80,17 @@ Json rates_of(const DeviceInfo& device, const ExactFlags& flags) {
       return {{"status", rate.is_right ? "ok" : "wrong"}, {"per_second", rate.per_second}};
     });
     rates.push_back(row);
-    if (table && row["status"] == "ok") {
-      table->print({name, fmt::format("{:.1f}", row["per_second"].get<double>() / 1e9)});
-    } else if (table) {
-      table->print({name}, row.value("reason", "wrong"));
-    }
+    if (table) print_row(*table, {name}, row, [&] { return Names{fixed(row["per_second"], 1, 1e9)}; });
   }
   return rates;
 }
 
-void require_right_results(const Json& device) {
-  for (const char* part : {"results", "rates"}) {
-    for (const Json& row : device[part]) {
-      if (row["status"] != "wrong" && row["status"] != "failed") continue;
-      const std::string what = row.contains("case") ? text_of(row, "case") + " by " + text_of(row, "method")
-                                                    : text_of(row, "operation");
-      fail(ErrorKind::device, "{} on {}: {}", what, text_of(device, "id"),
-           row.value("reason", "a wrong result"));
-    }
-  }
+/// Direct sums of so many terms would take hours.
+Names transforms_and_float64() {
+  Names methods = exact::planner.names();
+  std::erase_if(methods, [](const std::string& name) { return name == "auto" || name == "direct"; });
+  methods.emplace_back("float64");
+  return methods;
 }
 
 }  // namespace
@@ -120,7 +105,7 @@ std::vector<ExactCase> cases_for(const DeviceInfo& device, const ExactFlags& fla
   for (const std::int64_t bits : flags.bits.empty() ? usual_bits : flags.bits)
     cases.push_back({"integers", bits, 0, device.id == "cpu" ? Names{"auto", "gmp"} : Names{"auto"}});
   cases.push_back({"polynomials", terms(24, 20), transform_prime, {"auto"}});
-  cases.push_back({"methods", terms(20, 20), other_prime, {"ntt", "galois", "nussbaumer", "float64"}});
+  cases.push_back({"methods", terms(20, 20), other_prime, transforms_and_float64()});
   for (const std::int64_t size : {terms(22, 20) / 4 * 3, terms(22, 20)})
     cases.push_back({"lengths", size, other_prime, {"ntt", "galois"}});
   std::erase_if(cases, [&](const ExactCase& each) { return !is_wanted(each.name, flags); });
@@ -134,17 +119,12 @@ std::vector<ExactCase> cases_for(const DeviceInfo& device, const ExactFlags& fla
 void bench_exact(const ExactFlags& flags) {
   Json devices = Json::array();
   for (const DeviceInfo& device : devices_for(flags.devices)) {
-    if (!flags.json) {
-      fmt::print("{}{}: {}{}\n", devices.empty() ? "" : "\n", device.id, device.name,
-                 device.id == "cpu" ? fmt::format("; threads: {}", num_threads()) : "");
-    }
-    const Json results = results_on(device, flags);
-    const Json rates = rates_of(device, flags);
-    devices.push_back({{"id", device.id}, {"name", device.name}, {"results", results}, {"rates", rates}});
+    if (!flags.json) print_title(device, devices.empty());
+    devices.push_back(record_of(device));
+    devices.back()["results"] = results_on(device, flags);
+    devices.back()["rates"] = rates_of(device, flags);
   }
-  const Json json{{"format", 1}, {"benchmark", "exact"}, {"threads", num_threads()}, {"devices", devices}};
-  if (flags.json) cli::print_indented(json);
-  for (const Json& device : devices) require_right_results(device);
+  conclude("exact", {{"threads", num_threads()}, {"devices", devices}}, flags.json);
 }
 
 }  // namespace faltung::bench

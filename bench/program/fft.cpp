@@ -1,7 +1,6 @@
 #include "program/fft.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <optional>
 
 #include "core/element_traits.hpp"
@@ -9,16 +8,12 @@
 #include "memory.hpp"
 #include "ops/fft/reduction.hpp"
 #include "options.hpp"
-#include "printing.hpp"
 #include "program/devices.hpp"
 #include "program/rows.hpp"
-#include "program/table.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung::bench {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 struct Contestant {
   DeviceInfo device;
@@ -97,24 +92,11 @@ Table print_heading(const FftFlags& flags) {
                 {"plan", 0, true}});
 }
 
-void print_row(const Table& table, const Json& result) {
-  const auto text = [&](const char* key) { return result[key].get<std::string>(); };
-  const auto number = [&](const char* key) { return result[key].get<double>(); };
-  std::vector<std::string> cells{to_string(result["size"].get<Shape>()), text("device"), text("route")};
-  if (!result.contains("ms")) return table.print(cells, text("status") + ": " + text("reason"));
-  cells.insert(cells.end(), {fmt::format("{:.4f}", number("ms")), fmt::format("{:.1e}", number("error")),
-                             fmt::format("{:.1e}", number("round_trip_error")),
-                             fmt::format("{:.1f}", number("scratch_bytes") / 1e6)});
-  table.print(cells, (text("status") == "ok" ? "" : "wrong: ") + text("plan"));
-}
-
-void require_right_results(const Json& results) {
-  for (const Json& result : results) {
-    if (result["status"] != "wrong" && result["status"] != "failed") continue;
-    fail(ErrorKind::device, "{} on {} at {}: {}", result["route"].get<std::string>(),
-         result["device"].get<std::string>(), to_string(result["size"].get<Shape>()),
-         result.value("reason", "a wrong result"));
-  }
+void print_result(const Table& table, const Json& row) {
+  print_row(table, {text_of(row["size"]), text_of(row["device"]), text_of(row["route"])}, row, [&] {
+    return Names{fixed(row["ms"], 4), error_text(row["error"]), error_text(row["round_trip_error"]),
+                 fixed(row["scratch_bytes"], 1, 1e6)};
+  });
 }
 
 FftWork work_of(const std::string& size, const FftFlags& flags) {
@@ -145,13 +127,12 @@ void bench_fft(const FftFlags& flags) {
     const FftData data(work);
     for (const Contestant& contestant : contestants) {
       results.push_back(result_of(contestant, data, flags));
-      if (table) print_row(*table, results.back());
+      if (table) print_result(*table, results.back());
     }
   }
-  const Json json{{"format", 1},          {"benchmark", "fft"},       {"dtype", flags.dtype},
-                  {"batch", flags.batch}, {"threads", num_threads()}, {"results", results}};
-  if (flags.json) cli::print_indented(json);
-  require_right_results(results);
+  conclude("fft",
+           {{"dtype", flags.dtype}, {"batch", flags.batch}, {"threads", num_threads()}, {"results", results}},
+           flags.json);
 }
 
 }  // namespace faltung::bench

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <optional>
 
 #include "core/arithmetic.hpp"
 #include "core/element_traits.hpp"

@@ -2,7 +2,6 @@
 
 /// The ways to transform an array that lies on a device, and the timing of one of them.
 
-#include <array>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -2,25 +2,19 @@
 
 #include <chrono>
 #include <cstdio>
-#include <nlohmann/json.hpp>
 
 #include "core/fail.hpp"
 #include "faltung/mersenne.hpp"
-#include "printing.hpp"
 #include "program/data.hpp"
 #include "program/devices.hpp"
 #include "program/mersenne_squarings.hpp"
 #include "program/rows.hpp"
-#include "program/table.hpp"
 #include "program/timing.hpp"
 #include "runtime/registry.hpp"
 #include "transform/field/modular.hpp"
 
 namespace faltung::bench {
 namespace {
-
-using Json = nlohmann::ordered_json;
-using Names = std::vector<std::string>;
 
 /// Bytes read and written in a second, by a copy too large for any cache.
 double copy_rate(const DeviceInfo& device, double budget_ms) {
@@ -52,24 +46,12 @@ Json squaring_row(const Squaring& squaring, const Device& device, double copy_ra
   });
 }
 
-/// Prints `cells`, followed by what `figures` gives or by the reason why the row has none.
-template <class Figures>
-void print_row(const Table& table, Names cells, const Json& row, const Figures& figures) {
-  if (row.contains("reason"))
-    return table.print(cells, text_of(row, "status") + ": " + text_of(row, "reason"));
-  for (const std::string& cell : figures()) cells.push_back(cell);
-  table.print(cells, row["status"] == "ok" ? "" : "wrong");
-}
-
 void print_squaring(const Table& table, const Json& row) {
-  const auto number = [&](const char* key) { return row[key].get<double>(); };
-  const Names cells{row["exponent"].dump(), text_of(row, "method"), row["length"].dump(),
-                    fmt::format("{:.2f}", number("bits_per_word")),
-                    row["largest_exponent"].is_null() ? "" : row["largest_exponent"].dump()};
+  const Names cells{text_of(row["exponent"]), text_of(row["method"]), text_of(row["length"]),
+                    fixed(row["bits_per_word"], 2), text_of(row["largest_exponent"])};
   print_row(table, cells, row, [&] {
-    return Names{fmt::format("{:.2f}", number("microseconds")),
-                 fmt::format("{:.0f}%", 100 * number("share_of_copy_rate")),
-                 fmt::format("{:.1f}", number("memory_bytes") / 1e6), text_of(row, "plan")};
+    return Names{fixed(row["microseconds"], 2), fixed(row["share_of_copy_rate"], 0, 0.01) + "%",
+                 fixed(row["memory_bytes"], 1, 1e6)};
   });
 }
 
@@ -170,24 +152,12 @@ Json time_tests(const DeviceInfo& device, const MersenneFlags& flags) {
       results.push_back(row);
       if (!table) continue;
       print_row(*table, {row["exponent"].dump(), row.value("chosen", method)}, row, [&] {
-        return Names{row["length"].dump(),
-                     row["iterations"].dump(),
-                     fmt::format("{:.2f}", row["microseconds"].get<double>()),
-                     fmt::format("{:.2f}", row["seconds"].get<double>()),
-                     row["checks_passed"].dump(),
-                     text_of(row, "res64")};
+        return Names{text_of(row["length"]),   text_of(row["iterations"]),    fixed(row["microseconds"], 2),
+                     fixed(row["seconds"], 2), text_of(row["checks_passed"]), text_of(row["res64"])};
       });
     }
   }
   return {{"results", results}};
-}
-
-void require_right_results(const Json& device) {
-  for (const Json& row : device["results"]) {
-    if (row["status"] != "wrong" && row["status"] != "failed") continue;
-    fail(ErrorKind::device, "M{} by {} on {}: {}", row["exponent"].dump(), text_of(row, "method"),
-         text_of(device, "id"), row.value("reason", "a wrong result"));
-  }
 }
 
 }  // namespace
@@ -207,21 +177,14 @@ void bench_mersenne(const MersenneFlags& flags) {
   }
   Json devices = Json::array();
   for (const DeviceInfo& device : devices_for(flags.devices)) {
-    if (!flags.json) {
-      fmt::print("{}{}: {}{}\n", devices.empty() ? "" : "\n", device.id, device.name,
-                 device.id == "cpu" ? fmt::format("; threads: {}", num_threads()) : "");
-    }
-    devices.push_back({{"id", device.id}, {"name", device.name}});
+    if (!flags.json) print_title(device, devices.empty());
+    devices.push_back(record_of(device));
     devices.back().update(flags.is_checked ? time_tests(device, flags) : time_squarings(device, flags));
   }
-  const Json json{{"format", 1},
-                  {"benchmark", "mersenne"},
-                  {"test", flags.test},
-                  {"checked", flags.is_checked},
-                  {"threads", num_threads()},
-                  {"devices", devices}};
-  if (flags.json) cli::print_indented(json);
-  for (const Json& device : devices) require_right_results(device);
+  conclude(
+      "mersenne",
+      {{"test", flags.test}, {"checked", flags.is_checked}, {"threads", num_threads()}, {"devices", devices}},
+      flags.json);
 }
 
 }  // namespace faltung::bench

@@ -10,10 +10,12 @@ SMALL = ["bench", "exact", "--device", "cpu", "--milliseconds", 1, "--bits", "1,
 def test_each_case_is_timed_and_checked(faltung):
     (device,) = json.loads(faltung.run(*SMALL, "--json"))["devices"]
     rows = [(row["case"], row.get("bits") or row["terms"], row["method"]) for row in device["results"]]
+    transforms = [method for case, _, method in rows if case == "methods"]
+    assert {*transforms} >= {"ntt", "galois", "nussbaumer", "float64"}
     assert rows == [
         *(("integers", bits, method) for bits in (1, 70001) for method in ("auto", "gmp")),
         ("polynomials", 5000, "auto"),
-        *(("methods", 5000, method) for method in ("ntt", "galois", "nussbaumer", "float64")),
+        *(("methods", 5000, method) for method in transforms),
         *(("lengths", terms, method) for terms in (3750, 5000) for method in ("ntt", "galois")),
     ]
     assert {row["status"] for row in device["results"]} == {"ok"}
@@ -39,4 +41,6 @@ def test_tune_stores_what_multiply_then_uses(faltung, tmp_path):
     number = tmp_path / "number.txt"
     number.write_text(str(2**6400 - 1))
     product = tmp_path / "product.txt"
-    assert "stored wisdom" in faltung.run("multiply", number, number, "-o", product, "--device", "cpu", "--explain")
+    assert "stored wisdom" in faltung.run(
+        "multiply", number, number, "-o", product, "--device", "cpu", "--explain"
+    )

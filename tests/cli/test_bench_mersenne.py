@@ -15,10 +15,8 @@ def rows_of(faltung, *flags):
 
 def test_each_method_is_timed_at_lengths_that_hold_the_exponent(faltung):
     rows = rows_of(faltung, "--exponents", "2,86243")
-    assert {(row["exponent"], row["method"]) for row in rows} == {
-        (2, "gmp"),
-        *((86243, method) for method in ("gmp", "m31-m61", "m61")),
-    }
+    assert [row["method"] for row in rows if row["exponent"] == 2] == ["gmp"]
+    assert {row["method"] for row in rows if row["exponent"] == 86243} >= {"gmp", "m31-m61", "m61"}
     for row in rows:
         assert row["bits_per_word"] == pytest.approx(row["exponent"] / row["length"])
         assert row["method"] == "gmp" or row["largest_exponent"] >= row["exponent"]

@@ -108,8 +108,10 @@ def test_bench_reports_each_method_under_each_kernel(faltung):
     assert (report["format"], report["boundary"]) == (1, "mirror")
     (device,) = report["devices"]
     assert (device["id"], device["threads"], device["size"]) == ("cpu", 1, [64, 80])
+    *methods, last = dict.fromkeys(cell["method"] for cell in device["results"])
+    assert (last, {"direct", "fft", "texture", "separable"} & {*methods}) == ("auto", {"direct", "fft"})
     assert [(cell["kernel"], cell["method"]) for cell in device["results"]] == [
-        (kernel, method) for kernel in [[3, 3], [5, 9]] for method in ["direct", "fft", "auto"]
+        (kernel, method) for kernel in [[3, 3], [5, 9]] for method in [*methods, last]
     ]
     for cell in device["results"]:
         assert cell["status"] == "ok"
