@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullLocator
 
-from results import METHODS, Results
+from results import Results
 
 # A line further above faltung's slowest time than this factor would only flatten the others.
 HEADROOM = 20
@@ -53,7 +53,7 @@ def draw_crossover(results: Results, path: Path) -> None:
     figure = Figure(figsize=(10, 4.6), layout="constrained")
     left = figure.add_subplot(1, 2, 1, ylabel="milliseconds")
     draw_panel(left, "Beside its peers", results.peer_times("main"), results)
-    methods = {method: results.times("main", method) for method in METHODS}
+    methods = {method: results.times("main", method) for method in results.methods("main")}
     draw_panel(figure.add_subplot(1, 2, 2), "Its methods", methods, results)
     figure.suptitle(f"{sweep['size'][0]} x {sweep['size'][1]} float32 on {sweep['name']}")
     path.parent.mkdir(parents=True, exist_ok=True)

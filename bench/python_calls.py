@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 import faltung
-from peers import CPU_PEERS, Image, Variant
-from time_peer import median_ms, random_kernel, relative_error
+from peers.convolution import CPU_PEERS, Image, Variant
+from peers.time_convolution import median_ms, random_kernel, relative_error
 
 CPU_SIDE = 2048
 CPU_KERNELS = (3, 5, 7, 11, 15, 31, 63, 127)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NotRequired, Self, TypedDict
 
 BOUNDARIES = ("nearest", "reflect", "mirror", "wrap")
-METHODS = ("direct", "texture", "tile-fft", "fft")
 VOLUME_KERNELS = (3, 7, 31)
 HOST_KERNEL = 15
 # The API and the route of `faltung bench fft`.
@@ -210,21 +209,18 @@ class Results:
         merged = cls()
         for path in paths:
             part = cls(**json.loads(path.read_text(encoding="utf-8")))
-            merged.sweeps |= part.sweeps
-            merged.peers |= part.peers
-            merged.others |= part.others
-            merged.hard_data |= part.hard_data
-            merged.fft |= part.fft
-            merged.masks |= part.masks
-            merged.scoring |= part.scoring
-            merged.exact |= part.exact
-            merged.exact_peers |= part.exact_peers
-            merged.mersenne |= part.mersenne
             merged.notices += part.notices
+            for name in vars(part).keys() - {"notices"}:
+                getattr(merged, name).update(getattr(part, name))
         return merged
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self), indent=1) + "\n", encoding="utf-8")
+
+    def methods(self, sweep: str) -> list[str]:
+        """Those that were asked for by name."""
+        cells = self.sweeps[sweep]["results"] if sweep in self.sweeps else []
+        return list(dict.fromkeys(cell["method"] for cell in cells if cell["method"] != "auto"))
 
     def cells(self, sweep: str, method: str = "auto") -> dict[tuple[int, ...], Cell]:
         """The right results of one method, by kernel shape."""

@@ -10,11 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from results import (
-    Results,
-)
+from results import Results
 
 FOLDER = Path(__file__).resolve().parent
+PYTHON_PATH = {"PYTHONPATH": os.pathsep.join(filter(None, [str(FOLDER), os.environ.get("PYTHONPATH")]))}
 FULL_SIDE = 8192
 CPU_MILLISECONDS = 200
 PEER_ERROR_LIMIT = 1e-4
@@ -64,10 +63,10 @@ class Benchmark:
             self.notice(f"{name}: {lines[-1] if lines else f'exit status {done.returncode}'}")
         return done.stdout, done.returncode == 0
 
-    def rows_of(self, name: str, script: str, *arguments: str) -> list[Any]:
-        """The lines of JSON that a script of this folder prints."""
-        command = [sys.executable, str(FOLDER / script), *arguments]
-        output, _ = self.output_of(f"{name} is incomplete or absent", command, {})
+    def rows_of(self, name: str, module: str, *arguments: str) -> list[Any]:
+        """The lines of JSON that a module of this folder prints."""
+        command = [sys.executable, "-m", module, *arguments]
+        output, _ = self.output_of(f"{name} is incomplete or absent", command, PYTHON_PATH)
         return json_lines(output)
 
     def gpu_under(self, api: str) -> str:
@@ -84,7 +83,8 @@ class Benchmark:
         if flags["device"] != "cpu" and not self.has_gpu(str(flags["device"])):
             self.notice(f"{name}: skipped, since there is no GPU '{flags['device']}'")
             return None
-        words = [f"--{key}" if value is True else f"--{key}={value}" for key, value in flags.items()]
+        given = {key: value for key, value in flags.items() if value is not None}
+        words = [f"--{key}" if value is True else f"--{key}={value}" for key, value in given.items()]
         output, succeeded = self.output_of(name, [self.program, "bench", case, "--json", *words], variables)
         self.failed |= not succeeded
         return json.loads(output) if output else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from page import Table
-from results import BOUNDARIES, FFT_ROUTES, FFT_THREADS, METHODS, Results, operands_of, shape_text
+from results import BOUNDARIES, FFT_ROUTES, FFT_THREADS, Results, operands_of, shape_text
 
 Kernel = tuple[int, ...]
 Times = Mapping[Kernel, float]
@@ -70,11 +70,13 @@ def beside_peers(results: Results, name: str) -> dict[str, Column]:
 
 
 def methods_table(results: Results) -> Iterator[Table]:
-    forced: dict[str, Times] = {method: results.times("main", method) for method in METHODS}
+    forced: dict[str, Times] = {method: results.times("main", method) for method in results.methods("main")}
     columns = {f"`{method}`": milliseconds(times) for method, times in forced.items()}
     columns["`auto`"] = milliseconds(results.times("main"))
     columns["`auto` / best"] = ratios(results.times("main"), best_of(forced))
-    columns["`texture` / `direct`"] = ratios(forced["texture"], forced["direct"])
+    columns["`texture` / `direct`"] = ratios(
+        results.times("main", "texture"), results.times("main", "direct")
+    )
     return table("Methods", setting(results, "main"), columns)
 
 
@@ -110,7 +112,9 @@ def scratch_table(results: Results) -> Iterator[Table]:
         }
 
     return table(
-        "Scratch memory", "In float32 images.", {f"`{method}`": images(method) for method in METHODS}
+        "Scratch memory",
+        "In float32 images.",
+        {f"`{method}`": images(method) for method in results.methods("main")},
     )
 
 

@@ -3,8 +3,8 @@
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 
-from peers import CPU_PEERS, GPU_PEERS
-from results import BOUNDARIES, HOST_KERNEL, METHODS, VOLUME_KERNELS, PeerTime, Work
+from peers.convolution import CPU_PEERS, GPU_PEERS
+from results import BOUNDARIES, HOST_KERNEL, VOLUME_KERNELS, PeerTime, Work
 from runner import CPU_MILLISECONDS, PEER_ERROR_LIMIT, Benchmark, joined
 
 KERNELS = (3, 5, 7, 11, 15, 21, 31, 63, 127, 255)
@@ -35,7 +35,7 @@ def record_sweep(benchmark: Benchmark, name: str, title_of: Callable[[int], str]
 
 def time_other_peers(benchmark: Benchmark, *peers: str) -> None:
     for peer in peers:
-        for row in benchmark.rows_of(peer, "other_peers.py", peer, f"--side={benchmark.side}"):
+        for row in benchmark.rows_of(peer, "peers.time_other_work", peer, f"--side={benchmark.side}"):
             if not row["error"] < PEER_ERROR_LIMIT:
                 benchmark.notice(f"{peer}: relative error {row['error']:.1e} at {row['row']}")
             times = benchmark.results.others.setdefault(row["row"], {})
@@ -53,7 +53,7 @@ def time_peers(
     for peer in peers:
         sizes = ["--sides", *map(str, sweeps), "--kernels", *map(str, kernels)]
         rows: list[PeerTime] = benchmark.rows_of(
-            peer, "time_peer.py", peer, f"--milliseconds={milliseconds}", *sizes
+            peer, "peers.time_convolution", peer, f"--milliseconds={milliseconds}", *sizes
         )
         for row in rows:
             if not row["error"] < PEER_ERROR_LIMIT:
@@ -63,7 +63,7 @@ def time_peers(
 
 def methods(benchmark: Benchmark) -> None:
     kernels = joined([2, *MAIN_KERNELS, "7x63", "1x1025"])
-    sweep(benchmark, "main", kernels=kernels, methods=joined([*METHODS, "auto"]))
+    sweep(benchmark, "main", kernels=kernels, methods=None)  # All that the device has.
 
 
 def variations(benchmark: Benchmark) -> None:

@@ -2,15 +2,8 @@
 
 import json
 
-from results import (
-    operands_of,
-)
-from runner import (
-    CPU_MILLISECONDS,
-    FULL_SIDE,
-    Benchmark,
-    built_peer,
-)
+from results import operands_of
+from runner import CPU_MILLISECONDS, FULL_SIDE, Benchmark, built_peer
 
 
 def time_exact(benchmark: Benchmark, title: str, **flags: object) -> None:

@@ -1,11 +1,10 @@
 """The FFT."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from results import FFT_ROUTES, FFT_THREADS, FftTime, shape_text
-from runner import CPU_MILLISECONDS, FOLDER, PEER_ERROR_LIMIT, Benchmark, built_peer, joined, json_lines
+from runner import CPU_MILLISECONDS, PEER_ERROR_LIMIT, Benchmark, built_peer, joined, json_lines
 
 FFT_MILLISECONDS = 100
 AWKWARD_FFT_SIDES = (1000, 1009)
@@ -28,18 +27,12 @@ def record_fft(benchmark: Benchmark, title: str, rows: Iterable[Any]) -> None:
             benchmark.notice(f"{title} at {shape_text(row['size'])}: {row.get('reason', 'a wrong result')}")
 
 
-def time_fft_peer(
-    benchmark: Benchmark, peer: str, command: list[str], sides: Sequence[int], milliseconds: int
-) -> None:
-    arguments = map(str, [milliseconds, *sides])
-    output, _ = benchmark.output_of(f"{peer} is incomplete or absent", [*command, *arguments], {})
-    record_fft(benchmark, peer, json_lines(output))
-
-
 def time_built_fft_peer(benchmark: Benchmark, peer: str, sides: Sequence[int], milliseconds: int) -> None:
     name = f"time_{peer.lower()}"
     if program := built_peer(name, "fft-peers"):
-        time_fft_peer(benchmark, peer, [program], sides, milliseconds)
+        command = [program, *map(str, [milliseconds, *sides])]
+        output, _ = benchmark.output_of(f"{peer} is incomplete or absent", command, {})
+        record_fft(benchmark, peer, json_lines(output))
     else:
         benchmark.notice(f"{peer}: skipped, since {name} is neither in build/fft-peers nor on the PATH")
 
@@ -69,8 +62,8 @@ def fft_cpu(benchmark: Benchmark) -> None:
     for title, threads in FFT_THREADS.items():
         rows = fft_rows(benchmark, sides, device="cpu", threads=threads, milliseconds=CPU_MILLISECONDS)
         record_fft(benchmark, title, rows)
-    scipy = [sys.executable, str(FOLDER / "time_scipy_fft.py")]
-    time_fft_peer(benchmark, "scipy.fft", scipy, sides, CPU_MILLISECONDS)
+    arguments = map(str, [CPU_MILLISECONDS, *sides])
+    record_fft(benchmark, "scipy.fft", benchmark.rows_of("scipy.fft", "peers.time_scipy_fft", *arguments))
     time_built_fft_peer(benchmark, "FFTW", sides, CPU_MILLISECONDS)
 
 

@@ -17,7 +17,7 @@ def time_masks(benchmark: Benchmark, title: str, peers: Sequence[str], **flags: 
         )
         answers: dict[str, int] = {}
         for peer in peers:
-            for row in benchmark.rows_of(peer, "mask_peers.py", peer, folder):
+            for row in benchmark.rows_of(peer, "peers.time_masks", peer, folder):
                 run["peers"].setdefault(peer, {})[row["case"]] = row["ms"]
                 if answers.setdefault(row["case"], row["answer"]) != row["answer"]:
                     benchmark.notice(f"{peer}: its result for '{row['case']}' differs from another peer's")
@@ -37,7 +37,7 @@ def score_volumes(benchmark: Benchmark, way: str) -> None:
     if not benchmark.volumes:
         benchmark.notice(f"scoring, {way}: skipped, since no --volumes were given")
         return
-    for row in benchmark.rows_of(f"scoring, {way},", "score_volumes.py", way, *benchmark.volumes):
+    for row in benchmark.rows_of(f"scoring, {way},", "score_volumes", way, *benchmark.volumes):
         benchmark.results.scoring |= row
 
 

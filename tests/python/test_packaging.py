@@ -26,7 +26,7 @@ def unpacked_source(tmp_path_factory):
 
 def test_the_source_archive_holds_what_the_build_reads(unpacked_source):
     def sources(root):
-        folders = ("cmake", "include", "kernels", "python", "src", "tuning")
+        folders = ("bench/program", "cli", "cmake", "include", "kernels", "python", "src", "tuning")
         files = (path.relative_to(root) for folder in folders for path in (root / folder).rglob("*.*"))
         return {path for path in files if path.suffix != ".pyc"}
 

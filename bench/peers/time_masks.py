@@ -17,8 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from peers import Variant
-from time_peer import median_ms
+from peers.convolution import Variant
+from peers.time_convolution import median_ms
 
 FOLDER = Path(__file__).resolve().parent
 MATRIX_WIDTH = 106
@@ -77,7 +77,7 @@ def gpu_cases(module: str, *volumes: Any) -> Cases:
 
 
 def thrust_library() -> ctypes.CDLL:
-    library = FOLDER.parent / "build/libthrust_masks.so"
+    library = FOLDER.parents[1] / "build/libthrust_masks.so"
     if not library.exists():
         library.parent.mkdir(exist_ok=True)
         flags = ["-O2", "-arch=native", "-shared", "-Xcompiler", "-fPIC"]

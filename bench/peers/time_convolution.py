@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from peers import CPU_PEERS, GPU_PEERS, Image, Variant
+from peers.convolution import CPU_PEERS, GPU_PEERS, Image, Variant
 from results import PeerTime
 
 BATCH_MS = 5

@@ -1,4 +1,4 @@
-// Thrust's way to count how two masks agree, behind C functions, for mask_peers.py.
+// Thrust's way to count how two masks agree, behind C functions, for time_masks.py.
 
 #include <thrust/execution_policy.h>
 #include <thrust/inner_product.h>

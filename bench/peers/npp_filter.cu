@@ -1,4 +1,4 @@
-// NPP's general filter behind a C function, for peers.py.
+// NPP's general filter behind a C function, for convolution.py and time_other_work.py.
 
 #include <cuda_runtime.h>
 #include <npp.h>

@@ -6,8 +6,8 @@ import json
 import numpy as np
 import scipy.fft
 
-from peers import Variant
-from time_peer import median_ms
+from peers.convolution import Variant
+from peers.time_convolution import median_ms
 
 
 def figures_of(side: int, budget_ms: float) -> dict[str, object]:

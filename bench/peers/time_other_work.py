@@ -1,6 +1,6 @@
 """Times one peer of the GPU work besides 2D float32 convolution, and prints a line of JSON for each row.
 
-As with time_peer.py, run.py starts this once for each peer. Every result is checked.
+As with time_convolution.py, run.py starts this once for each peer. Every result is checked.
 """
 
 import argparse
@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from peers import Variant, npp_library, padded_cufft
+from peers.convolution import Variant, npp_library, padded_cufft
+from peers.time_convolution import median_ms, random_kernel, relative_error
 from results import VOLUME_KERNELS, Work
-from time_peer import median_ms, random_kernel, relative_error
 
 BUDGET_MS = 30
 LARGEST_DIRECT_VOLUME_KERNEL = 7
