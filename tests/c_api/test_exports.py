@@ -49,7 +49,7 @@ def test_every_public_function_is_exported(exported):
 
 def test_every_public_method_is_exported(exported):
     public = set(filter(is_public, symbols("libfaltung.a", kind="T")))
-    assert "faltung::FftPlan::summary() const" in public
+    assert "faltung::Plan::summary() const" in public
     assert public - exported == set()
 
 
