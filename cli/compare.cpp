@@ -5,7 +5,6 @@
 
 #include "compare/definitions.hpp"
 #include "compare/report.hpp"
-#include "core/layout.hpp"
 #include "io/naming.hpp"
 #include "io/text.hpp"
 #include "options.hpp"

@@ -33,10 +33,7 @@ void add_semantics(CLI::App& command, ConvolutionOptions& options) {
 }
 
 void add_planning(CLI::App& command, Request& request) {
-  add_method_option(command, convolution::planner.names(), "How to compute it", request.options.method);
-  add_plan_option(command, request.options.effort);
-  add_device_option(command, request.options.device);
-  add_threads_option(command);
+  add_planning_options(command, convolution::planner.names(), "How to compute it", request.options);
   add_value_option(command, "--memory", "256M", "Stream the file in tiles that need no more memory than this",
                    [&request](const std::string& text) { request.options.memory_limit = parse_size(text); });
   command.add_flag("--explain", request.explain, "Print the candidates, the choice and the speed");

@@ -186,10 +186,7 @@ void add_exact_command(CLI::App& program) {
                     "N + K - 1, N or N - K + 1 sums, or those modulo x^N - 1 or x^N + 1", options.mode);
   add_value_option(command, "--modulus", "M", "Give uint64 residues from 0 up to M, instead of int64",
                    [&options](const std::string& text) { options.modulus = parse_modulus(text); });
-  add_method_option(command, exact::planner.names(), "All give the same result", options.method);
-  add_plan_option(command, options.effort);
-  add_device_option(command, options.device);
-  add_threads_option(command);
+  add_planning_options(command, exact::planner.names(), "All give the same result", options);
   command.add_flag("--explain", request->explain, "Print the bound, the candidates, the choice and the time");
   add_file_options(command, request->files);
   command.callback([request, &command] { run(*request, history_of(command, request->b)); });

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include "core/layout.hpp"
 #include "files/samples.hpp"
 #include "io/converted_header.hpp"
 #include "io/naming.hpp"
@@ -120,10 +119,7 @@ void add_fft_command(CLI::App& program) {
                    [&options](const std::string& text) { options.shape = parse_integers(text); });
   add_choice_option(command, "--norm", {"backward", "ortho", "forward"},
                     "Divide the inverse by n, both by its root, or the forward by n", options.norm);
-  add_method_option(command, fourier::planner.names(), "How to compute it; auto is native", options.method);
-  add_plan_option(command, options.effort);
-  add_device_option(command, options.device);
-  add_threads_option(command);
+  add_planning_options(command, fourier::planner.names(), "How to compute it; auto is native", options);
   command.add_flag("--explain", request->explain, "Print the candidates, the choice and the time");
   add_file_options(command, request->files);
   command.callback([request, &command] {

@@ -57,10 +57,7 @@ void add_multiply_command(CLI::App& program) {
                    [request](const std::string& text) {
                      if (text != "-") request->output = text;
                    });
-  add_method_option(command, exact::product_planner.names(), "All give the same result", options.method);
-  add_plan_option(command, options.effort);
-  add_device_option(command, options.device);
-  add_threads_option(command);
+  add_planning_options(command, exact::product_planner.names(), "All give the same result", options);
   command.add_flag("--explain", request->explain, "Then print the candidates, the choice and the time");
   command.callback([request] { run(*request); });
 }

@@ -4,7 +4,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <limits>
 
 #include "faltung/device.hpp"
 #include "io/naming.hpp"
@@ -82,10 +81,6 @@ void add_boundary_option(CLI::App& command, Boundary& boundary) {
                     "Left of abcd: the fill value, aaa, cba, dcb, or bcd", boundary);
 }
 
-void add_compress_option(CLI::App& command, bool& compress) {
-  command.add_flag("--compress", compress, "Compress a NRRD or MetaImage result");
-}
-
 void add_device_option(CLI::App& command, std::string& device) {
   add_value_option(command, "--device", "auto|" + device_patterns("|", "|"),
                    "Where to run; by default FALTUNG_DEVICE, or auto",
@@ -99,7 +94,7 @@ void add_dtype_option(CLI::App& command, std::optional<ElementType>& type) {
 
 void add_file_options(CLI::App& command, FileOptions& files) {
   add_image_option(command, files.images);
-  add_compress_option(command, files.compress);
+  command.add_flag("--compress", files.compress, "Compress a NRRD or MetaImage result");
   add_raw_options(command, files.raw);
 }
 

@@ -53,7 +53,6 @@ void add_choice_option(CLI::App& command, const std::string& name, const std::ve
 
 void add_axes_option(CLI::App& command, const std::string& description, std::vector<int>& axes);
 void add_boundary_option(CLI::App& command, Boundary& boundary);
-void add_compress_option(CLI::App& command, bool& compress);
 void add_device_option(CLI::App& command, std::string& device);
 void add_dtype_option(CLI::App& command, std::optional<ElementType>& type);
 /// --image, --compress and those for raw data.
@@ -68,5 +67,15 @@ void add_nodata_option(CLI::App& command, std::optional<double>& nodata);
 void add_plan_option(CLI::App& command, Effort& effort);
 void add_raw_options(CLI::App& command, std::optional<io::RawLayout>& layout);
 void add_threads_option(CLI::App& command);
+
+/// --method, --plan, --device and --threads.
+template <class Options>
+void add_planning_options(CLI::App& command, const std::vector<std::string>& methods,
+                          const std::string& description, Options& options) {
+  add_method_option(command, methods, description, options.method);
+  add_plan_option(command, options.effort);
+  add_device_option(command, options.device);
+  add_threads_option(command);
+}
 
 }  // namespace faltung::cli

@@ -6,7 +6,6 @@
 
 #include "compare/alignment.hpp"
 #include "compare/definitions.hpp"
-#include "core/layout.hpp"
 #include "core/slabs.hpp"
 #include "memory/host_copy.hpp"
 #include "ops/masks/engine.hpp"

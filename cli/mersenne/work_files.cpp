@@ -1,6 +1,5 @@
 #include "mersenne/work_files.hpp"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "core/fail.hpp"

@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <cstring>
 
-#include "core/layout.hpp"
 #include "faltung/array.hpp"
 #include "io/box.hpp"
 #include "io/flat.hpp"

@@ -1,6 +1,5 @@
 #include "io/stack.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "core/element_traits.hpp"

@@ -1,6 +1,5 @@
 #include "io/png/canvas.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "io/text.hpp"
 #include "io/tiff/calibration.hpp"

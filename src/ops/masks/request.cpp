@@ -7,7 +7,6 @@
 #include "core/arithmetic.hpp"
 #include "core/element_traits.hpp"
 #include "plan/device_choice.hpp"
-#include "runtime/cpu/cpu.hpp"
 
 namespace faltung::masks {
 namespace {

@@ -1,8 +1,5 @@
 #include "ops/masks/cpu/word_loops.hpp"
 
-#include <algorithm>
-#include <cstring>
-
 #include "core/element_traits.hpp"
 #include "memory/cpu/element.hpp"
 #include "runtime/cpu/targets.hpp"
