@@ -1,4 +1,5 @@
-// Pairs a + b i with i^2 = -1, modulo 2^31 - 1 or 2^61 - 1, as the type of their parts says.
+// Pairs a + b i with i^2 = -1, modulo 2^31 - 1 or 2^61 - 1, as the type of their parts says. A part of 31
+// bits may be the modulus itself, so that a negation is one subtraction.
 
 #include "arith/modular.cl"
 
@@ -15,8 +16,11 @@ FUNCTION Field mersenne_field() {
 
 FUNCTION uint sum_of_products(uint a, uint b, uint c, uint d) {
   const ulong sum = (ulong)a * b + (ulong)c * d;
-  return below(below((uint)(sum >> 31), M31) + ((uint)sum & M31), M31);
+  return reduced_once(reduced_once((uint)(sum >> 31), M31) + ((uint)sum & M31), M31);
 }
+
+FUNCTION uint negated(uint value) { return M31 - value; }
+FUNCTION ulong negated(ulong value) { return minus(0UL, value, mersenne_field()); }
 
 // Times 2^bits, since 2 has order 31 or 61.
 FUNCTION uint rotated(uint value, int bits) { return (value << bits & M31) | value >> (31 - bits); }
@@ -29,7 +33,6 @@ FUNCTION Element make_element(Part x, Part y) {
   return element;
 }
 
-FUNCTION Part negated(Part value) { return minus((Part)0, value, mersenne_field()); }
 FUNCTION Element add(Element a, Element b) {
   return make_element(plus(a.x, b.x, mersenne_field()), plus(a.y, b.y, mersenne_field()));
 }
@@ -38,19 +41,14 @@ FUNCTION Element subtract(Element a, Element b) {
 }
 FUNCTION Element conjugate(Element a) { return make_element(a.x, negated(a.y)); }
 FUNCTION Element swapped(Element a) { return make_element(a.y, a.x); }
-FUNCTION Element quarter_turn(Element a) { return make_element(negated(a.y), a.x); }
+FUNCTION Element times_i(Element a) { return make_element(negated(a.y), a.x); }
 
 // Times the eighth root 2^((q - 1) / 2) (1 + i), which takes no product.
-FUNCTION Element eighth_turn(Element a) {
+FUNCTION Element times_eighth_root(Element a) {
   return make_element(rotated(minus(a.x, a.y, mersenne_field()), (int)FIELD_BITS / 2),
                       rotated(plus(a.x, a.y, mersenne_field()), (int)FIELD_BITS / 2));
 }
 
 FUNCTION Element mul(Element a, Element b) {
   return make_element(sum_of_products(a.x, b.x, a.y, negated(b.y)), sum_of_products(a.x, b.y, a.y, b.x));
-}
-
-FUNCTION Element scaled(Element a, Part factor) {
-  return make_element(sum_of_products(a.x, factor, (Part)0, (Part)0),
-                      sum_of_products(a.y, factor, (Part)0, (Part)0));
 }

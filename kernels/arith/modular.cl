@@ -6,28 +6,28 @@ typedef struct {
   uint inverse;  // Of the modulus, modulo 2^32.
 } Field;
 
-// From below twice the bound to below it.
-FUNCTION uint below(uint value, uint bound) { return min(value, value - bound); }
+// A conditional subtraction, from below twice the bound to below it.
+FUNCTION uint reduced_once(uint value, uint bound) { return min(value, value - bound); }
 
-FUNCTION uint plus(uint a, uint b, Field field) { return below(a + b, field.modulus); }
+FUNCTION uint plus(uint a, uint b, Field field) { return reduced_once(a + b, field.modulus); }
 FUNCTION uint minus(uint a, uint b, Field field) { return min(a - b, a - b + field.modulus); }
-FUNCTION uint settled(uint value, Field field) { return below(value, field.modulus); }
+FUNCTION uint canonical(uint value, Field field) { return reduced_once(value, field.modulus); }
 
 // Montgomery's value / 2^32, for values below the modulus times 2^32.
-FUNCTION uint reduced(ulong value, Field field) {
+FUNCTION uint montgomery_reduced(ulong value, Field field) {
   return minus((uint)(value >> 32), mul_hi((uint)value * field.inverse, field.modulus), field);
 }
 
 // Of any a, and a residue b that carries 2^32.
-FUNCTION uint times(uint a, uint b, Field field) { return reduced((ulong)a * b, field); }
+FUNCTION uint times(uint a, uint b, Field field) { return montgomery_reduced((ulong)a * b, field); }
 
-// Residues of 61 bits may be up to 7 more than the modulus, until they are settled.
+// Residues of 61 bits may be up to 7 more than the modulus, until they are made canonical.
 #define M61 0x1fffffffffffffffUL
 
 FUNCTION ulong folded(ulong value) { return (value & M61) + (value >> 61); }
 FUNCTION ulong plus(ulong a, ulong b, Field field) { return folded(a + b); }
 FUNCTION ulong minus(ulong a, ulong b, Field field) { return folded(a + (2 * M61 - b)); }
-FUNCTION ulong settled(ulong value, Field field) { return value >= M61 ? value - M61 : value; }
+FUNCTION ulong canonical(ulong value, Field field) { return value >= M61 ? value - M61 : value; }
 
 // a b + c d. In halves of 31 and 30 bits the sums of products need no carries, and 2^62 is 2.
 FUNCTION ulong sum_of_products(ulong a, ulong b, ulong c, ulong d) {

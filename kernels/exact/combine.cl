@@ -51,7 +51,7 @@ FUNCTION void add_term(Digits* sums, Lines lines, const Plan* plan, uint place, 
   UNROLLED_FOR (int i = 0; i < MOST_MODULI; ++i, index += plan->line_length) {
     if (i >= plan->moduli) break;
     const Field field = plan->fields[i];
-    const uint residue = settled(lines.narrow[index], field);
+    const uint residue = canonical(lines.narrow[index], field);
     sums->narrow[i] =
         is_negated ? minus(sums->narrow[i], residue, field) : plus(sums->narrow[i], residue, field);
   }
@@ -79,7 +79,7 @@ FUNCTION void gather(Digits* sums, Lines lines, const Plan* plan, uint index) {
 }
 
 FUNCTION void to_digits(Digits* digits, const Plan* plan) {
-  digits->wide = settled(digits->wide, plan->fields[0]);
+  digits->wide = canonical(digits->wide, plan->fields[0]);
   UNROLLED_FOR (int i = 0; i < MOST_MODULI; ++i) {
     if (i >= plan->moduli) break;
     const Field field = plan->fields[i];
@@ -143,7 +143,7 @@ FUNCTION void widen(GLOBAL const uint* line, const Plan* plan, GLOBAL ulong* out
   UNROLLED_FOR (int i = 0; i < OWN_AT_ONCE; ++i)
     residues[i] = line[min(first + i * THREADS, plan->count - 1)];
   UNROLLED_FOR (int i = 0; i < OWN_AT_ONCE; ++i) {
-    if (first + i * THREADS < plan->count) out[first + i * THREADS] = settled(residues[i], plan->fields[0]);
+    if (first + i * THREADS < plan->count) out[first + i * THREADS] = canonical(residues[i], plan->fields[0]);
   }
 }
 

@@ -5,10 +5,15 @@
 
 #include "arith/galois.cl"
 
+FUNCTION Element scaled(Element a, Part factor) {
+  return make_element(sum_of_products(a.x, factor, (Part)0, (Part)0),
+                      sum_of_products(a.y, factor, (Part)0, (Part)0));
+}
+
 FUNCTION Element root_at(uint point, GLOBAL const Element* RESTRICT roots) {
   Element root = roots[(point & ~7U) + 1];
-  if ((point & 4) != 0) root = eighth_turn(root);
-  if ((point & 2) != 0) root = quarter_turn(root);
+  if ((point & 4) != 0) root = times_eighth_root(root);
+  if ((point & 2) != 0) root = times_i(root);
   return (point & 1) != 0 ? make_element(negated(root.x), negated(root.y)) : root;
 }
 

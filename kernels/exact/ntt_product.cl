@@ -20,7 +20,7 @@ FUNCTION void load_block(uint* terms, GLOBAL const uint* block, uint prime) {
     else
       loaded.quad = *(GLOBAL const QUAD_OF(uint)*)(block + first);
     UNROLLED_FOR (int i = 0; i < WIDTH; ++i)
-      terms[first + i] = below(below(loaded.terms[i], 2 * prime), prime);
+      terms[first + i] = reduced_once(reduced_once(loaded.terms[i], 2 * prime), prime);
   }
 }
 
@@ -29,9 +29,9 @@ FUNCTION uint folded_sum(const uint* a, const uint* b, Field field) {
   ulong sum = 0;
   UNROLLED_FOR (int i = 0; i < BLOCK; i += 2) {
     sum += (ulong)a[i] * b[-i] + (ulong)a[i + 1] * b[-i - 1];
-    sum = (ulong)below((uint)(sum >> 32), field.modulus) << 32 | (uint)sum;
+    sum = (ulong)reduced_once((uint)(sum >> 32), field.modulus) << 32 | (uint)sum;
   }
-  return reduced(sum, field);
+  return montgomery_reduced(sum, field);
 }
 
 // Longer blocks stay in memory, where unrolling them would only take the compiler long.

@@ -7,7 +7,25 @@
 
 typedef REAL_TYPE Part;
 
-#include "thread/winograd.cl"
+// A residue with its field, for Winograd's DFT.
+typedef struct {
+  Part part;
+  Field field;
+} Residue;
+
+FUNCTION Residue in_field(Part part, Field field) {
+  const Residue residue = {part, field};
+  return residue;
+}
+FUNCTION Residue add(Residue a, Residue b) { return in_field(plus(a.part, b.part, a.field), a.field); }
+FUNCTION Residue subtract(Residue a, Residue b) { return in_field(minus(a.part, b.part, a.field), a.field); }
+FUNCTION Residue scaled(Residue a, Part factor) { return in_field(times(a.part, factor, a.field), a.field); }
+FUNCTION Residue sine_scaled(Residue a, Part factor) { return scaled(a, factor); }
+FUNCTION Residue reduced(Residue a) { return a; }
+
+#define VALUE Residue
+#define FACTOR Part
+#include "thread/odd_dft.cl"
 
 #define COLUMNS (ODD == 1 ? 4 : 1)
 
@@ -96,11 +114,14 @@ KERNEL faltung_exact_spread(GLOBAL const uchar* RESTRICT terms, Source source, G
     if (column >> row_bits != 0) continue;
     Part x[ODD];
     UNROLLED_FOR (int row = 0; row < ODD; ++row) {
-      x[row] = ODD > 1 && is_inverse ? settled((Part)bits[row], channel->field)
+      x[row] = ODD > 1 && is_inverse ? canonical((Part)bits[row], channel->field)
                                      : residue_of(bits[i * ODD + row], source, channel);
     }
     if (!is_inverse) rotate_by(x, column % ODD);
-    odd_dft(x, factors, channel->field);
+    Residue v[MOST_ODD];
+    UNROLLED_FOR (int row = 0; row < ODD; ++row) v[row] = in_field(x[row], channel->field);
+    odd_point_dft(v, factors, false);
+    UNROLLED_FOR (int row = 0; row < ODD; ++row) x[row] = v[row].part;
     if (is_inverse) rotate_by(x, (ODD - column % ODD) % ODD);
     UNROLLED_FOR (int row = 0; row < ODD; ++row)
       line[place_of(row, column, row_bits, is_inverse ? row_inverse : 1)] = x[row];

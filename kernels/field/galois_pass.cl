@@ -6,7 +6,7 @@
 
 typedef GLOBAL const Element* RESTRICT Roots;
 
-FUNCTION void turn_values(Element* values, int levels, uint block, Roots roots) {
+FUNCTION void apply_twiddles(Element* values, int levels, uint block, Roots roots) {
   Roots own = roots + ((Index)block << (6 - levels));
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     const int power = low_bits(i, levels);
@@ -14,10 +14,10 @@ FUNCTION void turn_values(Element* values, int levels, uint block, Roots roots) 
   }
 }
 
-// (a, b) becomes a + T[block] b and a - T[block] b. A quarter turn only chooses which parts meet.
+// (a, b) becomes a + T[block] b and a - T[block] b. A product with i only chooses which parts meet.
 FUNCTION void forward_butterfly(Element* a, Element* b, int block) {
-  const Element turned = (block & 2) != 0 ? eighth_turn(*b) : *b;
-  const Element other = (block & 1) != 0 ? swapped(turned) : turned;
+  const Element twiddled = (block & 2) != 0 ? times_eighth_root(*b) : *b;
+  const Element other = (block & 1) != 0 ? swapped(twiddled) : twiddled;
   const Element sum = add(*a, other), difference = subtract(*a, other);
   *a = make_element((block & 1) != 0 ? difference.x : sum.x, sum.y);
   *b = make_element((block & 1) != 0 ? sum.x : difference.x, difference.y);
@@ -28,7 +28,7 @@ FUNCTION void backward_butterfly(Element* a, Element* b, int block) {
   const Element difference =
       (block & 1) != 0 ? subtract(make_element(b->y, a->x), make_element(a->y, b->x)) : subtract(*a, *b);
   *a = add(*a, *b);
-  *b = (block & 2) != 0 ? eighth_turn(difference) : difference;
+  *b = (block & 2) != 0 ? times_eighth_root(difference) : difference;
 }
 
 FUNCTION void level(Element* values, int bit, int levels) {
@@ -44,7 +44,7 @@ FUNCTION void level(Element* values, int bit, int levels) {
 }
 
 FUNCTION void forward_levels(Element* values, int levels, uint block, Roots roots) {
-  turn_values(values, levels, block, roots);
+  apply_twiddles(values, levels, block, roots);
   level(values, 2, levels);
   level(values, 1, levels);
   level(values, 0, levels);
@@ -56,7 +56,7 @@ FUNCTION void inverse_levels(Element* values, int levels, uint block, Roots root
   level(values, 0, levels);
   level(values, 1, levels);
   level(values, 2, levels);
-  turn_values(values, levels, block, roots);
+  apply_twiddles(values, levels, block, roots);
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = swapped(values[i]);
 }
 

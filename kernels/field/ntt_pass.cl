@@ -23,15 +23,16 @@ typedef struct {
 } Root;
 
 // Below twice the prime, for any factor.
-FUNCTION uint turned(uint factor, Root root, uint prime) {
+FUNCTION uint shoup_product(uint factor, Root root, uint prime) {
   return factor * root.value - mul_hi(factor, root.quotient) * prime;
 }
 
 FUNCTION Element forward_butterfly(uint a, uint b, Root root, uint prime) {
   const uint bound = prime << IS_LAZY;
-  const uint product = IS_LAZY ? turned(b, root, prime) : below(turned(b, root, prime), prime);
+  const uint product =
+      IS_LAZY ? shoup_product(b, root, prime) : reduced_once(shoup_product(b, root, prime), prime);
   Element both;
-  a = below(a, bound);
+  a = reduced_once(a, bound);
   both.x = a + product;
   both.y = a - product + bound;
   return both;
@@ -39,10 +40,10 @@ FUNCTION Element forward_butterfly(uint a, uint b, Root root, uint prime) {
 
 FUNCTION Element inverse_butterfly(uint a, uint b, Root root, uint prime) {
   const uint bound = prime << IS_LAZY;
-  const uint product = turned(a - b + bound, root, prime);
+  const uint product = shoup_product(a - b + bound, root, prime);
   Element both;
-  both.x = below(a + b, bound);
-  both.y = IS_LAZY ? product : below(product, prime);
+  both.x = reduced_once(a + b, bound);
+  both.y = IS_LAZY ? product : reduced_once(product, prime);
   return both;
 }
 

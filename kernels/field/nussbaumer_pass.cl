@@ -13,7 +13,7 @@ typedef struct {
   // Where the source of a forward pass has its terms, as shifts, and how many there are. The rest are zeros.
   int batch_shift, polynomial_shift, term_shift;
   uint polynomials, terms, padding;
-} Pass;
+} RingPass;
 
 FUNCTION uint reversed(uint value, int bits) {
   uint result = 0;
@@ -51,7 +51,7 @@ FUNCTION void transform_level(uint* values, int level, Field field) {
 }
 
 KERNEL faltung_field_nussbaumer_pass(GLOBAL const uint* RESTRICT source, GLOBAL uint* RESTRICT target,
-                                     const Pass pass, const Field field) {
+                                     const RingPass pass, const Field field) {
   const Index thread = (Index)group_index() * THREADS + thread_index();
   if (thread >= pass.threads) return;
   const uint ring = 1U << pass.ring_bits;

@@ -8,11 +8,11 @@
 typedef struct {
   int exponent, words;
   int step;  // A digit's place, less that of the next digit.
-  int narrow;
+  int short_bits;
 } Layout;
 
 FUNCTION int place_of(int word, Layout layout) { return word * (layout.words - layout.step) % layout.words; }
-FUNCTION int width_at(int place, Layout layout) { return layout.narrow + (place < layout.step); }
+FUNCTION int width_at(int place, Layout layout) { return layout.short_bits + (place < layout.step); }
 FUNCTION long low_bits(long value, int width) { return value & ((1 << width) - 1); }
 
 FUNCTION int place_before(int place, Layout layout) {

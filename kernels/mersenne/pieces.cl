@@ -1,7 +1,6 @@
 // One stage of LEVELS levels in device memory, which cuts rows that no group holds into pieces, or joins
 // them.
 
-#include "mersenne/parts/narrow_m31.cl"
 #include "mersenne/parts/stages.cl"
 
 #include "mersenne/parts/as_wide.cl"

@@ -40,10 +40,10 @@ KERNEL faltung_mersenne_relay(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL c
     UNROLLED_FOR (int column = 0; column < COLUMNS; ++column) {
       const uint position = chain_row(chain, column) * COLUMNS + column;
       const Place place = place_of(weights, tile, position, words);
-      const PAIR_OF(long) pair = take_words(wide_tile, narrow_tile, inverse_weights, tile, position, place,
-                                            words, decrement, &carry, &worst);
-      if (column == 0) waiting[banked(position)] = pair;
-      if (column != 0) put_words(wide_tile, narrow_tile, weights, position, place, pair, words);
+      const PAIR_OF(long) pair = unweight_and_carry(wide_tile, narrow_tile, inverse_weights, tile, position,
+                                                    place, words, decrement, &carry, &worst);
+      if (column == 0) waiting[swizzled(position)] = pair;
+      if (column != 0) weight_words(wide_tile, narrow_tile, weights, position, place, pair, words);
     }
     const uint next = chain_row(chain, COLUMNS);
     post(carries + group * CHAINS + (group == 0 ? next / ROWS * ROWS + (next + 1) % ROWS : next),
@@ -57,8 +57,9 @@ KERNEL faltung_mersenne_relay(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL c
     const long carry = group == 0 ? 0 : await_carry(carries + (group - 1) * CHAINS + chain, parity);
     const uint position = chain * COLUMNS;
     const Place place = place_of(weights, tile, position, words);
-    const PAIR_OF(long) pair = with_carry(waiting[banked(position)], carry, has_long(place, 0, words), words);
-    put_words(wide_tile, narrow_tile, weights, position, place, pair, words);
+    const PAIR_OF(long) pair =
+        with_carry(waiting[swizzled(position)], carry, is_word_long(place, 0, words), words);
+    weight_words(wide_tile, narrow_tile, weights, position, place, pair, words);
   }
   synchronize_group();
 

@@ -1,6 +1,5 @@
 // Takes a row of the spectrum, or one of its PIECES, through the rest of the transform, a product and back.
 
-#include "mersenne/parts/narrow_m31.cl"
 #include "mersenne/parts/stages.cl"
 
 #define POINTS (1 << LEVELS)
@@ -40,22 +39,23 @@ KERNEL faltung_mersenne_rows(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL co
   narrow_roots += first_root;
 
   FOR_EACH(butterfly, POINTS >> stage_bits(0)) {
-    enter_row(wide_tile, wide + start, wide_roots + piece, butterfly);
-    if (HAS_NARROW) enter_row(narrow_tile, narrow + start, narrow_roots + piece, butterfly);
+    first_row_stage(wide_tile, wide + start, wide_roots + piece, butterfly);
+    if (HAS_NARROW) first_row_stage(narrow_tile, narrow + start, narrow_roots + piece, butterfly);
   }
   synchronize_group();
   UNROLLED_FOR (int stage = 1; stage < STAGES - 1; ++stage)
     run_row_stage(wide_tile, narrow_tile, wide_roots, narrow_roots, piece, thread, stage, false);
   FOR_EACH(butterfly, POINTS / 8) {
     const int block = piece * POINTS / 8 + butterfly;
-    turn_row(wide_tile, wide_held + start, wide_roots + block, butterfly, operation);
-    if (HAS_NARROW) turn_row(narrow_tile, narrow_held + start, narrow_roots + block, butterfly, operation);
+    multiply_row(wide_tile, wide_held + start, wide_roots + block, butterfly, operation);
+    if (HAS_NARROW)
+      multiply_row(narrow_tile, narrow_held + start, narrow_roots + block, butterfly, operation);
   }
   synchronize_group();
   UNROLLED_FOR (int stage = STAGES - 2; stage > 0; --stage)
     run_row_stage(wide_tile, narrow_tile, wide_roots, narrow_roots, piece, thread, stage, true);
   FOR_EACH(butterfly, POINTS >> stage_bits(0)) {
-    leave_row(wide_tile, wide + start, wide_roots + piece, butterfly);
-    if (HAS_NARROW) leave_row(narrow_tile, narrow + start, narrow_roots + piece, butterfly);
+    last_row_stage(wide_tile, wide + start, wide_roots + piece, butterfly);
+    if (HAS_NARROW) last_row_stage(narrow_tile, narrow + start, narrow_roots + piece, butterfly);
   }
 }

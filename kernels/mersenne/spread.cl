@@ -14,8 +14,8 @@ FUNCTION uint point_before(uint point, uint points) {
 // With short words, a carry would unbalance the second word, so what passes it goes on to the next point.
 FUNCTION long overflow_before(GLOBAL const long* state, uint point, uint fraction, Words words) {
   const uint points = words.count / 2, before = point_before(point, points);
-  const uint odd = below(fraction + words.long_count, words.count),
-             even = below(odd + words.long_count, words.count);
+  const uint odd = reduced_once(fraction + words.long_count, words.count),
+             even = reduced_once(odd + words.long_count, words.count);
   const PAIR_OF(long) pair = with_carry(load_words(state, points, before),
                                         state[point_before(before, points)], is_long(even, words), words);
   return high_bits(pair.y, is_long(odd, words), words);
@@ -41,12 +41,12 @@ KERNEL faltung_mersenne_spread(GLOBAL const long* RESTRICT state, GLOBAL Wide* w
       const int position = first + i * THREADS;
       if (POINTS % (BATCH * THREADS) != 0 && position >= POINTS) continue;
       const Place place = place_of(weights, tile, position, words);
-      PAIR_OF(long) pair = with_carry(pairs[i], carries[i], has_long(place, 0, words), words);
+      PAIR_OF(long) pair = with_carry(pairs[i], carries[i], is_word_long(place, 0, words), words);
       if (CARRIES_FAR) {
         pair.x += overflow_before(state, tile * POINTS + position, place.z, words);
-        pair.y = low_bits(pair.y, has_long(place, 1, words), words);
+        pair.y = low_bits(pair.y, is_word_long(place, 1, words), words);
       }
-      put_words(wide_tile, narrow_tile, weights, position, place, pair, words);
+      weight_words(wide_tile, narrow_tile, weights, position, place, pair, words);
     }
   }
   synchronize_group();

@@ -10,8 +10,8 @@ FUNCTION void short_dft(VALUE* v, int bits) {
       const int eighths = i % half_size * 4 / half_size;
       VALUE difference = subtract(v[i], v[i + half_size]);
       v[i] = add(v[i], v[i + half_size]);
-      if (eighths >= 2) difference = quarter_turn(difference);
-      v[i + half_size] = eighths % 2 == 1 ? eighth_turn(difference) : difference;
+      if (eighths >= 2) difference = times_i(difference);
+      v[i + half_size] = eighths % 2 == 1 ? times_eighth_root(difference) : difference;
     }
   }
 }
@@ -20,7 +20,7 @@ FUNCTION void short_dft(VALUE* v, int bits) {
 FUNCTION void sorted_dft(VALUE* v, int bits, bool is_inverse) {
   VALUE sorted[8];
   ALWAYS_UNROLLED_FOR (int j = 0; j < 8; ++j) {
-    if (j < 1 << bits) sorted[j] = tidied(v[is_inverse ? reversed_bits(j, bits) : j]);
+    if (j < 1 << bits) sorted[j] = reduced(v[is_inverse ? reversed_bits(j, bits) : j]);
   }
   short_dft(sorted, bits);
   ALWAYS_UNROLLED_FOR (int j = 0; j < 8; ++j) {
@@ -34,31 +34,31 @@ LONG_FUNCTION void block_dft(VALUE* v, int bits, bool is_inverse) {
   if (bits == 3) sorted_dft(v, 3, is_inverse);
 }
 
-LONG_FUNCTION void twist(VALUE* v, int bits, GLOBAL const POINT* roots, int step, bool is_inverse) {
+LONG_FUNCTION void apply_twiddles(VALUE* v, int bits, GLOBAL const POINT* roots, int step, bool is_inverse) {
   UNROLLED_FOR (int j = 1; j < 8; ++j) {
-    if (j < 1 << bits) v[j] = twisted(v[j], root_power(roots, step, j), is_inverse);
+    if (j < 1 << bits) v[j] = twiddled(v[j], root_power(roots, step, j), is_inverse);
   }
 }
 
-FUNCTION void split_block(VALUE* v, int bits, GLOBAL const POINT* roots, int step, bool is_twisted) {
-  if (is_twisted) twist(v, bits, roots, step, false);
+FUNCTION void split_block(VALUE* v, int bits, GLOBAL const POINT* roots, int step, bool has_twiddles) {
+  if (has_twiddles) apply_twiddles(v, bits, roots, step, false);
   block_dft(v, bits, false);
 }
 
-FUNCTION void join_block(VALUE* v, int bits, GLOBAL const POINT* roots, int step, bool is_twisted) {
+FUNCTION void join_block(VALUE* v, int bits, GLOBAL const POINT* roots, int step, bool has_twiddles) {
   block_dft(v, bits, true);
-  if (is_twisted) twist(v, bits, roots, step, true);
+  if (has_twiddles) apply_twiddles(v, bits, roots, step, true);
 }
 
-// On their way forward points are stored loose, and on their way back tidy.
-FUNCTION void read_points(VALUE* v, int bits, GLOBAL const POINT* first, int stride, bool is_tidy) {
+// On their way forward points are stored lazily reduced, and on their way back reduced.
+FUNCTION void read_points(VALUE* v, int bits, GLOBAL const POINT* first, int stride, bool is_reduced) {
   UNROLLED_FOR (int j = 0; j < 8; ++j) {
-    if (j < 1 << bits) v[j] = opened(first[j * stride], is_tidy);
+    if (j < 1 << bits) v[j] = as_value(first[j * stride], is_reduced);
   }
 }
 
-FUNCTION void write_points(const VALUE* v, int bits, GLOBAL POINT* first, int stride, bool is_tidy) {
+FUNCTION void write_points(const VALUE* v, int bits, GLOBAL POINT* first, int stride, bool is_reduced) {
   UNROLLED_FOR (int j = 0; j < 8; ++j) {
-    if (j < 1 << bits) first[j * stride] = closed(v[j], is_tidy);
+    if (j < 1 << bits) first[j * stride] = as_point(v[j], is_reduced);
   }
 }

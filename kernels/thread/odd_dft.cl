@@ -1,18 +1,26 @@
-// Winograd's DFTs of ODD = 3, 7 or 9 values, with the factors that src/transform/field/winograd.hpp lists,
-// except that for 7 points the third is less 1. The inverse is scaled: all its factors carry 1 / ODD, and
-// factor 10 is that alone.
+// Winograd's DFTs of ODD = 1, 3, 7 or 9 values, with the factors that src/transform/field/winograd.hpp lists.
+// A scaled DFT's factors all carry 1 / ODD, and one more is that alone.
+//
+// Points j and -j give a sum and a difference. Three of each, in the order of a generator's powers, meet the
+// roots in a cyclic correlation of three terms.
+
+#define MOST_ODD 9
+#define SCALE_FACTOR 10
+// Where that power of the generator lies, 2 modulo 7 or 4 modulo 9, and where its negative does.
+#define ODD_UNIT(power) ((power) == 0 ? 1 : ODD == 7 ? 2 * (power) : 3 * (power) + 1)
+#define ODD_MIRROR(power) (GREATER(ODD, 7) - ODD_UNIT(power))
 
 FUNCTION void three_point_dft(VALUE* zero, VALUE* one, VALUE* two, const FACTOR* factors, bool is_scaled) {
   const VALUE sum = add(*one, *two);
-  const VALUE odd = tidied(sine_scaled(subtract(*one, *two), factors[1]));
-  *zero = is_scaled ? tidied(scaled(add(*zero, sum), factors[10])) : add(*zero, sum);
-  const VALUE even = add(*zero, tidied(scaled(sum, factors[0])));
+  const VALUE odd = reduced(sine_scaled(subtract(*one, *two), factors[1]));
+  *zero = is_scaled ? reduced(scaled(add(*zero, sum), factors[SCALE_FACTOR])) : add(*zero, sum);
+  const VALUE even = add(*zero, reduced(scaled(sum, factors[0])));
   *one = add(even, odd);
   *two = subtract(even, odd);
 }
 
 FUNCTION VALUE odd_product(VALUE value, FACTOR factor, bool is_sine) {
-  return tidied(is_sine ? sine_scaled(value, factor) : scaled(value, factor));
+  return reduced(is_sine ? sine_scaled(value, factor) : scaled(value, factor));
 }
 
 // The cyclic correlation of three terms with roots less their mean, as u[0], u[1] and minus u[2].
@@ -28,8 +36,8 @@ FUNCTION void correlate_centred(VALUE* u, const FACTOR* factors, bool is_sine) {
 FUNCTION void seven_or_nine_point_dft(VALUE* x, const FACTOR* factors, bool is_scaled) {
   VALUE sums[3], differences[3];
   ALWAYS_UNROLLED_FOR (int i = 0; i < 3; ++i) {
-    sums[i] = add(x[odd_unit(i)], x[odd_mirror(i)]);
-    differences[i] = subtract(x[odd_unit(i)], x[odd_mirror(i)]);
+    sums[i] = add(x[ODD_UNIT(i)], x[ODD_MIRROR(i)]);
+    differences[i] = subtract(x[ODD_UNIT(i)], x[ODD_MIRROR(i)]);
   }
   const VALUE total = add(add(sums[0], sums[1]), sums[2]);
   const VALUE imbalance = add(add(differences[0], differences[1]), differences[2]);
@@ -38,13 +46,13 @@ FUNCTION void seven_or_nine_point_dft(VALUE* x, const FACTOR* factors, bool is_s
     // The multiples of three are a DFT of their own, among both the points and the frequencies.
     const VALUE whole = add(add(x[0], add(x[3], x[6])), total);
     three_point_dft(x, &for_ahead, &for_behind, factors, is_scaled);
-    x[0] = is_scaled ? tidied(scaled(whole, factors[10])) : whole;
+    x[0] = is_scaled ? reduced(scaled(whole, factors[SCALE_FACTOR])) : whole;
     const VALUE even = add(x[0], odd_product(total, factors[0], false));
     const VALUE odd = odd_product(imbalance, factors[1], true);
     x[3] = add(even, odd);
     x[6] = subtract(even, odd);
   } else {
-    x[0] = is_scaled ? tidied(scaled(add(x[0], total), factors[10])) : tidied(add(x[0], total));
+    x[0] = is_scaled ? reduced(scaled(add(x[0], total), factors[SCALE_FACTOR])) : reduced(add(x[0], total));
     const VALUE even = add(x[0], odd_product(total, factors[2], false));
     const VALUE odd = odd_product(imbalance, factors[6], true);
     for_ahead = add(even, odd);
@@ -54,13 +62,13 @@ FUNCTION void seven_or_nine_point_dft(VALUE* x, const FACTOR* factors, bool is_s
   correlate_centred(differences, factors + 6, true);
   ALWAYS_UNROLLED_FOR (int i = 0; i < 3; ++i) {
     const VALUE ahead = add(sums[i], differences[i]), behind = subtract(sums[i], differences[i]);
-    x[odd_unit(i)] = i < 2 ? add(for_ahead, ahead) : subtract(for_ahead, ahead);
-    x[odd_mirror(i)] = i < 2 ? add(for_behind, behind) : subtract(for_behind, behind);
+    x[ODD_UNIT(i)] = i < 2 ? add(for_ahead, ahead) : subtract(for_ahead, ahead);
+    x[ODD_MIRROR(i)] = i < 2 ? add(for_behind, behind) : subtract(for_behind, behind);
   }
 }
 
 LONG_FUNCTION void odd_point_dft(VALUE* x, const FACTOR* factors, bool is_scaled) {
-  ALWAYS_UNROLLED_FOR (int k = 0; k < ODD; ++k) x[k] = tidied(x[k]);
+  ALWAYS_UNROLLED_FOR (int k = 0; k < ODD; ++k) x[k] = reduced(x[k]);
   if (ODD == 3) three_point_dft(x, x + 1, x + 2, factors, is_scaled);
   if (ODD >= 7) seven_or_nine_point_dft(x, factors, is_scaled);
 }

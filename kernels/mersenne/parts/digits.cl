@@ -20,6 +20,7 @@ typedef struct {
 // directions.
 typedef QUAD_OF(uint) Place;
 
+// After the rows' entries each column has four: two words, with two entries each.
 FUNCTION Place place_of(GLOBAL const Weight* weights, uint tile, uint position, Words words) {
   const uint entry = ODD * ROWS + 4 * (tile * COLUMNS + position % COLUMNS),
              row = weights[position / COLUMNS].fraction;
@@ -27,31 +28,31 @@ FUNCTION Place place_of(GLOBAL const Weight* weights, uint tile, uint position, 
   Place place;
   place.x = even < words.count ? entry : entry + 1;
   place.y = odd < words.count ? entry + 2 : entry + 3;
-  place.z = below(even, words.count);
-  place.w = below(odd, words.count);
+  place.z = reduced_once(even, words.count);
+  place.w = reduced_once(odd, words.count);
   return place;
 }
 
 FUNCTION uint column_entry(Place place, int side) { return side == 0 ? place.x : place.y; }
-FUNCTION bool has_long(Place place, int side, Words words) {
+FUNCTION bool is_word_long(Place place, int side, Words words) {
   return is_long(side == 0 ? place.z : place.w, words);
 }
 
-// Splits excess (2^31 - 1) + rest, which may have 92 bits, into a word and a carry.
-FUNCTION long split_sum(long excess, long rest, bool is_long, Words words, long* carry) {
+// Splits quotient (2^31 - 1) + rest, which may have 92 bits, into a word and a carry.
+FUNCTION long split_sum(long quotient, long rest, bool is_long, Words words, long* carry) {
   const uint first_shift = min(short_bits(words), 31U);
-  rest += half_range(is_long, words) - excess;
-  *carry = (long)(((ulong)excess << (31 - first_shift)) + (rest >> first_shift)) >>
+  rest += half_range(is_long, words) - quotient;
+  *carry = (long)(((ulong)quotient << (31 - first_shift)) + (rest >> first_shift)) >>
            (short_bits(words) - first_shift + (is_long ? 1 : 0));
-  return low_bits(((ulong)excess << 31) + rest, is_long, words);
+  return low_bits(((ulong)quotient << 31) + rest, is_long, words);
 }
 
 // Takes a carry in, and leaves one. `worst` keeps the largest round-off.
-FUNCTION PAIR_OF(long) take_words(SHARED const Wide* wide_tile, SHARED const Narrow* narrow_tile,
-                                  GLOBAL const Weight* weights, uint tile, uint position, Place place,
-                                  Words words, Decrement decrement, long* carry, float* worst) {
-  const Wide sums = wide_tile[banked(position)];
-  const Narrow residues = HAS_NARROW ? narrow_tile[banked(position)] : make_narrow(0, 0);
+FUNCTION PAIR_OF(long) unweight_and_carry(SHARED const Wide* wide_tile, SHARED const Narrow* narrow_tile,
+                                          GLOBAL const Weight* weights, uint tile, uint position, Place place,
+                                          Words words, Decrement decrement, long* carry, float* worst) {
+  const Wide sums = wide_tile[swizzled(position)];
+  const Narrow residues = HAS_NARROW ? narrow_tile[swizzled(position)] : make_element(0, 0);
   const Weight row = weights[position / COLUMNS];
   long parts[2];
   UNROLLED_FOR (int side = 0; side < 2; ++side) {
@@ -61,12 +62,13 @@ FUNCTION PAIR_OF(long) take_words(SHARED const Wide* wide_tile, SHARED const Nar
     if (position == (uint)decrement.point - tile * POINTS)
       *carry -= side == 0 ? decrement.even : decrement.odd;
     if (HAS_NARROW) {
-      const WidePart excess = excess_over(sum, residue);
-      *worst = fmax(*worst, round_off(excess));
-      parts[side] =
-          split_sum(nearest_integer(excess), residue + *carry, has_long(place, side, words), words, carry);
+      const WidePart quotient = crt_quotient(sum, residue);
+      *worst = fmax(*worst, round_off(quotient));
+      parts[side] = split_sum(nearest_integer(quotient), residue + *carry, is_word_long(place, side, words),
+                              words, carry);
     } else {
-      parts[side] = split_sum(0, nearest_integer(sum) + *carry, has_long(place, side, words), words, carry);
+      parts[side] =
+          split_sum(0, nearest_integer(sum) + *carry, is_word_long(place, side, words), words, carry);
     }
   }
   PAIR_OF(long) pair;
@@ -75,22 +77,23 @@ FUNCTION PAIR_OF(long) take_words(SHARED const Wide* wide_tile, SHARED const Nar
   return pair;
 }
 
+// As an integer, for which there is an atomic maximum.
 FUNCTION void report_round_off(GLOBAL uint* thousandths, float worst) {
   if (!WIDE_ROOTS_ARE_REAL && (uint)(worst * 1000) > peek(thousandths))
     atomic_max(thousandths, (uint)(worst * 1000));
 }
 
-FUNCTION void put_words(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, GLOBAL const Weight* weights,
-                        uint position, Place place, PAIR_OF(long) pair, Words words) {
+FUNCTION void weight_words(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, GLOBAL const Weight* weights,
+                           uint position, Place place, PAIR_OF(long) pair, Words words) {
   const Weight row = weights[position / COLUMNS];
   WidePart wide[2];
   uint narrow[2];
   UNROLLED_FOR (int side = 0; side < 2; ++side) {
     GLOBAL const Weight* const column = weights + column_entry(place, side);
-    const long digit = (side == 0 ? pair.x : pair.y) - half_range(has_long(place, side, words), words);
+    const long digit = (side == 0 ? pair.x : pair.y) - half_range(is_word_long(place, side, words), words);
     wide[side] = weighted(as_wide_part(digit), row.wide, column->wide);
     narrow[side] = weighted(as_narrow_part(digit), row.narrow, column->narrow);
   }
-  wide_tile[banked(position)] = make_wide(wide[0], wide[1]);
-  if (HAS_NARROW) narrow_tile[banked(position)] = make_narrow(narrow[0], narrow[1]);
+  wide_tile[swizzled(position)] = make_wide(wide[0], wide[1]);
+  if (HAS_NARROW) narrow_tile[swizzled(position)] = make_element(narrow[0], narrow[1]);
 }

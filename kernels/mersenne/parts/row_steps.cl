@@ -2,34 +2,34 @@
 
 #include "mersenne/parts/tile_stage.cl"
 
-FUNCTION void enter_row(SHARED POINT* tile, GLOBAL const POINT* row, GLOBAL const POINT* roots,
-                        int butterfly) {
+FUNCTION void first_row_stage(SHARED POINT* tile, GLOBAL const POINT* row, GLOBAL const POINT* roots,
+                              int butterfly) {
   VALUE v[8];
-  read_points(v, stage_bits(0), row + stored_at(butterfly), 1 << stride_bits(0), false);
+  read_points(v, stage_bits(0), row + stored_at(butterfly), 1 << stride_bits(0), LAZY);
   split_block(v, stage_bits(0), roots, PIECES, true);
-  store_points(v, tile, butterfly, 0, false);
+  store_points(v, tile, butterfly, 0, LAZY);
 }
 
-FUNCTION void leave_row(SHARED const POINT* tile, GLOBAL POINT* row, GLOBAL const POINT* roots,
-                        int butterfly) {
+FUNCTION void last_row_stage(SHARED const POINT* tile, GLOBAL POINT* row, GLOBAL const POINT* roots,
+                             int butterfly) {
   VALUE v[8];
-  load_points(v, tile, butterfly, 0, true);
+  load_points(v, tile, butterfly, 0, REDUCED);
   join_block(v, stage_bits(0), roots, PIECES, true);
-  write_points(v, stage_bits(0), row + stored_at(butterfly), 1 << stride_bits(0), true);
+  write_points(v, stage_bits(0), row + stored_at(butterfly), 1 << stride_bits(0), REDUCED);
 }
 
-FUNCTION void turn_row(SHARED POINT* tile, GLOBAL POINT* held, GLOBAL const POINT* roots, int butterfly,
-                       int operation) {
+FUNCTION void multiply_row(SHARED POINT* tile, GLOBAL POINT* held, GLOBAL const POINT* roots, int butterfly,
+                           int operation) {
   VALUE v[8];
-  load_points(v, tile, butterfly, STAGES - 1, false);
+  load_points(v, tile, butterfly, STAGES - 1, LAZY);
   split_block(v, 3, roots, PIECES * POINTS / 8, true);
-  if (operation == HOLD) write_points(v, 3, held + butterfly, POINTS / 8, true);
+  if (operation == HOLD) write_points(v, 3, held + butterfly, POINTS / 8, REDUCED);
   if (operation == MULTIPLY) {
     UNROLLED_FOR (int j = 0; j < 8; ++j)
-      v[j] = tidied(product(v[j], opened(held[butterfly + j * POINTS / 8], true)));
+      v[j] = reduced(product(v[j], as_value(held[butterfly + j * POINTS / 8], REDUCED)));
   } else {
-    UNROLLED_FOR (int j = 0; j < 8; ++j) v[j] = tidied(squared(v[j]));
+    UNROLLED_FOR (int j = 0; j < 8; ++j) v[j] = reduced(squared(v[j]));
   }
   join_block(v, 3, roots, PIECES * POINTS / 8, true);
-  store_points(v, tile, butterfly, STAGES - 1, true);
+  store_points(v, tile, butterfly, STAGES - 1, REDUCED);
 }

@@ -18,15 +18,16 @@ FUNCTION int block_of(int butterfly, int stage) {
   return butterfly >> stride_bits(stage) & ((1 << bits_before(stage)) - 1);
 }
 
-// Spreads the strides 1, 2, 4 and 8 over the banks.
-FUNCTION int banked(int position) { return position ^ (position >> 3 & 15); }
+// An XOR swizzle, which spreads the strides 1, 2, 4 and 8 over the banks without padding.
+FUNCTION int swizzled(int position) { return position ^ (position >> 3 & 15); }
 
 // The same for a position and an offset without common bits, in a form that leaves a constant for each
 // offset.
-FUNCTION int banked(int position, int offset) {
-  return (banked(position) ^ (banked(offset) & 15)) + (offset & ~15);
+FUNCTION int swizzled(int position, int offset) {
+  return (swizzled(position) ^ (swizzled(offset) & 15)) + (offset & ~15);
 }
 
+// Hexadecimal digit j is j with its three bits reversed.
 FUNCTION int reversed_bits(int value, int bits) { return (0x73516240 >> 4 * value & 7) >> (3 - bits); }
 
 // All threads take the same number of rounds, because PoCL 3.1 miscompiles nested loops otherwise.

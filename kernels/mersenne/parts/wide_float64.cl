@@ -1,13 +1,14 @@
 // The wide field of a Mersenne transform as complex float64. It gives a sum's top bits, and the narrow field
 // the rest.
 
-#include "arith/modular.cl"
+#include "mersenne/parts/narrow_m31.cl"
 
 typedef double WidePart;
 typedef PAIR_OF(double) Wide;
 typedef Wide WideValue;
 
 #define WIDE_ROOTS_ARE_REAL 0
+#define SQRT_OF_HALF 0.70710678118654752440
 
 FUNCTION Wide make_wide(double x, double y) {
   Wide point;
@@ -16,23 +17,23 @@ FUNCTION Wide make_wide(double x, double y) {
   return point;
 }
 
-FUNCTION Wide opened(Wide point, bool is_tidy) { return point; }
-FUNCTION Wide closed(Wide a, bool is_tidy) { return a; }
-FUNCTION Wide tidied(Wide a) { return a; }
+FUNCTION Wide as_value(Wide point, bool is_reduced) { return point; }
+FUNCTION Wide as_point(Wide a, bool is_reduced) { return a; }
+FUNCTION Wide reduced(Wide a) { return a; }
 
 FUNCTION Wide add(Wide a, Wide b) { return make_wide(a.x + b.x, a.y + b.y); }
 FUNCTION Wide subtract(Wide a, Wide b) { return make_wide(a.x - b.x, a.y - b.y); }
 FUNCTION Wide conjugate(Wide a) { return make_wide(a.x, -a.y); }
-FUNCTION Wide quarter_turn(Wide a) { return make_wide(-a.y, a.x); }
+FUNCTION Wide times_i(Wide a) { return make_wide(-a.y, a.x); }
 FUNCTION Wide scaled(Wide a, double factor) { return make_wide(a.x * factor, a.y * factor); }
-FUNCTION Wide sine_scaled(Wide a, double factor) { return quarter_turn(scaled(a, factor)); }
-FUNCTION Wide eighth_turn(Wide a) { return scaled(add(a, quarter_turn(a)), 0.70710678118654752440); }
+FUNCTION Wide sine_scaled(Wide a, double factor) { return times_i(scaled(a, factor)); }
+FUNCTION Wide times_eighth_root(Wide a) { return scaled(add(a, times_i(a)), SQRT_OF_HALF); }
 
 FUNCTION Wide product(Wide a, Wide b) {
   return make_wide(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x));
 }
 FUNCTION Wide squared(Wide a) { return make_wide(fma(a.x, a.x, -a.y * a.y), 2 * a.x * a.y); }
-FUNCTION Wide twisted(Wide a, Wide root, bool is_inverse) {
+FUNCTION Wide twiddled(Wide a, Wide root, bool is_inverse) {
   return product(a, is_inverse ? conjugate(root) : root);
 }
 
@@ -48,7 +49,7 @@ FUNCTION double weighted(double part, double row_weight, double column_weight) {
   return part * (row_weight * column_weight);
 }
 FUNCTION double as_wide_part(long digit) { return (double)digit; }
-FUNCTION double excess_over(double part, uint residue) { return (part - residue) * (1.0 / 0x7fffffff); }
+FUNCTION double crt_quotient(double part, uint residue) { return (part - residue) * (1.0 / M31); }
 FUNCTION long nearest_integer(double part) { return (long)rint(part); }
 
 // From 2^50 up too few bits follow the point to tell, so that counts as the worst, as NaN does.

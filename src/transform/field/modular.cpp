@@ -7,14 +7,6 @@
 
 namespace faltung::field {
 
-std::uint64_t Ring::power(std::uint64_t base, std::uint64_t exponent) const {
-  std::uint64_t result = 1;
-  for (; exponent != 0; exponent /= 2, base = mul(base, base)) {
-    if (exponent % 2 == 1) result = mul(result, base);
-  }
-  return result;
-}
-
 std::uint64_t Ring::inverse(std::uint64_t value) const {
   // Euclid's algorithm, in which each remainder is its factor times the value.
   std::uint64_t remainder = value % modulus;
@@ -49,29 +41,6 @@ bool is_prime(std::uint64_t value) {
     for (int step = 1; step < twos && square != value - 1; ++step) square = ring.mul(square, square);
     return square == value - 1;
   });
-}
-
-Gaussian mul(const Ring& ring, const Gaussian& a, const Gaussian& b) {
-  return {ring.subtract(ring.mul(a.real, b.real), ring.mul(a.imaginary, b.imaginary)),
-          ring.add(ring.mul(a.real, b.imaginary), ring.mul(a.imaginary, b.real))};
-}
-
-Gaussian power(const Ring& ring, Gaussian base, std::uint64_t exponent) {
-  Gaussian result{1, 0};
-  for (; exponent != 0; exponent /= 2, base = mul(ring, base, base)) {
-    if (exponent % 2 == 1) result = mul(ring, result, base);
-  }
-  return result;
-}
-
-Gaussian galois_root(const Ring& ring, int bits) {
-  const int q = static_cast<int>(std::bit_width(ring.modulus));
-  const Gaussian first = power(ring, {q == 31 ? 2U : 4U, 1}, ring.modulus - 1);
-  const std::uint64_t part = std::uint64_t{1} << (q - 1) / 2;
-  Gaussian root = first;
-  while (power(ring, root, std::uint64_t{1} << (q - 3)) != Gaussian{part, part})
-    root = mul(ring, root, mul(ring, first, first));
-  return power(ring, root, std::uint64_t{1} << (q - bits));
 }
 
 }  // namespace faltung::field

@@ -2,7 +2,9 @@
 
 namespace faltung::field {
 
-WinogradFactors winograd_factors(const Ring& field, std::int64_t points, std::uint64_t root) {
+WinogradFactors winograd_factors(const Ring& field, std::int64_t points, bool is_inverse) {
+  if (points == 1) return {};
+  const std::uint64_t root = field.power(field.root_of_unity(points), is_inverse ? points - 1 : 1);
   const std::uint64_t half = field.inverse(2);
   const auto part = [&](std::int64_t power, bool is_sine) {
     const std::uint64_t ahead = field.power(root, power % points);

@@ -13,13 +13,15 @@ namespace faltung::field {
 /// - 0 and 1 serve three points: -3/2, and s(1) of the cube root.
 /// - 2 to 5 serve the correlation of three sums x[j] + x[-j] with h = c(1), c(g), c(g^2), where g is 2 for
 ///   7 points and 4 for 9. They are the mean m of h, then h[1] - m, h[0] - h[1] and h[2] - h[1]. For 9 points
-///   m is 0.
+///   m is 0. For 7 it is less 1, since it is added to frequency 0, which holds the sums already.
 /// - 6 to 9 do the same for the differences and s.
 ///
-/// kernels/thread/winograd.cl shows their use.
+/// kernels/thread/odd_dft.cl shows their use.
 using WinogradFactors = std::array<std::uint64_t, 10>;
 
-[[nodiscard]] WinogradFactors winograd_factors(const Ring& field, std::int64_t points, std::uint64_t root);
+/// Modulo a prime, with w its `root_of_unity` or the inverse of that. One point has no factors.
+[[nodiscard]] WinogradFactors winograd_factors(const Ring& field, std::int64_t points,
+                                               bool is_inverse = false);
 
 /// The same in any field, where `part(j, is_sine)` is c(j) or s(j).
 template <class Field, class Part>
@@ -37,6 +39,7 @@ template <class Field, class Part>
     own[2] = field.subtract(h[0], h[1]);
     own[3] = field.subtract(h[2], h[1]);
   }
+  if (points == 7) factors[2] = field.subtract(factors[2], 1);
   return factors;
 }
 

@@ -1,6 +1,6 @@
 #include "core/arithmetic.hpp"
 #include "ops/exact/gpu/transforms.hpp"
-#include "transform/field/modular.hpp"
+#include "transform/field/galois.hpp"
 
 namespace faltung::exact::gpu {
 namespace {
@@ -12,14 +12,17 @@ class GaloisConvolver final : public LineConvolver {
       : odd_(odd),
         row_bits_(shape.row_bits),
         threads_(plain_threads(device)),
-        scale_(field.inverse(odd << shape.row_bits)),
+        scale_(ring.inverse(odd << shape.row_bits)),
         transform_(shape, odd, device),
         product_(kernel("exact/galois_product", device)),
         table_(device.allocate(std::int64_t{2 * sizeof(Part)} << shape.row_bits)) {
-    std::vector<std::array<Part, 2>> bases(shape.row_bits - 3);
-    field::Gaussian root = field::galois_root(field, static_cast<int>(shape.row_bits));
-    for (auto base = bases.rbegin(); base != bases.rend(); ++base, root = mul(field, root, root))
-      *base = {static_cast<Part>(root.real), static_cast<Part>(root.imaginary)};
+    const field::GaloisField galois(ring.modulus);
+    std::vector<std::array<Part, 2>> bases;
+    // The roots of order up to 8 are rotations, which take no table.
+    for (int bits = 4; bits <= shape.row_bits; ++bits) {
+      const field::Gaussian root = galois.root(bits);
+      bases.push_back({static_cast<Part>(root.real), static_cast<Part>(root.imaginary)});
+    }
     const Buffer listed = device.make_buffer(bases);
     const std::uint32_t blocks = 1U << (row_bits_ - 3);
     kernel("exact/galois_roots", device)->launch(ceil_div(blocks, threads_), {table_, blocks, listed}, {});
@@ -38,7 +41,7 @@ class GaloisConvolver final : public LineConvolver {
   [[nodiscard]] std::int64_t scratch_bytes() const override { return table_.bytes; }
 
  private:
-  static constexpr field::Ring field{sizeof(Part) == 4 ? field::mersenne_31 : field::mersenne_61};
+  static constexpr field::Ring ring{sizeof(Part) == 4 ? field::mersenne_31 : field::mersenne_61};
 
   [[nodiscard]] std::unique_ptr<Kernel> kernel(const char* entry, const Accelerator& device) const {
     return device.make_kernel(

@@ -27,10 +27,7 @@ struct Source {
 Channel channel_of(std::uint64_t modulus, std::int64_t odd) {
   const field::Ring ring{modulus};
   Channel channel;
-  if (odd > 1) {
-    const std::uint64_t root = ring.root_of_unity(odd);
-    channel.factors = {winograd_factors(ring, odd, root), winograd_factors(ring, odd, ring.inverse(root))};
-  }
+  channel.factors = {winograd_factors(ring, odd), winograd_factors(ring, odd, true)};
   if (modulus == field::mersenne_61) return channel;
   channel.field = field::field_of(modulus);
   channel.powers = {field::montgomery_form(ring, 1), field::montgomery_form(ring, std::uint64_t{1} << 32)};

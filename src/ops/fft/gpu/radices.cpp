@@ -36,10 +36,15 @@ Radices shared_by(std::int64_t threads, const std::vector<std::int64_t>& stages,
 /// An exchange weighs more than its instructions, threads with few values hide little latency, and a row with
 /// few threads is read in short runs.
 double cost_of(const Radices& choice, std::int64_t most_values, bool is_row) {
-  const double short_runs = is_row && choice.threads < 16 ? 48 / static_cast<double>(choice.threads) : 0;
+  // Empirical, in operations for each point.
   constexpr double exchange = 14;
+  constexpr double few_values = 4;
+  constexpr double runs_of_one = 48;
+  constexpr std::int64_t long_run = 16;  // 128 bytes of complex64.
+  const double short_runs =
+      is_row && choice.threads < long_run ? runs_of_one / static_cast<double>(choice.threads) : 0;
   return choice.operations + short_runs + exchange * static_cast<double>(choice.stages.size()) +
-         (2 * choice.values < most_values ? 4 : 0);
+         (2 * choice.values < most_values ? few_values : 0);
 }
 
 void for_each_factoring(std::int64_t rest, std::int64_t largest, std::vector<std::int64_t>& stages,

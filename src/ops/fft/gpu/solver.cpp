@@ -18,6 +18,11 @@ double bytes_per_point(const Port& port, ElementType real_type) {
 
 double seconds_of(const Pass& pass, const Problem& problem, const Device& device) {
   constexpr double bytes_per_request = 70;  // The cache takes as long for a shorter run.
+  // Empirical, for each point.
+  constexpr double exchange_words = 6;
+  constexpr double load_and_store_words = 4;
+  constexpr double address_instructions = 12;
+  const double twiddle_operations = pass.done > 1 ? 10 : 3;
   const ProgramSource& program = pass.program;
   const auto lines = static_cast<double>(line_count(problem, pass));
   const double points = lines * static_cast<double>(pass.length);
@@ -31,16 +36,17 @@ double seconds_of(const Pass& pass, const Problem& problem, const Device& device
   const auto* const group_fft = std::get_if<floating::GroupFft>(&pass.transform);
   const double transforms = pass.is_chirped() ? 2 : 1;
   const double operations = radices != nullptr ? radices->operations : group_fft->operations();
-  const double words =
-      radices != nullptr ? 6.0 * static_cast<double>(radices->stages.size() - 1) : group_fft->local_words();
+  const double words = radices != nullptr ? exchange_words * static_cast<double>(radices->stages.size() - 1)
+                                          : group_fft->local_words();
   const double splitting = program.integers.at("SPLIT_EXCHANGE") != 0 ? 1.3 : 1;
-  return estimate_seconds({.groups = std::ceil(lines / static_cast<double>(pass.lines)),
-                           .memory_bytes = bytes,
-                           .cache_bytes = bytes * std::max(1.0, bytes_per_request / run_bytes),
-                           .local_words = points * (transforms * words + 4),
-                           .real_operations = points * (transforms * operations + (pass.done > 1 ? 10 : 3)),
-                           .other_instructions = points * (transforms * words * splitting + 12)},
-                          program, device);
+  return estimate_seconds(
+      {.groups = std::ceil(lines / static_cast<double>(pass.lines)),
+       .memory_bytes = bytes,
+       .cache_bytes = bytes * std::max(1.0, bytes_per_request / run_bytes),
+       .local_words = points * (transforms * words + load_and_store_words),
+       .real_operations = points * (transforms * operations + twiddle_operations),
+       .other_instructions = points * (transforms * words * splitting + address_instructions)},
+      program, device);
 }
 
 bool has_same_kernel(const Pass& first, const Pass& second) {

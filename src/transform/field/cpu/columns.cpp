@@ -72,11 +72,7 @@ class Strip {
       typename Wide::Vector x[Points];
       FALTUNG_UNROLL for (int k = 0; k < Points; ++k) x[k] =
           steps.field.settled(hn::Load(tag, rows_[k] + at));
-      if constexpr (Points == 3) {
-        steps.three(x[0], x[1], x[2]);
-      } else {
-        steps.template seven_or_nine<Points>(x);
-      }
+      steps.template dft<Points>(x);
       FALTUNG_UNROLL for (int k = 0; k < Points; ++k) hn::Store(x[k], tag, rows_[k] + at);
     }
   }
@@ -107,11 +103,7 @@ HWY_EXPORT(transform_strip);
 
 Columns::Columns(std::uint64_t prime, const LineShape& shape, Direction direction)
     : prime(prime), shape(shape), direction(direction) {
-  if (shape.odd == 1) return;
-  const Ring field{prime};
-  const std::uint64_t root = field.root_of_unity(shape.odd);
-  long_factors =
-      winograd_factors(field, shape.odd, direction == Direction::forward ? root : field.inverse(root));
+  long_factors = winograd_factors(Ring{prime}, shape.odd, direction == Direction::inverse);
   if (prime == mersenne_61) return;
   std::ranges::transform(long_factors, word_factors.begin(),
                          [&](std::uint64_t value) { return Factor::of(value, prime); });

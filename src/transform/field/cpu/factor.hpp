@@ -24,17 +24,4 @@ struct Factor {
   }
 };
 
-/// The residue modulo 2^Bits - 1 of a value below that number's square.
-template <int Bits>
-[[nodiscard]] constexpr std::uint64_t mersenne_residue(Uint128 value) {
-  constexpr std::uint64_t modulus = (std::uint64_t{1} << Bits) - 1;
-  const std::uint64_t sum =
-      (static_cast<std::uint64_t>(value) & modulus) + static_cast<std::uint64_t>(value >> Bits);
-  return sum >= modulus ? sum - modulus : sum;
-}
-
-[[nodiscard]] constexpr bool is_mersenne(std::uint64_t prime) {
-  return prime == mersenne_31 || prime == mersenne_61;
-}
-
 }  // namespace faltung::field

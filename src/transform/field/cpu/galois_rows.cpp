@@ -16,24 +16,20 @@ namespace faltung::field::HWY_NAMESPACE {
 namespace {
 
 template <class Base>
-class GaloisField {
+class GaloisButterflies {
+  using Lanes = GaussianLanes<Base>;
   using Tag = typename Base::Tag;
-  using Vector = typename Base::Vector;
+  using Root = typename Lanes::Root;
 
  public:
   using Element = typename Base::Element;
   using Tables = GaloisRoots;
-  using Wide = GaloisField;  // Half of the smallest node is a single leaf here.
-  struct Value {
-    Vector real, imaginary;
-  };
-  struct Root {
-    Vector real, imaginary, negated_imaginary;
-  };
-  static constexpr std::int64_t lanes = hn::MaxLanes(Tag());
+  using Wide = GaloisButterflies;  // Half of the smallest node is a single leaf here.
+  using Value = typename Lanes::Point;
+  static constexpr std::int64_t lanes = Lanes::lanes;
 
-  HWY_INLINE explicit GaloisField(const Tables& tables)
-      : base_(tables.prime), roots_(tables.forward.data()), half_(tables.shape.row_length / 2) {}
+  HWY_INLINE explicit GaloisButterflies(const Tables& tables)
+      : base_(tables.field.ring.modulus), roots_(tables.forward.data()), half_(tables.shape.row_length / 2) {}
 
   [[nodiscard]] HWY_INLINE Value load(const Element* from) const {
     return {hn::Load(Tag(), from), hn::Load(Tag(), from + half_)};
@@ -45,23 +41,22 @@ class GaloisField {
 
   template <Direction Way>
   [[nodiscard]] HWY_INLINE Root root(std::int64_t node) const {
-    const Root w = broadcast(roots_[node]);
-    return Way == Direction::forward ? w : Root{w.real, w.negated_imaginary, w.imaginary};
+    return broadcast(roots_[node]);
   }
 
   template <Direction Way>
   HWY_INLINE void butterfly(Value& x, Value& y, const Root& root) const {
-    if constexpr (Way == Direction::forward) y = times(y, root);
+    if constexpr (Way == Direction::forward) y = base_.product(y, root);
     const Value difference{base_.minus(x.real, y.real), base_.minus(x.imaginary, y.imaginary)};
-    x = plus(x, y);
-    y = Way == Direction::forward ? difference : times(difference, root);
+    x = base_.sum(x, y);
+    y = Way == Direction::forward ? difference : base_.template product<Way>(difference, root);
   }
 
   /// Values never leave their range.
   static void settle(Element* /*data*/, std::int64_t /*count*/) {}
 
   static void multiply_leaves(const Tables& tables, Element* a, const Element* b, const Node& node) {
-    const GaloisField field(tables);
+    const GaloisButterflies field(tables);
     const std::int64_t leaf = tables.shape.leaf;
     // Each leaf of `a` follows its own product with x^leaf, so that any rotation of it is one load.
     HWY_ALIGN Element real[2 * small_node];
@@ -70,7 +65,7 @@ class GaloisField {
       const Root root = field.broadcast(tables.of_leaf(node.row, index++));
       for (std::int64_t k = first; k < first + leaf; k += lanes) {
         const Value own = field.load(a + k);
-        const Value wrapped = field.times(own, root);
+        const Value wrapped = field.base_.product(own, root);
         hn::Store(wrapped.real, Tag(), real + first + k);
         hn::Store(wrapped.imaginary, Tag(), imaginary + first + k);
         hn::Store(own.real, Tag(), real + first + k + leaf);
@@ -82,7 +77,7 @@ class GaloisField {
         Value sum{hn::Zero(Tag()), hn::Zero(Tag())};
         for (std::int64_t i = first, at = first + k + leaf; i < first + leaf; ++i, --at) {
           const Value terms{hn::LoadU(Tag(), real + at), hn::LoadU(Tag(), imaginary + at)};
-          sum = field.plus(sum, field.times(terms, field.broadcast({b[i], b[i + field.half_]})));
+          sum = field.base_.sum(sum, field.base_.product(terms, field.broadcast({b[i], b[i + field.half_]})));
         }
         field.store(sum, a + k);
       }
@@ -91,18 +86,10 @@ class GaloisField {
 
  private:
   [[nodiscard]] HWY_INLINE Root broadcast(const Gaussian& w) const {
-    const Vector imaginary = hn::Set(Tag(), static_cast<Element>(w.imaginary));
-    return {hn::Set(Tag(), static_cast<Element>(w.real)), imaginary, base_.minus(hn::Zero(Tag()), imaginary)};
-  }
-  [[nodiscard]] HWY_INLINE Value plus(const Value& x, const Value& y) const {
-    return {base_.plus(x.real, y.real), base_.plus(x.imaginary, y.imaginary)};
-  }
-  [[nodiscard]] HWY_INLINE Value times(const Value& x, const Root& w) const {
-    return {base_.dot(x.real, w.real, x.imaginary, w.negated_imaginary),
-            base_.dot(x.real, w.imaginary, x.imaginary, w.real)};
+    return base_.as_root({Lanes::all(w.real), Lanes::all(w.imaginary)});
   }
 
-  Base base_;
+  Lanes base_;
   const Gaussian* roots_;
   std::int64_t half_;
 };
@@ -110,8 +97,8 @@ class GaloisField {
 }  // namespace
 
 std::unique_ptr<Rows> new_galois_rows(std::uint64_t prime, const LineShape& shape) {
-  if (prime == mersenne_31) return std::make_unique<Tree<GaloisField<WordLanes>>>(prime, shape);
-  return std::make_unique<Tree<GaloisField<LongLanes>>>(prime, shape);
+  if (prime == mersenne_31) return std::make_unique<RowTree<GaloisButterflies<WordLanes>>>(prime, shape);
+  return std::make_unique<RowTree<GaloisButterflies<LongLanes>>>(prime, shape);
 }
 
 }  // namespace faltung::field::HWY_NAMESPACE

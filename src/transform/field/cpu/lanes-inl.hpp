@@ -15,6 +15,7 @@
 #include <cstdint>
 
 #include "transform/field/cpu/factor.hpp"
+#include "transform/field/cpu/rows.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace faltung::field::HWY_NAMESPACE {
@@ -154,6 +155,37 @@ struct LongLanes {
     const Longs rotated =
         hn::Add(hn::ShiftRight<30>(x.middle), hn::And(hn::ShiftLeft<31>(x.middle), modulus));
     return settled(hn::Add(hn::Add(x.low, rotated), hn::Add(x.high, x.high)));
+  }
+};
+
+/// Vectors of a + b i, on the `WordLanes` of 2^31 - 1 or on `LongLanes`.
+template <class Base>
+struct GaussianLanes : Base {
+  using Base::Base;
+  using typename Base::Vector;
+  struct Point {
+    Vector real, imaginary;
+  };
+  struct Root {
+    Vector real, imaginary, negated;  ///< The last is minus the imaginary part.
+  };
+  static constexpr std::int64_t lanes = hn::MaxLanes(typename Base::Tag());
+
+  static HWY_INLINE Vector all(std::uint64_t value) {
+    return hn::Set(typename Base::Tag(), static_cast<typename Base::Element>(value));
+  }
+  [[nodiscard]] HWY_INLINE Point sum(const Point& x, const Point& y) const {
+    return {this->plus(x.real, y.real), this->plus(x.imaginary, y.imaginary)};
+  }
+  [[nodiscard]] HWY_INLINE Root as_root(const Point& w) const {
+    return {w.real, w.imaginary, this->minus(all(0), w.imaginary)};
+  }
+  /// The inverse takes the conjugate of w.
+  template <Direction Way = Direction::forward>
+  [[nodiscard]] HWY_INLINE Point product(const Point& x, const Root& w) const {
+    constexpr bool is_forward = Way == Direction::forward;
+    return {this->dot(x.real, w.real, x.imaginary, is_forward ? w.negated : w.imaginary),
+            this->dot(x.imaginary, w.real, x.real, is_forward ? w.imaginary : w.negated)};
   }
 };
 

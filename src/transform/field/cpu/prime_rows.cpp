@@ -141,8 +141,8 @@ class PrimeField {
 }  // namespace
 
 std::unique_ptr<Rows> new_prime_rows(std::uint64_t prime, const LineShape& shape) {
-  if (prime < lazy_limit) return std::make_unique<Tree<PrimeField<true>>>(prime, shape);
-  return std::make_unique<Tree<PrimeField<false>>>(prime, shape);
+  if (prime < lazy_limit) return std::make_unique<RowTree<PrimeField<true>>>(prime, shape);
+  return std::make_unique<RowTree<PrimeField<false>>>(prime, shape);
 }
 
 }  // namespace faltung::field::HWY_NAMESPACE

@@ -1,9 +1,5 @@
 #include "transform/field/cpu/roots.hpp"
 
-#include <algorithm>
-
-#include "core/arithmetic.hpp"
-
 namespace faltung::field {
 namespace {
 
@@ -45,35 +41,14 @@ std::uint64_t PrimeRoots::gain() const {
 }
 
 GaloisRoots::GaloisRoots(std::uint64_t modulus, const LineShape& shape)
-    : shape(shape), prime(modulus), forward(shape.leaves() / 4 * 3) {
-  const Ring field{prime};
-  const int bits = ceil_log2(shape.leaves());
-  std::vector<Gaussian> steps(bits, galois_root(field, bits + 1));
-  for (int bit = bits - 1; bit > 0; --bit) steps[bit - 1] = mul(steps[bit], steps[bit]);
-  forward[0] = {1, 0};
-  for (int bit = 0; bit < bits; ++bit) {
-    const std::int64_t first = power_of_two(bit);
-    for (std::int64_t j = first; j < std::min(2 * first, std::ssize(forward)); ++j)
-      forward[j] = mul(forward[j - first], steps[bit]);
-  }
-  const std::uint64_t odd_root = field.root_of_unity(shape.odd);
-  for (std::int64_t row = 0; row < shape.odd; ++row) of_row.at(row) = field.power(odd_root, row);
+    : shape(shape), field(modulus), forward(tree_roots(field, 2, shape.leaves() / 4 * 3)) {
+  const std::uint64_t odd_root = field.ring.root_of_unity(shape.odd);
+  for (std::int64_t row = 0; row < shape.odd; ++row) of_row.at(row) = field.ring.power(odd_root, row);
 }
 
 Gaussian GaloisRoots::of_leaf(std::int64_t row, std::int64_t index) const {
-  const std::uint64_t u = index % 2 == 0 ? of_row.at(row) : prime - of_row.at(row);
-  return {mul(forward[index / 2].real, u), mul(forward[index / 2].imaginary, u)};
-}
-
-std::uint64_t GaloisRoots::mul(std::uint64_t a, std::uint64_t b) const {
-  const Uint128 product = Uint128{a} * b;
-  return prime == mersenne_31 ? mersenne_residue<31>(product) : mersenne_residue<61>(product);
-}
-
-Gaussian GaloisRoots::mul(const Gaussian& a, const Gaussian& b) const {
-  const Ring field{prime};
-  return {field.subtract(mul(a.real, b.real), mul(a.imaginary, b.imaginary)),
-          field.add(mul(a.real, b.imaginary), mul(a.imaginary, b.real))};
+  const std::uint64_t u = index % 2 == 0 ? of_row.at(row) : field.ring.modulus - of_row.at(row);
+  return {field.mul(forward[index / 2].real, u), field.mul(forward[index / 2].imaginary, u)};
 }
 
 }  // namespace faltung::field

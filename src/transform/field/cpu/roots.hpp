@@ -8,6 +8,7 @@
 
 #include "transform/field/cpu/factor.hpp"
 #include "transform/field/cpu/rows.hpp"
+#include "transform/field/galois.hpp"
 
 namespace faltung::field {
 
@@ -35,8 +36,8 @@ struct PrimeRoots {
 };
 
 /// Modulo v^(n/2) - i, a real polynomial modulo v^n + 1 is its lower half plus i times its upper half. That
-/// is node 2, so a row is its real parts and then its imaginary parts as it stands, and nothing has to be
-/// untangled.
+/// is node 2, so a row is its real parts and then its imaginary parts as it stands, and it needs no
+/// real-FFT split.
 struct GaloisRoots {
   GaloisRoots(std::uint64_t modulus, const LineShape& shape);
 
@@ -50,13 +51,9 @@ struct GaloisRoots {
   [[nodiscard]] Gaussian of_leaf(std::int64_t row, std::int64_t index) const;
 
   LineShape shape;
-  std::uint64_t prime;
+  GaloisField field;
   std::vector<Gaussian> forward;  ///< Their inverses are their conjugates.
   std::array<std::uint64_t, 9> of_row{};
-
- private:
-  [[nodiscard]] std::uint64_t mul(std::uint64_t a, std::uint64_t b) const;
-  [[nodiscard]] Gaussian mul(const Gaussian& a, const Gaussian& b) const;
 };
 
 }  // namespace faltung::field

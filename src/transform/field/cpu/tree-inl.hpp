@@ -22,13 +22,13 @@ constexpr std::int64_t small_node = 4 * LineShape::longest_leaf;
 /// A `Field` is made from its `Tables` within each step, so that its constants stay in registers. Its `Wide`
 /// has the same butterflies, on vectors of up to two leaves.
 template <class Field>
-class Tree final : public Rows {
+class RowTree final : public Rows {
   using Element = typename Field::Element;
   using Wide = typename Field::Wide;
   using enum Direction;
 
  public:
-  Tree(std::uint64_t prime, const LineShape& shape) : tables_(prime, shape), leaf_(shape.leaf) {}
+  RowTree(std::uint64_t prime, const LineShape& shape) : tables_(prime, shape), leaf_(shape.leaf) {}
 
   [[nodiscard]] Node top(std::int64_t row) const override { return tables_.top(row); }
 

@@ -1,4 +1,4 @@
-// The steps of kernels/thread/winograd.cl, on vectors. Highway includes this file once for each instruction
+// The steps of kernels/thread/odd_dft.cl, on vectors. Highway includes this file once for each instruction
 // set.
 
 #if defined(FALTUNG_NTT_CPU_WINOGRAD_INL) == defined(HWY_TARGET_TOGGLE)
@@ -45,7 +45,8 @@ struct Winograd {
   }
 
   template <int Points>
-  HWY_INLINE void seven_or_nine(Vector* x) const {
+  HWY_INLINE void dft(Vector* x) const {
+    if (Points == 3) return three(x[0], x[1], x[2]);
     constexpr int units[3] = {1, Points == 7 ? 2 : 4, Points == 7 ? 4 : 7};
     Vector sums[3];
     Vector differences[3];
@@ -53,15 +54,15 @@ struct Winograd {
       sums[i] = field.plus(x[units[i]], x[Points - units[i]]);
       differences[i] = field.minus(x[units[i]], x[Points - units[i]]);
     }
-    Vector for_ahead = x[Points == 9 ? 3 : 0];
-    Vector for_behind = x[Points == 9 ? 6 : 0];
+    Vector for_ahead = x[3];
+    Vector for_behind = x[6];
     if constexpr (Points == 9) {
       three(x[0], for_ahead, for_behind);
       x[3] = field.plus(field.plus(x[1], x[4]), x[7]);
       x[6] = field.plus(field.plus(x[8], x[5]), x[2]);
       three(x[0], x[3], x[6]);
     } else {
-      x[0] = field.plus(field.plus(x[0], sums[0]), field.plus(sums[1], sums[2]));
+      for_ahead = for_behind = x[0] = field.plus(field.plus(x[0], sums[0]), field.plus(sums[1], sums[2]));
     }
     correlate<Points>(sums, 2);
     correlate<Points>(differences, 6);

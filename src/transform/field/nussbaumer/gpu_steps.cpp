@@ -14,7 +14,7 @@ constexpr std::int64_t product_values = 8;
 constexpr std::int64_t wave_terms = power_of_two(21);
 
 // The kernels' structures of the same names.
-struct Pass {
+struct RingPass {
   std::int64_t source, target, threads;
   std::int32_t ring_bits, count_bits, done, levels, batch_shift, polynomial_shift, term_shift;
   std::uint32_t polynomials, terms, padding;
@@ -35,7 +35,7 @@ struct Products {
 int pass_count(const Split& split) { return static_cast<int>(ceil_div(split.count_bits, pass_levels)); }
 
 /// From one spectrum to another. The first pass takes the levels that are left over.
-Pass pass_of(const Batch& batch, int index) {
+RingPass pass_of(const Batch& batch, int index) {
   const Split split(batch.bits);
   const int end = split.count_bits - pass_levels * (pass_count(split) - 1 - index);
   const int done = std::max(end - pass_levels, 0);
@@ -54,8 +54,8 @@ Pass pass_of(const Batch& batch, int index) {
           .padding = 0};
 }
 
-Pass first_pass(const Batch& batch, const Address& lines) {
-  Pass pass = pass_of(batch, 0);
+RingPass first_pass(const Batch& batch, const Address& lines) {
+  RingPass pass = pass_of(batch, 0);
   pass.source = lines.offset / word_bytes;
   pass.batch_shift = batch.bits;
   if (batch.is_cyclic) {
@@ -114,7 +114,7 @@ void GpuSteps::forward(const Batch& batch, const Address& lines, const Buffer& s
   const int passes = pass_count(Split(batch.bits));
   Address source = lines;
   for (int index = 0; index < passes; ++index) {
-    const Pass pass = index == 0 ? first_pass(batch, lines) : pass_of(batch, index);
+    const RingPass pass = index == 0 ? first_pass(batch, lines) : pass_of(batch, index);
     const Address target = ((passes - index) % 2 == 1 ? spectrum : spare_).address;
     forward_->launch(ceil_div(pass.threads, threads_), {source, target, pass, modulus}, stream);
     source = target;
@@ -127,7 +127,7 @@ void GpuSteps::inverse(const Batch& batch, const Buffer& spectrum, const Address
   Address source = spectrum.address;
   Address target = spare_.address;
   for (int index = pass_count(split) - 1; index >= 0; --index) {
-    const Pass pass = pass_of(batch, index);
+    const RingPass pass = pass_of(batch, index);
     inverse_->launch(ceil_div(pass.threads, threads_), {source, target, pass, modulus}, stream);
     std::swap(source, target);
   }

@@ -18,7 +18,7 @@ namespace {
 
 /// Along x. The legs get short as the blocks get many, so the inner loop takes whichever is longer.
 template <int Radix, bool Inverse, class T>
-HWY_INLINE void run_with_vectors(const Pass<T>& pass, T* re, T* im) {
+HWY_INLINE void run_with_vectors(const RadixPass<T>& pass, T* re, T* im) {
   struct Loop {
     std::int64_t count;
     std::int64_t data_step;
@@ -38,7 +38,7 @@ HWY_INLINE void run_with_vectors(const Pass<T>& pass, T* re, T* im) {
 }
 
 template <int Radix, bool Inverse, class T>
-HWY_INLINE void run_with_scalars(const Pass<T>& pass, T* re, T* im) {
+HWY_INLINE void run_with_scalars(const RadixPass<T>& pass, T* re, T* im) {
   constexpr int twiddle_step = 2 * (Radix - 1);
   const std::int64_t pitch = pass.leg_pitch;
   for (std::int64_t block = 0; block < pass.blocks; ++block, re += Radix * pitch, im += Radix * pitch) {
@@ -59,8 +59,8 @@ HWY_INLINE void run_with_scalars(const Pass<T>& pass, T* re, T* im) {
 }
 
 template <class T, int Radix, bool Inverse>
-void run_pass(const Pass<T>& given) {
-  const Pass<T> pass = given;  // Vector stores could alias the caller's copy.
+void run_pass(const RadixPass<T>& given) {
+  const RadixPass<T> pass = given;  // Vector stores could alias the caller's copy.
   T* const re = pass.data + (Inverse ? pass.imaginary : 0);
   T* const im = pass.data + (Inverse ? 0 : pass.imaginary);
   if (pass.run < lanes<T>) {

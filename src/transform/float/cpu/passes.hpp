@@ -13,7 +13,7 @@ constexpr std::array<int, 6> radices{2, 3, 4, 5, 6, 8};
 /// One round of in-place butterflies. Forward, each is followed by its twiddles (decimation in frequency);
 /// the inverse pass undoes that, up to a factor of the radix. Distances count elements.
 template <class T>
-struct Pass {
+struct RadixPass {
   T* data = nullptr;
   std::int64_t imaginary = 0;
   std::int64_t leg_pitch = 0;  ///< Between the inputs of one butterfly.
@@ -31,7 +31,7 @@ struct Pass {
 /// a spectrum laid out like the data.
 template <class T>
 struct PassCode {
-  using Butterflies = void (*)(const Pass<T>&);
+  using Butterflies = void (*)(const RadixPass<T>&);
   using Product = void (*)(T* data, const T* spectrum, std::int64_t imaginary, std::int64_t count);
 
   std::int64_t lanes;

@@ -67,10 +67,10 @@ class Rows {
     if (other != line) odd_transform(other, own_.odd_forward);
     for (std::int64_t part = 0; part < grid_.odd(); ++part) {
       const std::int64_t start = part * grid_.part_pitch() * size;
-      Tree<Base, forward>(own_).transform(line + start, grid_.part());
-      if (other != line) Tree<Base, forward>(own_).transform(other + start, grid_.part());
+      LaneTree<Base, forward>(own_).transform(line + start, grid_.part());
+      if (other != line) LaneTree<Base, forward>(own_).transform(other + start, grid_.part());
       multiply_points(line + start, other + start);
-      Tree<Base, inverse>(own_).transform(line + start, grid_.part());
+      LaneTree<Base, inverse>(own_).transform(line + start, grid_.part());
     }
     odd_transform(line, own_.odd_inverse);
     store(line, {target, grid_});
@@ -168,11 +168,7 @@ class Rows {
     for (Element *at = line, *end = line + grid_.part() * size; at < end; at += lanes) {
       Vector x[Odd];
       FALTUNG_UNROLL for (int k = 0; k < Odd; ++k) x[k] = hn::Load(typename Base::Tag(), at + k * pitch);
-      if constexpr (Odd == 3) {
-        steps.three(x[0], x[1], x[2]);
-      } else {
-        steps.template seven_or_nine<Odd>(x);
-      }
+      steps.template dft<Odd>(x);
       FALTUNG_UNROLL for (int k = 0; k < Odd; ++k) hn::Store(x[k], typename Base::Tag(), at + k * pitch);
     }
   }

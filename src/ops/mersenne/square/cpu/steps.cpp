@@ -19,7 +19,7 @@ template <class Base, Direction Way>
 void transform_columns(const Grid& grid, const FieldTables& own, void* memory, std::int64_t strip) {
   const Spectrum<Base> spectrum(memory, grid);
   for (std::int64_t column = 0; column < Grid::strip; column += spectrum.size)
-    Tree<Base, Way>(own).transform(spectrum.at(0, strip * Grid::strip + column), grid.rows);
+    LaneTree<Base, Way>(own).transform(spectrum.at(0, strip * Grid::strip + column), grid.rows);
 }
 
 template <Direction Way>

@@ -13,9 +13,9 @@ void spread_strip(const Tables& tables, const std::int64_t* digits, std::int64_t
 void multiply_bundle(const Tables& tables, Spectra target, Spectra factor, std::int64_t bundle,
                      void* scratch);
 
-/// Three lines of points of two vectors.
+/// Three lines of points of two vectors, each of at most 32 bytes.
 [[nodiscard]] inline std::int64_t bundle_scratch_bytes(const Grid& grid) {
-  return 3 * grid.line_points() * 64;
+  return 3 * grid.line_points() * 2 * 32;
 }
 
 /// Transforms a strip's columns back, and takes one carry for each row through them, which gives their

@@ -6,53 +6,29 @@
 namespace faltung::mersenne::cpu {
 namespace {
 
-using field::Gaussian;
-using field::Ring;
-
-/// The powers of a root of order 2^bits, with `count` exponents in bit-reversed order.
-std::vector<Gaussian> reversed_powers(const Ring& field, int bits, std::int64_t count,
-                                      std::uint64_t multiple = 1) {
-  const Gaussian root = field::power(field, field::galois_root(field, bits), multiple);
-  std::vector<Gaussian> powers(count, {1, 0});
-  for (std::int64_t bit = 1; bit < count; bit *= 2) {
-    const Gaussian step = field::power(field, root, count / bit / 2);
-    for (std::int64_t j = 0; j < bit; ++j) powers[bit + j] = mul(field, powers[j], step);
-  }
-  return powers;
-}
-
-std::vector<RootParts> node_roots(const Ring& field, std::int64_t points) {
-  std::vector<RootParts> roots;
-  for (const Gaussian& root : reversed_powers(field, ceil_log2(points), points / 4)) {
-    const Gaussian square = mul(field, root, root);
-    for (const Gaussian& each : {root, square, mul(field, square, root)})
-      roots.push_back({each.real, each.imaginary, field.subtract(0, each.imaginary)});
-  }
-  return roots;
-}
-
 FieldTables field_tables(const Tables& tables, std::uint64_t prime) {
   const Grid& grid = tables.grid;
-  const Ring field{prime};
+  const field::GaloisField galois(prime);
+  const field::Ring& field = galois.ring;
   FieldTables own;
-  own.roots = node_roots(field, std::max(grid.rows, grid.part()));
-  const std::vector<Gaussian> twists =
-      reversed_powers(field, ceil_log2(grid.rows * grid.part()), grid.rows,
-                      Ring{static_cast<std::uint64_t>(grid.rows)}.inverse(grid.odd()));
-  for (const RowPair& pair : tables.pairs) own.twists.push_back(twists[pair.row]);
-  if (grid.odd() > 1) {
-    const std::uint64_t root = field.root_of_unity(grid.odd());
-    own.odd_forward = field::winograd_factors(field, grid.odd(), root);
-    own.odd_inverse = field::winograd_factors(field, grid.odd(), field.inverse(root));
+  // A node spans two levels, so its first child's root has twice the order of the node's own in rows.hpp.
+  for (const field::Gaussian& root : tree_roots(galois, 3, std::max(grid.rows, grid.part()) / 4)) {
+    const field::Gaussian square = galois.mul(root, root);
+    for (const field::Gaussian& each : {root, square, galois.mul(square, root)})
+      own.roots.push_back({each.real, each.imaginary, field.subtract(0, each.imaginary)});
   }
+  const std::vector<field::Gaussian> twists = tree_roots(galois, ceil_log2(grid.part()) + 1, grid.rows);
+  const std::uint64_t odd_inverse = field::Ring{static_cast<std::uint64_t>(grid.rows)}.inverse(grid.odd());
+  for (const RowPair& pair : tables.pairs) own.twists.push_back(galois.power(twists[pair.row], odd_inverse));
+  own.odd_forward = winograd_factors(field, grid.odd());
+  own.odd_inverse = winograd_factors(field, grid.odd(), true);
+  // The real-FFT split doubles both operands, and the inverse transform leaves its length.
   own.scale = field.inverse(4 * grid.length);
 
-  // 2 has the order q modulo 2^q - 1, so 2^(1/N modulo q) is an N-th root of it.
-  const auto bits = static_cast<std::int64_t>(std::bit_width(prime));
-  const auto step = static_cast<std::int64_t>(Ring{static_cast<std::uint64_t>(bits)}.inverse(grid.length));
   own.shifts = tables.fractions;
-  for (std::int64_t& shift : own.shifts.of_row) shift = shift * step % bits;
-  for (std::int64_t& shift : own.shifts.of_column) shift = floor_mod(shift * step - 1, bits) + 1;
+  for (std::int64_t& shift : own.shifts.of_row) shift = galois.weight(shift, grid.length);
+  for (std::int64_t& shift : own.shifts.of_column)
+    shift = floor_mod(galois.weight(shift, grid.length) - 1, std::bit_width(prime)) + 1;
   return own;
 }
 

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/arithmetic.hpp"
+#include "transform/field/galois.hpp"
 #include "transform/field/winograd.hpp"
 
 namespace faltung::mersenne::cpu {

@@ -20,11 +20,17 @@ constexpr std::int64_t shortest_length = 512;
 /// With fewer, a carry could outlast a strip, and the last bit of one would unbalance a digit by over 1%.
 constexpr std::int64_t least_bits_per_word = 8;
 
+/// Several for each further thread share the work evenly. One thread needs one segment.
+constexpr std::int64_t segments_per_thread = 8;
+
 /// For one thread.
 double seconds_of(const Grid& grid, const Device& device) {
   const double levels = std::log2(grid.length) + (grid.odd() == 1 ? 0 : 1);
   const double padding = 1 + static_cast<double>(Grid::bundle) / static_cast<double>(grid.rows);
-  const double fmas = (grid.has_m31 ? 49 : 35) * (levels + 6) * padding;
+  // Empirical: a word's cost for each level, and the weights and carries as further levels.
+  const double level_fmas = grid.has_m31 ? 49 : 35;
+  constexpr double carry_levels = 6;
+  const double fmas = level_fmas * (levels + carry_levels) * padding;
   return static_cast<double>(grid.length) * fmas / device.rates.float32_fmas;
 }
 
@@ -47,7 +53,7 @@ class TransformEngine final : public Engine {
       : grid_(grid),
         tables_(grid),
         bundles_(grid.bundles(), seconds_of(grid, device) / 2),
-        segments_(std::min<std::int64_t>(grid.strips(), 8 * bundles_.workers() - 7)),
+        segments_(std::min<std::int64_t>(grid.strips(), 1 + segments_per_thread * (bundles_.workers() - 1))),
         work_(grid),
         scratch_(bundles_.workers() * bundle_scratch_bytes(grid)),
         carries_(segments_ * grid.rows) {}
@@ -100,7 +106,7 @@ class TransformEngine final : public Engine {
 
  private:
   /// An amount to take from one digit.
-  struct Debit {
+  struct Decrement {
     std::int64_t strip = -1;
     std::uint64_t index = 0;
     std::int64_t amount = 0;
@@ -119,7 +125,7 @@ class TransformEngine final : public Engine {
     }
   }
 
-  [[nodiscard]] Debit debit_at(std::int64_t bit) const {
+  [[nodiscard]] Decrement decrement_at(std::int64_t bit) const {
     const std::int64_t word = bit * grid_.length / grid_.exponent;
     const std::int64_t column = word % grid_.columns();
     return {column / Grid::strip, grid_.index_of(word / grid_.columns(), column),
@@ -131,7 +137,7 @@ class TransformEngine final : public Engine {
     for (; times > 0; --times) {
       multiply_rows(work_);
       if (shift) shift = 2 * *shift % grid_.exponent;
-      gather(digits, shift ? debit_at((*shift + 1) % grid_.exponent) : Debit{}, times > 1);
+      gather(digits, shift ? decrement_at((*shift + 1) % grid_.exponent) : Decrement{}, times > 1);
     }
   }
 
@@ -154,9 +160,9 @@ class TransformEngine final : public Engine {
 
   /// Each thread carries through a segment of strips. The first of them waits for the end of the segment
   /// before.
-  void gather(std::int64_t* digits, const Debit& debit, bool goes_on) {
+  void gather(std::int64_t* digits, const Decrement& decrement, bool goes_on) {
     const auto finish = [&](std::int64_t strip) {
-      if (strip == debit.strip) digits[debit.index] -= debit.amount;
+      if (strip == decrement.strip) digits[decrement.index] -= decrement.amount;
       if (goes_on) spread_strip(tables_, digits, strip, work_.spectra());
     };
     std::ranges::fill(carries_, 0);

@@ -1,5 +1,6 @@
-// Transforms of a power of two on whole vectors, each lane by itself, as the tree of ntt/cpu/rows.hpp taken
-// down to single points. Highway includes this file once for each instruction set.
+// Transforms of a power of two on whole vectors, each lane by itself, as the tree of
+// transform/field/cpu/rows.hpp taken down to single points. Highway includes this file once for each
+// instruction set.
 
 #if defined(FALTUNG_MERSENNE_CPU_TREE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef FALTUNG_MERSENNE_CPU_TREE_INL
@@ -13,7 +14,6 @@
 
 #include "ops/mersenne/square/cpu/tables.hpp"
 #include "transform/field/cpu/lanes-inl.hpp"
-#include "transform/field/cpu/rows.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace faltung::mersenne::cpu::HWY_NAMESPACE {
@@ -23,26 +23,17 @@ using field::Direction;
 using field::HWY_NAMESPACE::LongLanes;
 using field::HWY_NAMESPACE::WordLanes;
 
-/// Vectors of a + b i. In memory a point is its real lanes and then its imaginary lanes.
-template <class Base>
-struct Points : Base {
-  using typename Base::Element;
-  using typename Base::Tag;
-  using typename Base::Vector;
-  struct Point {
-    Vector real, imaginary;
-  };
-  struct Root {
-    Vector real, imaginary, negated;
-  };
+/// In memory a point is its real lanes and then its imaginary lanes.
+template <class Base, class Pairs = field::HWY_NAMESPACE::GaussianLanes<Base>>
+struct Points : Pairs {
+  using Pairs::all, Pairs::lanes, Pairs::sum;
+  using typename Pairs::Element, typename Pairs::Point, typename Pairs::Tag, typename Pairs::Vector;
 
   static constexpr bool is_long = std::is_same_v<Base, LongLanes>;
-  static constexpr std::int64_t lanes = hn::MaxLanes(Tag());
   static constexpr std::int64_t size = 2 * lanes;
 
-  HWY_INLINE Points() : Base(is_long ? field::mersenne_61 : field::mersenne_31) {}
+  HWY_INLINE Points() : Pairs(is_long ? field::mersenne_61 : field::mersenne_31) {}
 
-  static HWY_INLINE Vector all(std::uint64_t value) { return hn::Set(Tag(), static_cast<Element>(value)); }
   static HWY_INLINE Point load(const Element* from) {
     return {hn::Load(Tag(), from), hn::Load(Tag(), from + lanes)};
   }
@@ -51,44 +42,31 @@ struct Points : Base {
     hn::Store(x.imaginary, Tag(), to + lanes);
   }
 
-  /// These two may leave results that only `sum` and `difference` take. 64 bits have room for eight residues.
-  [[nodiscard]] HWY_INLINE Point loose_sum(const Point& x, const Point& y) const {
+  /// Lazily reduced results, which only `sum` and `difference` take. 64 bits have room for eight residues.
+  [[nodiscard]] HWY_INLINE Point lazy_sum(const Point& x, const Point& y) const {
     return is_long ? Point{hn::Add(x.real, y.real), hn::Add(x.imaginary, y.imaginary)} : sum(x, y);
   }
-  [[nodiscard]] HWY_INLINE Vector loose_minus(Vector a, Vector b) const {
+  [[nodiscard]] HWY_INLINE Vector lazy_minus(Vector a, Vector b) const {
     return is_long ? hn::Sub(hn::Add(a, all(2 * field::mersenne_61)), b) : this->minus(a, b);
   }
-  [[nodiscard]] HWY_INLINE Point loose_difference(const Point& x, const Point& y) const {
-    return {loose_minus(x.real, y.real), loose_minus(x.imaginary, y.imaginary)};
+  [[nodiscard]] HWY_INLINE Point lazy_difference(const Point& x, const Point& y) const {
+    return {lazy_minus(x.real, y.real), lazy_minus(x.imaginary, y.imaginary)};
   }
-  /// i (x - y).
-  [[nodiscard]] HWY_INLINE Point turned_difference(const Point& x, const Point& y) const {
-    return {loose_minus(y.imaginary, x.imaginary), loose_minus(x.real, y.real)};
-  }
-  [[nodiscard]] HWY_INLINE Point sum(const Point& x, const Point& y) const {
-    return {this->plus(x.real, y.real), this->plus(x.imaginary, y.imaginary)};
+  [[nodiscard]] HWY_INLINE Point i_times_difference(const Point& x, const Point& y) const {
+    return {lazy_minus(y.imaginary, x.imaginary), lazy_minus(x.real, y.real)};
   }
   [[nodiscard]] HWY_INLINE Point difference(const Point& x, const Point& y) const {
-    if (!is_long) return loose_difference(x, y);
+    if (!is_long) return lazy_difference(x, y);
     const Vector multiple = all(4 * field::mersenne_61);
     return sum(x, {hn::Sub(multiple, y.real), hn::Sub(multiple, y.imaginary)});
   }
-
-  [[nodiscard]] HWY_INLINE Root as_root(const Point& w) const {
-    return {w.real, w.imaginary, this->minus(hn::Zero(Tag()), w.imaginary)};
-  }
-  /// The inverse takes the conjugate of w.
-  template <Direction Way = Direction::forward>
-  [[nodiscard]] HWY_INLINE Point product(const Point& x, const Root& w) const {
-    constexpr bool is_forward = Way == Direction::forward;
-    return {this->dot(x.real, w.real, x.imaginary, is_forward ? w.negated : w.imaginary),
-            this->dot(x.imaginary, w.real, x.real, is_forward ? w.imaginary : w.negated)};
-  }
 };
 
-/// It goes depth first, so that each node is finished while it is in the nearest cache that holds it.
+/// It goes depth first, so that each node is finished while it is in the nearest cache that holds it. With a
+/// transform in each lane it can reach single points by radix 4, in three products where `RowTree`, whose
+/// lanes run along one row and which stops at short polynomials, takes four.
 template <class Base, Direction Way>
-class Tree {
+class LaneTree {
   using Field = Points<Base>;
   using Element = typename Field::Element;
   using Point = typename Field::Point;
@@ -96,7 +74,7 @@ class Tree {
   static constexpr std::int64_t small_node = 256;
 
  public:
-  explicit Tree(const FieldTables& tables) : roots_(tables.roots.data()) {}
+  explicit LaneTree(const FieldTables& tables) : roots_(tables.roots.data()) {}
 
   void transform(Element* data, std::int64_t points) const {
     if (std::countr_zero(static_cast<std::uint64_t>(points)) % 2 == 0) return visit(data, 0, points);
@@ -133,11 +111,11 @@ class Tree {
   }
 
   static HWY_INLINE void four_points(const Field& field, Point* x) {
-    const Point even = field.loose_sum(x[0], x[is_forward ? 2 : 1]);
-    const Point odd = field.loose_sum(x[is_forward ? 1 : 2], x[3]);
-    const Point rest = field.loose_difference(x[0], x[is_forward ? 2 : 1]);
+    const Point even = field.lazy_sum(x[0], x[is_forward ? 2 : 1]);
+    const Point odd = field.lazy_sum(x[is_forward ? 1 : 2], x[3]);
+    const Point rest = field.lazy_difference(x[0], x[is_forward ? 2 : 1]);
     const Point turned =
-        is_forward ? field.turned_difference(x[1], x[3]) : field.turned_difference(x[3], x[2]);
+        is_forward ? field.i_times_difference(x[1], x[3]) : field.i_times_difference(x[3], x[2]);
     x[0] = field.sum(even, odd);
     x[is_forward ? 1 : 2] = field.difference(even, odd);
     x[is_forward ? 2 : 1] = field.sum(rest, turned);

@@ -85,6 +85,7 @@ HWY_NOINLINE void weigh(const Tables& tables, const std::int64_t* digits, std::i
         m61[k] = folded<61>(
             rotated<61>(as_bits(digit + all(field::mersenne_61)), all(61) - column.shift<61>(tables.m61)));
         if (!HasM31) continue;
+        // A multiple of the modulus above any digit, which has at most 40 bits.
         const Longs positive = as_bits(digit + all(field::mersenne_31 << 16));
         m31[k] = folded<31>(folded<31>(rotated<31>(positive, all(31) - column.shift<31>(tables.m31))));
       }

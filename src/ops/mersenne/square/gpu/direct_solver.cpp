@@ -17,10 +17,12 @@ namespace {
 // That many doubled products of such digits fit 63 bits.
 constexpr std::int64_t widest_digit = 26;
 constexpr std::int64_t most_words = 768;
+/// A sum, a digit and its two copies as a partner.
+constexpr std::int64_t word_bytes = sizeof(std::int64_t) + 3 * sizeof(std::int32_t);
 
 /// The kernel's.
 struct Layout {
-  std::int32_t exponent, words, step, narrow;
+  std::int32_t exponent, words, step, short_bits;
 };
 
 std::int64_t words_for(std::int64_t exponent) {
@@ -48,7 +50,7 @@ class DirectEngine final : public Engine {
         bytes_(layout_.words * std::int64_t{sizeof(std::int32_t)}),
         kernel_(device.make_kernel({.entry = "mersenne/direct",
                                     .threads = threads_on(device),
-                                    .shared_bytes = most_words * (8 + 3 * 4),
+                                    .shared_bytes = most_words * word_bytes,
                                     .integers = {{"MOST_WORDS", most_words}}})) {}
 
   void set(Register target, const mpz_class& value) override {

@@ -1,49 +1,30 @@
 #pragma once
 
-// Each field's arithmetic on the host, and the form in which its kernels take constants.
+// The form in which each field's kernels take constants.
 
 #include <array>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
 
-#include "core/arithmetic.hpp"
+#include "transform/field/galois.hpp"
 #include "transform/field/winograd.hpp"
 
 namespace faltung::mersenne::gpu {
 
 /// Pairs modulo 2^Bits - 1.
 template <int Bits>
-struct GaloisField {
-  using Number = field::Gaussian;
+struct MersenneField : field::GaloisField {
   using Part = std::conditional_t<Bits == 31, std::uint32_t, std::uint64_t>;
-  static constexpr field::Ring ring{(std::uint64_t{1} << Bits) - 1};
 
-  static Number root(int order_bits) { return field::galois_root(ring, order_bits); }
+  MersenneField() : GaloisField(power_of_two(Bits) - 1) {}
 
-  /// Tables take millions of these, so it does not divide.
-  static Number mul(const Number& a, const Number& b) {
-    const auto dot = [](field::Uint128 w, std::uint64_t x, field::Uint128 y, std::uint64_t z) {
-      const field::Uint128 sum = w * x + y * z;
-      const auto folded = static_cast<std::uint64_t>((sum & ring.modulus) + (sum >> Bits));
-      return ring.add((folded & ring.modulus) % ring.modulus, folded >> Bits);
-    };
-    return {dot(a.real, b.real, a.imaginary, ring.modulus - b.imaginary),
-            dot(a.real, b.imaginary, a.imaginary, b.real)};
-  }
-
+  /// Doubled for 31 bits. For 61, split at bit 30 with a half to a word.
   static Part as_factor(std::uint64_t value) {
-    return static_cast<Part>(Bits == 31 ? 2 * value : (value >> 30 << 32) | (value & 0x3fffffff));
+    return static_cast<Part>(Bits == 31 ? 2 * value : (value >> 30 << 32) | value % (1U << 30));
   }
 
-  static auto odd_factors(std::int64_t points) {
-    return field::winograd_factors(ring, points, ring.root_of_unity(points));
-  }
-
-  /// 2^(numerator / length) as the bits to rotate by, since two has the order `Bits`.
-  static Part weight(std::int64_t numerator, std::int64_t length) {
-    return static_cast<Part>(floor_mod(numerator, Bits) * field::Ring{Bits}.inverse(length % Bits) % Bits);
-  }
+  [[nodiscard]] auto odd_factors(std::int64_t points) const { return winograd_factors(ring, points); }
 };
 
 /// Complex numbers, with spare bits so that each constant is rounded once.

@@ -27,9 +27,13 @@ std::int64_t threads_for(std::int64_t butterflies, std::int64_t most, const Devi
 }  // namespace
 
 bool carries_far(const Problem& problem, std::int64_t length) {
+  // What reaches the second word is up to the length, or for random digits a few times its square root.
+  constexpr int hundred_bits = 7;
+  constexpr int deviation_bits = 3;
   const int length_bits = ceil_log2(length);
-  return problem.exponent / length <
-         (problem.safety == Safety::guaranteed ? length_bits + 7 : length_bits / 2 + 10);
+  const int carry_bits =
+      problem.safety == Safety::guaranteed ? length_bits : length_bits / 2 + deviation_bits;
+  return problem.exponent / length < carry_bits + hundred_bits;
 }
 
 Programs programs_of(const Problem& problem, Field field, const Parameters& parameters,

@@ -28,9 +28,9 @@ struct Split {
   [[nodiscard]] std::int64_t length() const { return odd << (height_bits + row_bits); }
   [[nodiscard]] std::int64_t tile_points() const { return odd << (height_bits + column_bits); }
   [[nodiscard]] std::int64_t tiles() const { return length() / 2 / tile_points(); }
-  /// In one plane.
-  [[nodiscard]] std::int64_t kept_rows() const { return (std::int64_t{1} << height_bits) / 2 + 1; }
-  [[nodiscard]] std::int64_t spectrum_points() const { return odd * kept_rows() << row_bits; }
+  /// Of one plane's half spectrum.
+  [[nodiscard]] std::int64_t half_rows() const { return (std::int64_t{1} << height_bits) / 2 + 1; }
+  [[nodiscard]] std::int64_t spectrum_points() const { return odd * half_rows() << row_bits; }
 
   /// The levels in each stage: down a column, from a row to its pieces, and along a piece.
   [[nodiscard]] std::vector<int> column_stages() const;
@@ -47,9 +47,13 @@ struct Split {
 };
 
 [[nodiscard]] constexpr bool has_narrow(Field field) { return field != Field::m61; }
-[[nodiscard]] constexpr std::int64_t point_bytes(Field field) { return has_narrow(field) ? 24 : 16; }
+constexpr std::int64_t wide_point_bytes = 2 * sizeof(std::uint64_t);
+constexpr std::int64_t narrow_point_bytes = 2 * sizeof(std::uint32_t);
+[[nodiscard]] constexpr std::int64_t point_bytes(Field field) {
+  return wide_point_bytes + (has_narrow(field) ? narrow_point_bytes : 0);
+}
 
 /// Two words of up to 40 bits, and a carry.
-constexpr std::int64_t stored_point_bytes = 18;
+constexpr std::int64_t stored_point_bytes = 2 * 40 / 8 + sizeof(std::int64_t);
 
 }  // namespace faltung::mersenne::gpu

@@ -17,8 +17,9 @@ struct Buffers {
 
 /// kernels/mersenne/parts/columns.cl mirrors this.
 struct OddFactors {
-  std::array<std::uint64_t, 11> wide{};
-  std::array<std::uint32_t, 12> narrow{};
+  static constexpr std::size_t count = 11;  ///< Winograd's ten, and the scale.
+  std::array<std::uint64_t, count> wide{};
+  std::array<std::uint32_t, count + 1> narrow{};  ///< Padded to the alignment of the others.
 };
 
 /// What the columns need on their way into or out of the spectrum.
@@ -31,7 +32,7 @@ struct Direction {
 /// Power j of the root that splits block b, in a stage with n blocks, is at j n + b.
 struct Tables {
   Buffers column_roots;
-  Buffers row_roots;  ///< For each kept row of a plane, as many as it has words.
+  Buffers row_roots;  ///< For each row of a plane's half spectrum, as many as it has words.
   Direction forward;
   Direction inverse;
 

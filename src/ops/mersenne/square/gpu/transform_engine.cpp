@@ -75,7 +75,7 @@ class TransformEngine final : public Engine {
   void set(Register target, const mpz_class& value) override {
     const std::vector<std::int64_t> digits = balanced_digits(value, exponent_, split_.length());
     const Buffer& state = state_of(target);
-    device_.upload(digits.data(), spectrum_.wide.address, 8 * split_.length(), {});
+    device_.upload(digits.data(), spectrum_.wide.address, digit_bytes(), {});
     synchronize();
     reorder(state, false);
   }
@@ -83,7 +83,7 @@ class TransformEngine final : public Engine {
   mpz_class get(Register source) override {
     reorder(state_of(source), true);
     host_digits_.resize(split_.length());
-    device_.download(spectrum_.wide.address, host_digits_.data(), 8 * split_.length(), {});
+    device_.download(spectrum_.wide.address, host_digits_.data(), digit_bytes(), {});
     synchronize();
     return residue_of_digits(host_digits_, exponent_);
   }
@@ -140,6 +140,9 @@ class TransformEngine final : public Engine {
 
  private:
   [[nodiscard]] std::int64_t state_bytes() const { return split_.length() / 2 * stored_point_bytes; }
+  [[nodiscard]] std::int64_t digit_bytes() const {
+    return split_.length() * std::int64_t{sizeof(std::int64_t)};
+  }
 
   const Buffer& state_of(Register index) {
     if (!states_.contains(index)) states_.emplace(index, device_.allocate(state_bytes()));
@@ -148,7 +151,8 @@ class TransformEngine final : public Engine {
 
   [[nodiscard]] Buffers allocate_spectrum() const {
     const std::int64_t points = split_.spectrum_points();
-    return {device_.allocate(16 * points), has_narrow(field_) ? device_.allocate(8 * points) : Buffer()};
+    return {device_.allocate(wide_point_bytes * points),
+            has_narrow(field_) ? device_.allocate(narrow_point_bytes * points) : Buffer()};
   }
 
   /// The spectrum's memory is free between steps, and holds the digits.

@@ -11,13 +11,11 @@
 namespace faltung::mersenne::gpu {
 namespace {
 
-using gpu::Split;
-
 /// For each complex point, counted in the machine code of sm_90.
 struct Instructions {
   double level;  ///< In one direction.
   double float64_level;
-  double digits;  ///< Untangling, weights and carries, in both directions.
+  double digits;  ///< The real-FFT split, weights and carries, in both directions.
 };
 
 constexpr Instructions instructions_of(Field field) {
@@ -25,7 +23,7 @@ constexpr Instructions instructions_of(Field field) {
   return field == Field::m31_m61 ? Instructions{28, 0, 400} : Instructions{9.5, 4, 270};
 }
 
-struct Pass {
+struct PassWork {
   const ProgramSource& program;
   std::int64_t groups;
   std::int64_t points;  ///< Of a group.
@@ -34,15 +32,21 @@ struct Pass {
   double bytes;               ///< For each point.
 };
 
-double seconds_of(const Pass& pass, Field field, const Device& device) {
+double seconds_of(const PassWork& pass, Field field, const Device& device) {
+  // These are empirical.
   constexpr double launch_seconds = 4e-6;
+  constexpr double integer_rate = 0.6;
+  constexpr double full_rate_threads = 512;
+  constexpr double lone_group_rate = 0.85;
+  constexpr double unhidden_share = 0.4;  // Of the lesser of arithmetic and memory.
   const Instructions each = instructions_of(field);
   const auto units = static_cast<double>(device.info.compute_units);
   const std::int64_t turns = ceil_div(pass.groups, device.info.compute_units);
   const std::int64_t together = std::min(turns, pass.program.resident_groups);
   // Integers issue at under two thirds of the rate of float32, and only with enough threads and groups.
   const auto threads = static_cast<double>(together * pass.program.threads);
-  const double busy = 0.6 * std::min(1.0, 1.5 * threads / (threads + 256)) * (together == 1 ? 0.85 : 1);
+  const double occupancy = std::min(1.0, 1.5 * threads / (threads + full_rate_threads / 2));
+  const double busy = integer_rate * occupancy * (together == 1 ? lone_group_rate : 1);
   double point_seconds = (pass.levels * (each.level + each.float64_level) + pass.other_instructions) /
                          (busy * device.rates.float32_fmas);
   if (each.float64_level > 0)
@@ -53,26 +57,26 @@ double seconds_of(const Pass& pass, Field field, const Device& device) {
                             static_cast<double>(pass.points);
   const double memory =
       pass.bytes * static_cast<double>(pass.groups * pass.points) / device.rates.memory_bytes;
-  return launch_seconds + std::max(arithmetic, memory) + 0.4 * std::min(arithmetic, memory);
+  return launch_seconds + std::max(arithmetic, memory) + unhidden_share * std::min(arithmetic, memory);
 }
 
-double estimate(const Split& split, const gpu::Programs& programs, Field field, const Device& device) {
+double estimate(const Split& split, const Programs& programs, Field field, const Device& device) {
   constexpr double stage_instructions = 16;
-  const auto bytes = static_cast<double>(gpu::point_bytes(field));
+  const auto bytes = static_cast<double>(point_bytes(field));
   const auto stages = [](const std::vector<int>& levels) {
     return stage_instructions * static_cast<double>(levels.size());
   };
   // Narrow tiles waste sectors and shared memory's banks.
   const double scatter = split.column_bits == 0 ? 3.2 : split.column_bits == 1 ? 1.5 : 1;
-  const Pass one_way{programs.gather,
-                     split.tiles(),
-                     split.tile_points(),
-                     split.height_bits - 1.5 +
-                         (split.odd == 1   ? 0
-                          : split.odd == 3 ? 2
-                                           : 3.8),
-                     instructions_of(field).digits / 2 + stages(split.column_stages()),
-                     scatter * bytes + (programs.relay ? 0 : gpu::stored_point_bytes)};
+  // Winograd's DFT costs as much as so many levels. The first stage saves some, since it has no twiddles.
+  const double odd_levels = split.odd == 1 ? 0 : split.odd == 3 ? 2 : 3.8;
+  constexpr double saved_levels = 1.5;
+  const PassWork one_way{programs.gather,
+                         split.tiles(),
+                         split.tile_points(),
+                         split.height_bits - saved_levels + odd_levels,
+                         instructions_of(field).digits / 2 + stages(split.column_stages()),
+                         scatter * bytes + (programs.relay ? 0 : stored_point_bytes)};
   const double columns =
       programs.relay ? seconds_of({*programs.relay, one_way.groups + 1, one_way.points, 2 * one_way.levels,
                                    2 * one_way.other_instructions, 2 * one_way.bytes},
@@ -96,19 +100,21 @@ double estimate(const Split& split, const gpu::Programs& programs, Field field, 
 /// Those that fit the device.
 std::vector<Split> splits_of(std::int64_t length, Field field, const Device& device) {
   constexpr int least_height_bits = 3;
-  constexpr int least_piece_bits = 6;
+  constexpr int least_piece_bits = 6;  // A first stage and a middle one.
+  constexpr int most_column_bits = 2;
+  constexpr int swizzle_bits = 4;  // The kernels permute each 16 points of a plane among the banks.
+  constexpr std::int64_t largest_tile = std::int64_t{8} * 1024;  // A butterfly for each of 1024 threads.
   const int twos = std::countr_zero(static_cast<std::uint64_t>(length));
-  const std::int64_t most_points =
-      std::min<std::int64_t>(8192, device.limits.shared_bytes / gpu::point_bytes(field));
+  const std::int64_t most_points = std::min(largest_tile, device.limits.shared_bytes / point_bytes(field));
   std::vector<Split> splits;
   for (int row_bits = least_piece_bits; row_bits <= twos - least_height_bits; ++row_bits) {
     for (int piece_bits = least_piece_bits; piece_bits <= row_bits && power_of_two(piece_bits) <= most_points;
          ++piece_bits) {
-      // The kernels permute each 16 points of a plane among the banks.
-      for (int column_bits = std::max(0, 4 - (twos - row_bits)); column_bits <= 2; ++column_bits) {
+      for (int column_bits = std::max(0, swizzle_bits - (twos - row_bits)); column_bits <= most_column_bits;
+           ++column_bits) {
         const Split split{length >> twos, twos - row_bits, row_bits, piece_bits, column_bits};
         if (split.tile_points() <= most_points &&
-            16 * split.spectrum_points() <= device.limits.allocation_bytes)
+            wide_point_bytes * split.spectrum_points() <= device.limits.allocation_bytes)
           splits.push_back(split);
       }
     }
@@ -137,8 +143,7 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
                                   {"piece", power_of_two(split.piece_bits)},
                                   {"columns", power_of_two(split.column_bits)},
                                   {"relay", relays ? 1 : 0}};
-      own.push_back(
-          {parameters, estimate(split, gpu::programs_of(problem, F, parameters, device), F, device)});
+      own.push_back({parameters, estimate(split, programs_of(problem, F, parameters, device), F, device)});
     }
     std::ranges::stable_sort(own, {}, &Recipe::estimated_seconds);
     own.resize(std::min(own.size(), tried == 0 ? recipes_per_length : recipes_per_length / 2));
@@ -150,7 +155,7 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
 
 template <Field F>
 std::unique_ptr<Engine> build(const Problem& problem, const Parameters& parameters, const Device& device) {
-  return gpu::make_transform_engine(problem, F, parameters, as_accelerator(device));
+  return make_transform_engine(problem, F, parameters, as_accelerator(device));
 }
 
 }  // namespace
