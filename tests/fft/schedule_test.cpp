@@ -49,9 +49,10 @@ TEST(Schedule, EveryLengthFitsEveryCard) {
       ASSERT_FALSE(recipes.empty());
       for (const Recipe& recipe : recipes) {
         EXPECT_TRUE(std::isfinite(recipe.estimated_seconds) && recipe.estimated_seconds > 0);
-        const std::vector<gpu::Pass> passes = gpu::schedule(problem, recipe.parameters, card.limits).value();
+        const std::vector<gpu::AxisPass> passes =
+            gpu::schedule(problem, recipe.parameters, card.limits).value();
         EXPECT_EQ(passes.back().output.place, gpu::Place::output);
-        for (const gpu::Pass& pass : passes) {
+        for (const gpu::AxisPass& pass : passes) {
           EXPECT_LE(pass.program.shared_bytes, card.limits.shared_bytes);
           EXPECT_LE(pass.program.threads, card.limits.group_size);
           const bool moves_points = pass.done * pass.length < pass.total;
@@ -81,7 +82,7 @@ TEST(LineLayout, DividersAreExactBelowTwoToThe31) {
 }
 
 TEST(LineLayout, TheHostLoopsOverLinesPastTwoToThe31) {
-  gpu::Pass pass;
+  gpu::AxisPass pass;
   pass.axis = 1;
   const Shape shape{1 << 20, 2, 1 << 12};
   const Strides strides = dense_strides(shape, ElementType::complex64);

@@ -11,6 +11,12 @@ namespace faltung::floating {
 namespace {
 
 constexpr std::int64_t most_stages = 4;
+constexpr std::int64_t most_data_registers = 128;  // 32 values of complex128.
+// These are empirical.
+constexpr std::int64_t spare_registers = 40;
+constexpr std::int64_t most_unit_exchange_bytes = 160 << 10;
+constexpr double level_operations = 3;
+constexpr double exchange_words = 5;
 
 std::int64_t exchange_bytes(const GroupFft& fft, bool split) {
   return (fft.points() + fft.threads()) * size_of(fft.real_type) * (split ? 1 : 2);
@@ -26,6 +32,12 @@ std::int64_t longest_axis_bits(const GroupFft& fft) {
 
 }  // namespace
 
+std::int64_t resident_groups(std::int64_t threads, std::int64_t registers, const Limits& limits) {
+  constexpr std::int64_t most_groups = 16;  // Some of NVIDIA's units hold no more.
+  const std::int64_t group_registers = threads * std::min(registers, limits.thread_registers);
+  return std::clamp<std::int64_t>(limits.unit_registers / group_registers, 1, most_groups);
+}
+
 std::int64_t GroupFft::points() const { return power_of_two(y_bits + x_bits); }
 std::int64_t GroupFft::threads() const { return points() >> register_bits; }
 std::int64_t GroupFft::levels() const { return (along_y ? y_bits : 0) + (along_x ? x_bits : 0); }
@@ -33,25 +45,24 @@ std::int64_t GroupFft::stages() const { return std::max<std::int64_t>(ceil_div(l
 
 bool GroupFft::fits(const Limits& limits) const {
   return threads() >= 1 && threads() <= limits.group_size && stages() <= most_stages &&
-         data_registers(*this) <= 128 && 2 * data_registers(*this) * threads() <= limits.unit_registers &&
+         data_registers(*this) <= most_data_registers &&
+         2 * data_registers(*this) * threads() <= limits.unit_registers &&
          exchange_bytes(*this, true) <= limits.shared_bytes;
 }
 
-double GroupFft::operations() const { return 3.0 * static_cast<double>(levels()) - 3; }
+// The first levels have trivial twiddles, which saves about one of them.
+double GroupFft::operations() const { return level_operations * static_cast<double>(levels() - 1); }
 
-double GroupFft::local_words() const { return 5.0 * static_cast<double>(stages() - 1); }
+double GroupFft::local_words() const { return exchange_words * static_cast<double>(stages() - 1); }
 
 ProgramSource GroupFft::program(std::string entry, const Limits& limits, int copies) const {
   const std::int64_t data = copies * data_registers(*this);
-  const std::int64_t registers = std::min<std::int64_t>(data <= 32   ? 64
-                                                        : data <= 64 ? 128
-                                                                     : data + 40,
-                                                        limits.thread_registers);
-  const std::int64_t resident = std::clamp<std::int64_t>(
-      limits.unit_registers / (registers * std::max(threads(), limits.lanes)), 1, 16);
+  // Twice the data in one of two sizes, where a thread can have that.
+  const std::int64_t wanted = data <= 32 ? 64 : data <= 64 ? 128 : data + spare_registers;
+  const std::int64_t resident = resident_groups(std::max(threads(), limits.lanes), wanted, limits);
   // The exchange is split where whole elements would not fit, or would leave too little L1 cache.
   const bool split = exchange_bytes(*this, false) > limits.shared_bytes ||
-                     exchange_bytes(*this, false) * resident > 160 << 10;
+                     exchange_bytes(*this, false) * resident > most_unit_exchange_bytes;
   return {.entry = std::move(entry),
           .threads = threads(),
           .shared_bytes = exchange_bytes(*this, split),

@@ -11,6 +11,10 @@ constexpr std::int64_t reverse_bits(std::int64_t value, std::int64_t count) {
   return reversed;
 }
 
+/// The groups that a unit holds if each of their threads asks for so many registers.
+[[nodiscard]] std::int64_t resident_groups(std::int64_t threads, std::int64_t registers,
+                                           const Limits& limits);
+
 /// The shape of one use of kernels/group/fft.cl: a tile of complex elements in the registers of one group.
 struct GroupFft {
   ElementType real_type = ElementType::float32;
@@ -18,8 +22,8 @@ struct GroupFft {
   std::int64_t x_bits = 0;
   bool along_y = false;
   bool along_x = false;
-  std::int64_t register_bits =
-      4;  ///< 3 to 5. With 64 values a thread, the code outgrows the instruction cache.
+  /// 3 to 5. With 64 values a thread, the code outgrows the instruction cache.
+  std::int64_t register_bits = 4;
 
   [[nodiscard]] std::int64_t points() const;
   [[nodiscard]] std::int64_t threads() const;

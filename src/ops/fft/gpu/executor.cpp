@@ -17,7 +17,7 @@ namespace {
 /// One pass, ready to run.
 class Launch {
  public:
-  Launch(const Pass& pass, const Problem& problem, const Accelerator& device)
+  Launch(const AxisPass& pass, const Problem& problem, const Accelerator& device)
       : pass_(pass),
         real_type_(problem.real_type),
         shape_(problem.spectrum_shape()),
@@ -49,7 +49,7 @@ class Launch {
   [[nodiscard]] std::int64_t table_bytes() const { return tables_.bytes(); }
 
  private:
-  Pass pass_;
+  AxisPass pass_;
   ElementType real_type_;
   Shape shape_;
   std::unique_ptr<Kernel> kernel_;
@@ -63,24 +63,24 @@ class Launch {
 
 class GpuExecutor final : public Executor {
  public:
-  GpuExecutor(const Problem& problem, std::span<const Pass> passes, const Accelerator& device)
+  GpuExecutor(const Problem& problem, std::span<const AxisPass> passes, const Accelerator& device)
       : steps_(passes.size()) {
     const ElementType type = complex_of(problem.real_type);
     std::map<Place, std::int64_t> elements;
-    for (const Pass& pass : passes) {
+    for (const AxisPass& pass : passes) {
       const Place place = pass.output.place;
       if (place == Place::output) continue;
       elements[place] = std::max(elements[place], element_count(scratch_shape(problem, pass, place)));
     }
     for (const auto& [place, count] : elements) scratch_[place] = device.allocate(count * size_of(type));
 
-    const auto end_at = [&](const Pass& pass, Place place) {
+    const auto end_at = [&](const AxisPass& pass, Place place) {
       if (!scratch_.contains(place)) return End{place, std::nullopt};
       return End{place, View(scratch_.at(place).address, type, scratch_shape(problem, pass, place))};
     };
     // The kernels compile side by side.
     parallel_for(std::ssize(passes), num_threads(), [&](std::int64_t index, int) {
-      const Pass& pass = passes[index];
+      const AxisPass& pass = passes[index];
       steps_[index] = {std::make_unique<Launch>(pass, problem, device), end_at(pass, pass.input.place),
                        end_at(pass, pass.output.place)};
     });
@@ -117,7 +117,7 @@ class GpuExecutor final : public Executor {
 
 }  // namespace
 
-std::unique_ptr<Executor> make_gpu_executor(const Problem& problem, std::span<const Pass> passes,
+std::unique_ptr<Executor> make_gpu_executor(const Problem& problem, std::span<const AxisPass> passes,
                                             const Accelerator& device) {
   return std::make_unique<GpuExecutor>(problem, passes, device);
 }

@@ -10,7 +10,7 @@ namespace faltung::fourier::gpu {
 
 /// Compiles the passes, and makes their tables and the scratch arrays between them.
 [[nodiscard]] std::unique_ptr<Executor> make_gpu_executor(const Problem& problem,
-                                                          std::span<const Pass> passes,
+                                                          std::span<const AxisPass> passes,
                                                           const Accelerator& device);
 
 }  // namespace faltung::fourier::gpu

@@ -24,7 +24,7 @@ LineLayout::Divider::Divider(std::int64_t value)
       multiplier(ceil_div(power_of_two(31 + ceil_log2(value)), value)),
       shift(31 + ceil_log2(value)) {}
 
-LineWalk walk_lines(const Pass& pass, const Shape& shape, const Strides& input, const Strides& output,
+LineWalk walk_lines(const AxisPass& pass, const Shape& shape, const Strides& input, const Strides& output,
                     ElementType real_type) {
   std::vector<AxisPair> before;
   std::vector<AxisPair> after;
@@ -59,6 +59,6 @@ LineWalk walk_lines(const Pass& pass, const Shape& shape, const Strides& input, 
   return walk;
 }
 
-int fine_bits_of(const Pass& pass) { return ceil_log2(pass.done * pass.length) / 2; }
+int fine_bits_of(const AxisPass& pass) { return ceil_log2(pass.done * pass.length) / 2; }
 
 }  // namespace faltung::fourier::gpu

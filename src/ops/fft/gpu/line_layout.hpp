@@ -36,10 +36,10 @@ struct LineWalk {
 };
 
 /// `shape` gives the extents of the axes besides the pass's. The layout's offsets are left zero.
-[[nodiscard]] LineWalk walk_lines(const Pass& pass, const Shape& shape, const Strides& input,
+[[nodiscard]] LineWalk walk_lines(const AxisPass& pass, const Shape& shape, const Strides& input,
                                   const Strides& output, ElementType real_type);
 
 /// How many low bits of a power index the fine half of a pass's twiddles.
-[[nodiscard]] int fine_bits_of(const Pass& pass);
+[[nodiscard]] int fine_bits_of(const AxisPass& pass);
 
 }  // namespace faltung::fourier::gpu

@@ -8,23 +8,31 @@ namespace faltung::fourier::gpu {
 namespace {
 
 constexpr std::int64_t kernel_stages = 5;
+constexpr std::int64_t slots_per_padding = 8;  // At least.
+// A unit deals its registers in eights, to four warps at a time.
+constexpr std::int64_t register_step = 8;
+constexpr std::int64_t warp_step = 4;
+// Empirical: what a thread needs beside its data, and the fewest to ask for.
+constexpr std::int64_t spare_registers = 24;
+constexpr std::int64_t least_registers = 64;
 
 /// Makes the runs that neighbouring threads write start in different banks, where that wastes little.
 std::int64_t padding_after(std::int64_t done, std::int64_t radix, std::int64_t banks) {
   if (done == 1) return 1 - radix % 2;
   const std::int64_t padding = floor_mod(done - done * radix, banks);
-  return done < banks && 8 * padding <= done * radix ? padding : 0;
+  return done < banks && slots_per_padding * padding <= done * radix ? padding : 0;
 }
 
 /// Lines side by side in a warp share the banks evenly.
-std::int64_t line_pitch(std::int64_t slots, const Pass& pass, std::int64_t line_threads, std::int64_t banks) {
+std::int64_t line_pitch(std::int64_t slots, const AxisPass& pass, std::int64_t line_threads,
+                        std::int64_t banks) {
   const bool is_across = pass.input.is_across || pass.output.is_across;
   if (!is_across && line_threads >= banks) return slots;
   if (is_across && pass.lines >= banks) return slots | 1;
   return slots + floor_mod((is_across ? banks / pass.lines : line_threads) - slots, banks);
 }
 
-ProgramSource mixed_program(const Pass& pass, const Radices& radices, ElementType real_type,
+ProgramSource mixed_program(const AxisPass& pass, const Radices& radices, ElementType real_type,
                             const Limits& limits, bool split) {
   const std::int64_t slot_bytes = size_of(real_type) * (split ? 1 : 2);
   const std::int64_t banks = limits.bank_row_bytes / slot_bytes;
@@ -56,21 +64,21 @@ ProgramSource mixed_program(const Pass& pass, const Radices& radices, ElementTyp
   return program;
 }
 
-std::optional<ProgramSource> program_with(const Radices& radices, const Pass& pass, ElementType real_type,
+std::optional<ProgramSource> program_with(const Radices& radices, const AxisPass& pass, ElementType real_type,
                                           const Limits& limits) {
   const std::int64_t data = radices.values * size_of(real_type) / 2;
   const std::int64_t threads = round_up(pass.lines * radices.threads, limits.lanes);
-  if (round_up(data + 24, 8) * round_up(threads, 4 * limits.lanes) > limits.unit_registers)
-    return std::nullopt;
-  const std::int64_t registers = std::clamp<std::int64_t>(round_up(2 * data, 8), 64, limits.thread_registers);
+  const std::int64_t needed = round_up(data + spare_registers, register_step);
+  if (needed * round_up(threads, warp_step * limits.lanes) > limits.unit_registers) return std::nullopt;
+  const std::int64_t wanted = std::max(round_up(2 * data, register_step), least_registers);
   ProgramSource program = mixed_program(pass, radices, real_type, limits, false);
   if (program.shared_bytes > limits.shared_bytes)
     program = mixed_program(pass, radices, real_type, limits, true);
-  program.resident_groups = std::clamp<std::int64_t>(limits.unit_registers / (registers * threads), 1, 16);
+  program.resident_groups = floating::resident_groups(threads, wanted, limits);
   return program;
 }
 
-std::optional<ProgramSource> program_with(const floating::GroupFft& fft, const Pass& pass,
+std::optional<ProgramSource> program_with(const floating::GroupFft& fft, const AxisPass& pass,
                                           ElementType /*real_type*/, const Limits& limits) {
   if (!fft.fits(limits)) return std::nullopt;
   ProgramSource program = fft.program("fft/binary", limits);
@@ -80,7 +88,7 @@ std::optional<ProgramSource> program_with(const floating::GroupFft& fft, const P
 
 }  // namespace
 
-std::optional<ProgramSource> program_of(const Pass& pass, ElementType real_type, const Limits& limits) {
+std::optional<ProgramSource> program_of(const AxisPass& pass, ElementType real_type, const Limits& limits) {
   auto program =
       std::visit([&](const auto& transform) { return program_with(transform, pass, real_type, limits); },
                  pass.transform);

@@ -28,7 +28,7 @@ struct Port {
 };
 
 /// One launch: transforms of `length` points along one axis.
-struct Pass {
+struct AxisPass {
   int axis = 0;
   std::int64_t length = 1;
   std::int64_t total = 1;  ///< The product of the lengths of this axis's passes, with a chirp's padding.
@@ -50,7 +50,7 @@ struct Pass {
 };
 
 /// The kernel for the rest of the pass, unless the device's groups cannot hold it.
-[[nodiscard]] std::optional<ProgramSource> program_of(const Pass& pass, ElementType real_type,
+[[nodiscard]] std::optional<ProgramSource> program_of(const AxisPass& pass, ElementType real_type,
                                                       const Limits& limits);
 
 }  // namespace faltung::fourier::gpu

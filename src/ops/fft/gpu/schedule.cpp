@@ -14,7 +14,7 @@
 namespace faltung::fourier::gpu {
 namespace {
 
-using Passes = std::vector<Pass>;
+using Passes = std::vector<AxisPass>;
 
 constexpr std::int64_t group_threads = 128;
 constexpr int most_pieces = 10;
@@ -45,7 +45,7 @@ class Scheduler {
       : problem_(problem), style_(style), limits_(limits), width_(size_of(problem.real_type) / 4) {}
 
   /// `whole` describes the axis as if one pass did it.
-  [[nodiscard]] std::optional<Passes> passes_for(const Pass& whole) const {
+  [[nodiscard]] std::optional<Passes> passes_for(const AxisPass& whole) const {
     const bool is_real = whole.input.form == Form::real || whole.output.form == Form::real;
     if (is_real && whole.count % 2 == 0) {
       if (auto pass = in_one_pass(as_pairs(whole))) return Passes{*pass};
@@ -58,7 +58,7 @@ class Scheduler {
 
  private:
   /// An even number of real samples are half as many complex ones.
-  [[nodiscard]] Pass as_pairs(Pass pass) const {
+  [[nodiscard]] AxisPass as_pairs(AxisPass pass) const {
     pass.length = pass.total = pass.count = pass.count / 2;
     pass.input.form = problem_.is_inverse() ? Form::folded : Form::paired;
     pass.output.form = problem_.is_inverse() ? Form::paired : Form::folded;
@@ -66,7 +66,7 @@ class Scheduler {
     return pass;
   }
 
-  [[nodiscard]] std::optional<Pass> in_one_pass(Pass pass) const {
+  [[nodiscard]] std::optional<AxisPass> in_one_pass(AxisPass pass) const {
     if (is_smooth(pass.count)) return tiled(pass);
     pass = chirped(pass, power_of_two(ceil_log2(2 * pass.count - 1)));
     pass.output.weights = Weights::chirp;
@@ -74,16 +74,16 @@ class Scheduler {
   }
 
   /// The chirp has the problem's direction, so nothing is conjugated.
-  [[nodiscard]] static Pass chirped(Pass pass, std::int64_t padded) {
+  [[nodiscard]] static AxisPass chirped(AxisPass pass, std::int64_t padded) {
     pass.length = pass.total = padded;
     pass.input.weights = Weights::chirp;
     pass.input.conjugates = pass.output.conjugates = false;
     return pass;
   }
 
-  [[nodiscard]] std::optional<Passes> by_long_chirp(const Pass& whole) const {
-    Pass forward = chirped(whole, padded_for_chirp(whole.count));
-    Pass back = forward;
+  [[nodiscard]] std::optional<Passes> by_long_chirp(const AxisPass& whole) const {
+    AxisPass forward = chirped(whole, padded_for_chirp(whole.count));
+    AxisPass back = forward;
     // The second transform is an inverse between two conjugations.
     forward.scale = 1;
     forward.output = {Place::second, Form::complex, Weights::chirp_spectrum, true, whole.output.is_across};
@@ -98,13 +98,13 @@ class Scheduler {
     return passes;
   }
 
-  [[nodiscard]] std::optional<Passes> in_pieces(const Pass& whole, Place first, Place second) const {
+  [[nodiscard]] std::optional<Passes> in_pieces(const AxisPass& whole, Place first, Place second) const {
     for (int count = 2; count <= most_pieces; ++count) {
       Passes passes;
       std::int64_t done = 1;
       for (const std::int64_t length : balanced_factors(whole.total, count)) {
         const std::size_t index = passes.size();
-        Pass piece = whole;
+        AxisPass piece = whole;
         piece.length = length;
         piece.done = std::exchange(done, done * length);
         if (index > 0) piece.input = {passes.back().output.place};
@@ -124,7 +124,7 @@ class Scheduler {
   }
 
   /// The pass with its transform and as many lines as fill a group.
-  [[nodiscard]] std::optional<Pass> tiled(Pass pass) const {
+  [[nodiscard]] std::optional<AxisPass> tiled(AxisPass pass) const {
     const bool is_across = pass.input.is_across;
     const std::int64_t values = style_.at(is_across ? "column_values" : "row_values") / width_;
     const std::int64_t wanted = is_across ? ceil_div(style_.at("column_lines"), width_) : 1;
@@ -155,7 +155,7 @@ class Scheduler {
     return std::nullopt;
   }
 
-  [[nodiscard]] floating::GroupFft group_fft(const Pass& pass, std::int64_t values) const {
+  [[nodiscard]] floating::GroupFft group_fft(const AxisPass& pass, std::int64_t values) const {
     const bool is_across = pass.input.is_across;
     return {.real_type = problem_.real_type,
             .y_bits = ceil_log2(is_across ? pass.length : pass.lines),
@@ -196,15 +196,15 @@ std::optional<Passes> schedule(const Problem& problem, const Parameters& style, 
     const bool is_last = axis == axes.back();
     const Place source = passes.empty() ? Place::input : passes.back().output.place;
     const Place target = problem.kind == Kind::real_inverse && !is_last ? Place::spectrum : Place::output;
-    Pass whole{.axis = axis,
-               .length = count,
-               .total = count,
-               .count = count,
-               .input = {.place = source, .conjugates = problem.is_inverse(), .is_across = is_across},
-               .output = {.place = target, .conjugates = problem.is_inverse(), .is_across = is_across},
-               .scale = is_last ? problem.scale : 1,
-               .transform = {},
-               .program = {}};
+    AxisPass whole{.axis = axis,
+                   .length = count,
+                   .total = count,
+                   .count = count,
+                   .input = {.place = source, .conjugates = problem.is_inverse(), .is_across = is_across},
+                   .output = {.place = target, .conjugates = problem.is_inverse(), .is_across = is_across},
+                   .scale = is_last ? problem.scale : 1,
+                   .transform = {},
+                   .program = {}};
     if (problem.is_real() && axis == problem.axes.back()) {
       whole.input.form = problem.is_inverse() ? Form::halved : Form::real;
       whole.output.form = problem.is_inverse() ? Form::real : Form::halved;
@@ -216,13 +216,13 @@ std::optional<Passes> schedule(const Problem& problem, const Parameters& style, 
   return passes;
 }
 
-Shape scratch_shape(const Problem& problem, const Pass& pass, Place place) {
+Shape scratch_shape(const Problem& problem, const AxisPass& pass, Place place) {
   Shape shape = problem.spectrum_shape();
   if (place != Place::spectrum) shape[pass.axis] = pass.total;
   return shape;
 }
 
-std::int64_t line_count(const Problem& problem, const Pass& pass) {
+std::int64_t line_count(const Problem& problem, const AxisPass& pass) {
   return element_count(scratch_shape(problem, pass, Place::first)) / pass.length;
 }
 

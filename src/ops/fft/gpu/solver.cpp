@@ -16,7 +16,7 @@ double bytes_per_point(const Port& port, ElementType real_type) {
   return static_cast<double>(size_of(real_type) * (is_half ? 1 : 2));
 }
 
-double seconds_of(const Pass& pass, const Problem& problem, const Device& device) {
+double seconds_of(const AxisPass& pass, const Problem& problem, const Device& device) {
   constexpr double bytes_per_request = 70;  // The cache takes as long for a shorter run.
   // Empirical, for each point.
   constexpr double exchange_words = 6;
@@ -49,13 +49,13 @@ double seconds_of(const Pass& pass, const Problem& problem, const Device& device
       program, device);
 }
 
-bool has_same_kernel(const Pass& first, const Pass& second) {
+bool has_same_kernel(const AxisPass& first, const AxisPass& second) {
   return first.program.integers == second.program.integers;
 }
 
 std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
   std::vector<Recipe> found;
-  std::vector<std::vector<Pass>> schedules;
+  std::vector<std::vector<AxisPass>> schedules;
   for (const std::int64_t column_lines : {8, 4, 16, 1}) {
     if (column_lines == 1 && !found.empty()) break;
     for (const std::int64_t row_values : {16, 32}) {
@@ -68,7 +68,8 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
         };
         if (!passes || std::ranges::any_of(schedules, is_the_same)) continue;
         found.push_back({parameters});
-        for (const Pass& pass : *passes) found.back().estimated_seconds += seconds_of(pass, problem, device);
+        for (const AxisPass& pass : *passes)
+          found.back().estimated_seconds += seconds_of(pass, problem, device);
         schedules.push_back(std::move(*passes));
       }
     }

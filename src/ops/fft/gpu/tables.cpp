@@ -19,7 +19,7 @@ void append_powers(Values& values, const floating::Roots& roots, std::int64_t co
 }
 
 /// Entry r done + k is the twiddle of point r in the butterflies k, for each stage after the first.
-Values stockham_roots(const Pass& pass, const Radices& radices) {
+Values stockham_roots(const AxisPass& pass, const Radices& radices) {
   const floating::Roots roots(pass.length);
   std::int64_t done = radices.stages.front();
   Values values(done);
@@ -31,7 +31,7 @@ Values stockham_roots(const Pass& pass, const Radices& radices) {
   return values;
 }
 
-Values turns_of(const Pass& pass) {
+Values turns_of(const AxisPass& pass) {
   Values values;
   if (pass.is_folded()) append_powers(values, floating::Roots(2 * pass.count), pass.count, 1);
   if (pass.done > 1) {
@@ -84,7 +84,7 @@ Values in_register_order(const Values& spectrum, std::int64_t register_bits) {
 
 }  // namespace
 
-Tables make_tables(const Pass& pass, const Problem& problem, std::int64_t chirp_count,
+Tables make_tables(const AxisPass& pass, const Problem& problem, std::int64_t chirp_count,
                    const Accelerator& device) {
   const auto upload = [&](const Values& values) {
     if (values.empty()) return Buffer{};

@@ -18,7 +18,7 @@ struct Tables {
 };
 
 /// Computed in float64 and rounded once.
-[[nodiscard]] Tables make_tables(const Pass& pass, const Problem& problem, std::int64_t chirp_count,
+[[nodiscard]] Tables make_tables(const AxisPass& pass, const Problem& problem, std::int64_t chirp_count,
                                  const Accelerator& device);
 
 }  // namespace faltung::fourier::gpu

@@ -7,11 +7,16 @@
 namespace faltung::mersenne::gpu {
 namespace {
 
+// The most threads in a group of each kernel, unless it has a unit to itself. They are empirical.
+constexpr std::int64_t column_threads = 512;
+constexpr std::int64_t row_threads = 256;
+constexpr std::int64_t plain_threads = 128;
+
 /// A stage needs about 64 registers a thread.
 std::int64_t threads_per_unit(const Device& device) { return device.limits.unit_registers / 64; }
 
 std::int64_t resident_groups(std::int64_t threads, std::int64_t shared_bytes, const Device& device) {
-  constexpr std::int64_t reserved_bytes = 1024;
+  constexpr std::int64_t reserved_bytes = 1024;  // The driver's, in each group.
   const std::int64_t unit_bytes =
       std::max(device.limits.unit_shared_bytes, device.limits.shared_bytes + reserved_bytes);
   return std::clamp<std::int64_t>(unit_bytes / (shared_bytes + reserved_bytes), 1,
@@ -56,7 +61,7 @@ Programs programs_of(const Problem& problem, Field field, const Parameters& para
         field == Field::float64_m31 ? "mersenne/parts/wide_float64.cl" : "mersenne/parts/wide_m61.cl"};
   };
   const auto column_program = [&](const char* entry) {
-    return program(entry, split.tile_points(), split.tile_points() / (split.odd == 7 ? 7 : 8), 512,
+    return program(entry, split.tile_points(), split.tile_points() / (split.odd == 7 ? 7 : 8), column_threads,
                    {{"ODD", split.odd},
                     {"LEVELS", split.height_bits},
                     {"LOW_BITS", split.column_bits},
@@ -65,18 +70,18 @@ Programs programs_of(const Problem& problem, Field field, const Parameters& para
   };
   const std::int64_t piece = power_of_two(split.piece_bits);
   Programs programs{column_program("mersenne/spread"),
-                    program("mersenne/rows", piece, piece / 8, 256,
+                    program("mersenne/rows", piece, piece / 8, row_threads,
                             {{"ODD", split.odd},
                              {"LEVELS", split.piece_bits},
                              {"PIECES", power_of_two(split.row_bits - split.piece_bits)},
                              {"COLUMNS", power_of_two(split.column_bits)}}),
                     column_program("mersenne/gather"),
-                    {.entry = "mersenne/reorder", .threads = 128, .integers = {{"SHORT_BITS", 0}}}};
+                    {.entry = "mersenne/reorder", .threads = plain_threads, .integers = {{"SHORT_BITS", 0}}}};
   programs.spread.integers["CARRIES_FAR"] = carries_far(problem, split.length()) ? 1 : 0;
   if (parameters.at("relay") != 0) programs.relay = column_program("mersenne/relay");
   for (const int levels : split.cutting_stages()) {
     const auto cut = [&](int is_inverse) {
-      return program("mersenne/pieces", 0, power_of_two(split.row_bits - levels), 128,
+      return program("mersenne/pieces", 0, power_of_two(split.row_bits - levels), plain_threads,
                      {{"LEVELS", levels}, {"IS_INVERSE", is_inverse}});
     };
     programs.cuts.emplace_back(cut(0), cut(1));
