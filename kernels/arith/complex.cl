@@ -1,4 +1,5 @@
 // Complex numbers as the elements of the group FFT.
+// Takes: REAL_TYPE.
 
 typedef REAL_TYPE Part;
 typedef PAIR_OF(REAL_TYPE) Element;

@@ -1,4 +1,5 @@
 // Conversion from the stored input type to the type of the sums, and from that to the stored output type.
+// Takes: INPUT_TYPE, OUTPUT_TYPE, REAL_TYPE.
 
 typedef INPUT_TYPE Input;
 typedef OUTPUT_TYPE Output;

@@ -1,5 +1,6 @@
 // Pairs a + b i with i^2 = -1, modulo 2^31 - 1 or 2^61 - 1, as the type of their parts says. A part of 31
 // bits may be the modulus itself, so that a negation is one subtraction.
+// Takes: REAL_TYPE.
 
 #include "arith/modular.cl"
 

@@ -1,5 +1,4 @@
 // Residues: uint modulo an odd number below 2^31, and ulong modulo 2^61 - 1.
-// src/transform/field/gpu/field.hpp mirrors Field.
 
 typedef struct {
   uint modulus;

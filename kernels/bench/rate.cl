@@ -1,6 +1,6 @@
 // Repeats one operation on CHAINS values a thread, to measure its rate. OPERATION counts as `Operation` in
-// bench/program/rates.hpp. Both arguments are 1, which the compiler cannot know, so it cannot shorten the
-// chains.
+// bench/program/rates.hpp. Both arguments are 1, which is hidden so that no compiler shortens the chains.
+// Takes: CHAINS, OPERATION, REPEATS, REAL_TYPE, VALUE_TYPE.
 
 typedef VALUE_TYPE Value;
 

@@ -1,4 +1,5 @@
 // Adds one strided box of reals to another.
+// Takes: REAL_TYPE.
 
 typedef REAL_TYPE Real;
 

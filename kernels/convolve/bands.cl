@@ -5,6 +5,7 @@
 // rest go through the transform in bands, each so narrow that its own noise floor spares its faintest sample.
 // Outputs that NaN reaches are marked, or divided by their weights. What is still in doubt is left to
 // convolve/resum.cl.
+// Takes: INTERPOLATE, MAY_BE_NON_FINITE, STATE_BYTES.
 
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"

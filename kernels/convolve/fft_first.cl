@@ -1,6 +1,7 @@
 // The fft method's first pass: loads, converts and pads, transforms rows (or whole planes), and writes
 // scratch. Each group also leaves a tally of its rows and of its share of the block's probes, for the middle
 // pass to judge.
+// Takes: Y_BITS.
 
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"

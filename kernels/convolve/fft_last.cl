@@ -1,5 +1,6 @@
 // The fft method's last pass: transforms rows (or whole planes) of scratch back, carries out the block's
 // verdict, crops, converts and stores.
+// Takes: Y_BITS.
 
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"

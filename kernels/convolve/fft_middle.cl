@@ -1,6 +1,7 @@
 // The fft method's passes along y or z, in place on scratch, with a strip for each group. The innermost pass
 // is both FORWARD and INVERSE. Its first group in each block also judges the block, from the tallies of the
 // first pass.
+// Takes: ALONG_Z, FORWARD, INVERSE, PITCH, X_BITS, REAL_TYPE.
 
 typedef REAL_TYPE Real;
 #include "dialect/private_loops.cl"

@@ -1,6 +1,7 @@
 // Sums directly the tiles that convolve/bands.cl left in doubt: those that an infinity reaches, those that
 // flushing took too much from and, to INTERPOLATE, those with weights too small to divide by. Each thread has
 // RUN outputs of a row. The kernel's size is a run-time argument, so one program serves all.
+// Takes: CHUNK_HEIGHT, CHUNK_WIDTH, INTERPOLATE, TILE_HEIGHT, TILE_WIDTH.
 
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"

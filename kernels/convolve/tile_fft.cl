@@ -1,5 +1,6 @@
 // Overlap-save in one launch: each group loads a pair of tiles, judges it, transforms it, multiplies by the
 // kernel's spectrum, transforms back and stores the valid part.
+// Takes: INTERPOLATE, MAY_BE_NON_FINITE.
 
 #include "dialect/private_loops.cl"
 #include "convolve/checks/judged_pair.cl"

@@ -1,5 +1,5 @@
 // Kernels are OpenCL C 1.2 with overloading. This folder maps that to each compiler, and is the only place
-// for #if. The host defines THREADS, SHARED_BYTES, RESIDENT_GROUPS and the entry's own constants before it.
+// for #if. The host defines THREADS, SHARED_BYTES, RESIDENT_GROUPS and what each file lists after "Takes:".
 
 #define JOIN_EXPANDED(first, second) first##second
 #define JOIN(first, second) JOIN_EXPANDED(first, second)
@@ -7,16 +7,14 @@
 #define ROLLED_FOR KEEP_ROLLED for
 #define ALWAYS_UNROLLED_FOR _Pragma("unroll") for
 
-// Unrolling is what keeps arrays in a GPU's registers. A CPU has too few anyway, and compiles ten times as
-// long.
+// Unrolling keeps arrays in a GPU's registers. A CPU has too few anyway, and compiles ten times as long.
 #ifdef ON_A_CPU
 #define UNROLLED_FOR ROLLED_FOR
 #else
 #define UNROLLED_FOR ALWAYS_UNROLLED_FOR
 #endif
 
-// Ends a group early. What follows must be harmless for it, because PoCL 3.1 miscompiles a return before a
-// barrier.
+// Ends a group early. What follows must be harmless for it: PoCL 3.1 miscompiles a return before a barrier.
 #ifdef ON_A_CPU
 #define MAY_LEAVE_IF(condition)
 #else

@@ -7,8 +7,7 @@
 #define CAPPED_KERNEL KERNEL
 #endif
 #define FUNCTION static inline __attribute__((overloadable, always_inline))
-// For long arithmetic, whose loops may then be unrolled on a CPU too. Inlined, it would compile many times as
-// long.
+// For long arithmetic, whose loops may then unroll on a CPU too. Inlined, it compiles many times as long.
 #ifdef ON_A_CPU
 #define LONG_FUNCTION static __attribute__((overloadable, noinline))
 #else

@@ -1,7 +1,6 @@
 // For an entry none of whose unrolled loops holds a barrier. PoCL puts barriers of its own into each loop
 // that all threads go through alike, and then copies all that follows one which may be skipped. A condition
-// that it cannot see through keeps them out. PRIVATE_FOR and PRIVATE_WHILE are for the same in a loop that
-// stays rolled.
+// that it cannot see through keeps them out. PRIVATE_FOR and PRIVATE_WHILE do so in a rolled loop.
 #ifdef ON_A_CPU
 #define PRIVATE_LOOP \
   if (get_local_id(1) == 0) KEEP_ROLLED

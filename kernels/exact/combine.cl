@@ -1,6 +1,7 @@
 // Puts each sum together from its residues, by Garner's form of the Chinese remainder theorem: as digits
 // whose radices are the moduli, with 2^61 - 1 the lowest if it is one. Sums that may be negative are first
 // raised by half of the moduli's product. src/ops/exact/gpu/combiner.cpp has the same structure.
+// Takes: RESULT.
 
 #include "arith/modular.cl"
 
@@ -18,8 +19,7 @@
 
 typedef struct {
   Field fields[MOST_MODULI];
-  // Digit i is its residue times entry [i][i], less the earlier digits times [i][j] and the wide one's
-  // halves.
+  // Digit i is its residue times entry [i][i], less earlier digits times [i][j] and the wide one's halves.
   uint weights[MOST_MODULI][MOST_MODULI];
   uint wide_weights[MOST_MODULI][2];
   ulong raised_by[3];  // For residues, its first word is that modulo the divisor.
@@ -147,8 +147,7 @@ FUNCTION void widen(GLOBAL const uint* line, const Plan* plan, GLOBAL ulong* out
   }
 }
 
-// A limb takes two sums. What passes its 64 bits goes to `extra`, which for integers is a word that flags
-// overflow.
+// A limb takes two sums. What passes its 64 bits goes to `extra`, which for integers flags overflow.
 KERNEL faltung_exact_combine(GLOBAL const uint* RESTRICT narrow, GLOBAL const ulong* RESTRICT wide, Plan plan,
                              GLOBAL ulong* RESTRICT out, Index offset, GLOBAL ulong* RESTRICT extra) {
   if (RESULT == OWN_RESIDUES) {

@@ -1,6 +1,7 @@
 // Exact sums as they are written. A group takes THREADS x ITEMS sums of one row, and passes each row of the
 // source that reaches them through shared memory, with up to THREADS taps at a time. Terms are TERM_TYPE and
 // sums are long, or if WIDE, terms are magnitudes with their signs apart and sums are WideSum.
+// Takes: ITEMS, WIDE, TERM_TYPE.
 
 #include "exact/parts/any_integer.cl"
 #include "exact/parts/wide_sum.cl"
@@ -9,7 +10,6 @@
 #define TAPS_AT (TILE + THREADS)
 #define SIGNS_AT (TAPS_AT + THREADS)
 
-// src/ops/exact/gpu/direct_solver.cpp mirrors these two.
 typedef struct {
   int z, y, x;
   int bytes, is_signed;

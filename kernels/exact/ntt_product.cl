@@ -1,5 +1,6 @@
 // Multiplies two spectra, whose point p is a polynomial of BLOCK terms modulo x^BLOCK - T[p / 2], or + for
 // odd p. `scales` undo the gain of the inverse transform, and carry 2^64.
+// Takes: BLOCK.
 
 #include "arith/modular.cl"
 

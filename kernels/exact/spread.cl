@@ -1,7 +1,7 @@
 // Turns an operand into a line of residues for each modulus: term n of the line goes to row n modulo ODD and
 // column n modulo the rows' length (the prime-factor order), and a DFT runs down each column. With
-// `is_inverse`, it undoes both in place instead, up to a factor of ODD. src/ops/exact/gpu/spreader.cpp has
-// the same structures.
+// `is_inverse`, it undoes both in place instead, up to a factor of ODD.
+// Takes: ODD, REAL_TYPE.
 
 #include "arith/modular.cl"
 
@@ -84,8 +84,7 @@ FUNCTION void rotate_by(Part* x, uint steps) {
   }
 }
 
-// The term of a column that is `rank` more than the column, modulo ODD. `row_inverse` is that of the rows'
-// length.
+// The term of a column that is `rank` more than the column, modulo ODD. `row_inverse` is 1 / a row's length.
 FUNCTION uint place_of(uint rank, uint column, uint row_bits, uint row_inverse) {
   return column + (rank * row_inverse % ODD << row_bits);
 }

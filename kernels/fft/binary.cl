@@ -2,6 +2,7 @@
 //
 // Lines that lie across the threads are stored straight from its bit-reversed order. With IS_CHIRPED, lines
 // of any length are convolved with a chirp (Bluestein's algorithm), between two products with `weights`.
+// Takes: INPUT_ACROSS, IS_CHIRPED, REGISTER_BITS, STORE_FORM, Y_BITS.
 
 #define LOAD_COUNT (VALUES >> IS_CHIRPED)
 #define STORE_COUNT LOAD_COUNT

@@ -1,4 +1,5 @@
 // One pass of an FFT, over lines whose length has no factor above 13. The output may be the input.
+// Takes: INPUT_ACROSS, LAST_RADIX, LENGTH, OUTPUT_ACROSS, RADIX_0, STAGES, STORE_FORM, VALUES.
 
 #define LOAD_COUNT RADIX_0
 #define STORE_COUNT LAST_RADIX

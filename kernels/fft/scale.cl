@@ -1,4 +1,5 @@
 // Multiplies a dense run of complex values by a real factor, in place.
+// Takes: ITEMS, REAL_TYPE.
 
 typedef REAL_TYPE Real;
 typedef PAIR_OF(REAL_TYPE) Pair;

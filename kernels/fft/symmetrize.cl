@@ -1,11 +1,10 @@
 // The spectrum of a real signal has X[-k] = conj X[k]. Half a spectrum holds both of such a pair only where
-// its last frequency is 0 or n / 2. This replaces each of those pairs by the nearest one that keeps the rule,
-// in place.
+// its last frequency is 0 or n / 2. This overwrites each of those pairs with the nearest that keeps the rule.
+// Takes: REAL_TYPE.
 
 typedef REAL_TYPE Real;
 
-// As in src/ops/fft/cufft/fixups.hpp. An item of the batch has height x width lines of `pitch` complex
-// values.
+// An item of the batch has height x width lines of `pitch` complex values.
 typedef struct {
   Index count, height, width, pitch, per_line;
 } Planes;

@@ -1,5 +1,6 @@
 // A pass of the fast Galois transform. Three levels are one product for each value and a DFT of eight points,
 // whose roots are only rotations. Entry 8 b + j of the table is T[4 b]^j.
+// Takes: IS_INVERSE.
 
 #include "arith/galois.cl"
 #include "group/exchange.cl"

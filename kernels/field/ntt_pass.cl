@@ -1,13 +1,12 @@
-// A pass of number-theoretic transforms, with `odd` rows for each prime. An element is two neighbouring
-// residues.
+// A pass of number-theoretic transforms, with `odd` rows a prime. An element is two neighbouring residues.
 //
 // Residues stay below twice a bound on the way forward, and below it on the way back (Harvey's butterflies).
-// With IS_LAZY the bound is twice the prime, which leaves one reduction in each butterfly; else it is the
-// prime.
+// The bound is the prime, or with IS_LAZY twice the prime, which leaves one reduction in each butterfly.
+// Takes: IS_INVERSE, IS_LAZY, REGISTER_BITS, REAL_TYPE.
 
 #include "arith/modular.cl"
 
-typedef uint Part;
+typedef REAL_TYPE Part;
 typedef PAIR_OF(uint) Element;
 
 typedef struct {

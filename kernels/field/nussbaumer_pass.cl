@@ -1,7 +1,7 @@
-// Up to three levels of a batch of transforms of polynomials modulo z^r + 1, whose roots are powers of z.
-// A thread takes four terms, r / 4 apart, from each of eight polynomials. It rotates them as it loads them,
-// or if IS_INVERSE as it stores them; the roots that remain are powers of z^(r / 4), which only rename
-// registers.
+// Up to three levels of a batch of transforms of polynomials modulo z^r + 1, whose roots are powers of z. A
+// thread takes four terms, r / 4 apart, from each of eight polynomials. It rotates them as it loads them, or
+// if IS_INVERSE as it stores them; the other roots are powers of z^(r / 4), which only rename registers.
+// Takes: IS_INVERSE.
 
 #include "arith/signed_residue.cl"
 

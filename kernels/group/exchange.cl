@@ -2,6 +2,7 @@
 // along x, y or both. A point's position is y << X_BITS | x. Its transformed bits are taken in stages of
 // REGISTER_BITS, with one exchange through shared memory between stages. A stage may span the two axes. The
 // including file provides Element, a pair of Parts.
+// Takes: REGISTER_BITS, SPLIT_EXCHANGE, TRANSFORM_X, TRANSFORM_Y, X_BITS, Y_BITS.
 
 #define VALUES (1 << REGISTER_BITS)
 #define TILE_BITS (X_BITS + Y_BITS)
@@ -37,8 +38,7 @@ FUNCTION int column_of(uint position) { return low_bits(position, X_BITS); }
 FUNCTION uint padded(uint position) { return position + (position >> REGISTER_BITS); }
 
 // A thread's slots in one stage. No other thread touches them from the exchange that begins the stage to the
-// one that ends it. Call this outside loops: with it inside, NVIDIA's OpenCL leaves some rolled and the
-// values in memory.
+// one that ends it. Call this outside loops, or NVIDIA's OpenCL leaves some rolled and the values in memory.
 #define SLOT_PARTS (SPLIT_EXCHANGE ? 1 : 2)
 FUNCTION SHARED Part* own_slots(SHARED Part* shared, int stage) {
   return shared + SLOT_PARTS * padded(thread_position(stage));

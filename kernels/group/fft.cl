@@ -1,5 +1,6 @@
 // An unscaled power-of-two FFT of a tile in a group's registers. The spectrum stays in bit-reversed order,
 // which a product does not mind. The including file provides Element and its arithmetic.
+// Takes: REGISTER_BITS.
 
 #include "group/exchange.cl"
 #include "thread/fft_levels.cl"

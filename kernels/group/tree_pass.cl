@@ -7,6 +7,7 @@
 //
 // The including file provides Roots, and forward_levels and inverse_levels for the lowest `levels` bits that
 // a thread holds, in the block that all its values belong to.
+// Takes: IS_INVERSE, REGISTER_BITS, X_BITS, Y_BITS.
 
 FUNCTION int levels_in(int stage) { return LESSER(Y_BITS - stage * REGISTER_BITS, REGISTER_BITS); }
 
@@ -55,8 +56,8 @@ FUNCTION void tree_pass(GLOBAL Element* rows, uint row_bits, uint low_bit, SHARE
     INVERSE_STAGE(3) INVERSE_STAGE(2) INVERSE_STAGE(1) INVERSE_STAGE(0)
   } else {
     FORWARD_STAGE(0)
-    FORWARD_STAGE(1) FORWARD_STAGE(2) FORWARD_STAGE(3) if (SPECTRUM_STAGE != STAGES - 1)
-        exchange(values, shared, STAGES - 1, 0);
+    FORWARD_STAGE(1) FORWARD_STAGE(2) FORWARD_STAGE(3);
+    if (SPECTRUM_STAGE != STAGES - 1) exchange(values, shared, STAGES - 1, 0);
   }
   // No store may pass another thread's load.
   if (SPECTRUM_STAGE != 0) synchronize_group_globally();

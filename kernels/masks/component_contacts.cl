@@ -1,5 +1,4 @@
-// Collects the pairs of components, one of each operand, that come within reach. A thread takes a word of the
-// first.
+// Collects pairs of components, one of each operand, that lie within reach. A thread has a word of the first.
 
 #include "masks/parts/run_words.cl"
 
@@ -12,8 +11,7 @@ FUNCTION bool claim(GLOBAL uint* word, uint value) {
   return found == 0 || found == value;
 }
 
-// A slot is two words, which are claimed in turn. The word after the last slot says that the table was too
-// small.
+// A slot is two words, claimed in turn. The word after the last slot says that the table was too small.
 FUNCTION void insert(GLOBAL uint* table, uint slots, uint own, uint other) {
   const uint hash = (uint)(((ulong)own * 0xd6e8feb86659fd93UL + other) * 0x9e3779b97f4a7c15UL >> 32);
   for (uint probe = 0; probe < PROBES; ++probe) {

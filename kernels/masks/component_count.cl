@@ -1,5 +1,6 @@
 // Counts the starts before each word. A thread sums CHUNK words, the host turns the sums into running ones,
 // and a second launch hands those down.
+// Takes: CHUNK.
 
 #include "masks/parts/run_words.cl"
 

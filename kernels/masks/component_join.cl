@@ -5,8 +5,7 @@
 #include "masks/parts/run_words.cl"
 
 // Climbs from the later run, and hangs what it passes on the earlier one. If that replaces a parent, or
-// another thread was quicker, the old parent is still to be united. No thread reads a root that both runs
-// share.
+// another thread was quicker, the old parent is still to be united. No thread reads a root common to both.
 FUNCTION void unite(GLOBAL Run* runs, uint first, uint second) {
   while (first != second) {
     const uint later = max(first, second);

@@ -1,4 +1,5 @@
 // Writes each voxel's number. Neighbouring threads take neighbouring voxels, ROUNDS times over.
+// Takes: ROUNDS.
 
 #include "masks/parts/run_words.cl"
 

@@ -1,5 +1,5 @@
-// Finds the runs of one operand, with a thread for each word. Once they are counted, a second launch lists
-// them.
+// Finds the runs of one operand, with a thread a word. Once they are counted, a second launch lists them.
+// Takes: HAS_IGNORED.
 
 #include "masks/parts/pair.cl"
 #include "masks/parts/run_words.cl"

@@ -1,6 +1,7 @@
 // Counts the pairs of labels in up to 2^31 voxels. A thread adds a run of one pair only when it ends. Labels
 // below SIDE go to a plain square of counts in shared memory, and others to a hash table; at the end, both
 // are added to the device's.
+// Takes: GROUP_SLOTS, HAS_IGNORED, IS_BINARY, SIDE, UNIT.
 
 #include "masks/parts/pair.cl"
 #include "masks/parts/pair_table.cl"
@@ -70,8 +71,7 @@ FUNCTION uint byte_at(Words words, uint index) {
 // Two shifts of 32 bits would become a funnel shift, which Oclgrind cannot run.
 FUNCTION uint steps_in(uint word, uint before) { return word ^ (uint)(((ulong)word << 32 | before) >> 24); }
 
-// Finds the runs among 16 bytes by whole words, and takes a step for each. False if a label is past the
-// square.
+// Finds the runs among 16 bytes by whole words, with a step for each. False if a label is past the square.
 FUNCTION bool add_byte_runs(SHARED uint* square, Held* held, Words predicted, Words actual, Rules rules) {
   if ((past_square(predicted.x) | past_square(predicted.y) | past_square(predicted.z) |
        past_square(predicted.w) | past_square(actual.x) | past_square(actual.y) | past_square(actual.z) |

@@ -1,5 +1,6 @@
 // Counts the voxels that are set in both masks, in each, and ignored. A few groups share each item of the
 // batch and write their sums side by side, for the host to add.
+// Takes: UNIT.
 
 #include "masks/parts/pair.cl"
 #include "group/sum.cl"

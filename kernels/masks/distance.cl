@@ -1,13 +1,12 @@
 // Each thread takes a point of one surface down the tree of the other, nearer children first, to its nearest
-// point. A group adds up the weights of equal offsets within a block's reach, and lists the others one by
-// one.
+// point. A group adds up the weights of equal offsets within a block's reach, and lists the others singly.
+// Takes: DEEPEST_TREE, HAS_ELEMENTS, WEIGHT_BITS, REAL_TYPE.
 
 #include "dialect/private_loops.cl"
 #include "masks/parts/patch.cl"
 
 typedef REAL_TYPE Real;
 
-// These two are as in src/ops/masks/gpu/distances.cpp.
 typedef struct {
   uint own_root, other_root, first_point, points;
 } Task;

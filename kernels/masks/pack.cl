@@ -1,4 +1,5 @@
 // Packs the prediction into bits, 16 voxels for each thread.
+// Takes: UNIT.
 
 #include "masks/parts/pair.cl"
 

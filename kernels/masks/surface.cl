@@ -1,5 +1,5 @@
-// A group reads one block of both operands with the voxels around it, and writes a patch for each surface
-// there.
+// A group reads one block of both operands and the voxels around it, and writes a patch for each surface.
+// Takes: HAS_ELEMENTS, HAS_IGNORED, SET_SLOTS.
 
 #include "dialect/private_loops.cl"
 #include "masks/parts/pair.cl"
@@ -50,8 +50,7 @@ FUNCTION uint surface_of(long label, GLOBAL const Member* members, uint count, l
 #define FIRST_OWN (HAS_ELEMENTS ? 0 : 1)
 #define OWN (SIDE + 1 - FIRST_OWN)
 
-// Whether no own voxel just before this one is of its mask. Each mask in the block has such a voxel, and few
-// others.
+// Whether no own voxel just before this one is of its mask. Each mask in the block has one or a few such.
 FUNCTION bool leads_its_mask(SHARED const uint* voxels, uint z, uint y, uint x) {
   SHARED const uint* const voxel = voxels + z * PLANE + y * HALO + x;
   return *voxel < IGNORED && !(x > FIRST_OWN && voxel[-1] == *voxel) &&

@@ -1,6 +1,7 @@
 // Converts a strided array tile by tile. x is the output's fastest axis. If the input's is y, the tile is
 // read down its columns and turned in shared memory, so that both sides are coalesced. A thread moves runs of
 // four elements where the lines are dense and aligned, and else single ones.
+// Takes: SCALED, TILE_HEIGHT, TILE_WIDTH, TRANSPOSE, INPUT_TYPE, OUTPUT_TYPE, SLOT_TYPE.
 
 #include "arith/element.cl"
 

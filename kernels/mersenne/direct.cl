@@ -4,6 +4,7 @@
 // Digit j of n starts at bit (p j + f) / n, where its place f is -p j modulo n. With p and n coprime, every
 // place has one digit, and in the order of places a product is one of polynomials modulo y^n - 2. Two rounds
 // of carries leave each digit within a thousandth of its range, so no carry has to travel far.
+// Takes: MOST_WORDS.
 
 typedef struct {
   int exponent, words;

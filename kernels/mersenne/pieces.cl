@@ -1,5 +1,6 @@
 // One stage of LEVELS levels in device memory, which cuts rows that no group holds into pieces, or joins
 // them.
+// Takes: HAS_NARROW, IS_INVERSE, LEVELS.
 
 #include "mersenne/parts/stages.cl"
 

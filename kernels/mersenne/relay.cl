@@ -3,6 +3,7 @@
 //
 // A group hands on before it waits, so no wait is longer than one group's first half. The first tile needs
 // the last one's carries, so an extra group at the front makes just those.
+// Takes: ODD.
 
 #include "mersenne/parts/digits.cl"
 

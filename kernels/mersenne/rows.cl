@@ -1,4 +1,5 @@
 // Takes a row of the spectrum, or one of its PIECES, through the rest of the transform, a product and back.
+// Takes: COLUMNS, HAS_NARROW, LEVELS, ODD, PIECES.
 
 #include "mersenne/parts/stages.cl"
 

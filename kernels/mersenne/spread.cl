@@ -1,4 +1,5 @@
 // Adds the carries to a tile's words, weights them, and transforms its columns into the spectrum.
+// Takes: CARRIES_FAR, ODD.
 
 #include "mersenne/parts/digits.cl"
 

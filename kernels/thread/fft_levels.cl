@@ -4,8 +4,8 @@
 // in the REGISTER_BITS bits from `low` up. Each level transforms one bit of the position. Forward levels run
 // from an axis's top bit down and leave the axis in bit-reversed order; inverse levels run back up. Either
 // way a twiddle depends only on the bits already done: those held in registers select it at compile time, and
-// where there are no others it is a constant. src/transform/float/group_fft.cpp lays out the table for the
-// rest.
+// where there are no others it is a constant. src/transform/float/group_fft.cpp lays out the others' table.
+// Takes: REGISTER_BITS, ROOTS_PITCH, X_BITS.
 
 #include "thread/butterfly.cl"
 

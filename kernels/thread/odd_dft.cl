@@ -3,6 +3,7 @@
 //
 // Points j and -j give a sum and a difference. Three of each, in the order of a generator's powers, meet the
 // roots in a cyclic correlation of three terms.
+// Takes: ODD.
 
 #define MOST_ODD 9
 #define SCALE_FACTOR 10

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/embedded_files.hpp"
+#include "declared_constants.hpp"
 #include "memory/convert_kernel.hpp"
 #include "ops/convolve/accumulator.hpp"
 #include "ops/convolve/solver.hpp"
@@ -127,6 +128,20 @@ TEST(TypicalPrograms, CoverEveryEntryWithEveryPrelude) {
     for (const char* prelude : {"mersenne/parts/wide_m61.cl", "mersenne/parts/wide_float64.cl"})
       EXPECT_TRUE(programs.contains({entry, prelude})) << "typical_programs has none for " << name;
   }
+}
+
+TEST(TypicalPrograms, HaveTheConstantsThatTheirFilesDeclare) {
+  for (const auto& [key, program] : typical_programs()) {
+    for (const std::string& fault : faults_in_constants(program)) ADD_FAILURE() << fault;
+  }
+}
+
+TEST(DeclaredConstants, AMissingOrNeedlessOneIsNamed) {
+  const ProgramSource misspelt{
+      .entry = "fft/scale", .integers = {{"ITEM", 4}}, .types = {{"REAL", ElementType::float32}}};
+  EXPECT_EQ(faults_in_constants(misspelt),
+            (std::set<std::string>{"fft/scale lacks ITEMS, which fft/scale.cl takes",
+                                   "fft/scale is given ITEM, which none of its files takes"}));
 }
 
 class Nvrtc : public testing::Test {

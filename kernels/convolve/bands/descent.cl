@@ -3,6 +3,7 @@
 // A sweep over the tile tries to list all that is left above a cut. The first cut leaves only what the probes
 // can stand on, which settles stars and sparse data at once. Each later one is a band below the peak. What
 // overflows the list is transformed as a band.
+// Takes: INTERPOLATE, MOST_LISTED.
 
 // Levels from this one up lie above the bin. Zero lies above none, and infinity above all.
 FUNCTION uint level_above(int bin) { return min((uint)(bin + 1) << BIN_SHIFT, INFINITE_LEVEL); }

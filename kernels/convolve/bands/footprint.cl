@@ -1,6 +1,7 @@
 // A tile's footprint is the samples under its outputs, in a box of 2^FOOTPRINT_Y_BITS x 2^FOOTPRINT_X_BITS to
 // a plane. A key is a position in that box. The group reads it in batches of neighbouring keys, BATCH for
 // each thread.
+// Takes: FOOTPRINT_X_BITS, FOOTPRINT_Y_BITS.
 
 #define BATCH 16
 #define BATCH_KEYS (BATCH * THREADS)

@@ -1,6 +1,7 @@
 // Convolves one layer of a pair of tiles: a band of each one's samples, or ones where they are NaN. One group
 // takes the block through all the passes, by way of its own scratch memory. A block that is one plane of the
 // outer transform never leaves the registers.
+// Takes: BLOCK_DEPTH, BLOCK_HEIGHT, HAS_Y_PASS, HAS_Z_PASS, INTERPOLATE, X_BITS_Y, X_BITS_Z.
 
 #define IS_IN_REGISTERS (!HAS_Y_PASS && !HAS_Z_PASS)
 #define BLOCK_PLANE ((Index)BLOCK_HEIGHT << X_BITS)

@@ -4,6 +4,7 @@
 //
 // The marks of each kind follow one another, in two copies that the steps of the dilation write in turn. The
 // first kind is of samples that are NaN or, to INTERPOLATE, of those that are not.
+// Takes: FOOTPRINT_X_BITS, INTERPOLATE, PATCH_ROWS.
 
 #define BRIGHT_MARKS 1  // This kind and the next only to INTERPOLATE.
 #define NONZERO_MARKS 2

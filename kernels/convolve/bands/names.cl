@@ -1,6 +1,7 @@
 // One program holds the group FFT three times: for rows or planes, for strips along y, and for strips along
 // z. Each name that belongs to one of them gets the suffix PASS, and the host defines the constants for every
 // suffix.
+// Takes: PITCH_*, ROOTS_PITCH_*, TRANSFORM_X_*, TRANSFORM_Y_*, X_BITS_*, Y_BITS_*.
 
 #define OF_PASS(name) JOIN(name, PASS)
 

@@ -1,4 +1,5 @@
 // Adds the products of listed samples to a thread's column of PATCH_ROWS outputs.
+// Takes: MOST_LISTED, PATCH_ROWS.
 
 // By key, into shared memory. That gives the sums one order in every run, and lets outputs find their
 // samples.

@@ -1,4 +1,5 @@
 // Makes a pair's outputs from the layers' sums, the listed samples and the marks.
+// Takes: INTERPOLATE, MOST_LISTED, OUTPUT_HOLDS_SUMS, PATCH_ROWS, RESUM_X_BITS, RESUM_Y_BITS, RULE.
 
 // What was done for the pair.
 typedef struct {

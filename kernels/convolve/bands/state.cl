@@ -59,7 +59,6 @@ typedef struct {
   Real per_peak, per_rms, spread;
 } PartFloor;
 
-// As in src/ops/convolve/gpu/bands.hpp.
 typedef struct {
   Index pitch, sums, missing, marks,
       lists;  // A group's scratch memory starts with a block. These are in bytes.

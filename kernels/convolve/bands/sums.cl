@@ -1,5 +1,6 @@
 // Where a tile's layers are added up: in the output itself if the store leaves sums as they are, and else in
 // scratch.
+// Takes: OUTPUT_HOLDS_SUMS, PATCH_ROWS.
 
 typedef struct {
   GLOBAL Real* first;

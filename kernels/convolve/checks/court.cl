@@ -1,4 +1,5 @@
 // Where a group gathers its tally and keeps its verdict: the last COURT_BYTES of its shared memory.
+// Takes: COURT_BYTES.
 
 typedef struct {
   Verdict verdict;

@@ -1,4 +1,5 @@
 // Reads the probes of a tile, which src/ops/convolve/probes.hpp describes.
+// Takes: INTERPOLATE.
 
 #define LONGEST_PROBE 8
 #define FEWEST_TO_SKIP_PEAK 4

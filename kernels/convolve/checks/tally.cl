@@ -1,5 +1,6 @@
 // Tallies the samples that a group holds for a transform. The peak comes first, and a barrier later all that
 // is measured against it.
+// Takes: MAY_BE_NON_FINITE.
 
 FUNCTION uint own_peak(const Element* values) {
   uint first = 0;

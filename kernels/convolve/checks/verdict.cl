@@ -1,4 +1,5 @@
 // Whether a pair's transform can answer for each of its pixels. docs/accuracy.md gives the reasoning.
+// Takes: INTERPOLATE, OUTPUT_HOLDS_SUMS.
 
 // What a pair holds. The first four are the reasons for which convolve/bands.cl takes it up.
 #define IS_HARD 1U

@@ -1,5 +1,6 @@
 // What the first and last passes of the fft method share. A block is a pair of real boxes in scratch memory.
 // A group has 2^Y_BITS whole rows of one plane of a block.
+// Takes: X_BITS, Y_BITS.
 
 typedef struct {
   TilePair pair;

@@ -3,6 +3,8 @@
 // Taps are applied in patches, each fully unrolled. The patches that share one load of shared memory are a
 // chunk, which is one patch high and CHUNK_WIDTH wide. A small kernel is a single patch whose taps are launch
 // arguments. Patches at the kernel's edge are cut, not padded, since a zero tap would spread NaN.
+// Takes: CHUNK_WIDTH, INTERPOLATE, KERNEL_DEPTH, KERNEL_HEIGHT, KERNEL_WIDTH, MOST_TERMS, PATCH_HEIGHT.
+// Takes: PATCH_WIDTH, PHASE, READING, ROWS, TAPS_ARE_ARGUMENTS, THREADS_ACROSS.
 
 #define TILE_WIDTH (4 * THREADS_ACROSS)
 #define TILE_HEIGHT (ROWS * THREADS / THREADS_ACROSS)

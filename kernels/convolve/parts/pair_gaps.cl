@@ -1,5 +1,6 @@
 // The NaN samples of a pair of tiles that one group transforms whole. Each thread keeps a bit for each of its
 // values, in shared memory just before the court.
+// Takes: X_BITS.
 
 typedef PAIR_OF(uint) GapBits;
 

@@ -1,4 +1,5 @@
 // Loads two real tiles into the registers of the group FFT's first stage.
+// Takes: INPUT_IS_REAL, X_BITS, Y_BITS.
 
 FUNCTION void load_interior(Real* samples, SOURCE source, const Frame* frame, Window window) {
   const Index y_stride = frame->y.input_stride;

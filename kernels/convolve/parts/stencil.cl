@@ -1,3 +1,5 @@
+// Takes: PATCH_HEIGHT, PATCH_WIDTH, PHASE, ROWS.
+
 // Adds a patch of taps to a thread's ROWS x 4 sums. `samples` is the aligned quad in shared memory that holds
 // the first sample, PHASE places in. Each row of samples is read once and meets every row of taps that needs
 // it.

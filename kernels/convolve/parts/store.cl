@@ -1,5 +1,6 @@
 // The one store, which every result passes through. It combines a sum with the elements of the other arrays
 // at its place, converts the result and writes it.
+// Takes: OTHER_COUNT, RULE, FIRST_OTHER_TYPE, SECOND_OTHER_TYPE.
 
 // As `Rule` in src/ops/convolve/problem.hpp.
 #define RULE_PLAIN 0

@@ -1,3 +1,5 @@
+// Takes: PITCH.
+
 // A pass along y or z over a strip of 2^X_BITS neighbouring lines in scratch memory, whose rows are PITCH
 // apart. One that goes both forward and back has the product in between. Only the first `filled` rows are
 // read, since the rest are known to be zero, and only the first `kept` are written back.

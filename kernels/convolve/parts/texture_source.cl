@@ -1,5 +1,6 @@
 // The input, read through the texture unit in texels of TEXEL_ELEMENTS elements. They come as raw bits or, if
 // NORMALIZED, converted by the unit, and Input is then float whatever is stored.
+// Takes: NORMALIZED, STORED_IS_SIGNED, TEXEL_ELEMENTS, INPUT_BITS_TYPE.
 
 #define SOURCE TEXTURE
 

@@ -1,6 +1,7 @@
 // Fills SHARED_HEIGHT x SHARED_WIDTH of shared memory with a window of the extended input: first what lies
 // inside the image, with all loads in flight at once, and then the few samples around that, by the boundary
 // rule. Slots that no stored output reads may be left as they were.
+// Takes: ROWS, TAPS_ARE_ARGUMENTS.
 
 // As in src/ops/convolve/problem.hpp.
 #define READS_SAMPLES 0

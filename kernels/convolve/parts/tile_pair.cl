@@ -1,6 +1,5 @@
 // The taps are real, so two real tiles ride through a convolution as the two parts of one complex tile.
 
-// As in src/ops/convolve/gpu/spectral.hpp.
 typedef struct {
   uint holds_taps;  // The input is the taps, as Real, and the run makes their spectrum.
   uint pads_with_zeros;

@@ -1,3 +1,5 @@
+// Takes: ROWS.
+
 // Stores each thread's ROWS x 4 sums, which start at (row, column) of the tile. Where whole quads cannot be
 // stored, the sums pass through shared memory so that neighbouring threads still write neighbouring elements.
 FUNCTION void store_tile(const Real* sums, SHARED Real* tile, Destination arrays, const Frame* frame,

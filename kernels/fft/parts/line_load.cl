@@ -1,5 +1,6 @@
 // Loads LOAD_COUNT evenly spaced points of a line: from their form in memory, conjugated if `sign` is -1,
 // times their weights (LOAD_WEIGHTED) and times the twiddles between passes (IS_TWIDDLED).
+// Takes: IS_TWIDDLED, LOAD_FORM, LOAD_WEIGHTED.
 
 // `turns` holds 2^fine_bits consecutive powers of the root, and then every 2^fine_bits-th.
 FUNCTION Element long_root(Factors turns, uint fine_bits, uint power) {

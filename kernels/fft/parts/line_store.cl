@@ -1,6 +1,6 @@
 // Stores STORE_COUNT evenly spaced points of a line: each part times its `scale`, then times their weights
-// (STORE_WEIGHTED), in their form in memory. FOLDED points go to shared memory, from where `unfold_line`
-// takes them.
+// (STORE_WEIGHTED), in their form in memory. FOLDED points go to shared memory, for `unfold_line`.
+// Takes: FOLDED_PITCH, OUTPUT_ACROSS, STORE_FORM, STORE_WEIGHTED.
 
 FUNCTION SHARED Element* folded_line(SHARED Part* shared) {
   return (SHARED Element*)shared + line_in_group(OUTPUT_ACROSS) * FOLDED_PITCH;

@@ -3,6 +3,7 @@
 // A group transforms LINES lines of LENGTH points, with LINE_THREADS threads for each. An axis that is too
 // long for that takes several passes (IS_PIECE). One that follows passes of L points in all finds point r of
 // line (j, k), for k < L, at index j L + k + r N / LENGTH of the axis, and leaves it at (j LENGTH + r) L + k.
+// Takes: INPUT_ACROSS, IS_PIECE, LENGTH, LINES, OUTPUT_ACROSS.
 
 // How the points are kept in memory.
 #define COMPLEX 0

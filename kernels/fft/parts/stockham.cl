@@ -1,6 +1,8 @@
 // An unscaled forward FFT of lines of any length with factors up to 13, in natural order, in up to five
 // stages of registers with an exchange through shared memory between them. Only the first and the last stage
 // meet memory, so each can arrange its threads to suit its side, and transposing costs nothing.
+// Takes: DONE_*, EARLIER_PADDING_*, INPUT_ACROSS, LENGTH, OUTPUT_ACROSS, PADDING_*, RADIX_*, SPLIT_EXCHANGE.
+// Takes: STAGES.
 
 #include "arith/odd_roots.cl"
 

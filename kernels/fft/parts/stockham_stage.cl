@@ -1,7 +1,7 @@
-// One stage of a Stockham transform, included once for each STAGE. After stages of DONE points in all,
-// butterfly j DONE + k takes the points that lie BUTTERFLIES apart from there, turns point r by the root of
-// order DONE RADIX to the power r k, and leaves frequency r at (j RADIX + r) DONE + k. A thread does ROUNDS
-// butterflies.
+// One stage of a Stockham transform, included for each STAGE. After stages of DONE points in all, butterfly j
+// DONE + k takes the points that lie BUTTERFLIES apart from there, turns point r by the root of order DONE
+// RADIX to the power r k, and leaves frequency r at (j RADIX + r) DONE + k. A thread does ROUNDS butterflies.
+// Takes: LINE_PITCH.
 
 #include "thread/dft.cl"
 

@@ -1,5 +1,5 @@
-// How the voxels of one operand are read, included once for each OPERAND. Functions take its name as a
-// prefix.
+// How the voxels of one operand are read, included once for each OPERAND. Its name is the functions' prefix.
+// Takes: HAS_IGNORED, IS_BINARY, IS_ZERO_OR_ONE, SPARES_BACKGROUND, UNIT, *_REAL_TYPE, *_TYPE.
 
 typedef OF_OPERAND(_TYPE) OF_OPERAND(_Stored);
 typedef OF_OPERAND(_REAL_TYPE) OF_OPERAND(_Real);

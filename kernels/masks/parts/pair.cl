@@ -1,5 +1,6 @@
 // A prediction and a reference, as dense lines of values or bits that start at a multiple of 16 bytes.
 // src/ops/masks/gpu/launcher.cpp sets the constants and passes PAIR_PARAMETERS.
+// Takes: *_IS_PACKED, *_IS_THRESHOLDED, UNIT, *_TYPE.
 
 typedef QUAD_OF(uint) Words;
 

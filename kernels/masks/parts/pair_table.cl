@@ -2,6 +2,7 @@
 //
 // A slot holds 0 or a tag that names its pair, so 32-bit atomics serve labels of any width. The tag is the
 // pair itself for labels of 8 bits, and else the index of a voxel that has it.
+// Takes: GROUP_SLOTS.
 
 #define GROUP_PROBES 8
 #define IS_NARROW (sizeof(PREDICTION_Stored) == 1 && sizeof(REFERENCE_Stored) == 1)

@@ -1,4 +1,5 @@
 // The points of one surface in one block of 8 x 8 x 8. src/ops/masks/patch_trees.hpp has the same structures.
+// Takes: HAS_ELEMENTS.
 
 #define SIDE 8
 #define ROWS (SIDE * SIDE)

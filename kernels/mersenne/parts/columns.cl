@@ -1,5 +1,6 @@
 // A tile of COLUMNS neighbouring columns: ODD planes of 2^LEVELS rows. src/ops/mersenne/square/gpu/split.hpp
 // describes the layout.
+// Takes: HAS_NARROW, LEVELS, LOW_BITS, ODD.
 
 #include "mersenne/parts/stages.cl"
 

@@ -1,4 +1,5 @@
 // From a tile's sums to words, and from words to a tile's weighted digits.
+// Takes: HAS_NARROW, ODD.
 
 #include "mersenne/parts/columns.cl"
 #include "mersenne/parts/words.cl"

@@ -1,4 +1,5 @@
 // The ends and the middle of a row's round trip, for one field.
+// Takes: PIECES.
 
 #include "mersenne/parts/tile_stage.cl"
 

@@ -1,5 +1,6 @@
 // How a tile's LEVELS levels fall into stages of three, and where its points lie in shared memory. The stage
 // SHORT_STAGE takes what is left over. Below the levels, LOW_BITS bits of a position tell columns apart.
+// Takes: LEVELS, LOW_BITS, SHORT_STAGE.
 
 #define STAGES CEIL_DIV(LEVELS, 3)
 

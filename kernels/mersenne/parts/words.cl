@@ -1,5 +1,6 @@
 // How a residue is stored: as points of two words, each a digit plus half its range, and a carry to the next
 // point. A word's fraction is how far it starts past its ideal place, in bits times the number of words.
+// Takes: SHORT_BITS.
 
 typedef struct {
   uint count;

@@ -169,6 +169,8 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
   loaded.combination = {};
   std::vector<ProgramSource> sources{
       with_court(with_element_types(outer.program("convolve/fft_first", limits), loaded))};
+  for (const char* unread : {"RULE", "OTHER_COUNT"}) sources.back().integers.erase(unread);
+  for (const char* unread : {"FIRST_OTHER", "SECOND_OTHER"}) sources.back().types.erase(unread);
   for (const MiddlePass& pass : middle) {
     const bool divides = pass.forward && pass.inverse && problem.interpolate;
     sources.push_back(with_court(pass.fft.program("convolve/fft_middle", limits)));
@@ -182,6 +184,7 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
   Problem stored = problem;
   stored.interpolate = false;
   sources.push_back(with_court(with_element_types(outer.program("convolve/fft_last", limits), stored)));
+  for (const char* unread : {"INPUT_IS_REAL", "MAY_BE_NON_FINITE"}) sources.back().integers.erase(unread);
   return sources;
 }
 

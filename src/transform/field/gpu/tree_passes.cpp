@@ -59,7 +59,9 @@ ProgramSource program_of(const TreePass& pass, const TreeShape& shape, bool is_i
   // Products of 61 bits need twice the registers that their values suggest.
   ProgramSource program = pass.tile.program(shape.is_galois ? "field/galois_pass" : "field/ntt_pass", limits,
                                             shape.part == ElementType::uint64 ? 2 : 1);
-  program.integers.insert({{"IS_INVERSE", is_inverse}, {"IS_LAZY", shape.is_lazy}});
+  program.integers.erase("ROOTS_PITCH");
+  program.integers["IS_INVERSE"] = is_inverse ? 1 : 0;
+  if (!shape.is_galois) program.integers["IS_LAZY"] = shape.is_lazy ? 1 : 0;
   return program;
 }
 
