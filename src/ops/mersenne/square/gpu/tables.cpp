@@ -53,16 +53,18 @@ auto odd_factors(const F& field, std::int64_t points, bool is_inverse) {
 }
 
 template <class Wide>
+struct Weight {
+  std::uint32_t fraction;
+  Narrow::Part narrow;
+  typename Wide::Part wide;
+};
+
+template <class Wide>
 Direction make_direction(std::int64_t exponent, const Split& split, bool is_inverse,
                          const Accelerator& device) {
-  struct Weight {
-    std::uint32_t fraction;
-    Narrow::Part narrow;
-    typename Wide::Part wide;
-  };
   const Narrow narrow;
   const Wide wide;
-  std::vector<Weight> weights;
+  std::vector<Weight<Wide>> weights;
   const std::int64_t length = split.length();
   const auto append = [&](std::int64_t word, int spare_bits) {
     const std::int64_t fraction = floor_mod(-exponent * word, length);
