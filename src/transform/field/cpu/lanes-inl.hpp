@@ -161,7 +161,8 @@ struct LongLanes {
 /// Vectors of a + b i, on the `WordLanes` of 2^31 - 1 or on `LongLanes`.
 template <class Base>
 struct GaussianLanes : Base {
-  using Base::Base;
+  // GCC would compile an inherited constructor for the wrong instruction set.
+  HWY_INLINE explicit GaussianLanes(std::uint64_t value) : Base(value) {}
   using typename Base::Vector;
   struct Point {
     Vector real, imaginary;
