@@ -1,4 +1,4 @@
-"""Turns run.py's results into Markdown tables, and prints them or puts them into docs/performance.md."""
+"""Turns run.py's results into Markdown tables, and prints them or puts them into the performance page."""
 
 import argparse
 from pathlib import Path
@@ -26,7 +26,7 @@ def rewrite(results: Results, path: Path, *, drop_columns: bool) -> None:
     path.write_text(page, encoding="utf-8")
     print(f"Rewrote in {path}: {'; '.join(placed) or 'nothing'}")
     if {"GPU", "Methods"} <= set(placed):  # The plot shows these two tables.
-        draw(results, path.parent / "images/crossover.png")
+        draw(results, path.parent / "../images/crossover.png")
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""The tables of docs/performance.md, made from run.py's results."""
+"""The tables of docs/reference/performance.md, made from run.py's results."""
 
 from collections.abc import Iterator, Mapping, Sequence
 

@@ -13,7 +13,7 @@ struct IntegerFile {
   bool is_hexadecimal = false;
 };
 
-/// A file or pipe with a sign, and decimal or 0x digits. docs/exact.md lists what may stand between them.
+/// A file or pipe with a sign, and decimal or 0x digits. docs/guides/exact.md lists the separators.
 [[nodiscard]] IntegerFile read_integer(const std::string& path);
 
 /// One line, of an integer with dense limbs on the host.

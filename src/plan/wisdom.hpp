@@ -17,7 +17,7 @@ struct Timings {
 };
 
 /// Timings from one device. The user's wisdom and the shipped tuning data have the same format, which
-/// docs/planner.md describes.
+/// docs/reference/planner.md describes.
 using Wisdom = std::vector<Timings>;
 
 /// Empty for text that is damaged or in a later format.

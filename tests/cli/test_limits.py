@@ -1,4 +1,4 @@
-"""Past each limit of docs/limits.md the refusal takes little memory and time. Large files are holes."""
+"""Past each limit in the manual the refusal takes little memory and time. Large files are holes."""
 
 import resource
 import struct

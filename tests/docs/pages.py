@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 PROGRAM = Path(os.environ.get("FALTUNG_PROGRAM", ROOT / "build/bin/faltung")).resolve()
 BLOCK = re.compile(
     r"^(?:<!-- (?:needs: (?P<needs>\w+)|not run: (?P<why_not>[^\n]+)) -->\n)?"

@@ -13,7 +13,7 @@ SECTIONS = {
     title: text
     for name in ("command-line.md", "benchmarks.md")
     for title, text in re.findall(
-        r"^## ([a-z ]+)\n(.*?)(?=^## |\Z)", prose_of(ROOT / "docs" / name), re.M | re.S
+        r"^## ([a-z ]+)\n(.*?)(?=^## |\Z)", prose_of(ROOT / "docs/reference" / name), re.M | re.S
     )
 }
 
@@ -42,7 +42,7 @@ def section_of(command):
 
 
 def test_the_synopsis_names_every_command(helps):
-    synopsis = text_of(ROOT / "docs/command-line.md").split("```")[1]
+    synopsis = text_of(ROOT / "docs/reference/command-line.md").split("```")[1]
     for command in helps:
         lines = " ".join(re.findall(rf"^faltung {command[0]}\b.*", synopsis, re.M))
         assert command[-1] in re.findall(r"\w+", lines), command

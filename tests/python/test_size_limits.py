@@ -1,4 +1,4 @@
-"""Past each limit of docs/limits.md, a call is refused before it copies an operand."""
+"""Past each limit of docs/reference/limits.md, a call is refused before it copies an operand."""
 
 import resource
 from pathlib import Path

@@ -21,7 +21,7 @@ namespace faltung::io {
 /// "gaussian:S", "disk:R" or "box:N", summing to 1. Empty where the text starts with none of these names.
 [[nodiscard]] std::optional<Array> built_in_kernel(std::string_view text, std::size_t rank);
 
-/// A float64 or complex128 array of one to three axes. docs/files.md lists the forms.
+/// A float64 or complex128 array of one to three axes. docs/reference/kernel-files.md lists the forms.
 [[nodiscard]] Array parse_table(std::string_view text);
 
 /// The same as int64 or uint64, digit for digit.

@@ -60,7 +60,7 @@ struct Purpose {
   std::string aid = {};  ///< Of the double check, if it had one.
 };
 
-/// docs/mersenne-files.md describes the files.
+/// docs/reference/mersenne-files.md describes the files.
 struct Checkpoint {
   Test test = Test::lucas_lehmer;
   std::int64_t exponent = 0;
