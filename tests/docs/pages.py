@@ -9,6 +9,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+TUTORIAL = ROOT / "docs/tutorial.md"
 PROGRAM = Path(os.environ.get("FALTUNG_PROGRAM", ROOT / "build/bin/faltung")).resolve()
 BLOCK = re.compile(
     r"^(?:<!-- (?:needs: (?P<needs>\w+)|not run: (?P<why_not>[^\n]+)) -->\n)?"
@@ -44,6 +45,7 @@ def prose_of(page):
 
 
 def examples(language):
+    """Without the tutorial's, which run together."""
     return [
         Example(
             page,
@@ -51,6 +53,7 @@ def examples(language):
             *block.group("code", "needs", "why_not"),
         )
         for page in PAGES
+        if page != TUTORIAL
         for block in BLOCK.finditer(text_of(page))
         if block["language"] == language
     ]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from pages import PROGRAM, ROOT, examples
+from pages import BLOCK, PROGRAM, ROOT, TUTORIAL, examples, text_of
 
 OPTIONAL_MODULES = {"cupy", "dask", "scipy", "torch", "zarr"}
 # The arrays that the shell examples take as the reader's own.
@@ -79,6 +79,18 @@ def test_python(example):
     for module in OPTIONAL_MODULES.intersection(re.findall(r"^import (\w+)", code, re.M)):
         pytest.importorskip(module)
     exec(code, {})
+
+
+def test_the_tutorial_runs_from_top_to_bottom(capfd):
+    """Its steps share one folder and one Python session."""
+    session = {}
+    for step in BLOCK.finditer(text_of(TUTORIAL)):
+        if step["language"] == "python":
+            exec(step["code"], session)
+        else:
+            subprocess.run(["bash", "-euo", "pipefail", "-c", step["code"]], check=True, timeout=300)
+    scores = re.findall(r"^1(?: +\d+){4} +(\S+)", capfd.readouterr().out, re.M)
+    assert [float(dice) for dice in scores] == pytest.approx([0.65, 1], abs=0.01)
 
 
 def source_of(fragments, around="{}"):

@@ -2,8 +2,8 @@
 
 // A transform spreads its rounding over the whole block, so the error of every output is bounded by one
 // number, the block's noise floor. Setting results under the floor to zero (flushing) keeps zeros and signs,
-// and leaves an error of at most twice the floor. docs/guides/accuracy.md derives the floor, and says what is done
-// where that is too much.
+// and leaves an error of at most twice the floor. docs/internals/hard-data.md derives the floor, and says
+// what is done where that is too much.
 
 #include "ops/convolve/solver.hpp"
 
