@@ -1,4 +1,4 @@
-// Whether a pair's transform can answer for each of its pixels. docs/accuracy.md gives the reasoning.
+// Whether a pair's transform keeps each of its pixels accurate. docs/internals/hard-data.md has the reasons.
 // Takes: INTERPOLATE, OUTPUT_HOLDS_SUMS.
 
 // What a pair holds. The first four are the reasons for which convolve/bands.cl takes it up.
