@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/element_traits.hpp"
+#include "ops/convolve/default_axes.hpp"
 #include "options.hpp"
 #include "program/data.hpp"
 #include "program/pixel_check.hpp"
@@ -108,6 +109,7 @@ class DataRun {
  private:
   [[nodiscard]] ConvolutionOptions options_of(const Setting& setting) const {
     return {.boundary = sweep_.boundary,
+            .axes = convolution::last_axes(sweep_.size.size(), setting.kernel.size()),
             .nan = setting.nan == "interpolate" ? NanPolicy::interpolate : NanPolicy::propagate,
             .method = setting.method,
             .device = sweep_.device.id,

@@ -12,7 +12,7 @@
 namespace faltung::convolution {
 namespace {
 
-struct Pass {
+struct LinePass {
   Axis axis;
   bool may_transform;
   Problem problem;  ///< With z and y swapped for the pass along z, since solvers tile y and x.
@@ -21,8 +21,8 @@ struct Pass {
 
 void swap_z_and_y(Triple& values) { std::swap(values[z_axis], values[y_axis]); }
 
-std::vector<Pass> passes_of(const Problem& whole) {
-  std::vector<Pass> passes;
+std::vector<LinePass> passes_of(const Problem& whole) {
+  std::vector<LinePass> passes;
   Triple extents = whole.input;
   for (const Axis axis : {x_axis, y_axis, z_axis}) {
     if (whole.kernel[axis] == 1) continue;
@@ -52,7 +52,7 @@ std::vector<Pass> passes_of(const Problem& whole) {
 }
 
 /// Only one pass may transform, since each could use up a pixel's tolerance.
-Candidate best_for(const Pass& pass, const Device& device) {
+Candidate best_for(const LinePass& pass, const Device& device) {
   return planner.rank(pass.problem, device, pass.may_transform ? "auto" : "direct", Effort::estimate, {})
       .front();
 }
@@ -69,7 +69,7 @@ class SeparableExecutor final : public Executor {
       for (double& tap : factors[y_axis]) tap *= factors[z_axis].front();
     }
     double fill = whole.fill;
-    for (Pass& pass : passes_) {
+    for (LinePass& pass : passes_) {
       const std::vector<double>& taps = factors[pass.axis];
       pass.problem.fill = fill;
       fill = read_as(pass.problem.reading, fill) * sum_of(taps);
@@ -82,7 +82,7 @@ class SeparableExecutor final : public Executor {
   void run(const Operands& whole, Stream stream) override {
     Operand input = whole.input;
     for (std::size_t index = 0; index < passes_.size(); ++index) {
-      const Pass& pass = passes_[index];
+      const LinePass& pass = passes_[index];
       const Operand output = index < scratch_.size()
                                  ? dense_operand(scratch_[index].address, pass.output, pass.problem.sum_type)
                                  : whole.output;
@@ -104,7 +104,7 @@ class SeparableExecutor final : public Executor {
   }
 
  private:
-  std::vector<Pass> passes_;
+  std::vector<LinePass> passes_;
   std::vector<std::unique_ptr<Executor>> executors_;
   std::vector<Buffer> scratch_;
 };
@@ -169,7 +169,7 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
   // It must win clearly to be worth its scratch images, which on the CPU fall out of the caches.
   const double handicap = device.memory == Memory::host ? 1.6 : 1.05;
   double seconds = 0;
-  for (const Pass& pass : passes_of(problem)) seconds += best_for(pass, device).seconds;
+  for (const LinePass& pass : passes_of(problem)) seconds += best_for(pass, device).seconds;
   if (sums_twice(problem, device)) {
     const auto bytes =
         static_cast<double>(problem.batch * volume(problem.output) * size_of(problem.sum_type));

@@ -10,14 +10,14 @@
 namespace faltung::masks {
 namespace {
 
-struct Pass {
+struct SurfacePass {
   Layer layer;
   std::vector<std::size_t> structures;
 };
 
 /// Each structure joins the first pass after all those that hold one of its labels.
-std::vector<Pass> passes_for(std::span<const Structure> structures) {
-  std::vector<Pass> passes;
+std::vector<SurfacePass> passes_for(std::span<const Structure> structures) {
+  std::vector<SurfacePass> passes;
   std::array<std::unordered_map<std::int64_t, std::size_t>, 2> first_free;
   for (std::size_t index = 0; index < structures.size(); ++index) {
     const std::array<std::span<const std::int64_t>, 2> labels{structures[index].predicted,
@@ -26,7 +26,7 @@ std::vector<Pass> passes_for(std::span<const Structure> structures) {
     for (const int side : {0, 1}) {
       for (const std::int64_t label : labels.at(side)) number = std::max(number, first_free.at(side)[label]);
     }
-    Pass& pass = number < passes.size() ? passes[number] : passes.emplace_back();
+    SurfacePass& pass = number < passes.size() ? passes[number] : passes.emplace_back();
     pass.structures.push_back(index);
     for (const int side : {0, 1}) {
       for (const std::int64_t label : labels.at(side)) {
@@ -36,7 +36,7 @@ std::vector<Pass> passes_for(std::span<const Structure> structures) {
       ++pass.layer.surfaces;
     }
   }
-  for (Pass& pass : passes) {
+  for (SurfacePass& pass : passes) {
     for (auto& members : pass.layer.members) std::ranges::sort(members, {}, &Layer::Member::label);
   }
   return passes;
@@ -48,14 +48,14 @@ std::vector<SurfaceDistances> measure_surfaces(Engine& engine, std::span<const S
                                                const Spacing& spacing, Convention convention,
                                                const std::function<bool(double)>& on_progress) {
   const SurfaceGrid grid(engine.shape(), spacing, convention == Convention::deepmind);
-  const std::vector<Pass> passes = passes_for(structures);
+  const std::vector<SurfacePass> passes = passes_for(structures);
   std::vector<SurfaceDistances> distances(structures.size());
   double passes_done = 0;
   const auto advance = [&](double share) {
     if (on_progress && !on_progress((passes_done + share) / static_cast<double>(passes.size())))
       fail(ErrorKind::cancelled, "the comparison was cancelled");
   };
-  for (const Pass& pass : passes) {
+  for (const SurfacePass& pass : passes) {
     Samples samples = engine.measure(pass.layer, grid, advance);
     parallel_for(std::ssize(pass.structures), num_threads(), [&](std::int64_t index, int) {
       const std::size_t structure = pass.structures[index];

@@ -128,14 +128,20 @@ double estimate(const Problem& problem, const Tiling& tiling, const Device& devi
       tiling.program(problem, device), device);
 }
 
-/// An axis without taps is only as long as it takes to fill a group or a cache line.
+/// Prunes the search. An axis without taps is only as long as it takes to fill a group or a cache line.
 bool is_sensible(const Problem& problem, const Tiling& tiling, const Limits& limits) {
+  constexpr int sector_bits = 3;        // Floats in 32 bytes, the least that a load fetches.
+  constexpr int cache_line_bits = 5;    // Floats in 128 bytes.
+  constexpr int shortest_row_bits = 7;  // Rows are stacked only up to a middling tile, and only if this long.
+  constexpr int stacked_rows_bits = 11;
   const floating::GroupFft& fft = tiling.fft;
-  const std::int64_t bits = fft.y_bits + fft.x_bits;
-  if (fft.along_y && (fft.y_bits < 3 || fft.x_bits < (fft.along_x ? 4 : 3))) return false;
-  if (!fft.along_y && fft.y_bits > 0 && (bits > 11 || fft.x_bits < 7 || problem.output[y_axis] == 1))
+  if (fft.along_y && (fft.y_bits < sector_bits || fft.x_bits < sector_bits + (fft.along_x ? 1 : 0)))
     return false;
-  if (!fft.along_x && fft.along_y && fft.x_bits > 5) return false;
+  if (fft.along_y && !fft.along_x && fft.x_bits > cache_line_bits) return false;
+  const bool may_stack_rows = fft.y_bits + fft.x_bits <= stacked_rows_bits &&
+                              fft.x_bits >= shortest_row_bits && problem.output[y_axis] > 1;
+  if (!fft.along_y && fft.y_bits > 0 && !may_stack_rows) return false;
+  // Parts hold their sum beside each tile, and so twice the registers.
   const std::int64_t registers = power_of_two(fft.register_bits) * size_of(problem.sum_type) / 2;
   return volume(tiling.counts) == 1 || (volume(tiling.counts) <= most_parts && registers <= 64 &&
                                         registers * fft.threads() <= limits.unit_registers / 4);
