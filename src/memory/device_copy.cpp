@@ -7,7 +7,9 @@
 namespace faltung {
 
 void require_aligned(const ConstView& view) {
-  if (view.memory() != Memory::host && position_bits(view) % size_of(real_part_of(view.type())) != 0) {
+  // Kernels take the base and the offset apart, so each must be aligned.
+  const std::int64_t bits = position_bits(view) | view.address().offset;
+  if (view.memory() != Memory::host && bits % size_of(real_part_of(view.type())) != 0) {
     reject("a {} view of device memory has an address or a stride that is no multiple of {} bytes",
            name_of(view.type()), size_of(real_part_of(view.type())));
   }

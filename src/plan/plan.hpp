@@ -35,12 +35,12 @@ class Plan::State {
 /// Refuses a view that is not of the shape and type that a plan was made for, or that kernels cannot read.
 void require_planned(std::string_view role, const ConstView& view, const Shape& shape, ElementType type);
 
-/// The options of a one-shot call on views like `pattern`, as its plan takes them.
+/// The options of a one-shot call as its plan takes them. `stage` is made with the call's stream, and should
+/// last until the plan is made, so that a caller's context is opened only once.
 template <class Options>
-[[nodiscard]] Options for_one_run(Options options, const ConstView& pattern, Stream stream) {
+[[nodiscard]] Options for_one_run(Options options, const Stage& stage) {
   options.expected_runs = 1;
-  if (options.device == "auto" && pattern.memory() != Memory::host)
-    options.device = hold_device_of(pattern, "auto", stream)->info.id;
+  if (options.device == "auto" && stage.home().memory != Memory::host) options.device = stage.home().info.id;
   return options;
 }
 

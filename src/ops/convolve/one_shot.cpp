@@ -6,7 +6,8 @@ namespace {
 
 ConvolutionPlan plan_once(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options,
                           Stream stream) {
-  const ConvolutionOptions once = for_one_run(options, image, stream);
+  const Stage stage(image, options.device, stream);
+  const ConvolutionOptions once = for_one_run(options, stage);
   // Work on the stream may still be writing the taps.
   if (kernel.memory() != Memory::host && stream.handle != nullptr) {
     stream.done = nullptr;

@@ -96,7 +96,8 @@ Array MultiplyPlan::run(const ConstView& a, const ConstView& b, Stream stream) {
 
 Integer multiply(const IntegerView& a, const IntegerView& b, const MultiplyOptions& options, Stream stream) {
   Multiplier multiplier(exact::reduce_product(a.limbs, b.limbs), a.limbs, b.limbs,
-                        for_one_run(options, placed_operand(a.limbs, b.limbs), stream), stream);
+                        for_one_run(options, Stage(placed_operand(a.limbs, b.limbs), options.device, stream)),
+                        stream);
   const Device& home = multiplier.stage.home();
   Integer product{multiplier.make_output()};
   multiplier.run(a.limbs, b.limbs, product.limbs, stream, [&](Stream ordered) {

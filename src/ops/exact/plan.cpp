@@ -24,7 +24,8 @@ void ExactPlan::replace(const ConstView& b, Stream stream) {
 }
 
 Array convolve_exact(const ConstView& a, const ConstView& b, const ExactOptions& options, Stream stream) {
-  Convolver convolver(exact::reduce(a, b, options), a, for_one_run(options, a, stream), stream);
+  Convolver convolver(exact::reduce(a, b, options), a, for_one_run(options, Stage(a, options.device, stream)),
+                      stream);
   Array out = convolver.make_output();
   convolver.run(a, &b, out, stream);
   finish_one_run(convolver.device().info.id, stream);
@@ -33,7 +34,8 @@ Array convolve_exact(const ConstView& a, const ConstView& b, const ExactOptions&
 
 void convolve_exact(const ConstView& a, const ConstView& b, const View& out, const ExactOptions& options,
                     Stream stream) {
-  Convolver convolver(exact::reduce(a, b, options), a, for_one_run(options, a, stream), stream);
+  Convolver convolver(exact::reduce(a, b, options), a, for_one_run(options, Stage(a, options.device, stream)),
+                      stream);
   convolver.run(a, &b, out, stream);
   finish_one_run(convolver.device().info.id, stream);
 }

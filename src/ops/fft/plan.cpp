@@ -137,14 +137,14 @@ Array FftPlan::run(const ConstView& input, Stream stream) {
 }
 
 Array fft(const ConstView& input, const FftOptions& options, Stream stream) {
-  FftPlan plan(input, for_one_run(options, input, stream));
+  FftPlan plan(input, for_one_run(options, Stage(input, options.device, stream)));
   Array out = plan.run(input, stream);
   finish_one_run(plan.device(), stream);
   return out;
 }
 
 void fft(const ConstView& input, const View& out, const FftOptions& options, Stream stream) {
-  FftPlan plan(input, for_one_run(options, input, stream));
+  FftPlan plan(input, for_one_run(options, Stage(input, options.device, stream)));
   plan.run(input, out, stream);
   finish_one_run(plan.device(), stream);
 }
