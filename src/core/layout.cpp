@@ -95,7 +95,7 @@ bool may_overlap(const ConstView& first, const ConstView& second) {
 }
 
 bool may_overlap_itself(const ConstView& view) {
-  if (view.size() == 0) return false;
+  if (view.size() == 0 || is_dense(view)) return false;
   const std::vector<int> order = axes_in_memory_order(view);
   std::int64_t covered = size_of(view.type());
   for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
