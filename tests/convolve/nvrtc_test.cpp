@@ -165,6 +165,15 @@ TEST_F(Nvrtc, ACardTooOldIsRefusedAndOneTooNewGetsPtx) {
   EXPECT_NE(compiler->compile(source, 990).binary.find(".entry faltung_memory_convert"), std::string::npos);
 }
 
+TEST_F(Nvrtc, DirectSumsAreStoredAsWholeQuads) {
+  constexpr int gives_ptx_for_sm_90 = 91;
+  const Programs programs = typical_programs();
+  for (const char* entry : {"convolve/direct", "convolve/texture"}) {
+    const std::string ptx = compiler->compile(programs.at({entry, ""}), gives_ptx_for_sm_90).binary;
+    EXPECT_NE(ptx.find("st.global.v4"), std::string::npos) << entry;
+  }
+}
+
 struct NvrtcFor : Nvrtc, testing::WithParamInterface<int> {};
 
 TEST_P(NvrtcFor, CompilesEveryEntryWithoutAWarning) {

@@ -66,12 +66,14 @@ FUNCTION void store(Real sum, Destination at, const Frame* frame, bool exists) {
   if (exists) *at.output = result;
 }
 
-// Four neighbours along x, which are one aligned quad of the output.
-FUNCTION void store_quad(const Real* sums, Destination at, const Frame* frame, bool exists) {
+// Four neighbours along x, which are the output's aligned quad at `target`. The caller counts that pointer in
+// quads, since NVRTC splits the store of a quad whose address was counted in elements.
+FUNCTION void store_quad(const Real* sums, GLOBAL OutputQuad* target, Destination at, const Frame* frame,
+                         bool exists) {
   Real others[4][2];
   UNROLLED_FOR (int i = 0; i < 4; ++i) load_others(others[i], moved(at, frame, 0, 0, i), exists);
   Real results[4];
   UNROLLED_FOR (int i = 0; i < 4; ++i) results[i] = combined(sums[i], others[i], frame);
   const OutputQuad quad = to_outputs(results);
-  if (exists) *(GLOBAL OutputQuad*)at.output = quad;
+  if (exists) *target = quad;
 }
