@@ -127,7 +127,8 @@ class Failures : public testing::TestWithParam<Case> {
   /// So that they need not grow while objects are counted.
   void fill_pools() const {
     const Accelerator& accelerator = as_accelerator(find_device(device));
-    const std::array staging{accelerator.borrow_staging(), accelerator.borrow_staging()};
+    std::array<BlockPool::Lease, 3> staging;  // Surface distances hold that many at once.
+    for (BlockPool::Lease& block : staging) block = accelerator.borrow_staging();
     std::array<Buffer, 10> scratch;
     for (Buffer& block : scratch) block = accelerator.borrow_scratch();
   }
