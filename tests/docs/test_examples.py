@@ -112,7 +112,8 @@ def test_the_c_fragments_make_one_program():
 
 
 def test_the_cpp_fragments_compile():
-    includes, statements = source_of(examples("cpp"), around="{{{}}}")
+    fragments = [each for each in examples("cpp") if each.page.name != "adding-a-method.md"]
+    includes, statements = source_of(fragments, around="{{{}}}")
     Path("main.cpp").write_text(f"{includes}void fragments() {{{statements}}}\n")
     flags = [
         "-std=c++20",
@@ -122,3 +123,10 @@ def test_the_cpp_fragments_compile():
         Path(__file__).with_name("given.hpp"),
     ]
     subprocess.run(["c++", *flags, "main.cpp"], check=True)
+
+
+def test_the_solver_of_the_added_method_compiles():
+    solver = next(each for each in examples("cpp") if each.page.name == "adding-a-method.md")
+    Path("solver.cpp").write_text(solver.code)
+    flags = ["-std=c++20", "-fsyntax-only", f"-I{ROOT}/include", f"-I{ROOT}/src"]
+    subprocess.run(["c++", *flags, "solver.cpp"], check=True)

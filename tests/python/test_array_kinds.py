@@ -131,7 +131,7 @@ def test_arrays_of_other_kinds_are_refused_as_out_and_by_plans(library):
     with pytest.raises(TypeError, match=r"out is of type numpy\.ndarray; expected a"):
         faltung.convolve(x, KERNEL, out=np.empty_like(IMAGE))
     if not library.name.endswith("cpu"):
-        with pytest.raises(ValueError, match="the image is on cpu, but the plan expects it on"):
+        with pytest.raises(ValueError, match="the image is on cpu, but the plan's pattern is on"):
             faltung.ConvolutionPlan(x, KERNEL)(IMAGE)
         with pytest.raises(ValueError, match="device cpu was named, but the image is on"):
             faltung.convolve(x, KERNEL, device="cpu")
