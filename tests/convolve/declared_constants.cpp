@@ -15,7 +15,11 @@ using Names = std::set<std::string>;
 
 Names words_of(std::string text, char also_a_letter = '_') {
   std::ranges::replace_if(
-      text, [&](unsigned char c) { return std::isalnum(c) == 0 && c != '_' && c != also_a_letter; }, ' ');
+      text,
+      [&](unsigned char c) {
+        return std::isalnum(c) == 0 && c != '_' && static_cast<char>(c) != also_a_letter;
+      },
+      ' ');
   std::istringstream stream(text);
   Names words;
   for (std::string word; stream >> word;) words.insert(word);

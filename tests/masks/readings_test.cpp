@@ -56,7 +56,7 @@ TEST_P(Readings, OneHotPicturesAreNoVolumes) {
     const Array pictures = bytes(values, shape);
     const std::string words = "give " + std::to_string(axis) + " as the channel axis";
     const auto refuses = [&](const MaskView& reference, const CompareOptions& options) {
-      return fails_with(ErrorKind::invalid_argument, words.c_str(),
+      return fails_with(ErrorKind::invalid_argument, words,
                         [&] { (void)compare(pictures, reference, options); });
     };
     EXPECT_TRUE(refuses(pictures, {.batch_axes = 1}));

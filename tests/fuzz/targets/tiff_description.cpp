@@ -37,9 +37,9 @@ Inputs seeds(const Path& /*folder*/) {
       "4231ImageJ=1\nframes=5\nchannels=2\norder=zct\ncf=0\nc0=-3\nc1=0.5\nvunit=HU\nfinterval=2\n",
       "3231{\"shape\": [2, 2, 3], \"name\": \"a\"}\f\fshape=(2, 3)",
       R"(2231{"shape":[2,2,3],"axes":"CYX","faltung":{"scales":[{"axis":"C","number":0,"step":5,"unit":"nm","start":1}]}})",
-      R"(1231{"shape":[2,3],"axes":"YX","faltung":{"pose":{"origin":[1,2,3],"across":[0,0,2],"axes":[)"
-      R"({"axis":"Y","length":2,"direction":[1,0,0]},{"axis":"X","length":3,"direction":[0,1,0]}]},)"
-      R"("scales":[{"axis":"Y","step":2,"unit":"mm"},{"axis":"X","step":3,"unit":"mm"}]}})",
+      (R"(1231{"shape":[2,3],"axes":"YX","faltung":{"pose":{"origin":[1,2,3],"across":[0,0,2],"axes":[)"
+       R"({"axis":"Y","length":2,"direction":[1,0,0]},{"axis":"X","length":3,"direction":[0,1,0]}]},)"
+       R"("scales":[{"axis":"Y","step":2,"unit":"mm"},{"axis":"X","step":3,"unit":"mm"}]}})"),
       R"(3221<OME xmlns="openmicroscopy.org"><Image Name="a"><Pixels DimensionOrder="XYZCT" SizeZ="2" PhysicalSizeZ="2">)"
       R"(<TiffData IFD="0" PlaneCount="2"/><Plane TheZ="1" PositionZ="3" PositionZUnit="mm"/></Pixels><ROIRef ID="r"/>)"
       R"(<AnnotationRef ID="n"/></Image><Image><Pixels DimensionOrder="XYZCT"><TiffData IFD="2"/></Pixels></Image>)"
