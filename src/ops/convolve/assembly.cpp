@@ -59,7 +59,7 @@ class ComplexExecutor final : public Executor {
       parts.input.address.offset += term.input_part * size_of(problem_.input_type);
       parts.output.address.offset += term.output_part * size_of(problem_.output_type);
       if (term.output_part == to_scratch) parts.output = scratch;
-      parts.others[0] = scratch;
+      if (scratch_.bytes > 0) parts.others[0] = scratch;
       term.executor->run(parts, stream);
     }
   }
