@@ -26,12 +26,17 @@ bool is_too_long(std::string card, bool is_column_name) {
   return is_column_name ? value[0] != '\'' && value[69] != 0 : value[28] != 0;
 }
 
-/// CFITSIO also takes these keywords in lower case, out of their columns and from a repeated
-/// card, where the checks below would miss them.
-void check_keywords(const Hdu& hdu) {
+std::string stored_card(const File& file, const Hdu& hdu, std::size_t place) {
+  return file.bytes(hdu.start + static_cast<std::int64_t>(place * card_length), card_length);
+}
+
+/// CFITSIO also takes these keywords in lower case, out of their columns and from a repeated card, and it
+/// ends a card at a NUL. The checks below would miss all that.
+void check_keywords(const File& file, const Hdu& hdu) {
   static const std::regex trusted(
       R"([pg]count|z?blank|z(image|cmptype|bitpix|dither0|naxis\d*|(tile|val)\d+))");
-  for (std::string card : hdu.cards) {
+  for (std::size_t place = 0; place < hdu.cards.size(); ++place) {
+    std::string card = fmt::format("{:<{}}", stored_card(file, hdu, place).c_str(), card_length);
     std::array<char, FLEN_CARD> letters{};
     int length = 0;
     call(fits_get_keyname, card.data(), letters.data(), &length);
@@ -72,19 +77,16 @@ void check_table(const File& file, const Hdu& hdu) {
   constexpr std::array first{"XTENSION", "BITPIX", "NAXIS",  "NAXIS1",
                              "NAXIS2",   "PCOUNT", "GCOUNT", "TFIELDS"};
   static const std::regex count(R"(= *\+?\d{1,18}([ /\0][^]*)?)");
-  const auto card_at = [&](std::size_t place) {
-    return file.bytes(hdu.start + static_cast<std::int64_t>(place * card_length), card_length);
-  };
   for (std::size_t place = 1; place < first.size(); ++place) {
-    const std::string card = card_at(place);
+    const std::string card = stored_card(file, hdu, place);
     if (!card.starts_with(fmt::format("{:<8}", first[place])) ||
         !std::regex_match(card.substr(keyword_length), count))
       reject("the FITS file is damaged: card {} of a table is not {} with a count", place + 1, first[place]);
   }
-  if (!card_at(hdu.cards.size()).starts_with("END"))
+  if (!stored_card(file, hdu, hdu.cards.size()).starts_with("END"))
     reject("the FITS file is damaged: a table's END is out of place");
   require_between(hdu.cards, "TFIELDS", 0, 999);
-  check_keywords(hdu);
+  check_keywords(file, hdu);
   if (text_of(hdu.cards, "ZIMAGE").starts_with('T')) check_compression(hdu);
 }
 
