@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "core/layout.hpp"
 #include "fuzz/images.hpp"
@@ -31,6 +32,32 @@ io::ImageHeader changed(io::ImageHeader header, std::uintmax_t choice) {
     if (choice == 2 && axis < 5) shape[axis] -= offset[axis] = -1;
   }
   return io::on_shifted_grid(header, shape, offset);
+}
+
+/// The numbers of pixels in a file's images.
+struct Census {
+  std::multiset<std::int64_t> readable;
+  std::multiset<std::int64_t> further;  ///< Of the first one's readable peers, which every output keeps.
+  int refused = 0;
+};
+
+Census census_of(const Path& file) {
+  io::ImageReader reader(file);
+  Census census;
+  for (std::size_t image = 0; image < reader.images().size(); ++image) {
+    try {
+      reader.select(image);
+    } catch (const Error& error) {
+      require(error.kind() == ErrorKind::invalid_argument, error.what());
+      require_readable(error.what());
+      ++census.refused;
+      continue;
+    }
+    const std::int64_t pixels = element_count(reader.header().shape);
+    census.readable.insert(pixels);
+    if (image > 0 && reader.images()[image].is_default) census.further.insert(pixels);
+  }
+  return census;
 }
 
 }  // namespace
@@ -77,15 +104,13 @@ void read_and_replace(const Path& file) {
   const std::uint8_t one = 1;
   writer.write(ConstView(&one, result.shape, Strides(result.shape.size(), 0)));
   writer.commit();
-  without_error([&] {
-    io::ImageReader again(copy);
-    bool has_result = false;
-    for (std::size_t image = 0; image < again.images().size(); ++image) {
-      again.select(image);
-      has_result = has_result || element_count(again.header().shape) == element_count(result.shape);
-    }
-    require(has_result);
-  });
+  // An image that is refused in the input is copied as it is, and so is refused again.
+  const Census before = census_of(file);
+  const Census after = without_error([&] { return census_of(copy); });
+  require(after.refused <= before.refused);
+  std::multiset<std::int64_t> expected = before.further;
+  expected.insert(element_count(result.shape));
+  require(std::ranges::includes(after.readable, expected));
 }
 
 }  // namespace faltung::fuzz
