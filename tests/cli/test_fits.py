@@ -1,5 +1,6 @@
 import gzip
 import resource
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -240,6 +241,30 @@ def test_wrong_parameters_of_compression_are_refused(faltung, compression, keywo
     assert "damaged" in faltung.refuse("convolve", "in.fits", "box:3", "-o", "out.npy")
 
 
+@pytest.mark.parametrize("damage", ["last byte", "half", "all but one byte", "filled"])
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float32"])
+@pytest.mark.parametrize("compression", ["RICE_1", "HCOMPRESS_1"])
+def test_a_tile_that_ends_before_its_pixels_is_refused(faltung, compression, dtype, damage):
+    image = noise((42, 37), "uint8").astype(dtype) // 8
+    options = {"compression_type": compression, "tile_shape": (21, 37), "dither_seed": 1}
+    fits.CompImageHDU(image, **options).writeto("in.fits")
+    with fits.open("in.fits", disable_image_compression=True) as file:
+        table, row = file.fileinfo(1)["datLoc"], file[1].header["NAXIS1"]
+    damaged = bytearray(Path("in.fits").read_bytes())
+    length, offset = struct.unpack_from(">ii", damaged, table + row)
+    if damage == "filled":
+        # Either makes the stream ask for more bits than it has.
+        filling = b"\0" if compression == "RICE_1" else b"\xff"
+        start, end = table + 2 * row + offset + 30, table + 2 * row + offset + length
+        damaged[start:end] = filling * (end - start)
+    else:
+        lengths = {"last byte": length - 1, "half": length // 2, "all but one byte": 1}
+        struct.pack_into(">i", damaged, table + row, lengths[damage])
+    Path("in.fits").write_bytes(damaged)
+    message = faltung.refuse("convert", "in.fits", "-o", "out.npy")
+    assert "damaged: tile 2 does not hold its 777 pixels" in message
+
+
 @pytest.mark.parametrize("place", ["length", "offset", "words"])
 def test_a_tile_that_reaches_too_far_is_refused(faltung, place):
     fits.CompImageHDU(noise((20, 24), "uint8"), compression_type="PLIO_1").writeto("in.fits")
@@ -249,3 +274,16 @@ def test_a_tile_that_reaches_too_far_is_refused(faltung, place):
     damaged[start : start + 4] = bytes([127, 0, 127, 0])
     Path("in.fits").write_bytes(damaged)
     assert "damaged: tile 1 " in faltung.refuse("convert", "in.fits", "-o", "out.npy")
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int8", "int16", "uint16"])
+def test_lossy_tiles_stop_at_the_ends_of_their_type(faltung, dtype):
+    limits = np.iinfo(dtype)
+    steps = noise((32, 32), "uint8").astype(int) // 8
+    image = np.vstack([limits.min + steps, limits.max - steps]).astype(dtype)
+    options = {"compression_type": "HCOMPRESS_1", "tile_shape": (32, 32), "hcomp_scale": 40}
+    fits.CompImageHDU(image, **options).writeto("in.fits")
+    faltung.run("convert", "in.fits", "-o", "out.npy")
+    result = np.load("out.npy")
+    assert (result.dtype.name, result.min(), result.max()) == (dtype, limits.min, limits.max)
+    assert 0 < np.abs(result.astype(int) - image).max() <= 40

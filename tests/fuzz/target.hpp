@@ -23,12 +23,12 @@ struct Target {
   Inputs (*seeds)(const Path& folder);
 };
 
-extern const Target checkpoint, fits, fits_cards, fits_tiles, metaimage, nifti, npy, nrrd, number, png, proof,
-    table, tiff_description, tiff_tags, wisdom, work_lines;
+extern const Target checkpoint, fits, fits_cards, fits_streams, fits_tiles, metaimage, nifti, npy, nrrd,
+    number, png, proof, table, tiff_description, tiff_tags, wisdom, work_lines;
 
 inline constexpr std::array targets{
-    &checkpoint, &fits, &fits_cards, &fits_tiles, &metaimage,        &nifti,     &npy,    &nrrd,
-    &number,     &png,  &proof,      &table,      &tiff_description, &tiff_tags, &wisdom, &work_lines};
+    &checkpoint, &fits, &fits_cards, &fits_streams, &fits_tiles,       &metaimage, &nifti,  &npy,       &nrrd,
+    &number,     &png,  &proof,      &table,        &tiff_description, &tiff_tags, &wisdom, &work_lines};
 
 /// The message with which the target refuses the input, or nothing. Any exception is a finding.
 [[nodiscard]] std::string refusal_of(const Target& target, std::string_view input, const Path& folder);

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/arithmetic.hpp"
+#include "io/fits/tile_streams.hpp"
 #include "io/text.hpp"
 
 namespace faltung::io::fits {
@@ -100,21 +101,6 @@ std::int64_t pixels_in_tile(const FITSfile& image, std::int64_t tile) {
   return pixels;
 }
 
-/// It decodes an HCOMPRESS tile at the size that the tile itself states, whatever room there is.
-void check_hcompress_tile(fitsfile* file, LONGLONG row) {
-  const FITSfile& image = *file->Fptr;
-  // A signature of two bytes, then two big-endian extents of four.
-  std::array<unsigned char, 10> start{};
-  call(fits_read_col_byt, file, image.cn_compressed, row, 1, start.size(), 0, start.data(), nullptr);
-  std::array<std::uint64_t, 2> extents{};
-  for (std::size_t digit = 0; digit < 8; ++digit)
-    extents[digit / 4] = extents[digit / 4] << 8 | start[2 + digit];
-  if (extents[0] * extents[1] != static_cast<std::uint64_t>(pixels_in_tile(image, row - 1))) {
-    reject("the FITS file is damaged: tile {} is {} x {}, which does not fit the image", row, extents[0],
-           extents[1]);
-  }
-}
-
 /// A PLIO tile states where its instructions start and end, in words of 16 bits.
 void check_plio_tile(fitsfile* file, LONGLONG row, LONGLONG length) {
   std::array<short, 5> start{};
@@ -143,7 +129,6 @@ LONGLONG checked_length(fitsfile* file, int column, LONGLONG row) {
 void check_tile(fitsfile* file, LONGLONG row) {
   const FITSfile& image = *file->Fptr;
   if (const LONGLONG length = checked_length(file, image.cn_compressed, row); length > 0) {
-    if (image.compress_type == HCOMPRESS_1) check_hcompress_tile(file, row);
     if (image.compress_type == PLIO_1) check_plio_tile(file, row, length);
   } else if (image.cn_uncompressed > 0) {
     const std::int64_t pixels = pixels_in_tile(image, row - 1);
@@ -206,6 +191,23 @@ void Cursor::move_to(std::size_t hdu) {
   enter(handle_, hdu, hdus[hdu]);
   if ((handle_->Fptr->compressimg != 0) != hdus[hdu].is_compressed) reject_contradiction(hdu);
   if (hdus[hdu].is_compressed) check_tiles(handle_, hdus[hdu]);
+}
+
+void Cursor::check_streams() const {
+  const FITSfile& image = *handle_->Fptr;
+  const bool is_rice = image.compress_type == RICE_1;
+  if (image.compressimg == 0 || (!is_rice && image.compress_type != HCOMPRESS_1)) return;
+  std::string stream;
+  for (LONGLONG row = 1; row <= image.numrows; ++row) {
+    stream.resize(checked_length(handle_, image.cn_compressed, row));
+    if (stream.empty()) continue;  // The tile is in another column.
+    call(fits_read_col, handle_, TBYTE, image.cn_compressed, row, 1, std::ssize(stream), nullptr,
+         stream.data(), nullptr);
+    const std::int64_t pixels = pixels_in_tile(image, row - 1);
+    if (!(is_rice ? is_whole_rice_stream(stream, pixels, image.rice_blocksize, image.rice_bytepix)
+                  : is_whole_hcompress_stream(stream, pixels)))
+      reject("the FITS file is damaged: tile {} does not hold its {} pixels", row, pixels);
+  }
 }
 
 }  // namespace faltung::io::fits

@@ -38,6 +38,9 @@ class Cursor {
   /// Refuses the tables and compressed images on which CFITSIO would crash, since it trusts their parameters.
   void move_to(std::size_t hdu);
 
+  /// Refuses Rice and HCOMPRESS tiles past whose end CFITSIO would read. This reads the whole current image.
+  void check_streams() const;
+
   [[nodiscard]] fitsfile* get() const { return handle_; }
 
  private:

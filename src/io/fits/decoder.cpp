@@ -34,6 +34,18 @@ int type_code(ElementType type) {
   return std::ranges::find(codes, type, &std::pair<ElementType, int>::first)->second;
 }
 
+template <class Wide>
+void saturate(const View& dense, Wide least, Wide most) {
+  for (Wide& value : std::span(dense.data<Wide>(), dense.size())) value = std::clamp(value, least, most);
+}
+
+/// Limits the values of a view that is twice as wide as `type`.
+void saturate(const View& dense, ElementType type) {
+  if (type == ElementType::uint8) saturate<std::int16_t>(dense, 0, 255);
+  if (type == ElementType::int8) saturate<std::int16_t>(dense, -128, 127);
+  if (type == ElementType::uint16) saturate<std::int32_t>(dense, 0, 65535);
+}
+
 ImageHeader describe(const std::shared_ptr<const File>& file, std::size_t number) {
   const Hdu& hdu = file->hdus()[number];
   if (hdu.shape.size() > most_axes)
@@ -74,6 +86,7 @@ class FitsDecoder final : public Decoder {
     // CFITSIO only trades signed for unsigned, whatever it makes of the cards.
     const double zero = number_of(file_->hdus()[hdu].cards, "BZERO").value_or(0);
     call(fits_set_bscale, cursor_.get(), 1.0, header_.map.is_identity() ? zero : 0.0);
+    are_streams_checked_ = false;
     is_sum_pending_ = has(file_->hdus()[hdu].cards, "DATASUM");
   }
 
@@ -81,18 +94,18 @@ class FitsDecoder final : public Decoder {
   [[nodiscard]] std::vector<std::string> notes() const override { return notes_; }
 
   void read(const Shape& start, const View& destination) override {
+    if (!are_streams_checked_) cursor_.check_streams();
+    are_streams_checked_ = true;
     if (std::exchange(is_sum_pending_, false)) test_data_sum();
     if (plain_tiles_) return plain_tiles_->read(start, destination);
-    // Lossy HCOMPRESS may leave the range of a byte, which CFITSIO takes for an error.
-    const bool is_widened = size_of(header_.type) == 1 && state().compressimg != 0;
-    const ElementType type = is_widened ? ElementType::int16 : header_.type;
+    const ElementType type = type_to_read();
     for_each_piece(destination.shape(), type, [&](Shape first, const Shape& extents) {
       const View piece = box_of(destination, first, extents);
       std::ranges::transform(first, start, first.begin(), std::plus{});
       staging_.resize(piece.size() * size_of(type));
       const View dense(staging_.data(), type, extents);
       read_dense(first, dense);
-      if (is_widened) saturate_to_bytes(dense);
+      if (type != header_.type) saturate(dense, header_.type);
       convert_on_host(dense, piece);
     });
   }
@@ -100,10 +113,12 @@ class FitsDecoder final : public Decoder {
  private:
   [[nodiscard]] const FITSfile& state() const { return *cursor_.get()->Fptr; }
 
-  void saturate_to_bytes(const View& dense) const {
-    const int least = header_.type == ElementType::int8 ? -128 : 0;
-    for (std::int16_t& value : std::span(dense.data<std::int16_t>(), dense.size()))
-      value = static_cast<std::int16_t>(std::clamp<int>(value, least, least + 255));
+  /// Lossy HCOMPRESS may leave the range of these types, which CFITSIO takes for an error.
+  [[nodiscard]] ElementType type_to_read() const {
+    if (state().compressimg == 0) return header_.type;
+    if (size_of(header_.type) == 1) return ElementType::int16;
+    const bool is_hcompress = state().compress_type == HCOMPRESS_1;
+    return is_hcompress && header_.type == ElementType::uint16 ? ElementType::int32 : header_.type;
   }
 
   /// Many programs change the pixels and leave the sum, so a wrong one does not prove damage.
@@ -141,6 +156,7 @@ class FitsDecoder final : public Decoder {
   std::size_t image_ = 0;
   ImageHeader header_;
   std::optional<PlainTiles> plain_tiles_;
+  bool are_streams_checked_ = false;
   bool is_sum_pending_ = false;
   std::vector<std::string> notes_;
   std::vector<std::byte> staging_;
