@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 
 #include "core/arithmetic.hpp"
 
@@ -52,12 +54,17 @@ class PairCounter {
   void add_square(std::span<const std::uint32_t> square, std::vector<LabelPair>& pairs) const {
     std::size_t used = pairs.size();
     pairs.resize(used + square.size() - std::ranges::count(square, 0U) + 1);
-    // Every cell is written and only some are kept, since a branch on them is mispredicted.
+    // Most runs of cells are empty. In the others every cell is written and only some are kept, since a
+    // branch on them is mispredicted.
+    constexpr std::int64_t run = 16;
     for (std::int64_t row = 0, side = side_; row < side; ++row) {
-      for (std::int64_t column = 0; column < side; ++column) {
-        const std::uint32_t count = square[row * side + column];
-        pairs[used] = {row, column, count};
-        used += count != 0 ? 1 : 0;
+      for (std::int64_t first = 0; first < side; first += run) {
+        const auto cells = square.subspan(row * side + first, std::min(run, side - first));
+        if (std::accumulate(cells.begin(), cells.end(), 0U, std::bit_or{}) == 0) continue;
+        for (std::int64_t column = first; const std::uint32_t count : cells) {
+          pairs[used] = {row, column++, count};
+          used += count != 0 ? 1 : 0;
+        }
       }
     }
     pairs.pop_back();
