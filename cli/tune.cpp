@@ -48,14 +48,14 @@ const Device& announced(const DeviceInfo& info) {
   return device;
 }
 
-template <class Planner, class Problem, class... Constants>
+template <class Planner, class Problem>
 void tune(const TuneFlags& flags, const std::string& title, const Planner& planner, const Problem& problem,
-          const Device& device, std::string_view method, const Constants&... constants) {
+          const Device& device, std::string_view method) {
   fmt::print("{}:\n", title);
   if (const Objection objection = planner.objection_to(method, problem, device))
     return fmt::print("  {} cannot serve: {}\n", method, *objection);
   std::vector<Candidate> ranking =
-      measure_candidates(planner.search(problem, device, method, constants...), flags.thoroughness);
+      measure_candidates(planner.search(problem, device, method), flags.thoroughness);
   std::erase_if(ranking, [](const Candidate& candidate) { return !candidate.was_timed(); });
   fmt::print("{}", format_ranking(ranking));
   std::fflush(stdout);
@@ -67,12 +67,12 @@ void tune_convolution(const TuneFlags& flags) {
     if (std::ranges::count(sweep.methods, "auto") != 0) sweep.methods = {"auto"};
     for (const Shape& kernel : sweep.kernels) {
       const convolution::Reduction reduction = convolution::reduce(
-          pattern_of(sweep.type, sweep.size), bench::random_image(ElementType::float32, kernel),
+          pattern_of(sweep.type, sweep.size), pattern_of(ElementType::float32, kernel),
           {.axes = convolution::last_axes(sweep.size.size(), kernel.size()), .dtype = sweep.type});
       const auto title =
           fmt::format("{} {}, {} taps", to_string(sweep.size), name_of(sweep.type), to_string(kernel));
       for (const std::string& method : sweep.methods)
-        tune(flags, title, convolution::planner, reduction.problem, device, method, reduction.taps);
+        tune(flags, title, convolution::planner, reduction.problem, device, method);
     }
   }
 }

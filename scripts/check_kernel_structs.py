@@ -39,18 +39,27 @@ HOST: dict[str, dict[str, Mirror | Size]] = {
         "memory/convert.cl Axis": Mirror("AxisPair"),
         "memory/convert.cl Frame": Mirror("ConvertFrame"),
     },
+    "memory/post.cpp": {"memory/post.cl Parcel": Size("== WORDS * sizeof(uint)")},
     "ops/convolve/accumulator.cpp": {"convolve/accumulate.cl Boxes": Mirror("convolution::Boxes")},
     "ops/convolve/gpu/band_blocks.cpp": {"convolve/bands/state.cl State": Size(f"<= {CONVOLVE}state_bytes")},
     "ops/convolve/gpu/bands.hpp": {
         "convolve/bands/state.cl Layout": Mirror(
             CONVOLVE + "Bands::Layout", {"scratch": "pitch sums missing marks lists"}
         ),
-        "convolve/bands/state.cl PartFloor": Size("== 3 * sizeof(Real)"),
     },
-    "ops/convolve/gpu/criteria.hpp": {
-        "convolve/checks/verdict.cl Criteria": Mirror(CONVOLVE + "Criteria", {"axes": "z y x"}),
-        "convolve/checks/verdict.cl ProbeAxis": Mirror(CONVOLVE + "Criteria::Axis"),
-        "convolve/checks/verdict.cl ProbeCount": Mirror(CONVOLVE + "Criteria::Count"),
+    "ops/convolve/gpu/criteria.cpp": {
+        "convolve/checks/criteria.cl Criteria": Size(f"<= {CONVOLVE}criteria_bytes"),
+        "convolve/checks/criteria.cl PartFloor": Size("== 3 * sizeof(Real)"),
+        "convolve/taps/criteria.cl Bounds": Mirror(CONVOLVE + "Criteria::Bounds"),
+        "convolve/taps/findings.cl Findings": Size(f"== {CONVOLVE}findings_bytes"),
+        "convolve/taps/pieces.cl Pieces": Mirror(CONVOLVE + "Pieces"),
+        "convolve/taps/survey.cl ProbeReach": Mirror(CONVOLVE + "Criteria::ProbeReach"),
+        "convolve/taps/survey.cl ProbeReaches": Size(f"== 3 * sizeof({CONVOLVE}Criteria::ProbeReach)"),
+    },
+    "ops/convolve/gpu/probe_lattice.hpp": {
+        "convolve/checks/probes.cl ProbeLattice": Mirror(CONVOLVE + "ProbeLattice", {"axes": "z y x"}),
+        "convolve/checks/probes.cl ProbeAxis": Mirror(CONVOLVE + "ProbeLattice::Axis"),
+        "convolve/checks/probes.cl ProbeCount": Mirror(CONVOLVE + "ProbeLattice::Count"),
     },
     "ops/convolve/gpu/fft_solver.cpp": {
         "convolve/checks/verdict.cl Tally": Size(f"<= {CONVOLVE}tally_bytes"),
@@ -60,13 +69,14 @@ HOST: dict[str, dict[str, Mirror | Size]] = {
     "ops/convolve/gpu/frame.hpp": {
         "convolve/parts/frame.cl Axis": Mirror(CONVOLVE + "Frame::Axis"),
         "convolve/parts/frame.cl Frame": Mirror(CONVOLVE + "Frame", {"axes": "z y x"}),
+        "convolve/parts/frame.cl Stack": Mirror(CONVOLVE + "Frame::Stack"),
         "convolve/parts/frame.cl Other": Mirror(CONVOLVE + "Frame::Other"),
     },
     "ops/convolve/gpu/direct_tiling.hpp": {
         "convolve/parts/direct_tile.cl TapArguments": Size("== PATCH_TAPS * sizeof(Real)")
     },
     "ops/convolve/gpu/spectral.hpp": {
-        "convolve/checks/court.cl Court": Size("<= 80"),  # See `with_court`.
+        "convolve/checks/court.cl Court": Size("<= 80 + 64"),  # See `with_court`.
         "convolve/parts/tile_pair.cl Partition": Mirror(CONVOLVE + "Partition"),
         "convolve/parts/tile_pair.cl Run": Mirror(CONVOLVE + "Run"),
     },
@@ -141,7 +151,7 @@ using uchar = unsigned char;
 using Index = long;
 using Real = double;
 using WidePart = ulong;
-constexpr int TAPS_ARE_ARGUMENTS = 1, PATCH_TAPS = 9;
+constexpr int TAPS_ARE_ARGUMENTS = 1, PATCH_TAPS = 9, WORDS = 8;
 template <class T> constexpr bool is_real = std::is_floating_point_v<std::remove_all_extents_t<T>>;
 template <class T, std::size_t N> constexpr bool is_real<std::array<T, N>> = is_real<T>;
 template <> constexpr bool is_real<std::byte> = true;  // The host holds reals of either width as bytes.

@@ -8,8 +8,8 @@
 #include <map>
 
 #include "core/layout.hpp"
-#include "ops/convolve/reduction.hpp"
 #include "ops/convolve/solver.hpp"
+#include "ops/convolve/taps.hpp"
 #include "program/data.hpp"
 #include "program/timing.hpp"
 #include "runtime/registry.hpp"
@@ -28,7 +28,7 @@ std::string way_of(const Candidate& candidate) {
 /// For each way, the fastest of its most promising tilings.
 std::map<std::string, Candidate> fastest_of_each_way(const convolution::Reduction& reduction,
                                                      const Device& device) {
-  const Search search = convolution::planner.search(reduction.problem, device, "auto", reduction.taps);
+  const Search search = convolution::planner.search(reduction.problem, device, "auto");
   std::vector<Candidate> offered = search.enumerate(search.problem.sizes);
   std::ranges::stable_sort(offered, {}, &Candidate::seconds);
   std::vector<Candidate> shortlist;
@@ -59,7 +59,8 @@ void time_ways(const DeviceInfo& info, const ConstView& host_image, const ConstV
   const std::string work = fmt::format("{} int16 to {}, {} taps", to_string(image.shape()), name_of(type),
                                        to_string(kernel.shape()));
   for (const auto& [way, candidate] : fastest_of_each_way(reduction, device)) {
-    const auto executor = convolution::planner.build(candidate, reduction.problem, reduction.taps, device);
+    const auto executor =
+        build_with(read_taps(reduction, kernel).on_host.front(), candidate, reduction.problem, device);
     const Work run = [&] {
       for_each_batch(reduction, image, out,
                      [&](const convolution::Operands& operands) { executor->run(operands, {}); });

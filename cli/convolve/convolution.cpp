@@ -139,7 +139,10 @@ io::ImageHeader Convolution::describe(const Job& job) {
   const bool is_picture = keeps_depth(job, filter.options);
   if (is_picture) filter.options.dtype = job.reader.header().type;
   const convolution::Reduction reduction = io::naming(filter.name, [&] {
-    return convolution::reduce(pattern_of(image.type, image.shape), filter.kernel, filter.options);
+    convolution::Reduction reduced =
+        convolution::reduce(pattern_of(image.type, image.shape), filter.kernel, filter.options);
+    (void)read_taps(reduced, filter.kernel);  // Bad taps are refused before any output is begun.
+    return reduced;
   });
   if (is_picture) refuse_signed_picture(job, filter);
   count_from_first_axis(filter.options.axes, image.shape.size());

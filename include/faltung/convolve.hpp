@@ -28,13 +28,14 @@ struct ConvolutionOptions {
   Mode mode = Mode::same;
   Boundary boundary = Boundary::constant;
   double fill = 0;
-  /// One shift for each axis of the kernel, or one for all. Only mode `same` takes a non-zero origin.
+  /// One shift for each filtered axis, or one for all. Only mode `same` takes a non-zero origin.
   std::vector<std::int64_t> origin = {};
-  /// The image axis that each kernel axis applies to; negative ones count from the end. By default the last
-  /// axes. The others are a batch.
+  /// The image axis that each of the kernel's last axes applies to; negative ones count from the end. By
+  /// default the last axes. The others are a batch. A kernel with more axes than are named is a stack, whose
+  /// leading axes broadcast against the batch axes. Those that the image lacks come first in the result.
   std::vector<int> axes = {};
   bool correlate = false;
-  /// Divide the kernel by its sum.
+  /// Divide each kernel by its sum.
   bool normalize = false;
   /// Under `interpolate` and `preserve`, a NaN fill marks the outside as missing.
   NanPolicy nan = NanPolicy::propagate;
@@ -57,12 +58,19 @@ struct ConvolutionOptions {
   std::function<bool(double done)> on_progress = {};
 };
 
-/// A convolution prepared for one kernel and for images of one shape, type and kind of memory.
+/// A convolution prepared for kernels of one shape, and for images of one shape, type and kind of memory.
 /// A plan serves one run at a time; different plans may run at once on different threads.
 class ConvolutionPlan : public Plan {
  public:
-  /// `image` is a pattern: its elements are neither read nor written. The kernel is copied.
-  ConvolutionPlan(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options = {});
+  /// `image` is a pattern: its elements are neither read nor written. The kernel is copied: by the time the
+  /// call returns or, if a stream is given, as by `set_kernel`.
+  ConvolutionPlan(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options = {},
+                  Stream stream = {});
+
+  /// Takes new taps of the same shape, for the runs that follow it on `stream`. Taps on the image's device
+  /// are never read back: where the host's would be refused, the results are not finite. After an error the
+  /// plan keeps its old taps.
+  void set_kernel(const ConstView& kernel, Stream stream = {});
 
   /// Both views lie where the pattern did, may have any strides, and must not overlap. On device memory the
   /// call only queues the work; on host memory it returns when `out` is written.

@@ -17,6 +17,7 @@
 #include "convolve/parts/tile_pair.cl"
 #include "convolve/checks/level.cl"
 #include "convolve/checks/worklist.cl"
+#include "convolve/checks/criteria.cl"
 #include "convolve/checks/verdict.cl"
 #include "convolve/checks/report.cl"
 #include "convolve/parts/dilation.cl"
@@ -51,19 +52,22 @@
 #include "convolve/bands/products.cl"
 #include "convolve/bands/results.cl"
 
-// The run that makes the spectrum has a pair for each part of the kernel, and no list.
+// The run that makes the spectra has a pair for each part of each kernel, and takes nothing from the list. It
+// may be told to do nothing where the list is empty.
 FUNCTION void take_pair(SHARED State* state, GLOBAL Worklist* list, const Frame* frame, const Layout* layout,
-                        const Criteria* criteria, Run run, uint turn) {
+                        GLOBAL const Criteria* criteria, Run run, uint turn) {
   WorklistEntry claimed = {{0, 0, 0}, turn * group_count() + group_index()};
-  claimed.request.reasons = claimed.queued < layout->pairs;
+  claimed.request.reasons =
+      claimed.queued < layout->pairs && (run.holds_taps != TAPS_IF_NEEDED || peek(&list->length) > 0);
   if (!run.holds_taps) claimed = claim(list, layout->pairs);
   state->claimed = claimed;
   if (claimed.request.reasons == 0) return;
   state->pair = locate_pair(frame, claimed.queued);
+  state->criteria = criteria[kernel_of(frame, state->pair.first.item)];
   // The trust of several of the method's tiles together may be more than that of any.
   const float trust = INTERPOLATE ? trust_of(claimed.request) : 0;
   const bool is_recomputed =
-      !run.holds_taps && ((claimed.request.reasons & IS_HARD) || trust > 2 * criteria->most_trust);
+      !run.holds_taps && ((claimed.request.reasons & IS_HARD) || trust > 2 * state->criteria.most_trust);
   state->is_recomputed = is_recomputed;
   state->has_sums = !is_recomputed;
   state->census = 0;
@@ -93,27 +97,29 @@ FUNCTION bool needs_weights(SHARED const State* state) {
 
 KERNEL faltung_convolve_bands(SOURCE source, GLOBAL Output* output, OTHERS, Margins margins, Roots roots,
                               Roots y_roots, Roots z_roots, GLOBAL Element* spectra,
-                              GLOBAL const PartFloor* RESTRICT floors, GLOBAL const Real* RESTRICT taps,
+                              GLOBAL const Criteria* RESTRICT all_criteria,
+                              GLOBAL const PartFloor* RESTRICT floors, GLOBAL const Real* RESTRICT stack,
                               GLOBAL uchar* memory, GLOBAL Worklist* list, GLOBAL Worklist* resums,
-                              const Frame frame, const Criteria criteria, const Partition partition,
-                              const TileGrid resum_grid, const Layout layout, const Run run, const Real fill,
-                              const Real tap_sum) {
+                              const Frame frame, const ProbeLattice lattice, const Partition partition,
+                              const TileGrid resum_grid, const Layout layout, const Run run,
+                              const Real fill) {
   DECLARE_SHARED(Real, shared);
   const Destination arrays = {output, first_other, second_other};
   admit_next_kernel();
   await_earlier_kernel();
   SHARED State* const state = (SHARED State*)((SHARED uchar*)shared + SHARED_BYTES - STATE_BYTES);
+  SHARED const Criteria* const criteria = &state->criteria;
   const Scratch scratch = own_scratch(memory, &layout);
   ROLLED_FOR (uint turn = 0;; ++turn) {
-    if (thread_index() == 0) take_pair(state, list, &frame, &layout, &criteria, run, turn);
+    if (thread_index() == 0) take_pair(state, list, &frame, &layout, all_criteria, run, turn);
     synchronize_group_globally();
     const uint reasons = state->claimed.request.reasons;
     if (reasons == 0) break;
     read_probes(&state->descents[0].faintest_probe, sizeof(Descent) / 4, &state->findings, source, &frame,
-                &criteria, state->pair, 0, state->is_recomputed ? probes_in_tile(&criteria) : 0);
+                &lattice, state->pair, 0, state->is_recomputed ? probes_in_tile(&lattice) : 0);
 
     KEEP_ROLLED do {
-      descend(state, scratch.lists, source, margins, &frame, &layout, &criteria, fill, run);
+      descend(state, scratch.lists, source, margins, &frame, &layout, criteria, fill, run);
       mark_samples(scratch.marks, state->has_more ? 0 : kinds_wanted(state), state, source, margins, &frame,
                    fill, run);
       synchronize_group_globally();
@@ -121,16 +127,17 @@ KERNEL faltung_convolve_bands(SOURCE source, GLOBAL Output* output, OTHERS, Marg
           state->layer == NO_LAYER || (state->layer == MISSING_LAYER && !needs_weights(state));
       const int parts = is_skipped ? 0 : run.holds_taps ? 1 : partition.count;
       ROLLED_FOR (int part = 0; part < BARRIER_ROUNDS(parts); ++part) {
+        const Index piece = (Index)kernel_of(&frame, state->pair.first.item) * partition.count + part;
         Layer layer;
         layer.kind = state->layer;
         layer.adds = part > 0 || state->adds;
-        layer.floor = floors[part];
+        layer.floor = floors[piece];
         layer.square_unit = layout.square_unit;
         layer.output = output;
-        layer.spectrum = spectra + (run.holds_taps ? state->claimed.queued : part) * BLOCK_POINTS;
+        layer.spectrum = spectra + (run.holds_taps ? state->claimed.queued : piece) * BLOCK_POINTS;
         layer.taps = first_tap(&partition, part);
         convolve_layer(&layer, shared, state, scratch, source, margins, roots, y_roots, z_roots, &frame,
-                       &criteria, &partition, run, fill);
+                       criteria, &partition, run, fill);
       }
     }
     while (state->has_more)
@@ -144,8 +151,8 @@ KERNEL faltung_convolve_bands(SOURCE source, GLOBAL Output* output, OTHERS, Marg
     work.kinds = state->census == HOLDS_NUMBER && !(reasons & HOLDS_INFINITY) ? 0 : kinds_wanted(state);
     work.marks = dilate_marks(scratch.marks, work.kinds, state, &frame);
     if (!run.holds_taps) {
-      finish_pair(&work, state, (SHARED const Listed*)shared, scratch, arrays, taps, resums, &frame,
-                  &resum_grid, &criteria, &layout, tap_sum);
+      finish_pair(&work, state, (SHARED const Listed*)shared, scratch, arrays,
+                  taps_of(&frame, stack, state->pair.first.item), resums, &frame, &resum_grid, criteria);
     }
     synchronize_group_globally();
   }

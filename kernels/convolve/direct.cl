@@ -8,9 +8,9 @@
 #include "convolve/parts/direct_tile.cl"
 
 KERNEL faltung_convolve_direct(SOURCE source, GLOBAL Output* RESTRICT output, OTHERS, Margins margins,
-                               TapBuffer stored_taps, const Frame frame, const Real fill, const Real tap_sum,
-                               const TapArguments taps) {
+                               GLOBAL const Real* RESTRICT stack, TapBuffer patches, const Frame frame,
+                               const Real fill, const Real tap_sum, const TapArguments taps) {
   DECLARE_SHARED(Real, tile);
   const Destination arrays = {output, first_other, second_other};
-  convolve_tile(tile, source, arrays, margins, stored_taps, &taps, &frame, fill, tap_sum);
+  convolve_tile(tile, source, arrays, margins, stack, patches, &taps, &frame, fill, tap_sum);
 }

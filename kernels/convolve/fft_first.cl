@@ -12,6 +12,7 @@
 #include "convolve/parts/tile_pair.cl"
 #include "convolve/checks/level.cl"
 #include "convolve/checks/worklist.cl"
+#include "convolve/checks/criteria.cl"
 #include "convolve/checks/verdict.cl"
 #include "group/sum.cl"
 #include "group/fft.cl"
@@ -23,7 +24,8 @@
 
 KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratch, Margins margins,
                                   Roots roots, GLOBAL Tally* RESTRICT tallies, const Frame frame,
-                                  const Criteria criteria, const Wave wave, const Run run, const Real fill) {
+                                  const ProbeLattice lattice, const Wave wave, const Run run,
+                                  const Real fill) {
   DECLARE_SHARED(Real, shared);
   const BlockRows rows = locate_rows(&frame, wave, wave.depth, wave.height);
   const uint planes = pair_samples(&frame.z, rows.pair.first.z, rows.pair.second.z);
@@ -37,10 +39,10 @@ KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratc
   Element values[VALUES];
   load_pair(values, shared, source, margins, &frame, rows.pair, rows.z, rows.y, 0, fill, run);
   const uint member = rows.z * bands + (rows.y >> Y_BITS);
-  const uint probes = is_needed && !run.holds_taps ? probes_in_tile(&criteria) : 0;
+  const uint probes = is_needed && !run.holds_taps ? probes_in_tile(&lattice) : 0;
   // In whole rounds, which most groups are then spared.
   const uint share = CEIL_DIV(probes, planes * bands * (THREADS / 2)) * (THREADS / 2);
-  read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &criteria, rows.pair,
+  read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &lattice, rows.pair,
               member * share, min((member + 1) * share, probes));
   tally_peak(court, values);
   tally_faintest(court, values);

@@ -12,6 +12,7 @@
 #include "convolve/parts/tile_pair.cl"
 #include "convolve/checks/level.cl"
 #include "convolve/checks/worklist.cl"
+#include "convolve/checks/criteria.cl"
 #include "convolve/checks/verdict.cl"
 #include "convolve/checks/report.cl"
 #include "group/sum.cl"
@@ -24,9 +25,9 @@
 
 KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* RESTRICT output,
                                  OTHERS, Roots roots, SOURCE source, Margins margins, GLOBAL const Real* taps,
+                                 GLOBAL const Criteria* RESTRICT criteria,
                                  GLOBAL const Verdict* RESTRICT verdicts, GLOBAL Worklist* list,
-                                 const Frame frame, const TileGrid grid, const Wave wave, const Real fill,
-                                 const int tap_exponent) {
+                                 const Frame frame, const TileGrid grid, const Wave wave, const Real fill) {
   DECLARE_SHARED(Real, shared);
   const Destination arrays = {output, first_other, second_other};
   admit_next_kernel();
@@ -35,6 +36,7 @@ KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL 
                (int)rows.y >= pair_outputs(&frame.y, rows.pair.first.y, rows.pair.second.y));
   const Verdict verdict = verdicts[rows.block];
   MAY_LEAVE_IF(verdict.request.reasons & IS_HARD);
+  const int tap_exponent = criteria[kernel_of(&frame, rows.pair.first.item)].exponent;
   SHARED Court* const court = open_court(shared);
   Element values[VALUES];
   GLOBAL const Element* const own = scratch + rows.offset + thread_in_scratch();

@@ -10,6 +10,7 @@ typedef REAL_TYPE Real;
 #include "convolve/parts/tile_pair.cl"
 #include "convolve/checks/level.cl"
 #include "convolve/checks/worklist.cl"
+#include "convolve/checks/criteria.cl"
 #include "convolve/checks/verdict.cl"
 #include "convolve/checks/report.cl"
 #include "group/sum.cl"
@@ -24,8 +25,9 @@ typedef REAL_TYPE Real;
 
 // Rows that were scaled differently cannot share a transform, so they make a block hard.
 FUNCTION Verdict judge_block(SHARED Real* shared, GLOBAL const Tally* tallies, uint count,
-                             const Criteria* criteria, float samples, GLOBAL Worklist* list) {
+                             GLOBAL const Criteria* criteria, float samples, GLOBAL Worklist* list) {
   SHARED Court* const court = open_court(shared);
+  if (thread_index() == 0) court->criteria = *criteria;
   synchronize_group();
   PRIVATE_FOR (uint index = thread_index(); index < count; index += THREADS) {
     const Tally tally = tallies[index];
@@ -45,16 +47,16 @@ FUNCTION Verdict judge_block(SHARED Real* shared, GLOBAL const Tally* tallies, u
   }
   add_squares(court, court->tally.peak == 0 ? 0 : squares, samples);
   synchronize_group();
-  const Verdict verdict = judge(criteria, tally_in(court, samples), samples, max(count, 1U), false);
+  const Verdict verdict = judge(&court->criteria, tally_in(court, samples), samples, max(count, 1U), false);
   if (thread_index() == 0 && (verdict.request.reasons & IS_HARD))
     atomic_max(&list->brightest, court->tally.peak);
   return verdict;
 }
 
-KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Element* RESTRICT spectrum,
-                                   Roots roots, GLOBAL const Tally* RESTRICT tallies,
-                                   GLOBAL Verdict* RESTRICT verdicts, GLOBAL Worklist* list,
-                                   const Frame frame, const Criteria criteria, const TileGrid grid,
+KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Element* RESTRICT spectra,
+                                   Roots roots, GLOBAL const Criteria* RESTRICT criteria,
+                                   GLOBAL const Tally* RESTRICT tallies, GLOBAL Verdict* RESTRICT verdicts,
+                                   GLOBAL Worklist* list, const Frame frame, const TileGrid grid,
                                    const Wave wave, const Run run) {
   DECLARE_SHARED(Part, shared);
   const uint strips = PITCH >> X_BITS;
@@ -71,12 +73,13 @@ KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Elem
   const int rows_out = pair_outputs(&frame.y, pair.first.y, pair.second.y);
   MAY_LEAVE_IF(!ALONG_Z && (int)plane >= (FORWARD ? planes_in : planes_out));
 
+  const uint member = kernel_of(&frame, pair.first.item);
   const bool judges = line == 0 && !run.holds_taps;
   if (FORWARD && INVERSE)
     MAY_SKIP_UNLESS (judges) {
       const Verdict verdict =
           judge_block(shared, tallies + block * wave.depth * (wave.height / wave.outer_rows),
-                      judges ? planes_in * CEIL_DIV(rows_in, wave.outer_rows) : 0, &criteria,
+                      judges ? planes_in * CEIL_DIV(rows_in, wave.outer_rows) : 0, criteria + member,
                       2.0f * wave.depth * wave.height * wave.width, list);
       if (judges && thread_index() == 0) verdicts[block] = verdict;
       if (judges && verdict.request.reasons != 0) {
@@ -87,6 +90,8 @@ KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Elem
 
   GLOBAL Element* const first =
       scratch + ((Index)block * wave.depth + plane) * wave.height * wave.width + (strip << X_BITS);
+  const Index block_points = (Index)wave.depth * wave.height * wave.width;
+  GLOBAL Element* const spectrum = spectra + (run.holds_taps ? wave.first + block : member) * block_points;
   transform_strip(first, shared, roots, spectrum, strip, ALONG_Z ? planes_in : rows_in,
                   ALONG_Z ? planes_out : rows_out, FORWARD, INVERSE, run.holds_taps);
 }

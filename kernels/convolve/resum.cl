@@ -96,8 +96,8 @@ FUNCTION void add_chunk(Real* sums, SHARED const Workspace* shared, int own, int
 }
 
 KERNEL faltung_convolve_resum(SOURCE source, GLOBAL Output* RESTRICT output, OTHERS, Margins margins,
-                              GLOBAL const Real* RESTRICT taps, GLOBAL Worklist* list, const Frame frame,
-                              const uint tiles, const Real fill, const Real tap_sum) {
+                              GLOBAL const Real* RESTRICT stack, GLOBAL Worklist* list, const Frame frame,
+                              const uint tiles, const Real fill) {
   DECLARE_SHARED(Workspace, shared);
   const Destination arrays = {output, first_other, second_other};
   await_earlier_kernel();
@@ -113,6 +113,7 @@ KERNEL faltung_convolve_resum(SOURCE source, GLOBAL Output* RESTRICT output, OTH
     synchronize_group();
     if (shared->claimed.request.reasons == 0) break;
     const Corner corner = locate_tile(&frame, shared->claimed.queued);
+    GLOBAL const Real* const taps = taps_of(&frame, stack, corner.item);
     Real totals[2 * RUN];
     Real block[2 * RUN];
     UNROLLED_FOR (int i = 0; i < 2 * RUN; ++i) totals[i] = block[i] = 0;
@@ -134,6 +135,7 @@ KERNEL faltung_convolve_resum(SOURCE source, GLOBAL Output* RESTRICT output, OTH
       UNROLLED_FOR (int i = 0; i < SUMS; ++i) carry_block(totals + i, block + i);
       synchronize_group();
     }
+    const Real tap_sum = INTERPOLATE ? taps[count_taps(&frame) + SUM_OF_TAPS] : 0;
     const Destination first = moved(destination_of(arrays, &frame, corner), &frame, 0, row, 0);
     UNROLLED_FOR (int i = 0; i < RUN; ++i) {
       const Real result = INTERPOLATE ? interpolated(totals[i], totals[RUN + i], tap_sum) : totals[i];

@@ -15,7 +15,7 @@ typedef struct {
                  // doubt.
 } Glance;
 
-FUNCTION Glance glance_at(SHARED const Court* court, const Criteria* criteria) {
+FUNCTION Glance glance_at(SHARED const Court* court, SHARED const Criteria* criteria) {
   const uint findings = court->tally.findings;
   const Real floor = magnitude_at(court->tally.peak) * (criteria->per_peak + criteria->per_rms);
   const Real probe = magnitude_at(~court->tally.faintest_probe);
@@ -28,7 +28,7 @@ FUNCTION Glance glance_at(SHARED const Court* court, const Criteria* criteria) {
 
 // Leaves the verdict of a pair that is not calm in the court. A pair whose only reason is NaN is finished
 // here.
-FUNCTION uint try_pair(SHARED Court* court, Element* values, const Criteria* criteria,
+FUNCTION uint try_pair(SHARED Court* court, Element* values, SHARED const Criteria* criteria,
                        GLOBAL Worklist* list) {
   const Glance glance = glance_at(court, criteria);
   const uint peak = court->tally.peak;
@@ -53,8 +53,8 @@ FUNCTION uint try_pair(SHARED Court* court, Element* values, const Criteria* cri
 }
 
 // Readies the sums for the store, and returns its gain. Says `is_spoiled` if the pair must be done again.
-FUNCTION Real settle_sums(Element* sums, SHARED Court* court, const Criteria* criteria, Products products,
-                          const Frame* frame, TilePair pair, bool* is_spoiled) {
+FUNCTION Real settle_sums(Element* sums, SHARED Court* court, SHARED const Criteria* criteria,
+                          Products products, const Frame* frame, TilePair pair, bool* is_spoiled) {
   const Glance glance = glance_at(court, criteria);
   if (glance.is_calm && (glance.floor < 0 || least_magnitude(sums) > glance.floor))
     return take_gain(sums, criteria->exponent);
@@ -82,8 +82,8 @@ FUNCTION void start_weights(Element* values, Element* sums, SHARED Court* court)
 
 // Turns that pass's results into the rescaled sums. Returns whether that was safe for all.
 FUNCTION bool divide_by_weights(Element* values, const Element* sums, SHARED const Court* court,
-                                const Criteria* criteria, Real tap_sum) {
-  const bool is_safe = turn_into_factors(values, criteria, trust_of(court->verdict.request), tap_sum);
+                                SHARED const Criteria* criteria) {
+  const bool is_safe = turn_into_factors(values, criteria, trust_of(court->verdict.request));
   UNROLLED_FOR (int i = 0; i < VALUES; ++i)
     values[i] = make_element(values[i].x * sums[i].x, values[i].y * sums[i].y);
   return is_safe;
@@ -97,32 +97,34 @@ FUNCTION TilePair pair_again(TilePair pair, const Frame* frame, SHARED const Cou
   return INTERPOLATE ? locate_pair(frame, group_index() + hidden_zero(court)) : pair;
 }
 
-// convolve/bands.cl has these very tiles, so a pair goes on its list by the group's number.
+// convolve/bands.cl has these very tiles. So it makes the spectra, and a pair goes on its list by the group's
+// number.
 CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OTHERS, Margins margins,
-                                        Roots roots, GLOBAL Element* RESTRICT spectrum,
-                                        GLOBAL const Real* taps, GLOBAL Worklist* list, const Frame frame,
-                                        const Criteria criteria, const TileGrid grid,
-                                        const Partition partition, const Run run, const Real fill,
-                                        const Real tap_sum) {
+                                        Roots roots, GLOBAL const Element* RESTRICT spectra,
+                                        GLOBAL const Real* taps, GLOBAL const Criteria* RESTRICT all_criteria,
+                                        GLOBAL Worklist* list, const Frame frame, const ProbeLattice lattice,
+                                        const uint pads_with_zeros, const Real fill) {
   DECLARE_SHARED(Real, shared);
   const Destination arrays = {output, first_other, second_other};
+  const Run run = {false, pads_with_zeros};
   admit_next_kernel();
   SHARED Court* const court = open_court(shared);
+  SHARED const Criteria* const criteria = &court->criteria;
   const TilePair pair = locate_pair(&frame, group_index());
+  const uint member = kernel_of(&frame, pair.first.item);
+  const uint fetched = fetch_criteria(all_criteria + member);
   synchronize_group();
   Element values[VALUES];
   // The probes' loads overlap with the others where there are registers for both.
-  const uint probes = run.holds_taps ? 0 : probes_in_tile(&criteria);
   if (VALUES > 16) load_pair(values, shared, source, margins, &frame, pair, 0, 0, 0, fill, run);
-  read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &criteria, pair, 0,
-              probes);
+  read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &lattice, pair, 0,
+              probes_in_tile(&lattice));
+  keep_criteria(court, fetched);
   if (VALUES <= 16) load_pair(values, shared, source, margins, &frame, pair, 0, 0, 0, fill, run);
-  if (!run.holds_taps) {  // Taps are scaled already, and an empty tally changes nothing.
-    const GapBits gaps = tally_peak(court, values);
-    if (MAY_BE_NON_FINITE) gap_bits(court)[thread_index()] = gaps;
-  }
+  const GapBits gaps = tally_peak(court, values);
+  if (MAY_BE_NON_FINITE) gap_bits(court)[thread_index()] = gaps;
   synchronize_group();
-  const uint reasons = try_pair(court, values, &criteria, list);
+  const uint reasons = try_pair(court, values, criteria, list);
   MAY_LEAVE_IF(reasons & IS_HARD);
   if (MAY_BE_NON_FINITE && !INTERPOLATE) spread_gaps(gap_bits(court), &frame, reasons == HOLDS_NAN);
 
@@ -135,23 +137,21 @@ CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OT
   ROLLED_FOR (int pass = 0; pass < BARRIER_ROUNDS(passes); ++pass) {
     const uint zero = hidden_zero(court);
     forward_fft(values, shared, roots + zero);
-    if (run.holds_taps) store_spectrum(values, spectrum, group_index());
-    MAY_LEAVE_IF(run.holds_taps);
-    if (!run.holds_taps) multiply_by_spectrum(values, spectrum, zero);
+    multiply_by_spectrum(values, spectra, member + zero);
     if (STAGES == 1) synchronize_group();
     inverse_fft(values, shared, roots + zero);
     if (pass == 0) {
       // Under the small kernels of small tiles a flush costs little accuracy, and witnesses would spill
       // registers.
-      const Products products = {source, margins, taps, fill, criteria.exponent, TILE_BITS >= 12};
-      gain = settle_sums(values, court, &criteria, products, &frame, pair_again(pair, &frame, court),
+      const Products products = {source, margins, taps, fill, criteria->exponent, TILE_BITS >= 12};
+      gain = settle_sums(values, court, criteria, products, &frame, pair_again(pair, &frame, court),
                          &is_spoiled);
       if (passes > 1) start_weights(values, sums + zero, court);
     } else {
-      is_spoiled |= !divide_by_weights(values, sums, court, &criteria, tap_sum);
+      is_spoiled |= !divide_by_weights(values, sums, court, criteria);
     }
   }
-  if (!run.holds_taps) store_pair(values, arrays, &frame, pair_again(pair, &frame, court), 0, 0, gain);
+  store_pair(values, arrays, &frame, pair_again(pair, &frame, court), 0, 0, gain);
   if (is_spoiled && atomic_xchg(&court->has_reported, 1) == 0)
     enlist(list, group_index(), as_hard(court->verdict.request));
 }

@@ -5,19 +5,20 @@
 #include "convolve/checks/judged_pair.cl"
 
 KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT output, OTHERS, Margins margins,
-                                       Roots roots, GLOBAL Element* RESTRICT spectrum,
-                                       GLOBAL const Real* taps, GLOBAL Worklist* list, const Frame frame,
-                                       const Criteria criteria, const TileGrid grid,
-                                       const Partition partition, const Run run, const Real fill,
-                                       const Real tap_sum) {
+                                       Roots roots, GLOBAL Element* RESTRICT spectra, GLOBAL const Real* taps,
+                                       GLOBAL const Criteria* RESTRICT all_criteria, GLOBAL Worklist* list,
+                                       const Frame frame, const ProbeLattice lattice, const TileGrid grid,
+                                       const Partition partition, const Run run, const Real fill) {
   DECLARE_SHARED(Real, shared);
   const Destination arrays = {output, first_other, second_other};
   admit_next_kernel();
   SHARED Court* const court = open_court(shared);
   const TilePair pair = locate_pair(&frame, group_index());
+  const uint member = kernel_of(&frame, pair.first.item);
+  keep_criteria(court, fetch_criteria(all_criteria + member));
   synchronize_group();
-  read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &criteria, pair, 0,
-              run.holds_taps ? 0 : probes_in_tile(&criteria));
+  read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &lattice, pair, 0,
+              run.holds_taps ? 0 : probes_in_tile(&lattice));
   Element values[VALUES];
   Element sums[VALUES];
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) sums[i] = make_element(0, 0);
@@ -38,9 +39,9 @@ KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT ou
     const float shrinking = share_of(earlier_peak, peak);
     squares = squares * shrinking * shrinking + relative_squares(values, peak);
     forward_fft(values, shared, roots);
-    if (run.holds_taps) store_spectrum(values, spectrum, group_index());
+    if (run.holds_taps) store_spectrum(values, spectra, group_index());
     MAY_LEAVE_IF(run.holds_taps);
-    if (!run.holds_taps) multiply_by_spectrum(values, spectrum, part);
+    if (!run.holds_taps) multiply_by_spectrum(values, spectra, member * partition.count + part);
     UNROLLED_FOR (int i = 0; i < VALUES; ++i) sums[i] = add(sums[i], values[i]);
   }
 
@@ -50,9 +51,9 @@ KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT ou
   inverse_fft(sums, shared, roots);
   if (run.holds_taps) return;
   // Each sample counts once for each part that meets it, which the L2 bound must not.
-  const Verdict verdict = judge(&criteria, tally_in(court, samples), samples, partition.count, false);
+  const Verdict verdict = judge(&court->criteria, tally_in(court, samples), samples, partition.count, false);
   if (thread_index() == 0 && (verdict.request.reasons & IS_HARD)) atomic_max(&list->brightest, peak);
-  const Products products = {source, margins, taps, fill, criteria.exponent, true};
+  const Products products = {source, margins, taps, fill, court->criteria.exponent, true};
   const bool is_spoiled = flush_doubtful(sums, court, verdict, products, &frame, pair, 0, 0);
   store_pair(sums, arrays, &frame, pair, 0, 0, take_gain(sums, verdict.exponent));
   if (is_spoiled ? atomic_xchg(&court->has_reported, 1) == 0

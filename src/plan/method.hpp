@@ -15,12 +15,12 @@ namespace faltung {
 /// Why something cannot serve, as a clause such as "the device has no texture unit".
 using Objection = std::optional<std::string>;
 
-/// One method on one kind of device. `Constants` are what an executor holds beside the problem, such as taps.
-template <class Problem, class Executor, class... Constants>
+/// One method on one kind of device.
+template <class Problem, class Executor>
 struct SolverOf {
   Objection (*objection)(const Problem&, const Device&);  ///< May be null.
   std::vector<Recipe> (*recipes)(const Problem&, const Device&);
-  std::unique_ptr<Executor> (*build)(const Problem&, Constants..., const Parameters&, const Device&);
+  std::unique_ptr<Executor> (*build)(const Problem&, const Parameters&, const Device&);
 };
 
 /// A row of an operation's table of methods.

@@ -12,9 +12,9 @@ namespace faltung {
 
 /// Places, ranks and builds the problems of one operation, which supplies the members. A `method` below is a
 /// name from the table, or "auto".
-template <class Problem, class Executor, class... Constants>
+template <class Problem, class Executor>
 struct PlannerOf {
-  using Solver = SolverOf<Problem, Executor, Constants...>;
+  using Solver = SolverOf<Problem, Executor>;
   using Method = MethodOf<Solver>;
 
   std::span<const Method> methods;
@@ -22,7 +22,7 @@ struct PlannerOf {
   /// The problem with the sizes of another signature. They may come from a file, and so be impossible.
   std::optional<Problem> (*resized)(Problem, std::span<const std::int64_t> sizes);
   /// Builds the candidates, and times them on data of its own.
-  std::vector<double> (*time)(std::span<const Candidate>, const Problem&, Constants..., const Device&);
+  std::vector<double> (*time)(std::span<const Candidate>, const Problem&, const Device&);
   /// To every method. May be null.
   Objection (*objection)(const Problem&, const Device&) = nullptr;
   /// See `for_wisdom`. May be null.
@@ -68,15 +68,14 @@ struct PlannerOf {
     return candidates;
   }
 
-  [[nodiscard]] Search search(const Problem& problem, const Device& device, std::string_view method,
-                              Constants... constants) const {
+  [[nodiscard]] Search search(const Problem& problem, const Device& device, std::string_view method) const {
     const auto at_sizes = [=, this, &device,
                            name = std::string(method)](std::span<const std::int64_t> sizes) {
       const std::optional<Problem> other = resized(problem, sizes);
       return other ? enumerate(*other, device, name) : std::vector<Candidate>();
     };
     const auto timed = [=, this, &device](std::span<const Candidate> candidates) {
-      return time(candidates, problem, constants..., device);
+      return time(candidates, problem, device);
     };
     return for_wisdom({device, signature(problem), at_sizes, timed},
                       restriction == nullptr ? "" : restriction(problem));
@@ -84,10 +83,9 @@ struct PlannerOf {
 
   /// The candidates, fastest first. Refuses a method that cannot serve.
   [[nodiscard]] std::vector<Candidate> rank(const Problem& problem, const Device& device,
-                                            std::string_view method, Effort effort,
-                                            Constants... constants) const {
+                                            std::string_view method, Effort effort) const {
     require_known(method);
-    const Search posed = search(problem, device, method, constants...);
+    const Search posed = search(problem, device, method);
     std::vector<Candidate> ranking =
         effort == Effort::measure ? measure_candidates(posed) : rank_candidates(posed);
     if (!ranking.empty()) return ranking;
@@ -98,7 +96,7 @@ struct PlannerOf {
   /// Of the best candidate, without running any. Nothing if none can serve.
   [[nodiscard]] std::optional<double> seconds_on(const Problem& problem, const Device& device,
                                                  std::string_view method) const {
-    const std::vector<Candidate> ranking = rank_candidates(search(problem, device, method, Constants()...));
+    const std::vector<Candidate> ranking = rank_candidates(search(problem, device, method));
     return ranking.empty() ? std::nullopt : std::optional(ranking.front().seconds);
   }
 
@@ -118,8 +116,8 @@ struct PlannerOf {
   }
 
   [[nodiscard]] std::unique_ptr<Executor> build(const Candidate& candidate, const Problem& problem,
-                                                Constants... constants, const Device& device) const {
-    return solver(candidate.method, device).build(problem, constants..., candidate.parameters, device);
+                                                const Device& device) const {
+    return solver(candidate.method, device).build(problem, candidate.parameters, device);
   }
 
  private:

@@ -55,8 +55,7 @@ std::vector<Problem> seeded_problems() {
 
 std::unique_ptr<Executor> build_best(const Problem& problem, const Device& device, std::string_view method) {
   const std::vector<double> taps(volume(problem.kernel), 1);
-  return planner.build(rank_candidates(planner.search(problem, device, method, taps)).at(0), problem, taps,
-                       device);
+  return build_with(taps, rank_candidates(planner.search(problem, device, method)).at(0), problem, device);
 }
 
 class SmallCard : public testing::TestWithParam<int> {

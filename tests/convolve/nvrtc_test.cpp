@@ -9,7 +9,7 @@
 #include "declared_constants.hpp"
 #include "memory/convert_kernel.hpp"
 #include "ops/convolve/accumulator.hpp"
-#include "ops/convolve/solver.hpp"
+#include "ops/convolve/assembly.hpp"
 #include "ops/exact/range.hpp"
 #include "ops/exact/reduction.hpp"
 #include "ops/exact/solver.hpp"
@@ -84,8 +84,8 @@ Programs typical_programs() {
   const std::vector<double> taps(volume(problem.kernel), 1);
   for (const std::string& method : methods_of(planner, device.info.id)) {
     if (planner.objection_to(method, problem, device)) continue;
-    const Candidate best = rank_candidates(planner.search(problem, device, method, taps)).front();
-    (void)planner.build(best, problem, taps, device);
+    const Candidate best = rank_candidates(planner.search(problem, device, method)).front();
+    (void)build_with(taps, best, problem, device);
   }
   Problem deep = problem;
   deep.kernel = {5, 5, 1};
@@ -93,8 +93,11 @@ Programs typical_programs() {
   deep.lead = {2, 2, 0};
   deep.interpolate = false;
   deep.combination = {Rule::keep_gaps, {ElementType::float16}};
-  (void)planner.build(rank_candidates(planner.search(deep, device, "tile-fft", taps)).front(), deep, taps,
-                      device);
+  (void)planner.build(rank_candidates(planner.search(deep, device, "tile-fft")).front(), deep, device);
+  Problem bank = problem;
+  bank.batch = bank.kernels = bank.bank = 8;
+  (void)planner.build(rank_candidates(planner.search(bank, device, "tile-fft")).front(), bank, device);
+  (void)device.make_kernel(normalize_program(ElementType::float32));
   const fourier::Problem transform{.shape = {1024, 1000}, .axes = {0, 1}};
   (void)fourier::gpu::solver<"native">().build(
       transform, fourier::gpu::solver<"native">().recipes(transform, device).front().parameters, device);

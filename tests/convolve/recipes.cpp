@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ops/convolve/reduction.hpp"
 #include "ops/convolve/solver.hpp"
+#include "ops/convolve/taps.hpp"
 #include "runtime/registry.hpp"
 #include "support/assertions.hpp"
 #include "support/guarded_array.hpp"
@@ -100,8 +100,8 @@ void expect_right(const Variant& variant, const std::string& device) {
   const GuardedArray out(variant.type, variant.image, {}, device);
   const Reduction reduction = reduce(input, kernel, options);
   const AllocationLimit limit(find_device(device), variant.largest_allocation);
-  const auto executor =
-      planner.build(variant.candidate, reduction.problem, reduction.taps, find_device(device));
+  const auto executor = build_with(read_taps(reduction, kernel).on_host.front(), variant.candidate,
+                                   reduction.problem, find_device(device));
   for_each_batch(reduction, input, out.view(),
                  [&](const Operands& operands) { executor->run(operands, {}); });
   EXPECT_TRUE(within_bound(out.view(), reference::convolve(image, kernel, options), reference::Data::random))

@@ -63,7 +63,7 @@ class Texels : public testing::TestWithParam<std::tuple<std::string, Way>> {
     const Reduction reduction = reduce(input.view(), ConstView(&one, {1, 1}), {});
     Candidate candidate{"texture", way.parameters};
     candidate.parameters.insert({{"threads", 64}, {"rows", 4}, {"width", 32}, {"patch", 0}});
-    const auto executor = planner.build(candidate, reduction.problem, reduction.taps, find_device(device));
+    const auto executor = build_with(std::array{1.0}, candidate, reduction.problem, find_device(device));
     for_each_batch(reduction, input.view(), out.view(),
                    [&](const Operands& operands) { executor->run(operands, {}); });
     EXPECT_EQ(reference::tensor_of(out.elements()).values, reference::tensor_of(image).values)
@@ -119,7 +119,7 @@ TEST(TexturePlanning, MeasuringTimesEveryWayAndChoosesTheFastest) {
         for (const char* name : {"threads", "rows", "width", "patch"}) parameters.erase(name);
         return parameters;
       };
-      Search search = planner.search(problem, gpu, "auto", {});
+      Search search = planner.search(problem, gpu, "auto");
       search.time = [&](std::span<const Candidate> candidates) {
         std::vector<double> times;
         for (const Candidate& each : candidates) times.push_back(way_of(each.parameters) == fastest ? 1 : 2);

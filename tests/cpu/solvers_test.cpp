@@ -94,7 +94,7 @@ TEST_P(Solvers, GiveTheSameBitsWhereverTheOutputLies) {
   for (const auto& [side, width] : {std::pair{2, 16}, {3, 17}, {2, 250}, {3, 250}, {3, 512}}) {
     const Trial trial({1, 8, width}, {1, side, side});
     const std::vector<double> sums = trial.run("direct");
-    const auto executor = cpu::solver<"direct">().build(trial.problem, trial.taps, {}, cpu_device());
+    const auto executor = build_with(trial.taps, {"direct", {}}, trial.problem, cpu_device());
     const std::int64_t count = std::ssize(sums);
     for (std::int64_t first = count; first < count + 1024; ++first) {
       std::vector<float> memory(trial.samples.begin(), trial.samples.end());
@@ -197,9 +197,8 @@ TEST_P(Solvers, HoldScratchThatDoesNotGrowWithTheImage) {
     const Problem problem{image, image, {1, 7, 7}, {0, 3, 3}};
     const Parameters parameters =
         planner.solver(method, cpu_device()).recipes(problem, cpu_device()).front().parameters;
-    EXPECT_LT(
-        planner.solver(method, cpu_device()).build(problem, taps, parameters, cpu_device())->scratch_bytes(),
-        2 << 20);
+    EXPECT_LT(build_with(taps, {std::string(method), parameters}, problem, cpu_device())->scratch_bytes(),
+              2 << 20);
   }
   set_num_threads(0);
 }

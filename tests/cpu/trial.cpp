@@ -139,8 +139,7 @@ std::vector<double> Trial::run(std::string_view method, const Parameters& parame
   Stored input(problem.input_type, problem.batch, problem.input, storage);
   Stored output(problem.output_type, problem.batch, problem.output, storage);
   convert_on_host(ConstView(samples.data(), input.view().shape()), input.view());
-  planner.solver(method, cpu_device())
-      .build(problem, taps, parameters, cpu_device())
+  build_with(taps, {std::string(method), parameters}, problem, cpu_device())
       ->run({input.operand(), output.operand(), problem.batch}, {});
   std::vector<double> result(output.view().size());
   convert_on_host(output.view(), View(result.data(), output.view().shape()));

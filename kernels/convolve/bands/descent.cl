@@ -12,8 +12,8 @@ FUNCTION uint level_above(int bin) { return min((uint)(bin + 1) << BIN_SHIFT, IN
 FUNCTION int exponent_above(int bin) { return (bin + 1) * BIN_EXPONENTS - EXPONENT_BIAS; }
 
 // The highest bin on whose floor the probes stand.
-FUNCTION int last_bin(SHARED const Descent* descent, const Layout* layout) {
-  return min((int)(min(~descent->faintest_probe, INFINITE_LEVEL) >> BIN_SHIFT) + layout->band_bins - 1,
+FUNCTION int last_bin(SHARED const Descent* descent, SHARED const Criteria* criteria) {
+  return min((int)(min(~descent->faintest_probe, INFINITE_LEVEL) >> BIN_SHIFT) + criteria->band_bins - 1,
              BINS - 1);
 }
 
@@ -26,9 +26,9 @@ FUNCTION void start_descent(SHARED Descent* descent, bool descends) {
   descent->first_squares = descent->removed = 0;
 }
 
-FUNCTION int cut_of(SHARED const Descent* descent, const Layout* layout) {
-  return descent->top == BINS ? last_bin(descent, layout)
-                              : max(descent->top - layout->band_bins, last_bin(descent, layout));
+FUNCTION int cut_of(SHARED const Descent* descent, SHARED const Criteria* criteria) {
+  return descent->top == BINS ? last_bin(descent, criteria)
+                              : max(descent->top - criteria->band_bins, last_bin(descent, criteria));
 }
 
 // A tile needs a sweep until it has a band for the next transform, or nothing is left.
@@ -37,10 +37,10 @@ FUNCTION bool needs_sweep(SHARED const Descent* descent) {
 }
 
 FUNCTION void sweep(GLOBAL Listed* list, SHARED Descent* descent, SOURCE source, Margins margins,
-                    const Frame* frame, const Layout* layout, Corner corner, uint batches, Real fill,
-                    Run run) {
+                    const Frame* frame, SHARED const Criteria* criteria, Corner corner, uint batches,
+                    Real fill, Run run) {
   const uint limit = level_above(min(descent->top, BINS - 1));
-  const uint cut = level_above(cut_of(descent, layout));
+  const uint cut = level_above(cut_of(descent, criteria));
   uint peak = 0;
   uint peak_below = 0;
   bool has_room = true;
@@ -71,25 +71,25 @@ FUNCTION void sweep(GLOBAL Listed* list, SHARED Descent* descent, SOURCE source,
 }
 
 // The last band takes all that is left, and relies on each window holding a sample as bright as the probes.
-FUNCTION void take_last_band(SHARED Descent* descent, const Layout* layout) {
+FUNCTION void take_last_band(SHARED Descent* descent, SHARED const Criteria* criteria) {
   descent->waiting.low = 0;
   descent->waiting.high = descent->top;
   descent->top = -1;
   if (!INTERPOLATE) return;
-  const Real trusted = times_two_to(layout->trusted, exponent_above(descent->waiting.high));
+  const Real trusted = times_two_to(criteria->trusted, exponent_above(descent->waiting.high));
   descent->bright = min(~descent->faintest_probe, level_of(trusted * (1 / LEAST_TRUST)));
   descent->trust =
       fmax(descent->trust, descent->bright == 0 ? 0 : share_of(level_of(trusted), descent->bright));
 }
 
-FUNCTION void weigh_sweep(SHARED Descent* descent, const Layout* layout, const Criteria* criteria) {
-  const int cut = cut_of(descent, layout);
+FUNCTION void weigh_sweep(SHARED Descent* descent, SHARED const Criteria* criteria) {
+  const int cut = cut_of(descent, criteria);
   const int brightest = descent->peak >> BIN_SHIFT;
   descent->top = descent->peak_below == 0 ? -1 : (int)(descent->peak_below >> BIN_SHIFT);
   descent->peak = descent->peak_below = 0;
   if (descent->listed <= MOST_LISTED) {
     descent->kept = descent->listed;
-  } else if (brightest - cut > layout->band_bins) {
+  } else if (brightest - cut > criteria->band_bins) {
     descent->top = brightest;
   } else {
     descent->waiting.low = cut + 1;
@@ -108,13 +108,13 @@ FUNCTION float other_squares(SHARED const Descent* descent, uint brightest, cons
 }
 
 // The two tiles' bands share a transform, so one waits while the other tile needs a sweep.
-FUNCTION void choose_layer(SHARED State* state, const Layout* layout, const Criteria* criteria) {
+FUNCTION void choose_layer(SHARED State* state, const Layout* layout, SHARED const Criteria* criteria) {
   SHARED Descent* const descents = state->descents;
   UNROLLED_FOR (int which = 0; which < 2; ++which) {
     SHARED Descent* const descent = descents + which;
-    if (needs_sweep(descent) && descent->top > last_bin(descent, layout))
-      weigh_sweep(descent, layout, criteria);
-    if (needs_sweep(descent) && descent->top <= last_bin(descent, layout)) take_last_band(descent, layout);
+    if (needs_sweep(descent) && descent->top > last_bin(descent, criteria)) weigh_sweep(descent, criteria);
+    if (needs_sweep(descent) && descent->top <= last_bin(descent, criteria))
+      take_last_band(descent, criteria);
   }
   state->layer = NO_LAYER;
   if (!needs_sweep(descents) && !needs_sweep(descents + 1)) {
@@ -136,13 +136,13 @@ FUNCTION void choose_layer(SHARED State* state, const Layout* layout, const Crit
 
 // Sweeps the tiles that need it, and settles what to transform next.
 FUNCTION void descend(SHARED State* state, GLOBAL Listed* lists, SOURCE source, Margins margins,
-                      const Frame* frame, const Layout* layout, const Criteria* criteria, Real fill,
+                      const Frame* frame, const Layout* layout, SHARED const Criteria* criteria, Real fill,
                       Run run) {
   synchronize_group_globally();
   PRIVATE_FOR (int which = 0; which < 2; ++which) {
     SHARED Descent* const descent = state->descents + which;
-    const bool sweeps = needs_sweep(descent) && descent->top > last_bin(descent, layout);
-    sweep(lists + which * MOST_LISTED, descent, source, margins, frame, layout, tile_corner(state, which),
+    const bool sweeps = needs_sweep(descent) && descent->top > last_bin(descent, criteria);
+    sweep(lists + which * MOST_LISTED, descent, source, margins, frame, criteria, tile_corner(state, which),
           sweeps ? count_batches(frame, state) : 0, fill, run);
   }
   synchronize_group_globally();

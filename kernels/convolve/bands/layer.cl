@@ -51,7 +51,7 @@ FUNCTION void add_up_squares(SHARED State* state, const Layer* layer, Element sq
 
 // Only a tile's first band is bright enough to matter to the L2 bound.
 FUNCTION void add_up_removed(const Element* values, SHARED State* state, const Layer* layer,
-                             const Frame* frame, const Criteria* criteria, int y) {
+                             const Frame* frame, SHARED const Criteria* criteria, int y) {
   if (layer->kind != BANDS_LAYER || state->adds) return;
   const int rows = rows_out(frame, state) - y - row_of(thread_position(0));
   const int columns = frame->x.step - column_of(thread_position(0));
@@ -75,7 +75,7 @@ FUNCTION void add_up_removed(const Element* values, SHARED State* state, const L
 }
 
 FUNCTION void drain_tile(Element* values, bool second, const Layer* layer, SHARED const State* state,
-                         Scratch scratch, const Frame* frame, const Criteria* criteria, int z, int y) {
+                         Scratch scratch, const Frame* frame, SHARED const Criteria* criteria, int z, int y) {
   const Corner corner = tile_corner(state, second);
   const int row = y + row_of(thread_position(0));
   const int column = column_of(thread_position(0));
@@ -110,7 +110,7 @@ FUNCTION void drain_tile(Element* values, bool second, const Layer* layer, SHARE
 }
 
 FUNCTION void drain_rows(Element* values, const Layer* layer, SHARED State* state, Scratch scratch,
-                         const Frame* frame, const Criteria* criteria, int z, int y) {
+                         const Frame* frame, SHARED const Criteria* criteria, int z, int y) {
   add_up_removed(values, state, layer, frame, criteria, y);
   drain_tile(values, false, layer, state, scratch, frame, criteria, z, y);
   drain_tile(values, true, layer, state, scratch, frame, criteria, z, y);
@@ -129,7 +129,7 @@ FUNCTION void pass_along_y(GLOBAL Element* block, SHARED Real* shared, Roots roo
 
 FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED State* state, Scratch scratch,
                              SOURCE source, Margins margins, Roots roots, Roots y_roots, Roots z_roots,
-                             const Frame* frame, const Criteria* criteria, const Partition* partition,
+                             const Frame* frame, SHARED const Criteria* criteria, const Partition* partition,
                              Run run, Real fill) {
   GLOBAL Element* const block = scratch.block;
   const int depth = planes_out(frame, state);
@@ -160,6 +160,7 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED Sta
     if (IS_IN_REGISTERS) {
       if (STAGES == 1) synchronize_group();
       if (layer->kind == TAPS_LAYER) store_spectrum(values, layer->spectrum, 0);
+      MAY_LEAVE_IF(layer->kind == TAPS_LAYER);
       if (layer->kind != TAPS_LAYER) multiply_by_spectrum(values, layer->spectrum, 0);
       inverse_fft(values, shared, roots);
       drain_rows(values, layer, state, scratch, frame, criteria, 0, 0);
@@ -178,6 +179,7 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED Sta
     transform_strip_Z(block + (strip << X_BITS_Z), shared, z_roots, layer->spectrum, strip, filled_depth,
                       depth, true, true, layer->kind == TAPS_LAYER);
   }
+  MAY_LEAVE_IF(layer->kind == TAPS_LAYER);
   if (HAS_Y_PASS && HAS_Z_PASS)
     pass_along_y(block, shared, y_roots, layer, depth, filled_height, height, false, true);
 

@@ -21,8 +21,8 @@ FUNCTION bool awaits_store(SHARED const State* state) {
 // One tile's column of outputs from (z, y, x) down. Returns a bit for each that must be summed directly.
 FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* state,
                            SHARED const Listed* sorted, Scratch scratch, Destination arrays,
-                           GLOBAL const Real* RESTRICT taps, const Frame* frame, const Criteria* criteria,
-                           const Layout* layout, Real tap_sum, int z, int y, int x) {
+                           GLOBAL const Real* RESTRICT taps, const Frame* frame,
+                           SHARED const Criteria* criteria, int z, int y, int x) {
   const Corner corner = tile_corner(state, second);
   const int rows = min(outputs_from(&frame->y, corner.y) - y, PATCH_ROWS);
   if (z >= outputs_from(&frame->z, corner.z) || rows <= 0 || x >= outputs_from(&frame->x, corner.x)) return 0;
@@ -51,10 +51,10 @@ FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* st
     UNROLLED_FOR (int i = 0; i < PATCH_ROWS; ++i) missing[i] = 0;
     add_column(missing, in_scratch(scratch.missing, second, frame), z, y, x, rows);
     UNROLLED_FOR (int i = 0; i < PATCH_ROWS; ++i) {
-      const Real factor = rescaling(criteria, missing[i], state->descents[second].trust, tap_sum);
+      const Real factor = rescaling(criteria, missing[i], state->descents[second].trust);
       sums[i] *= factor;
-      const bool has_weight =
-          criteria->taps_are_strict || fabs(tap_sum - missing[i]) > layout->trusted * criteria->norm;
+      const bool has_weight = criteria->taps_are_strict ||
+                              fabs(criteria->tap_sum - missing[i]) > criteria->trusted * criteria->norm;
       if (factor == 0 && !(has_weight && zeros >> i & 1)) doubtful |= 1U << i;
     }
   }
@@ -83,7 +83,7 @@ FUNCTION void ask_for_resum(GLOBAL Worklist* list, const TileGrid* grid, Corner 
 FUNCTION void finish_pair(const Work* work, SHARED const State* state, SHARED const Listed* sorted,
                           Scratch scratch, Destination arrays, GLOBAL const Real* RESTRICT taps,
                           GLOBAL Worklist* resums, const Frame* frame, const TileGrid* resum_grid,
-                          const Criteria* criteria, const Layout* layout, Real tap_sum) {
+                          SHARED const Criteria* criteria) {
   const uint bands = CEIL_DIV(rows_out(frame, state), PATCH_ROWS);
   const uint lines = planes_out(frame, state) * bands;
   const bool is_idle =
@@ -98,8 +98,8 @@ FUNCTION void finish_pair(const Work* work, SHARED const State* state, SHARED co
     const bool second = line >= lines;
     const int z = (second ? line - lines : line) / bands;
     const int y = ((second ? line - lines : line) - z * bands) * PATCH_ROWS;
-    const uint doubtful = finish_patch(second, work, state, sorted, scratch, arrays, taps, frame, criteria,
-                                       layout, tap_sum, z, y, x);
+    const uint doubtful =
+        finish_patch(second, work, state, sorted, scratch, arrays, taps, frame, criteria, z, y, x);
     if (doubtful != 0) ask_for_resum(resums, resum_grid, tile_corner(state, second), z, y, x, doubtful);
   }
 }

@@ -1,8 +1,6 @@
 // What a group knows of the pair of tiles that it has claimed, and where it keeps the rest.
 
-// Magnitudes are sorted into bins by their exponent, of which float64 takes four to a bin. The last holds
-// infinity.
-#define BIN_EXPONENTS (sizeof(Real) == 4 ? 1 : 4)
+// The last bin of magnitudes holds infinity.
 #define BIN_SHIFT (sizeof(Real) == 4 ? 23 : 22)
 #define BINS (sizeof(Real) == 4 ? 256 : 512)
 
@@ -52,20 +50,14 @@ typedef struct {
   uint last_layer;    // What follows the bands, until it is taken.
   uint has_more;      // Whether any step follows this one.
   Descent descents[2];
+  Criteria criteria;
 } State;
-
-// The terms of the noise floor for one part of the kernel, in the units of its sums.
-typedef struct {
-  Real per_peak, per_rms, spread;
-} PartFloor;
 
 typedef struct {
   Index pitch, sums, missing, marks,
       lists;  // A group's scratch memory starts with a block. These are in bytes.
   uint pairs;
-  int band_bins;
   float square_unit;
-  float trusted;  // The least magnitude that stands on the floor of samples up to 1.
 } Layout;
 
 typedef struct {

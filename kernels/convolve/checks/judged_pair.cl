@@ -9,6 +9,7 @@
 #include "convolve/parts/tile_pair.cl"
 #include "convolve/checks/level.cl"
 #include "convolve/checks/worklist.cl"
+#include "convolve/checks/criteria.cl"
 #include "convolve/checks/verdict.cl"
 #include "convolve/checks/report.cl"
 #include "group/sum.cl"

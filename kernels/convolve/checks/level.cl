@@ -6,6 +6,9 @@
 #define EXPONENT_BIAS (sizeof(Real) == 4 ? 127 : 1023)
 #define INFINITE_LEVEL ((2U * EXPONENT_BIAS + 1) << LEVEL_FRACTION_BITS)
 
+// Magnitudes are sorted into bins by their exponent, of which float64 takes four to a bin.
+#define BIN_EXPONENTS (sizeof(Real) == 4 ? 1 : 4)
+
 typedef union {
   Real value;
   uint words[LEVEL_WORD + 1];

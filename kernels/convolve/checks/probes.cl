@@ -4,6 +4,21 @@
 #define LONGEST_PROBE 8
 #define FEWEST_TO_SKIP_PEAK 4
 
+// How many probes a tile has along an axis, and division by that.
+typedef struct {
+  uint count, reciprocal, shift;
+} ProbeCount;
+
+typedef struct {
+  int length, spacing, first_length, last_length;
+  ProbeCount at_edge, inside;
+} ProbeAxis;
+
+// As in src/ops/convolve/gpu/probe_lattice.hpp.
+typedef struct {
+  ProbeAxis z, y, x;
+} ProbeLattice;
+
 FUNCTION int take_digit(const ProbeCount* base, uint* probe) {
   const uint rest = (ulong)*probe * base->reciprocal >> base->shift;
   const int digit = *probe - rest * base->count;
@@ -70,44 +85,45 @@ FUNCTION uint probe_level(GLOBAL const Input* first, const Frame* frame, int dep
   return largest >= INFINITE_LEVEL || samples < FEWEST_TO_SKIP_PEAK ? largest : second;
 }
 
-FUNCTION uint probes_in_tile(const Criteria* criteria) {
-  return criteria->z.at_edge.count * criteria->y.at_edge.count * criteria->x.at_edge.count;
+FUNCTION uint probes_in_tile(const ProbeLattice* lattice) {
+  return lattice->z.at_edge.count * lattice->y.at_edge.count * lattice->x.at_edge.count;
 }
 
 // Half the threads read each tile's probes from `begin` to `end`. `faintest_probes` takes the complement of
 // their levels, at index `pitch` for the second tile.
 FUNCTION void read_probes(SHARED uint* faintest_probes, int pitch, SHARED uint* findings, SOURCE source,
-                          const Frame* frame, const Criteria* criteria, TilePair pair, uint begin, uint end) {
+                          const Frame* frame, const ProbeLattice* lattice, TilePair pair, uint begin,
+                          uint end) {
   const bool second = thread_index() >= THREADS / 2;
   const uint own = begin + thread_index() % (THREADS / 2);
   const Corner corner = corner_of(pair, second);
   const bool is_inside =
       lies_inside(&frame->z, corner.z) & lies_inside(&frame->y, corner.y) & lies_inside(&frame->x, corner.x);
-  const uint inside = criteria->z.inside.count * criteria->y.inside.count * criteria->x.inside.count;
+  const uint inside = lattice->z.inside.count * lattice->y.inside.count * lattice->x.inside.count;
   const uint own_end = is_inside ? min(end, inside) : corner.x < frame->x.outputs ? end : 0;
   uint faintest = 0;
   PRIVATE_FOR (uint done = 0; begin + done < end; done += THREADS / 2) {
     uint probe = own + done;
     if (probe >= own_end) continue;
     Corner place = corner;
-    int depth = criteria->z.length;
-    int height = criteria->y.length;
-    int width = criteria->x.length;
+    int depth = lattice->z.length;
+    int height = lattice->y.length;
+    int width = lattice->x.length;
     if (is_inside) {
-      place.x += take_start(&criteria->x, &probe) - frame->x.lead;
-      place.y += take_start(&criteria->y, &probe) - frame->y.lead;
-      place.z += take_start(&criteria->z, &probe) - frame->z.lead;
+      place.x += take_start(&lattice->x, &probe) - frame->x.lead;
+      place.y += take_start(&lattice->y, &probe) - frame->y.lead;
+      place.z += take_start(&lattice->z, &probe) - frame->z.lead;
     } else {
       const bool is_first = probe == 0;
-      bool is_clipped = take_span(&criteria->x, &frame->x, &probe, &place.x, &width);
-      is_clipped |= take_span(&criteria->y, &frame->y, &probe, &place.y, &height);
-      is_clipped |= take_span(&criteria->z, &frame->z, &probe, &place.z, &depth);
+      bool is_clipped = take_span(&lattice->x, &frame->x, &probe, &place.x, &width);
+      is_clipped |= take_span(&lattice->y, &frame->y, &probe, &place.y, &height);
+      is_clipped |= take_span(&lattice->z, &frame->z, &probe, &place.z, &depth);
       if (is_first && is_clipped) atomic_or(findings, IS_CLIPPED);
     }
-    const uint level = probe_level(source + frame->input_offset + place.item * frame->input_batch_stride +
-                                       place.z * frame->z.input_stride + place.y * frame->y.input_stride +
-                                       place.x * frame->x.input_stride,
-                                   frame, depth, height, width);
+    const uint level =
+        probe_level(source + input_offset(frame, place.item) + place.z * frame->z.input_stride +
+                        place.y * frame->y.input_stride + place.x * frame->x.input_stride,
+                    frame, depth, height, width);
     if (INTERPOLATE && level == SAYS_NOTHING) atomic_or(findings, LACKS_PROBES);
     faintest = max(faintest, ~level);
   }

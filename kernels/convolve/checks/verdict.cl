@@ -14,26 +14,6 @@
 // nothing.
 #define LEAST_TRUST 0.025f
 
-// How many probes a tile has along an axis, and division by that.
-typedef struct {
-  uint count, reciprocal, shift;
-} ProbeCount;
-
-typedef struct {
-  int length, spacing, first_length, last_length;
-  ProbeCount at_edge, inside;
-} ProbeAxis;
-
-// As in src/ops/convolve/gpu/criteria.hpp, which takes them from NoiseFloor and Probes.
-typedef struct {
-  ProbeAxis z, y, x;
-  float per_peak, per_rms, spread, trusted_per_floor, flush_tolerance, inner_weight, edge_weight;
-  float most_trust;
-  float least_weight, norm;  // In the units of the taps as they were transformed,
-  int exponent;              // which is with this power of two taken out.
-  uint taps_are_strict;      // None is zero, and all have one sign.
-} Criteria;
-
 // What is known of a pair's finite samples. Minima are complemented, so that every word starts at 0 and only
 // grows.
 typedef struct {
@@ -76,13 +56,14 @@ FUNCTION float share_of(uint level, uint peak) {
   return (float)(magnitude_at(level) * scale / (magnitude_at(peak) * scale));
 }
 
-FUNCTION float weight_under_probes(const Criteria* criteria, uint findings) {
+FUNCTION float weight_under_probes(SHARED const Criteria* criteria, uint findings) {
   return findings & LACKS_PROBES ? 0 : findings & IS_CLIPPED ? criteria->edge_weight : criteria->inner_weight;
 }
 
 // The pair has `samples` samples, and its sums are stored by `groups` groups. A kernel that `divides`
 // interpolates by itself where NaN is a pair's only reason.
-FUNCTION Verdict judge(const Criteria* criteria, Tally tally, float samples, float groups, bool divides) {
+FUNCTION Verdict judge(SHARED const Criteria* criteria, Tally tally, float samples, float groups,
+                       bool divides) {
   const float length = sqrt(tally.squares);
   const float share = criteria->per_peak * fmin(1.0f, criteria->spread * length) +
                       criteria->per_rms * fmin(1.0f, length * rsqrt(samples));
@@ -129,13 +110,13 @@ FUNCTION float trust_of(Request request) {
 }
 
 // A smaller weight would amplify a sum's rounding past the tolerance.
-FUNCTION Real least_safe_weight(const Criteria* criteria, float trust, Real tap_sum) {
-  return fmax((Real)criteria->least_weight, 2 * trust * fabs(tap_sum));
+FUNCTION Real least_safe_weight(SHARED const Criteria* criteria, float trust) {
+  return fmax((Real)criteria->least_weight, 2 * trust * fabs(criteria->tap_sum));
 }
 
 // The factor that rescales a sum without the taps that are `missing`, or 0 where that is not safe.
-FUNCTION Real rescaling(const Criteria* criteria, Real missing, float trust, Real tap_sum) {
-  const Real weight = tap_sum - missing;
-  const bool is_safe = fabs(weight) >= least_safe_weight(criteria, trust, tap_sum);
-  return missing == 0 ? (Real)1 : is_safe ? quick_divide(tap_sum, weight) : (Real)0;
+FUNCTION Real rescaling(SHARED const Criteria* criteria, Real missing, float trust) {
+  const Real weight = criteria->tap_sum - missing;
+  const bool is_safe = fabs(weight) >= least_safe_weight(criteria, trust);
+  return missing == 0 ? (Real)1 : is_safe ? quick_divide(criteria->tap_sum, weight) : (Real)0;
 }

@@ -9,7 +9,7 @@
 typedef struct {
   GLOBAL const Input* source;
   GLOBAL const Index* margins;
-  GLOBAL const Real* taps;
+  GLOBAL const Real* taps;  // Of the whole stack.
   Real fill;
   int tap_exponent;
   bool are_asked;
@@ -25,7 +25,7 @@ FUNCTION bool has_witness(Products products, const Frame* frame, Corner output, 
     const Window window = window_at(frame, products.margins, output, z, y, x);
     const Real sample =
         load_sample(products.source, place_of(frame, products.margins, window, 0, 0), products.fill);
-    const Real tap = products.taps[(z * frame->y.taps + y) * frame->x.taps + x];
+    const Real tap = taps_of(frame, products.taps, output.item)[(z * frame->y.taps + y) * frame->x.taps + x];
     is_found = fabs(times_two_to(tap, -products.tap_exponent) *
                     (sample * two_to(products.tap_exponent - verdict.exponent))) > verdict.floor;
     if (++x < frame->x.taps) continue;

@@ -1,10 +1,11 @@
 // The direct sum for one tile, in which each thread has ROWS x 4 outputs.
 //
 // Taps are applied in patches, each fully unrolled. The patches that share one load of shared memory are a
-// chunk, which is one patch high and CHUNK_WIDTH wide. A small kernel is a single patch whose taps are launch
-// arguments. Patches at the kernel's edge are cut, not padded, since a zero tap would spread NaN.
-// Takes: CHUNK_WIDTH, INTERPOLATE, KERNEL_DEPTH, KERNEL_HEIGHT, KERNEL_WIDTH, MOST_TERMS, PATCH_HEIGHT.
-// Takes: PATCH_WIDTH, PHASE, READING, ROWS, TAPS_ARE_ARGUMENTS, THREADS_ACROSS.
+// chunk, which is one patch high and CHUNK_WIDTH wide. A small kernel is a single patch, whose taps are
+// launch arguments if the host has them. Patches at the kernel's edge are cut, not padded, since a zero tap
+// would spread NaN. Takes: CHUNK_WIDTH, FILLS_DIFFER, INTERPOLATE, IS_ONE_PATCH, KERNEL_DEPTH, KERNEL_HEIGHT,
+// KERNEL_WIDTH. Takes: MOST_TERMS, PATCH_HEIGHT, PATCH_WIDTH, PHASE, READING, ROWS, STACKED,
+// TAPS_ARE_ARGUMENTS. Takes: THREADS_ACROSS.
 
 #define TILE_WIDTH (4 * THREADS_ACROSS)
 #define TILE_HEIGHT (ROWS * THREADS / THREADS_ACROSS)
@@ -13,6 +14,8 @@
 #define PATCH_TAPS (4 * CEIL_DIV(PATCH_HEIGHT * PATCH_WIDTH, 4))
 #define PATCHES_ACROSS CEIL_DIV(KERNEL_WIDTH, PATCH_WIDTH)
 #define PATCHES_DOWN CEIL_DIV(KERNEL_HEIGHT, PATCH_HEIGHT)
+#define KERNEL_TAPS (KERNEL_DEPTH * KERNEL_HEIGHT * KERNEL_WIDTH)
+#define KERNEL_QUADS ((Index)KERNEL_DEPTH * PATCHES_DOWN * PATCHES_ACROSS * (PATCH_TAPS / 4))
 
 #include "arith/compensated_sum.cl"
 #include "convolve/parts/stencil.cl"
@@ -46,7 +49,7 @@ FUNCTION void apply_chunk(Real* sums, SHARED const Real* samples, TapBuffer patc
 FUNCTION void sum_chunks(Real* totals, SHARED Real* tile, int own, Reader* reader, SOURCE source,
                          Margins margins, TapBuffer taps, const Frame* frame, Corner corner, Real fill) {
   const int chunks_across = CEIL_DIV(KERNEL_WIDTH, CHUNK_WIDTH);
-  const bool is_long_sum = KERNEL_DEPTH * KERNEL_HEIGHT * KERNEL_WIDTH > MOST_TERMS;
+  const bool is_long_sum = KERNEL_TAPS > MOST_TERMS;
   Real block[4 * ROWS];
   UNROLLED_FOR (int i = 0; i < 4 * ROWS; ++i) block[i] = 0;
   ROLLED_FOR (int chunk = 0; chunk < KERNEL_DEPTH * PATCHES_DOWN * chunks_across; ++chunk) {
@@ -77,20 +80,36 @@ FUNCTION void sum_tile(Real* sums, SHARED Real* tile, int own, Reader* reader, S
                        TapBuffer stored_taps, const TapArguments* taps, const Frame* frame, Corner corner,
                        Real fill) {
   UNROLLED_FOR (int i = 0; i < 4 * ROWS; ++i) sums[i] = 0;
-  if (TAPS_ARE_ARGUMENTS) {
+  if (IS_ONE_PATCH) {
     load_tile(tile, reader, source, margins, frame, window_at(frame, margins, corner, 0, 0, -PHASE), fill);
     synchronize_group();
-    apply_patch(sums, tile + own, taps->values, PATCH_HEIGHT, PATCH_WIDTH);
+    if (TAPS_ARE_ARGUMENTS) apply_patch(sums, tile + own, taps->values, PATCH_HEIGHT, PATCH_WIDTH);
+    if (!TAPS_ARE_ARGUMENTS) apply_stored_patch(sums, tile + own, stored_taps, PATCH_HEIGHT, PATCH_WIDTH);
   } else {
     sum_chunks(sums, tile, own, reader, source, margins, stored_taps, frame, corner, fill);
   }
 }
 
+// The kernels of a stack take each tile in turn, so a bank's image and interleaved channels are still in the
+// cache.
+FUNCTION Corner own_corner(const Frame* frame) {
+  if (!STACKED) return locate_tile(frame, group_index());
+  const uint tile = round_of(frame, group_index());
+  Corner corner = locate_tile(frame, tile);
+  corner.item = ((uint)corner.item - tile) * frame->stack.count + group_index();
+  return corner;
+}
+
 // To INTERPOLATE, a tile that holds NaN is summed a second time, for the weights of its other samples.
 FUNCTION void convolve_tile(SHARED Real* tile, SOURCE source, Destination arrays, Margins margins,
-                            TapBuffer stored_taps, const TapArguments* taps, const Frame* frame, Real fill,
-                            Real tap_sum) {
-  const Corner corner = locate_tile(frame, group_index());
+                            GLOBAL const Real* RESTRICT stack, TapBuffer patches, const TapArguments* taps,
+                            const Frame* frame, Real fill, Real tap_sum) {
+  const Corner corner = own_corner(frame);
+  GLOBAL const Real* const own_taps = taps_of(frame, stack, corner.item);
+  const TapBuffer stored_taps = IS_ONE_PATCH ? (GLOBAL const RealQuad*)own_taps
+                                             : patches + kernel_of(frame, corner.item) * KERNEL_QUADS;
+  if (FILLS_DIFFER && !TAPS_ARE_ARGUMENTS) fill = own_taps[KERNEL_TAPS + FILL_OF_TAPS];
+  if (INTERPOLATE && !TAPS_ARE_ARGUMENTS) tap_sum = own_taps[KERNEL_TAPS + SUM_OF_TAPS];
   const int row = thread_index() / THREADS_ACROSS * ROWS;
   const int column = thread_index() % THREADS_ACROSS * 4;
   const int own = row * SHARED_WIDTH + column;

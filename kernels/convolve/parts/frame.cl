@@ -1,5 +1,8 @@
 // The run-time geometry of a convolution, as src/ops/convolve/gpu/frame.hpp lays it out. Strides are in
 // elements.
+// Takes: STACKED.
+
+#include "convolve/taps/layout.cl"
 
 typedef struct {
   Index samples, outputs, input_stride, output_stride;
@@ -12,12 +15,21 @@ typedef struct {
 
 // An array that the store combines the sums with.
 typedef struct {
-  Index offset, batch_stride, z_stride, y_stride, x_stride;
+  Index offset, batch_stride, round_stride, z_stride, y_stride, x_stride;
 } Other;
+
+// The items of a batch go round the kernels of a stack. As `StackOrder` in src/ops/convolve/problem.hpp.
+typedef struct {
+  uint count, first, step;
+  uint reciprocal, shift;  // Division by `count`.
+  uint unused;
+} Stack;
 
 typedef struct {
   Axis z, y, x;
-  Index input_offset, output_offset, input_batch_stride, output_batch_stride;
+  Stack stack;
+  Index input_offset, output_offset, input_batch_stride, output_batch_stride, input_round_stride,
+      output_round_stride;
   Other others[2];
   Real constants[16 / sizeof(Real)];  // The combination has two.
 } Frame;
@@ -31,6 +43,30 @@ typedef GLOBAL const Index* RESTRICT Margins;
 typedef struct {
   Index item, z, y, x;
 } Corner;
+
+FUNCTION uint round_of(const Frame* frame, uint item) {
+  return STACKED ? (ulong)item * frame->stack.reciprocal >> frame->stack.shift : 0;
+}
+
+FUNCTION uint kernel_of(const Frame* frame, uint item) {
+  return STACKED
+             ? frame->stack.first + (item - round_of(frame, item) * frame->stack.count) * frame->stack.step
+             : 0;
+}
+
+FUNCTION int count_taps(const Frame* frame) { return frame->z.taps * frame->y.taps * frame->x.taps; }
+
+FUNCTION GLOBAL const Real* taps_of(const Frame* frame, GLOBAL const Real* stack, uint item) {
+  return stack + kernel_of(frame, item) * pitch_of_taps(count_taps(frame));
+}
+
+FUNCTION Index item_offset(const Frame* frame, Index item, Index batch_stride, Index round_stride) {
+  return item * batch_stride + round_of(frame, item) * round_stride;
+}
+
+FUNCTION Index input_offset(const Frame* frame, Index item) {
+  return frame->input_offset + item_offset(frame, item, frame->input_batch_stride, frame->input_round_stride);
+}
 
 // Takes this axis's digit off a tile's number.
 FUNCTION Index take_position(const Axis* axis, uint* tile) {
@@ -68,8 +104,7 @@ typedef struct {
 FUNCTION Window window_at(const Frame* frame, Margins margins, Corner corner, int z, int y, int x) {
   Window window;
   window.plane = fold(&frame->z, margins, corner.z + z - frame->z.lead);
-  window.plane_offset =
-      frame->input_offset + corner.item * frame->input_batch_stride + window.plane * frame->z.input_stride;
+  window.plane_offset = input_offset(frame, corner.item) + window.plane * frame->z.input_stride;
   window.y = corner.y + y - frame->y.lead;
   window.x = corner.x + x - frame->x.lead;
   return window;
@@ -101,8 +136,10 @@ FUNCTION Place place_of(const Frame* frame, Margins margins, Window window, int 
 FUNCTION Real value_outside(Place place, Real fill) { return place.mark == READS_FILL ? fill : (Real)0; }
 
 FUNCTION Index output_offset(const Frame* frame, Corner corner) {
-  return frame->output_offset + corner.item * frame->output_batch_stride + corner.z * frame->z.output_stride +
-         corner.y * frame->y.output_stride + corner.x * frame->x.output_stride;
+  return frame->output_offset +
+         item_offset(frame, corner.item, frame->output_batch_stride, frame->output_round_stride) +
+         corner.z * frame->z.output_stride + corner.y * frame->y.output_stride +
+         corner.x * frame->x.output_stride;
 }
 
 // How many of a tile's outputs along an axis exist.

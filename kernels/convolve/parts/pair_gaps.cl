@@ -43,12 +43,13 @@ FUNCTION Real factor_for(Real missing, Real floor, Real tap_sum, Real* least_wei
 
 // Turns the sums of the taps that meet NaN into the factors for the stored sums. Returns whether all are
 // safe.
-FUNCTION bool turn_into_factors(Element* missing, const Criteria* criteria, float trust, Real tap_sum) {
+FUNCTION bool turn_into_factors(Element* missing, SHARED const Criteria* criteria, float trust) {
+  const Real tap_sum = criteria->tap_sum;
   const Real floor = (criteria->per_peak + criteria->per_rms) * criteria->norm;
   Real least = fabs(tap_sum);
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     missing[i].x = factor_for(missing[i].x, floor, tap_sum, &least);
     missing[i].y = factor_for(missing[i].y, floor, tap_sum, &least);
   }
-  return least >= least_safe_weight(criteria, trust, tap_sum);
+  return least >= least_safe_weight(criteria, trust);
 }

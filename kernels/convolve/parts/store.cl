@@ -30,15 +30,16 @@ FUNCTION Index distance_in(const Other* other, Index z, Index y, Index x) {
   return z * other->z_stride + y * other->y_stride + x * other->x_stride;
 }
 
-FUNCTION Index offset_in(const Other* other, Corner corner) {
-  return other->offset + corner.item * other->batch_stride + distance_in(other, corner.z, corner.y, corner.x);
+FUNCTION Index offset_in(const Other* other, const Frame* frame, Corner corner) {
+  return other->offset + item_offset(frame, corner.item, other->batch_stride, other->round_stride) +
+         distance_in(other, corner.z, corner.y, corner.x);
 }
 
 // `arrays` holds the kernel's arguments as they came.
 FUNCTION Destination destination_of(Destination arrays, const Frame* frame, Corner corner) {
   const Destination at = {arrays.output + output_offset(frame, corner),
-                          arrays.first + offset_in(frame->others, corner),
-                          arrays.second + offset_in(frame->others + 1, corner)};
+                          arrays.first + offset_in(frame->others, frame, corner),
+                          arrays.second + offset_in(frame->others + 1, frame, corner)};
   return at;
 }
 

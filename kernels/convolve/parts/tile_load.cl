@@ -1,7 +1,7 @@
 // Fills SHARED_HEIGHT x SHARED_WIDTH of shared memory with a window of the extended input: first what lies
 // inside the image, with all loads in flight at once, and then the few samples around that, by the boundary
 // rule. Slots that no stored output reads may be left as they were.
-// Takes: ROWS, TAPS_ARE_ARGUMENTS.
+// Takes: IS_ONE_PATCH, ROWS.
 
 // As in src/ops/convolve/problem.hpp.
 #define READS_SAMPLES 0
@@ -90,7 +90,7 @@ FUNCTION void load_quads(SHARED Real* tile, Reader* reader, SOURCE source, Curso
 }
 
 // More loads in flight than this would spill registers.
-#define SINGLES_AT_ONCE CEIL_DIV(ITEMS(1), CEIL_DIV(ITEMS(1), TAPS_ARE_ARGUMENTS ? 6 * GREATER(ROWS, 4) : 16))
+#define SINGLES_AT_ONCE CEIL_DIV(ITEMS(1), CEIL_DIV(ITEMS(1), IS_ONE_PATCH ? 6 * GREATER(ROWS, 4) : 16))
 
 FUNCTION void load_singles(SHARED Real* tile, Reader* reader, SOURCE source, Cursor first, Index y_stride,
                            Index x_stride, Rectangle inside, bool all_inside) {

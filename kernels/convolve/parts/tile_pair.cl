@@ -5,6 +5,9 @@ typedef struct {
   uint pads_with_zeros;
 } Run;
 
+// A value of `holds_taps`, for spectra that only hard tiles need.
+#define TAPS_IF_NEEDED 2
+
 typedef struct {
   Corner first, second;
 } TilePair;

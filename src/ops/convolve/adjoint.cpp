@@ -5,7 +5,6 @@
 #include "core/element_traits.hpp"
 #include "memory/device_copy.hpp"
 #include "ops/convolve/accumulator.hpp"
-#include "ops/convolve/factors.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung::convolution {
@@ -44,13 +43,13 @@ std::unique_ptr<Executor> build_store(const Problem& problem, const Triple& exte
   const Problem copy{.input = extents,
                      .output = extents,
                      .batch = problem.batch,
+                     .kernels = problem.kernels,
                      .input_type = problem.output_type,
                      .output_type = problem.output_type,
                      .sum_type = problem.sum_type,
                      .combination = problem.combination};
-  const std::array one{1.0};
-  return planner.build(planner.rank(copy, device, "direct", Effort::estimate, one).front(), copy, one,
-                       device);
+  const std::vector<double> one(copy.kernels, 1);
+  return build_with(one, planner.rank(copy, device, "direct", Effort::estimate).front(), copy, device);
 }
 
 class FoldingExecutor final : public Executor {
@@ -68,9 +67,11 @@ class FoldingExecutor final : public Executor {
       runs_[axis] = margin_runs(forward, axis, extended_[axis]);
   }
 
+  void set_taps(const TapStack& taps, Stream stream) override { spread_->set_taps(taps, stream); }
+
   void run(const Operands& operands, Stream stream) override {
     Operand box = dense_operand(scratch_.address, extended_, type_);
-    spread_->run({operands.input, box, operands.batch}, stream);
+    spread_->run({operands.input, box, operands.batch, operands.stack}, stream);
     Triple extents = extended_;
     for (const Axis axis : {z_axis, y_axis, x_axis}) {
       for (const MarginRun& margin : runs_[axis]) {
@@ -82,9 +83,10 @@ class FoldingExecutor final : public Executor {
       box = from(box, axis, forward_.lead[axis]);
       extents[axis] = forward_.input[axis];
     }
-    if (store_) return store_->run({box, operands.output, operands.batch, operands.others}, stream);
-    enqueue_copy(view_of(box, operands.batch, extents, type_),
-                 view_of(operands.output, operands.batch, extents, type_), stream);
+    if (store_)
+      return store_->run({box, operands.output, operands.batch, operands.stack, operands.others}, stream);
+    enqueue_copy(view_of(box, operands, extents, type_), view_of(operands.output, operands, extents, type_),
+                 stream);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {
@@ -104,23 +106,27 @@ class FoldingExecutor final : public Executor {
 
 }  // namespace
 
+ElementType adjoint_type(const Reduction& forward) {
+  return is_complex(forward.output_type) ? complex_of(forward.problem.sum_type) : forward.problem.sum_type;
+}
+
 Reduction adjoint_of(const Reduction& forward) {
   if (!forward.is_linear) reject("a plan that interpolates over NaN is not linear, so it has no adjoint");
   Reduction adjoint = forward;
-  std::swap(adjoint.input_shape, adjoint.output_shape);
-  std::ranges::reverse(adjoint.taps);
-  std::ranges::reverse(adjoint.imaginary_taps);
-  for (double& tap : adjoint.imaginary_taps) tap = -tap;
+  adjoint.normalizes = false;
+  adjoint.input_shape = forward.output_shape;
+  const std::size_t added = forward.output_shape.size() - forward.input_shape.size();
+  for (const int axis : forward.filtered_axes) adjoint.output_shape[axis] = forward.input_shape[axis - added];
+  if (adjoint.output_shape != forward.input_shape) adjoint.summed_shape = forward.input_shape;
 
   Problem& problem = adjoint.problem;
+  problem.bank = 1;
   adjoint.input_type = forward.output_type;
-  adjoint.output_type = is_complex(forward.output_type) ? complex_of(problem.sum_type) : problem.sum_type;
+  adjoint.output_type = adjoint_type(forward);
   problem.input_type = real_part_of(adjoint.input_type);
   problem.output_type = problem.sum_type;
   problem.boundary = Boundary::constant;
   problem.fill = 0;
-  // Reversed, another of equally large taps leads the factors, which may then miss the tolerance.
-  problem.is_separable = problem.is_separable && factorise(problem, adjoint.taps).has_value();
   std::swap(problem.input, problem.output);
   if (forward.problem.boundary != Boundary::constant) adjoint.folded_into = forward.problem;
   for (const Axis axis : {z_axis, y_axis, x_axis}) {
@@ -131,11 +137,11 @@ Reduction adjoint_of(const Reduction& forward) {
   return adjoint;
 }
 
-std::unique_ptr<Executor> build_folding(const Candidate& candidate, const Problem& problem, Taps taps,
+std::unique_ptr<Executor> build_folding(const Candidate& candidate, const Problem& problem,
                                         const Problem& forward, const Device& device) {
   Problem spread = problem;
   spread.combination = {};
-  return std::make_unique<FoldingExecutor>(planner.build(candidate, spread, taps, device), problem, forward,
+  return std::make_unique<FoldingExecutor>(planner.build(candidate, spread, device), problem, forward,
                                            device);
 }
 

@@ -10,10 +10,12 @@ namespace faltung::convolution {
 /// extended image, whose margins are then added to the samples that the boundary rule read them from.
 [[nodiscard]] Reduction adjoint_of(const Reduction& forward);
 
+/// That of the sums, complex if the output is.
+[[nodiscard]] ElementType adjoint_type(const Reduction& forward);
+
 /// The executor of the adjoint's `problem`, followed by the folding of `forward`'s margins. The combination
 /// applies to the folded result, whose extents its arrays have.
 [[nodiscard]] std::unique_ptr<Executor> build_folding(const Candidate& candidate, const Problem& problem,
-                                                      Taps taps, const Problem& forward,
-                                                      const Device& device);
+                                                      const Problem& forward, const Device& device);
 
 }  // namespace faltung::convolution

@@ -4,97 +4,113 @@
 #include <functional>
 
 #include "core/element_traits.hpp"
+#include "memory/device_copy.hpp"
 #include "ops/convolve/adjoint.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung::convolution {
-namespace {
 
-std::unique_ptr<Executor> build_real(const Reduction& reduction, Taps taps, double fill,
-                                     const Combination& combination, const Candidate& candidate,
-                                     const Device& device) {
-  Problem problem = reduction.problem;
-  problem.fill = fill;
-  problem.combination = combination;
-  // The errors of the real convolutions add up to at most twice the bound of one, in modulus.
-  if (is_complex(reduction.output_type)) problem.tolerance_share = 0.5;
-  if (reduction.folded_into) return build_folding(candidate, problem, taps, *reduction.folded_into, device);
-  return planner.build(candidate, problem, taps, device);
+ProgramSource normalize_program(ElementType real_type) {
+  constexpr std::int64_t threads = 64;
+  return {.entry = "convolve/taps/normalize",
+          .threads = threads,
+          .shared_bytes = (3 * threads + 1) * size_of(real_type),
+          .types = {{"REAL", real_type}}};
 }
 
-/// Where a part of the result has two terms, the first goes to scratch memory and the second is stored added
-/// to it.
-class ComplexExecutor final : public Executor {
- public:
-  ComplexExecutor(const Reduction& reduction, const Candidate& candidate, const Device& device)
-      : problem_(reduction.problem),
-        extents_(reduction.folded_into ? reduction.folded_into->input : problem_.output) {
-    const auto add = [&](Taps taps, int input_part, int output_part, const Combination& combination = {}) {
-      const double fill = input_part == 0 ? problem_.fill : 0;  // The fill value is real.
-      terms_.push_back(
-          {build_real(reduction, taps, fill, combination, candidate, device), input_part, output_part});
-    };
-    std::vector<double> imaginary = reduction.imaginary_taps;
-    if (!is_complex(reduction.input_type)) {
-      imaginary.resize(reduction.taps.size());
-      add(reduction.taps, 0, 0);
-      add(imaginary, 0, 1);
-    } else if (imaginary.empty()) {
-      for (const int part : {0, 1}) add(reduction.taps, part, part);
-    } else {
-      const Combination added{Rule::add, {problem_.output_type}};
-      add(reduction.taps, 1, to_scratch);
-      add(imaginary, 0, 1, added);
-      std::ranges::transform(imaginary, imaginary.begin(), std::negate{});
-      add(reduction.taps, 0, to_scratch);
-      add(imaginary, 1, 0, added);
-      scratch_ = allocate_on(device, problem_.batch * volume(extents_) * size_of(problem_.output_type));
-    }
-  }
-
-  void run(const Operands& operands, Stream stream) override {
-    const Operand scratch = dense_operand(scratch_.address, extents_, problem_.output_type);
-    for (const Term& term : terms_) {
-      Operands parts = operands;
-      parts.input.address.offset += term.input_part * size_of(problem_.input_type);
-      parts.output.address.offset += term.output_part * size_of(problem_.output_type);
-      if (term.output_part == to_scratch) parts.output = scratch;
-      if (scratch_.bytes > 0) parts.others[0] = scratch;
-      term.executor->run(parts, stream);
-    }
-  }
-
-  [[nodiscard]] std::int64_t scratch_bytes() const override {
-    std::int64_t bytes = scratch_.bytes;
-    for (const Term& term : terms_) bytes += term.executor->scratch_bytes();
-    return bytes;
-  }
-
- private:
-  static constexpr int to_scratch = -1;
-
-  struct Term {
-    std::unique_ptr<Executor> executor;
-    int input_part;  ///< 0 is the real part, and 1 the imaginary.
-    int output_part;
+Assembly::Assembly(const Reduction& reduction, const Problem& problem, const Candidate& candidate,
+                   const Device& device)
+    : problem_(problem),
+      extents_(reduction.folded_into ? reduction.folded_into->input : problem.output),
+      normalizes_(reduction.normalizes) {
+  const auto add = [&](Part taps, Part input, Part output, const Combination& combination = {}) {
+    Problem term = problem;
+    term.combination = combination;
+    if (input == imaginary) term.fill = 0;  // The fill value is real.
+    // The errors of the real convolutions add up to at most twice the bound of one, in modulus.
+    if (is_complex(reduction.output_type)) term.tolerance_share = 0.5;
+    terms_.push_back({reduction.folded_into ? build_folding(candidate, term, *reduction.folded_into, device)
+                                            : planner.build(candidate, term, device),
+                      taps, input, output});
+    while (stacks_.size() <= taps) stacks_.emplace_back(problem, device);
   };
+  if (!is_complex(reduction.output_type)) {
+    add(real, real, real,
+        reduction.marks_gaps ? Combination{Rule::keep_gaps, {problem.input_type}} : problem.combination);
+  } else if (!is_complex(reduction.input_type)) {
+    for (const Part part : {real, imaginary}) add(part, real, part);
+  } else if (!reduction.has_complex_taps) {
+    for (const Part part : {real, imaginary}) add(real, part, part);
+  } else {
+    const Combination added{Rule::add, {problem.output_type}};
+    add(real, imaginary, in_scratch);
+    add(imaginary, real, imaginary, added);
+    add(real, real, in_scratch);
+    add(negated_imaginary, imaginary, real, added);
+    scratch_ = allocate_on(device, problem.batch * volume(extents_) * size_of(problem.output_type));
+  }
+  if (problem.taps_on_device && reduction.needs_sums())
+    normalize_ = as_accelerator(device).make_kernel(normalize_program(problem.sum_type));
+}
 
-  Problem problem_;
-  Triple extents_;
-  std::vector<Term> terms_;
-  Buffer scratch_;
-};
+void Assembly::set_kernels(const Kernels& kernels, Stream stream) {
+  if (problem_.taps_on_device) {
+    copy_on_device(kernels, stream);
+  } else {
+    stacks_[real].assign(kernels.on_host.front());
+  }
+  if (stacks_.size() > imaginary && std::max(kernels.on_device.size(), kernels.on_host.size()) <= imaginary) {
+    const std::vector<double> zeros(problem_.kernels * volume(problem_.kernel));
+    for (std::size_t part = imaginary; part < stacks_.size(); ++part) stacks_[part].assign(zeros);
+  } else if (stacks_.size() > imaginary && !problem_.taps_on_device) {
+    std::vector<double> values = kernels.on_host.back();
+    for (std::size_t part = imaginary; part < stacks_.size(); ++part) {
+      stacks_[part].assign(values);
+      std::ranges::transform(values, values.begin(), std::negate{});
+    }
+  }
+  for (const Term& term : terms_) term.executor->set_taps(stacks_[term.taps], stream);
+}
 
-}  // namespace
+void Assembly::copy_on_device(const Kernels& kernels, Stream stream) {
+  constexpr Scaling negated{.scale = -1};
+  const Shape& shape = kernels.on_device.front().shape();
+  const std::uint32_t is_complex = kernels.on_device.size() > imaginary ? 1 : 0;
+  held_.on_device.clear();
+  for (std::size_t part = 0; part < kernels.on_device.size(); ++part) {
+    const View room = stacks_[part].room_for(shape);
+    enqueue_copy(kernels.on_device[part], room, stream,
+                 part == imaginary && kernels.are_to_be_conjugated ? negated : Scaling{});
+    held_.on_device.push_back(room);
+  }
+  if (normalize_) {
+    normalize_->launch(
+        problem_.kernels,
+        {held_.on_device.front().address(), is_complex != 0 ? held_.on_device.back().address() : Address{},
+         static_cast<std::uint32_t>(volume(problem_.kernel)), is_complex, normalizes_ ? 1U : 0U,
+         static_cast<float>(least_share_of_sum)},
+        stream);
+  }
+  if (is_complex != 0 && stacks_.size() > negated_imaginary)
+    enqueue_copy(held_.on_device.back(), stacks_[negated_imaginary].room_for(shape), stream, negated);
+}
 
-std::unique_ptr<Executor> assemble(const Reduction& reduction, const Candidate& candidate,
-                                   const Device& device) {
-  if (is_complex(reduction.output_type))
-    return std::make_unique<ComplexExecutor>(reduction, candidate, device);
-  const Combination combination = reduction.marks_gaps
-                                      ? Combination{Rule::keep_gaps, {reduction.problem.input_type}}
-                                      : reduction.problem.combination;
-  return build_real(reduction, reduction.taps, reduction.problem.fill, combination, candidate, device);
+void Assembly::run(const Operands& operands, Stream stream) {
+  const Operand scratch = dense_operand(scratch_.address, extents_, problem_.output_type);
+  for (const Term& term : terms_) {
+    Operands parts = operands;
+    if (term.input == imaginary) parts.input.address.offset += size_of(problem_.input_type);
+    if (term.output == imaginary) parts.output.address.offset += size_of(problem_.output_type);
+    if (term.output == in_scratch) parts.output = scratch;
+    if (scratch_.bytes > 0) parts.others[0] = scratch;
+    term.executor->run(parts, stream);
+  }
+}
+
+std::int64_t Assembly::scratch_bytes() const {
+  std::int64_t bytes = scratch_.bytes;
+  for (const Term& term : terms_) bytes += term.executor->scratch_bytes();
+  return bytes;
 }
 
 }  // namespace faltung::convolution

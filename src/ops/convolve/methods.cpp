@@ -1,6 +1,6 @@
 #include <array>
 
-#include "ops/convolve/assembly.hpp"
+#include "ops/convolve/solver.hpp"
 #include "plan/timing.hpp"
 #include "plan/trial.hpp"
 #include "runtime/registry.hpp"
@@ -26,12 +26,19 @@ Signature signature(const Problem& problem) {
   return signature;
 }
 
+/// A stack is timed for itself, but its estimates learn from the times of single kernels.
+std::string restriction(const Problem& problem) {
+  return problem.kernels == 1 ? ""
+                              : fmt::format(" by {} kernels in banks of {}", problem.kernels, problem.bank);
+}
+
 std::optional<Problem> resized(Problem problem, std::span<const std::int64_t> sizes) {
   const Triple output{sizes[1], sizes[2], sizes[3]};
   const Triple kernel{sizes[4], sizes[5], sizes[6]};
   if (std::tuple(problem.batch, problem.output, problem.kernel) == std::tuple(sizes[0], output, kernel))
     return problem;
   problem.batch = sizes[0];
+  problem.kernels = problem.bank = 1;
   problem.input = problem.output = output;
   problem.kernel = kernel;
   problem.is_separable = false;
@@ -39,17 +46,21 @@ std::optional<Problem> resized(Problem problem, std::span<const std::int64_t> si
   return problem;
 }
 
-std::vector<double> time(std::span<const Candidate> candidates, const Problem& given, Taps taps,
-                         const Device& device) {
+std::vector<double> time(std::span<const Candidate> candidates, const Problem& given, const Device& device) {
   Problem problem = given;
   problem.combination = {};  // It costs every method about the same, and is no part of the signature.
-  const Buffer input = random_buffer(device, problem.input_type, problem.batch * volume(problem.input));
+  const Buffer input =
+      random_buffer(device, problem.input_type, problem.batch / problem.bank * volume(problem.input));
   const Buffer output =
       allocate_on(device, problem.batch * volume(problem.output) * size_of(problem.output_type));
-  const Operands operands{dense_operand(input.address, problem.input, problem.input_type),
-                          dense_operand(output.address, problem.output, problem.output_type), problem.batch};
+  Operands operands{dense_operand(input.address, problem.input, problem.input_type),
+                    dense_operand(output.address, problem.output, problem.output_type),
+                    problem.batch,
+                    {.count = problem.bank > 1 ? problem.bank : problem.kernels}};
+  if (problem.bank > 1) std::swap(operands.input.batch_stride, operands.input.round_stride);
+  const std::vector<double> taps(problem.kernels * volume(problem.kernel), 1);
   return time_trials(device, candidates, [&](const Candidate& candidate) -> Trial {
-    return [&, executor = std::shared_ptr(planner.build(candidate, problem, taps, device))] {
+    return [&, executor = std::shared_ptr(build_with(taps, candidate, problem, device))] {
       executor->run(operands, {});
     };
   });
@@ -68,14 +79,16 @@ Objection objection(const Problem& problem, const Device& device) {
 
 }  // namespace
 
-const Planner planner{methods, signature, resized, time, objection};
+const Planner planner{methods, signature, resized, time, objection, restriction};
 
-DeviceChoice place(const Reduction& reduction, const Device& home, const ConvolutionOptions& options) {
-  const Problem& problem = reduction.problem;
-  const std::int64_t bytes = problem.batch * (volume(problem.input) * size_of(reduction.input_type) +
-                                              volume(problem.output) * size_of(reduction.output_type));
-  return planner.place(problem, options.method, {"image", options.device, options.expected_runs, bytes},
-                       home);
+std::unique_ptr<Executor> build_with(Taps taps, const Candidate& candidate, const Problem& problem,
+                                     const Device& device) {
+  std::unique_ptr<Executor> executor = planner.build(candidate, problem, device);
+  TapStack stack(problem, device);
+  stack.assign(taps);
+  executor->set_taps(stack, {});
+  if (device.memory != Memory::host) as_accelerator(device).synchronize({});
+  return executor;
 }
 
 }  // namespace faltung::convolution

@@ -7,15 +7,8 @@ namespace {
 ConvolutionPlan plan_once(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options,
                           Stream stream) {
   const Stage stage(image, options.device, stream);
-  const ConvolutionOptions once = for_one_run(options, stage);
-  // Work on the stream may still be writing the taps.
-  if (kernel.memory() != Memory::host && stream.handle != nullptr) {
-    stream.done = nullptr;
-    const Stage of_taps(kernel, "auto", stream);
-    if (is_callers_context(of_taps.home())) return {image, copy_to(kernel, "cpu", stream), once};
-    synchronize(of_taps.home().info.id, stream);
-  }
-  return {image, kernel, once};
+  stream.done = nullptr;  // The one event that the caller takes over is that of the run.
+  return {image, kernel, for_one_run(options, stage), stream};
 }
 
 }  // namespace

@@ -1,72 +1,100 @@
 #include "plan/plan.hpp"
 
+#include "core/element_traits.hpp"
 #include "faltung/convolve.hpp"
+#include "memory/device_copy.hpp"
 #include "ops/convolve/adjoint.hpp"
-#include "ops/convolve/assembly.hpp"
+#include "ops/convolve/direction.hpp"
 #include "ops/convolve/tiled/tiled_plan.hpp"
 
 namespace faltung::convolution {
 namespace {
 
-/// The convolution, or its adjoint.
-struct Direction {
-  Reduction reduction;
-  std::unique_ptr<Executor> executor = {};  ///< Null for an empty image, and for work in tiles.
-
-  [[nodiscard]] std::int64_t scratch_bytes() const { return executor ? executor->scratch_bytes() : 0; }
-};
-
 class State final : public Plan::State {
  public:
   State(Reduction reduction, const ConstView& image, const ConstView& kernel,
-        const ConvolutionOptions& options)
-      : Plan::State(Stage(image, options.device), reduction.output_shape, reduction.output_type),
-        forward{std::move(reduction)},
+        const ConvolutionOptions& options, Stream stream)
+      : Plan::State(Stage(image, options.device, stream), reduction.output_shape, reduction.output_type),
+        reduction_(std::move(reduction)),
         method_(options.method),
         effort_(options.effort),
         is_limited_(options.memory_limit > 0) {
-    placement = place(forward.reduction, stage.home(), options);
-    if (tiled::is_needed(forward.reduction, stage.home(), device(), options)) {
-      tiles_ = std::make_unique<tiled::TiledPlan>(image, kernel, options, tiled::Order::any);
-    } else {
-      ranking = build(forward);
+    const std::optional<Array> fetched = fetch_if_elsewhere(kernel, stream);
+    const ConstView& taps = fetched ? static_cast<const ConstView&>(*fetched) : kernel;
+    Kernels kernels = receive(taps);
+    placement = place(reduction_, problem_with(reduction_, kernels), stage.home(), options);
+    if (tiled::is_needed(reduction_, stage.home(), device(), options)) {
+      tiles_ = std::make_unique<tiled::TiledPlan>(image, taps, options, tiled::Order::any);
+      kernels_ = std::move(kernels);
+      return;
     }
+    forward_.emplace(reduction_, method_, effort_, device());
+    // Without a stream the work goes to the device's own queue, and any stream may run the plan afterwards.
+    const bool is_queued = stream.handle != nullptr && stage.home().memory != Memory::host;
+    if (is_queued || !kernels.on_device.empty()) require_queue_of(device(), stream);
+    take(std::move(kernels), is_queued ? stream : Stream{}, !is_queued);
   }
 
-  void run(const Direction& direction, const ConstView& image, const View& out, Stream stream) {
-    const Reduction& reduction = direction.reduction;
-    require_planned("image", image, reduction.input_shape, reduction.input_type);
-    require_planned("output", out, reduction.output_shape, reduction.output_type);
+  void set_kernel(const ConstView& kernel, Stream stream) {
+    if (kernel.shape() != reduction_.kernel_shape) {
+      reject("the new kernel is {}, but the plan is for one of {}; make another plan",
+             to_string(kernel.shape()), to_string(reduction_.kernel_shape));
+    }
+    if (is_complex(kernel.type()) && !reduction_.has_complex_taps)
+      reject("the new kernel is {}, but the plan is for a real one; make another plan",
+             name_of(kernel.type()));
+    const bool is_on_host = stage.home().memory == Memory::host;
+    if (!is_on_host) require_queue_of(device(), stream);
+    const std::optional<Array> fetched = fetch_if_elsewhere(kernel, stream);
+    const ConstView& taps = fetched ? static_cast<const ConstView&>(*fetched) : kernel;
+    Kernels kernels = receive(taps);
+    if (!tiles_) return take(std::move(kernels), is_on_host ? Stream{} : stream, is_on_host);
+    tiles_->set_kernel(taps);
+    kernels_ = std::move(kernels);
+    is_adjoint_stale_ = true;
+  }
+
+  void run(const ConstView& image, const View& out, Stream stream) {
+    require_planned("image", image, reduction_.input_shape, reduction_.input_type);
+    require_planned("output", out, output_shape, output_type);
     stage.run(device(), {{"image", image}, {"output", out, Access::write}}, stream, [&](Stage::Call& call) {
-      if (tiles_ && &direction == &forward) return tiles_->run(image, out);
-      if (!direction.executor) return;
-      for_each_batch(reduction, call.readable(image), call.writable(out),
-                     [&](const Operands& operands) { direction.executor->run(operands, call.stream); });
+      if (tiles_) return tiles_->run(image, out);
+      if (out.size() > 0) forward_->run(call.readable(image), call.writable(out), call.stream);
     });
   }
 
-  /// Planned when it is first used.
-  const Direction& adjoint() {
+  /// The adjoint is planned when it is first used, and takes new taps when it next runs.
+  void run_adjoint(const ConstView& input, const View& out, Stream stream) {
     if (tiles_ && is_limited_)
       fail(ErrorKind::unsupported, "the adjoint is not computed in tiles; use a plan without memory_limit");
-    if (adjoint_) return *adjoint_;
-    Direction made{adjoint_of(forward.reduction)};
-    build(made);
-    return adjoint_.emplace(std::move(made));
+    if (!adjoint_) adjoint_.emplace(adjoint_of(reduction_), method_, effort_, device());
+    require_planned("image", input, output_shape, output_type);
+    require_planned("output", out, reduction_.input_shape, adjoint_->reduction().output_type);
+    stage.run(device(), {{"image", input}, {"output", out, Access::write}}, stream, [&](Stage::Call& call) {
+      if (out.size() == 0) return;
+      if (is_adjoint_stale_) adjoint_->set_kernels(adjoint_of(reduction_, kernels_), call.stream);
+      is_adjoint_stale_ = false;
+      adjoint_->run(call.readable(input), call.writable(out), call.stream);
+    });
+  }
+
+  [[nodiscard]] Array make_adjoint_output() const {
+    return stage.make_array(adjoint_type(reduction_), reduction_.input_shape);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {
-    return (tiles_ ? tiles_->working_bytes() : forward.scratch_bytes()) +
+    return (tiles_ ? tiles_->working_bytes() : forward_->scratch_bytes()) +
            (adjoint_ ? adjoint_->scratch_bytes() : 0);
   }
 
   [[nodiscard]] std::string describe_problem() const override {
-    const Reduction& reduction = forward.reduction;
-    std::span<const std::int64_t> taps = reduction.problem.kernel;
+    const Problem& problem = tiles_ ? reduction_.problem : forward_->problem();
+    std::span<const std::int64_t> taps = problem.kernel;
     if (taps.front() == 1) taps = taps.subspan(1);
-    return fmt::format("{} {} to {} {}, {} taps, {} sums", to_string(reduction.input_shape),
-                       name_of(reduction.input_type), to_string(output_shape), name_of(output_type),
-                       to_string(taps), name_of(reduction.problem.sum_type));
+    return fmt::format("{} {} to {} {}, {}{} taps, {} sums", to_string(reduction_.input_shape),
+                       name_of(reduction_.input_type), to_string(output_shape), name_of(output_type),
+                       problem.kernels > 1 ? fmt::format("{} kernels of ", problem.kernels) : "",
+                       to_string(taps), name_of(problem.sum_type));
   }
 
   [[nodiscard]] std::string method() const override {
@@ -79,48 +107,72 @@ class State final : public Plan::State {
     return tiles_ ? tiles_->explain() : Plan::State::explain();
   }
 
-  Direction forward;
-
  private:
-  std::vector<Candidate> build(Direction& direction) const {
-    const Reduction& reduction = direction.reduction;
-    const bool is_empty = element_count(reduction.input_shape) == 0;
-    std::vector<Candidate> ranked = planner.rank(reduction.problem, device(), method_,
-                                                 is_empty ? Effort::estimate : effort_, reduction.taps);
-    if (!is_empty) direction.executor = assemble(reduction, ranked.front(), device());
-    return ranked;
+  /// Taps on another device than the image's can only come by way of the host.
+  [[nodiscard]] std::optional<Array> fetch_if_elsewhere(const ConstView& kernel, Stream stream) const {
+    if (kernel.memory() == Memory::host || (kernel.size() > 0 && lies_on(stage.home(), kernel)))
+      return std::nullopt;
+    stream.done = nullptr;
+    return copy_to(kernel, "cpu", stream.memory == kernel.memory() ? stream : Stream{});
   }
 
+  [[nodiscard]] Kernels receive(const ConstView& kernel) const {
+    if (kernel.memory() == Memory::host) return read_taps(reduction_, kernel);
+    require_buffer(stage.home(), "kernel", kernel, Access::read);
+    require_aligned(kernel);
+    return refer_to_taps(reduction_, kernel);
+  }
+
+  void take(Kernels kernels, Stream stream, bool waits) {
+    stage.run(device(), {}, stream,
+              [&](const Stage::Call& call) { forward_->set_kernels(kernels, call.stream); });
+    kernels_ = kernels.on_device.empty() ? std::move(kernels) : forward_->held();
+    is_adjoint_stale_ = true;
+    if (&forward_->ranking() != ranked_) ranking = *(ranked_ = &forward_->ranking());
+    if (waits && device().memory != Memory::host) as_accelerator(device()).synchronize({});
+  }
+
+  Reduction reduction_;
   std::string method_;
   Effort effort_;
   bool is_limited_;
   std::unique_ptr<tiled::TiledPlan> tiles_;
+  std::optional<Direction> forward_;  ///< Unless the work is in tiles.
+  const std::vector<Candidate>* ranked_ = nullptr;
+  Kernels kernels_;
   std::optional<Direction> adjoint_;
+  bool is_adjoint_stale_ = true;
 };
+
+State& state_of(Plan::State& state) { return static_cast<State&>(state); }
 
 }  // namespace
 
 ReducedPlan::ReducedPlan(Reduction reduction, const ConstView& image, const ConstView& kernel,
                          const ConvolutionOptions& options)
-    : Plan(std::make_unique<convolution::State>(std::move(reduction), image, kernel, options)) {}
+    : Plan(std::make_unique<convolution::State>(std::move(reduction), image, kernel, options, Stream{})) {}
 
-void ReducedPlan::run(const ConstView& image, const View& out) {
-  auto& state = static_cast<convolution::State&>(*state_);
-  state.run(state.forward, image, out, {});
-}
+void ReducedPlan::set_kernel(const ConstView& kernel) { state_of(*state_).set_kernel(kernel, {}); }
+
+void ReducedPlan::run(const ConstView& image, const View& out) { state_of(*state_).run(image, out, {}); }
 
 }  // namespace faltung::convolution
 
 namespace faltung {
 
+using convolution::state_of;
+
 ConvolutionPlan::ConvolutionPlan(const ConstView& image, const ConstView& kernel,
-                                 const ConvolutionOptions& options)
+                                 const ConvolutionOptions& options, Stream stream)
     : Plan(std::make_unique<convolution::State>(convolution::reduce(image, kernel, options), image, kernel,
-                                                options)) {}
+                                                options, stream)) {}
+
+void ConvolutionPlan::set_kernel(const ConstView& kernel, Stream stream) {
+  state_of(*state_).set_kernel(kernel, stream);
+}
 
 void ConvolutionPlan::run(const ConstView& image, const View& out, Stream stream) {
-  auto& state = static_cast<convolution::State&>(*state_);
-  state.run(state.forward, image, out, stream);
+  state_of(*state_).run(image, out, stream);
 }
 
 Array ConvolutionPlan::run(const ConstView& image, Stream stream) {
@@ -130,13 +182,11 @@ Array ConvolutionPlan::run(const ConstView& image, Stream stream) {
 }
 
 void ConvolutionPlan::adjoint(const ConstView& input, const View& out, Stream stream) {
-  auto& state = static_cast<convolution::State&>(*state_);
-  state.run(state.adjoint(), input, out, stream);
+  state_of(*state_).run_adjoint(input, out, stream);
 }
 
 Array ConvolutionPlan::adjoint(const ConstView& input, Stream stream) {
-  const convolution::Reduction& reduction = static_cast<convolution::State&>(*state_).adjoint().reduction;
-  Array out = state_->stage.make_array(reduction.output_type, reduction.output_shape);
+  Array out = state_of(*state_).make_adjoint_output();
   adjoint(input, out, stream);
   return out;
 }

@@ -80,7 +80,8 @@ double least_weight(const Triple& kernel, const std::vector<double>& least,
   return std::ranges::min(weights);
 }
 
-/// The taps that lie over the input for all outputs on one side of it.
+}  // namespace
+
 ProbeSpan taps_over_input(const Problem& problem, std::size_t axis, bool at_end) {
   const std::int64_t taps = problem.kernel[axis];
   const std::int64_t lead = problem.lead[axis];
@@ -88,8 +89,6 @@ ProbeSpan taps_over_input(const Problem& problem, std::size_t axis, bool at_end)
     return at_end ? ProbeSpan{0, last_overlap(problem, axis)} : ProbeSpan{lead, taps - lead};
   return {};  // A window may overhang both ends.
 }
-
-}  // namespace
 
 ProbeLine::ProbeLine(const Problem& problem, const ProbeAxis& probes, std::size_t axis,
                      std::int64_t first_output, std::int64_t outputs)
@@ -106,7 +105,8 @@ ProbeLine::ProbeLine(const Problem& problem, const ProbeAxis& probes, std::size_
                                             : (end - begin_ - probes.length) / probes.spacing + 1);
 }
 
-Probes::Probes(const Problem& problem, Taps taps) {
+std::array<ProbeAxis, 3> probe_axes(const Problem& problem) {
+  std::array<ProbeAxis, 3> axes;
   const Triple shape = probe_shape(problem);
   const bool is_line = std::ranges::count(problem.kernel, 1) >= 2;
   for (const Axis axis : {z_axis, y_axis, x_axis}) {
@@ -118,7 +118,10 @@ Probes::Probes(const Problem& problem, Taps taps) {
                   .first_length = std::min(shape[axis], first_overlap(problem, axis)),
                   .last_length = std::min(shape[axis], last_overlap(problem, axis))};
   }
+  return axes;
+}
 
+Probes::Probes(const Problem& problem, Taps taps) : axes(probe_axes(problem)) {
   const Triple& kernel = problem.kernel;
   const std::vector<double> least = least_taps(kernel, taps, axes);
   inner_weight = least_weight(kernel, least, axes, {{{0, kernel[0]}, {0, kernel[1]}, {0, kernel[2]}}});

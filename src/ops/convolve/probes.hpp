@@ -28,6 +28,11 @@ struct ProbeAxis {
   std::int64_t last_length = 1;
 };
 
+[[nodiscard]] std::array<ProbeAxis, 3> probe_axes(const Problem& problem);
+
+/// The taps that lie over the input for all outputs on one side of it.
+[[nodiscard]] ProbeSpan taps_over_input(const Problem& problem, std::size_t axis, bool at_end);
+
 /// The probes along one axis for a run of outputs.
 class ProbeLine {
  public:

@@ -8,11 +8,13 @@
 
 namespace faltung::convolution {
 
-View view_of(const Operand& operand, std::int64_t batch, const Triple& extents, ElementType type) {
+View view_of(const Operand& operand, const Operands& operands, const Triple& extents, ElementType type) {
+  const std::int64_t count = operands.stack.count;
   return {operand.address,
           type,
-          {batch, extents[z_axis], extents[y_axis], extents[x_axis]},
-          {operand.batch_stride, operand.strides[z_axis], operand.strides[y_axis], operand.strides[x_axis]}};
+          {operands.batch / count, count, extents[z_axis], extents[y_axis], extents[x_axis]},
+          {count * operand.batch_stride + operand.round_stride, operand.batch_stride, operand.strides[z_axis],
+           operand.strides[y_axis], operand.strides[x_axis]}};
 }
 
 Operand dense_operand(const Address& address, const Triple& extents, ElementType type) {

@@ -31,7 +31,7 @@ struct Combination {
 
 /// The one form that solvers see. Mode, origin, correlation and axes are already reduced to
 ///
-///     out[b, i] = sum over j of taps[j] * x[b, i + j - lead]
+///     out[b, i] = sum over j of taps[kernel of b, j] * x[b, i + j - lead]
 ///
 /// where i and j run over three axes and x is the input extended by the boundary rule. Nothing is empty, and
 /// x is normally the axis with the smallest stride.
@@ -39,15 +39,19 @@ struct Problem {
   Triple input{1, 1, 1};
   Triple output{1, 1, 1};
   Triple kernel{1, 1, 1};
-  Triple lead{0, 0, 0};  ///< In [0, kernel).
-  std::int64_t batch = 1;
+  Triple lead{0, 0, 0};    ///< In [0, kernel).
+  std::int64_t batch = 1;  ///< The items of the output. Each kernel has equally many.
+  std::int64_t kernels = 1;
+  std::int64_t bank = 1;  ///< How many of the kernels read each image.
   Boundary boundary = Boundary::constant;
   double fill = 0;  ///< May be NaN, infinite or huge, like any sample.
   ElementType input_type = ElementType::float32;
   ElementType output_type = ElementType::float32;
   ElementType sum_type = ElementType::float32;  ///< float32 or float64.
   bool interpolate = false;                     ///< Only where a sample can be NaN.
-  bool is_separable = false;
+  bool is_separable = false;                    ///< Every kernel is.
+  bool taps_on_device = false;                  ///< The host never sees their values.
+  bool fills_differ = false;  ///< Each kernel brings its own fill value. Only the direct method takes that.
   Reading reading = Reading::samples;  ///< Only a GPU's direct method takes the others.
   /// The share of a pixel's tolerance that this problem may use, where a result is made of several.
   double tolerance_share = 1;
@@ -59,19 +63,28 @@ struct Operand {
   Address address;
   Triple strides{};
   std::int64_t batch_stride = 0;
+  std::int64_t round_stride = 0;  ///< Added to that once after each round through the stack.
+};
+
+/// The items of a batch go round `count` kernels, so item b has kernel `first + b % count * step`.
+struct StackOrder {
+  std::int64_t count = 1;
+  std::int64_t first = 0;
+  std::int64_t step = 1;
 };
 
 struct Operands {
-  Operand input;
+  Operand input;  ///< In a bank, its batch stride is 0.
   Operand output;
-  std::int64_t batch = 1;  ///< At most the problem's.
+  std::int64_t batch = 1;  ///< At most the problem's, and a whole number of rounds.
+  StackOrder stack = {};
   /// The combination's arrays, with the output's extents. None may overlap the output, since a hard tile is
   /// stored more than once.
   std::array<Operand, most_others> others{};
 };
 
-/// With the axes batch, z, y and x.
-[[nodiscard]] View view_of(const Operand& operand, std::int64_t batch, const Triple& extents,
+/// One of the operands, with the axes round, stack, z, y and x.
+[[nodiscard]] View view_of(const Operand& operand, const Operands& operands, const Triple& extents,
                            ElementType type);
 
 /// Dense C-order data as an operand.

@@ -10,6 +10,7 @@ class ReducedPlan : public Plan {
   ReducedPlan(Reduction reduction, const ConstView& image, const ConstView& kernel,
               const ConvolutionOptions& options);
 
+  void set_kernel(const ConstView& kernel);
   void run(const ConstView& image, const View& out);
 };
 

@@ -6,41 +6,49 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/arithmetic.hpp"
 #include "core/axes.hpp"
-#include "core/axis_pairs.hpp"
 #include "core/element_traits.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "ops/convolve/default_axes.hpp"
-#include "ops/convolve/factors.hpp"
-#include "ops/convolve/taps.hpp"
 
 namespace faltung::convolution {
 namespace {
 
-/// What the kernel does along one axis of the image.
+/// What the kernel does along one axis of the output.
 struct AxisPlan {
-  int kernel_axis = -1;
+  std::int64_t samples = 1;
+  std::int64_t outputs = 1;
   std::int64_t taps = 1;
   std::int64_t lead = 0;
-  std::int64_t outputs = 0;
+  std::int64_t kernels = 1;
 };
 
 std::vector<int> resolve_axes(const ConstView& image, const ConstView& kernel,
                               const std::vector<int>& named) {
-  if (kernel.rank() > image.rank()) {
-    reject("the kernel ({}) has more axes than the image ({})", to_string(kernel.shape()),
-           to_string(image.shape()));
+  const std::string shape = to_string(kernel.shape());
+  if (kernel.rank() < 1 || (named.empty() && kernel.rank() > 3)) {
+    reject("the kernel ({}) has {} axes; expected 1 to 3, or a stack with the axes to filter named", shape,
+           kernel.rank());
   }
-  if (named.empty()) {
-    if (kernel.rank() == 2) refuse_possible_colour(image.shape(), kernel.rank(), "axes");
-    return last_axes(image.rank(), kernel.rank());
+  if (named.empty() && kernel.rank() > image.rank()) {
+    reject(
+        "the kernel ({}) has more axes than the image ({}); for a stack of kernels, name the axes to filter",
+        shape, to_string(image.shape()));
   }
-  if (named.size() != kernel.rank()) {
-    reject("axes {} were given for a kernel of {}; expected one for each of its {} axes",
-           fmt::join(named, ","), to_string(kernel.shape()), kernel.rank());
+  if (named.size() > std::min<std::size_t>(kernel.rank(), 3)) {
+    reject("axes {} were given for a kernel of {}; expected at most {}", fmt::join(named, ","), shape,
+           std::min<std::size_t>(kernel.rank(), 3));
   }
-  return distinct_axes(named, static_cast<int>(image.rank()), "an image");
+  const std::size_t filtered = named.empty() ? kernel.rank() : named.size();
+  // An empty batch may have an empty stack.
+  if (element_count(std::span(kernel.shape()).last(image.size() == 0 ? filtered : kernel.rank())) == 0)
+    reject("the kernel ({}) is empty", shape);
+  require_few_enough_taps(kernel.shape());
+  if (!named.empty()) return distinct_axes(named, static_cast<int>(image.rank()), "an image");
+  if (kernel.rank() == 2) refuse_possible_colour(image.shape(), kernel.rank(), "axes");
+  return last_axes(image.rank(), kernel.rank());
 }
 
 std::vector<std::int64_t> resolve_origin(const ConvolutionOptions& options, std::size_t kernel_rank) {
@@ -64,7 +72,7 @@ AxisPlan plan_axis(std::int64_t samples, std::int64_t taps, std::int64_t origin,
     reject("origin {} is outside a kernel of {} taps; expected {} to {}", origin, taps, -(taps / 2),
            (taps - 1) / 2);
   }
-  if (samples == 0) return {.taps = taps};
+  if (samples == 0) return {0, 0, taps};
   if (options.mode == Mode::valid && taps > samples) {
     reject(
         "mode valid needs a kernel no larger than the image, but {} taps meet {} samples; use mode same or "
@@ -72,31 +80,59 @@ AxisPlan plan_axis(std::int64_t samples, std::int64_t taps, std::int64_t origin,
         taps, samples);
   }
   const auto [before, after] = margins_of(options.mode, taps, origin, options.correlate);
-  return {.taps = taps, .lead = before, .outputs = before + samples + after - (taps - 1)};
+  return {samples, before + samples + after - (taps - 1), taps, before};
 }
 
-std::vector<AxisPlan> plan_axes(const ConstView& image, const ConstView& kernel,
+/// Broadcasts the stack's axes against the batch axes, from the last on. Those left over go before the
+/// image's.
+void plan_stack(std::vector<AxisPlan>& plans, const ConstView& image, const ConstView& kernel,
+                const std::vector<int>& filtered) {
+  Shape stack(kernel.shape().begin(), kernel.shape().end() - std::ssize(filtered));
+  for (int axis = static_cast<int>(image.rank()) - 1; axis >= 0 && !stack.empty(); --axis) {
+    if (std::ranges::count(filtered, axis) != 0) continue;
+    AxisPlan& plan = plans[axis];
+    plan.kernels = stack.back();
+    stack.pop_back();
+    if (plan.samples == 1) plan.outputs = plan.kernels;
+    if (plan.kernels != 1 && plan.kernels != plan.outputs) {
+      reject(
+          "the stack of kernels ({}) does not broadcast against the image ({}) with axes {} filtered: {} "
+          "kernels meet {} items along the image's axis {}",
+          to_string(kernel.shape()), to_string(image.shape()), fmt::join(filtered, ","), plan.kernels,
+          plan.samples, axis);
+    }
+  }
+  for (; !stack.empty(); stack.pop_back())
+    plans.insert(plans.begin(), {.outputs = stack.back(), .kernels = stack.back()});
+}
+
+/// Also finds the reduction's filtered axes.
+std::vector<AxisPlan> plan_axes(Reduction& reduction, const ConstView& image, const ConstView& kernel,
                                 const ConvolutionOptions& options) {
   std::vector<AxisPlan> plans;
-  for (const std::int64_t extent : image.shape()) plans.push_back({.outputs = extent});
+  for (const std::int64_t extent : image.shape()) plans.push_back({extent, extent});
   const std::vector<int> axes = resolve_axes(image, kernel, options.axes);
-  const std::vector<std::int64_t> origin = resolve_origin(options, kernel.rank());
-  for (std::size_t index = 0; index < axes.size(); ++index) {
-    const int axis = axes[index];
-    plans[axis] = plan_axis(image.shape()[axis], kernel.shape()[index], origin[index], options);
-    plans[axis].kernel_axis = static_cast<int>(index);
-  }
+  const std::vector<std::int64_t> origin = resolve_origin(options, axes.size());
+  const auto taps = std::span(kernel.shape()).last(axes.size());
+  for (std::size_t index = 0; index < axes.size(); ++index)
+    plans[axes[index]] = plan_axis(image.shape()[axes[index]], taps[index], origin[index], options);
+  plan_stack(plans, image, kernel, axes);
+  for (const int axis : axes)
+    reduction.filtered_axes.push_back(axis + static_cast<int>(plans.size() - image.rank()));
   return plans;
 }
 
 /// Hands x, y and z to the image's axes in order of stride. Every axis with several taps gets one. A spare x
 /// or y goes to a batch axis, so that tiles are two-dimensional and accesses contiguous whichever axes are
-/// filtered; but not to a short one, such as colour, if that can be avoided.
+/// filtered; but not to a short one, such as colour, if that can be avoided, nor to one along which the
+/// kernel changes.
 std::array<int, 3> assign_axes(const ConstView& image, const std::vector<AxisPlan>& plans) {
   constexpr std::int64_t short_extent = 16;
-  const bool has_long_axis =
-      std::ranges::any_of(plans, [](const AxisPlan& plan) { return plan.outputs >= short_extent; });
+  const bool has_long_axis = std::ranges::any_of(
+      plans, [](const AxisPlan& plan) { return plan.kernels == 1 && plan.outputs >= short_extent; });
   std::vector<int> waiting = axes_in_memory_order(image);
+  for (int& axis : waiting) axis += static_cast<int>(plans.size() - image.rank());
+  std::erase_if(waiting, [&](int axis) { return plans[axis].kernels != 1; });
   std::ranges::reverse(waiting);
   std::array<int, 3> assigned{-1, -1, -1};
   for (int slot = x_axis; slot >= 0; --slot) {
@@ -129,6 +165,9 @@ void choose_types(Reduction& reduction, ElementType image, ElementType kernel,
   const bool preserve = options.nan == NanPolicy::preserve;
   if (preserve && options.mode != Mode::same)
     reject("nan preserve needs mode same, where each output has a sample of its own; use nan interpolate");
+  reduction.has_complex_taps = is_complex(kernel);
+  reduction.correlates = options.correlate;
+  reduction.normalizes = options.normalize;
   reduction.is_linear = !interpolate;
   reduction.marks_gaps = preserve && is_real_float(image);
   reduction.input_type = image;
@@ -140,25 +179,15 @@ void choose_types(Reduction& reduction, ElementType image, ElementType kernel,
   problem.interpolate = interpolate && (is_real_float(image) || std::isnan(options.fill));
 }
 
-/// Weights are sums of taps, which must stay in float32's range: in a wide gap only the smallest may be left,
-/// and elsewhere up to 2^28 add up.
-bool leaves_range_as_a_weight(double tap) {
-  return tap != 0 && (std::abs(tap) < 0x1p-80 || std::abs(tap) > 0x1p80);
-}
-
-/// The kernel's values along z, y and x, reversed for a convolution.
-std::vector<double> arrange_taps(const std::vector<double>& values, const Shape& shape,
-                                 const std::array<int, 3>& kernel_axes, bool correlate) {
-  const Strides steps = dense_strides(shape, ElementType::uint8);
-  std::vector<AxisPair> axes;
-  for (const int axis : kernel_axes) {
-    if (axis >= 0) axes.push_back({shape[axis], steps[axis]});
-  }
-  std::vector<double> taps;
-  taps.reserve(values.size());
-  for_each_offset(axes, [&](std::int64_t index, std::int64_t) { taps.push_back(values[index]); });
-  if (!correlate) std::ranges::reverse(taps);
-  return taps;
+/// A filtered axis that is none of z, y and x has one tap, and may stand anywhere.
+std::vector<int> kernel_order(const Reduction& reduction) {
+  std::vector<int> order(reduction.kernel_shape.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto stack_rank = std::ssize(order) - std::ssize(reduction.filtered_axes);
+  std::ranges::stable_sort(order.begin() + stack_rank, order.end(), {}, [&](int axis) {
+    return std::ranges::find(reduction.image_axes, reduction.filtered_axes[axis - stack_rank]);
+  });
+  return order;
 }
 
 }  // namespace
@@ -172,77 +201,46 @@ std::pair<std::int64_t, std::int64_t> margins_of(Mode mode, std::int64_t taps, s
   return {before, taps - 1 - before};
 }
 
+void require_few_enough_taps(const Shape& kernel) {
+  if (element_count(kernel) > power_of_two(28))
+    reject("the kernel ({}) has more taps than the limit of 2^28", to_string(kernel));
+}
+
 Reduction reduce(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options) {
   Reduction reduction;
   Problem& problem = reduction.problem;
   choose_types(reduction, image.type(), kernel.type(), options);
-  const auto [values, imaginary_values] = read_taps(kernel, options, problem.sum_type);
-  const std::vector<AxisPlan> plans = plan_axes(image, kernel, options);
+  const std::vector<AxisPlan> plans = plan_axes(reduction, image, kernel, options);
   reduction.input_shape = image.shape();
-  for (const AxisPlan& plan : plans) reduction.output_shape.push_back(plan.outputs);
-  if (element_count(reduction.output_shape) == 0) return reduction;
-
-  reduction.image_axes = assign_axes(image, plans);
-  std::array<int, 3> kernel_axes{-1, -1, -1};
-  for (const Axis slot : {z_axis, y_axis, x_axis}) {
-    const int axis = reduction.image_axes[slot];
-    if (axis < 0) continue;
-    problem.input[slot] = image.shape()[axis];
-    problem.output[slot] = plans[axis].outputs;
-    problem.kernel[slot] = plans[axis].taps;
-    problem.lead[slot] = plans[axis].lead;
-    kernel_axes[slot] = plans[axis].kernel_axis;
+  reduction.kernel_shape = kernel.shape();
+  for (const AxisPlan& plan : plans) {
+    reduction.output_shape.push_back(plan.outputs);
+    reduction.stack_shape.push_back(plan.kernels);
   }
-  problem.batch = image.size() / volume(problem.input);
+  problem.kernels = std::max<std::int64_t>(element_count(reduction.stack_shape), 1);
+  const std::int64_t outputs = element_count(reduction.output_shape);
+  if (outputs > 0) reduction.image_axes = assign_axes(image, plans);
+  reduction.kernel_order = kernel_order(reduction);
+  if (outputs == 0) {
+    problem.batch = problem.kernels;
+    return reduction;
+  }
+
+  for (const Axis slot : {z_axis, y_axis, x_axis}) {
+    if (reduction.image_axes[slot] < 0) continue;
+    const AxisPlan& plan = plans[reduction.image_axes[slot]];
+    problem.input[slot] = plan.samples;
+    problem.output[slot] = plan.outputs;
+    problem.kernel[slot] = plan.taps;
+    problem.lead[slot] = plan.lead;
+  }
+  problem.batch = outputs / volume(problem.output);
+  problem.bank = problem.batch / (image.size() / volume(problem.input));
   problem.boundary = options.boundary;
   const bool reads_fill = options.boundary == Boundary::constant && options.mode != Mode::valid;
-  if (problem.interpolate && std::ranges::any_of(values, leaves_range_as_a_weight))
-    problem.sum_type = ElementType::float64;
   problem.fill = reads_fill ? options.fill : 0;
   if (problem.sum_type == ElementType::float32) problem.fill = static_cast<float>(problem.fill);
-  reduction.taps = arrange_taps(values, kernel.shape(), kernel_axes, options.correlate);
-  if (imaginary_values.empty()) {
-    problem.is_separable = factorise(problem, reduction.taps).has_value() &&
-                           (is_complex(image.type()) || !is_complex(reduction.output_type));
-  } else {
-    reduction.imaginary_taps = arrange_taps(imaginary_values, kernel.shape(), kernel_axes, options.correlate);
-  }
   return reduction;
-}
-
-void for_each_batch(const Reduction& reduction, const ConstView& image, const View& out,
-                    const std::function<void(const Operands&)>& run) {
-  Operands operands;
-  std::vector<AxisPair> batch_axes;
-  for (std::size_t axis = 0; axis < image.rank(); ++axis) {
-    const auto slot =
-        std::ranges::find(reduction.image_axes, static_cast<int>(axis)) - reduction.image_axes.begin();
-    if (slot == std::ssize(reduction.image_axes)) {
-      batch_axes.push_back({image.shape()[axis], image.strides()[axis], out.strides()[axis]});
-    } else {
-      operands.input.strides.at(slot) = image.shape()[axis] > 1 ? image.strides()[axis] : 0;
-      operands.output.strides.at(slot) = out.shape()[axis] > 1 ? out.strides()[axis] : 0;
-    }
-  }
-  batch_axes = merged(batch_axes);
-  if (const auto longest = std::ranges::max_element(batch_axes, {}, &AxisPair::extent);
-      longest != batch_axes.end()) {
-    operands.batch = longest->extent;
-    operands.input.batch_stride = longest->input_stride;
-    operands.output.batch_stride = longest->output_stride;
-    batch_axes.erase(longest);
-  }
-  const std::int64_t to_own_sample = std::inner_product(
-      reduction.own_sample.begin(), reduction.own_sample.end(), image.strides().begin(), std::int64_t{0});
-  for_each_offset(batch_axes, [&](std::int64_t input, std::int64_t output) {
-    operands.input.address = advanced(image.address(), input);
-    operands.output.address = advanced(out.address(), output);
-    if (reduction.marks_gaps) {
-      operands.others[0] = operands.input;
-      operands.others[0].address.offset += to_own_sample;
-    }
-    run(operands);
-  });
 }
 
 }  // namespace faltung::convolution

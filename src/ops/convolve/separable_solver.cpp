@@ -3,6 +3,7 @@
 // stays constant: a later pass sees the fill value as the earlier ones would have filtered it.
 
 #include <cmath>
+#include <deque>
 
 #include "ops/convolve/cpu/separable_interpolation.hpp"
 #include "ops/convolve/factors.hpp"
@@ -21,6 +22,11 @@ struct LinePass {
 
 void swap_z_and_y(Triple& values) { std::swap(values[z_axis], values[y_axis]); }
 
+double read_as(Reading reading, double sample) {
+  if (reading == Reading::samples) return sample;
+  return std::isnan(sample) ? 0 : reading == Reading::weights ? 1 : sample;
+}
+
 std::vector<LinePass> passes_of(const Problem& whole) {
   std::vector<LinePass> passes;
   Triple extents = whole.input;
@@ -28,10 +34,15 @@ std::vector<LinePass> passes_of(const Problem& whole) {
     if (whole.kernel[axis] == 1) continue;
     Problem problem{.input = extents,
                     .batch = whole.batch,
+                    .kernels = whole.kernels,
+                    .bank = passes.empty() ? whole.bank : 1,
                     .boundary = whole.boundary,
+                    .fill = passes.empty() ? whole.fill : 0,
                     .input_type = passes.empty() ? whole.input_type : whole.sum_type,
                     .output_type = whole.sum_type,
                     .sum_type = whole.sum_type,
+                    .fills_differ = !passes.empty() && whole.boundary == Boundary::constant &&
+                                    read_as(whole.reading, whole.fill) != 0,
                     .reading = passes.empty() ? whole.reading : Reading::samples,
                     .tolerance_share = whole.tolerance_share};
     extents[axis] = whole.output[axis];
@@ -53,29 +64,40 @@ std::vector<LinePass> passes_of(const Problem& whole) {
 
 /// Only one pass may transform, since each could use up a pixel's tolerance.
 Candidate best_for(const LinePass& pass, const Device& device) {
-  return planner.rank(pass.problem, device, pass.may_transform ? "auto" : "direct", Effort::estimate, {})
-      .front();
-}
-
-double read_as(Reading reading, double sample) {
-  if (reading == Reading::samples) return sample;
-  return std::isnan(sample) ? 0 : reading == Reading::weights ? 1 : sample;
+  return planner.rank(pass.problem, device, pass.may_transform ? "auto" : "direct", Effort::estimate).front();
 }
 
 class SeparableExecutor final : public Executor {
  public:
-  SeparableExecutor(const Problem& whole, Factors factors, const Device& device) : passes_(passes_of(whole)) {
-    if (whole.kernel[z_axis] == 1) {
-      for (double& tap : factors[y_axis]) tap *= factors[z_axis].front();
-    }
-    double fill = whole.fill;
-    for (LinePass& pass : passes_) {
-      const std::vector<double>& taps = factors[pass.axis];
-      pass.problem.fill = fill;
-      fill = read_as(pass.problem.reading, fill) * sum_of(taps);
-      executors_.push_back(planner.build(best_for(pass, device), pass.problem, taps, device));
+  SeparableExecutor(const Problem& whole, const Device& device) : whole_(whole), passes_(passes_of(whole)) {
+    for (const LinePass& pass : passes_) {
+      lines_.emplace_back(pass.problem, device);
+      executors_.push_back(planner.build(best_for(pass, device), pass.problem, device));
       if (&pass == &passes_.back()) break;
       scratch_.push_back(allocate_on(device, whole.batch * volume(pass.output) * size_of(whole.sum_type)));
+    }
+  }
+
+  /// Weights are summed as shares of the kernel's sum.
+  void set_taps(const TapStack& taps, Stream stream) override {
+    std::vector<std::vector<double>> lines(passes_.size());
+    std::vector<std::vector<double>> fills(passes_.size());
+    for (std::int64_t kernel = 0; kernel < whole_.kernels; ++kernel) {
+      Factors factors = factorise(whole_, taps[kernel]).value();
+      const double divisor = whole_.reading == Reading::weights ? sum_of(taps[kernel]) : 1;
+      const double gain = (whole_.kernel[z_axis] == 1 ? factors[z_axis].front() : 1) / divisor;
+      for (double& tap : factors[passes_.back().axis]) tap *= gain;
+      double fill = read_as(whole_.reading, whole_.fill);
+      for (std::size_t index = 0; index < passes_.size(); ++index) {
+        const std::vector<double>& line = factors[passes_[index].axis];
+        lines[index].insert(lines[index].end(), line.begin(), line.end());
+        fills[index].push_back(fill);
+        fill *= sum_of(line);
+      }
+    }
+    for (std::size_t index = 0; index < passes_.size(); ++index) {
+      lines_[index].assign(lines[index], fills[index]);
+      executors_[index]->set_taps(lines_[index], stream);
     }
   }
 
@@ -86,7 +108,7 @@ class SeparableExecutor final : public Executor {
       const Operand output = index < scratch_.size()
                                  ? dense_operand(scratch_[index].address, pass.output, pass.problem.sum_type)
                                  : whole.output;
-      Operands operands{std::exchange(input, output), output, whole.batch, whole.others};
+      Operands operands{std::exchange(input, output), output, whole.batch, whole.stack, whole.others};
       if (pass.axis == z_axis) {
         swap_z_and_y(operands.input.strides);
         swap_z_and_y(operands.output.strides);
@@ -104,7 +126,9 @@ class SeparableExecutor final : public Executor {
   }
 
  private:
+  Problem whole_;
   std::vector<LinePass> passes_;
+  std::deque<TapStack> lines_;
   std::vector<std::unique_ptr<Executor>> executors_;
   std::vector<Buffer> scratch_;
 };
@@ -113,18 +137,21 @@ class SeparableExecutor final : public Executor {
 /// values and divides by that image as it stores. Gaps are kept by a weight of NaN.
 class QuotientExecutor final : public Executor {
  public:
-  QuotientExecutor(const Problem& whole, Taps taps, const Device& device)
+  QuotientExecutor(const Problem& whole, const Device& device)
       : image_(allocate_on(device, whole.batch * volume(whole.output) * size_of(whole.sum_type))),
         in_image_(dense_operand(image_.address, whole.output, whole.sum_type)),
-        weights_(run_of(whole, Reading::weights, whole.sum_type, whole.combination),
-                 factorise(whole, taps).value(), device),
-        values_(run_of(whole, Reading::values, whole.output_type,
-                       {Rule::divide, {whole.sum_type}, {sum_of(taps)}}),
-                factorise(whole, taps).value(), device) {}
+        weights_(run_of(whole, Reading::weights, whole.sum_type, whole.combination), device),
+        values_(run_of(whole, Reading::values, whole.output_type, {Rule::divide, {whole.sum_type}, {1}}),
+                device) {}
+
+  void set_taps(const TapStack& taps, Stream stream) override {
+    weights_.set_taps(taps, stream);
+    values_.set_taps(taps, stream);
+  }
 
   void run(const Operands& whole, Stream stream) override {
-    weights_.run({whole.input, in_image_, whole.batch, whole.others}, stream);
-    values_.run({whole.input, whole.output, whole.batch, {in_image_}}, stream);
+    weights_.run({whole.input, in_image_, whole.batch, whole.stack, whole.others}, stream);
+    values_.run({whole.input, whole.output, whole.batch, whole.stack, {in_image_}}, stream);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {
@@ -153,6 +180,7 @@ bool sums_twice(const Problem& problem, const Device& device) {
 }
 
 std::optional<std::string> objection(const Problem& problem, const Device& device) {
+  if (problem.taps_on_device) return "only taps on the host can be found to be separable";
   if (!problem.is_separable) return "the kernel is not a product of real lines along two or three axes";
   const Rule rule = problem.combination.rule;
   if (sums_twice(problem, device) && rule != Rule::plain && rule != Rule::keep_gaps)
@@ -178,11 +206,11 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
   return {{{}, handicap * seconds, Basis::tuning}};
 }
 
-std::unique_ptr<Executor> build_passes(const Problem& problem, Taps taps, const Parameters& /*parameters*/,
+std::unique_ptr<Executor> build_passes(const Problem& problem, const Parameters& /*parameters*/,
                                        const Device& device) {
-  if (sums_twice(problem, device)) return std::make_unique<QuotientExecutor>(problem, taps, device);
-  if (problem.interpolate) return cpu::build_separable_interpolation(problem, taps);
-  return std::make_unique<SeparableExecutor>(problem, factorise(problem, taps).value(), device);
+  if (sums_twice(problem, device)) return std::make_unique<QuotientExecutor>(problem, device);
+  if (problem.interpolate) return cpu::build_separable_interpolation(problem);
+  return std::make_unique<SeparableExecutor>(problem, device);
 }
 
 }  // namespace

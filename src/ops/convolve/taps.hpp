@@ -2,20 +2,34 @@
 
 #include <vector>
 
-#include "faltung/convolve.hpp"
+#include "ops/convolve/reduction.hpp"
 
 namespace faltung::convolution {
 
-struct KernelValues {
-  std::vector<double> real;
-  std::vector<double> imaginary;  ///< Empty for a real kernel.
+/// A caller's kernels in the order of the canonical problem. Each vector has the real parts and, for a
+/// complex kernel, then the imaginary ones. One of the two is empty.
+struct Kernels {
+  /// Checked, and normalised and conjugated as the options ask.
+  std::vector<std::vector<double>> on_host = {};
+  /// Views of the device's memory, whose values are yet to be normalised.
+  std::vector<ConstView> on_device = {};
+  bool are_to_be_conjugated = false;  ///< Those too.
 };
 
-/// The kernel's values in C order, from wherever it lies: checked, and normalised and conjugated as the
-/// options ask.
-[[nodiscard]] KernelValues read_taps(const ConstView& kernel, const ConvolutionOptions& options,
-                                     ElementType sum_type);
+/// The least share of the sum of their magnitudes that taps must sum to, if that sum is to divide. One that
+/// has nearly cancelled, as a wavelet's has, gives a scale that means nothing.
+constexpr double least_share_of_sum = 0.01;
 
-void require_few_enough_taps(const Shape& kernel);
+/// From host memory. Refuses taps that are not finite, or cannot serve the options.
+[[nodiscard]] Kernels read_taps(const Reduction& reduction, const ConstView& kernel);
+
+/// From a device's memory, which is not read.
+[[nodiscard]] Kernels refer_to_taps(const Reduction& reduction, const ConstView& kernel);
+
+/// Each kernel reversed and conjugated.
+[[nodiscard]] Kernels adjoint_of(const Reduction& reduction, Kernels kernels);
+
+/// The reduction's problem, with what follows from the taps and from where they lie.
+[[nodiscard]] Problem problem_with(const Reduction& reduction, const Kernels& kernels);
 
 }  // namespace faltung::convolution

@@ -7,6 +7,7 @@
 
 #include "ops/convolve/cpu/cost.hpp"
 #include "ops/convolve/cpu/direct_worker.hpp"
+#include "ops/convolve/cpu/each_kernel.hpp"
 #include "ops/convolve/cpu/orientation.hpp"
 #include "ops/convolve/cpu/schedule.hpp"
 #include "ops/convolve/cpu/tiling.hpp"
@@ -21,7 +22,7 @@ bool interleaves(const Operand& operand, ElementType type, std::int64_t batch) {
 }
 
 template <class T>
-class DirectExecutor final : public Executor {
+class DirectExecutor final : public KernelExecutor {
  public:
   DirectExecutor(const Orientation& orientation, Taps taps, const Device& device)
       : orientation_(orientation),
@@ -32,7 +33,7 @@ class DirectExecutor final : public Executor {
     provide_for(schedule_for(orientation.problem().batch, 1));
   }
 
-  void run(const Operands& given, Stream /*stream*/) override {
+  void run(const Operands& given) override {
     Operands operands = orientation_.turned(given);
     if (operands.batch == 0) return;
     const std::int64_t channels = channels_of(operands);
@@ -88,12 +89,15 @@ std::vector<Recipe> recipes(const Problem& original, const Device& device) {
   return {{{}, elapsed_seconds(problem, device, tiles.size(), direct_seconds(problem, device))}};
 }
 
-std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Parameters& /*parameters*/,
+std::unique_ptr<Executor> build(const Problem& stacked, const Parameters& /*parameters*/,
                                 const Device& device) {
-  if (problem.sum_type == ElementType::float64) {
-    return std::make_unique<DirectExecutor<double>>(Orientation(problem), taps, device);
-  }
-  return std::make_unique<DirectExecutor<float>>(Orientation(problem), taps, device);
+  return for_each_kernel(
+      stacked, [&device](const Problem& problem, Taps taps) -> std::unique_ptr<KernelExecutor> {
+        if (problem.sum_type == ElementType::float64) {
+          return std::make_unique<DirectExecutor<double>>(Orientation(problem), taps, device);
+        }
+        return std::make_unique<DirectExecutor<float>>(Orientation(problem), taps, device);
+      });
 }
 
 }  // namespace

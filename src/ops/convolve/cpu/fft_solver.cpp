@@ -7,6 +7,7 @@
 #include "ops/convolve/cpu/block_choice.hpp"
 #include "ops/convolve/cpu/block_pairs.hpp"
 #include "ops/convolve/cpu/cost.hpp"
+#include "ops/convolve/cpu/each_kernel.hpp"
 #include "ops/convolve/cpu/orientation.hpp"
 #include "ops/convolve/cpu/pair_convolver.hpp"
 #include "ops/convolve/cpu/schedule.hpp"
@@ -16,7 +17,7 @@ namespace faltung::convolution::cpu {
 namespace {
 
 template <class T>
-class FftExecutor final : public Executor {
+class FftExecutor final : public KernelExecutor {
  public:
   FftExecutor(const Orientation& orientation, Taps taps, const floating::BlockLayout& layout,
               const Device& device)
@@ -27,7 +28,7 @@ class FftExecutor final : public Executor {
     provide_for(schedule_for(orientation.problem().batch));
   }
 
-  void run(const Operands& given, Stream /*stream*/) override {
+  void run(const Operands& given) override {
     const Operands operands = orientation_.turned(given);
     if (operands.batch == 0) return;
     const Schedule schedule = schedule_for(operands.batch);
@@ -66,14 +67,16 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
   return block_recipes(Orientation(problem).problem(), device);
 }
 
-std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Parameters& parameters,
-                                const Device& device) {
-  const Orientation orientation(problem);
-  const floating::BlockLayout layout = block_layout(orientation.problem(), parameters);
-  if (problem.sum_type == ElementType::float64) {
-    return std::make_unique<FftExecutor<double>>(orientation, taps, layout, device);
-  }
-  return std::make_unique<FftExecutor<float>>(orientation, taps, layout, device);
+std::unique_ptr<Executor> build(const Problem& stacked, const Parameters& parameters, const Device& device) {
+  return for_each_kernel(
+      stacked, [parameters, &device](const Problem& problem, Taps taps) -> std::unique_ptr<KernelExecutor> {
+        const Orientation orientation(problem);
+        const floating::BlockLayout layout = block_layout(orientation.problem(), parameters);
+        if (problem.sum_type == ElementType::float64) {
+          return std::make_unique<FftExecutor<double>>(orientation, taps, layout, device);
+        }
+        return std::make_unique<FftExecutor<float>>(orientation, taps, layout, device);
+      });
 }
 
 }  // namespace

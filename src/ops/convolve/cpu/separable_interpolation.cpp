@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "ops/convolve/cpu/each_kernel.hpp"
 #include "ops/convolve/cpu/orientation.hpp"
 #include "ops/convolve/cpu/schedule.hpp"
 #include "ops/convolve/cpu/tile_interpolator.hpp"
@@ -11,7 +12,7 @@ namespace faltung::convolution::cpu {
 namespace {
 
 template <class T>
-class SeparableInterpolation final : public Executor {
+class SeparableInterpolation final : public KernelExecutor {
  public:
   SeparableInterpolation(const Orientation& orientation, Taps taps)
       : orientation_(orientation),
@@ -23,7 +24,7 @@ class SeparableInterpolation final : public Executor {
     provide_for(schedule_for(orientation.problem().batch).workers());
   }
 
-  void run(const Operands& given, Stream /*stream*/) override {
+  void run(const Operands& given) override {
     const Operands operands = orientation_.turned(given);
     if (operands.batch == 0) return;
     const Schedule schedule = schedule_for(operands.batch);
@@ -61,11 +62,13 @@ class SeparableInterpolation final : public Executor {
 
 }  // namespace
 
-std::unique_ptr<Executor> build_separable_interpolation(const Problem& problem, Taps taps) {
-  if (problem.sum_type == ElementType::float64) {
-    return std::make_unique<SeparableInterpolation<double>>(Orientation(problem), taps);
-  }
-  return std::make_unique<SeparableInterpolation<float>>(Orientation(problem), taps);
+std::unique_ptr<Executor> build_separable_interpolation(const Problem& stacked) {
+  return for_each_kernel(stacked, [](const Problem& problem, Taps taps) -> std::unique_ptr<KernelExecutor> {
+    if (problem.sum_type == ElementType::float64) {
+      return std::make_unique<SeparableInterpolation<double>>(Orientation(problem), taps);
+    }
+    return std::make_unique<SeparableInterpolation<float>>(Orientation(problem), taps);
+  });
 }
 
 }  // namespace faltung::convolution::cpu

@@ -7,12 +7,14 @@
 #include <utility>
 
 #include "core/arithmetic.hpp"
+#include "ops/convolve/gpu/criteria.hpp"
 #include "ops/convolve/gpu/resum.hpp"
 
 namespace faltung::convolution::gpu {
 namespace {
 
-constexpr std::int64_t state_bytes = 240;  ///< Room for the `State` of kernels/convolve/bands/state.cl.
+/// Room for the `State` of kernels/convolve/bands/state.cl.
+constexpr std::int64_t state_bytes = 240 + criteria_bytes;
 constexpr std::int64_t fewest_points = 1024;
 constexpr std::int64_t most_block_points = power_of_two(22);
 
@@ -69,7 +71,8 @@ double estimate(const Problem& problem, const BandBlocks& blocks, const Device& 
       real(volume(blocks.cut.counts) * volume(blocks.block)) * passes + real(volume(blocks.footprint));
   const double threads =
       std::min(real(blocks.outer.threads()), threads_to_fill_a_unit * device.info.compute_units / groups);
-  const double overdraft = real(blocks.spectra_bytes() + blocks.scratch(problem).pitch) / real(budget);
+  const double overdraft =
+      real(problem.kernels * blocks.spectra_bytes() + blocks.scratch(problem).pitch) / real(budget);
   return std::ceil(pairs / groups) * work / threads * (overdraft > 1 ? 16 * overdraft * overdraft : 1);
 }
 

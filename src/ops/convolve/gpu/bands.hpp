@@ -1,9 +1,8 @@
 #pragma once
 
-#include <optional>
-
 #include "ops/convolve/gpu/band_blocks.hpp"
 #include "ops/convolve/gpu/criteria.hpp"
+#include "ops/convolve/gpu/probe_lattice.hpp"
 #include "ops/convolve/gpu/resum.hpp"
 
 namespace faltung::convolution::gpu {
@@ -13,26 +12,27 @@ namespace faltung::convolution::gpu {
                                                        const Device& device);
 
 /// Finishes the pairs of tiles that an FFT method put on its list, without the host ever learning whether
-/// there were any.
+/// there were any. It also holds what the method needs to know of the taps.
 class Bands {
  public:
   /// Its scratch memory stays within about `budget` bytes, and is at least `shared_bytes`, which the method
   /// may use between the runs of this.
-  Bands(const Problem& problem, Taps taps, const BandBlocks& blocks, std::int64_t budget,
-        std::int64_t shared_bytes, const Accelerator& device);
+  Bands(const Problem& problem, const BandBlocks& blocks, std::int64_t budget, std::int64_t shared_bytes,
+        const Accelerator& device);
+
+  /// Derives the criteria. Taps that serve one run may meet no hard tile, so that run makes their spectra
+  /// only if it must, and the next one makes them for good.
+  void set_taps(const TapStack& taps, Stream stream);
+
+  /// Makes them now, for a method that has the same tiles and reads them too.
+  void make_spectra(Stream stream);
 
   [[nodiscard]] const Buffer& list() const { return list_; }
   [[nodiscard]] const Buffer& taps() const { return taps_; }
+  [[nodiscard]] const Buffer& criteria() const { return criteria_.of_kernels(); }
+  [[nodiscard]] const Buffer& spectra() const { return spectra_; }
   [[nodiscard]] const TileGrid& grid() const { return grid_; }
   [[nodiscard]] const Buffer& scratch() const { return scratch_; }
-
-  /// In the units of the transformed taps.
-  [[nodiscard]] const RealBytes& tap_sum() const { return tap_sum_; }
-
-  /// For the method's own tiles.
-  [[nodiscard]] Criteria criteria(const Triple& step) const {
-    return {problem_, floor_, probes_, least_weight_, step};
-  }
 
   void operator()(const Operands& operands, Stream stream);
   [[nodiscard]] std::int64_t scratch_bytes() const;
@@ -42,30 +42,28 @@ class Bands {
   struct Layout {
     BandScratch scratch;
     std::uint32_t pairs;
-    std::int32_t band_bins;
-    float square_unit, trusted;
+    float square_unit;
   };
+
+  enum class Spectra { made, put_off, due };
 
   void launch(const Geometry& geometry, const Operands& operands, const Partition& partition, Run run,
               Stream stream);
 
-  Problem problem_;
-  NoiseFloor floor_;
-  Probes probes_;
-  double least_weight_ = 0;
-  std::optional<Criteria> criteria_;
+  ProbeLattice lattice_;
   Partition partition_;
   Geometry geometry_;
   TileGrid grid_;
   std::int64_t groups_;
-  Layout layout_{};
-  RealBytes tap_sum_;
+  Layout layout_;
   std::unique_ptr<Kernel> kernel_;
+  Criteria criteria_;
+  TapImages images_;
+  Spectra state_ = Spectra::due;
   Buffer list_;
   Buffer taps_;
   Buffer spectra_;
   Buffer scratch_;
-  Buffer floors_;                ///< For each part of the kernel.
   std::array<Buffer, 3> roots_;  ///< For the passes along z and y, and the outer one.
   Resum resum_;
 };

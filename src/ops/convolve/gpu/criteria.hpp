@@ -1,34 +1,52 @@
 #pragma once
 
-#include "ops/convolve/noise_floor.hpp"
-#include "ops/convolve/probes.hpp"
+#include "ops/convolve/gpu/pieces.hpp"
 
 namespace faltung::convolution::gpu {
 
-/// Under interpolation, the share of a pixel's tolerance that the sum of its values may use. The division by
-/// a weight of a quarter or more then leaves half of the tolerance for the error of that weight.
-constexpr double most_trust = 0.125;
+/// Room for the `Criteria` of kernels/convolve/checks/criteria.cl.
+constexpr std::int64_t criteria_bytes = 64;
 
-/// What a kernel judges tiles of `step` outputs by. As in kernels/convolve/checks/verdict.cl.
-struct Criteria {
-  Criteria(const Problem& problem, const NoiseFloor& floor, const Probes& probes, double weight_limit,
-           const Triple& step);
+/// What tiles are judged by under each kernel of a problem. The device derives it from the taps, as
+/// `NoiseFloor` and `Probes` do on the host.
+class Criteria {
+ public:
+  /// Hard tiles take the kernel in parts of `part` taps.
+  Criteria(const Problem& problem, const Triple& part, const Accelerator& device);
 
-  struct Count {
-    std::uint32_t count, reciprocal, shift;
+  [[nodiscard]] static std::vector<ProgramSource> programs(const Problem& problem);
+
+  void derive(const Buffer& taps, Stream stream);
+
+  [[nodiscard]] const Buffer& of_kernels() const { return criteria_; }
+  [[nodiscard]] const Buffer& of_parts() const { return floors_; }
+  [[nodiscard]] std::int64_t scratch_bytes() const {
+    return findings_.bytes + criteria_.bytes + floors_.bytes;
+  }
+
+ private:
+  /// As in kernels/convolve/taps/survey.cl.
+  struct ProbeReach {
+    std::int32_t length, spacing;
+    std::array<std::int32_t, 2> low, high;
   };
 
-  struct Axis {
-    std::int32_t length, spacing, first_length, last_length;
-    Count at_edge, inside;
+  /// As in kernels/convolve/taps/criteria.cl.
+  struct Bounds {
+    float per_peak, per_rms_and_spread, trusted_per_floor, flush_tolerance, most_trust;
+    std::uint32_t kernels, taps, parts, slices, interpolates;
   };
 
-  std::array<Axis, 3> axes{};
-  float per_peak, per_rms, spread, trusted_per_floor, flush_tolerance, inner_weight, edge_weight;
-  float most_trust = gpu::most_trust;
-  float least_weight, norm;
-  std::int32_t exponent;
-  std::uint32_t taps_are_strict;
+  [[nodiscard]] static Bounds bounds_of(const Problem& problem, const Pieces& parts);
+
+  Pieces parts_;
+  std::array<ProbeReach, 3> probes_{};
+  Bounds bounds_;
+  std::unique_ptr<Kernel> survey_;
+  std::unique_ptr<Kernel> derive_;
+  Buffer findings_;
+  Buffer criteria_;
+  Buffer floors_;
 };
 
 }  // namespace faltung::convolution::gpu

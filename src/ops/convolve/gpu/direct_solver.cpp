@@ -10,6 +10,8 @@ class DirectExecutor final : public Executor {
  public:
   explicit DirectExecutor(DirectLaunch launch) : launch_(std::move(launch)) {}
 
+  void set_taps(const TapStack& taps, Stream stream) override { launch_.set_taps(taps, stream); }
+
   void run(const Operands& operands, Stream stream) override {
     launch_(operands.input.address, operands.input.address.offset, operands, stream);
   }
@@ -19,10 +21,9 @@ class DirectExecutor final : public Executor {
   DirectLaunch launch_;
 };
 
-std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Parameters& parameters,
-                                const Device& device) {
+std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parameters, const Device& device) {
   return std::make_unique<DirectExecutor>(
-      DirectLaunch(direct_program("convolve/direct", problem, parameters, device.limits), problem, taps,
+      DirectLaunch(direct_program("convolve/direct", problem, parameters, device.limits), problem,
                    as_accelerator(device)));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "ops/convolve/gpu/spectral.hpp"
 #include "plan/cost_model.hpp"
 
 namespace faltung::convolution::gpu {
@@ -11,6 +12,15 @@ namespace {
 /// A running sum of this many equal terms stays within half of the error bound.
 constexpr std::int64_t most_terms = 256;
 constexpr std::int64_t other_argument_bytes = sizeof(Frame) + 96;
+
+/// A single patch that is not an argument takes this many registers at most.
+constexpr std::int64_t most_tap_registers = 84;
+
+bool may_be_arguments(const Problem& problem) { return problem.kernels == 1 && !problem.taps_on_device; }
+
+std::int64_t tap_registers(const Problem& problem) {
+  return may_be_arguments(problem) ? 0 : volume(problem.kernel) * size_of(problem.sum_type) / 4;
+}
 
 struct Tiling {
   Tiling(const Problem& problem, const Parameters& parameters)
@@ -71,22 +81,6 @@ double estimate(const Problem& problem, const Tiling& tiling, const ProgramSourc
       program, device);
 }
 
-std::vector<double> taps_by_patch(const Problem& problem, Taps taps, std::int64_t patch_height,
-                                  std::int64_t patch_width) {
-  const auto [depth, height, width] = problem.kernel;
-  const std::int64_t down = ceil_div(height, patch_height);
-  const std::int64_t across = ceil_div(width, patch_width);
-  const std::int64_t patch_taps = round_up(patch_height * patch_width, 4);
-  std::vector<double> arranged(depth * down * across * patch_taps);
-  for (std::int64_t index = 0; index < std::ssize(taps); ++index) {
-    const std::int64_t x = index % width;
-    const std::int64_t y = index / width % height;
-    const std::int64_t patch = (index / width / height * down + y / patch_height) * across + x / patch_width;
-    arranged[patch * patch_taps + y % patch_height * patch_width + x % patch_width] = taps[index];
-  }
-  return arranged;
-}
-
 Triple tile_of(const ProgramSource& program) {
   const std::int64_t across = program.integers.at("THREADS_ACROSS");
   return {1, program.integers.at("ROWS") * program.threads / across, 4 * across};
@@ -108,13 +102,15 @@ ProgramSource direct_program(std::string entry, const Problem& problem, const Pa
   const std::int64_t words = size_of(problem.sum_type) / 4;
   const std::int64_t weights = problem.interpolate ? 4 * tiling.rows : 0;
   const std::int64_t registers = std::min<std::int64_t>(
-      words * (tiling.is_one_patch ? (tiling.rows > 4 ? 64 : 48) + weights : 128), limits.thread_registers);
+      tiling.is_one_patch ? words * ((tiling.rows > 4 ? 64 : 48) + weights) + tap_registers(problem)
+                          : words * 128,
+      limits.thread_registers);
   const ProgramSource program{
       .entry = std::move(entry),
       .threads = tiling.threads,
       // To interpolate, a word follows the tile.
       .shared_bytes = (tiling.shared_elements() + (problem.interpolate ? 1 : 0)) * size_of(problem.sum_type),
-      .resident_groups = limits.unit_registers / registers / tiling.threads,
+      .resident_groups = std::max<std::int64_t>(limits.unit_registers / registers / tiling.threads, 1),
       .integers = {{"KERNEL_DEPTH", problem.kernel[z_axis]},
                    {"KERNEL_HEIGHT", problem.kernel[y_axis]},
                    {"KERNEL_WIDTH", problem.kernel[x_axis]},
@@ -124,7 +120,9 @@ ProgramSource direct_program(std::string entry, const Problem& problem, const Pa
                    {"PATCH_WIDTH", tiling.patch_width},
                    {"CHUNK_WIDTH", tiling.chunk_width},
                    {"PHASE", tiling.phase},
-                   {"TAPS_ARE_ARGUMENTS", tiling.is_one_patch},
+                   {"IS_ONE_PATCH", tiling.is_one_patch},
+                   {"TAPS_ARE_ARGUMENTS", tiling.is_one_patch && may_be_arguments(problem)},
+                   {"FILLS_DIFFER", problem.fills_differ},
                    {"MOST_TERMS", most_terms},
                    {"INTERPOLATE", problem.interpolate},
                    {"READING", static_cast<int>(problem.reading)}},
@@ -136,6 +134,7 @@ std::vector<Recipe> direct_recipes(const Problem& problem, const Device& device)
   const std::int64_t taps = volume(problem.kernel);
   const bool may_be_one_patch =
       problem.kernel[z_axis] == 1 && taps <= most_terms && problem.kernel[x_axis] <= 64 &&
+      tap_registers(problem) <= most_tap_registers &&
       taps * size_of(problem.sum_type) + other_argument_bytes <= device.limits.argument_bytes;
   std::vector<Recipe> recipes;
   for (const auto& [threads, rows, width] : tile_shapes(problem, device)) {
@@ -152,18 +151,37 @@ std::vector<Recipe> direct_recipes(const Problem& problem, const Device& device)
   return recipes;
 }
 
-DirectLaunch::DirectLaunch(const ProgramSource& program, const Problem& problem, Taps taps,
-                           const Accelerator& device)
-    : geometry_(problem, tile_of(program), device),
-      kernel_(device.make_kernel(program)),
-      tap_sum_(real_bytes(sum_of(taps), problem.sum_type)) {
+DirectLaunch::DirectLaunch(const ProgramSource& program, const Problem& problem, const Accelerator& device)
+    : problem_(problem),
+      geometry_(problem, tile_of(program), device),
+      taps_are_arguments_(program.integers.at("TAPS_ARE_ARGUMENTS") != 0),
+      tap_arguments_(real_bytes(0.0, problem.sum_type)),
+      tap_sum_(tap_arguments_),
+      fill_(geometry_.fill()) {
   const auto& constants = program.integers;
-  tap_arguments_ =
-      real_bytes(taps_by_patch(problem, taps, constants.at("PATCH_HEIGHT"), constants.at("PATCH_WIDTH")),
-                 problem.sum_type);
-  if (constants.at("TAPS_ARE_ARGUMENTS") == 0) {
-    stored_taps_ = device.make_buffer(std::exchange(tap_arguments_, real_bytes(0.0, problem.sum_type)));
+  const bool is_cut = constants.at("IS_ONE_PATCH") == 0;
+  kernel_ =
+      std::move(make_kernels({program},
+                             is_cut ? std::vector{CutTaps::program(problem), Post::program(device.limits)}
+                                    : std::vector<ProgramSource>(),
+                             device)
+                    .front());
+  if (is_cut)
+    patches_.emplace(
+        problem, Pieces(problem.kernel, {1, constants.at("PATCH_HEIGHT"), constants.at("PATCH_WIDTH")}, 4),
+        device);
+}
+
+void DirectLaunch::set_taps(const TapStack& taps, Stream stream) {
+  if (!taps_are_arguments_) {
+    taps_ = taps.on_device(stream);
+    if (patches_) patches_->copy(taps_, stream);
+    return;
   }
+  tap_arguments_ = real_bytes(taps[0], problem_.sum_type);
+  tap_arguments_.resize(round_up(std::ssize(taps[0]), 4) * size_of(problem_.sum_type));
+  tap_sum_ = real_bytes(sum_of(taps[0]), problem_.sum_type);
+  if (problem_.fills_differ) fill_ = real_bytes(taps.fill(0), problem_.sum_type);
 }
 
 void DirectLaunch::operator()(Argument source, std::int64_t offset, const Operands& operands, Stream stream) {
@@ -171,8 +189,8 @@ void DirectLaunch::operator()(Argument source, std::int64_t offset, const Operan
   in_source.input.address.offset = offset;
   kernel_->launch(operands.batch * geometry_.tiles_per_item(),
                   {source, operands.output.address, operands.others[0].address, operands.others[1].address,
-                   geometry_.margins(), stored_taps_, geometry_.frame(in_source), geometry_.fill(), tap_sum_,
-                   tap_arguments_},
+                   geometry_.margins(), taps_, patches_ ? patches_->values().address : Address{},
+                   geometry_.frame(in_source), fill_, tap_sum_, tap_arguments_},
                   stream);
 }
 

@@ -77,10 +77,14 @@ double estimate(const Problem& problem, const FftPasses& passes, const Device& d
     const double share = is_product ? 1 : pass.forward ? filled[z_axis] : kept[z_axis];
     const double moved =
         share * ((pass.forward ? filled[pass.axis] : 1) + (pass.inverse ? kept[pass.axis] : 1));
-    const double spectrum = is_product ? real(block_bytes(problem, passes.block)) : 0;
+    const double spectrum =
+        is_product
+            ? real(std::min(problem.kernels, passes.blocks_per_wave) * block_bytes(problem, passes.block))
+            : 0;
     seconds += pass_seconds(index + 1, pass.fft, share, is_product ? 2.2 : 1, moved, spectrum);
   }
-  return waves * seconds;
+  // Taps from the device mostly change with each run, and the transform of a kernel costs half a block.
+  return waves * seconds * (problem.taps_on_device ? 1 + real(problem.kernels) / 2 / blocks : 1);
 }
 
 /// From the least that is worth a transform to the least that holds the whole axis.
@@ -100,6 +104,7 @@ std::vector<std::int64_t> block_lengths(const Problem& problem, Axis axis, const
 
 void add_recipes(std::vector<Recipe>& recipes, const Problem& problem, const Triple& block,
                  const Device& device) {
+  if (!has_room_for_spectra(problem, block_bytes(problem, block), device)) return;
   // One block and the spectrum must fit in any case; a recipe that overdraws for them is the last resort.
   const double overdraft = 2.0 * static_cast<double>(block_bytes(problem, block)) /
                            static_cast<double>(scratch_budget(problem, fft_scratch_images, device));
@@ -162,15 +167,26 @@ FftPasses::FftPasses(const Problem& problem, const Parameters& parameters, const
     middle = {{columns, y_axis, true, false}, product, {columns, y_axis, false, true}};
 }
 
+Wave::Wave(std::int64_t first, std::int64_t count, const Triple& block, std::int64_t outer_rows)
+    : first(first),
+      count(count),
+      depth(block[z_axis]),
+      height(block[y_axis]),
+      width(block[x_axis]),
+      outer_rows(outer_rows) {}
+
+// Each pass sees only some of the problem, and is shared by problems that differ in the rest.
+ProgramSource first_pass_program(Problem problem, const floating::GroupFft& fft, const Limits& limits) {
+  problem.output_type = problem.sum_type;
+  problem.combination = {};
+  ProgramSource program = with_court(with_element_types(fft.program("convolve/fft_first", limits), problem));
+  for (const char* unread : {"RULE", "OTHER_COUNT"}) program.integers.erase(unread);
+  for (const char* unread : {"FIRST_OTHER", "SECOND_OTHER"}) program.types.erase(unread);
+  return program;
+}
+
 std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Limits& limits) const {
-  // Each pass sees only some of the problem, and is shared by problems that differ in the rest.
-  Problem loaded = problem;
-  loaded.output_type = problem.sum_type;
-  loaded.combination = {};
-  std::vector<ProgramSource> sources{
-      with_court(with_element_types(outer.program("convolve/fft_first", limits), loaded))};
-  for (const char* unread : {"RULE", "OTHER_COUNT"}) sources.back().integers.erase(unread);
-  for (const char* unread : {"FIRST_OTHER", "SECOND_OTHER"}) sources.back().types.erase(unread);
+  std::vector<ProgramSource> sources{first_pass_program(problem, outer, limits)};
   for (const MiddlePass& pass : middle) {
     const bool divides = pass.forward && pass.inverse && problem.interpolate;
     sources.push_back(with_court(pass.fft.program("convolve/fft_middle", limits)));
@@ -178,6 +194,7 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
                                     {"INVERSE", pass.inverse},
                                     {"ALONG_Z", pass.axis == z_axis},
                                     {"PITCH", block[x_axis] * (pass.axis == z_axis ? block[y_axis] : 1)},
+                                    {"STACKED", problem.kernels > 1},
                                     {"INTERPOLATE", divides},
                                     {"OUTPUT_HOLDS_SUMS", divides && output_holds_sums(problem)}});
   }

@@ -8,6 +8,19 @@ namespace faltung::convolution::gpu {
 /// Scratch memory, with the spectra, stays under this many images of the sum type where the kernel allows.
 constexpr double fft_scratch_images = 2.4;
 
+/// Room for a `Tally` of kernels/convolve/checks/verdict.cl.
+constexpr std::int64_t tally_bytes = 20;
+
+/// As in kernels/convolve/parts/tile_pair.cl.
+struct Wave {
+  Wave(std::int64_t first, std::int64_t count, const Triple& block, std::int64_t outer_rows);
+
+  std::uint32_t first, count, depth, height, width, outer_rows;
+};
+
+[[nodiscard]] ProgramSource first_pass_program(Problem problem, const floating::GroupFft& fft,
+                                               const Limits& limits);
+
 /// A pass of the fft method along y or z, between its first and last.
 struct MiddlePass {
   floating::GroupFft fft;

@@ -13,13 +13,7 @@
 namespace faltung::convolution::gpu {
 namespace {
 
-/// As in kernels/convolve/parts/tile_pair.cl.
-struct Wave {
-  std::uint32_t first, count, depth, height, width, outer_rows;
-};
-
-/// Room for a `Tally` and a `Verdict` of kernels/convolve/checks/verdict.cl.
-constexpr std::int64_t tally_bytes = 20;
+/// Room for a `Verdict` of kernels/convolve/checks/verdict.cl.
 constexpr std::int64_t verdict_bytes = 32;
 
 /// Hard tiles come after the waves, and use the same scratch memory.
@@ -30,25 +24,32 @@ std::int64_t band_budget(const Problem& problem, const FftPasses& passes, const 
 
 class FftExecutor final : public Executor {
  public:
-  FftExecutor(const Problem& problem, Taps taps, FftPasses passes, const BandBlocks& blocks,
-              const Accelerator& device)
+  FftExecutor(const Problem& problem, FftPasses passes, const BandBlocks& blocks, const Accelerator& device)
       : passes_(std::move(passes)),
         kernels_(make_kernels(passes_.programs(problem, device.limits),
                               band_programs(problem, blocks, device), device)),
         geometry_(problem, passes_.step, device),
-        spectrum_(device.allocate(block_bytes(problem, passes_.block))),
-        bands_(problem, taps, blocks, band_budget(problem, passes_, device),
-               passes_.blocks_per_wave * spectrum_.bytes, device),
-        criteria_(bands_.criteria(passes_.step)),
+        lattice_(problem, passes_.step),
+        images_(problem, problem.kernel, problem.kernel, volume(passes_.block), device),
+        spectra_(device.allocate(problem.kernels * block_bytes(problem, passes_.block))),
+        bands_(problem, blocks, band_budget(problem, passes_, device),
+               passes_.blocks_per_wave * block_bytes(problem, passes_.block), device),
         tallies_(
             device.allocate(outer_groups(wave_of(0, passes_.blocks_per_wave), passes_.block) * tally_bytes)),
         verdicts_(device.allocate(passes_.blocks_per_wave * verdict_bytes)) {
     roots_.push_back(passes_.outer.make_roots(device));
     for (const MiddlePass& pass : passes_.middle) roots_.push_back(pass.fft.make_roots(device));
+  }
 
-    const TapImages images(problem, taps, problem.kernel, problem.kernel, volume(passes_.block), device);
-    transform(images.geometry, images.operands, wave_of(0, 1), {.holds_taps = 1}, {});
-    device.synchronize({});
+  void set_taps(const TapStack& taps, Stream stream) override {
+    bands_.set_taps(taps, stream);
+    images_.fill(bands_.taps(), bands_.criteria(), stream);
+    const std::int64_t kernels = images_.operands.batch;
+    for (std::int64_t first = 0; first < kernels; first += passes_.blocks_per_wave) {
+      transform(images_.geometry, images_.operands,
+                wave_of(first, std::min(passes_.blocks_per_wave, kernels - first)), {.holds_taps = 1},
+                stream);
+    }
   }
 
   void run(const Operands& operands, Stream stream) override {
@@ -60,27 +61,23 @@ class FftExecutor final : public Executor {
       kernels_.back()->launch(
           outer_groups(wave, passes_.step),
           {bands_.scratch(), operands.output.address, operands.others[0].address, operands.others[1].address,
-           roots_.front(), operands.input.address, geometry_.margins(), bands_.taps(), verdicts_,
-           bands_.list(), geometry_.frame(operands), bands_.grid(), wave, geometry_.fill(),
-           criteria_.exponent},
+           roots_.front(), operands.input.address, geometry_.margins(), bands_.taps(), bands_.criteria(),
+           verdicts_, bands_.list(), geometry_.frame(operands), bands_.grid(), wave, geometry_.fill()},
           stream);
     }
     bands_(operands, stream);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {
-    std::int64_t bytes = geometry_.margins().bytes + bands_.scratch_bytes() + spectrum_.bytes +
-                         tallies_.bytes + verdicts_.bytes;
+    std::int64_t bytes = geometry_.margins().bytes + bands_.scratch_bytes() + spectra_.bytes +
+                         images_.scratch_bytes() + tallies_.bytes + verdicts_.bytes;
     for (const Buffer& roots : roots_) bytes += roots.bytes;
     return bytes;
   }
 
  private:
   [[nodiscard]] Wave wave_of(std::int64_t first, std::int64_t count) const {
-    const auto narrow = [](std::int64_t value) { return static_cast<std::uint32_t>(value); };
-    const auto [depth, height, width] = passes_.block;
-    return {narrow(first),  narrow(count), narrow(depth),
-            narrow(height), narrow(width), narrow(power_of_two(passes_.outer.y_bits))};
+    return {first, count, passes_.block, power_of_two(passes_.outer.y_bits)};
   }
 
   [[nodiscard]] std::int64_t outer_groups(const Wave& wave, const Triple& extents) const {
@@ -93,13 +90,13 @@ class FftExecutor final : public Executor {
     const Frame frame = geometry.frame(operands);
     kernels_.front()->launch(outer_groups(wave, passes_.block),
                              {operands.input.address, bands_.scratch(), geometry.margins(), roots_.front(),
-                              tallies_, frame, criteria_, wave, run, geometry.fill()},
+                              tallies_, frame, lattice_, wave, run, geometry.fill()},
                              stream);
     for (std::size_t index = 0; index < passes_.middle.size(); ++index) {
       const std::int64_t groups = wave.count * volume(passes_.block) / passes_.middle[index].fft.points();
       kernels_[index + 1]->launch(groups,
-                                  {bands_.scratch(), spectrum_, roots_[index + 1], tallies_, verdicts_,
-                                   bands_.list(), frame, criteria_, bands_.grid(), wave, run},
+                                  {bands_.scratch(), spectra_, roots_[index + 1], bands_.criteria(), tallies_,
+                                   verdicts_, bands_.list(), frame, bands_.grid(), wave, run},
                                   stream);
     }
   }
@@ -107,9 +104,10 @@ class FftExecutor final : public Executor {
   FftPasses passes_;
   std::vector<std::unique_ptr<Kernel>> kernels_;
   Geometry geometry_;
-  Buffer spectrum_;
+  ProbeLattice lattice_;
+  TapImages images_;
+  Buffer spectra_;
   Bands bands_;
-  Criteria criteria_;
   Buffer tallies_;             ///< From each group of the first pass.
   Buffer verdicts_;            ///< For each block of a wave.
   std::vector<Buffer> roots_;  ///< For the outer passes, then for each middle one.
@@ -117,14 +115,15 @@ class FftExecutor final : public Executor {
 
 std::optional<std::string> objection(const Problem& problem, const Device& device) {
   if (!fft_recipes(problem, device).empty()) return std::nullopt;
+  if (problem.kernels > 1)
+    return "the kernels are too long for its transforms, or their spectra too large for the device";
   return "the kernel is longer than the longest transform that fits the device's shared memory; use tile-fft";
 }
 
-std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Parameters& parameters,
-                                const Device& device) {
+std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parameters, const Device& device) {
   FftPasses passes(problem, parameters, device);
   const BandBlocks blocks = choose_band_blocks(problem, device, band_budget(problem, passes, device));
-  return std::make_unique<FftExecutor>(problem, taps, std::move(passes), blocks, as_accelerator(device));
+  return std::make_unique<FftExecutor>(problem, std::move(passes), blocks, as_accelerator(device));
 }
 
 }  // namespace

@@ -8,6 +8,7 @@ namespace faltung::convolution::gpu {
 
 ProgramSource with_store(ProgramSource program, const Problem& problem) {
   std::vector<ElementType> others = problem.combination.other_types;
+  program.integers["STACKED"] = static_cast<int>(problem.kernels > 1);
   program.integers["RULE"] = static_cast<int>(problem.combination.rule);
   program.integers["OTHER_COUNT"] = std::ssize(others);
   others.resize(most_others, problem.sum_type);
@@ -75,11 +76,21 @@ Frame Geometry::frame(const Operands& operands) const {
   frame.output_offset = operands.output.address.offset / output_size_;
   frame.input_batch_stride = operands.input.batch_stride / input_size_;
   frame.output_batch_stride = operands.output.batch_stride / output_size_;
+  frame.input_round_stride = operands.input.round_stride / input_size_;
+  frame.output_round_stride = operands.output.round_stride / output_size_;
+  const auto [count, first, step] = operands.stack;
+  const Divisor divisor(count);
+  frame.stack = {static_cast<std::uint32_t>(count),
+                 static_cast<std::uint32_t>(first),
+                 static_cast<std::uint32_t>(step),
+                 divisor.reciprocal,
+                 divisor.shift,
+                 0};
   for (std::size_t index = 0; index < other_types_.size(); ++index) {
-    const auto& [address, strides, batch_stride] = operands.others.at(index);
+    const auto& [address, strides, batch_stride, round_stride] = operands.others.at(index);
     const std::int64_t size = size_of(other_types_[index]);
-    frame.others.at(index) = {address.offset / size, batch_stride / size, strides[z_axis] / size,
-                              strides[y_axis] / size, strides[x_axis] / size};
+    frame.others.at(index) = {address.offset / size,  batch_stride / size,    round_stride / size,
+                              strides[z_axis] / size, strides[y_axis] / size, strides[x_axis] / size};
   }
   return frame;
 }

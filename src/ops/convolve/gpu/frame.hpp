@@ -15,16 +15,22 @@ struct Frame {
   };
 
   struct Other {
-    std::int64_t offset, batch_stride, z_stride, y_stride, x_stride;
+    std::int64_t offset, batch_stride, round_stride, z_stride, y_stride, x_stride;
+  };
+
+  struct Stack {
+    std::uint32_t count, first, step, reciprocal, shift, unused;
   };
 
   std::array<Axis, 3> axes;
-  std::int64_t input_offset, output_offset, input_batch_stride, output_batch_stride;
+  Stack stack;
+  std::int64_t input_offset, output_offset, input_batch_stride, output_batch_stride, input_round_stride,
+      output_round_stride;
   std::array<Other, most_others> others;
   std::array<std::byte, 16> constants;  ///< The combination's, in the sum type.
 };
 
-/// Adds the constants of kernels/convolve/parts/store.cl.
+/// Adds the constants of kernels/convolve/parts/frame.cl and store.cl.
 [[nodiscard]] ProgramSource with_store(ProgramSource program, const Problem& problem);
 
 /// A number below 2^31 is divided by multiplying it by `reciprocal` and shifting.

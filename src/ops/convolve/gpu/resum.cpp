@@ -38,11 +38,10 @@ ProgramSource resum_program(const Problem& problem) {
   return with_store(program, problem);
 }
 
-Resum::Resum(const Problem& problem, Taps taps, const Accelerator& device)
+Resum::Resum(const Problem& problem, const Accelerator& device)
     : geometry_(problem, resum_tile(problem), device),
       grid_(problem, resum_tile(problem)),
       list_(make_worklist(problem.batch * geometry_.tiles_per_item(), device)),
-      tap_sum_(real_bytes(sum_of(taps), problem.sum_type)),
       kernel_(device.make_kernel(resum_program(problem))),
       most_groups_(resident_groups * device.info.compute_units) {}
 
@@ -51,7 +50,7 @@ void Resum::operator()(const Operands& operands, const Buffer& taps, Stream stre
   kernel_->launch(std::min<std::int64_t>(tiles, most_groups_),
                   {operands.input.address, operands.output.address, operands.others[0].address,
                    operands.others[1].address, geometry_.margins(), taps, list_, geometry_.frame(operands),
-                   tiles, geometry_.fill(), tap_sum_},
+                   tiles, geometry_.fill()},
                   stream);
 }
 

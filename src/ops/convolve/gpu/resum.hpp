@@ -13,12 +13,12 @@ namespace faltung::convolution::gpu {
 /// Sums directly the tiles on its list.
 class Resum {
  public:
-  Resum(const Problem& problem, Taps taps, const Accelerator& device);
+  Resum(const Problem& problem, const Accelerator& device);
 
   [[nodiscard]] const Buffer& list() const { return list_; }
   [[nodiscard]] const TileGrid& grid() const { return grid_; }
 
-  /// `taps` holds them in the type of the sums.
+  /// `taps` is the buffer of a `TapStack`.
   void operator()(const Operands& operands, const Buffer& taps, Stream stream);
   [[nodiscard]] std::int64_t scratch_bytes() const { return list_.bytes + geometry_.margins().bytes; }
 
@@ -26,7 +26,6 @@ class Resum {
   Geometry geometry_;
   TileGrid grid_;
   Buffer list_;
-  RealBytes tap_sum_;
   std::unique_ptr<Kernel> kernel_;
   std::int64_t most_groups_;
 };

@@ -1,11 +1,11 @@
 #include "ops/convolve/gpu/spectral.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <future>
 
 #include "core/arithmetic.hpp"
 #include "core/thread_start.hpp"
+#include "ops/convolve/gpu/criteria.hpp"
 
 namespace faltung::convolution::gpu {
 namespace {
@@ -54,7 +54,7 @@ ProgramSource with_element_types(ProgramSource program, const Problem& problem) 
 }
 
 ProgramSource with_court(ProgramSource program) {
-  constexpr std::int64_t court_bytes = 80;
+  constexpr std::int64_t court_bytes = 80 + criteria_bytes;
   program.shared_bytes = round_up(program.shared_bytes, 16) + court_bytes;
   program.integers["COURT_BYTES"] = court_bytes;
   return program;
@@ -68,7 +68,8 @@ std::vector<std::unique_ptr<Kernel>> make_kernels(std::vector<ProgramSource> pro
   std::vector<std::future<std::unique_ptr<Kernel>>> pending;
   pending.reserve(programs.size());
   for (const ProgramSource& program : programs) {
-    pending.push_back(on_new_thread([&] { return device.make_kernel(program); }));
+    const auto make = [&] { return device.make_kernel(program); };
+    pending.push_back(pending.empty() ? std::async(std::launch::deferred, make) : on_new_thread(make));
   }
   std::vector<std::unique_ptr<Kernel>> kernels;
   kernels.reserve(wanted);
@@ -84,31 +85,19 @@ std::int64_t scratch_budget(const Problem& problem, double images, const Device&
                    device.limits.allocation_bytes, device.info.memory_bytes / 8});
 }
 
-TapImages::TapImages(const Problem& problem, Taps taps, const Triple& part, const Triple& extents,
-                     std::int64_t points, const Accelerator& device)
-    : geometry(problem_of_parts(extents, problem.sum_type), extents, device) {
-  const double largest =
-      std::abs(*std::ranges::max_element(taps, {}, [](double tap) { return std::abs(tap); }));
-  const int exponent = largest == 0 ? 0 : std::ilogb(largest);
+bool has_room_for_spectra(const Problem& problem, std::int64_t bytes, const Device& device) {
+  return problem.kernels == 1 ||
+         problem.kernels * bytes <= std::min(device.limits.allocation_bytes, device.info.memory_bytes / 4);
+}
 
-  Triple counts{};
-  for (const Axis axis : {z_axis, y_axis, x_axis}) counts[axis] = ceil_div(problem.kernel[axis], part[axis]);
-  parts.resize(volume(counts) * volume(part));
-  const auto [depth, height, width] = problem.kernel;
-  for (std::int64_t index = 0; index < std::ssize(taps); ++index) {
-    const Triple tap{index / width / height, index / width % height, index % width};
-    std::int64_t which = 0;
-    std::int64_t within = 0;
-    for (const Axis axis : {z_axis, y_axis, x_axis}) {
-      which = which * counts[axis] + tap[axis] / part[axis];
-      within = within * part[axis] + tap[axis] % part[axis];
-    }
-    parts[which * volume(part) + within] = taps[index];
-  }
-  std::vector<double> scaled = parts;
-  for (double& tap : scaled) tap = std::ldexp(tap, -exponent - ceil_log2(points));
-  values = device.make_buffer(real_bytes(scaled, problem.sum_type));
-  operands = {dense_operand(values.address, part, problem.sum_type), {}, volume(counts)};
+TapImages::TapImages(const Problem& problem, const Triple& part, const Triple& extents, std::int64_t points,
+                     const Accelerator& device)
+    : geometry(problem_of_parts(extents, problem.sum_type), extents, device),
+      parts_(problem, {problem.kernel, part}, device),
+      levels_(ceil_log2(points)) {
+  operands = {dense_operand(parts_.values().address, part, problem.sum_type),
+              {},
+              problem.kernels * Pieces(problem.kernel, part).per_kernel()};
   for (const Axis axis : {y_axis, x_axis}) {
     if (part[axis] == 1) operands.input.strides[axis] = 0;
   }

@@ -2,12 +2,14 @@
 
 // What the FFT methods share.
 
-#include "ops/convolve/gpu/frame.hpp"
+#include "ops/convolve/gpu/pieces.hpp"
 
 namespace faltung::convolution::gpu {
 
 /// As in kernels/convolve/parts/tile_pair.cl.
 struct Run {
+  static constexpr std::uint32_t taps_if_needed = 2;
+
   std::uint32_t holds_taps = 0;
   std::uint32_t pads_with_zeros = 0;
 };
@@ -45,19 +47,29 @@ struct Partition {
                                                                 const std::vector<ProgramSource>& others,
                                                                 const Accelerator& device);
 
-/// The taps as a batch of images, one for each part of the kernel, for the run that makes their spectrum.
-/// The power of two that `NoiseFloor` names is taken out of them, to keep the transform in range.
-struct TapImages {
+/// The taps as a batch of images, one for each part of each kernel, for the run that makes their spectra.
+class TapImages {
+ public:
   /// Each image has `extents`, which pass the part's only where one tap repeats along an axis that is not
-  /// transformed. `points` is the length of the whole transform, which the scaling divides by.
-  TapImages(const Problem& problem, Taps taps, const Triple& part, const Triple& extents, std::int64_t points,
+  /// transformed. `points` is the length of the whole transform.
+  TapImages(const Problem& problem, const Triple& part, const Triple& extents, std::int64_t points,
             const Accelerator& device);
 
+  void fill(const Buffer& taps, const Buffer& criteria, Stream stream) {
+    parts_.scale(taps, criteria, levels_, stream);
+  }
+  [[nodiscard]] std::int64_t scratch_bytes() const { return parts_.values().bytes; }
+
   Geometry geometry;
-  std::vector<double> parts;  ///< One after another, unscaled.
-  Buffer values;
   Operands operands;
+
+ private:
+  CutTaps parts_;
+  std::int64_t levels_;
 };
+
+/// Whether the device has room for a stack's spectra of so many bytes each. They lie outside every budget.
+[[nodiscard]] bool has_room_for_spectra(const Problem& problem, std::int64_t bytes, const Device& device);
 
 /// So many images of the sum type in bytes, within what the device can spare. Small problems get more.
 [[nodiscard]] std::int64_t scratch_budget(const Problem& problem, double images, const Device& device);

@@ -24,13 +24,15 @@ class TextureExecutor final : public Executor {
   TextureExecutor(DirectLaunch launch, const Problem& problem, Texel texel, const Accelerator& device)
       : launch_(std::move(launch)), problem_(problem), texel_(texel), device_(device) {}
 
+  void set_taps(const TapStack& taps, Stream stream) override { launch_.set_taps(taps, stream); }
+
   void run(const Operands& given, Stream stream) override {
     Operands operands = given;
-    View input = view_of(operands.input, operands.batch, problem_.input, problem_.input_type);
+    View input = view_of(operands.input, operands, problem_.input, problem_.input_type);
     if (!device_.can_make_texture(input.address(), byte_range(input), texel_)) {
       if (packed_.bytes == 0) packed_ = device_.allocate(texels_of(problem_, texel_) * texel_.bytes());
       operands.input = dense_operand(packed_.address, problem_.input, input.type());
-      const View dense = view_of(operands.input, operands.batch, problem_.input, problem_.input_type);
+      const View dense = view_of(operands.input, operands, problem_.input, problem_.input_type);
       enqueue_copy(std::exchange(input, dense), dense, stream);
     }
     const Texture& texture = texture_over(input);
@@ -112,8 +114,7 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
   return found;
 }
 
-std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Parameters& parameters,
-                                const Device& device) {
+std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parameters, const Device& device) {
   const Texel texel{problem.input_type, parameters.contains("texel") ? parameters.at("texel") : 1,
                     parameters.contains("converting")};
   ProgramSource program = direct_program("convolve/texture", problem, parameters, device.limits);
@@ -123,7 +124,7 @@ std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Paramet
   program.types["INPUT_BITS"] = unsigned_of_size(size_of(texel.type));
   if (texel.is_normalized) program.types["INPUT"] = ElementType::float32;
   const Accelerator& accelerator = as_accelerator(device);
-  return std::make_unique<TextureExecutor>(DirectLaunch(program, problem, taps, accelerator), problem, texel,
+  return std::make_unique<TextureExecutor>(DirectLaunch(program, problem, accelerator), problem, texel,
                                            accelerator);
 }
 

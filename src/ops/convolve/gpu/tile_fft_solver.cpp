@@ -6,9 +6,8 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
-#include "ops/convolve/gpu/bands.hpp"
+#include "ops/convolve/gpu/tile_fft.hpp"
 #include "plan/cost_model.hpp"
-#include "transform/float/group_fft.hpp"
 
 namespace faltung::convolution::gpu {
 namespace {
@@ -22,58 +21,71 @@ constexpr std::int64_t gap_bytes = 8;
 /// The most scratch memory for hard tiles, in images of the sum type.
 constexpr double band_scratch_images = 1;
 
-struct Tiling : KernelCut {
-  Tiling(const Problem& problem, const Parameters& parameters)
-      : KernelCut(problem.kernel, {1, parameters.at("height"), parameters.at("width")}),
-        fft{.real_type = problem.sum_type,
-            .y_bits = ceil_log2(parameters.at("height")),
-            .x_bits = ceil_log2(parameters.at("width")),
-            .along_y = problem.kernel[y_axis] > 1,
-            .along_x = problem.kernel[x_axis] > 1,
-            .register_bits = ceil_log2(parameters.at("values"))} {}
-
-  [[nodiscard]] ProgramSource program(const Problem& problem, const Device& device) const {
-    const bool partitioned = volume(counts) > 1;
-    ProgramSource source =
-        with_element_types(fft.program(partitioned ? "convolve/tile_fft_parts" : "convolve/tile_fft",
-                                       device.limits, partitioned ? 2 : 1),
-                           problem);
-    if (!partitioned) source.shared_bytes += source.threads * gap_bytes;
-    return with_court(source);
-  }
-
-  /// A whole kernel keeps its tiles there, so that no other pair is done again with a hard one.
-  [[nodiscard]] BandBlocks band_blocks(const Problem& problem, const Device& device) const {
-    if (volume(counts) > 1) return choose_band_blocks(problem, device, band_budget(problem, device));
-    return {problem, {1, power_of_two(fft.y_bits), power_of_two(fft.x_bits)}, fft};
-  }
-
-  static std::int64_t band_budget(const Problem& problem, const Device& device) {
-    return scratch_budget(problem, band_scratch_images, device);
-  }
-
-  floating::GroupFft fft;
-};
-
-class TileFftExecutor final : public Executor {
+/// What the executors for whole kernels and for parts share.
+class TileExecutor : public Executor {
  public:
-  TileFftExecutor(const Problem& problem, Taps taps, const Tiling& tiling, const BandBlocks& blocks,
-                  const Accelerator& device)
+  TileExecutor(const Problem& problem, const TileCut& tiling, const BandBlocks& blocks,
+               const Accelerator& device)
       : kernel_(std::move(
             make_kernels({tiling.program(problem, device)}, band_programs(problem, blocks, device), device)
                 .front())),
         geometry_(problem, tiling.step, device),
-        bands_(problem, taps, blocks, Tiling::band_budget(problem, device), 0, device),
-        criteria_(bands_.criteria(tiling.step)),
+        lattice_(problem, tiling.step),
+        bands_(problem, blocks, TileCut::band_budget(problem, device), 0, device),
+        roots_(tiling.fft.make_roots(device)) {}
+
+  [[nodiscard]] std::int64_t scratch_bytes() const override {
+    return geometry_.margins().bytes + bands_.scratch_bytes() + roots_.bytes;
+  }
+
+ protected:
+  std::unique_ptr<Kernel> kernel_;
+  Geometry geometry_;
+  ProbeLattice lattice_;
+  Bands bands_;
+  Buffer roots_;
+};
+
+class WholeKernelExecutor final : public TileExecutor {
+ public:
+  using TileExecutor::TileExecutor;
+
+  void set_taps(const TapStack& taps, Stream stream) override {
+    bands_.set_taps(taps, stream);
+    bands_.make_spectra(stream);
+  }
+
+  void run(const Operands& operands, Stream stream) override {
+    kernel_->launch(operands.batch * count_pairs(geometry_.tiles_per_item()),
+                    {operands.input.address, operands.output.address, operands.others[0].address,
+                     operands.others[1].address, geometry_.margins(), roots_, bands_.spectra(), bands_.taps(),
+                     bands_.criteria(), bands_.list(), geometry_.frame(operands), lattice_,
+                     geometry_.pads_with_zeros() ? 1U : 0U, geometry_.fill()},
+                    stream);
+    bands_(operands, stream);
+  }
+};
+
+std::int64_t spectra_bytes(const Problem& problem, const TileCut& tiling) {
+  return volume(tiling.counts) * tiling.fft.points() * 2 * size_of(problem.sum_type);
+}
+
+class PartsExecutor final : public TileExecutor {
+ public:
+  PartsExecutor(const Problem& problem, const TileCut& tiling, const BandBlocks& blocks,
+                const Accelerator& device)
+      : TileExecutor(problem, tiling, blocks, device),
         partition_(tiling),
-        roots_(tiling.fft.make_roots(device)),
-        spectrum_(
-            device.allocate(volume(tiling.counts) * tiling.fft.points() * 2 * size_of(problem.sum_type))) {
-    const Triple extents{1, (tiling.fft.along_y ? tiling.part : tiling.step)[y_axis],
-                         (tiling.fft.along_x ? tiling.part : tiling.step)[x_axis]};
-    const TapImages images(problem, taps, tiling.part, extents, power_of_two(tiling.fft.levels()), device);
-    launch(images.geometry, images.operands, {}, {.holds_taps = 1}, {});
-    device.synchronize({});
+        images_(problem, tiling.part,
+                {1, (tiling.fft.along_y ? tiling.part : tiling.step)[y_axis],
+                 (tiling.fft.along_x ? tiling.part : tiling.step)[x_axis]},
+                power_of_two(tiling.fft.levels()), device),
+        spectra_(device.allocate(problem.kernels * spectra_bytes(problem, tiling))) {}
+
+  void set_taps(const TapStack& taps, Stream stream) override {
+    bands_.set_taps(taps, stream);
+    images_.fill(bands_.taps(), bands_.criteria(), stream);
+    launch(images_.geometry, images_.operands, {}, {.holds_taps = 1}, stream);
   }
 
   void run(const Operands& operands, Stream stream) override {
@@ -83,30 +95,26 @@ class TileFftExecutor final : public Executor {
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {
-    return geometry_.margins().bytes + bands_.scratch_bytes() + roots_.bytes + spectrum_.bytes;
+    return TileExecutor::scratch_bytes() + images_.scratch_bytes() + spectra_.bytes;
   }
 
  private:
   void launch(const Geometry& geometry, const Operands& operands, const Partition& partition, Run run,
               Stream stream) {
-    kernel_->launch(operands.batch * count_pairs(geometry.tiles_per_item()),
-                    {operands.input.address, operands.output.address, operands.others[0].address,
-                     operands.others[1].address, geometry.margins(), roots_, spectrum_, bands_.taps(),
-                     bands_.list(), geometry.frame(operands), criteria_, bands_.grid(), partition, run,
-                     geometry.fill(), bands_.tap_sum()},
-                    stream);
+    kernel_->launch(
+        operands.batch * count_pairs(geometry.tiles_per_item()),
+        {operands.input.address, operands.output.address, operands.others[0].address,
+         operands.others[1].address, geometry.margins(), roots_, spectra_, bands_.taps(), bands_.criteria(),
+         bands_.list(), geometry.frame(operands), lattice_, bands_.grid(), partition, run, geometry.fill()},
+        stream);
   }
 
-  std::unique_ptr<Kernel> kernel_;
-  Geometry geometry_;
-  Bands bands_;
-  Criteria criteria_;
   Partition partition_;
-  Buffer roots_;
-  Buffer spectrum_;
+  TapImages images_;
+  Buffer spectra_;
 };
 
-double estimate(const Problem& problem, const Tiling& tiling, const Device& device) {
+double estimate(const Problem& problem, const TileCut& tiling, const Device& device) {
   const auto pairs = static_cast<double>(problem.batch * count_pairs(count_tiles(problem, tiling.step)));
   const double points = pairs * static_cast<double>(tiling.fft.points());
   const auto parts = static_cast<double>(volume(tiling.counts));
@@ -115,21 +123,25 @@ double estimate(const Problem& problem, const Tiling& tiling, const Device& devi
   const auto output_size = static_cast<double>(size_of(problem.output_type));
   // Rows narrower than a cache line waste the rest of it.
   const double narrowness = std::max(1.0, 32.0 / static_cast<double>(power_of_two(tiling.fft.x_bits)));
-  const double spectrum_bytes =
-      parts * static_cast<double>(tiling.fft.points() * 2 * size_of(problem.sum_type));
+  const auto spectrum_bytes = static_cast<double>(spectra_bytes(problem, tiling));
+  const auto kernels = static_cast<double>(problem.kernels);
+  const auto bank = static_cast<double>(problem.bank);
+  // Taps from the device mostly change with each run.
+  const double of_taps = problem.taps_on_device ? kernels / pairs : 0;
+  const double transforms = 1 + parts * (of_taps + (shares_transforms(problem, tiling) ? 1 / bank : 1));
   return estimate_seconds(
       {.groups = pairs,
-       .memory_bytes = outputs * (input_size + output_size),
+       .memory_bytes = outputs * (input_size / bank + output_size) + (kernels - 1) * spectrum_bytes,
        .cache_bytes = 2 * points * parts * input_size + outputs * output_size +
-                      (spectrum_bytes > 32768 ? pairs * spectrum_bytes : 0),
-       .local_words = points * ((parts + 1) * (tiling.fft.local_words() + 3 * narrowness) + 2 * parts),
-       .real_operations = points * ((parts + 1) * tiling.fft.operations() + 6 * parts),
-       .other_instructions = points * (parts + 1) * (8 + tiling.fft.local_words())},
+                      (kernels * spectrum_bytes > 32768 ? pairs * spectrum_bytes : 0),
+       .local_words = points * (transforms * (tiling.fft.local_words() + 3 * narrowness) + 2 * parts),
+       .real_operations = points * (transforms * tiling.fft.operations() + 6 * parts),
+       .other_instructions = points * transforms * (8 + tiling.fft.local_words())},
       tiling.program(problem, device), device);
 }
 
 /// Prunes the search. An axis without taps is only as long as it takes to fill a group or a cache line.
-bool is_sensible(const Problem& problem, const Tiling& tiling, const Limits& limits) {
+bool is_sensible(const Problem& problem, const TileCut& tiling, const Limits& limits) {
   constexpr int sector_bits = 3;        // Floats in 32 bytes, the least that a load fetches.
   constexpr int cache_line_bits = 5;    // Floats in 128 bytes.
   constexpr int shortest_row_bits = 7;  // Rows are stacked only up to a middling tile, and only if this long.
@@ -155,11 +167,12 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
         const Parameters parameters{{"height", power_of_two(y_bits)},
                                     {"width", power_of_two(bits - y_bits)},
                                     {"values", power_of_two(register_bits)}};
-        const Tiling tiling(problem, parameters);
+        const TileCut tiling(problem, parameters);
         // A CPU compiles slowly, so it gets few shapes.
         if (!device.info.is_gpu && tiling.fft.along_x && tiling.fft.along_y && 2 * y_bits != bits) continue;
         if (tiling.fft.threads() < device.limits.lanes || !tiling.fft.fits(device.limits) ||
-            !is_sensible(problem, tiling, device.limits))
+            !is_sensible(problem, tiling, device.limits) ||
+            !has_room_for_spectra(problem, spectra_bytes(problem, tiling), device))
           continue;
         found.push_back({parameters, estimate(problem, tiling, device)});
       }
@@ -170,17 +183,47 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
 
 std::optional<std::string> objection(const Problem& problem, const Device& device) {
   if (!recipes(problem, device).empty()) return std::nullopt;
+  if (problem.kernels > 1) return "the spectra of the kernels are too large for the device";
   return fmt::format("the kernel is more than {} tiles large", most_parts);
 }
 
-std::unique_ptr<Executor> build(const Problem& problem, Taps taps, const Parameters& parameters,
-                                const Device& device) {
-  const Tiling tiling(problem, parameters);
-  return std::make_unique<TileFftExecutor>(problem, taps, tiling, tiling.band_blocks(problem, device),
-                                           as_accelerator(device));
+std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parameters, const Device& device) {
+  const TileCut tiling(problem, parameters);
+  if (shares_transforms(problem, tiling)) return build_bank(problem, tiling, as_accelerator(device));
+  const BandBlocks blocks = tiling.band_blocks(problem, device);
+  if (tiling.is_whole())
+    return std::make_unique<WholeKernelExecutor>(problem, tiling, blocks, as_accelerator(device));
+  return std::make_unique<PartsExecutor>(problem, tiling, blocks, as_accelerator(device));
 }
 
 }  // namespace
+
+TileCut::TileCut(const Problem& problem, const Parameters& parameters)
+    : KernelCut(problem.kernel, {1, parameters.at("height"), parameters.at("width")}),
+      fft{.real_type = problem.sum_type,
+          .y_bits = ceil_log2(parameters.at("height")),
+          .x_bits = ceil_log2(parameters.at("width")),
+          .along_y = problem.kernel[y_axis] > 1,
+          .along_x = problem.kernel[x_axis] > 1,
+          .register_bits = ceil_log2(parameters.at("values"))} {}
+
+ProgramSource TileCut::program(const Problem& problem, const Device& device) const {
+  ProgramSource source =
+      with_element_types(fft.program(is_whole() ? "convolve/tile_fft" : "convolve/tile_fft_parts",
+                                     device.limits, is_whole() ? 1 : 2),
+                         problem);
+  if (is_whole()) source.shared_bytes += source.threads * gap_bytes;
+  return with_court(source);
+}
+
+BandBlocks TileCut::band_blocks(const Problem& problem, const Device& device) const {
+  if (!is_whole()) return choose_band_blocks(problem, device, band_budget(problem, device));
+  return {problem, {1, power_of_two(fft.y_bits), power_of_two(fft.x_bits)}, fft};
+}
+
+std::int64_t TileCut::band_budget(const Problem& problem, const Device& device) {
+  return scratch_budget(problem, band_scratch_images, device);
+}
 
 template <>
 Solver solver<"tile-fft">() {

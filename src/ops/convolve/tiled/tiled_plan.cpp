@@ -70,9 +70,12 @@ TiledPlan::TiledPlan(const Reduction& reduction, const ConstView& kernel, const 
       window_type_(window_type(reduction.input_type, image_.fill, reduction.problem.sum_type)),
       output_type_(reduction.output_type),
       marks_gaps_(reduction.marks_gaps),
-      placement_(place(reduction, cpu_device(), options)),
+      placement_(
+          place(reduction, problem_with(reduction, read_taps(reduction, kernel)), cpu_device(), options)),
       progress_(options.on_progress),
       grid_(reduction, order) {
+  if (kernel.rank() > reduction.filtered_axes.size())
+    fail(ErrorKind::unsupported, "a stack of kernels is not run in tiles");
   const std::int64_t limit = limit_of(options, *placement_.device);
   if (!fit(kernel, options, limit)) {
     fail(limit == options.memory_limit ? ErrorKind::invalid_argument : ErrorKind::out_of_memory,

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "ops/convolve/assembly.hpp"
+#include "ops/convolve/direction.hpp"
 #include "ops/convolve/reduced_plan.hpp"
 #include "ops/convolve/tiled/grid.hpp"
 #include "ops/convolve/tiled/lane.hpp"
@@ -25,6 +25,8 @@ class TiledPlan {
  public:
   /// `image` is a pattern of host memory that is not empty.
   TiledPlan(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options, Order order);
+
+  void set_kernel(const ConstView& kernel) { plan_->set_kernel(kernel); }
 
   /// While one tile is computed, the next is read and the last is written, each on a thread of its own.
   void run(const BoxReader& read, const BoxWriter& write);

@@ -1,0 +1,51 @@
+#include "ops/convolve/direction.hpp"
+
+namespace faltung::convolution {
+
+DeviceChoice place(const Reduction& reduction, const Problem& problem, const Device& home,
+                   const ConvolutionOptions& options) {
+  const std::int64_t bytes = element_count(reduction.input_shape) * size_of(reduction.input_type) +
+                             element_count(reduction.output_shape) * size_of(reduction.output_type);
+  return planner.place(problem, options.method, {"image", options.device, options.expected_runs, bytes},
+                       home);
+}
+
+Direction::Direction(Reduction reduction, std::string method, Effort effort, const Device& device)
+    : reduction_(std::move(reduction)), method_(std::move(method)), effort_(effort), device_(device) {
+  if (!reduction_.summed_shape.empty() && element_count(reduction_.output_shape) > 0)
+    bank_sum_.emplace(reduction_.output_shape, reduction_.summed_shape, reduction_.output_type, device);
+}
+
+const Direction::Choice& Direction::choice_for(const Problem& problem) {
+  const Kind kind{problem.is_separable, problem.taps_on_device, problem.sum_type};
+  if (const auto known = choices_.find(kind); known != choices_.end()) return known->second;
+  const bool is_empty = element_count(reduction_.output_shape) == 0;
+  Choice choice{problem, planner.rank(problem, device_, method_, is_empty ? Effort::estimate : effort_)};
+  if (!is_empty) {
+    const Kind built{choice.ranking.front().method == "separable", kind.taps_on_device, kind.sum_type};
+    choice.assembly =
+        &assemblies_.try_emplace(built, reduction_, problem, choice.ranking.front(), device_).first->second;
+  }
+  return choices_.emplace(kind, std::move(choice)).first->second;
+}
+
+void Direction::set_kernels(const Kernels& kernels, Stream stream) {
+  const Choice& choice = choice_for(problem_with(reduction_, kernels));
+  if (choice.assembly != nullptr) choice.assembly->set_kernels(kernels, stream);
+  current_ = &choice;
+}
+
+void Direction::run(const ConstView& image, const View& out, Stream stream) {
+  if (current_->assembly == nullptr) return;
+  for_each_batch(reduction_, image, bank_sum_ ? bank_sum_->terms() : out,
+                 [&](const Operands& operands) { current_->assembly->run(operands, stream); });
+  if (bank_sum_) (*bank_sum_)(out, stream);
+}
+
+std::int64_t Direction::scratch_bytes() const {
+  std::int64_t bytes = bank_sum_ ? bank_sum_->scratch_bytes() : 0;
+  for (const auto& [kind, assembly] : assemblies_) bytes += assembly.scratch_bytes();
+  return bytes;
+}
+
+}  // namespace faltung::convolution
