@@ -3,9 +3,10 @@
 // Taps are applied in patches, each fully unrolled. The patches that share one load of shared memory are a
 // chunk, which is one patch high and CHUNK_WIDTH wide. A small kernel is a single patch, whose taps are
 // launch arguments if the host has them. Patches at the kernel's edge are cut, not padded, since a zero tap
-// would spread NaN. Takes: CHUNK_WIDTH, FILLS_DIFFER, INTERPOLATE, IS_ONE_PATCH, KERNEL_DEPTH, KERNEL_HEIGHT,
-// KERNEL_WIDTH. Takes: MOST_TERMS, PATCH_HEIGHT, PATCH_WIDTH, PHASE, READING, ROWS, STACKED,
-// TAPS_ARE_ARGUMENTS. Takes: THREADS_ACROSS.
+// would spread NaN.
+// Takes: CHUNK_WIDTH, FILLS_DIFFER, INTERPOLATE, IS_ONE_PATCH, KERNEL_DEPTH, KERNEL_HEIGHT, KERNEL_WIDTH.
+// Takes: MOST_TERMS, PATCH_HEIGHT, PATCH_WIDTH, PHASE, READING, ROWS, STACKED, TAPS_ARE_ARGUMENTS.
+// Takes: THREADS_ACROSS.
 
 #define TILE_WIDTH (4 * THREADS_ACROSS)
 #define TILE_HEIGHT (ROWS * THREADS / THREADS_ACROSS)
