@@ -95,9 +95,12 @@ def new_runner(make: Callable[[], Any]) -> Runner[Any]:
     return Runner(with_room(make))
 
 
-def _weigh(runner: Runner[Any], source: Operand, scratch: int, taps: int) -> Entry:
-    # The taps are held by the key, by the problem, and as the method arranges them.
-    tap_bytes = 48 * taps
+def _weigh(runner: Runner[Any], source: Operand, scratch: int, taps: Operand | None) -> Entry:
+    count = 0 if taps is None else math.prod(taps.shape)
+    if taps is not None and taps.device != "cpu":
+        return Entry(runner, scratch, 0, scratch + 8 * count)
+    # The host's taps are held to compare the next with, by the plan, and as the method arranges them.
+    tap_bytes = 48 * count
     if runner.native.device() == "cpu":
         return Entry(runner, scratch, scratch + tap_bytes, 0)
     copied = (source, runner) if source.device == "cpu" else ()
@@ -110,7 +113,7 @@ def run_cached(
     make: Callable[[], Any],
     source: Operand,
     use: Callable[[Runner[Any]], Array],
-    taps: int = 0,
+    taps: Operand | None = None,
 ) -> Array:
     """Uses the native plan that `make` returns, or an earlier one for this `problem` and such a source."""
     key = (

@@ -1,6 +1,7 @@
 """Convolution and correlation, in one call or by a plan."""
 
 import copy
+import threading
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -11,18 +12,18 @@ from numpy.typing import NDArray
 from faltung import _native
 from faltung._arrays import (
     Array,
+    NativeCall,
     Operand,
     dtype_name,
-    host_values,
     needs_float64,
     on_stream,
     operand,
     output,
     produce,
 )
-from faltung._arrays.axis_order import dense_strides
+from faltung._arrays.axis_order import dense_strides, order_with_rank
 from faltung._arrays.masked import masked_as_nan, split_mask, with_nan
-from faltung._cache import new_runner, run_cached
+from faltung._cache import new_runner, run_cached, with_room
 from faltung._options import (
     RUNS_OF_A_PLAN,
     Boundary,
@@ -37,14 +38,23 @@ from faltung._options import (
     real,
     text,
 )
-from faltung._plan import Plan
+from faltung._plan import Pattern, Plan
 from faltung._process import usable_device
 from faltung._runner import Runner
+from faltung._taps import (
+    copied_taps,
+    form_of,
+    frozen,
+    identity_of,
+    in_order,
+    on_host,
+    taps_beside,
+    wrapped_taps,
+)
 
 _Runner: TypeAlias = Runner[_native.ConvolutionPlan]
 
-#: Planning for more takes so long that a copy of them to find the plan by is not worth its memory.
-_MOST_CACHED_TAPS = 1 << 21
+_NOT_PICKLED = ("_changing", "_place", "_for_masked_integers")
 
 
 def checked_options(given: dict[str, Any], *, expected_runs: int) -> ConvolutionOptions:
@@ -68,74 +78,96 @@ def checked_options(given: dict[str, Any], *, expected_runs: int) -> Convolution
 
 
 def _native_plan(
-    image: _native.View, home: str, taps: NDArray[Any], options: ConvolutionOptions
+    image: _native.View,
+    home: str,
+    taps: _native.View,
+    options: ConvolutionOptions,
+    queue: _native.Queue | None = None,
 ) -> _native.ConvolutionPlan:
     options = options._replace(device=usable_device(options.device, home))
-    return _native.ConvolutionPlan(image, operand(taps, "kernel").view, options)
+    return _native.ConvolutionPlan(image, taps, options, queue)
 
 
-def _host_taps(k: Array) -> NDArray[Any]:
-    """A masked tap is NaN, which the engine refuses."""
-    return host_values(masked_as_nan(k, "kernel"), "kernel")
+def _plan_for(image: Operand, taps: Operand, options: ConvolutionOptions) -> _native.ConvolutionPlan:
+    """A device's taps are read in the order of the image's stream."""
+    if taps.device == "cpu":
+        return _native_plan(image.view, image.device, taps.view, options)
+    made = []
+
+    def make(pattern: _native.View, kernel: _native.View, _: _native.View, queue: _native.Queue) -> None:
+        made.append(_native_plan(pattern, image.device, kernel, options, queue))
+
+    image.kind.launch(in_order(make, image, taps), (image, taps), image, None)
+    return made[0]
 
 
-def copied_taps(k: Array) -> NDArray[Any]:
-    """A kernel that later changes to `k` do not reach."""
-    taps = _host_taps(k)
-    if taps.size > 2**28:
-        raise ValueError(f"the kernel {taps.shape} has more taps than the limit of 2^28")
-    return taps.copy()
-
-
-def _with_plan(
-    image: Operand, taps: NDArray[Any], options: ConvolutionOptions, use: Callable[[_Runner], Array]
-) -> Array:
-    if taps.size > _MOST_CACHED_TAPS:
-        return use(new_runner(lambda: _native_plan(image.view, image.device, taps, options)))
-    # The plan is made from the very bytes that name it, whatever another thread does to the kernel.
-    values = taps.tobytes()
-
-    def make() -> _native.ConvolutionPlan:
-        frozen = np.frombuffer(values, taps.dtype).reshape(taps.shape)
-        return _native_plan(image.view, image.device, frozen, options)
-
-    return run_cached((options, taps.shape, taps.dtype, values), make, image, use, taps.size)
-
-
-def run_once(x: Array, k: Array, out: Array | None, stream: Any, options: ConvolutionOptions) -> Array:
-    with on_stream(masked_as_nan(x, "image"), stream) as x:
-        image = operand(x, "image")
-        taps = _host_taps(k)
-        if options.dtype is None and (written := output(out, image)):
-            options = options._replace(dtype=written.dtype)
-        return _with_plan(image, taps, options, lambda runner: runner(image, out))
+def _run(runner: _Runner, image: Operand, taps: Operand | None, out: Array | None) -> Array:
+    if taps is None:
+        return runner(image, out)
+    call = in_order(runner.native.run_with, image, taps)
+    return produce(
+        call, image, runner.shape, runner.dtype, out, runner.turns, runner.order_for(image), [taps]
+    )
 
 
 def _run_adjoint(
-    runner: _Runner, result: Operand, image_shape: tuple[int, ...], image_dtype: str, out: Array | None
+    runner: _Runner, result: Operand, taps: Operand | None, image: Operand | Pattern, out: Array | None
 ) -> Array:
     if (result.shape, result.dtype) != (runner.shape, runner.dtype):
         raise ValueError(
             f"the argument is {result.shape} {result.dtype}; expected {runner.shape} {runner.dtype}, like "
             "the plan's output"
         )
-    is_wide = needs_float64(image_dtype) or needs_float64(runner.dtype)
+    is_wide = needs_float64(image.dtype) or needs_float64(runner.dtype)
     narrow, wide = ("complex64", "complex128") if "complex" in runner.dtype else ("float32", "float64")
-    dtype = wide if is_wide else narrow
-    return produce(runner.native.adjoint, result, image_shape, dtype, out, runner.turns, result.axis_order())
+    call: NativeCall = runner.native.adjoint
+    if taps is not None:
+        call = in_order(runner.native.adjoint_with, result, taps)
+    order = order_with_rank(result.axis_order(), len(image.shape))
+    others = [] if taps is None else [taps]
+    return produce(call, result, image.shape, wide if is_wide else narrow, out, runner.turns, order, others)
+
+
+def _with_plan(
+    image: Operand, k: Array, options: ConvolutionOptions, use: Callable[[_Runner, Operand | None], Array]
+) -> Array:
+    """Finds a plan by the kernel's shape. `use` gets the taps unless the plan holds them already."""
+    taps = taps_beside(image, wrapped_taps(k))
+    identity = identity_of(taps)
+    is_new = False
+
+    def make() -> _native.ConvolutionPlan:
+        nonlocal is_new
+        is_new = True
+        return _plan_for(image, frozen(taps, identity), options)
+
+    def use_with_taps(runner: _Runner) -> Array:
+        holds_them = is_new or (identity is not None and runner.holds == identity)
+        runner.holds = None
+        result = use(runner, None if holds_them else frozen(taps, identity))
+        runner.holds = identity
+        return result
+
+    return run_cached((options, form_of(taps)), make, image, use_with_taps, taps)
+
+
+def run_once(x: Array, k: Array, out: Array | None, stream: Any, options: ConvolutionOptions) -> Array:
+    with on_stream(masked_as_nan(x, "image"), stream) as x:
+        image = operand(x, "image")
+        if options.dtype is None and (written := output(out, image)):
+            options = options._replace(dtype=written.dtype)
+        return _with_plan(image, k, options, lambda runner, taps: _run(runner, image, taps, out))
 
 
 def adjoint_once(
-    y: Array, image_shape: tuple[int, ...], image_dtype: str, taps: NDArray[Any], options: ConvolutionOptions
+    y: Array, image_shape: tuple[int, ...], image_dtype: str, k: Array, options: ConvolutionOptions
 ) -> Array:
     """The adjoint of `run_once` on such an image, by the same cached plan if that image is dense."""
     result = operand(y, "argument")
-    strides = dense_strides(image_shape, image_dtype, result.axis_order())
+    strides = dense_strides(image_shape, image_dtype, order_with_rank(result.axis_order(), len(image_shape)))
     pattern = result.view.as_pattern(image_dtype, image_shape, strides)
     image = replace(result, view=pattern, shape=image_shape, dtype=image_dtype)
-    return _with_plan(
-        image, taps, options, lambda runner: _run_adjoint(runner, result, image_shape, image_dtype, None)
-    )
+    return _with_plan(image, k, options, lambda runner, taps: _run_adjoint(runner, result, taps, image, None))
 
 
 def convolve(
@@ -162,20 +194,23 @@ def convolve(
     Args:
         x: An array of NumPy, CuPy, PyTorch, JAX or PyOpenCL, or a list. The masked samples of `numpy.ma`
             and of astropy's `CCDData`, `NDData` and `Masked` count as NaN.
-        k: One to three axes of finite values. A kernel on a device is read back, which waits for its stream.
+        k: One to three axes of finite values. If `axes` names fewer axes than it has, it is a stack of
+            kernels, whose leading axes broadcast against the batch axes; those that `x` lacks come first in
+            the result. Taps on the device of `x` are never read back, so bad ones give results that are not
+            finite instead of an error.
         mode: Along an axis of N samples under K taps, "same" gives N outputs, "full" N + K - 1 and "valid"
             N - K + 1.
         boundary: What lies left of `abcd`: `fill` under "constant", `aaa` under "nearest", `cba` under
             "reflect", `dcb` under "mirror" and `bcd` under "wrap".
         fill: The value outside a constant boundary.
         origin: The shift of the kernel's centre in mode "same", for all its axes or for each.
-        axes: The image's axis for each of the kernel's; by default the last ones. The others are a batch.
-            A 2D kernel needs it if the image may be in colour: if its last axis has length 3 or 4, and the
-            two before are longer.
+        axes: The image's axis for each of the kernel's last; by default the last ones. The others are a
+            batch. A 2D kernel needs it if the image may be in colour: if its last axis has length 3 or 4, and
+            the two before are longer.
         nan: "propagate" spoils exactly the outputs whose window holds a NaN or an infinity. "interpolate"
             leaves NaN out and rescales by the taps that were used. "preserve" does that in mode "same", and
             then puts NaN back where the sample was missing.
-        normalize: Whether to divide the kernel by its sum. Here and in interpolation, that must be at least
+        normalize: Whether to divide each kernel by its sum. Here and in interpolation, that must be at least
             1% of the sum of the taps' magnitudes.
         dtype: The result's type. By default that of `out`, or else float64 for float64 images and integers
             over 16 bits, and float32 for the rest; complex if either operand is. Integer results are rounded
@@ -222,7 +257,7 @@ def correlate(
 
 
 class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
-    """A convolution prepared for one kernel, and for images of the shape, type and device of `x`.
+    """A convolution for kernels of the shape of `k`, and images of the shape, type and device of `x`.
 
     Call it as `plan(x)` or `plan(x, out=y)`. Any thread may do so, on any stream: the runs take turns. The
     kernel is copied, and the values of `x` are not read. The other arguments are those of `convolve`, and:
@@ -234,6 +269,8 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
     """
 
     _role = "image"
+    #: An array of the images' kind and device, by which to find the caller's stream.
+    _place: Array | None
 
     def __init__(
         self,
@@ -256,11 +293,83 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
         memory_limit: int | None = None,
     ) -> None:
         self._options = checked_options(locals(), expected_runs=RUNS_OF_A_PLAN)
-        self._for_masked_integers: ConvolutionPlan | None = None
+        self._start()
         with on_stream(split_mask(x)[0], stream) as x:
             image = operand(x, "image")
-            self._taps = copied_taps(k)
-            self._prepare(image)
+            taps = taps_beside(image, wrapped_taps(k))
+            self._kernel_shape, self._kernel_dtype = taps.shape, taps.dtype
+            self._is_complex = taps.dtype.startswith("complex")
+            #: None while they lie on the device.
+            self._taps = copied_taps(taps.array) if taps.device == "cpu" else None
+            self._pattern, self._runner = Pattern.of(image), None
+            if self._taps is None:
+                self._runner = new_runner(lambda: _plan_for(image, taps, self._options))
+            self._runner_for(image)
+            if self._taps is None:
+                self._give(taps, image)
+
+    def set_kernel(self, k: Array, *, stream: Any = None) -> None:
+        """Takes new taps of the same shape, for the runs that follow. A complex plan also takes real ones.
+
+        They are copied in the order of the stream. Those on the plan's device are not read back, and neither
+        are they checked. After an error the plan keeps its old taps.
+        """
+        with self._changing:
+            if self._place is None:
+                self._set_before_first_run(copied_taps(k))
+                return
+            with on_stream(self._place, stream) as array:
+                place = operand(array, "plan")
+                self._give(taps_beside(place, wrapped_taps(k)), place)
+
+    def _give(self, taps: Operand, place: Operand) -> None:
+        runner = self._runner_for(place)
+        values = copied_taps(taps.array) if taps.device == "cpu" else None
+        given = taps if values is None else on_host(values)
+        call = in_order(lambda _, *rest: runner.native.set_kernel(*rest), place, given)
+        with_room(lambda: place.kind.launch(call, (place, given), place, runner.turns))
+        self._taps, self._kernel_dtype = values, taps.dtype
+
+    def _set_before_first_run(self, taps: NDArray[Any]) -> None:
+        """An unpickled plan does not know its device yet, so a stand-in judges the taps."""
+        view = on_host(taps).view
+        self._described().native.set_kernel(view, view, _native.Queue(0))
+        self._taps = taps
+
+    def _runner_for(self, source: Operand) -> _Runner:
+        if self._place is not None and self._runner is not None:
+            return self._runner
+        with self._changing:
+            runner = super()._runner_for(source)
+            self._place = source.kind.empty(source.array, (0 if 0 in source.shape else 1,), "uint8")
+        return runner
+
+    def _read_taps(self) -> NDArray[Any]:
+        """Waits if they lie on the device."""
+        with self._changing:
+            if self._taps is not None:
+                return self._taps
+            taps, place = np.empty(self._kernel_shape, self._kernel_dtype), operand(self._place, "plan")
+            runner = self._runner_for(place)
+            read = runner.native.read_kernel
+            place.kind.launch(lambda _, *rest: read(*rest), (place, on_host(taps)), place, runner.turns)
+            return taps
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__() | {"_taps": self._read_taps()}
+        return {name: value for name, value in state.items() if name not in _NOT_PICKLED}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        taps = state["_taps"]
+        # A pickle of 0.1.0 has only the taps.
+        self._kernel_shape, self._is_complex = taps.shape, taps.dtype.kind == "c"
+        self.__dict__.update(state)
+        self._start()
+
+    def _start(self) -> None:
+        self._changing = threading.RLock()
+        self._place = None
+        self._for_masked_integers: ConvolutionPlan | None = None
 
     def __call__(self, x: Array, *, out: Array | None = None, stream: Any = None) -> Array:
         """Runs the plan on `x`, which has the planned shape, type and device, and any strides."""
@@ -276,16 +385,24 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
         """Integers hold no NaN, so the first masked ones get a second plan, for floating point."""
         if dtype.name == self._pattern.dtype:
             return self
-        if self._for_masked_integers is None:
-            growth = dtype.itemsize // np.dtype(self._pattern.dtype).itemsize
-            strides = tuple(growth * stride for stride in self._pattern.strides)
-            second = copy.copy(self)  # As a pickle would be: the problem without its native plan.
-            second._pattern = self._pattern._replace(dtype=dtype.name, strides=strides)
-            self._for_masked_integers = second
-        return self._for_masked_integers
+        with self._changing:
+            second = self._for_masked_integers
+            if second is None:
+                growth = dtype.itemsize // np.dtype(self._pattern.dtype).itemsize
+                strides = tuple(growth * stride for stride in self._pattern.strides)
+                second = copy.copy(self)  # As a pickle would be: the problem without its native plan.
+                second._pattern = self._pattern._replace(dtype=dtype.name, strides=strides)
+                self._for_masked_integers = second
+            elif second._taps is not self._taps:
+                second.set_kernel(self._taps)
+                second._taps = self._taps
+            return second
 
     def _make(self, pattern: _native.View) -> _native.ConvolutionPlan:
-        return _native_plan(pattern, self._pattern.memory, self._taps, self._options)
+        taps = self._read_taps()
+        if self._is_complex and taps.dtype.kind != "c":
+            taps = taps.astype(np.complex128)
+        return _native_plan(pattern, self._pattern.memory, on_host(taps).view, self._options)
 
     def adjoint(self, y: Array, *, out: Array | None = None, stream: Any = None) -> Array:
         """Applies the adjoint of the plan's linear part, that is without `fill` and any rounding.
@@ -295,6 +412,4 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
         """
         with on_stream(masked_as_nan(y, "argument"), stream) as y:
             result = operand(y, "argument")
-            return _run_adjoint(
-                self._runner_for(result), result, self._pattern.shape, self._pattern.dtype, out
-            )
+            return _run_adjoint(self._runner_for(result), result, None, self._pattern, out)

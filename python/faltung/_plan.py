@@ -20,6 +20,10 @@ class Pattern(NamedTuple):
     #: "cpu", "cuda" or "opencl".
     memory: str
 
+    @staticmethod
+    def of(source: Operand) -> "Pattern":
+        return Pattern(source.shape, source.view.strides, source.dtype, _memory_of(source))
+
 
 def _memory_of(source: Operand) -> str:
     return source.device.partition(":")[0]
@@ -31,7 +35,7 @@ class Plan(ABC, Generic[NativePlan]):
     _role: str
 
     def _prepare(self, source: Operand) -> None:
-        self._pattern = Pattern(source.shape, source.view.strides, source.dtype, _memory_of(source))
+        self._pattern = Pattern.of(source)
         self._runner: Runner[NativePlan] | None = None
         self._runner_for(source)
 

@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from faltung import _native
 from faltung._arrays import Array, dtype_name
-from faltung._convolve import adjoint_once, checked_options, copied_taps, run_once
+from faltung._convolve import adjoint_once, checked_options, run_once
 from faltung._options import Boundary, ConvolutionOptions, Integers, Mode, flag
+from faltung._taps import copied_taps
 
 __all__ = ["convolve", "correlate"]
 

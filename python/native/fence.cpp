@@ -6,6 +6,14 @@
 namespace faltung::python {
 namespace {
 
+bool is_captured(const cuda::Gpu& gpu, Stream stream) {
+  const cuda::ContextScope scope = gpu.enter();
+  int status = cuda::not_capturing;
+  gpu.driver().check(gpu.driver().cuStreamIsCapturing(static_cast<CUstream_st*>(stream.handle), &status),
+                     "order two streams");
+  return status != cuda::not_capturing;
+}
+
 template <class Call>
 void unless_captured(const cuda::Gpu& gpu, Stream stream, const Call& call) {
   constexpr std::string_view action = "order the runs of a plan";
@@ -37,5 +45,15 @@ void Fence::place_on(Stream stream) {
 }
 
 bool Fence::is_passed() const { return gpu_.driver().cuEventQuery(event_) != cuda::not_ready; }
+
+bool order_streams(const ConstView& view, Stream first, Stream second) {
+  const cuda::Gpu& gpu = cuda::as_gpu(*hold_device_of(view));
+  if (is_captured(gpu, first) || is_captured(gpu, second)) return false;
+  if (first.handle == second.handle) return true;
+  Fence fence(view);
+  fence.place_on(first);
+  fence.hold_back(second);
+  return true;
+}
 
 }  // namespace faltung::python

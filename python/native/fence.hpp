@@ -29,4 +29,8 @@ class Fence {
   CUevent_st* event_ = nullptr;
 };
 
+/// Makes later work on the stream `second` follow what is queued on `first`. `view` lies on their device.
+/// Does nothing, and returns false, if either is being captured.
+bool order_streams(const ConstView& view, Stream first, Stream second);
+
 }  // namespace faltung::python

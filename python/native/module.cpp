@@ -7,6 +7,7 @@
 #include "call.hpp"
 #include "faltung/faltung.hpp"
 #include "faltung/opencl.hpp"
+#include "fence.hpp"
 #include "runtime/cpu/cpu.hpp"
 #include "view.hpp"
 
@@ -77,6 +78,14 @@ nb::capsule keep_programs(std::uintptr_t queue) {
           }};
 }
 
+bool follow(const HeldView& place, Queue first, Queue second) {
+  bool is_ordered = false;
+  call_library([&] {
+    is_ordered = order_streams(place.view, first.stream_for(place.view), second.stream_for(place.view));
+  });
+  return is_ordered;
+}
+
 void queue_copy(const HeldView& source, const HeldView& out, Queue& queue) {
   call_library([&] { convert(source.view, out.view, {}, queue.stream_for(out.view)); });
 }
@@ -101,5 +110,6 @@ NB_MODULE(_native, module) {
   module.def("devices", list_devices);
   module.def("copy", queue_copy);
   module.def("keep_programs", keep_programs);
+  module.def("order_streams", follow);
   module.def("synchronize", wait_for);
 }

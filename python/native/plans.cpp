@@ -3,8 +3,8 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
+#include "convolution.hpp"
 #include "faltung/convert.hpp"
-#include "faltung/convolve.hpp"
 #include "faltung/exact.hpp"
 #include "faltung/fft.hpp"
 #include "faltung/multiply.hpp"
@@ -73,33 +73,59 @@ nb::class_<SharedPlan<Plan>> bind_plan(nb::module_& module, const char* name) {
              shared.run(out.view, queue, [&](Plan& plan, Stream on) { plan.run(input.view, out.view, on); });
            })
       .def("is_busy", &Shared::is_busy)
-      .def("explain", [](const Shared& shared) { return shared.plan().explain(); })
-      .def("summary", [](const Shared& shared) { return shared.plan().summary(); })
+      .def("explain", [](Shared& shared) { return shared.ask(&Plan::explain); })
+      .def("summary", [](Shared& shared) { return shared.ask(&Plan::summary); })
       .def("output_shape", [](const Shared& shared) { return shared.plan().output_shape(); })
       .def("output_type",
            [](const Shared& shared) { return std::string(name_of(shared.plan().output_type())); })
-      .def("method", [](const Shared& shared) { return shared.plan().method(); })
+      .def("method", [](Shared& shared) { return shared.ask(&Plan::method); })
       .def("device", [](const Shared& shared) { return shared.plan().device(); })
-      .def("scratch_bytes", [](Shared& shared) {
-        std::int64_t bytes = 0;
-        shared.use([&](const Plan& plan) { bytes = plan.scratch_bytes(); });
-        return bytes;
-      });
+      .def("scratch_bytes", [](Shared& shared) { return shared.ask(&Plan::scratch_bytes); });
 }
 
-void run_adjoint(SharedPlan<ConvolutionPlan>& shared, const HeldView& result, const HeldView& out,
-                 Queue& queue) {
+/// The one event that the caller takes over is that of a call's last step.
+Stream without_event(Stream stream) {
+  stream.done = nullptr;
+  return stream;
+}
+
+void run_adjoint(SharedPlan<Convolution>& shared, const HeldView& result, const HeldView& out, Queue& queue) {
   shared.run(out.view, queue,
-             [&](ConvolutionPlan& plan, Stream stream) { plan.adjoint(result.view, out.view, stream); });
+             [&](Convolution& plan, Stream stream) { plan.adjoint(result.view, out.view, stream); });
+}
+
+template <bool is_adjoint>
+void run_with_taps(SharedPlan<Convolution>& shared, const HeldView& input, const HeldView& kernel,
+                   const HeldView& out, Queue& queue) {
+  shared.run(out.view, queue, [&](Convolution& plan, Stream stream) {
+    plan.set_kernel(kernel.view, without_event(stream));
+    is_adjoint ? plan.adjoint(input.view, out.view, stream) : plan.run(input.view, out.view, stream);
+  });
+}
+
+/// Of `place`, only the device counts.
+void set_kernel(SharedPlan<Convolution>& shared, const HeldView& kernel, const HeldView& place,
+                Queue& queue) {
+  shared.run(place.view, queue, [&](Convolution& plan, Stream stream) {
+    if (kernel.view.memory() == Memory::host) return plan.set_kernel(kernel.view, stream);
+    plan.set_and_keep(kernel.view, stream);
+  });
+}
+
+void read_kernel(SharedPlan<Convolution>& shared, const HeldView& out, const HeldView& place, Queue& queue) {
+  shared.run(place.view, queue, [&](Convolution& plan, Stream stream) { plan.read_kept(out.view, stream); });
+}
+
+void make_convolution(SharedPlan<Convolution>* self, const HeldView& image, const HeldView& kernel,
+                      nb::handle options, Queue* queue) {
+  const Stream stream = queue == nullptr ? Stream{} : queue->stream_for(image.view);
+  new (self) SharedPlan<Convolution>(image.view, kernel.view, convolution_options(options), stream);
 }
 
 void run_with(SharedPlan<ExactPlan>& shared, const HeldView& a, const HeldView& b, const HeldView& out,
               Queue& queue) {
   shared.run(out.view, queue, [&](ExactPlan& plan, Stream stream) {
-    // The one event that the caller takes over is that of the run.
-    Stream without_event = stream;
-    without_event.done = nullptr;
-    plan.replace(b.view, without_event);
+    plan.replace(b.view, without_event(stream));
     plan.run(a.view, out.view, stream);
   });
 }
@@ -136,13 +162,13 @@ auto source_indices(std::int64_t start, std::int64_t stop, std::int64_t extent, 
 }  // namespace
 
 void bind_plans(nb::module_& module) {
-  bind_plan<ConvolutionPlan>(module, "ConvolutionPlan")
-      .def("__init__",
-           [](SharedPlan<ConvolutionPlan>* self, const HeldView& image, const HeldView& kernel,
-              nb::handle options) {
-             new (self) SharedPlan<ConvolutionPlan>(image.view, kernel.view, convolution_options(options));
-           })
-      .def("adjoint", run_adjoint);
+  bind_plan<Convolution>(module, "ConvolutionPlan")
+      .def("__init__", make_convolution, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+      .def("adjoint", run_adjoint)
+      .def("run_with", run_with_taps<false>)
+      .def("adjoint_with", run_with_taps<true>)
+      .def("set_kernel", set_kernel)
+      .def("read_kernel", read_kernel);
   bind_plan<FftPlan>(module, "FftPlan")
       .def("__init__", [](SharedPlan<FftPlan>* self, const HeldView& input, nb::handle options) {
         new (self) SharedPlan<FftPlan>(input.view, fft_options(options));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 
@@ -42,7 +43,12 @@ class SharedPlan {
       const Stream stream = queue.stream_for(out);
       Fence* const fence = stream.memory == Memory::cuda ? state_->fence.get() : nullptr;
       if (fence != nullptr) fence->hold_back(stream);
-      step(plan, stream);
+      try {
+        step(plan, stream);
+      } catch (const Error&) {
+        if (fence != nullptr) fence->place_on(stream);  // New taps may be on their way.
+        throw;
+      }
       if (fence != nullptr) fence->place_on(stream);
     });
   }
@@ -57,6 +63,14 @@ class SharedPlan {
       const std::lock_guard lock(state_->turn);
       work(state_->plan);
     });
+  }
+
+  /// For what may change with a run.
+  template <class Question>
+  [[nodiscard]] auto ask(const Question& question) {
+    std::invoke_result_t<Question, const Plan&> answer{};
+    use([&](const Plan& plan) { answer = std::invoke(question, plan); });
+    return answer;
   }
 
   /// For what stays the same from run to run.

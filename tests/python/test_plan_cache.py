@@ -45,21 +45,27 @@ def test_changing_taps_neither_compile_nor_grow(library):
     before = compiled()
     kernels = [random((3, 3), seed=seed) for seed in range(2 * _cache.MOST_PLANS)]
     results = [faltung.convolve(x, kernel) for kernel in kernels]
-    assert len(_cache.plans) == _cache.MOST_PLANS
+    assert len(_cache.plans) == 1
     assert compiled() == before
     faltung.clear_cache()
     for result, kernel in zip(results, kernels, strict=True):
         assert_close(library.get(result), convolved(IMAGE, kernel))
 
 
+def test_the_plans_are_counted():
+    for fill in range(2 * _cache.MOST_PLANS):
+        faltung.convolve(IMAGE, [1, 2], fill=fill)
+    assert len(_cache.plans) == _cache.MOST_PLANS
+
+
 def test_the_bytes_are_bounded(monkeypatch):
-    def run(seed):
-        faltung.convolve(IMAGE, random((9, 9), seed=seed), method="fft", device="cpu")
+    def run(fill):
+        faltung.convolve(IMAGE, random((9, 9)), fill=fill, method="fft", device="cpu")
 
     run(0)
     monkeypatch.setattr(_cache, "MOST_HOST_BYTES", 3 * _cache.plans.host_bytes)
-    for seed in range(8):
-        run(seed)
+    for fill in range(8):
+        run(fill)
     assert len(_cache.plans) == 3
     faltung.convolve(random((400, 400)), random((200, 200)), method="fft", device="cpu")
     assert len(_cache.plans) == 3

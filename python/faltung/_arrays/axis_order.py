@@ -16,6 +16,14 @@ def axis_order(shape: tuple[int, ...], strides: tuple[int, ...]) -> tuple[int, .
     return tuple(moved.get(axis, axis) for axis in range(len(shape)))
 
 
+def order_with_rank(order: tuple[int, ...] | None, rank: int) -> tuple[int, ...] | None:
+    """The same order with leading axes added, which are the slowest, or dropped."""
+    if order is None or len(order) == rank:
+        return order
+    added = rank - len(order)
+    return (*range(added), *(axis + added for axis in order if axis + added >= 0))
+
+
 def dense_strides(shape: tuple[int, ...], dtype: str, order: tuple[int, ...] | None) -> list[int]:
     strides, step = [0] * len(shape), np.dtype(dtype).itemsize
     for axis in reversed(order or range(len(shape))):

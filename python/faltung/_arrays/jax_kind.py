@@ -1,4 +1,5 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import jax
@@ -63,6 +64,14 @@ class JaxKind(Kind):
 
     def from_host(self, values: NDArray[Any], like: Array) -> Array:
         return jax.device_put(values, next(iter(like.devices())))
+
+    @contextmanager
+    def lent_to(self, source: Operand, stream: int) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            if _native.order_streams(source.view, _native.Queue(stream), _native.Queue(0)):
+                _native.synchronize(source.device)
 
     def launch(self, call: NativeCall, sources: Sequence[Operand], out: Operand, turns: Turns | None) -> None:
         super().launch(call, sources, out, turns)

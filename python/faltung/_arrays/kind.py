@@ -2,8 +2,8 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -91,6 +91,20 @@ class Kind(ABC):
     def on_stream(self, array: Array, stream: Any) -> AbstractContextManager[Array]:
         """Makes `stream` the current one, and gives the array to use meanwhile."""
         raise ValueError(f"a stream was given for a {self.name} array, which has none; leave it out")
+
+    def shares_memory(self, own: Operand, other: Operand) -> bool:
+        """Whether work on `own` can read `other`, which may be of another kind, where it lies."""
+        return own.device == other.device
+
+    @contextmanager
+    def lent_to(self, source: Operand, stream: int) -> Iterator[None]:
+        """Work that is queued meanwhile on another library's CUDA stream may read `source`."""
+        own, other = _native.Queue(self.stream(source)), _native.Queue(stream)
+        _native.order_streams(source.view, own, other)
+        try:
+            yield
+        finally:
+            _native.order_streams(source.view, other, own)
 
     def release(self) -> None:  # noqa: B027
         """Lets go of what the kind keeps between calls."""

@@ -105,12 +105,15 @@ class PyopenclKind(Kind):
         _flush_others([array.queue], stream)
         return nullcontext(array.with_queue(stream))
 
+    def shares_memory(self, own: Operand, other: Operand) -> bool:
+        return other.kind is self and other.array.context == own.array.context
+
     def release(self) -> None:
         _keep_programs.cache_clear()
 
     def launch(self, call: NativeCall, sources: Sequence[Operand], out: Operand, turns: Turns | None) -> None:
         turns = turns or Turns()
-        arrays = [each.array for each in (*sources, out)]
+        arrays = [each.array for each in (*sources, out) if each.kind is self]
         if any(array.context != out.array.context for array in arrays):
             raise ValueError("the arrays belong to different OpenCL contexts; expected one")
         own = _queue_of(sources[0].array)

@@ -18,8 +18,8 @@ from faltung._arithmetic import along
 from faltung._arrays import Array, needs_float64
 from faltung._arrays.masked import masked_as_nan
 from faltung._arrays.tangents import refuse_tangent
-from faltung._convolve import copied_taps
 from faltung._options import Boundary, Integers, Mode, NanPolicy, integers, real
+from faltung._taps import copied_taps
 from faltung.dask._halo import Selection, Window, windows
 from faltung.dask._input import as_dask
 
