@@ -44,7 +44,7 @@ KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratc
   const uint share = CEIL_DIV(probes, planes * bands * (THREADS / 2)) * (THREADS / 2);
   read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &lattice, rows.pair,
               member * share, min((member + 1) * share, probes));
-  tally_peak(court, values);
+  if (!run.holds_taps) tally_peak(court, values);  // Taps that are not finite must reach the spectrum.
   tally_faintest(court, values);
   synchronize_group();
   const uint peak = run.holds_taps ? 0 : court->tally.peak;
