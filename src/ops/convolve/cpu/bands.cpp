@@ -21,7 +21,7 @@ std::optional<ErrorBound> Bands<T>::convolve(const PairBlock<T>& block, const Ba
   std::array<double, 2> removed{};  // In units of each block's peak.
   for (std::size_t first = 0; first < bands_.size(); first += 2) {
     const std::array bands{bands_[first], bands_[first + 1]};
-    const double floor = filter_.floor_of(bands[0].squares + bands[1].squares);
+    const double floor = filter_->floor_of(bands[0].squares + bands[1].squares);
     const std::array<double, 2> flushed = add(block, bands, floor);
     for (const int slot : {0, 1}) {
       const Band& band = bands[slot];
@@ -50,18 +50,18 @@ double Bands<T>::weigh(const PairBlock<T>& block, const PairBlock<T>& weights) {
   };
   const auto drain = [&](std::int64_t leaf, int part) {
     weights.for_each_run(leaf * size, size, part, [&](T* sums, std::int64_t offset, std::int64_t count) {
-      band_code<T>().add_wide(band_.leaf(leaf, part) + offset, nullptr, sums, count, filter_.gain(1));
+      band_code<T>().add_wide(band_.leaf(leaf, part) + offset, nullptr, sums, count, filter_->gain(1));
     });
   };
-  filter_.convolve(band_, fill, drain);
-  return filter_.noise().unit_floor();
+  filter_->convolve(band_, fill, drain);
+  return filter_->noise().unit_floor();
 }
 
 /// Returns whether the bands are few enough.
 template <class T>
 bool Bands<T>::cut(const PairBlock<T>& block, int part, const BandLimits& limits) {
   const floating::BlockLayout& layout = block.layout();
-  const double width = 2 * filter_.noise().unit_floor() / limits.tolerance;
+  const double width = 2 * filter_->noise().unit_floor() / limits.tolerance;
   Levels rest = limits.levels[part];
   const double faintest = std::max(limits.faintest[part], double{std::numeric_limits<T>::min()});
   for (T ceiling = std::numeric_limits<T>::infinity(); rest.peak > 0;) {
@@ -105,8 +105,8 @@ std::array<double, 2> Bands<T>::add(const PairBlock<T>& block, const std::array<
     const Band& band = bands[slot];
     if (band.peak == 0) return;
     double* const terms = band_.leaf(leaf, slot);
-    flushed[slot] += band_code<double>().flush(terms, size, floor * filter_.raw_norm());
-    const Gain gain = filter_.gain(band.peak);
+    flushed[slot] += band_code<double>().flush(terms, size, floor * filter_->raw_norm());
+    const Gain gain = filter_->gain(band.peak);
     const auto accumulate = [&](T* sums, std::int64_t offset, std::int64_t count) {
       const T* const before = band.is_first ? nullptr : &upper_sums_->at(leaf * size + offset, band.part);
       code.add_wide(terms + offset, before, sums, count, gain);
@@ -114,7 +114,7 @@ std::array<double, 2> Bands<T>::add(const PairBlock<T>& block, const std::array<
     (band.is_last ? block : *upper_sums_).for_each_run(leaf * size, size, band.part, accumulate);
   };
   Interruption::poll();
-  filter_.convolve(band_, fill, drain);
+  filter_->convolve(band_, fill, drain);
   return flushed;
 }
 

@@ -25,7 +25,10 @@ struct BandLimits {
 template <class T>
 class Bands {
  public:
-  explicit Bands(const BlockFilter<double>& filter) : filter_(filter), band_(filter.layout()) {}
+  explicit Bands(const BlockFilter<double>& filter) : filter_(&filter), band_(filter.layout()) {}
+
+  /// Another one with the same transform.
+  void use(const BlockFilter<double>& filter) { filter_ = &filter; }
 
   /// Replaces the samples by the sums of the finite ones, unless that would break a limit. The samples may be
   /// lost even then.
@@ -53,7 +56,7 @@ class Bands {
   [[nodiscard]] std::array<double, 2> add(const PairBlock<T>& block, const std::array<Band, 2>& bands,
                                           double floor);
 
-  const BlockFilter<double>& filter_;
+  const BlockFilter<double>* filter_;
   PairBlock<double> band_;
   std::optional<PairBlock<T>> upper_sums_;
   std::vector<Band> bands_;

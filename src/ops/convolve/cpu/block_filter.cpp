@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace faltung::convolution::cpu {
 namespace {
@@ -23,14 +24,17 @@ Problem summed_in(ElementType type, Problem problem) {
 }  // namespace
 
 template <class T>
-BlockFilter<T>::BlockFilter(const Problem& problem, Taps taps, const Triple& shape)
-    : transform_({shape, problem.kernel[x_axis] > 1, element_type_of<T>()}),
+BlockFilter<T>::BlockFilter(const Problem& problem, Taps taps, const floating::BlockTransform<T>& transform,
+                            Scratch<T> spectrum)
+    : transform_(transform),
       noise_(summed_in(element_type_of<T>(), problem), taps),
       tap_exponent_(excess_tap_exponent(noise_.exponent)),
       raw_norm_(std::ldexp(noise_.norm, noise_.exponent - tap_exponent_)),
-      points_(static_cast<double>(layout().transforms_x ? volume(shape) : shape[z_axis] * shape[y_axis])),
-      spectrum_(layout().elements()) {
-  const auto& [depth, height, width] = shape;
+      points_(
+          static_cast<double>(volume(layout().shape) / (layout().transforms_x ? 1 : layout().shape[x_axis]))),
+      spectrum_(std::move(spectrum)) {
+  std::fill_n(spectrum_.data(), layout().elements(), T{0});
+  const auto& [depth, height, width] = layout().shape;
   const Triple& kernel = problem.kernel;
   const std::int64_t leaf_size = layout().leaf_size;
   const double normalizer = 1 / points_;

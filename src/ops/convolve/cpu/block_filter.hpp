@@ -19,11 +19,13 @@ struct ErrorBound {
 template <class T>
 class BlockFilter {
  public:
-  BlockFilter(const Problem& problem, Taps taps, const Triple& shape);
+  /// It refers to `transform`, and overwrites `spectrum`, which has the size of a block.
+  BlockFilter(const Problem& problem, Taps taps, const floating::BlockTransform<T>& transform,
+              Scratch<T> spectrum);
 
   [[nodiscard]] const floating::BlockLayout& layout() const { return transform_.layout(); }
   [[nodiscard]] const NoiseFloor& noise() const { return noise_; }
-  [[nodiscard]] std::int64_t bytes() const { return spectrum_.bytes() + transform_.twiddle_bytes(); }
+  [[nodiscard]] std::int64_t bytes() const { return spectrum_.bytes(); }
 
   /// The noise floor of a pair whose peak is 1.
   [[nodiscard]] double floor_of(double squares) const { return noise_.of({1, squares, points_}); }
@@ -37,6 +39,14 @@ class BlockFilter {
   void convolve(const PairBlock<T>& block, const Fill& fill, const Drain& drain) const {
     Leaves<Fill, Drain> leaves(fill, drain);
     transform_.convolve(block.data(), spectrum_.data(), leaves);
+  }
+
+  /// For samples that are `transformed` already, and stay so.
+  template <class Drain>
+  void convolve_from(const PairBlock<T>& transformed, const PairBlock<T>& block, const Drain& drain) const {
+    const auto fill = [](std::int64_t /*leaf*/, int /*part*/) {};
+    Leaves<decltype(fill), Drain> leaves(fill, drain);
+    transform_.convolve_from(transformed.data(), block.data(), spectrum_.data(), leaves);
   }
 
  private:
@@ -57,7 +67,7 @@ class BlockFilter {
     const Drain& drain_;
   };
 
-  floating::BlockTransform<T> transform_;
+  const floating::BlockTransform<T>& transform_;
   NoiseFloor noise_;
   int tap_exponent_;
   double raw_norm_;

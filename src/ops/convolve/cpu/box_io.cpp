@@ -49,11 +49,6 @@ void convert_box(const RowConverter& convert, const Grid& from, const Grid& to, 
   }
 }
 
-Grid grid_of(const Operand& operand, std::int64_t index) {
-  auto* const base = static_cast<std::byte*>(operand.address.base);
-  return {base + operand.address.offset + index * operand.batch_stride, operand.strides};
-}
-
 Grid with_x_stride(Grid grid, std::int64_t stride) {
   grid.strides[x_axis] = stride;
   return grid;
@@ -95,9 +90,15 @@ bool holds_dense_rows(const Grid& grid, ElementType type, ElementType wanted, st
 }
 
 Item item_of(const Operands& operands, std::int64_t index) {
-  return {grid_of(operands.input, index),
-          grid_of(operands.output, index),
-          {grid_of(operands.others[0], index), grid_of(operands.others[1], index)}};
+  const std::int64_t round = index / operands.stack.count;
+  const auto grid_of = [&](const Operand& operand) -> Grid {
+    auto* const base = static_cast<std::byte*>(operand.address.base);
+    return {base + operand.address.offset + index * operand.batch_stride + round * operand.round_stride,
+            operand.strides};
+  };
+  return {grid_of(operands.input),
+          grid_of(operands.output),
+          {grid_of(operands.others[0]), grid_of(operands.others[1])}};
 }
 
 BoxReader::BoxReader(const Problem& problem)
@@ -159,7 +160,8 @@ void BoxReader::read_part(const Item& item, const std::array<Segment, 3>& part, 
   const Triple samples{z.count, y.count, x.count * item.channels};
   const Source source = std::max({z.source, y.source, x.source});
   if (source != Source::input) {
-    fill(source == Source::fill ? problem_.fill : 0, with_x_stride(to, sum_size_), samples);
+    fill(source == Source::fill ? item.fill.value_or(problem_.fill) : 0, with_x_stride(to, sum_size_),
+         samples);
     return;
   }
   Grid from = item.input.from({z.first, y.first, x.first});

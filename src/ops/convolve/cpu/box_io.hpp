@@ -61,6 +61,7 @@ struct Item {
   std::array<Grid, most_others> others{};
   /// Above 1, that many items whose elements alternate in dense rows, as the channels of a colour image do.
   std::int64_t channels = 1;
+  std::optional<double> fill = {};  ///< In place of the problem's.
 };
 
 [[nodiscard]] Item item_of(const Operands& operands, std::int64_t index);

@@ -9,6 +9,7 @@
 
 #include "ops/convolve/cpu/block_pairs.hpp"
 #include "ops/convolve/cpu/direct_sum.hpp"
+#include "ops/convolve/cpu/orientation.hpp"
 #include "ops/convolve/cpu/schedule.hpp"
 #include "ops/convolve/cpu/tiling.hpp"
 #include "runtime/cpu/caches.hpp"
@@ -24,7 +25,7 @@ double vector_seconds(const Problem& problem, const Device& device, std::int64_t
 }
 
 double item_bytes(const Problem& problem) {
-  return real(volume(problem.input)) * real(size_of(problem.input_type)) +
+  return real(volume(problem.input)) * real(size_of(problem.input_type)) / real(problem.bank) +
          real(volume(problem.output)) * real(size_of(problem.output_type));
 }
 
@@ -69,6 +70,37 @@ double row_work(const Problem& problem, std::int64_t lanes) {
   return real(ceil_div(problem.output[x_axis], lanes)) * vector + ragged_end * taps;
 }
 
+/// Of a pair's time, what goes into its load and its forward transform.
+constexpr double forward_share = 0.45;
+
+/// One pair from the input to the output, with its kernel's spectrum at hand.
+double pair_seconds(const Problem& problem, const floating::BlockLayout& layout, const Device& device) {
+  constexpr double call_seconds = 100e-9;
+  constexpr double leaf_seconds = 60e-9;
+  constexpr double row_seconds = 30e-9;
+  const double vectors = real(layout.leaves * layout.padded_leaf_size / layout.lanes);
+  const double rows = real(volume(layout.shape) / layout.leaf_shape[x_axis]);
+  return vectors * vector_work(layout, problem.sum_type) * vector_seconds(problem, device, layout.lanes) +
+         call_seconds + leaf_seconds * real(layout.leaves) + row_seconds * rows;
+}
+
+/// Short rows stream badly, and nothing overlaps with them.
+double block_memory_seconds(const Problem& problem, const Device& device) {
+  return 1.25 * memory_seconds(problem, device);
+}
+
+double spectrum_bytes(const Problem& problem, const floating::BlockLayout& layout) {
+  return real(layout.elements() * size_of(problem.sum_type));
+}
+
+/// What it takes a thread to turn to another kernel of a stack.
+double change_seconds(const Problem& problem, const floating::BlockLayout& layout, const Device& device) {
+  if (problem.kernels == 1) return 0;
+  if (!keeps_spectra(problem, layout)) return spectrum_seconds(problem, layout, device);
+  const double bytes = spectrum_bytes(problem, layout);
+  return bytes * spill(bytes * real(problem.kernels), third_cache_bytes) / device.rates.memory_bytes;
+}
+
 }  // namespace
 
 double direct_seconds(const Problem& problem, const Device& device) {
@@ -83,24 +115,32 @@ double direct_seconds(const Problem& problem, const Device& device) {
   const double tiles = real(Tiling({{}, output}, tile).size());
   const bool copies = !reads_in_place(problem) || output[x_axis] <= 16 * lanes;
   const double work = real(output[z_axis] * output[y_axis]) * row_work(problem, lanes) +
-                      (copies ? copy_work * tiles * real(volume(samples) / lanes) : 0);
+                      (copies ? copy_work * tiles * real(volume(samples) / lanes) / real(problem.bank) : 0);
   return work * vector_seconds(problem, device, lanes) +
          tiles * (tile_seconds + row_seconds * real(samples[z_axis] * samples[y_axis])) +
          exposed_memory * memory_seconds(problem, device);
 }
 
 double fft_seconds(const Problem& problem, const floating::BlockLayout& layout, const Device& device) {
-  constexpr double pair_seconds = 100e-9;
-  constexpr double leaf_seconds = 60e-9;
-  constexpr double row_seconds = 30e-9;
-  constexpr double exposed_memory = 1.25;  // Short rows stream badly, and nothing overlaps with them.
-  const double vectors = real(layout.leaves * layout.padded_leaf_size / layout.lanes);
-  const double rows = real(volume(layout.shape) / layout.leaf_shape[x_axis]);
-  const double pair =
-      vectors * vector_work(layout, problem.sum_type) * vector_seconds(problem, device, layout.lanes) +
-      pair_seconds + leaf_seconds * real(layout.leaves) + row_seconds * rows;
-  return real(BlockPairs(problem, layout.shape).size()) * pair +
-         exposed_memory * memory_seconds(problem, device);
+  const double pairs = real(BlockPairs(problem, layout.shape).size());
+  const double saved = forward_share * (1 - 1 / real(problem.bank));
+  // A bank's kernels take turns on each pair. Any other kernel does all its work at once.
+  const double changes = problem.bank > 1 ? pairs : real(problem.kernels) / real(problem.batch);
+  return pairs * pair_seconds(problem, layout, device) * (1 - saved) +
+         changes * change_seconds(problem, layout, device) + block_memory_seconds(problem, device);
+}
+
+bool keeps_spectra(const Problem& problem, const floating::BlockLayout& layout) {
+  constexpr double small_bytes = 16 << 20;
+  // Spectra that are large beside the output each serve few pairs, so little is lost by deriving them again.
+  const double output_bytes = real(problem.batch * volume(problem.output) * size_of(problem.sum_type));
+  return problem.kernels <= most_channels ||
+         real(problem.kernels) * spectrum_bytes(problem, layout) <= std::max(small_bytes, output_bytes / 4);
+}
+
+double spectrum_seconds(const Problem& problem, const floating::BlockLayout& layout, const Device& device) {
+  constexpr double tap_seconds = 20e-9;
+  return forward_share * pair_seconds(problem, layout, device) + tap_seconds * real(volume(problem.kernel));
 }
 
 HardCosts hard_costs(const Problem& problem, const floating::BlockLayout& layout, const Device& device) {
@@ -113,7 +153,8 @@ HardCosts hard_costs(const Problem& problem, const floating::BlockLayout& layout
   constexpr double lone_work = 8;
   const Triple& kernel = problem.kernel;
   const double vector = vector_seconds(problem, device, layout.lanes);
-  const double pair = fft_seconds(problem, layout, device) / real(BlockPairs(problem, layout.shape).size());
+  const double pair = pair_seconds(problem, layout, device) +
+                      block_memory_seconds(problem, device) / real(BlockPairs(problem, layout.shape).size());
   const double row = row_work + product_work * real(ceil_div(kernel[x_axis], layout.lanes));
   return {.direct_output = direct_seconds(problem, device) / real(volume(problem.output)),
           .lone_output = lone_seconds + lone_work * real(volume(kernel)) * vector,

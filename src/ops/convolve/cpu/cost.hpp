@@ -15,6 +15,13 @@ namespace faltung::convolution::cpu {
 [[nodiscard]] double fft_seconds(const Problem& problem, const floating::BlockLayout& layout,
                                  const Device& device);
 
+/// Whether every kernel's spectrum is kept from run to run. If not, each thread derives the one it needs.
+[[nodiscard]] bool keeps_spectra(const Problem& problem, const floating::BlockLayout& layout);
+
+/// To derive one kernel's spectrum and bounds.
+[[nodiscard]] double spectrum_seconds(const Problem& problem, const floating::BlockLayout& layout,
+                                      const Device& device);
+
 /// One thread's seconds for the steps between which a hard pair of blocks chooses.
 struct HardCosts {
   double direct_output = 0;

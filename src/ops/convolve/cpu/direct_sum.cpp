@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
-#include "ops/convolve/cpu/orientation.hpp"
+#include "ops/convolve/cpu/channels.hpp"
 #include "ops/convolve/cpu/scans.hpp"
 #include "ops/convolve/cpu/tiling.hpp"
 #include "runtime/cpu/interruption.hpp"
@@ -62,15 +62,14 @@ Triple direct_tile(const Problem& problem) {
 }
 
 template <class T>
-DirectSum<T>::DirectSum(const Problem& problem, Taps taps)
+DirectSum<T>::DirectSum(const Problem& problem)
     : problem_(problem),
-      taps_(taps.begin(), taps.end()),
       pieces_(cut_into_pieces(problem.kernel)),
       code_(stencil_code<T>()),
       reader_(problem),
       writer_(problem),
       tile_(direct_tile(problem)) {
-  const std::int64_t channels = problem.batch <= most_channels ? problem.batch : 1;
+  const std::int64_t channels = room_for_channels(problem);
   const Triple samples = with_halo(tile_, problem.kernel);
   const std::int64_t pitch = pitch_for(tile_[x_axis], channels);
   sample_count_ = samples[z_axis] * samples[y_axis] * pitch;
@@ -87,12 +86,14 @@ std::int64_t DirectSum<T>::pitch_for(std::int64_t width, std::int64_t channels) 
 }
 
 template <class T>
-bool DirectSum<T>::sum(const Item& item, const Box& box, const Scratch<T>& scratch) const {
+bool DirectSum<T>::sum(const Item& item, DirectTaps<T> taps, const Box& box, const Scratch<T>& scratch,
+                       bool is_loaded) const {
   const Box interior = interior_of(item, box);
-  if (volume(interior.extent) == 0) return sum_copied(item, box, scratch.data());
+  if (volume(interior.extent) == 0) return sum_copied(item, taps, box, scratch.data(), is_loaded);
   const Triple& lead = problem_.lead;
   const auto& [z, y, x] = interior.origin;
-  if (!sum_samples(item.input.from({z - lead[0], y - lead[1], x - lead[2]}), item, interior, scratch.data()))
+  if (!sum_samples(item.input.from({z - lead[0], y - lead[1], x - lead[2]}), item, taps, interior,
+                   scratch.data()))
     return false;
   Box rest = box;
   for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -102,7 +103,7 @@ bool DirectSum<T>::sum(const Item& item, const Box& box, const Scratch<T>& scrat
     after.origin[axis] = interior.origin[axis] + interior.extent[axis];
     after.extent[axis] = rest.origin[axis] + rest.extent[axis] - after.origin[axis];
     for (const Box& border : {before, after}) {
-      if (border.extent[axis] > 0 && !sum_copied(item, border, scratch.data())) return false;
+      if (border.extent[axis] > 0 && !sum_copied(item, taps, border, scratch.data(), false)) return false;
     }
     rest.origin[axis] = interior.origin[axis];
     rest.extent[axis] = interior.extent[axis];
@@ -132,15 +133,17 @@ Box DirectSum<T>::interior_of(const Item& item, const Box& box) const {
 }
 
 template <class T>
-bool DirectSum<T>::sum_copied(const Item& item, const Box& box, T* scratch) const {
+bool DirectSum<T>::sum_copied(const Item& item, DirectTaps<T> taps, const Box& box, T* scratch,
+                              bool is_loaded) const {
   const Triple extent = with_halo(box.extent, problem_.kernel);
   const Grid samples = dense_grid(scratch, extent[y_axis], pitch_for(box.extent[x_axis], item.channels));
-  reader_.read(item, {box.origin, extent}, samples);
-  return sum_samples(samples, item, box, scratch);
+  if (!is_loaded) reader_.read(item, {box.origin, extent}, samples);
+  return sum_samples(samples, item, taps, box, scratch);
 }
 
 template <class T>
-bool DirectSum<T>::sum_samples(const Grid& samples, const Item& item, const Box& box, T* scratch) const {
+bool DirectSum<T>::sum_samples(const Grid& samples, const Item& item, DirectTaps<T> taps, const Box& box,
+                               T* scratch) const {
   constexpr std::int64_t size = sizeof(T);
   const auto& [depth, height, columns] = box.extent;
   const std::int64_t width = columns * item.channels;
@@ -148,7 +151,8 @@ bool DirectSum<T>::sum_samples(const Grid& samples, const Item& item, const Box&
   const bool in_place = problem_.combination.rule == Rule::plain && width >= code_.lanes &&
                         holds_dense_rows(item.output, problem_.output_type, problem_.sum_type, item.channels);
   const Grid buffer = dense_grid(scratch + sample_count_, shared_rows, pitch_for(columns, item.channels));
-  Stencil<T> stencil{.taps = taps_.data(),
+  Stencil<T> stencil{.taps = taps.values,
+                     .is_woven = taps.are_woven,
                      .kernel = problem_.kernel,
                      .pieces = pieces_,
                      .plane_pitch = samples.strides[z_axis] / size,

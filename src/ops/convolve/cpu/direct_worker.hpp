@@ -1,9 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <optional>
-#include <utility>
+#include <span>
 
 #include "ops/convolve/cpu/direct_sum.hpp"
 #include "ops/convolve/cpu/tile_interpolator.hpp"
@@ -15,27 +14,27 @@ namespace faltung::convolution::cpu {
 template <class T>
 class DirectWorker {
  public:
-  /// It refers to `taps`.
-  DirectWorker(std::shared_ptr<const DirectSum<T>> sum, Taps taps)
-      : sum_(std::move(sum)), taps_(taps), scratch_(sum_->make_scratch()) {}
+  explicit DirectWorker(const DirectSum<T>& sum) : sum_(sum), scratch_(sum.make_scratch()) {}
 
-  [[nodiscard]] const Triple& tile() const { return sum_->tile(); }
   [[nodiscard]] std::int64_t bytes() const {
     return scratch_.bytes() + (interpolator_ ? interpolator_->bytes() : 0);
   }
 
-  /// The box is no larger than `tile()`.
-  void sum(const Item& item, const Box& box) {
-    if (sum_->sum(item, box, scratch_)) return;
-    const Problem& problem = sum_->problem();
+  /// The box is no larger than a tile. `kernels` has one for all the item's channels, or one for each, and
+  /// `taps` are theirs.
+  void sum(const Item& item, std::span<const OrientedKernel<T>> kernels, DirectTaps<T> taps, const Box& box,
+           bool is_loaded = false) {
+    if (sum_.sum(item, taps, box, scratch_, is_loaded)) return;
+    const Problem& problem = sum_.problem();
     if (!interpolator_) {
       Triple part = interpolation_tile(problem);
-      for (const Axis axis : {z_axis, y_axis, x_axis}) part[axis] = std::min(part[axis], tile()[axis]);
-      interpolator_.emplace(problem, taps_, std::nullopt, part);
+      for (const Axis axis : {z_axis, y_axis, x_axis}) part[axis] = std::min(part[axis], sum_.tile()[axis]);
+      interpolator_.emplace(problem, false, part);
     }
-    Item channel{item.input, item.output, item.others};
+    Item channel = item;
+    channel.channels = 1;
     for (std::int64_t index = 0; index < item.channels; ++index) {
-      interpolator_->interpolate(channel, box);
+      interpolator_->interpolate(channel, kernels[index % kernels.size()], box);
       channel.input.data += size_of(problem.input_type);
       channel.output.data += size_of(problem.output_type);
       for (Grid& other : channel.others) other.data += other.strides[x_axis] / item.channels;
@@ -43,8 +42,7 @@ class DirectWorker {
   }
 
  private:
-  std::shared_ptr<const DirectSum<T>> sum_;
-  Taps taps_;
+  const DirectSum<T>& sum_;
   Scratch<T> scratch_;
   std::optional<TileInterpolator<T>> interpolator_;
 };

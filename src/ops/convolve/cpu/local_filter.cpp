@@ -1,5 +1,6 @@
 #include "ops/convolve/cpu/local_filter.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "ops/convolve/cpu/cost.hpp"
@@ -16,28 +17,44 @@ Triple without_halo(const Triple& samples, const Triple& kernel) {
 }  // namespace
 
 template <class T>
-LocalFilter<T>::LocalFilter(const Triple& kernel, Taps taps, const std::optional<Factors>& factors,
-                            const Triple& most_outputs)
-    : kernel_(kernel) {
-  Triple extent = with_halo(most_outputs, kernel);
-  if (!factors) {
-    add_pass(kernel, taps, extent);
-  } else {
-    Factors lines = *factors;
-    if (kernel[z_axis] == 1) {
-      for (double& tap : lines[y_axis]) tap *= lines[z_axis].front();
-    }
-    for (const Axis axis : {x_axis, y_axis, z_axis}) {
-      Triple line{1, 1, 1};
-      line[axis] = kernel[axis];
-      if (kernel[axis] > 1) add_pass(line, lines[axis], extent);
-    }
-  }
-  output_seconds_ /= static_cast<double>(volume(most_outputs));
+LocalFilter<T>::LocalFilter(const Triple& kernel, bool is_separable, const Triple& most_outputs)
+    : kernel_(kernel), most_outputs_(most_outputs), is_separable_(is_separable) {
+  make_passes();
 }
 
 template <class T>
-void LocalFilter<T>::add_pass(const Triple& kernel, Taps taps, Triple& extent) {
+void LocalFilter<T>::set_taps(Taps taps, std::optional<Factors> factors) {
+  if (std::exchange(is_separable_, factors.has_value()) != factors.has_value()) make_passes();
+  auto pass = passes_.begin();
+  const auto give = [&](Taps own) {
+    std::ranges::transform(own, (pass++)->taps.begin(), [](double tap) { return static_cast<T>(tap); });
+  };
+  if (!factors) return give(taps);
+  Factors& lines = *factors;
+  if (kernel_[z_axis] == 1) {
+    for (double& tap : lines[y_axis]) tap *= lines[z_axis].front();
+  }
+  for (const Axis axis : {x_axis, y_axis, z_axis}) {
+    if (kernel_[axis] > 1) give(lines[axis]);
+  }
+}
+
+template <class T>
+void LocalFilter<T>::make_passes() {
+  passes_.clear();
+  output_seconds_ = 0;
+  Triple extent = with_halo(most_outputs_, kernel_);
+  if (!is_separable_) add_pass(kernel_, extent);
+  for (const Axis axis : {x_axis, y_axis, z_axis}) {
+    Triple line{1, 1, 1};
+    line[axis] = kernel_[axis];
+    if (is_separable_ && kernel_[axis] > 1) add_pass(line, extent);
+  }
+  output_seconds_ /= static_cast<double>(volume(most_outputs_));
+}
+
+template <class T>
+void LocalFilter<T>::add_pass(const Triple& kernel, Triple& extent) {
   constexpr ElementType type = element_type_of<T>();
   const Problem problem{.input = extent,
                         .output = without_halo(extent, kernel),
@@ -46,9 +63,9 @@ void LocalFilter<T>::add_pass(const Triple& kernel, Taps taps, Triple& extent) {
                         .output_type = type,
                         .sum_type = type};
   extent = problem.output;
-  DirectSum<T> sum(problem, taps);
+  DirectSum<T> sum(problem);
   Scratch<T> scratch = sum.make_scratch();
-  passes_.push_back({kernel, std::move(sum), std::move(scratch)});
+  passes_.push_back({kernel, std::move(sum), std::move(scratch), std::vector<T>(volume(kernel))});
   output_seconds_ += direct_seconds(problem, cpu_device());
 }
 
@@ -63,7 +80,7 @@ void LocalFilter<T>::run(T* samples, T* sums, T* spare, const Triple& shape, con
     const Tiling tiles({{}, extent}, pass.sum.tile());
     for (std::int64_t tile = 0; tile < tiles.size(); ++tile) {
       Interruption::poll();
-      pass.sum.sum(item, tiles[tile], pass.scratch);
+      pass.sum.sum(item, {pass.taps.data()}, tiles[tile], pass.scratch);
     }
     samples = sums;
     std::swap(sums, spare);

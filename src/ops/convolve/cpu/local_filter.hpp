@@ -14,8 +14,10 @@ template <class T>
 class LocalFilter {
  public:
   /// No call will want more than `most_outputs`.
-  LocalFilter(const Triple& kernel, Taps taps, const std::optional<Factors>& factors,
-              const Triple& most_outputs);
+  LocalFilter(const Triple& kernel, bool is_separable, const Triple& most_outputs);
+
+  /// Without `factors` it sums directly.
+  void set_taps(Taps taps, std::optional<Factors> factors);
 
   /// `samples`, `sums` and `spare` all have `shape`. Only the first is left as it was.
   void run(T* samples, T* sums, T* spare, const Triple& shape, const Triple& outputs) const;
@@ -28,11 +30,15 @@ class LocalFilter {
     Triple kernel;
     DirectSum<T> sum;
     Scratch<T> scratch;
+    std::vector<T> taps;
   };
 
-  void add_pass(const Triple& kernel, Taps taps, Triple& extent);
+  void make_passes();
+  void add_pass(const Triple& kernel, Triple& extent);
 
   Triple kernel_;
+  Triple most_outputs_;
+  bool is_separable_;
   std::vector<Pass> passes_;
   double output_seconds_ = 0;
 };

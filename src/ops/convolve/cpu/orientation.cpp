@@ -39,18 +39,15 @@ Triple Orientation::turned(const Triple& values) const {
   return {values[order_[0]], values[order_[1]], values[order_[2]]};
 }
 
-std::vector<double> Orientation::turned(Taps taps) const {
+void Orientation::turn(Taps taps, double* result) const {
   const Triple strides = turned(tap_strides_);
-  std::vector<double> result;
-  result.reserve(taps.size());
   for (std::int64_t z = 0; z < problem_.kernel[z_axis]; ++z) {
     for (std::int64_t y = 0; y < problem_.kernel[y_axis]; ++y) {
       for (std::int64_t x = 0; x < problem_.kernel[x_axis]; ++x) {
-        result.push_back(taps[z * strides[z_axis] + y * strides[y_axis] + x * strides[x_axis]]);
+        *result++ = taps[z * strides[z_axis] + y * strides[y_axis] + x * strides[x_axis]];
       }
     }
   }
-  return result;
 }
 
 Operands Orientation::turned(Operands operands) const {

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstddef>
-#include <vector>
 
 #include "ops/convolve/solver.hpp"
 
@@ -18,7 +17,7 @@ class Orientation {
   explicit Orientation(const Problem& original);
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
-  [[nodiscard]] std::vector<double> turned(Taps taps) const;
+  void turn(Taps taps, double* result) const;
   [[nodiscard]] Operands turned(Operands operands) const;
 
  private:

@@ -27,6 +27,8 @@ class PairBlock {
     return leaf(index / layout_->leaf_size, part)[index % layout_->leaf_size];
   }
 
+  void copy_from(const PairBlock& other) const { std::copy_n(other.data(), layout_->elements(), data()); }
+
   /// Calls `work(elements, offset, count)` for each dense run of the `count` elements from `first` on.
   template <class Work>
   void for_each_run(std::int64_t first, std::int64_t count, int part, const Work& work) const {

@@ -9,13 +9,14 @@
 namespace faltung::convolution::cpu {
 
 /// Takes pairs of blocks from the input to the output, each by the cheapest way that keeps the rules of
-/// accuracy. The way depends on the pair's samples alone. It serves one thread.
+/// accuracy. The way depends on the pair's samples and its kernel alone. It serves one thread.
 template <class T>
 class PairConvolver {
  public:
   explicit PairConvolver(const PairPlan<T>& plan) : plan_(plan), sums_(plan) {}
 
-  void convolve(const Pair& pair);
+  /// `is_loaded` says that the last pair had the same samples.
+  void convolve(const Pair& pair, const PairKernel<T>& kernel, bool is_loaded);
   [[nodiscard]] std::int64_t bytes() const;
 
  private:
@@ -27,6 +28,7 @@ class PairConvolver {
 
   // These are made when they are first needed.
   std::optional<PairInterpolator<T>> interpolator_;
+  std::optional<DirectSum<T>> direct_sum_;
   std::optional<DirectWorker<T>> direct_;
 };
 

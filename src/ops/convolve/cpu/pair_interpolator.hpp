@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "ops/convolve/cpu/gap_sum.hpp"
@@ -27,7 +28,8 @@ class PairInterpolator {
   void sum_doubtful(const PairSums<T>& sums, int part);
 
   const PairPlan<T>& plan_;
-  GapSum<T> gap_sum_;
+  std::optional<GapSum<T>> gap_sum_;
+  std::int64_t serial_ = 0;  ///< Of its kernel.
   PairBlock<T> weights_;
   std::array<std::vector<std::int64_t>, 2> doubtful_;
   std::vector<T> samples_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <type_traits>
-#include <utility>
 
 #include "ops/convolve/cpu/tiling.hpp"
 
@@ -28,25 +27,23 @@ double most_blocks_over_a_sample(const Problem& problem, const Triple& block) {
 }  // namespace
 
 template <class T>
-PairPlan<T>::PairPlan(const Problem& oriented, std::vector<double> turned_taps,
-                      const floating::BlockLayout& layout, const Device& device)
+PairPlan<T>::PairPlan(const Problem& oriented, const floating::BlockLayout& layout, const Device& device)
     : problem(oriented),
-      taps(std::move(turned_taps)),
-      filter(problem, taps, layout.shape),
-      judge(problem, taps),
+      transform(layout),
       reader(problem),
       writer(problem),
       costs(hard_costs(problem, layout, device)),
       leaf_origins(origins_of_leaves(layout)),
-      flush_allowance(filter.noise().flush_tolerance * filter.noise().flush_tolerance /
-                      most_blocks_over_a_sample(problem, layout.shape)) {}
+      blocks_over_a_sample(most_blocks_over_a_sample(problem, layout.shape)) {}
 
 template <class T>
-const BlockFilter<double>& PairPlan<T>::wide_filter() const {
+const floating::BlockTransform<double>& PairPlan<T>::wide_transform() const {
   if constexpr (std::is_same_v<T, double>) {
-    return filter;
+    return transform;
   } else {
-    std::call_once(has_wide_, [this] { wide_.emplace(problem, taps, filter.layout().shape); });
+    std::call_once(has_wide_, [this] {
+      wide_.emplace(floating::BlockLayout(layout().shape, layout().transforms_x, ElementType::float64));
+    });
     return *wide_;
   }
 }

@@ -2,8 +2,7 @@
 
 #include <vector>
 
-#include "ops/convolve/cpu/each_kernel.hpp"
-#include "ops/convolve/cpu/orientation.hpp"
+#include "ops/convolve/cpu/kernel_stack.hpp"
 #include "ops/convolve/cpu/schedule.hpp"
 #include "ops/convolve/cpu/tile_interpolator.hpp"
 #include "ops/convolve/cpu/tiling.hpp"
@@ -12,26 +11,27 @@ namespace faltung::convolution::cpu {
 namespace {
 
 template <class T>
-class SeparableInterpolation final : public KernelExecutor {
+class SeparableInterpolation final : public Executor {
  public:
-  SeparableInterpolation(const Orientation& orientation, Taps taps)
-      : orientation_(orientation),
-        taps_(orientation.turned(taps)),
-        factors_(factorise(orientation.problem(), taps_)),
-        tile_(interpolation_tile(orientation.problem())),
-        tiles_({{}, orientation.problem().output}, tile_) {
+  explicit SeparableInterpolation(const Problem& problem)
+      : orientation_(problem),
+        kernels_(orientation_),
+        tile_(interpolation_tile(orientation_.problem())),
+        tiles_({{}, orientation_.problem().output}, tile_) {
     provide_for(1);
-    provide_for(schedule_for(orientation.problem().batch).workers());
+    provide_for(schedule_for(orientation_.problem().batch).workers());
   }
 
-  void run(const Operands& given) override {
+  void set_taps(const TapStack& taps, Stream /*stream*/) override { kernels_.assign(taps); }
+
+  void run(const Operands& given, Stream /*stream*/) override {
     const Operands operands = orientation_.turned(given);
     if (operands.batch == 0) return;
     const Schedule schedule = schedule_for(operands.batch);
     provide_for(schedule.workers());
     schedule.run([&](std::int64_t index, int worker) {
       const Job job = job_at(index, operands, tiles_.size());
-      interpolators_[worker].interpolate(item_of(operands, job.item), tiles_[job.part]);
+      interpolators_[worker].interpolate(item_of(operands, job.item), kernels_[job.kernel], tiles_[job.part]);
     });
   }
 
@@ -49,12 +49,11 @@ class SeparableInterpolation final : public KernelExecutor {
 
   void provide_for(int workers) {
     while (std::ssize(interpolators_) < workers)
-      interpolators_.emplace_back(orientation_.problem(), taps_, factors_, tile_);
+      interpolators_.emplace_back(orientation_.problem(), true, tile_);
   }
 
   Orientation orientation_;
-  std::vector<double> taps_;
-  std::optional<Factors> factors_;
+  KernelStack<T> kernels_;
   Triple tile_;
   Tiling tiles_;
   std::vector<TileInterpolator<T>> interpolators_;
@@ -62,13 +61,10 @@ class SeparableInterpolation final : public KernelExecutor {
 
 }  // namespace
 
-std::unique_ptr<Executor> build_separable_interpolation(const Problem& stacked) {
-  return for_each_kernel(stacked, [](const Problem& problem, Taps taps) -> std::unique_ptr<KernelExecutor> {
-    if (problem.sum_type == ElementType::float64) {
-      return std::make_unique<SeparableInterpolation<double>>(Orientation(problem), taps);
-    }
-    return std::make_unique<SeparableInterpolation<float>>(Orientation(problem), taps);
-  });
+std::unique_ptr<Executor> build_separable_interpolation(const Problem& problem) {
+  if (problem.sum_type == ElementType::float64)
+    return std::make_unique<SeparableInterpolation<double>>(problem);
+  return std::make_unique<SeparableInterpolation<float>>(problem);
 }
 
 }  // namespace faltung::convolution::cpu

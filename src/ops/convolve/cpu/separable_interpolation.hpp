@@ -6,6 +6,6 @@ namespace faltung::convolution::cpu {
 
 /// The method `separable` for a problem that interpolates. Its passes go tile by tile, over values and, where
 /// a tile has gaps, over weights.
-[[nodiscard]] std::unique_ptr<Executor> build_separable_interpolation(const Problem& stacked);
+[[nodiscard]] std::unique_ptr<Executor> build_separable_interpolation(const Problem& problem);
 
 }  // namespace faltung::convolution::cpu

@@ -11,7 +11,7 @@ template <class T>
 bool SignCheck<T>::find(const T* sums, const Triple& extent, T floor) {
   // One window may overrun the time, but not many.
   constexpr double always_tried = 4;
-  const Triple& shape = plan_.filter.layout().leaf_shape;
+  const Triple& shape = plan_.layout().leaf_shape;
   const auto find_under = scan_code<T>().find_under;
   found_.clear();
   if (seconds_left_ < 0) return false;
@@ -28,15 +28,15 @@ bool SignCheck<T>::find(const T* sums, const Triple& extent, T floor) {
 }
 
 template <class T>
-void SignCheck<T>::settle(T* sums, const Item& item, const Triple& origin) {
+void SignCheck<T>::settle(T* sums, const Item& item, Taps taps, const Triple& origin) {
   for (const std::int64_t index : found_) {
-    settle_one(sums[index], item, moved(origin, place_in(plan_.filter.layout().leaf_shape, index)));
+    settle_one(sums[index], item, taps, moved(origin, place_in(plan_.layout().leaf_shape, index)));
   }
   found_.clear();
 }
 
 template <class T>
-void SignCheck<T>::settle_one(T& sum, const Item& item, const Triple& output) {
+void SignCheck<T>::settle_one(T& sum, const Item& item, Taps taps, const Triple& output) {
   constexpr std::int64_t stretch = 32;  // Of a row, read at a time.
   constexpr double read_seconds = 40e-9;
   constexpr double tap_seconds = 2e-9;
@@ -47,7 +47,7 @@ void SignCheck<T>::settle_one(T& sum, const Item& item, const Triple& output) {
   long double negative = 0;
   for (std::int64_t turn = 0; turn < depth * height; ++turn) {
     const std::int64_t row = (first_row + turn) % (depth * height);
-    const double* tap = &plan_.taps[row * width];
+    const double* tap = &taps[row * width];
     for (std::int64_t x = 0; x < width; x += stretch) {
       row_.resize(std::min(stretch, width - x));
       if (turn + x > 0) Interruption::poll();

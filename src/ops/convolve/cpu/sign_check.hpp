@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ops/convolve/cpu/pair_plan.hpp"
+#include "ops/convolve/tap_stack.hpp"
 
 namespace faltung::convolution::cpu {
 
@@ -26,10 +27,10 @@ class SignCheck {
   [[nodiscard]] bool find(const T* sums, const Triple& extent, T floor);
 
   /// Settles those that were noted. The leaf starts at output `origin`.
-  void settle(T* sums, const Item& item, const Triple& origin);
+  void settle(T* sums, const Item& item, Taps taps, const Triple& origin);
 
  private:
-  void settle_one(T& sum, const Item& item, const Triple& output);
+  void settle_one(T& sum, const Item& item, Taps taps, const Triple& output);
 
   const PairPlan<T>& plan_;
   double seconds_left_ = 0;

@@ -26,23 +26,32 @@ constexpr int sum_registers = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON ?
 template <class T>
 constexpr std::int64_t lanes = hn::MaxLanes(hn::ScalableTag<T>());
 
-template <class T, int Rows, int Vectors>
+/// Between neighbouring vectors of a block. Under woven taps they overlap, so that all start with one
+/// channel.
+template <bool Woven, class T>
+HWY_INLINE std::int64_t vector_step(const Stencil<T>& stencil) {
+  return Woven ? lanes<T> - lanes<T> % stencil.tap_pitch : lanes<T>;
+}
+
+template <class T, int Rows, int Vectors, bool Woven = false>
 class Block {
  public:
-  HWY_INLINE Block() { FALTUNG_UNROLL for (V& sum : sums_) sum = hn::Zero(D()); }
+  HWY_INLINE explicit Block(std::int64_t step = lanes<T>) : step_(step) {
+    FALTUNG_UNROLL for (V& sum : sums_) sum = hn::Zero(D());
+  }
 
   HWY_INLINE void add(const Stencil<T>& stencil, const T* samples, const Box& piece) {
     const auto& [z, y, x] = piece.origin;
     samples += z * stencil.plane_pitch + y * stencil.row_pitch + x * stencil.tap_pitch;
-    const T* taps = stencil.taps + (z * stencil.kernel[y_axis] + y) * stencil.kernel[x_axis] + x;
+    const T* taps = stencil.taps + ((z * stencil.kernel[y_axis] + y) * stencil.kernel[x_axis] + x) * tap_size;
     for (std::int64_t plane = 0; plane < piece.extent[z_axis]; ++plane) {
       add_seam<0>(stencil, samples, taps, piece.extent);
       for (std::int64_t row = Rows - 1; row < piece.extent[y_axis]; ++row) {
-        add_row<Rows>(stencil, samples + row * stencil.row_pitch, taps + row * stencil.kernel[x_axis],
-                      piece.extent);
+        add_row<Rows>(stencil, samples + row * stencil.row_pitch,
+                      taps + row * stencil.kernel[x_axis] * tap_size, piece.extent);
       }
       samples += stencil.plane_pitch;
-      taps += stencil.kernel[y_axis] * stencil.kernel[x_axis];
+      taps += stencil.kernel[y_axis] * stencil.kernel[x_axis] * tap_size;
     }
   }
 
@@ -60,7 +69,7 @@ class Block {
 
   HWY_INLINE void store(T* sums, std::int64_t pitch) const {
     FALTUNG_UNROLL for (int index = 0; index < Rows * Vectors; ++index) {
-      hn::StoreU(sums_[index], D(), sums + index / Vectors * pitch + index % Vectors * lanes<T>);
+      hn::StoreU(sums_[index], D(), sums + index / Vectors * pitch + index % Vectors * step());
     }
   }
 
@@ -68,13 +77,17 @@ class Block {
   using D = hn::ScalableTag<T>;
   using V = hn::Vec<D>;
 
+  static constexpr std::int64_t tap_size = Woven ? vectors_of_woven_tap * lanes<T> : 1;
+
+  [[nodiscard]] HWY_INLINE std::int64_t step() const { return Woven ? step_ : lanes<T>; }
+
   /// The first rows of samples reach only the upper sums, and the last rows only the lower ones. Taken in
   /// pairs they keep every register busy, and no tap has to be made up as zero.
   template <int Row>
   HWY_INLINE void add_seam(const Stencil<T>& stencil, const T* samples, const T* taps, const Triple& extent) {
     if constexpr (Row < Rows - 1) {
-      add_row<Row + 1>(stencil, samples + Row * stencil.row_pitch, taps + Row * stencil.kernel[x_axis],
-                       extent);
+      add_row<Row + 1>(stencil, samples + Row * stencil.row_pitch,
+                       taps + Row * stencil.kernel[x_axis] * tap_size, extent);
       add_seam<Row + 1>(stencil, samples, taps, extent);
     }
   }
@@ -82,26 +95,27 @@ class Block {
   /// `samples` goes to the sums above `Split`, and the row a piece's height further down to the others.
   template <int Split>
   HWY_INLINE void add_row(const Stencil<T>& stencil, const T* samples, const T* taps, const Triple& extent) {
-    const std::int64_t tap_row = stencil.kernel[x_axis];
+    const std::int64_t tap_row = stencil.kernel[x_axis] * tap_size;
     const std::int64_t lower_samples = extent[y_axis] * stencil.row_pitch;
     const std::int64_t lower_taps = extent[y_axis] * tap_row;
-    const T* const end = taps + extent[x_axis];
+    const T* const end = taps + extent[x_axis] * tap_size;
     do {
       add_tap<0, Split>(samples, taps, tap_row);
       if constexpr (Split < Rows) add_tap<Split, Rows>(samples + lower_samples, taps + lower_taps, tap_row);
       samples += stencil.tap_pitch;
-    } while (++taps != end);
+      taps += tap_size;
+    } while (taps != end);
   }
 
   template <int First, int End>
   HWY_INLINE void add_tap(const T* samples, const T* taps, std::int64_t tap_row) {
     V values[Vectors];
     FALTUNG_UNROLL for (int column = 0; column < Vectors; ++column) {
-      values[column] = hn::LoadU(D(), samples + column * lanes<T>);
+      values[column] = hn::LoadU(D(), samples + column * step());
       if constexpr (End - First > 1) FALTUNG_KEEP_IN_REGISTER(values[column]);
     }
     FALTUNG_UNROLL for (int row = First; row < End; ++row) {
-      const V tap = hn::Set(D(), taps[-row * tap_row]);
+      const V tap = Woven ? hn::LoadU(D(), taps - row * tap_row) : hn::Set(D(), taps[-row * tap_row]);
       FALTUNG_UNROLL for (int column = 0; column < Vectors; ++column) {
         V& sum = sums_[row * Vectors + column];
         sum = hn::MulAdd(tap, values[column], sum);
@@ -110,6 +124,7 @@ class Block {
   }
 
   V sums_[Rows * Vectors];
+  std::int64_t step_;
 };
 
 template <class T, int Rows, int Vectors>
@@ -127,16 +142,18 @@ HWY_NOINLINE void sum_in_pieces(const Stencil<T>& stencil, const T* samples, T* 
 }
 
 /// Sums blocks from column `x` for as long as they fit, and returns where it stopped.
-template <class T, int Rows, int Vectors>
+template <class T, int Rows, int Vectors, bool Woven>
 HWY_NOINLINE std::int64_t sum_blocks(const Stencil<T>& given, std::int64_t y, std::int64_t x) {
-  const Stencil<T> stencil = given;  // Vector stores could alias the caller's copy.
+  Stencil<T> stencil = given;  // Vector stores could alias the caller's copy.
+  if constexpr (Woven) stencil.taps += x % stencil.tap_pitch;
   const T* const samples = stencil.samples + y * stencil.row_pitch;
   T* const sums = stencil.sums + y * stencil.sums_pitch;
-  for (constexpr std::int64_t width = Vectors * lanes<T>; x + width <= stencil.width; x += width) {
-    if (stencil.pieces.size() > 1) {
+  const std::int64_t step = vector_step<Woven>(stencil);
+  for (; x + (Vectors - 1) * step + lanes<T> <= stencil.width; x += Vectors * step) {
+    if (!Woven && stencil.pieces.size() > 1) {
       sum_in_pieces<T, Rows, Vectors>(given, samples + x, sums + x);
     } else {
-      Block<T, Rows, Vectors> block;
+      Block<T, Rows, Vectors, Woven> block(step);
       block.add(stencil, samples + x, {{}, stencil.kernel});
       block.store(sums + x, stencil.sums_pitch);
     }
@@ -145,14 +162,14 @@ HWY_NOINLINE std::int64_t sum_blocks(const Stencil<T>& given, std::int64_t y, st
 }
 
 /// Ever narrower blocks finish the rows. The last vector overlaps the one before it.
-template <class T, int Rows, int Vectors = sum_registers / Rows>
+template <class T, int Rows, bool Woven, int Vectors = sum_registers / Rows>
 void sum_rows(const Stencil<T>& stencil, std::int64_t y, std::int64_t x = 0) {
-  if (x + Vectors * lanes<T> <= stencil.width) x = sum_blocks<T, Rows, Vectors>(stencil, y, x);
+  if (x + Vectors * lanes<T> <= stencil.width) x = sum_blocks<T, Rows, Vectors, Woven>(stencil, y, x);
   if (x == stencil.width) return;
   if constexpr (Vectors > 1) {
-    sum_rows<T, Rows, (Vectors + 1) / 2>(stencil, y, x);
+    sum_rows<T, Rows, Woven, (Vectors + 1) / 2>(stencil, y, x);
   } else {
-    sum_blocks<T, Rows, 1>(stencil, y, stencil.width - lanes<T>);
+    sum_blocks<T, Rows, 1, Woven>(stencil, y, stencil.width - lanes<T>);
   }
 }
 
@@ -218,17 +235,21 @@ std::int64_t sum_tiny(const Stencil<T>& given) {
   return y;
 }
 
+template <class T, bool Woven>
+void sum_from_row(const Stencil<T>& stencil, std::int64_t y) {
+  if (stencil.kernel[y_axis] >= shared_rows - 1) {
+    for (; y + shared_rows <= stencil.rows; y += shared_rows) sum_rows<T, shared_rows, Woven>(stencil, y);
+  }
+  for (; y < stencil.rows; ++y) sum_rows<T, 1, Woven>(stencil, y);
+}
+
 template <class T>
 void sum(const Stencil<T>& stencil) {
+  if (stencil.is_woven) return sum_from_row<T, true>(stencil, 0);
   std::int64_t y = 0;
-  if (stencil.kernel == Triple{1, 2, 2}) {
-    y = sum_tiny<T, 2>(stencil);
-  } else if (stencil.kernel == Triple{1, 3, 3}) {
-    y = sum_tiny<T, 3>(stencil);
-  } else if (stencil.kernel[y_axis] >= shared_rows - 1) {
-    for (; y + shared_rows <= stencil.rows; y += shared_rows) sum_rows<T, shared_rows>(stencil, y);
-  }
-  for (; y < stencil.rows; ++y) sum_rows<T, 1>(stencil, y);
+  if (stencil.kernel == Triple{1, 2, 2}) y = sum_tiny<T, 2>(stencil);
+  if (stencil.kernel == Triple{1, 3, 3}) y = sum_tiny<T, 3>(stencil);
+  sum_from_row<T, false>(stencil, y);
 }
 
 template <class T>

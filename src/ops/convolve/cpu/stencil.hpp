@@ -10,10 +10,14 @@ namespace faltung::convolution::cpu {
 /// Rows of outputs that share their loads. That takes pieces of at least `shared_rows - 1` rows of taps.
 constexpr std::int64_t shared_rows = 4;
 
+/// Where channels have their own kernels, each tap is so many vectors in which the channels' taps alternate.
+constexpr std::int64_t vectors_of_woven_tap = 2;
+
 /// Dense rows of sums over samples that need no boundary rule. Pitches count elements.
 template <class T>
 struct Stencil {
   const T* taps = nullptr;
+  bool is_woven = false;  ///< Only in one piece, and for `tap_pitch` channels that fit a vector.
   Triple kernel{};
   std::span<const Box> pieces;  ///< The parts of the kernel that each get a running sum.
 

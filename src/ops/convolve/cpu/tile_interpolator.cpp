@@ -50,34 +50,42 @@ Triple interpolation_tile(const Problem& problem) {
 }
 
 template <class T>
-TileInterpolator<T>::TileInterpolator(const Problem& problem, Taps taps,
-                                      const std::optional<Factors>& factors, const Triple& tile)
-    : kernel_(problem.kernel),
+TileInterpolator<T>::TileInterpolator(const Problem& problem, bool by_separable_passes, const Triple& tile)
+    : problem_(problem),
+      by_separable_passes_(by_separable_passes),
       tile_(tile),
       lanes_(floating::transform_lanes(problem.sum_type)),
       reader_(problem),
       writer_(problem),
-      filter_(problem.kernel, taps, factors, tile),
-      gap_sum_(problem, taps),
-      division_(local_division(gap_sum_, taps, factors)),
+      filter_(problem.kernel, by_separable_passes, tile),
       window_seconds_(gap_window_seconds(problem, cpu_device())),
       plane_pitch_(volume(shape_for(tile)) + GapSum<T>::padding),
       memory_(planes * plane_pitch_) {}
 
 template <class T>
 std::int64_t TileInterpolator<T>::bytes() const {
-  return memory_.bytes() + filter_.bytes() + gap_sum_.bytes() + peaks_.bytes();
+  return memory_.bytes() + filter_.bytes() + (gap_sum_ ? gap_sum_->bytes() : 0) + peaks_.bytes();
 }
 
 template <class T>
 Triple TileInterpolator<T>::shape_for(const Triple& outputs) const {
-  Triple shape = with_halo(outputs, kernel_);
+  Triple shape = with_halo(outputs, problem_.kernel);
   shape[x_axis] = round_up(shape[x_axis], lanes_);
   return shape;
 }
 
 template <class T>
-void TileInterpolator<T>::interpolate(const Item& item, const Box& outputs) {
+void TileInterpolator<T>::take(const OrientedKernel<T>& kernel) {
+  const std::optional<Factors> factors =
+      by_separable_passes_ ? factorise(problem_, kernel.taps) : std::nullopt;
+  filter_.set_taps(kernel.taps, factors);
+  division_ = local_division(gap_sum_.emplace(problem_, kernel.taps), kernel.taps, factors);
+  serial_ = kernel.serial;
+}
+
+template <class T>
+void TileInterpolator<T>::interpolate(const Item& item, const OrientedKernel<T>& kernel, const Box& outputs) {
+  if (kernel.serial != serial_) take(kernel);
   const Tiling tiles(outputs, tile_);
   for (std::int64_t tile = 0; tile < tiles.size(); ++tile) interpolate_tile(item, tiles[tile]);
 }
@@ -88,7 +96,7 @@ void TileInterpolator<T>::interpolate_tile(const Item& item, const Box& box) {
   const std::int64_t count = volume(shape);
   reader_.read(item, {box.origin, shape}, dense_grid(plane(samples), shape[y_axis], shape[x_axis]));
   const std::int64_t missing = scan_code<T>().count_nan(plane(samples), count);
-  const double reached = static_cast<double>(missing * volume(kernel_)) / static_cast<double>(count);
+  const double reached = static_cast<double>(missing * volume(problem_.kernel)) / static_cast<double>(count);
   doubtful_.clear();
   if (missing == count) {
     std::fill_n(plane(sums), count, std::numeric_limits<T>::quiet_NaN());
@@ -97,7 +105,7 @@ void TileInterpolator<T>::interpolate_tile(const Item& item, const Box& box) {
   } else {
     sum_and_divide(box.extent);
   }
-  const std::span<const T> results = gap_sum_.interpolate(plane(samples), shape, doubtful_);
+  const std::span<const T> results = gap_sum_->interpolate(plane(samples), shape, doubtful_);
   for (std::size_t index = 0; index < results.size(); ++index) plane(sums)[doubtful_[index]] = results[index];
   writer_.write(dense_grid(plane(sums), shape[y_axis], shape[x_axis]), box, item);
 }
@@ -120,7 +128,7 @@ void TileInterpolator<T>::sum_and_divide(const Triple& outputs) {
   const Triple shape = shape_for(outputs);
   const std::int64_t count = volume(shape);
   code.rank(plane(samples), peaks_.start(shape), count, empty_rank);
-  peaks_.dilate(kernel_, outputs);
+  peaks_.dilate(problem_.kernel, outputs);
   code.zero_nan(plane(samples), plane(operand), count);
   filter_.run(plane(operand), plane(sums), plane(spare), shape, outputs);
   code.weigh(plane(samples), plane(operand), count);

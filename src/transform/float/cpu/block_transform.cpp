@@ -81,6 +81,30 @@ void BlockTransform<T>::descend(std::size_t stage, T* block, const T* spectrum) 
 }
 
 template <class T>
+void BlockTransform<T>::ascend(std::size_t stage, const T* transformed, T* block, const T* spectrum,
+                               LeafStream& stream) const {
+  const std::vector<BlockStage>& stages = layout_.stages;
+  if (stage == layout_.outer_stages) {
+    const auto product = layout_.transforms_x ? code_.convolve_lanes_from : code_.multiply_from;
+    product(transformed, block, spectrum, layout_.imaginary, layout_.padded_leaf_size);
+    for (std::size_t inner = stages.size(); inner-- > stage;)
+      run_inner(code_.inverse[stages[inner].radix], inner, block);
+    if (stage == 0) stream.drain(0);
+    return;
+  }
+  const int radix = stages[stage].radix;
+  const std::int64_t leaves = leaves_in_leg(stage);
+  for (int part = 0; part < radix; ++part) {
+    const std::int64_t offset = part * leaves * layout_.leaf_pitch;
+    ascend(stage + 1, transformed + offset, block + offset, spectrum + offset, stream);
+  }
+  for (std::int64_t leaf = 0; leaf < leaves; ++leaf) {
+    run_outer(code_.inverse[radix], stage, block, leaf);
+    for (int leg = 0; stage == 0 && leg < radix; ++leg) stream.drain(leg * leaves + leaf);
+  }
+}
+
+template <class T>
 void BlockTransform<T>::transform_parts(std::size_t stage, T* block, const T* spectrum) const {
   const std::int64_t pitch = leaves_in_leg(stage) * layout_.leaf_pitch;
   for (int part = 0; part < layout_.stages[stage].radix; ++part) {

@@ -41,10 +41,16 @@ class BlockTransform {
   /// in a transform.
   void convolve(T* block, const T* spectrum, LeafStream& stream) const;
 
+  /// The same for samples that `forward` has turned into `transformed`, which stays. No leaf is filled.
+  void convolve_from(const T* transformed, T* block, const T* spectrum, LeafStream& stream) const {
+    ascend(0, transformed, block, spectrum, stream);
+  }
+
  private:
   using Butterflies = typename PassCode<T>::Butterflies;
 
   void descend(std::size_t stage, T* block, const T* spectrum) const;
+  void ascend(std::size_t stage, const T* transformed, T* block, const T* spectrum, LeafStream& stream) const;
   void transform_parts(std::size_t stage, T* block, const T* spectrum) const;
   void transform_leaf(T* leaf, const T* spectrum) const;
   void run_outer(Butterflies butterflies, std::size_t stage, T* block, std::int64_t leaf) const;

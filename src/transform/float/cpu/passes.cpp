@@ -93,37 +93,66 @@ void transform_lanes(T* data, std::int64_t imaginary, std::int64_t count) {
   }
 }
 
+/// Multiplies a transformed square by the spectrum, and undoes `load_transformed`.
+template <class T>
+HWY_INLINE void store_convolved(Complex<T> (&x)[lanes<T>], const T* spectrum, T* data,
+                                std::int64_t imaginary) {
+  FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) {
+    x[k] = swapped(mul(x[k], load(spectrum + k * lanes<T>, spectrum + imaginary + k * lanes<T>)));
+  }
+  dft(x);
+  FALTUNG_UNROLL for (int part = 0; part < 2; ++part) {
+    Vector<T> v[lanes<T>];
+    FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) v[k] = part == 0 ? x[k].im : x[k].re;
+    transpose(v);
+    FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) {
+      hn::Store(v[k], hn::ScalableTag<T>(), data + part * imaginary + k * lanes<T>);
+    }
+  }
+}
+
 template <class T>
 void convolve_lanes(T* data, const T* spectrum, std::int64_t imaginary, std::int64_t count) {
   constexpr int square = lanes<T> * lanes<T>;
   for (const T* const end = data + count; data < end; data += square, spectrum += square) {
     Complex<T> x[lanes<T>];
     load_transformed(data, imaginary, x);
+    store_convolved(x, spectrum, data, imaginary);
+  }
+}
+
+template <class T>
+void convolve_lanes_from(const T* transformed, T* data, const T* spectrum, std::int64_t imaginary,
+                         std::int64_t count) {
+  for (std::int64_t at = 0; at < count; at += lanes<T> * lanes<T>) {
+    Complex<T> x[lanes<T>];
     FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) {
-      x[k] = swapped(mul(x[k], load(spectrum + k * lanes<T>, spectrum + imaginary + k * lanes<T>)));
+      x[k] = load(transformed + at + k * lanes<T>, transformed + at + imaginary + k * lanes<T>);
     }
-    dft(x);
-    FALTUNG_UNROLL for (int part = 0; part < 2; ++part) {
-      Vector<T> v[lanes<T>];
-      FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) v[k] = part == 0 ? x[k].im : x[k].re;
-      transpose(v);
-      FALTUNG_UNROLL for (int k = 0; k < lanes<T>; ++k) {
-        hn::Store(v[k], hn::ScalableTag<T>(), data + part * imaginary + k * lanes<T>);
-      }
-    }
+    store_convolved(x, spectrum + at, data + at, imaginary);
+  }
+}
+
+template <class T>
+void multiply_from(const T* transformed, T* data, const T* spectrum, std::int64_t imaginary,
+                   std::int64_t count) {
+  for (std::int64_t at = 0; at < count; at += lanes<T>) {
+    store(mul(load(transformed + at, transformed + at + imaginary),
+              load(spectrum + at, spectrum + at + imaginary)),
+          data + at, data + at + imaginary);
   }
 }
 
 template <class T>
 void multiply(T* data, const T* spectrum, std::int64_t imaginary, std::int64_t count) {
-  for (const T* const end = data + count; data < end; data += lanes<T>, spectrum += lanes<T>) {
-    store(mul(load(data, data + imaginary), load(spectrum, spectrum + imaginary)), data, data + imaginary);
-  }
+  multiply_from(data, data, spectrum, imaginary, count);
 }
 
 template <class T, std::size_t... Index>
 PassCode<T> code(std::index_sequence<Index...> /*radices*/) {
-  PassCode<T> result{lanes<T>, {}, {}, transform_lanes<T>, convolve_lanes<T>, multiply<T>};
+  PassCode<T> result{
+      lanes<T>,        {}, {}, transform_lanes<T>, convolve_lanes<T>, multiply<T>, convolve_lanes_from<T>,
+      multiply_from<T>};
   ((result.forward[radices[Index]] = run_pass<T, radices[Index], false>), ...);
   ((result.inverse[radices[Index]] = run_pass<T, radices[Index], true>), ...);
   return result;

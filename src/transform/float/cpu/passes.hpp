@@ -33,6 +33,8 @@ template <class T>
 struct PassCode {
   using Butterflies = void (*)(const RadixPass<T>&);
   using Product = void (*)(T* data, const T* spectrum, std::int64_t imaginary, std::int64_t count);
+  using ProductFrom = void (*)(const T* transformed, T* data, const T* spectrum, std::int64_t imaginary,
+                               std::int64_t count);
 
   std::int64_t lanes;
   std::array<Butterflies, radices.back() + 1> forward;  ///< By radix.
@@ -42,6 +44,9 @@ struct PassCode {
   /// `transform_lanes`, the product with the spectrum and the inverse, in registers.
   Product convolve_lanes;
   Product multiply;
+  /// The same two, for data that is fully transformed, lies elsewhere and is left as it is.
+  ProductFrom convolve_lanes_from;
+  ProductFrom multiply_from;
 };
 
 template <class T>
