@@ -86,12 +86,29 @@ TEST_P(HardBlocks, KeepTheRulesUnderInterpolation) {
   }
 }
 
+TEST_P(HardBlocks, KeepTheRulesForEachKernelOfABank) {
+  int variant = 0;
+  for (const auto& [name, scene] : scenes) {
+    for (const bool interpolate : {false, true}) {
+      Trial trial = trial_of(scene, {1, 50, 90}, 21, interpolate || variant % 4 == 0);
+      if (++variant % 3 == 0) trial.use_float64();
+      trial.problem.interpolate = interpolate;
+      if (interpolate || variant % 8 > 4) add_gaps(trial, 1001);
+      trial.use_stack(3, true);
+      EXPECT_TRUE(trial.passes("fft")) << name << variant;
+    }
+  }
+}
+
 TEST_P(HardBlocks, InterpolateRareGapsInEachChannel) {
   Trial trial({1, 40, 300}, {1, 5, 5}, 3);
   for (double& tap : trial.taps) tap += 1;
   trial.storage = Storage::interleaved;
   trial.problem.interpolate = true;
   for (const std::size_t index : {0, 5000, 12299, 30000}) trial.samples[index] = nan;
+  EXPECT_TRUE(trial.passes("direct"));
+  trial.problem.batch = 1;
+  trial.use_stack(3, false);
   EXPECT_TRUE(trial.passes("direct"));
 }
 
@@ -102,8 +119,10 @@ TEST_P(HardBlocks, GiveTheSameBitsOnAnyNumberOfThreads) {
   };
   Trial trial = trial_of(mixture, {1, 600, 500}, 21, true);
   add_gaps(trial, 30011);
-  for (const bool interpolate : {false, true}) {
+  for (const int variant : {0, 1, 2, 3}) {
+    const bool interpolate = variant % 2 == 1;
     trial.problem.interpolate = interpolate;
+    if (variant == 2) trial.use_stack(2, true);
     for (const std::string_view method : {"fft", interpolate ? "separable" : "direct"}) {
       const Parameters parameters =
           planner.solver(method, cpu_device()).recipes(trial.problem, cpu_device()).front().parameters;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <random>
+#include <utility>
 
 #include "core/layout.hpp"
 #include "cpu/offsets.hpp"
@@ -84,20 +84,28 @@ std::vector<double> extended(const Trial& trial, const Triple& extent) {
 struct Window {
   double sum = 0;
   double largest = 0;
+  double norm = 0;  ///< Of its kernel.
   bool may_be_positive = false;
   bool may_be_negative = false;
 };
+
+Taps taps_of(const Trial& trial, std::int64_t output) {
+  const Problem& problem = trial.problem;
+  const std::int64_t count = volume(problem.kernel);
+  return Taps(trial.taps).subspan(output / volume(problem.output) % problem.kernels * count, count);
+}
 
 std::vector<Window> windows_of(const Trial& trial) {
   const auto& [depth, height, width] = trial.problem.kernel;
   const Triple& output = trial.problem.output;
   const Triple extent{output[0] + depth - 1, output[1] + height - 1, output[2] + width - 1};
   const std::vector<double> values = extended(trial, extent);
-  const long double tap_sum = std::accumulate(trial.taps.begin(), trial.taps.end(), 0.0L);
   std::vector<Window> windows(trial.problem.batch * volume(output));
   for (std::int64_t flat = 0; flat < std::ssize(windows); ++flat) {
     const auto [z, y, x] = index_in(output, flat);
     Window& window = windows[flat];
+    const Taps taps = taps_of(trial, flat);
+    long double tap_sum = 0;
     long double sum = 0;
     long double weight = 0;
     bool has_gap = false;
@@ -105,13 +113,15 @@ std::vector<Window> windows_of(const Trial& trial) {
       const std::int64_t plane = flat / volume(output) * extent[0] + z + row / height;
       const double* samples = &values[(plane * extent[1] + y + row % height) * extent[2] + x];
       for (std::int64_t tap = 0; tap < width; ++tap) {
+        tap_sum += taps[row * width + tap];
+        window.norm += std::abs(taps[row * width + tap]);
         if (trial.problem.interpolate && std::isnan(samples[tap])) {
           has_gap = true;
           continue;
         }
-        const long double product = static_cast<long double>(trial.taps[row * width + tap]) * samples[tap];
+        const long double product = static_cast<long double>(taps[row * width + tap]) * samples[tap];
         sum += product;
-        weight += trial.taps[row * width + tap];
+        weight += taps[row * width + tap];
         window.largest = std::max(window.largest, std::abs(samples[tap]));
         window.may_be_positive |= product > 0;
         window.may_be_negative |= product < 0;
@@ -135,12 +145,34 @@ void Trial::use_float64() {
   problem.input_type = problem.output_type = problem.sum_type = ElementType::float64;
 }
 
+void Trial::use_stack(std::int64_t kernels, bool is_bank) {
+  const std::int64_t size = volume(problem.input);
+  const std::vector<double> images = std::exchange(samples, {});
+  for (std::int64_t item = 0; item < problem.batch * kernels; ++item) {
+    const auto image = images.begin() + item / kernels * size;
+    samples.insert(samples.end(), image, image + size);
+    if (!is_bank) std::rotate(samples.end() - size, samples.end() - 1 - item % size, samples.end());
+  }
+  // Powers differ in their spread, and so in their noise floors.
+  const std::vector<double> first = taps;
+  for (std::int64_t kernel = 1; kernel < kernels; ++kernel) {
+    const double power = 1 + static_cast<double>(kernel % 3) / 2;
+    for (const double tap : first)
+      taps.push_back(std::copysign(std::pow(std::abs(tap), power), tap) * static_cast<double>(kernel + 1));
+  }
+  problem.batch *= kernels;
+  problem.kernels = kernels;
+  problem.bank = is_bank ? kernels : 1;
+}
+
 std::vector<double> Trial::run(std::string_view method, const Parameters& parameters) const {
   Stored input(problem.input_type, problem.batch, problem.input, storage);
   Stored output(problem.output_type, problem.batch, problem.output, storage);
   convert_on_host(ConstView(samples.data(), input.view().shape()), input.view());
-  build_with(taps, {std::string(method), parameters}, problem, cpu_device())
-      ->run({input.operand(), output.operand(), problem.batch}, {});
+  Operands operands{input.operand(), output.operand(), problem.batch, {.count = problem.kernels}};
+  if (problem.bank > 1)
+    operands.input.round_stride = problem.bank * std::exchange(operands.input.batch_stride, 0);
+  build_with(taps, {std::string(method), parameters}, problem, cpu_device())->run(operands, {});
   std::vector<double> result(output.view().size());
   convert_on_host(output.view(), View(result.data(), output.view().shape()));
   EXPECT_TRUE(output.guards_intact());
@@ -159,14 +191,12 @@ std::vector<double> Trial::exact() const {
 
 testing::AssertionResult Trial::passes(std::string_view method) const {
   const bool is_wide = problem.sum_type == ElementType::float64;
-  double norm = 0;
-  for (const double tap : taps) norm += std::abs(tap);
   const auto accepts = [&](const Window& window, double result) {
     if (!std::isfinite(window.sum)) return std::isnan(window.sum) ? std::isnan(result) : result == window.sum;
     if ((result > 0 && !window.may_be_positive) || (result < 0 && !window.may_be_negative)) return false;
     return std::abs(result - window.sum) <=
-           norm * std::min((is_wide ? 2e-14 : 1e-5) * std::max(level, window.largest),
-                           (is_wide ? 1e-9 : 1e-3) * window.largest);
+           window.norm * std::min((is_wide ? 2e-14 : 1e-5) * std::max(level, window.largest),
+                                  (is_wide ? 1e-9 : 1e-3) * window.largest);
   };
   const std::vector<Window> windows = windows_of(*this);
   std::vector<Recipe> recipes = planner.solver(method, cpu_device()).recipes(problem, cpu_device());

@@ -21,6 +21,9 @@ struct Trial {
 
   void use_float64();
 
+  /// Repeats each item for so many kernels: the present one and others made from it.
+  void use_stack(std::int64_t kernels, bool is_bank);
+
   [[nodiscard]] std::vector<double> run(std::string_view method, const Parameters& parameters) const;
   [[nodiscard]] std::vector<double> run(std::string_view method) const;
   [[nodiscard]] std::vector<double> exact() const;
