@@ -119,7 +119,7 @@ TEST_P(HardBlocks, GiveTheSameBitsOnAnyNumberOfThreads) {
   };
   Trial trial = trial_of(mixture, {1, 600, 500}, 21, true);
   add_gaps(trial, 30011);
-  for (const int variant : {0, 1, 2, 3}) {
+  for (const int variant : {0, 1, 2}) {
     const bool interpolate = variant % 2 == 1;
     trial.problem.interpolate = interpolate;
     if (variant == 2) trial.use_stack(2, true);

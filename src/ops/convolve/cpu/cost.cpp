@@ -93,12 +93,18 @@ double spectrum_bytes(const Problem& problem, const floating::BlockLayout& layou
   return real(layout.elements() * size_of(problem.sum_type));
 }
 
-/// What it takes a thread to turn to another kernel of a stack.
-double change_seconds(const Problem& problem, const floating::BlockLayout& layout, const Device& device) {
+/// One item's share of the time that a stack's spectra take. Kept ones are counted too, since a stack is
+/// data, and often serves a single run.
+double stack_seconds(const Problem& problem, const floating::BlockLayout& layout, const Device& device) {
   if (problem.kernels == 1) return 0;
-  if (!keeps_spectra(problem, layout)) return spectrum_seconds(problem, layout, device);
+  const double kernels = real(problem.kernels) / real(problem.batch);
+  // A bank's kernels take turns on each pair. Any other kernel does all its work at once.
+  const double turns = problem.bank > 1 ? real(BlockPairs(problem, layout.shape).size()) : kernels;
+  const double derivation = spectrum_seconds(problem, layout, device);
+  if (!keeps_spectra(problem, layout)) return turns * derivation;
   const double bytes = spectrum_bytes(problem, layout);
-  return bytes * spill(bytes * real(problem.kernels), third_cache_bytes) / device.rates.memory_bytes;
+  return kernels * derivation +
+         turns * bytes * spill(bytes * real(problem.kernels), third_cache_bytes) / device.rates.memory_bytes;
 }
 
 }  // namespace
@@ -124,10 +130,8 @@ double direct_seconds(const Problem& problem, const Device& device) {
 double fft_seconds(const Problem& problem, const floating::BlockLayout& layout, const Device& device) {
   const double pairs = real(BlockPairs(problem, layout.shape).size());
   const double saved = forward_share * (1 - 1 / real(problem.bank));
-  // A bank's kernels take turns on each pair. Any other kernel does all its work at once.
-  const double changes = problem.bank > 1 ? pairs : real(problem.kernels) / real(problem.batch);
   return pairs * pair_seconds(problem, layout, device) * (1 - saved) +
-         changes * change_seconds(problem, layout, device) + block_memory_seconds(problem, device);
+         stack_seconds(problem, layout, device) + block_memory_seconds(problem, device);
 }
 
 bool keeps_spectra(const Problem& problem, const floating::BlockLayout& layout) {
