@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/arithmetic.hpp"
+#include "core/element_traits.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "core/thread_start.hpp"
@@ -45,6 +46,13 @@ bool refine(Grid& grid, const std::function<bool(const Grid& now, const Grid& ne
   }
 }
 
+/// A plan for complex taps stays one when it is given real ones.
+Array copy_of(const ConstView& kernel, const Reduction& reduction) {
+  Array taps(reduction.has_complex_taps ? ElementType::complex128 : ElementType::float64, kernel.shape());
+  convert_on_host(kernel, taps);
+  return taps;
+}
+
 }  // namespace
 
 bool is_needed(const Reduction& reduction, const Device& home, const Device& device,
@@ -61,106 +69,158 @@ bool is_needed(const Reduction& reduction, const Device& home, const Device& dev
 
 TiledPlan::TiledPlan(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options,
                      Order order)
-    : TiledPlan(reduce(image, kernel, options), kernel, options, order) {}
-
-TiledPlan::TiledPlan(const Reduction& reduction, const ConstView& kernel, const ConvolutionOptions& options,
-                     Order order)
-    : image_{reduction.input_shape, options.boundary, reduction.problem.fill},
-      output_shape_(reduction.output_shape),
-      window_type_(window_type(reduction.input_type, image_.fill, reduction.problem.sum_type)),
-      output_type_(reduction.output_type),
-      marks_gaps_(reduction.marks_gaps),
+    : reduction_(reduce(image, kernel, options)),
+      options_(options),
+      order_(order),
+      image_{image.shape(), options.boundary, reduction_.problem.fill},
+      window_type_(window_type(image.type(), image_.fill, reduction_.problem.sum_type)),
       placement_(
-          place(reduction, problem_with(reduction, read_taps(reduction, kernel)), cpu_device(), options)),
-      progress_(options.on_progress),
-      grid_(reduction, order) {
-  if (kernel.rank() > reduction.filtered_axes.size())
-    fail(ErrorKind::unsupported, "a stack of kernels is not run in tiles");
-  const std::int64_t limit = limit_of(options, *placement_.device);
-  if (!fit(kernel, options, limit)) {
-    fail(limit == options.memory_limit ? ErrorKind::invalid_argument : ErrorKind::out_of_memory,
-         "a memory limit of {} bytes is too small for a kernel of {}; the least that works is {} bytes ({}K)",
-         limit, to_string(kernel.shape()), working_bytes(), ceil_div(working_bytes(), 1024));
+          place(reduction_, problem_with(reduction_, read_taps(reduction_, kernel)), cpu_device(), options)),
+      limit_(limit_of(options, *placement_.device)),
+      taps_(copy_of(kernel, reduction_)),
+      grid_(reduction_, order) {
+  settle();
+}
+
+void TiledPlan::set_kernel(const ConstView& kernel) {
+  Array before = std::exchange(taps_, copy_of(kernel, reduction_));
+  try {
+    slice_.clear();
+    scratch_bytes_ = 0;
+    if (plan_) try_each_slice();
+    if (!results_ || working_bytes() > limit_) settle();
+  } catch (...) {
+    taps_ = std::move(before);
+    settle();
+    throw;
   }
-  if (order == Order::sequential_if_cheap && grid_.redundancy() > worthwhile_gain)
-    try_grid(Grid(reduction, Order::any), kernel, options, limit);
-  if (options.effort == Effort::measure) measure(kernel, options, limit);
+}
+
+/// Makes the grid, the plan and the lanes for the taps.
+void TiledPlan::settle() {
+  windows_.reset();
+  results_.reset();
+  grid_ = Grid(reduction_, order_);
+  if (!fit()) {
+    fail(limit_ == options_.memory_limit ? ErrorKind::invalid_argument : ErrorKind::out_of_memory,
+         "a memory limit of {} bytes is too small for a kernel of {}; the least that works is {} bytes ({}K)",
+         limit_, to_string(taps_.shape()), working_bytes(), ceil_div(working_bytes(), 1024));
+  }
+  if (order_ == Order::sequential_if_cheap && grid_.redundancy() > worthwhile_gain)
+    try_grid(Grid(reduction_, Order::any));
+  if (options_.effort == Effort::measure) {
+    build(Effort::measure);
+    if (working_bytes() > limit_) build(Effort::estimate);
+  }
   windows_ = std::make_unique<Lane>(*placement_.device, window_type_, grid_.window_shape());
-  results_ = std::make_unique<Lane>(*placement_.device, output_type_, grid_.tile_shape());
+  results_ = std::make_unique<Lane>(*placement_.device, output_type(), grid_.tile_shape());
 }
 
 std::int64_t TiledPlan::buffer_bytes(const Grid& grid) const {
   return Lane::copies_on(*placement_.device) *
-         (bytes_of(grid.window_shape(), window_type_) + bytes_of(grid.tile_shape(), output_type_));
+         (bytes_of(grid.window_shape(), window_type_) + bytes_of(grid.tile_shape(), output_type()));
 }
 
 bool TiledPlan::can_allocate(const Grid& grid) const {
   return fits_one_allocation(*placement_.device, bytes_of(grid.window_shape(), window_type_)) &&
-         fits_one_allocation(*placement_.device, bytes_of(grid.tile_shape(), output_type_));
+         fits_one_allocation(*placement_.device, bytes_of(grid.tile_shape(), output_type()));
 }
 
-std::int64_t TiledPlan::working_bytes() const { return buffer_bytes(grid_) + plan_->scratch_bytes(); }
+const Plan& TiledPlan::plan() const {
+  if (!plan_) fail(ErrorKind::out_of_memory, "memory ran out while the plan's old taps were put back");
+  return *plan_;
+}
 
-ReducedPlan TiledPlan::plan_for(const ConstView& kernel, ConvolutionOptions options, Effort effort) const {
+std::int64_t TiledPlan::working_bytes() const { return buffer_bytes(grid_) + scratch_bytes_; }
+
+std::unique_ptr<ReducedPlan> TiledPlan::plan_for(const Grid& grid, Effort effort) const {
+  ConvolutionOptions options = options_;
   options.mode = Mode::valid;
   options.origin = {};
   // A window may have the shape of a colour image where the image has not.
-  if (options.axes.empty()) options.axes = last_axes(output_shape_.size(), kernel.rank());
+  if (options.axes.empty()) options.axes = last_axes(image_.shape.size(), taps_.rank());
   if (options.nan == NanPolicy::preserve) options.nan = NanPolicy::interpolate;
-  options.dtype = output_type_;
+  options.dtype = output_type();
   options.device = placement_.device->info.id;
   options.effort = effort;
   options.memory_limit = 0;
   options.on_progress = nullptr;
-  const Array window(window_type_, grid_.window_shape(), options.device);
+  const Array window(window_type_, grid.window_shape(), options.device);
+  const ConstView kernel = part_of(taps_, grid.tile(0).taps);
   Reduction reduction = reduce(window, kernel, options);
   // No option of mode valid says which sample is an output's own.
-  reduction.marks_gaps = marks_gaps_;
-  reduction.own_sample = grid_.lead();
-  return {std::move(reduction), window, kernel, options};
+  reduction.marks_gaps = reduction_.marks_gaps;
+  reduction.own_sample = grid.lead();
+  return std::make_unique<ReducedPlan>(std::move(reduction), window, kernel, options);
+}
+
+void TiledPlan::build(Effort effort) {
+  plan_.reset();
+  plan_ = plan_for(grid_, effort);
+  slice_ = grid_.tile(0).taps.start;
+  scratch_bytes_ = plan_->scratch_bytes();
+  // Only the finest grid needs to know by how much it passes the limit.
+  if (working_bytes() <= limit_ || !grid_.finer()) try_each_slice();
+}
+
+void TiledPlan::take(const Box& slice) {
+  if (slice.start == slice_) return;
+  slice_.clear();
+  plan_->set_kernel(part_of(taps_, slice));
+  slice_ = slice.start;
+}
+
+/// Some may need another method or wider sums. The plan keeps what it builds for them, so no run grows it.
+void TiledPlan::try_each_slice() {
+  for (const Box& slice : grid_.slices()) {
+    take(slice);
+    scratch_bytes_ = std::max(scratch_bytes_, plan_->scratch_bytes());
+  }
 }
 
 /// Settles the grid and the plan. A method's scratch memory is known only once it is built, so each plan that
 /// proves too large sends the search on to smaller tiles. False if even the smallest pass the limit.
-bool TiledPlan::fit(const ConstView& kernel, const ConvolutionOptions& options, std::int64_t limit) {
+bool TiledPlan::fit() {
+  plan_.reset();
   refine(grid_, [&](const Grid& now, const Grid& next) {
-    const bool fits = buffer_bytes(now) <= limit - limit / 8 && can_allocate(now);
+    const bool fits = buffer_bytes(now) <= limit_ - limit_ / 8 && can_allocate(now);
     return fits && (buffer_bytes(now) <= ample_bytes || next.redundancy() > cheap_redundancy);
   });
+  if (grid_.kernels_per_tile() > 1) {
+    // Even to try a plan for all of a long stack could take many times the limit.
+    const std::int64_t each = plan_for(grid_.with_one_kernel(), Effort::estimate)->scratch_bytes();
+    grid_ = grid_.with_kernels(limit_ / std::max<std::int64_t>(each, 1));
+  }
   for (;;) {
-    plan_.reset();
-    plan_ = std::make_unique<ReducedPlan>(plan_for(kernel, options, Effort::estimate));
-    if (working_bytes() <= limit) return true;
-    const std::int64_t target = std::max(limit - plan_->scratch_bytes(), buffer_bytes(grid_) / 2);
+    build(Effort::estimate);
+    if (working_bytes() <= limit_) return true;
+    const std::int64_t target = std::max(limit_ - scratch_bytes_, buffer_bytes(grid_) / 2);
     if (!refine(grid_, [&](const Grid& now, const Grid&) { return buffer_bytes(now) <= target; }))
       return false;
   }
 }
 
 /// Takes the other grid if, once it fits, it reads much less.
-void TiledPlan::try_grid(const Grid& other, const ConstView& kernel, const ConvolutionOptions& options,
-                         std::int64_t limit) {
+void TiledPlan::try_grid(const Grid& other) {
   const Grid before = std::exchange(grid_, other);
-  if (fit(kernel, options, limit) && worthwhile_gain * grid_.redundancy() < before.redundancy()) return;
+  if (fit() && worthwhile_gain * grid_.redundancy() < before.redundancy()) return;
   grid_ = before;
-  *plan_ = plan_for(kernel, options, Effort::estimate);
-}
-
-void TiledPlan::measure(const ConstView& kernel, const ConvolutionOptions& options, std::int64_t limit) {
-  ReducedPlan measured = plan_for(kernel, options, Effort::measure);
-  if (buffer_bytes(grid_) + measured.scratch_bytes() <= limit) *plan_ = std::move(measured);
+  build(Effort::estimate);
 }
 
 void TiledPlan::report(std::int64_t tiles_done) const {
-  if (progress_ && !progress_(static_cast<double>(tiles_done) / static_cast<double>(grid_.count()))) {
+  const auto& progress = options_.on_progress;
+  if (progress && !progress(static_cast<double>(tiles_done) / static_cast<double>(grid_.count()))) {
     fail(ErrorKind::cancelled, "the convolution was cancelled after {} of {} tiles", tiles_done,
          grid_.count());
   }
 }
 
 void TiledPlan::run(const BoxReader& read, const BoxWriter& write) {
+  if (!results_) settle();  // Memory ran out while the old taps were put back.
+  const std::int64_t sharing = grid_.tiles_per_window();
   const auto load = [&](std::int64_t index) {
-    windows_->send(index, [&](const View& window) {
+    windows_->send(index / sharing, [&](const View& window) {
       read_window(image_, read, grid_.tile(index).window.start, window);
     });
   };
@@ -175,9 +235,10 @@ void TiledPlan::run(const BoxReader& read, const BoxWriter& write) {
     // These futures wait for their threads as they go out of scope, so an error leaves nothing running.
     std::future<void> loading;
     std::future<void> storing;
-    if (index + 1 < count) loading = on_new_thread([&] { load(index + 1); });
+    if (index + 1 < count && (index + 1) % sharing == 0) loading = on_new_thread([&] { load(index + 1); });
     if (index > 0) storing = on_new_thread([&] { store(index - 1); });
-    plan_->run(windows_->on_device(index), results_->on_device(index));
+    take(grid_.tile(index).taps);
+    plan_->run(windows_->on_device(index / sharing), results_->on_device(index));
     synchronize(placement_.device->info.id);
     if (loading.valid()) loading.get();
     if (storing.valid()) storing.get();
@@ -200,9 +261,9 @@ void TiledPlan::run(const ConstView& image, const View& out) {
 std::string TiledPlan::explain() const {
   return fmt::format(
       "tiles: {} of {} for an output of {}, reading each sample {:.2f} times, in {} bytes\n{}{}",
-      grid_.count(), to_string(grid_.tile_shape()), to_string(output_shape_), grid_.redundancy(),
+      grid_.count(), to_string(grid_.tile_shape()), to_string(output_shape()), grid_.redundancy(),
       working_bytes(), placement_.reasoning.empty() ? "" : "devices:\n" + placement_.reasoning,
-      plan_->explain());
+      plan().explain());
 }
 
 }  // namespace faltung::convolution::tiled

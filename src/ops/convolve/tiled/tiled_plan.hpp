@@ -20,22 +20,25 @@ using BoxWriter = std::function<void(const Shape& start, const ConstView& box)>;
                              const ConvolutionOptions& options);
 
 /// A convolution in bounded memory. Each tile's window is filled out by the boundary rule on the host, and
-/// goes through one ordinary plan in mode `valid`, which is given all other options as they came.
+/// goes through one ordinary plan in mode `valid`, which is given all other options as they came. Where tiles
+/// cut a stack of kernels, that plan takes each tile's part as new taps.
 class TiledPlan {
  public:
   /// `image` is a pattern of host memory that is not empty.
   TiledPlan(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options, Order order);
 
-  void set_kernel(const ConstView& kernel) { plan_->set_kernel(kernel); }
+  /// From host memory, and checked. Taps that need more memory get other tiles. If it fails, the old ones
+  /// stay.
+  void set_kernel(const ConstView& kernel);
 
   /// While one tile is computed, the next is read and the last is written, each on a thread of its own.
   void run(const BoxReader& read, const BoxWriter& write);
   void run(const ConstView& image, const View& out);
 
   /// The plan for one tile.
-  [[nodiscard]] const Plan& plan() const { return *plan_; }
-  [[nodiscard]] const Shape& output_shape() const { return output_shape_; }
-  [[nodiscard]] ElementType output_type() const { return output_type_; }
+  [[nodiscard]] const Plan& plan() const;
+  [[nodiscard]] const Shape& output_shape() const { return reduction_.output_shape; }
+  [[nodiscard]] ElementType output_type() const { return reduction_.output_type; }
 
   [[nodiscard]] bool is_sequential() const { return grid_.is_sequential(); }
 
@@ -44,27 +47,28 @@ class TiledPlan {
   [[nodiscard]] std::string explain() const;
 
  private:
-  TiledPlan(const Reduction& reduction, const ConstView& kernel, const ConvolutionOptions& options,
-            Order order);
-
   [[nodiscard]] std::int64_t buffer_bytes(const Grid& grid) const;
   [[nodiscard]] bool can_allocate(const Grid& grid) const;
-  [[nodiscard]] ReducedPlan plan_for(const ConstView& kernel, ConvolutionOptions options,
-                                     Effort effort) const;
-  [[nodiscard]] bool fit(const ConstView& kernel, const ConvolutionOptions& options, std::int64_t limit);
-  void try_grid(const Grid& other, const ConstView& kernel, const ConvolutionOptions& options,
-                std::int64_t limit);
-  void measure(const ConstView& kernel, const ConvolutionOptions& options, std::int64_t limit);
+  [[nodiscard]] std::unique_ptr<ReducedPlan> plan_for(const Grid& grid, Effort effort) const;
+  void build(Effort effort);
+  void take(const Box& slice);
+  void try_each_slice();
+  void settle();
+  [[nodiscard]] bool fit();
+  void try_grid(const Grid& other);
   void report(std::int64_t tiles_done) const;
 
+  Reduction reduction_;
+  ConvolutionOptions options_;
+  Order order_;
   ExtendedImage image_;
-  Shape output_shape_;
   ElementType window_type_;
-  ElementType output_type_;
-  bool marks_gaps_;
   DeviceChoice placement_;
-  std::function<bool(double)> progress_;
+  std::int64_t limit_;
+  Array taps_;
   Grid grid_;
+  Shape slice_;  ///< Where the plan's taps begin among all, or empty if it has none of them.
+  std::int64_t scratch_bytes_ = 0;  ///< The plan's most, over the slices.
   std::unique_ptr<ReducedPlan> plan_;
   std::unique_ptr<Lane> windows_;
   std::unique_ptr<Lane> results_;
