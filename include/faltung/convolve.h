@@ -41,16 +41,18 @@ typedef struct faltung_convolution_options {
   faltung_mode mode;
   faltung_boundary boundary;
   double fill;
-  /// One shift for each axis of the kernel, or one for all. Only mode "same" takes a non-zero origin.
+  /// One shift for each filtered axis, or one for all. Only mode "same" takes a non-zero origin.
   const int64_t* origin;
   int64_t origin_count;
-  /// The image axis that each kernel axis applies to; negative ones count from the end. By default the last
-  /// axes. The others are a batch. A 2D kernel needs them if the image may be in colour: if its last axis has
-  /// length 3 or 4, and the two before are longer.
+  /// The image axis that each of the kernel's last axes applies to; negative ones count from the end. By
+  /// default the last axes. The others are a batch. A 2D kernel needs them if the image may be in colour: if
+  /// its last axis has length 3 or 4, and the two before are longer. A kernel with more axes than are named
+  /// is a stack, whose leading axes broadcast against the batch axes. Those that the image lacks come first
+  /// in the result.
   const int* axes;
   int axes_count;
   int correlate;
-  /// Divide the kernel by its sum. Here and under interpolation, that must be at least 1% of the sum of the
+  /// Divide each kernel by its sum. Here and under interpolation, that must be at least 1% of the sum of the
   /// taps' magnitudes.
   int normalize;
   /// Under interpolation and preservation, a NaN fill marks the outside as missing.
@@ -82,7 +84,7 @@ faltung_status faltung_convolve_new(faltung_view image, faltung_view kernel,
                                     const faltung_convolution_options* options, const faltung_stream* stream,
                                     faltung_array** result);
 
-/// A convolution prepared for one kernel and for images of one shape, type and kind of memory.
+/// A convolution prepared for kernels of one shape, and for images of one shape, type and kind of memory.
 /// A plan serves one call at a time; different plans may run at once on different threads.
 typedef struct faltung_convolution_plan faltung_convolution_plan;
 
@@ -92,6 +94,12 @@ faltung_status faltung_convolution_plan_create(faltung_view image, faltung_view 
                                                faltung_convolution_plan** plan);
 void faltung_convolution_plan_destroy(faltung_convolution_plan* plan);
 const faltung_plan_info* faltung_convolution_plan_info(faltung_convolution_plan* plan);
+
+/// Takes new taps of the same shape, for the runs that follow it on `stream`. Taps on the image's device are
+/// never read back: where the host's would be refused, the results are not finite. After an error the plan
+/// keeps its old taps.
+faltung_status faltung_convolution_plan_set_kernel(faltung_convolution_plan* plan, faltung_view kernel,
+                                                   const faltung_stream* stream);
 
 /// Both views lie where the pattern did, may have any strides, and must not overlap. On device memory the
 /// call only queues the work; on host memory it returns when `out` is written.

@@ -63,6 +63,12 @@ const faltung_plan_info* faltung_convolution_plan_info(faltung_convolution_plan*
   return value_or_zero([&] { return non_null(plan, "plan")->description.of(plan->plan); });
 }
 
+faltung_status faltung_convolution_plan_set_kernel(faltung_convolution_plan* plan, faltung_view kernel,
+                                                   const faltung_stream* stream) {
+  return guarded(
+      [&] { non_null(plan, "plan")->plan.set_kernel(to_view(kernel, "kernel"), to_stream(stream)); });
+}
+
 faltung_status faltung_convolution_plan_run(faltung_convolution_plan* plan, faltung_view image,
                                             faltung_view out, const faltung_stream* stream) {
   return guarded([&] {

@@ -96,6 +96,41 @@ static void plans_run_both_ways(void) {
   faltung_array_destroy(backward);
 }
 
+static void plans_take_new_taps(void) {
+  for (int64_t limit = 0; limit <= 1 << 24; limit += 1 << 24) {
+    const options given = {.size = sizeof given, .device = "cpu", .memory_limit = limit};
+    const faltung_view image = LINE(1, 2, 3, 4);
+    const faltung_view out = LINE(0, 0, 0, 0);
+    const faltung_stream stream = {0};
+    faltung_convolution_plan* plan = NULL;
+    CHECK_OK(faltung_convolution_plan_create(image, LINE(0, 1, 0), &given, &plan));
+    CHECK_OK(faltung_convolution_plan_set_kernel(plan, LINE(1, 2, 5), &stream));
+    CHECK_REFUSED(faltung_convolution_plan_set_kernel(plan, LINE(1, 2), NULL),
+                  "is 2, but the plan is for one of 3");
+    CHECK_REFUSED(faltung_convolution_plan_set_kernel(plan, LINE(1, NAN, 1), NULL), "finite");
+    CHECK_REFUSED(faltung_convolution_plan_set_kernel(NULL, LINE(1, 2, 5), NULL), "plan");
+    CHECK_OK(faltung_convolution_plan_run(plan, image, out, NULL));
+    CHECK_FLOATS(out.base, 4, 12, 20, 23);
+    faltung_convolution_plan_destroy(plan);
+  }
+}
+
+static void kernels_come_in_stacks(void) {
+  const options given = {.size = sizeof given, .axes = (int[]){-1}, .axes_count = 1, .device = "cpu"};
+  const faltung_view stack = faltung_host_view(FLOATS(1, 2, 5, 0, 3, 0), FALTUNG_FLOAT32, SHAPE(2, 3));
+  const faltung_view line = LINE(1, 2, 3, 4);
+  float out[8];
+  CHECK_OK(faltung_convolve(line, stack, faltung_host_view(out, FALTUNG_FLOAT32, SHAPE(2, 4)), &given, NULL));
+  CHECK_FLOATS(out, 4, 12, 20, 23, 3, 6, 9, 12);
+  CHECK_OK(faltung_convolve(faltung_host_view(line.base, FALTUNG_FLOAT32, SHAPE(2, 2)), stack,
+                            faltung_host_view(out, FALTUNG_FLOAT32, SHAPE(2, 2)), &given, NULL));
+  CHECK_FLOATS(out, 4, 9, 9, 12);
+  faltung_array* result = NULL;
+  CHECK_REFUSED(faltung_convolve_new(faltung_host_view(line.base, FALTUNG_FLOAT32, SHAPE(4, 1)), stack,
+                                     &given, NULL, &result),
+                "2 kernels meet 4 items");
+}
+
 typedef struct {
   double done;
   double stop_at;
@@ -129,5 +164,7 @@ int main(void) {
   doubtful_requests_are_refused();
   plans_describe_themselves();
   plans_run_both_ways();
+  plans_take_new_taps();
+  kernels_come_in_stacks();
   progress_is_reported_and_can_cancel();
 }
