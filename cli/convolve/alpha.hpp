@@ -20,12 +20,13 @@ struct KernelTraits {
   bool is_blur = true;   ///< No tap is negative, and some are positive.
 };
 
-/// Of the real parts.
-[[nodiscard]] KernelTraits traits_of(const Filter& filter);
+/// Of the real parts of each kernel.
+[[nodiscard]] std::vector<KernelTraits> traits_of(const Filter& filter);
 
 class AlphaTerms {
  public:
-  /// Reads the alpha. The filter's fill value is taken over, and becomes 0. Its device may become the CPU.
+  /// Reads the alpha. The filter's fill value is taken over, and becomes 0. Its device may become the CPU,
+  /// and its stack may gain an axis.
   AlphaTerms(Samples& samples, const io::ImageHeader& result, Filter& filter);
 
   /// Of what is convolved. Where alpha varies, that has one more axis for the terms of the sums.
@@ -42,14 +43,17 @@ class AlphaTerms {
   [[nodiscard]] std::vector<double> nearest(Box box) const;
   [[nodiscard]] std::vector<double> alpha_of(Box box) const;
   [[nodiscard]] Pixels pixels_of(const Box& box) const;
+  [[nodiscard]] const KernelTraits& kernel_at(const Shape& output) const;
   [[nodiscard]] Box centres_of(const Box& outputs) const;
   [[nodiscard]] Array with_alpha_kept(const Box& box, const ConstView& sums) const;
   [[nodiscard]] Array from_terms(const Box& box, const ConstView& sums) const;
 
   Samples& samples_;
   const io::ImageHeader& result_;
-  std::size_t axis_;
-  KernelTraits kernel_;
+  std::size_t axis_;  ///< Of the image.
+  Shape stack_;       ///< How many kernels lie along each axis of the result.
+  std::vector<KernelTraits> kernels_;
+  bool has_rim_ = false;
   double opaque_ = 0;
   double fill_ = 0;
   bool has_terms_ = false;

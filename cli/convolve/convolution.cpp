@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "convolve/alpha.hpp"
+#include "convolve/channels.hpp"
 #include "core/element_traits.hpp"
 #include "core/layout.hpp"
 #include "files/selection.hpp"
@@ -11,6 +12,7 @@
 #include "io/converted_header.hpp"
 #include "io/kernel/kernel.hpp"
 #include "io/naming.hpp"
+#include "io/stack.hpp"
 #include "io/text.hpp"
 #include "memory.hpp"
 #include "ops/convolve/default_axes.hpp"
@@ -51,8 +53,10 @@ bool is_for_pictures(const KernelTraits& kernel) {
 }
 
 void refuse_signed_picture(const Job& job, const Filter& filter) {
-  const KernelTraits kernel = traits_of(filter);
-  if (is_for_pictures(kernel) || kernel.sum >= 0.01 * kernel.magnitude) return;
+  const auto is_signed = [](const KernelTraits& kernel) {
+    return !is_for_pictures(kernel) && kernel.sum < 0.01 * kernel.magnitude;
+  };
+  if (std::ranges::none_of(traits_of(filter), is_signed)) return;
   reject(
       "{}: the kernel's sum is about zero or less, and PNG cannot hold negative results; write .tif, .fits "
       "or "
@@ -68,17 +72,33 @@ std::int64_t first_position(std::int64_t taps, const ConvolutionOptions& options
   return options.mode == Mode::valid ? before_middle : before_middle - (taps - 1);
 }
 
+/// A stack may fill an axis of length 1, but then what the file says of that axis would be false.
+void refuse_widening(const io::ImageHeader& image, const Filter& filter, const Shape& result) {
+  for (std::size_t axis = 0; axis < image.axes.size(); ++axis) {
+    const bool is_filtered = std::ranges::count(filter.options.axes, static_cast<int>(axis)) > 0;
+    if (is_filtered || result[axis] == image.shape[axis]) continue;
+    reject(
+        "{}: the stack would put {} results along axis {} ({}), where the file describes one; for a new "
+        "first "
+        "axis, give the stack an axis of length 1 for each that is not filtered",
+        filter.name, result[axis], axis, image.axis_name(axis));
+  }
+}
+
 io::ImageHeader filtered(const io::ImageHeader& image, const Filter& filter,
                          const convolution::Reduction& reduction) {
   Shape offset(image.shape.size(), 0);
   std::vector<int> mixed;
-  for (std::size_t index = 0; index < filter.kernel.rank(); ++index) {
+  const Shape taps = filter.taps();
+  for (std::size_t index = 0; index < taps.size(); ++index) {
     const int axis = filter.options.axes[index];
-    offset[axis] = first_position(filter.kernel.shape()[index], filter.options);
-    if (filter.kernel.shape()[index] > 1) mixed.push_back(axis);
+    offset[axis] = first_position(taps[index], filter.options);
+    if (taps[index] > 1) mixed.push_back(axis);
   }
   std::ranges::sort(mixed);
-  io::ImageHeader result = io::on_shifted_grid(image, reduction.output_shape, offset);
+  const Shape shape(reduction.output_shape.end() - std::ssize(image.shape), reduction.output_shape.end());
+  refuse_widening(image, filter, shape);
+  io::ImageHeader result = io::on_shifted_grid(image, shape, offset);
   result.type = reduction.output_type;
   result.changes.filtered = mixed;
   io::note_new_values(result);
@@ -86,6 +106,19 @@ io::ImageHeader filtered(const io::ImageHeader& image, const Filter& filter,
       std::ranges::any_of(mixed, [&](int axis) { return image.axis_name(axis) == 'S'; }))
     result.alpha = io::Alpha::none;
   return result;
+}
+
+/// Puts the axes of a bank before those of one kernel's result.
+void add_bank(io::ImageHeader& result, const Shape& shape, const Job& job) {
+  if (shape.size() == result.shape.size()) return;
+  if (job.format == io::Format::png) {
+    reject("{}: PNG cannot hold the result of a bank of kernels ({}); write .tif, .fits or .npy",
+           job.output.string(), to_string(shape));
+  }
+  while (result.shape.size() < shape.size())
+    io::add_first_axis(result, shape[shape.size() - result.shape.size() - 1]);
+  // The other formats' own fields go by the number of each axis.
+  if (job.format != io::Format::fits && job.format != io::Format::tiff) result.metadata = {};
 }
 
 /// Once the axes have been checked.
@@ -104,7 +137,7 @@ Convolution::Convolution(ConvolveRequest request) : request_(std::move(request))
     std::ignore = kernel_of(io::is_built_in(request_.kernel) ? 1 : most_kernel_axes);
 }
 
-Array Convolution::kernel_of(std::size_t rank) {
+io::Kernel Convolution::kernel_of(std::size_t rank) {
   const std::lock_guard lock(kernels_turn_);
   if (!kernels_.contains(rank)) kernels_.emplace(rank, io::read_kernel(request_.kernel, rank));
   return kernels_.at(rank);
@@ -117,19 +150,28 @@ Filter Convolution::filter_for(const Job& job) {
   ConvolutionOptions options = request_.options;
   options.expected_runs = job.image_count;
   const std::vector<int> open = options.axes.empty() ? image.spatial_axes() : options.axes;
-  const Array kernel = kernel_of(std::min(open.size(), most_kernel_axes));
-  if (options.axes.empty()) {
-    if (kernel.rank() > open.size()) {
-      reject("{}: the kernel is {}, but {} is {} with {} spatial axes{}", io::excerpt(request_.kernel),
-             to_string(kernel.shape()), file, to_string(image.shape), open.size(),
-             kernel.rank() <= image.shape.size() ? "; to filter along colour, channel or time, give --axes"
-                                                 : "");
-    }
-    if (image.axes.empty() && (kernel.rank() == 2 || io::is_built_in(request_.kernel)))
-      io::naming(file, [&] { convolution::refuse_possible_colour(image.shape, kernel.rank(), "--axes"); });
-    options.axes.assign(open.end() - static_cast<std::ptrdiff_t>(kernel.rank()), open.end());
+  const io::Kernel kernel = kernel_of(std::min(open.size(), most_kernel_axes));
+  const std::string name = fmt::format("{} with {}", file, request_.kernel);
+  const std::size_t rank = kernel.spatial_rank();
+  if (!kernel.stack_axes.empty() && rank < std::max<std::size_t>(options.axes.size(), 1)) {
+    reject(
+        "{}: the kernel has {} spatial axes, and its channels or times cannot be filtered along; expected {}",
+        name, rank, std::max<std::size_t>(options.axes.size(), 1));
   }
-  return {fmt::format("{} with {}", file, request_.kernel), kernel, options};
+  if (!options.axes.empty()) return {name, kernel.taps, options};
+
+  if (rank > std::min(open.size(), most_kernel_axes)) {
+    reject("{}: the kernel is {}, but {} is {} with {} spatial axes; {}, give --axes",
+           io::excerpt(request_.kernel), to_string(kernel.taps.shape()), file, to_string(image.shape),
+           open.size(),
+           rank <= std::min(image.shape.size(), most_kernel_axes)
+               ? "for a stack of kernels, or to filter along colour, channel or time"
+               : "for a stack of kernels");
+  }
+  if (image.axes.empty() && (rank == 2 || io::is_built_in(request_.kernel)))
+    io::naming(file, [&] { convolution::refuse_possible_colour(image.shape, rank, "--axes"); });
+  options.axes.assign(open.end() - static_cast<std::ptrdiff_t>(rank), open.end());
+  return {name, io::naming(name, [&] { return paired_with_channels(kernel, image, options.axes); }), options};
 }
 
 io::ImageHeader Convolution::describe(const Job& job) {
@@ -147,6 +189,7 @@ io::ImageHeader Convolution::describe(const Job& job) {
   if (is_picture) refuse_signed_picture(job, filter);
   count_from_first_axis(filter.options.axes, image.shape.size());
   io::ImageHeader result = filtered(image, filter, reduction);
+  add_bank(result, reduction.output_shape, job);
   if (!result.changes.filtered.empty()) refuse_unfilterable(job.reader);
   result.changes.history = request_.history;
   settle_nodata(result, job);
@@ -158,7 +201,8 @@ void Convolution::run(const Job& job, const io::ImageHeader& result, const Write
   const io::ImageHeader& image = samples.header();
   Filter filter = filter_for(job);
   count_from_first_axis(filter.options.axes, image.shape.size());
-  const bool may_clip = !keeps_depth(job, filter.options) || is_for_pictures(traits_of(filter));
+  const bool may_clip =
+      !keeps_depth(job, filter.options) || std::ranges::all_of(traits_of(filter), is_for_pictures);
   const Storing store(job, result, {{.dtype = filter.options.dtype, .device = "cpu"}, {}, may_clip}, write);
   // Sums that are looked at before they are stored stay floats until then.
   const bool keeps_sums = store.looks_at(std::isnan(filter.options.fill) ? ElementType::float32 : image.type);
@@ -167,7 +211,8 @@ void Convolution::run(const Job& job, const io::ImageHeader& result, const Write
 
   const bool is_empty = element_count(result.shape) == 0;
   const int room = job.concurrency * (alpha_axis(result) ? 3 : 1);
-  const bool streams = !is_empty && (filter.options.memory_limit > 0 || is_large(image.shape, room));
+  const bool streams = !is_empty && (filter.options.memory_limit > 0 || is_large(image.shape, room) ||
+                                     is_large(result.shape, room));
   if (is_empty || !alpha_axis(result)) {
     if (!streams) return store(Shape(result.shape.size(), 0), plans_.run(filter, samples.hold()));
     return plans_.run_in_tiles(

@@ -5,6 +5,7 @@
 
 #include "convolve/plans.hpp"
 #include "files/operation.hpp"
+#include "io/kernel/kernel.hpp"
 
 namespace faltung::cli {
 
@@ -28,12 +29,12 @@ class Convolution final : public Operation {
   [[nodiscard]] bool limits_memory() const override { return request_.options.memory_limit > 0; }
 
  private:
-  [[nodiscard]] Array kernel_of(std::size_t rank);
+  [[nodiscard]] io::Kernel kernel_of(std::size_t rank);
   [[nodiscard]] Filter filter_for(const Job& job);
 
   ConvolveRequest request_;
   std::mutex kernels_turn_;
-  std::map<std::size_t, Array> kernels_;  ///< By the axes that they may span.
+  std::map<std::size_t, io::Kernel> kernels_;  ///< By the axes that they may span.
   Plans plans_;
 };
 

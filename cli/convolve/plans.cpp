@@ -40,7 +40,8 @@ void pass_on(ElementType type, const Shape& shape, const convolution::tiled::Box
 }  // namespace
 
 Array Plans::run(const Filter& filter, const ConstView& image) {
-  const Key key{image.shape(), image.type(), filter.options.axes, filter.options.dtype};
+  const Key key{image.shape(), image.type(), filter.kernel.shape(), filter.options.axes,
+                filter.options.dtype};
   const std::lock_guard lock(turn_);
   return io::naming(filter.name, [&] {
     auto known = std::ranges::find_if(recent_, [&](const auto& entry) { return entry.first == key; });
@@ -61,7 +62,8 @@ Array Plans::run(const Filter& filter, const ConstView& image) {
 void Plans::run_in_tiles(const Filter& filter, const ConstView& image, const Job& job,
                          const convolution::tiled::BoxReader& read,
                          const convolution::tiled::BoxWriter& write) {
-  const Key key{image.shape(), image.type(), filter.options.axes, filter.options.dtype};
+  const Key key{image.shape(), image.type(), filter.kernel.shape(), filter.options.axes,
+                filter.options.dtype};
   const std::lock_guard lock(turn_);
   show_progress_ = job.show_progress;
   const bool is_new = !tiled_ || key != tiled_key_;

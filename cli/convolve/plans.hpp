@@ -14,6 +14,14 @@ struct Filter {
   std::string name;  ///< For errors.
   Array kernel;
   ConvolutionOptions options;
+
+  /// The kernel's axes that come before the filtered ones, and those.
+  [[nodiscard]] Shape stack() const {
+    return {kernel.shape().begin(), kernel.shape().end() - std::ssize(options.axes)};
+  }
+  [[nodiscard]] Shape taps() const {
+    return {kernel.shape().end() - std::ssize(options.axes), kernel.shape().end()};
+  }
 };
 
 /// Runs one command's convolutions, one at a time, and keeps their plans for like images.
@@ -32,6 +40,7 @@ class Plans {
   struct Key {
     Shape shape;
     ElementType type;
+    Shape kernel;
     std::vector<int> axes;
     std::optional<ElementType> dtype;
 

@@ -44,6 +44,8 @@ void keep_what_agrees(ImageHeader& stack, const ImageHeader& image) {
   }
 }
 
+}  // namespace
+
 void add_first_axis(ImageHeader& stack, std::int64_t length) {
   const auto prepend = [](auto& items, const auto& item) {
     if (!items.empty()) items.insert(items.begin(), item);
@@ -58,8 +60,6 @@ void add_first_axis(ImageHeader& stack, std::int64_t length) {
   prepend(changes.order, 0);
   prepend(changes.offset, 0);
 }
-
-}  // namespace
 
 std::optional<ImageHeader> stacked(std::span<const ImageHeader> images) {
   ImageHeader stack = images.front();

@@ -166,12 +166,13 @@ TEST(Table, AFirstRowWithASlipIsNotTakenForATitle) {
 }
 
 TEST(BuiltIn, SizesAndTapsFollowTheDefinitions) {
-  EXPECT_EQ(read_kernel("gaussian:1.1", 3).shape(), (Shape{9, 9, 9}));
-  EXPECT_EQ(read_kernel("gaussian:1.2", 1).shape(), (Shape{11}));
-  EXPECT_EQ(values_of(read_kernel("gaussian:1e-200", 2)), std::vector{1.0});
-  EXPECT_EQ(values_of(read_kernel("disk:1.4", 2)), (std::vector<double>{0, .2, 0, .2, .2, .2, 0, .2, 0}));
-  EXPECT_EQ(values_of(read_kernel("box:2", 2)), std::vector(4, 0.25));
-  const std::vector<double> bell = values_of(read_kernel("gaussian:2", 1));
+  EXPECT_EQ(read_kernel("gaussian:1.1", 3).taps.shape(), (Shape{9, 9, 9}));
+  EXPECT_EQ(read_kernel("gaussian:1.2", 1).taps.shape(), (Shape{11}));
+  EXPECT_EQ(values_of(read_kernel("gaussian:1e-200", 2).taps), std::vector{1.0});
+  EXPECT_EQ(values_of(read_kernel("disk:1.4", 2).taps),
+            (std::vector<double>{0, .2, 0, .2, .2, .2, 0, .2, 0}));
+  EXPECT_EQ(values_of(read_kernel("box:2", 2).taps), std::vector(4, 0.25));
+  const std::vector<double> bell = values_of(read_kernel("gaussian:2", 1).taps);
   EXPECT_NEAR(std::accumulate(bell.begin(), bell.end(), 0.0), 1, 1e-15);
   EXPECT_NEAR(bell[10] / bell[8], std::exp(-0.5), 1e-15);
 }
@@ -190,13 +191,15 @@ TEST(KernelImage, GreySavedInColourIsGrey) {
   const Folder folder;
   std::vector<std::uint8_t> pixels{1, 1, 1, 255, 7, 7, 7, 255};
   const auto save_and_read = [&] {
-    write_image(folder / "k.png", {{1, 2, 4}, ElementType::uint8, "YXS"},
+    write_image(folder / "k.png", {.shape = {1, 2, 4}, .axes = "YXS", .alpha = Alpha::straight},
                 ConstView(pixels.data(), {1, 2, 4}));
-    return read_kernel(folder / "k.png", 2);
+    return read_kernel(folder / "k.png", 2).taps;
   };
   EXPECT_EQ(values_of(save_and_read()), (std::vector<double>{1, 7}));
   pixels[5] = 8;
-  EXPECT_TRUE(mentions(refusal_of(save_and_read), "colour"));
+  EXPECT_EQ(values_of(save_and_read()), (std::vector<double>{1, 7, 1, 8, 1, 7}));
+  pixels[7] = 9;
+  EXPECT_TRUE(mentions(refusal_of(save_and_read), "transparency"));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/fail.hpp"
 #include "io/text.hpp"
 #include "io/units.hpp"
 
@@ -158,6 +159,21 @@ void describe_axes(const Cards& all_cards, ImageHeader& header) {
   }
   if (std::ranges::all_of(header.scales, [](const AxisScale& scale) { return scale.step == 0; }))
     header.scales.clear();
+}
+
+void describe_gained_axes(Cards& cards, const ImageHeader& header, std::size_t rank) {
+  static const std::regex counts("WCSAXES[A-Z]?");
+  const std::size_t all = header.shape.size();
+  for (std::size_t axis = rank + 1; axis <= std::min(all, most_world_axes); ++axis) {
+    if (const std::string type = text_of(cards, numbered("CTYPE", axis)); !type.empty())
+      reject("the result's new axis would take the input's coordinate {} ({}); write .npy or .tif", axis,
+             type);
+    remove_cards(cards, counts);
+    remove_cards(cards, std::regex(numbered("CTYPE", axis)));
+    add_text(cards, numbered("CTYPE", axis), type_of(header, all - axis));
+    // An element of that matrix that is not given is 0.
+    if (has(cards, "CD1_1") || has(cards, "CD1_2")) set_number(cards, fmt::format("CD{0}_{0}", axis), 1);
+  }
 }
 
 Cards axis_cards(const ImageHeader& header) {

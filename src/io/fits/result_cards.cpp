@@ -58,6 +58,7 @@ Cards carried_cards(const ImageHeader& header, const Origin& place, bool inherit
   const bool has_moved = is_regridded(header, place.file->hdus()[place.hdu].shape);
   Cards cards = inherits && !has_moved ? place.file->own_cards(place.hdu) : place.file->all_cards(place.hdu);
   if (has_moved) regrid(cards, header);
+  describe_gained_axes(cards, header, place.file->hdus()[place.hdu].shape.size());
   return cards;
 }
 

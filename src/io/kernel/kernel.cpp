@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
+#include <complex>
 #include <cstring>
 
 #include "core/arithmetic.hpp"
@@ -37,58 +38,78 @@ std::string read_table_text(const std::string& path, std::string_view expectatio
   return text;
 }
 
-/// Drawing programs save grey pictures in colour. Alpha, after one colour or three, must be the same
-/// throughout.
-Array grey_of(const Array& taps, std::size_t colour_axis) {
-  Shape extents = taps.shape();
-  const std::int64_t samples = std::exchange(extents[colour_axis], 1);
-  const auto plane = [&](std::int64_t sample) {
-    Shape start(taps.rank(), 0);
-    start[colour_axis] = sample;
-    std::vector<double> values(element_count(extents));
-    convert_on_host(box_of<View>(taps, start, extents), View(values.data(), extents));
-    return values;
+/// The colours that differ. Drawing programs save grey pictures in colour, and add an opaque alpha.
+std::int64_t count_colours(const Image& image, std::size_t axis) {
+  Shape extents = image.pixels.shape();
+  std::int64_t colours = std::exchange(extents[axis], 1);
+  std::vector<std::vector<std::complex<double>>> planes(colours);
+  for (Shape start(extents.size(), 0); auto& plane : planes) {
+    plane.resize(element_count(extents));
+    convert_on_host(box_of<View>(image.pixels, start, extents), View(plane.data(), extents));
+    ++start[axis];
+  }
+  const auto is_grey = [&](std::int64_t count) {
+    return std::count(planes.begin(), planes.begin() + count, planes.front()) == count;
   };
-  const std::vector<double> grey = plane(0);
-  for (std::int64_t sample = 1; sample < samples; ++sample) {
-    const std::vector<double> values = plane(sample);
-    const bool is_alpha = sample == samples - 1 && (samples == 2 || samples == 4);
-    if (is_alpha ? std::ranges::count(values, values.front()) != std::ssize(values) : values != grey) {
-      reject("the kernel has colour or transparency; expected a grey image, or a volume saved as .npy");
-    }
-  }
-  extents.erase(extents.begin() + static_cast<std::ptrdiff_t>(colour_axis));
-  Array result(ElementType::float64, extents);
-  std::ranges::copy(grey, result.data<double>());
-  return result;
+  const bool ends_flat = std::ranges::count(planes.back(), planes.back().front()) == element_count(extents);
+  if (image.header.alpha != Alpha::none && !ends_flat)
+    reject("the kernel has transparency; expected an opaque picture, or a volume saved as .npy");
+  if (image.header.alpha != Alpha::none || (colours == 4 && ends_flat && is_grey(3))) --colours;
+  return is_grey(colours) ? 1 : colours;
 }
 
-Array taps_of(const Image& image) {
-  const ImageHeader& header = image.header;
-  if (image.pixels.size() == 0) reject("the kernel is empty");
-  for (std::size_t axis = 0; axis < header.axes.size(); ++axis) {
-    if ((header.axes[axis] == 'C' || header.axes[axis] == 'T') && header.shape[axis] > 1) {
-      reject("the kernel has {} channels or time points; expected one, or a volume saved as .npy",
-             header.shape[axis]);
-    }
-  }
-  const std::size_t colour_axis = header.axes.find('S');
-  return colour_axis == std::string::npos ? image.pixels : grey_of(image.pixels, colour_axis);
+/// Of `axes`, those that are left if the first of length 1 go until there are `rank`; or else all.
+std::vector<int> without_spare_axes(std::vector<int> axes, const Shape& shape, std::size_t rank) {
+  const auto is_single = [&](int axis) { return shape[axis] == 1; };
+  const std::int64_t spare = std::ssize(axes) - std::max<std::int64_t>(static_cast<std::int64_t>(rank), 1);
+  if (std::ranges::count_if(axes, is_single) < spare) return axes;
+  for (std::int64_t gone = 0; gone < spare; ++gone) axes.erase(std::ranges::find_if(axes, is_single));
+  return axes;
 }
 
-/// As float64 or complex128, without the first axes of length 1 that are too many.
-Array fitted(const Array& taps, std::size_t rank) {
-  Shape shape = taps.rank() == 0 ? Shape{1} : taps.shape();
-  while (shape.size() > std::max<std::size_t>(rank, 1) && std::ranges::count(shape, 1) > 0) {
-    shape.erase(std::ranges::find(shape, 1));
+/// As float64 or complex128, with only `axes` and in their order. Of the others it takes the first index.
+Array taps_along(const ConstView& taps, const std::vector<int>& axes) {
+  Shape shape;
+  Strides strides;
+  for (const int axis : axes) {
+    shape.push_back(taps.shape()[axis]);
+    strides.push_back(taps.strides()[axis]);
   }
   Array result(is_complex(taps.type()) ? ElementType::complex128 : ElementType::float64, shape);
-  convert_on_host(ConstView(taps.data(), taps.type(), shape), result);
+  convert_on_host(ConstView(taps.address(), taps.type(), shape, strides), result);
   const std::size_t parts = result.size() * size_of(result.type()) / sizeof(double);
   for (const double tap : std::span(reinterpret_cast<const double*>(result.data()), parts)) {
     if (!std::isfinite(tap)) reject("the kernel holds {}; expected finite numbers", tap);
   }
   return result;
+}
+
+Kernel kernel_of(const Image& image, std::size_t rank) {
+  const ImageHeader& header = image.header;
+  if (image.pixels.size() == 0) reject("the kernel is empty");
+  Shape shape = header.shape;
+  if (const std::size_t axis = header.axes.find('S'); axis != std::string::npos)
+    shape[axis] = count_colours(image, axis);
+  const ConstView taps = box_of<View>(image.pixels, Shape(shape.size(), 0), shape);
+  const std::vector<int> all_spatial = header.spatial_axes();
+  const std::vector<int> spatial = without_spare_axes(all_spatial, shape, rank);
+  std::vector<int> axes;
+  for (int axis = 0; axis < std::ssize(shape); ++axis) {
+    if (std::ranges::count(all_spatial, axis) == 0 && shape[axis] > 1) axes.push_back(axis);
+  }
+  if (axes.empty() && spatial.empty()) return {taps_along(ConstView(taps.address(), taps.type(), {1}), {0})};
+  const std::size_t own = axes.empty() ? spatial.size() : std::min(rank, spatial.size());
+  const auto filtered = spatial.end() - static_cast<std::ptrdiff_t>(own);
+  axes.insert(axes.end(), spatial.begin(), filtered);
+  std::ranges::sort(axes);
+  std::string letters;
+  for (const int axis : axes) letters += header.axis_name(axis);
+  axes.insert(axes.end(), filtered, spatial.end());
+  return {taps_along(taps, axes), letters};
+}
+
+Kernel kernel_of(const Array& table, std::size_t rank) {
+  return kernel_of(Image{{table.shape()}, table}, rank);
 }
 
 bool is_typed_table(const std::string& argument) {
@@ -119,18 +140,19 @@ Array read_integer_table(const std::string& argument) {
   });
 }
 
-Array read_kernel(const std::string& argument, std::size_t rank) {
+Kernel read_kernel(const std::string& argument, std::size_t rank) {
   if (is_image_file(argument)) {
     const Image image = read_image(argument);
-    return naming(argument, [&] { return fitted(taps_of(image), rank); });
+    return naming(argument, [&] { return kernel_of(image, rank); });
   }
   if (is_typed_table(argument))
-    return naming(excerpt(argument), [&] { return fitted(parse_table(argument), rank); });
+    return naming(excerpt(argument), [&] { return kernel_of(parse_table(argument), rank); });
   return naming(argument, [&] {
     const std::optional<Array> built_in =
         is_built_in(argument) ? built_in_kernel(argument, rank) : std::nullopt;
     const char* const expectation = "a kernel is a file, gaussian:S, disk:R, box:N, or a table in brackets";
-    return built_in ? *built_in : fitted(parse_table(read_table_text(argument, expectation)), rank);
+    return built_in ? Kernel{*built_in}
+                    : kernel_of(parse_table(read_table_text(argument, expectation)), rank);
   });
 }
 

@@ -8,9 +8,18 @@
 
 namespace faltung::io {
 
+struct Kernel {
+  Array taps;  ///< Float64 or complex128.
+  /// The letter of each leading axis that is no part of a single kernel, where a file has channels, colours
+  /// or times. They keep the file's order.
+  std::string stack_axes = {};
+
+  [[nodiscard]] std::size_t spatial_rank() const { return taps.rank() - stack_axes.size(); }
+};
+
 /// The kernel that an argument names: an image file, a text table in a file or in brackets, or a built-in.
-/// A built-in spans `rank` axes, and any other kernel loses axes of length 1 while it has more than that.
-[[nodiscard]] Array read_kernel(const std::string& argument, std::size_t rank);
+/// A built-in spans `rank` axes. Any other kernel loses axes of length 1 if that leaves it with so many.
+[[nodiscard]] Kernel read_kernel(const std::string& argument, std::size_t rank);
 
 /// Whether `read_kernel` takes the argument for a built-in. A file of the same name comes first.
 [[nodiscard]] bool is_built_in(const std::string& argument);
