@@ -73,10 +73,14 @@ class PlanCache:
 plans = PlanCache()
 os.register_at_fork(after_in_child=plans.renew_lock)
 
+#: The plans of the latest capture into a CUDA graph. Replays change them, so they serve no other calls.
+_of_capture: dict[tuple[int, Hashable], Runner[Any]] = {}
+
 
 def clear_cache() -> None:
     """Frees the plans that one-shot calls have left, with their memory on every device."""
     plans.trim(0)
+    _of_capture.clear()
     release_kinds()
     free_retired_plans()
 
@@ -108,6 +112,17 @@ def _weigh(runner: Runner[Any], source: Operand, scratch: int, taps: Operand | N
     return Entry(runner, scratch, tap_bytes, scratch + copies)
 
 
+def _runner_of_capture(capture: int, key: Hashable, make: Callable[[], Any]) -> Runner[Any]:
+    if runner := _of_capture.get((capture, key)):
+        return runner
+    if any(other != capture for other, _ in list(_of_capture)):
+        _of_capture.clear()
+    entry = plans.take(key)
+    runner = _of_capture[capture, key] = entry.runner if entry else Runner(make())
+    runner.holds = None
+    return runner
+
+
 def run_cached(
     problem: Hashable,
     make: Callable[[], Any],
@@ -121,9 +136,12 @@ def run_cached(
         source.kind.stream_identity(source),
         (_native.num_threads(), os.environ.get("FALTUNG_DEVICE")) if source.device == "cpu" else None,
     )
+    if (capture := source.kind.capture(source)) is not None:
+        return use(_runner_of_capture(capture, key, make))
     if entry := plans.take(key):
         runner = entry.runner
     else:
+        _of_capture.clear()
         plans.trim(MOST_PLANS - 1)  # Now, because later freeing would wait for this call's work too.
         runner = new_runner(make)
     result = with_room(lambda: use(runner))

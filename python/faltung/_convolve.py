@@ -134,15 +134,16 @@ def _with_plan(
     """Finds a plan by the kernel's shape. `use` gets the taps unless the plan holds them already."""
     taps = taps_beside(image, wrapped_taps(k))
     identity = identity_of(taps)
-    is_new = False
+    came_with_the_plan = False
 
     def make() -> _native.ConvolutionPlan:
-        nonlocal is_new
-        is_new = True
+        nonlocal came_with_the_plan
+        # A graph must set the taps itself, and the host's are given to a new plan outside any stream.
+        came_with_the_plan = taps.device != "cpu" or image.kind.capture(image) is None
         return _plan_for(image, frozen(taps, identity), options)
 
     def use_with_taps(runner: _Runner) -> Array:
-        holds_them = is_new or (identity is not None and runner.holds == identity)
+        holds_them = came_with_the_plan or (identity is not None and runner.holds == identity)
         runner.holds = None
         result = use(runner, None if holds_them else frozen(taps, identity))
         runner.holds = identity

@@ -114,17 +114,29 @@ def convolve_exact(
     options = _checked(locals(), expected_runs=1)
     with on_stream(a, stream) as a:
         first, second = _integers(a, "first operand"), _integers(b, "second operand")
+        is_captured = first.kind.capture(first) is not None
+        if is_captured and (second.kind, second.device) != (first.kind, first.device):
+            raise ValueError(
+                "a CUDA graph needs the second operand beside the first, in an array of its kind"
+            )
         holds_b = False
 
         def make() -> _native.ExactPlan:
             nonlocal holds_b
-            holds_b = True
-            return _native_plan(first.view, first.device, second.kind.to_host(second.array), options)
+            holds_b = not is_captured
+            b = _largest_like(second) if is_captured else second.kind.to_host(second.array)
+            return _native_plan(first.view, first.device, b, options)
 
         def use(runner: Runner[_native.ExactPlan]) -> Array:
             return runner(first, out) if holds_b else _run_with(runner, first, second, out)
 
         return _unnarrowed(run_cached((options, second.shape, second.dtype), make, first, use))
+
+
+def _largest_like(b: Operand) -> NDArray[Any]:
+    """A replay may bring any values, and a capture cannot read them."""
+    limits = None if b.dtype == "bool" else np.iinfo(b.dtype)
+    return np.full(b.shape, True if limits is None else limits.min or limits.max, b.dtype)
 
 
 def _run_with(runner: Runner[_native.ExactPlan], a: Operand, b: Operand, out: Array | None) -> Array:

@@ -1,29 +1,52 @@
 """A native plan, with what it takes to run it on any array and to let go of it."""
 
+import sys
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from typing import Generic, TypeVar
 
 from faltung import _native
-from faltung._arrays import Array, Operand, Turns, produce
+from faltung._arrays import Array, Operand, Turns, is_capturing, produce
 from faltung._arrays.axis_order import order_with_rank
 
 NativePlan = TypeVar("NativePlan", bound="_native._Plan")
 
 #: Freeing a plan waits for its queued work. Such plans rest here until another is made, which waits anyway.
-_retired: deque[object] = deque(maxlen=8)
+_retired: deque["_native._Plan"] = deque()
+_MOST_RETIRED = 8
+#: These may not be freed yet, because of a CUDA graph.
+_held: deque["_native._Plan"] = deque()
+
+
+def _is_held(native: "_native._Plan") -> bool:
+    return native.is_in_a_graph() or is_capturing(native.device())
+
+
+def _let_go(plans: deque["_native._Plan"], count: int) -> None:
+    with suppress(IndexError):  # Another thread was quicker.
+        for _ in range(count):
+            if _is_held(native := plans.popleft()):
+                _held.append(native)
 
 
 def free_retired_plans() -> None:
-    with suppress(IndexError):
-        while True:
-            _retired.pop()
+    _let_go(_held, len(_held))
+    _let_go(_retired, len(_retired))
+
+
+def _retire(native: "_native._Plan") -> None:
+    if _is_held(native):
+        _held.append(native)
+    elif native.is_busy():
+        _retired.append(native)
+        _let_go(_retired, len(_retired) - _MOST_RETIRED)
 
 
 class Runner(Generic[NativePlan]):
     def __init__(self, native: NativePlan) -> None:
         self.native = native
+        self._is_on_cuda = native.device().startswith("cuda")
         self.shape = tuple(native.output_shape())
         self.dtype = native.output_type()
         self.turns = Turns()
@@ -40,6 +63,6 @@ class Runner(Generic[NativePlan]):
         order = self.order_for(source) if out is None else None
         return produce(self.native.run, source, self.shape, self.dtype, out, self.turns, order)
 
-    def __del__(self, retired: deque[object] = _retired) -> None:
-        if self.native.is_busy():
-            retired.append(self.native)
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        if self._is_on_cuda and not is_finalizing():
+            _retire(self.native)

@@ -32,6 +32,10 @@ def taps_beside(image: Operand, taps: Operand) -> Operand:
             return on_host(np.broadcast_to(np.ones((), taps.dtype), taps.shape))
         if image.kind.shares_memory(image, taps):
             return taps
+        if taps.kind.capture(taps) is not None:
+            raise ValueError(
+                f"a CUDA graph needs the taps ({taps.device}) on the image's device ({image.device})"
+            )
     return on_host(taps.kind.to_host(taps.array))
 
 

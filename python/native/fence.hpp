@@ -11,7 +11,7 @@ class Gpu;
 namespace faltung::python {
 
 /// Marks the end of a plan's latest run on a CUDA device, so that a run on another stream can follow it
-/// without the host waiting. Streams that are being captured into a graph are left alone.
+/// without the host waiting. It is not for streams that are being captured into a graph.
 class Fence {
  public:
   /// `view` lies on the device.
@@ -28,6 +28,9 @@ class Fence {
   const cuda::Gpu& gpu_;
   CUevent_st* event_ = nullptr;
 };
+
+/// Refuses if use of the default stream, as in planning, would end a capture. `view` lies on the device.
+void require_default_stream(const ConstView& view);
 
 /// Makes later work on the stream `second` follow what is queued on `first`. `view` lies on their device.
 /// Does nothing, and returns false, if either is being captured.

@@ -1,3 +1,4 @@
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
@@ -8,7 +9,9 @@
 #include "faltung/faltung.hpp"
 #include "faltung/opencl.hpp"
 #include "fence.hpp"
+#include "runtime/capture.hpp"
 #include "runtime/cpu/cpu.hpp"
+#include "runtime/registry.hpp"
 #include "view.hpp"
 
 namespace faltung::python {
@@ -86,6 +89,12 @@ bool follow(const HeldView& place, Queue first, Queue second) {
   return is_ordered;
 }
 
+/// It keeps the GIL, as it is quick and is asked for each call.
+CaptureId capture_on(std::string_view device, std::uintptr_t stream) {
+  if (has_stale_drivers()) return {};
+  return capture_id(find_device(device), {Memory::cuda, std::bit_cast<void*>(stream)});
+}
+
 void queue_copy(const HeldView& source, const HeldView& out, Queue& queue) {
   call_library([&] { convert(source.view, out.view, {}, queue.stream_for(out.view)); });
 }
@@ -108,6 +117,7 @@ NB_MODULE(_native, module) {
   bind_mersenne(module);
   module.def("version", faltung::version);
   module.def("devices", list_devices);
+  module.def("capture_id", capture_on);
   module.def("copy", queue_copy);
   module.def("keep_programs", keep_programs);
   module.def("order_streams", follow);

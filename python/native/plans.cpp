@@ -73,6 +73,7 @@ nb::class_<SharedPlan<Plan>> bind_plan(nb::module_& module, const char* name) {
              shared.run(out.view, queue, [&](Plan& plan, Stream on) { plan.run(input.view, out.view, on); });
            })
       .def("is_busy", &Shared::is_busy)
+      .def("is_in_a_graph", &Shared::is_in_a_graph)
       .def("explain", [](Shared& shared) { return shared.ask(&Plan::explain); })
       .def("summary", [](Shared& shared) { return shared.ask(&Plan::summary); })
       .def("output_shape", [](const Shared& shared) { return shared.plan().output_shape(); })

@@ -7,6 +7,8 @@
 #include "call.hpp"
 #include "core/fail.hpp"
 #include "fence.hpp"
+#include "runtime/capture.hpp"
+#include "runtime/registry.hpp"
 #include "turn.hpp"
 #include "view.hpp"
 
@@ -19,9 +21,13 @@ class SharedPlan {
   template <class... Arguments>
   explicit SharedPlan(const ConstView& pattern, const Arguments&... arguments) {
     call_library([&] {
+      const bool is_on_cuda = pattern.memory() == Memory::cuda && pattern.size() > 0;
+      if (is_on_cuda) require_default_stream(pattern);
       state_ = std::make_unique<State>(Plan(pattern, arguments...));
-      if (pattern.memory() == Memory::cuda && pattern.size() > 0)
+      if (is_on_cuda) {
+        state_->home = hold_device_of(pattern);
         state_->fence = std::make_unique<Fence>(pattern);
+      }
       uses_driver_ = state_->plan.device() != "cpu";
     });
   }
@@ -42,14 +48,19 @@ class SharedPlan {
     use([&](Plan& plan) {
       const Stream stream = queue.stream_for(out);
       Fence* const fence = stream.memory == Memory::cuda ? state_->fence.get() : nullptr;
-      if (fence != nullptr) fence->hold_back(stream);
+      if (fence == nullptr) return step(plan, stream);
+      if (capture_id(*state_->home, stream)) {
+        state_->graphs.add(*state_->home, stream);
+        return step(plan, stream);
+      }
+      fence->hold_back(stream);
       try {
         step(plan, stream);
       } catch (const Error&) {
-        if (fence != nullptr) fence->place_on(stream);  // New taps may be on their way.
+        fence->place_on(stream);  // New taps may be on their way.
         throw;
       }
-      if (fence != nullptr) fence->place_on(stream);
+      fence->place_on(stream);
     });
   }
 
@@ -79,12 +90,17 @@ class SharedPlan {
   /// Whether freeing the plan would wait for its queued work.
   [[nodiscard]] bool is_busy() const { return !is_stale() && state_->fence && !state_->fence->is_passed(); }
 
+  /// Whether a CUDA graph may yet run its work, so that it must not be freed.
+  [[nodiscard]] bool is_in_a_graph() const { return !is_stale() && state_->graphs.is_any_alive(); }
+
  private:
   struct State {
     explicit State(Plan made) : plan(std::move(made)) {}
 
     Plan plan;
+    std::shared_ptr<const Device> home;  ///< This and the fence only on CUDA.
     std::unique_ptr<Fence> fence;
+    GraphWatch graphs;
     Turn turn;
   };
 

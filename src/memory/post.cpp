@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "runtime/capture.hpp"
 
 namespace faltung {
 namespace {
@@ -29,6 +30,9 @@ Post::Post(const Accelerator& device)
 
 void Post::operator()(std::span<const std::byte> bytes, const Address& destination, Stream stream) {
   if (std::ssize(bytes) > most_bytes) {
+    if (capture_id(device_, stream))
+      reject("a graph cannot capture over {} KiB of taps from the host; put them on the device",
+             most_bytes >> 10);
     device_.upload(bytes.data(), destination, std::ssize(bytes), stream);
     return device_.synchronize(stream);
   }

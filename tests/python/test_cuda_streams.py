@@ -140,19 +140,49 @@ def test_dropping_a_plan_neither_waits_nor_spoils_its_work(cuda_library, streams
         assert_close(cuda_library.get(out), EXACT)
 
 
-def test_a_plan_is_captured_in_a_graph():
-    library = libraries.load("torch-cuda")
-    import torch
+@pytest.mark.parametrize("method", ["direct", "tile-fft", "fft"])
+def test_changing_taps_queue_without_waiting(cuda_library, streams, method):
+    stream, kernels = streams.make(), random((200, 3, 3))
+    with streams.use(stream):
+        x, on_device = cuda_library.put(IMAGE), cuda_library.put(kernels)
+        outs = cuda_library.put(np.zeros((200, *IMAGE.shape), np.float32))
 
-    x = library.put(0 * IMAGE)
-    plan, graph = faltung.ConvolutionPlan(x, KERNEL, method="fft"), torch.cuda.CUDAGraph()
-    plan(x)
-    with torch.cuda.graph(graph):
-        result = plan(x)
-    x[...] = library.put(IMAGE)
-    graph.replay()
-    assert_close(library.get(result), EXACT)
-    assert_close(library.get(plan(x)), EXACT)
+        def calls(count):
+            for index in range(count):
+                taps = on_device[index] if index % 2 else kernels[index]
+                faltung.convolve(x, taps, method=method, out=outs[index])
+
+        calls(8)
+        streams.hold_up()
+        calls(200 if method == "direct" else 40)  # The driver queues about a thousand launches.
+        assert streams.is_busy(stream)
+        for index in (38, 39):
+            assert_close(cuda_library.get(outs[index]), convolved(IMAGE, kernels[index]))
+
+
+def test_taps_of_another_library_are_read_in_the_order_of_their_stream(cuda_library, streams):
+    other = libraries.load("torch-cuda" if cuda_library.name == "cupy" else "cupy")
+    others = TorchStreams() if cuda_library.name == "cupy" else CupyStreams()
+    own, theirs = streams.make(), others.make()
+    with streams.use(own), others.use(theirs):
+        x, taps, source, zeros = cuda_library.put(IMAGE), *map(other.put, (KERNEL, KERNEL, 0 * KERNEL))
+        faltung.convolve(x, taps)
+        taps[...] = zeros
+        streams.synchronize()
+        others.hold_up()
+        taps[...] = source
+        early = faltung.convolve(x, taps)
+        streams.hold_up()
+        late = faltung.convolve(x, taps)
+        taps[...] = zeros
+        assert streams.is_busy(own)
+        for result in (early, late):
+            assert_close(cuda_library.get(result), EXACT)
+
+
+def test_taps_of_jax(cuda_library):
+    taps = libraries.load("jax-cuda").put(KERNEL)
+    assert_close(cuda_library.get(faltung.convolve(cuda_library.put(IMAGE), taps)), EXACT)
 
 
 def test_a_full_device_gives_memory_errors_and_recovers(cuda_library):

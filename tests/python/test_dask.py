@@ -118,3 +118,22 @@ def test_unknown_chunk_sizes_are_refused():
     image = da.arange(6, chunks=2)
     with pytest.raises(ValueError, match="compute_chunk_sizes"):
         faltung.dask.convolve(image[image > 1], [1])
+
+
+@pytest.mark.parametrize("options", [{}, {"mode": "full", "boundary": "wrap"}, {"nan": "preserve"}])
+@pytest.mark.parametrize(
+    ("shape", "stack", "axes"),
+    [
+        ((9, 8), (4,), (0, 1)),
+        ((7, 9, 8), (7,), (1, 2)),
+        ((9, 8, 7), (2, 7), (1, 0)),
+        ((7, 9, 8, 4), (4,), (1, 2)),
+        ((7, 9, 8, 1), (1, 7, 5), (1, -2)),
+        ((0, 9, 8), (2, 0), (1, 2)),
+        ((7, 9, 8), (6,), (1, 2)),
+    ],
+)
+def test_each_chunk_gets_its_part_of_a_stack(shape, stack, axes, options):
+    image, kernels = values(1, shape, "float32"), np.abs(values(2, (*stack, 3, 2), "float32"))
+    image.reshape(-1)[::17] = np.nan
+    compare("convolve", image, 3, kernels, axes=axes, **options)

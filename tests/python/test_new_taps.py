@@ -169,6 +169,15 @@ def test_a_bank_adds_an_axis_that_the_adjoint_sums(library, on_device):
     assert_close(library.get(adjoint_once(y, IMAGE.shape, "float32", bank, options)), spread)
 
 
+@pytest.mark.usefixtures("no_reading_back")
+def test_scipys_batch_of_kernels_is_one_stack(library):
+    faltung.clear_cache()
+    x, taps = library.put(IMAGE[..., None]), library.put(BANK.transpose(1, 2, 0))
+    found = faltung.scipy.signal.fftconvolve(x, taps, axes=(0, 1))
+    assert_close(library.get(found), np.stack([convolved(IMAGE, k, "full") for k in BANK], axis=-1))
+    assert len(_cache.plans) == 1
+
+
 def test_added_axes_are_the_slowest_in_memory():
     x = np.asfortranarray(IMAGE)
     plan = faltung.ConvolutionPlan(x, BANK, axes=(0, 1))

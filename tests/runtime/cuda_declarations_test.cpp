@@ -46,6 +46,11 @@ TEST(CudaDeclarations, ConstantsAgreeWithTheToolkit) {
   EXPECT_EQ(non_blocking_stream, CU_STREAM_NON_BLOCKING);
   EXPECT_EQ(not_ready, CUDA_ERROR_NOT_READY);
   EXPECT_EQ(not_capturing, CU_STREAM_CAPTURE_STATUS_NONE);
+  EXPECT_EQ(capturing, CU_STREAM_CAPTURE_STATUS_ACTIVE);
+  EXPECT_EQ(relaxed_capture, CU_STREAM_CAPTURE_MODE_RELAXED);
+  EXPECT_EQ(implicit_capture, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+  EXPECT_EQ(no_destructor_sync, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
+  EXPECT_EQ(move_reference, CU_GRAPH_USER_OBJECT_MOVE);
   EXPECT_EQ(event_without_timing, CU_EVENT_DISABLE_TIMING);
   EXPECT_EQ(linear_resource, CU_RESOURCE_TYPE_LINEAR);
   EXPECT_EQ(read_as_integer, CU_TRSF_READ_AS_INTEGER);

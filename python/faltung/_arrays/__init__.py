@@ -10,7 +10,16 @@ native calls on the caller's stream, and `produce` does all that a call with one
 
 from faltung._arrays.element_types import dtype_name, needs_float64
 from faltung._arrays.kind import Array, Kind, NativeCall, Operand, Turns
-from faltung._arrays.operands import host_values, kind_of, on_stream, operand, output, produce, release_kinds
+from faltung._arrays.operands import (
+    host_values,
+    is_capturing,
+    kind_of,
+    on_stream,
+    operand,
+    output,
+    produce,
+    release_kinds,
+)
 
 __all__ = [
     "Array",
@@ -20,6 +29,7 @@ __all__ = [
     "Turns",
     "dtype_name",
     "host_values",
+    "is_capturing",
     "kind_of",
     "needs_float64",
     "on_stream",

@@ -50,7 +50,10 @@ class CupyKind(Kind):
             return cupy.asarray(values)
 
     def stream(self, source: Operand) -> int:
-        return int(cupy.cuda.get_current_stream(source.array.device.id).ptr)
+        return self.cuda_stream(source.array.device.id)
+
+    def cuda_stream(self, ordinal: int) -> int:
+        return int(cupy.cuda.get_current_stream(ordinal).ptr)
 
     @contextmanager
     def on_stream(self, array: Array, stream: Any) -> Iterator[Array]:

@@ -84,6 +84,15 @@ class Kind(ABC):
         """The handle of the caller's current stream or queue."""
         return 0
 
+    def cuda_stream(self, ordinal: int) -> int:
+        """The handle of the caller's current stream on a CUDA device."""
+        return 0
+
+    def capture(self, source: Operand) -> int | None:
+        """Names the capture into a CUDA graph that work on `source` would join, if there is one."""
+        stream = self.stream(source) if source.device.startswith("cuda") else 0
+        return _native.capture_id(source.device, stream) if stream else None
+
     def stream_identity(self, source: Operand) -> Hashable:
         """Equal for two operands if work on them runs in order, in one context."""
         return self.stream(source)

@@ -9,6 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from faltung import _native
 from faltung._arrays import numpy_kind
 from faltung._arrays.kind import Array, Kind, NativeCall, Operand, Turns
 
@@ -38,10 +39,22 @@ def kind_of(array: Array) -> Kind:
     return _kind_of_type(array_type)
 
 
+def _kinds_in_use() -> list[Kind]:
+    modules = (sys.modules.get(f"faltung._arrays.{name}") for name in set(_MODULE_OF_BASE.values()))
+    return [module.KIND for module in modules if module and hasattr(module, "KIND")]
+
+
 def release_kinds() -> None:
-    for name in set(_MODULE_OF_BASE.values()):
-        if module := sys.modules.get(f"faltung._arrays.{name}"):
-            module.KIND.release()
+    for kind in _kinds_in_use():
+        kind.release()
+
+
+def is_capturing(device: str) -> bool:
+    """Whether the current stream of any library on this CUDA device is being captured into a graph."""
+    if _native.has_stale_drivers():
+        return False
+    streams = (kind.cuda_stream(int(device.partition(":")[2])) for kind in _kinds_in_use())
+    return any(stream and _native.capture_id(device, stream) is not None for stream in streams)
 
 
 def operand(array: Array, role: str) -> Operand:

@@ -78,6 +78,10 @@ class TorchKind(Kind):
             return 0
         return int(torch.cuda.current_stream(source.array.get_device()).cuda_stream)
 
+    def cuda_stream(self, ordinal: int) -> int:
+        is_usable = torch.cuda.is_initialized() and ordinal < torch.cuda.device_count()
+        return int(torch.cuda.current_stream(ordinal).cuda_stream) if is_usable else 0
+
     @contextmanager
     def on_stream(self, array: Array, stream: Any) -> Iterator[Array]:
         if not array.is_cuda:

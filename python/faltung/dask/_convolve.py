@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -22,6 +22,7 @@ from faltung._options import Boundary, Integers, Mode, NanPolicy, integers, real
 from faltung._taps import copied_taps
 from faltung.dask._halo import Selection, Window, windows
 from faltung.dask._input import as_dask
+from faltung.dask._stack import Stack
 
 #: A stand-in keeps this much of its last axes, which is enough to tell whether the last may be colour.
 _LONGER_THAN_COLOUR = 5
@@ -44,7 +45,8 @@ def convolve(
 ) -> dask.array.Array:
     """`faltung.convolve` of the Dask array `x`, whose chunks are NumPy, masked or CuPy arrays of known sizes.
 
-    Nothing is computed yet. In mode "same" the result has the chunks of `x`. `k` is an array in memory.
+    Nothing is computed yet. In mode "same" the result has the chunks of `x`. `k` is an array in memory,
+    and may be a stack of kernels. The axes that a bank adds have one chunk each.
     `method` and `device` apply on the worker that runs each chunk.
     """
     return _lazily(correlates=False, **locals())
@@ -71,7 +73,7 @@ def correlate(
 
 @dataclass(frozen=True)
 class _ChunkJob:
-    """What all the chunks of one convolution share. Each worker plans for itself, and keeps the plans."""
+    """What the chunks with the same kernels share. Each worker plans for itself, and keeps the plans."""
 
     taps: NDArray[Any]
     fill: float
@@ -96,7 +98,9 @@ def _lazily(
     dtype = _result_type(image, taps, options)
     options["axes"] = options["axes"] or _last_axes(taps)
     extents, origins = [1] * image.ndim, [0] * image.ndim
-    for axis, count, origin in zip(options["axes"], taps.shape, itertools.cycle(options["origin"])):
+    stack = Stack.of(taps.shape, options["axes"], image.shape)
+    counts = taps.shape[-len(options["axes"]) :]
+    for axis, count, origin in zip(options["axes"], counts, itertools.cycle(options["origin"])):
         extents[axis], origins[axis] = count, origin
     placed = list(zip(extents, origins, strict=True))
     margins = [_native.margins(options["mode"], *axis, correlates) for axis in placed]
@@ -105,6 +109,7 @@ def _lazily(
     meta = np.empty_like(masked_as_nan(dask.array.utils.meta_from_array(image), "image"), dtype)
     if image.size == 0:
         shape = [n and n + sum(m) - k + 1 for n, k, m in zip(image.shape, extents, margins, strict=True)]
+        shape = [sum(sizes) for sizes in stack.chunks([(extent,) for extent in shape])]
         return dask.array.from_array(np.empty_like(meta, shape=shape), chunks=-1)
 
     grid = [
@@ -122,9 +127,9 @@ def _lazily(
         taps, fill, _type_with_fill(image.dtype, fill, dtype), of_chunks, correlates, first_sample
     )
     name = f"faltung-convolve-{tokenize(image, taps, correlates, method, device, options)}"
-    graph = HighLevelGraph.from_collections(name, _tasks(name, image, grid, job), dependencies=[image])
+    graph = HighLevelGraph.from_collections(name, _tasks(name, image, grid, job, stack), dependencies=[image])
     chunks = [tuple(w.length - count + 1 for w in axis) for axis, count in zip(grid, extents, strict=True)]
-    return dask.array.Array(graph, name, tuple(chunks), meta=meta)
+    return dask.array.Array(graph, name, stack.chunks(chunks), meta=meta)
 
 
 def _last_axes(taps: NDArray[Any]) -> tuple[int, ...]:
@@ -134,7 +139,8 @@ def _last_axes(taps: NDArray[Any]) -> tuple[int, ...]:
 def _result_type(image: dask.array.Array, taps: NDArray[Any], options: dict[str, Any]) -> np.dtype[Any]:
     """Has the engine check the arguments now, on a stand-in with few more samples than the kernel covers."""
     axes = options["axes"] or _last_axes(taps)
-    count_of = {axis % max(image.ndim, 1): n for axis, n in zip(axes, taps.shape, strict=False)}
+    count_of = {axis % max(image.ndim, 1): n for axis, n in zip(axes[::-1], taps.shape[::-1], strict=False)}
+    count_of |= {axis: image.shape[axis] for axis in Stack.of(taps.shape, axes, image.shape).paired}
     shape = [
         min(extent, max(count_of.get(axis, 1), _LONGER_THAN_COLOUR if axis >= image.ndim - 3 else 1))
         for axis, extent in enumerate(image.shape)
@@ -151,10 +157,13 @@ def _type_with_fill(image: np.dtype[Any], fill: float, result: np.dtype[Any]) ->
     return np.promote_types(image, np.float64 if needs_float64(result.name) else np.float32)
 
 
-def _tasks(name: str, image: dask.array.Array, grid: list[list[Window]], job: _ChunkJob) -> dict[Any, Any]:
+def _tasks(
+    name: str, image: dask.array.Array, grid: list[list[Window]], job: _ChunkJob, stack: Stack
+) -> dict[Any, Any]:
     """Halos are tasks of their own, so that only they travel between workers or outlive their chunk."""
-    job_key, halo_name = name.replace("convolve", "kernel"), name.replace("convolve", "halo")
-    tasks: dict[Any, Any] = {job_key: job}
+    job_name, halo_name = name.replace("convolve", "kernel"), name.replace("convolve", "halo")
+    tasks: dict[Any, Any] = {}
+    edges = [list(itertools.accumulate((w.length for w in axis), initial=0)) for axis in grid]
     for index in itertools.product(*(range(len(axis)) for axis in grid)):
         window = [axis[i] for axis, i in zip(grid, index, strict=True)]
         keys, offsets = [], []
@@ -167,7 +176,15 @@ def _tasks(name: str, image: dask.array.Array, grid: list[list[Window]], job: _C
             keys.append(key)
             offsets.append(offset)
         shape = tuple(axis.length for axis in window)
-        tasks[name, *index] = (partial(_convolve_window, shape, offsets), job_key, keys)
+        job_key = (job_name, 0, *(index[axis] for axis in stack.paired))
+        if job_key not in tasks:
+            spans = [slice(at[i], at[i + 1]) for at, i in zip(edges, index, strict=True)]
+            tasks[job_key] = replace(job, taps=stack.part(job.taps, spans))
+        tasks[name, *(0 for _ in stack.added), *index] = (
+            partial(_convolve_window, shape, offsets),
+            job_key,
+            keys,
+        )
     return tasks
 
 
@@ -196,8 +213,8 @@ def _convolve_window(
     function = faltung.correlate if job.correlates else faltung.convolve
     result = function(window, job.taps, mode="valid", **job.options)
     if job.first_sample is not None:
-        gaps = np.isnan(window[_box(job.first_sample, result.shape)])
-        result[gaps] = np.nan if result.dtype.kind == "f" else 0
+        gaps = np.isnan(window[_box(job.first_sample, result.shape[-window.ndim :])])
+        result[np.broadcast_to(gaps, result.shape)] = np.nan if result.dtype.kind == "f" else 0
     return result
 
 

@@ -42,11 +42,11 @@ def second_is_larger(first: Operand, second: Operand, axes: Any) -> bool:
 
 
 def image_and_taps(
-    first: Operand, second: Operand, *, swaps: bool, correlates: bool = False
+    first: Operand, second: Operand, *, swaps: bool, correlates: bool = False, reads_back: bool = True
 ) -> tuple[Array, Taps]:
     """The image lies where the result belongs: with the operand that is not NumPy's, if there is one."""
     larger, smaller = (second, first) if swaps else (first, second)
-    image, taps = larger.array, smaller.kind.to_host(smaller.array)
+    image, taps = larger.array, smaller.kind.to_host(smaller.array) if reads_back else smaller.array
     if correlates and swaps:
         image = conjugate(flip(image))
     elif correlates:

@@ -16,7 +16,7 @@ from faltung._options import Boundary, Mode
 #: A kernel on the host, with as many axes as the image.
 Taps: TypeAlias = NDArray[Any]
 
-_MOST_ENGINE_AXES = 3
+MOST_ENGINE_AXES = 3
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class Placement:
     boundary: Boundary = "constant"
     #: None is a zero that not even a NaN tap turns into NaN.
     fill: Any = None
+    #: The axes along which the taps are a stack of kernels, which broadcasts against the image.
+    stacked: tuple[int, ...] = ()
 
     def filled(self, fill: Any) -> "Placement":
         return replace(self, fill=fill)
@@ -64,13 +66,14 @@ def sums(
     """
     if isinstance(placement.fill, complex):
         return with_arithmetic(image, lambda x: _sums_with_complex_fill(x, taps, placement, dtype, method))
-    axes = [axis for axis, extent in enumerate(taps.shape) if extent > 1] or [taps.ndim - 1]
-    if len(axes) > _MOST_ENGINE_AXES:
+    axes = [axis for axis, extent in enumerate(taps.shape) if extent > 1 and axis not in placement.stacked]
+    axes = axes or [taps.ndim - 1]
+    if len(axes) > MOST_ENGINE_AXES:
         shortest = min(axes, key=lambda axis: taps.shape[axis])
         return with_arithmetic(image, lambda x: _sums_by_slices(x, taps, placement, dtype, method, shortest))
     return convolve(
         image,
-        taps.reshape([taps.shape[axis] for axis in axes]),
+        _with_axes_last(taps, axes),
         mode=placement.mode,
         boundary=placement.boundary,
         fill=placement.fill or 0,
@@ -80,6 +83,14 @@ def sums(
         method=method,
         out=out,
     )
+
+
+def _with_axes_last(taps: Array, axes: list[int]) -> Array:
+    """The other axes are then a stack for the image's batch axes. The taps may lie on a device."""
+    order = [axis for axis in range(taps.ndim) if axis not in axes] + axes
+    if order == sorted(order):
+        return taps
+    return taps.permute(order) if hasattr(taps, "permute") else taps.transpose(order)
 
 
 def _sums_with_complex_fill(image: Array, taps: Taps, placement: Placement, dtype: Any, method: str) -> Array:

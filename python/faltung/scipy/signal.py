@@ -11,7 +11,6 @@ from faltung._arrays import Array, Operand, kind_of
 from faltung._arrays.tangents import refuse_tangent
 from faltung._options import Boundary, Integers, Mode
 from faltung.fft._arguments import checked_axes
-from faltung.scipy._members import member_sums
 from faltung.scipy._pairs import (
     checked_mode,
     image_and_taps,
@@ -20,7 +19,7 @@ from faltung.scipy._pairs import (
     second_is_larger,
     typed_sums,
 )
-from faltung.scipy._sums import Placement, Taps
+from faltung.scipy._sums import MOST_ENGINE_AXES, Placement, Taps, in_c_order, sums
 
 __all__ = ["convolve", "convolve2d", "correlate", "correlate2d", "fftconvolve", "oaconvolve"]
 
@@ -81,15 +80,20 @@ def fftconvolve(in1: Array, in2: Array, mode: str = "full", axes: Integers | Non
         image, _ = image_and_taps(first, second, swaps=False)
         return kind_of(image).empty(image, (0,), "float64")
     axes, mode = _convolved_axes(first, second, axes), checked_mode(mode)
-    image, taps = image_and_taps(first, second, swaps=_swaps(first, second, mode, axes))
+    swaps = _swaps(first, second, mode, axes)
+    # SciPy's own FFT is spoilt by a tap that is not finite, so one on a device need not be looked for.
+    stays = (first if swaps else second).device != "cpu" and 0 < len(axes) <= MOST_ENGINE_AXES
+    image, taps = image_and_taps(first, second, swaps=swaps, reads_back=not stays)
     if mode == "same":
         taps = _middle_where_broadcast(taps, first.shape)
     if not axes:
         return product(image, taps, _common_type(first, second))
     dtype = np.result_type(_transformed_type(first), _transformed_type(second))
-    if any(extent > 1 for axis, extent in enumerate(taps.shape) if axis not in axes):
-        return member_sums(image, taps, Placement(mode, _origins(taps)), axes, dtype)
-    return typed_sums(image, taps, Placement(mode, _origins(taps)), dtype)
+    stacked = tuple(axis for axis in range(taps.ndim) if axis not in axes)
+    placement = Placement(mode, _origins(taps), stacked=stacked)
+    if stays:
+        return in_c_order(sums(image, taps, placement, dtype, "auto"))
+    return typed_sums(image, taps, placement, dtype)
 
 
 def oaconvolve(in1: Array, in2: Array, mode: str = "full", axes: Integers | None = None) -> Array:
@@ -114,7 +118,7 @@ def _origins(taps: Taps) -> tuple[int, ...]:
 def _swaps(first: Operand, second: Operand, mode: Mode, axes: Any) -> bool:
     if mode == "valid":
         return second_is_larger(first, second, axes)
-    # The result is the same either way, but a kernel is copied to the host and prepared.
+    # The result is the same either way, but a kernel is copied and prepared.
     return mode == "full" and math.prod(second.shape) > math.prod(first.shape)
 
 
@@ -194,6 +198,6 @@ def _convolved_axes(first: Operand, second: Operand, axes: Any) -> list[int]:
 
 def _middle_where_broadcast(taps: Taps, shape: tuple[int, ...]) -> Taps:
     for axis, extent in enumerate(taps.shape):
-        if shape[axis] == 1:
+        if shape[axis] == 1 < extent:
             taps = taps[along(axis, slice((extent - 1) // 2, (extent + 1) // 2))]
     return taps

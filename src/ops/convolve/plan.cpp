@@ -4,6 +4,7 @@
 #include "faltung/convolve.hpp"
 #include "memory/device_copy.hpp"
 #include "ops/convolve/adjoint.hpp"
+#include "ops/convolve/captured_taps.hpp"
 #include "ops/convolve/direction.hpp"
 #include "ops/convolve/tiled/tiled_plan.hpp"
 
@@ -59,7 +60,13 @@ class State final : public Plan::State {
     require_planned("output", out, output_shape, output_type);
     stage.run(device(), {{"image", image}, {"output", out, Access::write}}, stream, [&](Stage::Call& call) {
       if (tiles_) return tiles_->run(image, out);
-      if (out.size() > 0) forward_->run(call.readable(image), call.writable(out), call.stream);
+      if (out.size() == 0) return;
+      const CaptureId capture = capture_id(device(), call.stream);
+      if (captured_.admit_run(device(), call.stream, capture, kernels_.on_device.empty())) {
+        forward_->set_kernels(kernels_, call.stream);
+        captured_.note_change(capture);
+      }
+      forward_->run(call.readable(image), call.writable(out), call.stream);
     });
   }
 
@@ -72,8 +79,12 @@ class State final : public Plan::State {
     require_planned("output", out, reduction_.input_shape, adjoint_->reduction().output_type);
     stage.run(device(), {{"image", input}, {"output", out, Access::write}}, stream, [&](Stage::Call& call) {
       if (out.size() == 0) return;
-      if (is_adjoint_stale_) adjoint_->set_kernels(adjoint_of(reduction_, kernels_), call.stream);
-      is_adjoint_stale_ = false;
+      const CaptureId capture = capture_id(device(), call.stream);
+      if (captured_.admit_run(device(), call.stream, capture, kernels_.on_device.empty()) ||
+          captured_.may_be_replayed() || is_adjoint_stale_) {
+        adjoint_->set_kernels(adjoint_of(reduction_, kernels_), call.stream);
+        is_adjoint_stale_ = capture.has_value();  // A capture runs nothing.
+      }
       adjoint_->run(call.readable(input), call.writable(out), call.stream);
     });
   }
@@ -124,8 +135,11 @@ class State final : public Plan::State {
   }
 
   void take(Kernels kernels, Stream stream, bool waits) {
+    const CaptureId capture = capture_id(device(), stream);
+    captured_.admit_change(capture);
     stage.run(device(), {}, stream,
               [&](const Stage::Call& call) { forward_->set_kernels(kernels, call.stream); });
+    captured_.note_change(capture);
     kernels_ = kernels.on_device.empty() ? std::move(kernels) : forward_->held();
     is_adjoint_stale_ = true;
     if (&forward_->ranking() != ranked_) ranking = *(ranked_ = &forward_->ranking());
@@ -140,6 +154,7 @@ class State final : public Plan::State {
   std::optional<Direction> forward_;  ///< Unless the work is in tiles.
   const std::vector<Candidate>* ranked_ = nullptr;
   Kernels kernels_;
+  CapturedTaps captured_;
   std::optional<Direction> adjoint_;
   bool is_adjoint_stale_ = true;
 };

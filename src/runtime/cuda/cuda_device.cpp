@@ -162,12 +162,14 @@ class CudaDevice final : public Gpu {
   void upload(const void* source, const Address& destination, std::int64_t bytes,
               Stream stream) const override {
     const ContextScope scope = enter();
+    require_uncaptured(stream, "copy from the host's memory");
     driver_.check(driver_.cuMemcpyHtoDAsync(pointer_to(destination), source, bytes, handle_of(stream)),
                   "copy to the device");
   }
 
   void download(const Address& source, void* destination, std::int64_t bytes, Stream stream) const override {
     const ContextScope scope = enter();
+    require_uncaptured(stream, "read values back from the device");
     driver_.check(driver_.cuMemcpyDtoHAsync(destination, pointer_to(source), bytes, handle_of(stream)),
                   "copy from the device");
   }
@@ -182,6 +184,7 @@ class CudaDevice final : public Gpu {
 
   void synchronize(Stream stream) const override {
     const ContextScope scope = enter();
+    require_uncaptured(stream, "wait for the device");
     driver_.check(driver_.cuStreamSynchronize(handle_of(stream)), "finish queued work");
   }
 
@@ -277,6 +280,13 @@ class CudaDevice final : public Gpu {
 };
 
 }  // namespace
+
+void Gpu::require_uncaptured(Stream stream, std::string_view action) const {
+  int status = not_capturing;
+  driver().check(driver().cuStreamIsCapturing(handle_of(stream), &status), action);
+  if (status != not_capturing)
+    reject("a CUDA graph cannot capture a call that must {}; make it outside the capture", action);
+}
 
 std::vector<std::unique_ptr<Accelerator>> find_devices() {
   const auto libraries = std::make_shared<const Libraries>();

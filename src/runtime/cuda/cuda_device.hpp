@@ -1,25 +1,46 @@
 #pragma once
 
+#include <optional>
+
 #include "runtime/accelerator.hpp"
 #include "runtime/cuda/driver.hpp"
 
 namespace faltung::cuda {
+
+/// Lets this thread allocate, free and load while a stream is being captured. CUDA forbids that by default,
+/// as a graph does not repeat it, but a plan's memory and programs outlast its runs.
+class RelaxedCapture {
+ public:
+  explicit RelaxedCapture(const Driver& driver) : driver_(driver) {
+    driver.cuThreadExchangeStreamCaptureMode(&mode_);
+  }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { driver_.cuThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  const Driver& driver_;
+  int mode_ = relaxed_capture;
+};
 
 /// Makes a context current and restores the caller's afterwards.
 class ContextScope {
  public:
   ContextScope(const Driver& driver, CUctx_st* context) : driver_(driver) {
     driver.check(driver.cuCtxPushCurrent(context), "enter the device's context");
+    relaxed_.emplace(driver);
   }
   ContextScope(const ContextScope&) = delete;
   ContextScope& operator=(const ContextScope&) = delete;
   ~ContextScope() {
+    relaxed_.reset();
     CUctx_st* popped = nullptr;
     driver_.cuCtxPopCurrent(&popped);
   }
 
  private:
   const Driver& driver_;
+  std::optional<RelaxedCapture> relaxed_;
 };
 
 /// What those need of a CUDA device who call the driver or NVIDIA's libraries themselves.
@@ -31,6 +52,10 @@ class Gpu : public Accelerator {
 
   /// Makes the device's primary context current.
   [[nodiscard]] virtual ContextScope enter() const = 0;
+
+  /// Refuses a stream that is being captured, and the default stream where its use would end a capture.
+  /// `action` completes "a CUDA graph cannot capture a call that must ...". The context must be current.
+  void require_uncaptured(Stream stream, std::string_view action) const;
 
   /// An owner that calls `release` in this device's context.
   template <class Release>

@@ -55,6 +55,7 @@ Driver::Driver() {
   };
 #define FALTUNG_RESOLVE(name, ...) name = reinterpret_cast<decltype(name)>(resolve(#name));
   FALTUNG_CUDA_FUNCTIONS(FALTUNG_RESOLVE)
+  FALTUNG_RESOLVE(cuStreamGetCaptureInfo, )
 #undef FALTUNG_RESOLVE
   check(cuInit(0), "start");
 
@@ -82,6 +83,11 @@ int Driver::capability(int device) const {
 
 void Driver::check(Result result, std::string_view action) const {
   if (result == 0) return;
+  if (result == implicit_capture) {
+    reject(
+        "planning uses the default stream, which CUDA forbids while a blocking stream is captured; capture a "
+        "non-blocking stream, or make the same call on that stream just before");
+  }
   const char* reason = nullptr;
   cuGetErrorString(result, &reason);
   fail(result == out_of_memory ? ErrorKind::out_of_memory : ErrorKind::device,

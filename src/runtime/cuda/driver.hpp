@@ -13,8 +13,10 @@
 struct CUctx_st;
 struct CUevent_st;
 struct CUfunc_st;
+struct CUgraph_st;
 struct CUmod_st;
 struct CUstream_st;
+struct CUuserObject_st;
 
 namespace faltung::cuda {
 
@@ -27,6 +29,7 @@ using Uuid = std::array<unsigned char, 16>;
 constexpr int api_version = 12000;
 constexpr Result out_of_memory = 2;
 constexpr Result not_ready = 600;
+constexpr Result implicit_capture = 906;
 
 enum class Attribute {
   max_threads_per_block = 1,
@@ -49,6 +52,10 @@ constexpr int linear_resource = 2;
 constexpr unsigned read_as_integer = 1;
 constexpr unsigned non_blocking_stream = 1;
 constexpr int not_capturing = 0;
+constexpr int capturing = 1;
+constexpr int relaxed_capture = 2;
+constexpr unsigned no_destructor_sync = 1;
+constexpr unsigned move_reference = 1;
 constexpr unsigned event_without_timing = 2;
 
 enum class TexelFormat { uint8 = 0x01, uint16 = 0x02, uint32 = 0x03 };
@@ -146,6 +153,10 @@ struct LaunchConfiguration {
   X(cuStreamSynchronize, CUstream_st*)                                                                      \
   X(cuStreamIsCapturing, CUstream_st*, int*)                                                                \
   X(cuStreamWaitEvent, CUstream_st*, CUevent_st*, unsigned)                                                 \
+  X(cuThreadExchangeStreamCaptureMode, int*)                                                                \
+  X(cuUserObjectCreate, CUuserObject_st**, void*, void (*)(void*), unsigned, unsigned)                      \
+  X(cuUserObjectRelease, CUuserObject_st*, unsigned)                                                        \
+  X(cuGraphRetainUserObject, CUgraph_st*, CUuserObject_st*, unsigned, unsigned)                             \
   X(cuEventCreate, CUevent_st**, unsigned)                                                                  \
   X(cuEventDestroy, CUevent_st*)                                                                            \
   X(cuEventRecord, CUevent_st*, CUstream_st*)                                                               \
@@ -184,6 +195,9 @@ struct Driver {
 
 #define FALTUNG_DECLARE(name, ...) Result (*name)(__VA_ARGS__) = nullptr;
   FALTUNG_CUDA_FUNCTIONS(FALTUNG_DECLARE)
+  // As in `api_version`. Later toolkits give the name to a function with one more parameter.
+  FALTUNG_DECLARE(cuStreamGetCaptureInfo, CUstream_st*, int*, std::uint64_t*, CUgraph_st**, void*,
+                  std::size_t*)
 #undef FALTUNG_DECLARE
 };
 

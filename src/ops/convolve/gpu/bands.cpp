@@ -1,6 +1,7 @@
 #include "ops/convolve/gpu/bands.hpp"
 
 #include <algorithm>
+#include "runtime/capture.hpp"
 
 namespace faltung::convolution::gpu {
 namespace {
@@ -25,7 +26,8 @@ std::vector<ProgramSource> band_programs(const Problem& problem, const BandBlock
 
 Bands::Bands(const Problem& problem, const BandBlocks& blocks, std::int64_t budget, std::int64_t shared_bytes,
              const Accelerator& device)
-    : lattice_(problem, blocks.cut.step),
+    : device_(device),
+      lattice_(problem, blocks.cut.step),
       partition_(blocks.cut),
       geometry_(problem, blocks.cut.step, device),
       grid_(problem, blocks.cut.step),
@@ -51,7 +53,8 @@ void Bands::set_taps(const TapStack& taps, Stream stream) {
   criteria_.derive(taps_, stream);
   images_.fill(taps_, criteria(), stream);
   state_ = Spectra::put_off;
-  if (are_first) make_spectra(stream);
+  is_replayed_ = is_replayed_ || capture_id(device_, stream);
+  if (are_first && !is_replayed_) make_spectra(stream);
 }
 
 void Bands::make_spectra(Stream stream) {
@@ -89,7 +92,9 @@ void Bands::launch(const Geometry& geometry, const Operands& operands, const Par
 }
 
 void Bands::operator()(const Operands& operands, Stream stream) {
-  if (state_ == Spectra::put_off) {
+  // A capture runs nothing, and a replay of `set_taps` outdates the spectra without the host's knowledge.
+  if (state_ == Spectra::put_off ||
+      (state_ == Spectra::due && (is_replayed_ || capture_id(device_, stream)))) {
     launch(images_.geometry, images_.operands, {}, {.holds_taps = Run::taps_if_needed}, stream);
     state_ = Spectra::due;
   } else {

@@ -50,6 +50,7 @@ class Bands {
   void launch(const Geometry& geometry, const Operands& operands, const Partition& partition, Run run,
               Stream stream);
 
+  const Accelerator& device_;
   ProbeLattice lattice_;
   Partition partition_;
   Geometry geometry_;
@@ -60,6 +61,7 @@ class Bands {
   Criteria criteria_;
   TapImages images_;
   Spectra state_ = Spectra::due;
+  bool is_replayed_ = false;  ///< A graph has captured `set_taps`.
   Buffer list_;
   Buffer taps_;
   Buffer spectra_;

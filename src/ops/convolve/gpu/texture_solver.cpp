@@ -3,11 +3,13 @@
 // does not fit one. Integers of 8 and 16 bits may be fetched four at a time, and converted by the unit.
 
 #include <deque>
+#include <map>
 
 #include "core/arithmetic.hpp"
 #include "core/element_traits.hpp"
 #include "memory/device_copy.hpp"
 #include "ops/convolve/gpu/direct_tiling.hpp"
+#include "runtime/capture.hpp"
 
 namespace faltung::convolution::gpu {
 namespace {
@@ -35,7 +37,7 @@ class TextureExecutor final : public Executor {
       const View dense = view_of(operands.input, operands, problem_.input, problem_.input_type);
       enqueue_copy(std::exchange(input, dense), dense, stream);
     }
-    const Texture& texture = texture_over(input);
+    const Texture& texture = texture_over(input, capture_id(device_, stream).has_value());
     launch_(texture, texture.first_element * size_of(input.type()), operands, stream);
   }
 
@@ -46,9 +48,14 @@ class TextureExecutor final : public Executor {
  private:
   using Key = std::tuple<void*, std::int64_t, std::int64_t, std::int64_t>;
 
-  const Texture& texture_over(const ConstView& input) {
+  const Texture& texture_over(const ConstView& input, bool is_captured) {
     const ByteRange range = byte_range(input);
     const Key key{input.address().base, input.address().offset, range.begin, range.end};
+    if (is_captured) {
+      const auto kept = of_graphs_.find(key);
+      if (kept != of_graphs_.end()) return kept->second;
+      return of_graphs_.emplace(key, device_.make_texture(input.address(), range, texel_)).first->second;
+    }
     for (const auto& [known, texture] : textures_) {
       if (known == key) return texture;
     }
@@ -62,6 +69,7 @@ class TextureExecutor final : public Executor {
   const Accelerator& device_;
   Buffer packed_;
   std::deque<std::pair<Key, Texture>> textures_;
+  std::map<Key, Texture> of_graphs_;  ///< These last as long as the plan.
 };
 
 struct Way {
