@@ -115,6 +115,13 @@ faltung_status faltung_convolution_plan_adjoint(faltung_convolution_plan* plan, 
 faltung_status faltung_convolution_plan_adjoint_new(faltung_convolution_plan* plan, faltung_view input,
                                                     const faltung_stream* stream, faltung_array** result);
 
+/// The gradient in the kernel of the real part of sum conj(cotangent) * run(image), whatever the plan's taps.
+/// `cotangent` has the output's shape and type, and `out` the kernel's shape and the type of the sums. The
+/// first call plans it. A plan that normalises or interpolates has none.
+faltung_status faltung_convolution_plan_kernel_gradient(faltung_convolution_plan* plan, faltung_view image,
+                                                        faltung_view cotangent, faltung_view out,
+                                                        const faltung_stream* stream);
+
 #ifdef __cplusplus
 }
 #endif

@@ -83,6 +83,12 @@ class ConvolutionPlan : public Plan {
   /// output's shape and type, and `out` the image's shape and the type of the sums. The first call plans it.
   void adjoint(const ConstView& input, const View& out, Stream stream = {});
   [[nodiscard]] Array adjoint(const ConstView& input, Stream stream = {});
+
+  /// The gradient in the kernel of the real part of sum conj(cotangent) * run(image), whatever the plan's
+  /// taps. `cotangent` has the output's shape and type, and `out` the kernel's shape and the type of the
+  /// sums. The first call plans it. A plan that normalises or interpolates has none.
+  void kernel_gradient(const ConstView& image, const ConstView& cotangent, const View& out,
+                       Stream stream = {});
 };
 
 /// Plans and runs once, into a new array beside the image. Waits for the result, unless `stream` is an OpenCL

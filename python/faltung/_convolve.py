@@ -42,6 +42,7 @@ from faltung._plan import Pattern, Plan
 from faltung._process import usable_device
 from faltung._runner import Runner
 from faltung._taps import (
+    any_taps,
     copied_taps,
     form_of,
     frozen,
@@ -110,6 +111,23 @@ def _run(runner: _Runner, image: Operand, taps: Operand | None, out: Array | Non
     )
 
 
+def _type_of_sums(runner: _Runner, image_dtype: str) -> str:
+    narrow, wide = ("complex64", "complex128") if "complex" in runner.dtype else ("float32", "float64")
+    return wide if needs_float64(image_dtype) or needs_float64(runner.dtype) else narrow
+
+
+def _run_kernel_gradient(
+    runner: _Runner, image: Operand, cotangent: Operand, shape: tuple[int, ...], out: Array | None
+) -> Array:
+    if (cotangent.kind, cotangent.device) != (image.kind, image.device):
+        raise ValueError(
+            f"the cotangent is a {cotangent.kind.name} array on {cotangent.device}; expected a "
+            f"{image.kind.name} array on {image.device}, like the image"
+        )
+    dtype = _type_of_sums(runner, image.dtype)
+    return produce(runner.native.kernel_gradient, image, shape, dtype, out, runner.turns, None, [cotangent])
+
+
 def _run_adjoint(
     runner: _Runner, result: Operand, taps: Operand | None, image: Operand | Pattern, out: Array | None
 ) -> Array:
@@ -118,14 +136,14 @@ def _run_adjoint(
             f"the argument is {result.shape} {result.dtype}; expected {runner.shape} {runner.dtype}, like "
             "the plan's output"
         )
-    is_wide = needs_float64(image.dtype) or needs_float64(runner.dtype)
-    narrow, wide = ("complex64", "complex128") if "complex" in runner.dtype else ("float32", "float64")
     call: NativeCall = runner.native.adjoint
     if taps is not None:
         call = in_order(runner.native.adjoint_with, result, taps)
     order = order_with_rank(result.axis_order(), len(image.shape))
     others = [] if taps is None else [taps]
-    return produce(call, result, image.shape, wide if is_wide else narrow, out, runner.turns, order, others)
+    return produce(
+        call, result, image.shape, _type_of_sums(runner, image.dtype), out, runner.turns, order, others
+    )
 
 
 def _with_plan(
@@ -169,6 +187,21 @@ def adjoint_once(
     pattern = result.view.as_pattern(image_dtype, image_shape, strides)
     image = replace(result, view=pattern, shape=image_shape, dtype=image_dtype)
     return _with_plan(image, k, options, lambda runner, taps: _run_adjoint(runner, result, taps, image, None))
+
+
+def kernel_gradient_once(
+    x: Array, y: Array, kernel_shape: tuple[int, ...], options: ConvolutionOptions
+) -> Array:
+    """The gradient of `run_once` in such a kernel, by the same cached plan, whose taps do not matter."""
+    image, cotangent = operand(x, "image"), operand(y, "cotangent")
+    taps = any_taps(kernel_shape, cotangent.dtype)
+    return run_cached(
+        (options, form_of(taps)),
+        lambda: _plan_for(image, taps, options),
+        image,
+        lambda runner: _run_kernel_gradient(runner, image, cotangent, kernel_shape, None),
+        taps,
+    )
 
 
 def convolve(
@@ -414,3 +447,13 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
         with on_stream(masked_as_nan(y, "argument"), stream) as y:
             result = operand(y, "argument")
             return _run_adjoint(self._runner_for(result), result, None, self._pattern, out)
+
+    def kernel_gradient(self, x: Array, y: Array, *, out: Array | None = None, stream: Any = None) -> Array:
+        """The gradient in the kernel of `sum(conj(y) * plan(x)).real`, whatever the plan's taps.
+
+        `y` has the shape and type of the plan's output. The result has the kernel's shape, and the floating-
+        point type of the sums. A plan that normalises or interpolates over NaN has no such gradient.
+        """
+        with on_stream(masked_as_nan(x, "image"), stream) as x:
+            image, cotangent = operand(x, "image"), operand(masked_as_nan(y, "cotangent"), "cotangent")
+            return _run_kernel_gradient(self._runner_for(image), image, cotangent, self._kernel_shape, out)

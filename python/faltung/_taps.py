@@ -23,13 +23,18 @@ def on_host(values: NDArray[Any]) -> Operand:
     return numpy_kind.KIND.wrap(values, "kernel")
 
 
+def any_taps(shape: tuple[int, ...], dtype: str) -> Operand:
+    """For work that does not depend on their values."""
+    return on_host(np.broadcast_to(np.ones((), dtype), shape))
+
+
 def taps_beside(image: Operand, taps: Operand) -> Operand:
     """The taps themselves if work on the image can read them on its device, and else as a NumPy array."""
     if taps.kind is numpy_kind.KIND:
         return taps
     if taps.device != "cpu":
         if 0 in image.shape or 0 in taps.shape:  # No output depends on their values.
-            return on_host(np.broadcast_to(np.ones((), taps.dtype), taps.shape))
+            return any_taps(taps.shape, taps.dtype)
         if image.kind.shares_memory(image, taps):
             return taps
         if taps.kind.capture(taps) is not None:

@@ -95,6 +95,13 @@ void run_adjoint(SharedPlan<Convolution>& shared, const HeldView& result, const 
              [&](Convolution& plan, Stream stream) { plan.adjoint(result.view, out.view, stream); });
 }
 
+void run_kernel_gradient(SharedPlan<Convolution>& shared, const HeldView& image, const HeldView& cotangent,
+                         const HeldView& out, Queue& queue) {
+  shared.run(out.view, queue, [&](Convolution& plan, Stream stream) {
+    plan.kernel_gradient(image.view, cotangent.view, out.view, stream);
+  });
+}
+
 template <bool is_adjoint>
 void run_with_taps(SharedPlan<Convolution>& shared, const HeldView& input, const HeldView& kernel,
                    const HeldView& out, Queue& queue) {
@@ -166,6 +173,7 @@ void bind_plans(nb::module_& module) {
   bind_plan<Convolution>(module, "ConvolutionPlan")
       .def("__init__", make_convolution, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
       .def("adjoint", run_adjoint)
+      .def("kernel_gradient", run_kernel_gradient)
       .def("run_with", run_with_taps<false>)
       .def("adjoint_with", run_with_taps<true>)
       .def("set_kernel", set_kernel)

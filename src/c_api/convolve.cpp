@@ -89,6 +89,16 @@ faltung_status faltung_convolution_plan_adjoint(faltung_convolution_plan* plan, 
   });
 }
 
+faltung_status faltung_convolution_plan_kernel_gradient(faltung_convolution_plan* plan, faltung_view image,
+                                                        faltung_view cotangent, faltung_view out,
+                                                        const faltung_stream* stream) {
+  return guarded([&] {
+    non_null(plan, "plan")
+        ->plan.kernel_gradient(to_view(image, "image"), to_view(cotangent, "cotangent"), to_view(out, "out"),
+                               to_stream(stream));
+  });
+}
+
 faltung_status faltung_convolution_plan_adjoint_new(faltung_convolution_plan* plan, faltung_view input,
                                                     const faltung_stream* stream, faltung_array** result) {
   return create(result, "result", [&] {

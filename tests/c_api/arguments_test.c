@@ -94,6 +94,7 @@ static void null_handles_are_refused(void) {
   CHECK_REFUSED(faltung_convolution_plan_run(NULL, view, view, NULL), "'plan'");
   CHECK_REFUSED(faltung_convolution_plan_run_new(NULL, view, NULL, &array), "'plan'");
   CHECK_REFUSED(faltung_convolution_plan_adjoint(NULL, view, view, NULL), "'plan'");
+  CHECK_REFUSED(faltung_convolution_plan_kernel_gradient(NULL, view, view, view, NULL), "'plan'");
   CHECK_REFUSED(faltung_convolution_plan_adjoint_new(NULL, view, NULL, &array), "'plan'");
 
   CHECK_REFUSED(faltung_fft_new(view, NULL, NULL, NULL), "'result'");

@@ -84,6 +84,9 @@ static void plans_run_both_ways(void) {
   CHECK_FLOATS(out.base, 12, 20);
   CHECK_OK(faltung_convolution_plan_adjoint(plan, LINE(1, 0), image, NULL));
   CHECK_FLOATS(image.base, 5, 2, 1, 0);
+  const faltung_view of_taps = LINE(0, 0, 0);
+  CHECK_OK(faltung_convolution_plan_kernel_gradient(plan, LINE(1, 2, 3, 4), LINE(1, 10), of_taps, NULL));
+  CHECK_FLOATS(of_taps.base, 43, 32, 21);
 
   faltung_array* forward = NULL;
   faltung_array* backward = NULL;

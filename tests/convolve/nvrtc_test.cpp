@@ -10,6 +10,7 @@
 #include "memory/convert_kernel.hpp"
 #include "ops/convolve/accumulator.hpp"
 #include "ops/convolve/assembly.hpp"
+#include "ops/convolve/gradient/kernel_gradient.hpp"
 #include "ops/exact/range.hpp"
 #include "ops/exact/reduction.hpp"
 #include "ops/exact/solver.hpp"
@@ -97,6 +98,11 @@ Programs typical_programs() {
   Problem bank = problem;
   bank.batch = bank.kernels = bank.bank = 8;
   (void)planner.build(rank_candidates(planner.search(bank, device, "tile-fft")).front(), bank, device);
+  Reduction learned;
+  learned.problem = deep;
+  learned.problem.combination = {};
+  learned.output_shape = {20, 100, 100};
+  const KernelGradient gradient(learned, "direct", device);
   (void)device.make_kernel(normalize_program(ElementType::float32));
   const fourier::Problem transform{.shape = {1024, 1000}, .axes = {0, 1}};
   (void)fourier::gpu::solver<"native">().build(

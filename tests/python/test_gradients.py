@@ -20,11 +20,8 @@ def leaf(request):
 
 
 def check(function, *inputs):
-    # Gathering the margins' gradients on a GPU adds in no fixed order.
-    assert torch.autograd.gradcheck(function, inputs, nondet_tol=1e-12, check_forward_ad=True)
-    assert torch.autograd.gradgradcheck(
-        function, inputs, nondet_tol=1e-12, fast_mode=True, check_fwd_over_rev=True
-    )
+    assert torch.autograd.gradcheck(function, inputs, check_forward_ad=True)
+    assert torch.autograd.gradgradcheck(function, inputs, fast_mode=True, check_fwd_over_rev=True)
 
 
 @pytest.mark.parametrize("boundary", BOUNDARIES)

@@ -6,6 +6,7 @@
 #include "ops/convolve/adjoint.hpp"
 #include "ops/convolve/captured_taps.hpp"
 #include "ops/convolve/direction.hpp"
+#include "ops/convolve/gradient/kernel_gradient.hpp"
 #include "ops/convolve/tiled/tiled_plan.hpp"
 
 namespace faltung::convolution {
@@ -89,13 +90,31 @@ class State final : public Plan::State {
     });
   }
 
+  void run_kernel_gradient(const ConstView& image, const ConstView& cotangent, const View& out,
+                           Stream stream) {
+    if (tiles_ && is_limited_)
+      fail(ErrorKind::unsupported,
+           "the kernel gradient is not computed in tiles; use a plan without memory_limit");
+    if (!gradient_) gradient_.emplace(reduction_, method_, device());
+    require_planned("image", image, reduction_.input_shape, reduction_.input_type);
+    require_planned("cotangent", cotangent, output_shape, output_type);
+    require_planned("output", out, reduction_.kernel_shape, adjoint_type(reduction_));
+    stage.run(device(), {{"image", image}, {"cotangent", cotangent}, {"output", out, Access::write}}, stream,
+              [&](Stage::Call& call) {
+                if (out.size() == 0) return;
+                const ConstView& samples = call.readable(image);
+                const ConstView& weights = call.readable(cotangent);
+                gradient_->run(samples, weights, call.writable(out), call.stream);
+              });
+  }
+
   [[nodiscard]] Array make_adjoint_output() const {
     return stage.make_array(adjoint_type(reduction_), reduction_.input_shape);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {
     return (tiles_ ? tiles_->working_bytes() : forward_->scratch_bytes()) +
-           (adjoint_ ? adjoint_->scratch_bytes() : 0);
+           (adjoint_ ? adjoint_->scratch_bytes() : 0) + (gradient_ ? gradient_->scratch_bytes() : 0);
   }
 
   [[nodiscard]] std::string describe_problem() const override {
@@ -157,6 +176,7 @@ class State final : public Plan::State {
   CapturedTaps captured_;
   std::optional<Direction> adjoint_;
   bool is_adjoint_stale_ = true;
+  std::optional<KernelGradient> gradient_;
 };
 
 State& state_of(Plan::State& state) { return static_cast<State&>(state); }
@@ -198,6 +218,11 @@ Array ConvolutionPlan::run(const ConstView& image, Stream stream) {
 
 void ConvolutionPlan::adjoint(const ConstView& input, const View& out, Stream stream) {
   state_of(*state_).run_adjoint(input, out, stream);
+}
+
+void ConvolutionPlan::kernel_gradient(const ConstView& image, const ConstView& cotangent, const View& out,
+                                      Stream stream) {
+  state_of(*state_).run_kernel_gradient(image, cotangent, out, stream);
 }
 
 Array ConvolutionPlan::adjoint(const ConstView& input, Stream stream) {

@@ -1,0 +1,117 @@
+"""Convolution for PyTorch, differentiable any number of times in the image and the kernel.
+
+These are registered operators, so they also work under `torch.compile`, `torch.func` and CUDA graphs.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from faltung._arrays import Array
+from faltung._options import Boundary, Integers, Mode, flag, integer, integers, real, text
+from faltung._taps import copied_taps
+from faltung.torch import _batching, _derivatives
+from faltung.torch._operators import CONVOLVE, WIDE_TYPES, Settings
+
+__all__ = ["convolve", "correlate"]
+
+_derivatives.register()
+_batching.register()
+
+
+def _integers(name: str, values: Any) -> tuple[int, ...]:
+    """The compiler cannot follow NumPy's test for a sequence."""
+    if isinstance(values, (tuple, list)) and values:
+        return tuple(integer(name, value) for value in values)
+    return integers(name, values)
+
+
+def _fill(value: Any) -> float:
+    if torch.compiler.is_compiling() and isinstance(value, (int, float)):
+        return float(value)
+    if torch.is_grad_enabled() and getattr(value, "requires_grad", False):
+        raise ValueError("fill requires a gradient, which only the image and the kernel get; detach it")
+    return real("fill", value)
+
+
+def _as_tensor(kernel: Array) -> torch.Tensor:
+    if isinstance(kernel, torch.Tensor):
+        return kernel
+    # PyTorch refuses to read a list of tensors that require gradients, which would otherwise get none.
+    return torch.from_numpy(np.array(kernel) if torch.compiler.is_compiling() else copied_taps(kernel))
+
+
+def _normalized(kernel: torch.Tensor, image: torch.Tensor, rank: int) -> torch.Tensor:
+    """Dividing here lets autograd see it. The engine then refuses a sum that was zero, or too near it."""
+    is_wide = image.dtype in WIDE_TYPES or not (kernel.is_floating_point() or kernel.is_complex())
+    kernel = kernel.to(torch.promote_types(kernel.dtype, torch.float64 if is_wide else torch.float32))
+    sums = kernel.sum(tuple(range(-min(rank, kernel.ndim), 0)), keepdim=True)
+    return kernel / torch.where(sums == 0, 1, sums)
+
+
+def _apply(image: torch.Tensor, k: Array, settings: Settings) -> torch.Tensor:
+    if not isinstance(image, torch.Tensor):
+        raise TypeError(f"the image is of type {type(image).__name__}; expected a torch.Tensor")
+    kernel = _as_tensor(k)
+    if image.dtype == torch.bfloat16:
+        image = image.float()
+    if settings.sums_to_one:
+        kernel = _normalized(kernel, image, len(settings.axes) or kernel.ndim)
+    if settings.method == "separable":  # Only the host can find the factors.
+        kernel = kernel.cpu()
+    return CONVOLVE(image, kernel, *settings)
+
+
+def _settings(
+    mode: str,
+    boundary: str,
+    fill: Any,
+    origin: Any,
+    axes: Any,
+    normalize: bool,
+    method: str,
+    correlates: bool,
+) -> Settings:
+    return Settings(
+        text("mode", mode),
+        text("boundary", boundary),
+        _fill(fill),
+        _integers("origin", origin),
+        _integers("axes", axes),
+        correlates,
+        flag("normalize", normalize),
+        text("method", method),
+    )
+
+
+def convolve(
+    x: torch.Tensor,
+    k: Array,
+    *,
+    mode: Mode = "same",
+    boundary: Boundary = "constant",
+    fill: float = 0.0,
+    origin: Integers = 0,
+    axes: Integers | None = None,
+    normalize: bool = False,
+    method: str = "auto",
+) -> torch.Tensor:
+    """`faltung.convolve` with gradients. With both tensors on one GPU, neither direction waits for it."""
+    return _apply(x, k, _settings(mode, boundary, fill, origin, axes, normalize, method, False))
+
+
+def correlate(
+    x: torch.Tensor,
+    k: Array,
+    *,
+    mode: Mode = "same",
+    boundary: Boundary = "constant",
+    fill: float = 0.0,
+    origin: Integers = 0,
+    axes: Integers | None = None,
+    normalize: bool = False,
+    method: str = "auto",
+) -> torch.Tensor:
+    """`faltung.correlate` with gradients."""
+    return _apply(x, k, _settings(mode, boundary, fill, origin, axes, normalize, method, True))
