@@ -96,6 +96,12 @@ class DataRun(TypedDict):
     results: list[DataCase]
 
 
+class KernelWork(TypedDict):
+    name: str  # Of the device.
+    ms: dict[str, float]  # By "faltung" or a peer's name.
+    errors: dict[str, float]
+
+
 class PeerTime(TypedDict):
     peer: str
     side: int
@@ -189,6 +195,8 @@ class Results:
     others: dict[str, dict[str, float]] = field(default_factory=dict)
     # By "GPU" or "CPU".
     hard_data: dict[str, DataRun] = field(default_factory=dict)
+    # By the title of the row.
+    kernels_as_data: dict[str, KernelWork] = field(default_factory=dict)
     # By a key of FFT_ROUTES or FFT_THREADS, or by a peer's name.
     fft: dict[str, list[FftTime]] = field(default_factory=dict)
     # By "GPU" or "CPU".

@@ -250,12 +250,22 @@ def scoring_table(results: Results) -> Iterator[Table]:
         yield Table("Scores with distances", caption, rows, keeps_rows=True)
 
 
+def kernels_as_data_table(results: Results) -> Iterator[Table]:
+    rows = [["Work", "faltung", "Beside it"], ["---", "---:", "---"]]
+    for title, work in results.kernels_as_data.items():
+        others = [f"{who} {time_text(ms)}" for who, ms in work["ms"].items() if who != "faltung"]
+        rows.append([title, time_text(work["ms"]["faltung"]), ", ".join(others)])
+    for name in {work["name"] for work in results.kernels_as_data.values()}:
+        yield Table("Stacks and learned kernels", f"{name}, float32, in ms.", rows, keeps_rows=True)
+
+
 def tables(results: Results) -> Iterator[Table]:
     yield from table("GPU", setting(results, "main"), beside_peers(results, "main"))
     yield from table("GPU, small image", setting(results, "small"), beside_peers(results, "small"))
     for make in (methods_table, variations_table, first_call_table, scratch_table, others_table, cpu_table):
         yield from make(results)
     yield from hard_data_tables(results)
+    yield from kernels_as_data_table(results)
     yield from fft_tables(results, "FFT on the GPU", [*FFT_ROUTES, "VkFFT", "clFFT"], ["cuFFT", "VkFFT"])
     cpu_peers = ["scipy.fft", "FFTW"]
     yield from fft_tables(results, "FFT on the CPU", [*FFT_THREADS, *cpu_peers], cpu_peers)

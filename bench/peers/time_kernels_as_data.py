@@ -1,0 +1,217 @@
+"""Times stacks, new taps and learned kernels beside their peers, and prints a line of JSON for each row.
+
+Every result is checked. Without a GPU, NumPy and SciPy stand in for CuPy, and PyTorch runs on the CPU.
+"""
+
+import argparse
+import functools
+import importlib
+import itertools
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import signal
+from scipy.fft import next_fast_len
+
+import faltung
+from peers.convolution import Variant
+from peers.time_convolution import median_ms
+from results import KernelWork, shape_text
+from runner import FULL_SIDE
+
+BUDGET_MS = 30
+NEW_TAPS = (7, 31, 63)
+LEARNED = (((8, 1, 1024, 1024), 7), ((8, 1, 1024, 1024), 31), ((32, 1, 128, 128), 15))
+DEPTHWISE = (((16, 64, 128, 128), 7), ((16, 64, 128, 128), 15), ((16, 64, 128, 128), 31))
+
+#: What was timed, and for faltung and each peer the milliseconds and the relative error.
+Row = tuple[str, dict[str, tuple[float, float]]]
+
+
+@dataclass
+class Setting:
+    device: str
+    side: int
+
+    def __post_init__(self) -> None:
+        self.is_gpu = self.device != "cpu"
+        self.random = np.random.default_rng(1)
+
+    def module(self, name: str) -> Any:
+        """NumPy or a part of SciPy, or CuPy's counterpart."""
+        on_gpu = "cupy" if name == "numpy" else f"cupyx.{name}"
+        return importlib.import_module(on_gpu if self.is_gpu else name)
+
+    def scaled(self, extent: int, least: int = 1) -> int:
+        return max(extent * self.side // FULL_SIDE, least)
+
+    def noise(self, *shape: int) -> Any:
+        return self.random.random(shape, dtype=np.float32) - 0.5
+
+    def put(self, values: Any) -> Any:
+        return self.module("numpy").asarray(values)
+
+    def time(self, run: Callable[[], Any]) -> float:
+        wait = self.module("numpy").cuda.runtime.deviceSynchronize if self.is_gpu else lambda: None
+        return median_ms(Variant(run, wait), BUDGET_MS)
+
+
+def distance(found: Any, exact: Any) -> float:
+    return float(((found - exact) ** 2).sum() / (exact**2).sum()) ** 0.5
+
+
+def corner_error(found: Any, image: Any, kernel: Any) -> float:
+    """Of the first 64 x 64 outputs of an item. `image` and `kernel` are on the host."""
+    exact = signal.fftconvolve(image[:128, :128].astype(float), kernel.astype(float), "same")[:64, :64]
+    return distance(np.array(found[:64, :64].tolist()), exact)
+
+
+def stamps(setting: Setting) -> Iterator[Row]:
+    count = setting.scaled(1000, 2)
+    images, psfs = setting.noise(count, 64, 64), setting.noise(count, 21, 21)
+    x, k = setting.put(images), setting.put(psfs)
+    runs = {
+        "faltung": functools.partial(faltung.convolve, x, k, axes=(1, 2)),
+        "CuPy fftconvolve": functools.partial(
+            setting.module("scipy.signal").fftconvolve, x, k, "same", axes=(1, 2)
+        ),
+    }
+    yield (
+        f"{count:,} stamps of 64 x 64, each with its own 21 x 21",
+        {
+            name: (setting.time(run), corner_error(run()[-1], images[-1], psfs[-1]))
+            for name, run in runs.items()
+        },
+    )
+
+
+def bank(setting: Setting) -> Iterator[Row]:
+    side, fft = setting.scaled(2048, 64), setting.module("scipy.fft")
+    image, kernels = setting.noise(side, side), setting.noise(40, 31, 31)
+    x, k = setting.put(image), setting.put(kernels)
+    size = [next_fast_len(side + 30, real=True)] * 2
+    spectra, out = fft.rfft2(k, size), setting.module("numpy").empty((40, side, side), np.float32)
+
+    def by_spectra(known: Any) -> Any:
+        return fft.irfft2(fft.rfft2(x, size) * known, size)[:, 15:, 15:]
+
+    def trial(run: Callable[[], Any]) -> tuple[float, float]:
+        return setting.time(run), corner_error(run()[-1], image, kernels[-1])
+
+    plan, title = faltung.ConvolutionPlan(x, k, axes=(0, 1)), f"40 kernels of 31 x 31 on {side} x {side}"
+    yield (
+        f"{title}, by a plan",
+        {"faltung": trial(lambda: plan(x, out=out)), "cuFFT": trial(lambda: by_spectra(spectra))},
+    )
+    yield (
+        f"{title}, by one call",
+        {
+            "faltung": trial(lambda: faltung.convolve(x, k, axes=(0, 1), out=out)),
+            "cuFFT": trial(lambda: by_spectra(fft.rfft2(k, size))),
+        },
+    )
+
+
+def added_by_new_taps(setting: Setting, image: Any, x: Any, taps: int) -> Iterator[Row]:
+    kernels, out = list(setting.noise(2, taps, taps)), setting.module("numpy").empty_like(x)
+
+    def trial(pair: list[Any]) -> tuple[float, float]:
+        turns = itertools.cycle(pair)
+        ms = setting.time(lambda: faltung.convolve(x, next(turns), out=out))
+        faltung.convolve(x, pair[0], out=out)
+        return ms, corner_error(faltung.convolve(x, pair[1], out=out), image, kernels[1])
+
+    unchanged = trial([kernels[1]] * 2)
+    for place, pair in (("host", kernels), ("device", [setting.put(each) for each in kernels])):
+        ms, error = trial(pair)
+        yield (
+            f"Added to a call by new {taps} x {taps} taps from the {place}, {shape_text(x.shape)}",
+            {"faltung": (max(ms - unchanged[0], 0), error), "The call itself": unchanged},
+        )
+
+
+def new_taps(setting: Setting) -> Iterator[Row]:
+    for side in (setting.scaled(2048, 64), setting.scaled(8192, 128)):
+        image = setting.noise(side, side)
+        x = setting.put(image)
+        for taps in NEW_TAPS:
+            yield from added_by_new_taps(setting, image, x, taps)
+
+
+def torch_trials(
+    setting: Setting, shape: tuple[int, ...], kernel: tuple[int, ...], learns: bool
+) -> dict[str, tuple[float, float]]:
+    """Forward and backward. A step that learns also has a loss and an update."""
+    import torch
+
+    torch.backends.cudnn.allow_tf32 = False
+    x, k = (
+        torch.tensor(setting.noise(*each), device=setting.device, requires_grad=True)
+        for each in (shape, kernel)
+    )
+    cotangent, (_, channels, height, width), reach = x.detach().flip(0, 2), shape, kernel[-1] // 2
+    size = [next_fast_len(extent + 2 * reach, real=True) for extent in (height, width)]
+
+    def by_fft(image: Any, taps: Any) -> Any:
+        whole = torch.fft.irfft2(torch.fft.rfft2(image, size) * torch.fft.rfft2(taps, size), size)
+        return whole[..., reach : reach + height, reach : reach + width]
+
+    def by_conv2d(image: Any, taps: Any) -> Any:
+        weights = taps.flip(-2, -1).reshape(channels, 1, *kernel[-2:])
+        return torch.nn.functional.conv2d(image, weights, padding=reach, groups=channels)
+
+    def gradients(function: Callable[..., Any], image: Any, taps: Any) -> Any:
+        return torch.autograd.grad(function(image, taps), (image, taps), cotangent.to(image.dtype))
+
+    def step(function: Callable[..., Any]) -> None:
+        function(x, k).square().mean().backward()
+        with torch.no_grad():
+            k.add_(k.grad.sign(), alpha=-1e-3)
+            k.grad = x.grad = None
+
+    def trial(function: Callable[..., Any]) -> tuple[float, float]:
+        exact = gradients(by_fft, x.double(), k.double())
+        error = max(map(distance, gradients(function, x, k), exact))
+        run = functools.partial(step, function) if learns else functools.partial(gradients, function, x, k)
+        return median_ms(
+            Variant(run, torch.cuda.synchronize if setting.is_gpu else lambda: None), BUDGET_MS
+        ), error
+
+    ours = functools.partial(faltung.torch.convolve, axes=(2, 3))
+    return {"faltung": trial(ours), "torch.fft": trial(by_fft), "conv2d": trial(by_conv2d)}
+
+
+def training(setting: Setting) -> Iterator[Row]:
+    for learns, cases in ((True, LEARNED), (False, DEPTHWISE)):
+        for (batch, channels, side, _), taps in cases:
+            shape = (setting.scaled(batch), setting.scaled(channels), *[setting.scaled(side, 32)] * 2)
+            kernel = (taps, taps) if learns else (shape[1], taps, taps)
+            work = "PyTorch step with a learned kernel" if learns else "Depthwise, forward and backward"
+            yield f"{work}, {shape_text(shape)}, K = {taps}", torch_trials(setting, shape, kernel, learns)
+
+
+JOBS = {"stamps": stamps, "bank": bank, "new-taps": new_taps, "training": training}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jobs", nargs="+", choices=JOBS)
+    parser.add_argument("--device", default="cuda", help="cpu or cuda[:N]")
+    parser.add_argument("--side", type=int, default=FULL_SIDE)
+    arguments = parser.parse_args()
+    setting = Setting(arguments.device, arguments.side)
+    name = next(device.name for device in faltung.devices() if device.id.startswith(setting.device))
+    if setting.is_gpu:
+        setting.module("numpy").cuda.Device(int(setting.device.partition(":")[2] or 0)).use()
+    for job in arguments.jobs:
+        for title, trials in JOBS[job](setting):
+            times = {who: ms for who, (ms, _) in trials.items()}
+            errors = {who: error for who, (_, error) in trials.items()}
+            print(json.dumps({"row": title, **KernelWork(name=name, ms=times, errors=errors)}), flush=True)
+
+
+if __name__ == "__main__":
+    main()
