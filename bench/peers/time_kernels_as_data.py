@@ -8,6 +8,7 @@ import functools
 import importlib
 import itertools
 import json
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -60,7 +61,7 @@ class Setting:
 
 
 def distance(found: Any, exact: Any) -> float:
-    return float(((found - exact) ** 2).sum() / (exact**2).sum()) ** 0.5
+    return math.sqrt(((found - exact) ** 2).sum() / (exact**2).sum())
 
 
 def corner_error(found: Any, image: Any, kernel: Any) -> float:

@@ -59,9 +59,7 @@ class DirectSums final : public PartialSums {
       const std::int64_t layer = job / count;
       for (std::int64_t tile = layer * tiles / layers; tile < (layer + 1) * tiles / layers; ++tile) {
         const std::int64_t item = tile / volume(tiles_) * count + job % count;
-        const Operands own{from_item(operands.input, operands, item),
-                           from_item(operands.output, operands, item)};
-        add_tile(cpu::item_of(own, 0), tile % volume(tiles_), worker);
+        add_tile(cpu::item_of(operands, item), tile % volume(tiles_), worker);
       }
       std::ranges::copy(worker.sums, layers_.begin() + job * taps_);
     });

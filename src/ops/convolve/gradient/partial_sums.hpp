@@ -28,13 +28,6 @@ class PartialSums {
   [[nodiscard]] virtual std::int64_t scratch_bytes() const = 0;
 };
 
-/// One of the operands from an item on, to the end of its round.
-[[nodiscard]] inline Operand from_item(Operand operand, const Operands& operands, std::int64_t item) {
-  operand.address.offset += item * operand.batch_stride + item / operands.stack.count * operand.round_stride;
-  operand.round_stride = 0;
-  return operand;
-}
-
 [[nodiscard]] std::unique_ptr<PartialSums> direct_on_cpu(const Problem& problem, const Device& device);
 [[nodiscard]] std::unique_ptr<PartialSums> direct_on_gpu(const Problem& problem, const Accelerator& device);
 

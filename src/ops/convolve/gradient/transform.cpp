@@ -40,6 +40,13 @@ bool is_canonical(const Problem& problem) {
   return problem.kernels * volume(problem.kernel) <= power_of_two(28);
 }
 
+/// One of the operands from an item on, to the end of its round.
+Operand from_item(Operand operand, const Operands& operands, std::int64_t item) {
+  operand.address.offset += item * operand.batch_stride + item / operands.stack.count * operand.round_stride;
+  operand.round_stride = 0;
+  return operand;
+}
+
 class TransformSums final : public PartialSums {
  public:
   TransformSums(const Problem& forward, const Candidate& candidate, const Device& device)
