@@ -10,7 +10,8 @@ import itertools
 import json
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -36,10 +37,11 @@ Row = tuple[str, dict[str, tuple[float, float]]]
 class Setting:
     device: str
     side: int
+    only_warms: bool = False
 
-    def __post_init__(self) -> None:
-        self.is_gpu = self.device != "cpu"
-        self.random = np.random.default_rng(1)
+    @property
+    def is_gpu(self) -> bool:
+        return self.device != "cpu"
 
     def module(self, name: str) -> Any:
         """NumPy or a part of SciPy, or CuPy's counterpart."""
@@ -49,15 +51,25 @@ class Setting:
     def scaled(self, extent: int, least: int = 1) -> int:
         return max(extent * self.side // FULL_SIDE, least)
 
-    def noise(self, *shape: int) -> Any:
-        return self.random.random(shape, dtype=np.float32) - 0.5
-
     def put(self, values: Any) -> Any:
         return self.module("numpy").asarray(values)
 
-    def time(self, run: Callable[[], Any]) -> float:
-        wait = self.module("numpy").cuda.runtime.deviceSynchronize if self.is_gpu else lambda: None
-        return median_ms(Variant(run, wait), BUDGET_MS)
+    def time(self, run: Callable[[], Any], wait_for_gpu: Callable[[], Any] | None = None) -> float:
+        if self.only_warms:
+            return 0  # The check of the result makes the call.
+        if not self.is_gpu:
+            return median_ms(Variant(run, lambda: None), BUDGET_MS)
+        return median_ms(
+            Variant(run, wait_for_gpu or self.module("numpy").cuda.runtime.deviceSynchronize), BUDGET_MS
+        )
+
+
+Case = Callable[[Setting], Iterator[Row]]
+
+
+@functools.cache
+def noise(*shape: int) -> Any:
+    return np.random.default_rng(shape).random(shape, dtype=np.float32) - 0.5
 
 
 def distance(found: Any, exact: Any) -> float:
@@ -72,7 +84,7 @@ def corner_error(found: Any, image: Any, kernel: Any) -> float:
 
 def stamps(setting: Setting) -> Iterator[Row]:
     count = setting.scaled(1000, 2)
-    images, psfs = setting.noise(count, 64, 64), setting.noise(count, 21, 21)
+    images, psfs = noise(count, 64, 64), noise(count, 21, 21)
     x, k = setting.put(images), setting.put(psfs)
     runs = {
         "faltung": functools.partial(faltung.convolve, x, k, axes=(1, 2)),
@@ -91,9 +103,9 @@ def stamps(setting: Setting) -> Iterator[Row]:
 
 def bank(setting: Setting) -> Iterator[Row]:
     side, fft = setting.scaled(2048, 64), setting.module("scipy.fft")
-    image, kernels = setting.noise(side, side), setting.noise(40, 31, 31)
+    image, kernels = noise(side, side), noise(40, 31, 31)
     x, k = setting.put(image), setting.put(kernels)
-    size = [next_fast_len(side + 30, real=True)] * 2
+    size = (next_fast_len(side + 30, real=True),) * 2
     spectra, out = fft.rfft2(k, size), setting.module("numpy").empty((40, side, side), np.float32)
 
     def by_spectra(known: Any) -> Any:
@@ -116,8 +128,10 @@ def bank(setting: Setting) -> Iterator[Row]:
     )
 
 
-def added_by_new_taps(setting: Setting, image: Any, x: Any, taps: int) -> Iterator[Row]:
-    kernels, out = list(setting.noise(2, taps, taps)), setting.module("numpy").empty_like(x)
+def new_taps(side: int, taps: int, setting: Setting) -> Iterator[Row]:
+    image = noise(*[setting.scaled(side, 64)] * 2)
+    x = setting.put(image)
+    kernels, out = list(noise(2, taps, taps)), setting.module("numpy").empty_like(x)
 
     def trial(pair: list[Any]) -> tuple[float, float]:
         turns = itertools.cycle(pair)
@@ -134,14 +148,6 @@ def added_by_new_taps(setting: Setting, image: Any, x: Any, taps: int) -> Iterat
         )
 
 
-def new_taps(setting: Setting) -> Iterator[Row]:
-    for side in (setting.scaled(2048, 64), setting.scaled(8192, 128)):
-        image = setting.noise(side, side)
-        x = setting.put(image)
-        for taps in NEW_TAPS:
-            yield from added_by_new_taps(setting, image, x, taps)
-
-
 def torch_trials(
     setting: Setting, shape: tuple[int, ...], kernel: tuple[int, ...], learns: bool
 ) -> dict[str, tuple[float, float]]:
@@ -149,10 +155,7 @@ def torch_trials(
     import torch
 
     torch.backends.cudnn.allow_tf32 = False
-    x, k = (
-        torch.tensor(setting.noise(*each), device=setting.device, requires_grad=True)
-        for each in (shape, kernel)
-    )
+    x, k = (torch.tensor(noise(*each), device=setting.device, requires_grad=True) for each in (shape, kernel))
     cotangent, (_, channels, height, width), reach = x.detach().flip(0, 2), shape, kernel[-1] // 2
     size = [next_fast_len(extent + 2 * reach, real=True) for extent in (height, width)]
 
@@ -174,41 +177,60 @@ def torch_trials(
             k.grad = x.grad = None
 
     def trial(function: Callable[..., Any]) -> tuple[float, float]:
-        exact = gradients(by_fft, x.double(), k.double())
+        exact = gradients(by_fft, x.double(), k.double())  # Anew, since steps change the kernel.
         error = max(map(distance, gradients(function, x, k), exact))
         run = functools.partial(step, function) if learns else functools.partial(gradients, function, x, k)
-        return median_ms(
-            Variant(run, torch.cuda.synchronize if setting.is_gpu else lambda: None), BUDGET_MS
-        ), error
+        return setting.time(run, torch.cuda.synchronize), error
 
     ours = functools.partial(faltung.torch.convolve, axes=(2, 3))
-    return {"faltung": trial(ours), "torch.fft": trial(by_fft), "conv2d": trial(by_conv2d)}
+    # Autograd's own thread would make the plans of all the cases one after another.
+    with torch.autograd.set_multithreading_enabled(not setting.only_warms):
+        return {"faltung": trial(ours), "torch.fft": trial(by_fft), "conv2d": trial(by_conv2d)}
 
 
-def training(setting: Setting) -> Iterator[Row]:
-    for learns, cases in ((True, LEARNED), (False, DEPTHWISE)):
-        for (batch, channels, side, _), taps in cases:
-            shape = (setting.scaled(batch), setting.scaled(channels), *[setting.scaled(side, 32)] * 2)
-            kernel = (taps, taps) if learns else (shape[1], taps, taps)
-            work = "PyTorch step with a learned kernel" if learns else "Depthwise, forward and backward"
-            yield f"{work}, {shape_text(shape)}, K = {taps}", torch_trials(setting, shape, kernel, learns)
+def training(learns: bool, full_shape: tuple[int, ...], taps: int, setting: Setting) -> Iterator[Row]:
+    shape = tuple(map(setting.scaled, full_shape, (1, 1, 32, 32)))
+    kernel = (taps, taps) if learns else (shape[1], taps, taps)
+    work = "PyTorch step with a learned kernel" if learns else "Depthwise, forward and backward"
+    yield f"{work}, {shape_text(shape)}, K = {taps}", torch_trials(setting, shape, kernel, learns)
 
 
-JOBS = {"stamps": stamps, "bank": bank, "new-taps": new_taps, "training": training}
+CASES: dict[str, list[Case]] = {
+    "CuPy": [
+        stamps,
+        bank,
+        *(functools.partial(new_taps, side, taps) for side in (2048, 8192) for taps in NEW_TAPS),
+    ],
+    "PyTorch": [
+        *(functools.partial(training, True, *case) for case in LEARNED),
+        *(functools.partial(training, False, *case) for case in DEPTHWISE),
+    ],
+}
+
+
+def warm(library: str, setting: Setting) -> None:
+    """Compiles the programs of all the cases at once."""
+    # Threads that import one package at once can meet it half loaded.
+    if library == "PyTorch":
+        importlib.import_module("faltung.torch")
+    else:
+        for name in ("numpy", "scipy.fft", "scipy.signal"):
+            setting.module(name)
+    with ThreadPoolExecutor(len(CASES[library])) as pool:
+        list(pool.map(lambda case: list(case(replace(setting, only_warms=True))), CASES[library]))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="+", choices=JOBS)
-    parser.add_argument("--device", default="cuda", help="cpu or cuda[:N]")
+    parser.add_argument("library", choices=CASES)
+    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
     parser.add_argument("--side", type=int, default=FULL_SIDE)
     arguments = parser.parse_args()
     setting = Setting(arguments.device, arguments.side)
+    warm(arguments.library, setting)
     name = next(device.name for device in faltung.devices() if device.id.startswith(setting.device))
-    if setting.is_gpu:
-        setting.module("numpy").cuda.Device(int(setting.device.partition(":")[2] or 0)).use()
-    for job in arguments.jobs:
-        for title, trials in JOBS[job](setting):
+    for case in CASES[arguments.library]:
+        for title, trials in case(setting):
             times = {who: ms for who, (ms, _) in trials.items()}
             errors = {who: error for who, (_, error) in trials.items()}
             print(json.dumps({"row": title, **KernelWork(name=name, ms=times, errors=errors)}), flush=True)

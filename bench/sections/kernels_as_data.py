@@ -6,11 +6,10 @@ from runner import PEER_ERROR_LIMIT, Benchmark
 
 
 def kernels_as_data(benchmark: Benchmark) -> None:
-    device = "cpu" if benchmark.gpu == "cpu" else benchmark.gpu_under("cuda")
+    device = "cpu" if benchmark.gpu == "cpu" else "cuda"
     flags = [f"--device={device}", f"--side={benchmark.side}"]
-    # A process for CuPy and one for PyTorch, so that the lack of one costs only its rows.
-    for jobs in (["stamps", "bank", "new-taps"], ["training"]):
-        for row in benchmark.rows_of(", ".join(jobs), "peers.time_kernels_as_data", *jobs, *flags):
+    for library in ("CuPy", "PyTorch"):
+        for row in benchmark.rows_of(library, "peers.time_kernels_as_data", library, *flags):
             title = row.pop("row")
             print(f"{row['name']}: {title}: {row['ms']}", file=sys.stderr)
             for who, error in row["errors"].items():
