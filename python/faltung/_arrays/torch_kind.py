@@ -76,7 +76,8 @@ class TorchKind(Kind):
     def stream(self, source: Operand) -> int:
         if source.device == "cpu":
             return 0
-        return int(torch.cuda.current_stream(source.array.get_device()).cuda_stream)
+        # `current_stream` builds an object, which takes as long as a launch.
+        return int(torch._C._cuda_getCurrentRawStream(source.array.get_device()))
 
     def cuda_stream(self, ordinal: int) -> int:
         is_usable = torch.cuda.is_initialized() and ordinal < torch.cuda.device_count()
