@@ -1,8 +1,9 @@
 // Partial sums of the kernel's gradient. A group has one chunk of one kernel's taps and goes through several
 // tiles. Each thread keeps the sums of one patch in registers, and shares the tile's blocks of ROWS x 4
 // outputs with the other LANES threads of its patch.
-// Takes: LANES, PATCHES_ACROSS, PATCHES_DOWN, PATCH_HEIGHT, PATCH_WIDTH, ROWS, TILE_HEIGHT, TILE_WIDTH.
+// Takes: BLOCKS_ACROSS, LANES, PATCHES_ACROSS, PATCHES_DOWN, PATCH_HEIGHT, PATCH_WIDTH, ROWS, TILE_HEIGHT.
 
+#define TILE_WIDTH (4 * BLOCKS_ACROSS)
 #define CHUNK_HEIGHT (PATCHES_DOWN * PATCH_HEIGHT)
 #define CHUNK_WIDTH (PATCHES_ACROSS * PATCH_WIDTH)
 #define PATCHES (PATCHES_DOWN * PATCHES_ACROSS)
@@ -83,7 +84,7 @@ FUNCTION void add_tile(Real* sums, SHARED const Real* samples, SHARED const Real
   samples += patch / PATCHES_ACROSS * PATCH_HEIGHT * SHARED_WIDTH + patch % PATCHES_ACROSS * PATCH_WIDTH;
   PRIVATE_FOR (int turn = 0; turn < CEIL_DIV(BLOCKS, LANES); ++turn) {
     const uint block = turn * LANES + thread_index() % LANES;
-    const int row = block / (TILE_WIDTH / 4) * ROWS, column = block % (TILE_WIDTH / 4) * 4;
+    const int row = block / BLOCKS_ACROSS * ROWS, column = block % BLOCKS_ACROSS * 4;
     if (patch >= PATCHES || row >= height || column >= width) continue;
     SHARED const Real* const own_samples = samples + row * SHARED_WIDTH + column;
     SHARED const Real* const own_weights = weights + row * TILE_WIDTH + column;

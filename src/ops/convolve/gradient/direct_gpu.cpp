@@ -8,6 +8,7 @@ namespace faltung::convolution::gradient {
 namespace {
 
 constexpr std::int64_t most_patch_taps = 64;
+constexpr std::int64_t most_shared_words = 24576;  ///< So that two groups fit a compute unit.
 /// In one thread's running sum, unless a single tile has more.
 constexpr std::int64_t most_terms = 512;
 
@@ -34,7 +35,8 @@ struct Tiling {
     for (std::int64_t outputs = 16 * threads;; outputs /= 2) {
       tile_width = std::min(widest, std::max<std::int64_t>(outputs / tallest, 64));
       tile_height = std::max({std::min(outputs / tile_width, tallest), threads / tile_width, rows});
-      if (shared_bytes() <= limits.shared_bytes || outputs == threads) break;
+      if (shared_bytes() <= std::min(limits.shared_bytes, most_shared_words * real_size) || outputs == 64)
+        break;
     }
   }
 
@@ -71,7 +73,7 @@ ProgramSource program_of(const Problem& problem, const Tiling& tiling, const Lim
                    {"LANES", tiling.lanes},
                    {"ROWS", tiling.rows},
                    {"TILE_HEIGHT", tiling.tile_height},
-                   {"TILE_WIDTH", tiling.tile_width},
+                   {"BLOCKS_ACROSS", tiling.tile_width / 4},
                    {"IS_ONE_PATCH", 0},
                    {"STACKED", 1}},
       .types = {{"INPUT", problem.input_type}, {"OUTPUT", problem.output_type}, {"REAL", problem.sum_type}}};
