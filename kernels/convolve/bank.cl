@@ -60,7 +60,7 @@ CAPPED_KERNEL faltung_convolve_bank(GLOBAL const Element* RESTRICT scratch, GLOB
   MAY_LEAVE_IF(verdict.request.reasons & IS_HARD);
   const TilePair pair = locate_pair(&frame, number);
   const Products products = {source, margins, taps, fill, court->criteria.exponent, true};
-  const bool is_spoiled = flush_doubtful(values, court, verdict, products, &frame, pair, 0, 0);
-  store_pair(values, arrays, &frame, pair, 0, 0, take_gain(values, verdict.exponent));
+  const bool is_spoiled = flush_doubtful(values, court, verdict, products, &frame, pair, no_shift());
+  store_pair(values, arrays, &frame, pair, no_shift(), take_gain(values, verdict.exponent));
   if (is_spoiled && atomic_xchg(&court->has_reported, 1) == 0) enlist(list, number, as_hard(verdict.request));
 }

@@ -1,7 +1,6 @@
 // The fft method's first pass: loads, converts and pads, transforms rows (or whole planes), and writes
 // scratch. Each group also leaves a tally of its rows and of its share of the block's probes, for the middle
 // pass to judge.
-// Takes: Y_BITS.
 
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"
@@ -16,11 +15,13 @@
 #include "convolve/checks/verdict.cl"
 #include "group/sum.cl"
 #include "group/fft.cl"
+#include "group/segments.cl"
 #include "convolve/checks/court.cl"
 #include "convolve/checks/probes.cl"
 #include "convolve/checks/tally.cl"
 #include "convolve/parts/pair_load.cl"
 #include "convolve/parts/block_rows.cl"
+#include "convolve/parts/block_spans.cl"
 
 KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratch, Margins margins,
                                   Roots roots, GLOBAL Tally* RESTRICT tallies, const Frame frame,
@@ -28,20 +29,22 @@ KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratc
                                   const Real fill) {
   DECLARE_SHARED(Real, shared);
   const BlockRows rows = locate_rows(&frame, wave, wave.depth, wave.height);
-  const uint planes = pair_samples(&frame.z, rows.pair.first.z, rows.pair.second.z);
-  const uint bands =
-      CEIL_DIV((uint)pair_samples(&frame.y, rows.pair.first.y, rows.pair.second.y), 1U << Y_BITS);
-  const bool is_needed = rows.z < planes && rows.y >> Y_BITS < bands;
+  const BlockSpans spans = spans_of(&frame, rows.pair, wave, run);
+  const Span bands = bands_over(spans.rows, TILE_ROWS);
+  const bool is_needed = holds(spans.planes, rows.z) && holds(bands, rows.y / TILE_ROWS);
   MAY_LEAVE_IF(!is_needed);
   SHARED Court* const court = open_court(shared);
   synchronize_group();
 
   Element values[VALUES];
-  load_pair(values, shared, source, margins, &frame, rows.pair, rows.z, rows.y, 0, fill, run);
-  const uint member = rows.z * bands + (rows.y >> Y_BITS);
+  const Shift shift = shift_to_row(rows.z, rows.y, run);
+  load_pair(values, shared, source, margins, &frame, rows.pair, shift.z, shift.y, shift.x, fill, run);
+  const uint member =
+      is_needed ? (rows.z - spans.planes.first) * length_of(bands) + rows.y / TILE_ROWS - bands.first : 0;
   const uint probes = is_needed && !run.holds_taps ? probes_in_tile(&lattice) : 0;
   // In whole rounds, which most groups are then spared.
-  const uint share = CEIL_DIV(probes, planes * bands * (THREADS / 2)) * (THREADS / 2);
+  const uint share =
+      CEIL_DIV(probes, length_of(spans.planes) * length_of(bands) * (THREADS / 2)) * (THREADS / 2);
   read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &lattice, rows.pair,
               member * share, min((member + 1) * share, probes));
   if (!run.holds_taps) tally_peak(court, values);  // Taps that are not finite must reach the spectrum.
@@ -49,13 +52,13 @@ KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratc
   synchronize_group();
   const uint peak = run.holds_taps ? 0 : court->tally.peak;
   scale_values(values, -scaling_for(peak));
-  add_squares(court, relative_squares(values, peak), 2 << TILE_BITS);
+  add_squares(court, relative_squares(values, peak), 2 * TILE_POINTS);
 
   if (STAGES == 1) synchronize_group();
-  forward_fft(values, shared, roots);
+  forward_lines(values, shared, roots);
   GLOBAL Element* const own = scratch + rows.offset + thread_in_scratch();
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) own[value_in_scratch(i)] = values[i];
   if (thread_index() == 0 && is_needed) {
-    tallies[rows.block * wave.depth * (wave.height >> Y_BITS) + member] = tally_in(court, 2 << TILE_BITS);
+    tallies[rows.block * wave.depth * (wave.height / TILE_ROWS) + member] = tally_in(court, 2 * TILE_POINTS);
   }
 }

@@ -1,6 +1,6 @@
 // The fft method's last pass: transforms rows (or whole planes) of scratch back, carries out the block's
 // verdict, crops, converts and stores.
-// Takes: Y_BITS.
+// Takes: ROW_STEP.
 
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"
@@ -17,11 +17,13 @@
 #include "convolve/checks/report.cl"
 #include "group/sum.cl"
 #include "group/fft.cl"
+#include "group/segments.cl"
 #include "convolve/checks/court.cl"
 #include "convolve/checks/flush.cl"
 #include "convolve/checks/witness.cl"
 #include "convolve/parts/pair_store.cl"
 #include "convolve/parts/block_rows.cl"
+#include "convolve/parts/block_spans.cl"
 
 KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* RESTRICT output,
                                  OTHERS, Roots roots, SOURCE source, Margins margins, GLOBAL const Real* taps,
@@ -31,9 +33,12 @@ KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL 
   DECLARE_SHARED(Real, shared);
   const Destination arrays = {output, first_other, second_other};
   admit_next_kernel();
-  const BlockRows rows = locate_rows(&frame, wave, frame.z.step, frame.y.step);
-  MAY_LEAVE_IF((int)rows.z >= pair_outputs(&frame.z, rows.pair.first.z, rows.pair.second.z) ||
-               (int)rows.y >= pair_outputs(&frame.y, rows.pair.first.y, rows.pair.second.y));
+  const Run run = {false, false};
+  const BlockRows rows = locate_rows(&frame, wave, frame.z.step,
+                                     ROW_STEP > 0 ? frame.x.step / GREATER(ROW_STEP, 1) : frame.y.step);
+  const BlockSpans spans = spans_of(&frame, rows.pair, wave, run);
+  const Shift shift = shift_to_row(rows.z, rows.y, run);
+  MAY_LEAVE_IF((int)rows.z >= spans.kept_planes || (int)rows.y >= spans.kept_rows);
   const Verdict verdict = verdicts[rows.block];
   MAY_LEAVE_IF(verdict.request.reasons & IS_HARD);
   const int tap_exponent = criteria[kernel_of(&frame, rows.pair.first.item)].exponent;
@@ -42,12 +47,11 @@ KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL 
   GLOBAL const Element* const own = scratch + rows.offset + thread_in_scratch();
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = own[value_in_scratch(i)];
   if (STAGES == 1) synchronize_group();
-  inverse_fft(values, shared, roots);
+  inverse_lines(values, shared, roots);
   const Products products = {source, margins, taps, fill, tap_exponent, true};
-  const bool lost_too_much =
-      flush_doubtful(values, court, verdict, products, &frame, rows.pair, rows.z, rows.y);
-  store_pair(values, arrays, &frame, rows.pair, rows.z, rows.y, take_gain(values, verdict.exponent));
+  const bool lost_too_much = flush_doubtful(values, court, verdict, products, &frame, rows.pair, shift);
+  store_pair(values, arrays, &frame, rows.pair, shift, take_gain(values, verdict.exponent));
   if (lost_too_much && atomic_xchg(&court->has_reported, 1) == 0) {
-    report(list, &grid, &frame, rows.pair, rows.z, rows.y, 1, 1 << Y_BITS, as_hard(verdict.request), 0, 1);
+    report(list, &grid, &frame, rows.pair, shift.z, shift.y, 1, TILE_ROWS, as_hard(verdict.request), 0, 1);
   }
 }

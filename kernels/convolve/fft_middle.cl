@@ -15,8 +15,10 @@ typedef REAL_TYPE Real;
 #include "convolve/checks/report.cl"
 #include "group/sum.cl"
 #include "group/fft.cl"
+#include "group/segments.cl"
 #include "convolve/parts/spectrum.cl"
 #include "convolve/parts/strip.cl"
+#include "convolve/parts/block_spans.cl"
 #include "convolve/checks/court.cl"
 
 // Strips run in bundles, and each bundle through all blocks: neighbours share memory pages, and blocks share
@@ -60,30 +62,27 @@ KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Elem
                                    const Wave wave, const Run run) {
   DECLARE_SHARED(Part, shared);
   const uint strips = PITCH >> X_BITS;
-  const uint bundle = LESSER(strips, BUNDLE);
+  const uint bundle = LESSER(strips & -strips, BUNDLE);
   const uint block = group_index() / bundle % wave.count;
   const uint line = group_index() / bundle / wave.count * bundle + group_index() % bundle;
   const uint strip = line % strips;
   const uint plane = line / strips;
 
   const TilePair pair = locate_pair(&frame, wave.first + block);
-  const int planes_in = pair_samples(&frame.z, pair.first.z, pair.second.z);
-  const int planes_out = pair_outputs(&frame.z, pair.first.z, pair.second.z);
-  const int rows_in = pair_samples(&frame.y, pair.first.y, pair.second.y);
-  const int rows_out = pair_outputs(&frame.y, pair.first.y, pair.second.y);
-  MAY_LEAVE_IF(!ALONG_Z && (int)plane >= (FORWARD ? planes_in : planes_out));
+  const BlockSpans spans = spans_of(&frame, pair, wave, run);
+  MAY_LEAVE_IF(!ALONG_Z && (FORWARD ? !holds(spans.planes, plane) : (int)plane >= spans.kept_planes));
 
   const uint member = kernel_of(&frame, pair.first.item);
   const bool judges = line == 0 && !run.holds_taps;
   if (FORWARD && INVERSE)
     MAY_SKIP_UNLESS (judges) {
-      const Verdict verdict =
-          judge_block(shared, tallies + block * wave.depth * (wave.height / wave.outer_rows),
-                      judges ? planes_in * CEIL_DIV(rows_in, wave.outer_rows) : 0, criteria + member,
-                      2.0f * wave.depth * wave.height * wave.width, list);
+      const Verdict verdict = judge_block(
+          shared, tallies + block * wave.depth * (wave.height / wave.outer_rows),
+          judges ? length_of(spans.planes) * length_of(bands_over(spans.rows, wave.outer_rows)) : 0,
+          criteria + member, 2.0f * wave.depth * wave.height * wave.width, list);
       if (judges && thread_index() == 0) verdicts[block] = verdict;
       if (judges && verdict.request.reasons != 0) {
-        report(list, &grid, &frame, pair, 0, 0, planes_out, rows_out, verdict.request, thread_index(),
+        report(list, &grid, &frame, pair, 0, 0, frame.z.step, frame.y.step, verdict.request, thread_index(),
                THREADS);
       }
     }
@@ -92,6 +91,6 @@ KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Elem
       scratch + ((Index)block * wave.depth + plane) * wave.height * wave.width + (strip << X_BITS);
   const Index block_points = (Index)wave.depth * wave.height * wave.width;
   GLOBAL Element* const spectrum = spectra + (run.holds_taps ? wave.first + block : member) * block_points;
-  transform_strip(first, shared, roots, spectrum, strip, ALONG_Z ? planes_in : rows_in,
-                  ALONG_Z ? planes_out : rows_out, FORWARD, INVERSE, run.holds_taps);
+  transform_strip(first, shared, roots, spectrum, strip, ALONG_Z ? spans.planes : spans.rows,
+                  ALONG_Z ? spans.kept_planes : spans.kept_rows, FORWARD, INVERSE, run.holds_taps);
 }

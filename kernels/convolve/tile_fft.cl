@@ -1,6 +1,6 @@
 // Overlap-save in one launch: each group loads a pair of tiles, judges it, transforms it, multiplies by the
 // kernel's spectrum, transforms back and stores the valid part.
-// Takes: INTERPOLATE, MAY_BE_NON_FINITE.
+// Takes: COMPLEX, INTERPOLATE, MAY_BE_NON_FINITE.
 
 #include "dialect/private_loops.cl"
 #include "convolve/checks/judged_pair.cl"
@@ -26,10 +26,17 @@ FUNCTION Glance glance_at(SHARED const Court* court, SHARED const Criteria* crit
   return glance;
 }
 
+// For real data convolve/bands.cl has these very tiles, so a pair goes on its list by the group's number.
+FUNCTION void hand_over(GLOBAL Worklist* list, const TileGrid* grid, const Frame* frame, Request request) {
+  if (COMPLEX)
+    report(list, grid, frame, locate_pair(frame, group_index()), 0, 0, 1, frame->y.step, request, 0, 1);
+  if (!COMPLEX) enlist(list, group_index(), request);
+}
+
 // Leaves the verdict of a pair that is not calm in the court. A pair whose only reason is NaN is finished
 // here.
 FUNCTION uint try_pair(SHARED Court* court, Element* values, SHARED const Criteria* criteria,
-                       GLOBAL Worklist* list) {
+                       GLOBAL Worklist* list, const TileGrid* grid, const Frame* frame) {
   const Glance glance = glance_at(court, criteria);
   const uint peak = court->tally.peak;
   if (!glance.is_calm) {
@@ -46,7 +53,7 @@ FUNCTION uint try_pair(SHARED Court* court, Element* values, SHARED const Criter
     if (thread_index() == 0) {
       court->verdict = verdict;
       if (reasons & IS_HARD) atomic_max(&list->brightest, peak);
-      if (reasons & ~HOLDS_NAN) enlist(list, group_index(), verdict.request);
+      if (reasons & ~HOLDS_NAN) hand_over(list, grid, frame, verdict.request);
     }
   }
   return reasons;
@@ -64,7 +71,7 @@ FUNCTION Real settle_sums(Element* sums, SHARED Court* court, SHARED const Crite
     tally.faintest_sample = ~0U;  // It was not looked for.
     verdict = judge(criteria, tally, 2 << TILE_BITS, 1, true);
   }
-  *is_spoiled = flush_doubtful(sums, court, verdict, products, frame, pair, 0, 0);
+  *is_spoiled = flush_doubtful(sums, court, verdict, products, frame, pair, no_shift());
   if (MAY_BE_NON_FINITE && !INTERPOLATE && verdict.request.reasons == HOLDS_NAN) {
     mark_values(sums, gap_bits(court)[thread_index()], NAN);
   }
@@ -97,16 +104,15 @@ FUNCTION TilePair pair_again(TilePair pair, const Frame* frame, SHARED const Cou
   return INTERPOLATE ? locate_pair(frame, group_index() + hidden_zero(court)) : pair;
 }
 
-// convolve/bands.cl has these very tiles. So it makes the spectra, and a pair goes on its list by the group's
-// number.
+// Only for COMPLEX data does it make its own spectrum. Otherwise that is the one of convolve/bands.cl.
 CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OTHERS, Margins margins,
-                                        Roots roots, GLOBAL const Element* RESTRICT spectra,
+                                        Roots roots, GLOBAL Element* RESTRICT spectra,
                                         GLOBAL const Real* taps, GLOBAL const Criteria* RESTRICT all_criteria,
                                         GLOBAL Worklist* list, const Frame frame, const ProbeLattice lattice,
-                                        const uint pads_with_zeros, const Real fill) {
+                                        const TileGrid grid, const Run given, const Real fill) {
   DECLARE_SHARED(Real, shared);
   const Destination arrays = {output, first_other, second_other};
-  const Run run = {false, pads_with_zeros};
+  const Run run = {COMPLEX && given.holds_taps, given.pads_with_zeros};
   admit_next_kernel();
   SHARED Court* const court = open_court(shared);
   SHARED const Criteria* const criteria = &court->criteria;
@@ -118,13 +124,16 @@ CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OT
   // The probes' loads overlap with the others where there are registers for both.
   if (VALUES > 16) load_pair(values, shared, source, margins, &frame, pair, 0, 0, 0, fill, run);
   read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &lattice, pair, 0,
-              probes_in_tile(&lattice));
+              run.holds_taps ? 0 : probes_in_tile(&lattice));
   keep_criteria(court, fetched);
   if (VALUES <= 16) load_pair(values, shared, source, margins, &frame, pair, 0, 0, 0, fill, run);
-  const GapBits gaps = tally_peak(court, values);
-  if (MAY_BE_NON_FINITE) gap_bits(court)[thread_index()] = gaps;
+  if (!run.holds_taps) {  // Taps are scaled already, and an empty tally changes nothing.
+    GapBits gaps = tally_peak(court, values);
+    if (COMPLEX) gaps.x = gaps.y = gaps.x | gaps.y;
+    if (MAY_BE_NON_FINITE) gap_bits(court)[thread_index()] = gaps;
+  }
   synchronize_group();
-  const uint reasons = try_pair(court, values, criteria, list);
+  const uint reasons = try_pair(court, values, criteria, list, &grid, &frame);
   MAY_LEAVE_IF(reasons & IS_HARD);
   if (MAY_BE_NON_FINITE && !INTERPOLATE) spread_gaps(gap_bits(court), &frame, reasons == HOLDS_NAN);
 
@@ -137,7 +146,9 @@ CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OT
   ROLLED_FOR (int pass = 0; pass < BARRIER_ROUNDS(passes); ++pass) {
     const uint zero = hidden_zero(court);
     forward_fft(values, shared, roots + zero);
-    multiply_by_spectrum(values, spectra, member + zero);
+    if (run.holds_taps) store_spectrum(values, spectra, 0);
+    MAY_LEAVE_IF(run.holds_taps);
+    if (!run.holds_taps) multiply_by_spectrum(values, spectra, member + zero);
     if (STAGES == 1) synchronize_group();
     inverse_fft(values, shared, roots + zero);
     if (pass == 0) {
@@ -151,7 +162,7 @@ CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OT
       is_spoiled |= !divide_by_weights(values, sums, court, criteria);
     }
   }
-  store_pair(values, arrays, &frame, pair_again(pair, &frame, court), 0, 0, gain);
+  if (!run.holds_taps) store_pair(values, arrays, &frame, pair_again(pair, &frame, court), no_shift(), gain);
   if (is_spoiled && atomic_xchg(&court->has_reported, 1) == 0)
-    enlist(list, group_index(), as_hard(court->verdict.request));
+    hand_over(list, &grid, &frame, as_hard(court->verdict.request));
 }

@@ -2,7 +2,10 @@
 // along x, y or both. A point's position is y << X_BITS | x. Its transformed bits are taken in stages of
 // REGISTER_BITS, with one exchange through shared memory between stages. A stage may span the two axes. The
 // including file provides Element, a pair of Parts.
-// Takes: REGISTER_BITS, SPLIT_EXCHANGE, TRANSFORM_X, TRANSFORM_Y, X_BITS, Y_BITS.
+//
+// A group may hold several SEGMENTS, each such a tile, whose number stands above a position's bits. They
+// follow one another along y if that is transformed, and else along x. See group/segments.cl.
+// Takes: REGISTER_BITS, SEGMENTS, SPLIT_EXCHANGE, TRANSFORM_X, TRANSFORM_Y, X_BITS, Y_BITS.
 
 #define VALUES (1 << REGISTER_BITS)
 #define TILE_BITS (X_BITS + Y_BITS)
@@ -26,8 +29,18 @@ FUNCTION uint thread_position(int stage) {
 
 FUNCTION uint value_position(int stage, uint value) { return value << lowest_held_bit(stage); }
 
-FUNCTION int row_of(uint position) { return position >> X_BITS; }
-FUNCTION int column_of(uint position) { return low_bits(position, X_BITS); }
+#define SEGMENTS_ACROSS (TRANSFORM_Y ? 1 : SEGMENTS)
+#define TILE_ROWS (SEGMENTS / SEGMENTS_ACROSS << Y_BITS)
+#define TILE_COLUMNS (SEGMENTS_ACROSS << X_BITS)
+#define TILE_POINTS (SEGMENTS << TILE_BITS)
+
+FUNCTION int row_of(uint position) {
+  return (SEGMENTS_ACROSS > 1 ? low_bits(position, TILE_BITS) : position) >> X_BITS;
+}
+
+FUNCTION int column_of(uint position) {
+  return low_bits(position, X_BITS) + (SEGMENTS_ACROSS > 1 ? position >> TILE_BITS << X_BITS : 0);
+}
 
 // In stage 0 a thread's values are a lattice, row by row, with these distances between rows and columns.
 #define LATTICE_COLUMNS (1 << LESSER(GREATER(X_BITS - lowest_held_bit(0), 0), REGISTER_BITS))

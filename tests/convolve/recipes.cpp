@@ -31,6 +31,12 @@ Candidate blocks(const Triple& block, std::int64_t values, std::int64_t planes =
            {"planes", planes}}};
 }
 
+Candidate folded(std::int64_t height, std::int64_t width) {
+  Candidate candidate = blocks({1, height, width}, 16);
+  candidate.parameters["folded"] = 1;
+  return candidate;
+}
+
 /// Lowers a device's limit on allocations while it lives.
 class AllocationLimit {
  public:
@@ -70,7 +76,11 @@ std::vector<Variant> variants() {
           {"FftWaves", {46, 1500}, {60, 3}, blocks({1, 64, 512}, 32)},
           {"FftLongColumns", {1100, 70}, {30, 5}, blocks({1, 1024, 64}, 16)},
           {"FftFivePasses", {20, 30, 140}, {5, 4, 3}, blocks({16, 16, 64}, 16)},
-          {"FftPlanes", {20, 70, 140}, {5, 4, 3}, blocks({16, 32, 64}, 16, 1)}};
+          {"FftPlanes", {20, 70, 140}, {5, 4, 3}, blocks({16, 32, 64}, 16, 1)},
+          {"FftThreeAndFive", {150, 420}, {9, 30}, blocks({1, 96, 320}, 16)},
+          {"FftSevenAndNine", {40, 60, 140}, {20, 9, 3}, blocks({36, 56, 64}, 16)},
+          {"FftOddPlanes", {20, 70, 140}, {5, 4, 3}, blocks({16, 48, 64}, 16, 1)},
+          {"FftFolded", {2, 20'000}, {1, 2100}, folded(16, 1024)}};
 }
 
 std::vector<Variant> small_variants() {
@@ -87,15 +97,19 @@ std::vector<Variant> small_variants() {
   shrink("FftLongColumns", {990, 64}, {30, 2});
   shrink("FftFivePasses", {9, 16, 64}, {5, 2, 2});
   shrink("FftPlanes", {9, 32, 64}, {5, 2, 2});
+  shrink("FftThreeAndFive", {20, 300}, {3, 3});
+  shrink("FftSevenAndNine", {5, 9, 64}, {3, 2, 2});
+  shrink("FftOddPlanes", {9, 32, 64}, {5, 2, 2});
+  shrink("FftFolded", {1, 7000}, {1, 600});
   // Room for three blocks makes a wave of two and a wave of one.
   shrink("FftWaves", {10, 2100}, {3, 3}).largest_allocation = 3 * 64 * 512 * 8;
   return all;
 }
 
-void expect_right(const Variant& variant, const std::string& device) {
+void expect_right(const Variant& variant, const std::string& device, Boundary boundary) {
   const Array image = random_array(variant.type, variant.image);
   const Array kernel = random_array(ElementType::float64, variant.kernel, 2);
-  const ConvolutionOptions options{.boundary = Boundary::reflect};
+  const ConvolutionOptions options{.boundary = boundary};
   const Array input = copy_to(image, device);
   const GuardedArray out(variant.type, variant.image, {}, device);
   const Reduction reduction = reduce(input, kernel, options);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "faltung/convolve.hpp"
 #include "plan/candidate.hpp"
 #include "runtime/device.hpp"
 
@@ -33,6 +34,6 @@ inline std::ostream& operator<<(std::ostream& stream, const Variant& variant) {
 [[nodiscard]] std::vector<Variant> small_variants();
 
 /// Expects the candidate to keep the error bound, under `reflect`, which makes every margin count.
-void expect_right(const Variant& variant, const std::string& device);
+void expect_right(const Variant& variant, const std::string& device, Boundary boundary = Boundary::reflect);
 
 }  // namespace faltung::test

@@ -16,7 +16,11 @@ class Variants : public testing::TestWithParam<Case> {};
 // The suite's name sends it through Oclgrind and compute-sanitizer too.
 class SanitizedVariants : public Variants {};
 
-TEST_P(Variants, KeepTheErrorBound) { expect_right(std::get<1>(GetParam()), std::get<0>(GetParam())); }
+// Transforms pass over padding that is zero.
+TEST_P(Variants, KeepTheErrorBound) {
+  for (const Boundary boundary : {Boundary::reflect, Boundary::constant})
+    expect_right(std::get<1>(GetParam()), std::get<0>(GetParam()), boundary);
+}
 
 TEST_P(SanitizedVariants, KeepTheErrorBound) {
   expect_right(std::get<1>(GetParam()), std::get<0>(GetParam()));

@@ -118,7 +118,7 @@ FUNCTION void drain_rows(Element* values, const Layer* layer, SHARED State* stat
 
 // `planes` x the strips of a plane, along y.
 FUNCTION void pass_along_y(GLOBAL Element* block, SHARED Real* shared, Roots roots, const Layer* layer,
-                           int planes, int filled, int kept, bool forward, bool inverse) {
+                           int planes, Span filled, int kept, bool forward, bool inverse) {
   const int strips = 1 << (X_BITS - X_BITS_Y);
   ROLLED_FOR (int index = 0; index < BARRIER_ROUNDS(planes * strips); ++index) {
     synchronize_group_globally();
@@ -134,12 +134,12 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED Sta
   GLOBAL Element* const block = scratch.block;
   const int depth = planes_out(frame, state);
   const int height = rows_out(frame, state);
-  const int filled_depth = depth + partition->depth - 1;
-  const int filled_height = height + partition->height - 1;
-  const int bands_in = IS_IN_REGISTERS ? 1 : CEIL_DIV(filled_height, 1 << Y_BITS);
+  const Span planes = {0, depth + partition->depth - 1};
+  const Span rows = {0, height + partition->height - 1};
+  const int bands_in = IS_IN_REGISTERS ? 1 : CEIL_DIV(rows.end, 1 << Y_BITS);
   Element values[VALUES];
   Element squares = make_element(0, 0);
-  ROLLED_FOR (int index = 0; index < BARRIER_ROUNDS(IS_IN_REGISTERS ? 1 : filled_depth * bands_in); ++index) {
+  ROLLED_FOR (int index = 0; index < BARRIER_ROUNDS(IS_IN_REGISTERS ? 1 : planes.end * bands_in); ++index) {
     const int z = index / bands_in;
     const int y = index % bands_in << Y_BITS;
     synchronize_group_globally();
@@ -172,16 +172,14 @@ FUNCTION void convolve_layer(const Layer* layer, SHARED Real* shared, SHARED Sta
   if (IS_IN_REGISTERS) return;
   add_up_squares(state, layer, squares);
 
-  if (HAS_Y_PASS)
-    pass_along_y(block, shared, y_roots, layer, filled_depth, filled_height, height, true, !HAS_Z_PASS);
+  if (HAS_Y_PASS) pass_along_y(block, shared, y_roots, layer, planes.end, rows, height, true, !HAS_Z_PASS);
   ROLLED_FOR (int strip = 0; strip < (HAS_Z_PASS ? BLOCK_PLANE >> X_BITS_Z : 0); ++strip) {
     synchronize_group_globally();
-    transform_strip_Z(block + (strip << X_BITS_Z), shared, z_roots, layer->spectrum, strip, filled_depth,
-                      depth, true, true, layer->kind == TAPS_LAYER);
+    transform_strip_Z(block + (strip << X_BITS_Z), shared, z_roots, layer->spectrum, strip, planes, depth,
+                      true, true, layer->kind == TAPS_LAYER);
   }
   MAY_LEAVE_IF(layer->kind == TAPS_LAYER);
-  if (HAS_Y_PASS && HAS_Z_PASS)
-    pass_along_y(block, shared, y_roots, layer, depth, filled_height, height, false, true);
+  if (HAS_Y_PASS && HAS_Z_PASS) pass_along_y(block, shared, y_roots, layer, depth, rows, height, false, true);
 
   const int bands_out = CEIL_DIV(height, 1 << Y_BITS);
   ROLLED_FOR (int index = 0; index < BARRIER_ROUNDS(depth * bands_out); ++index) {

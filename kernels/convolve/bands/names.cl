@@ -31,6 +31,8 @@
 #define inverse_step OF_PASS(inverse_step_)
 #define forward_fft OF_PASS(forward_fft_)
 #define inverse_fft OF_PASS(inverse_fft_)
+#define forward_lines forward_fft
+#define inverse_lines inverse_fft
 #define store_spectrum OF_PASS(store_spectrum_)
 #define multiply_by_spectrum OF_PASS(multiply_by_spectrum_)
 #define transform_strip OF_PASS(transform_strip_)

@@ -1,5 +1,5 @@
 // Reads the probes of a tile, which src/ops/convolve/probes.hpp describes.
-// Takes: INTERPOLATE.
+// Takes: COMPLEX, INTERPOLATE.
 
 #define LONGEST_PROBE 8
 #define FEWEST_TO_SKIP_PEAK 4
@@ -62,15 +62,17 @@ FUNCTION uint probe_level(GLOBAL const Input* first, const Frame* frame, int dep
   uint second = 0;
   int missing = 0;
   PRIVATE_FOR (int row = 0, y = 0; row < depth * height; ++row) {
-    Input stored[LONGEST_PROBE];
+    Input stored[LONGEST_PROBE], imaginary[LONGEST_PROBE];
     GLOBAL const Input* next = first + y * frame->y.input_stride;
     UNROLLED_FOR (int x = 0; x < LONGEST_PROBE; ++x, next += frame->x.input_stride) {
       stored[x] = x < width ? *next : (Input)0;
+      imaginary[x] = COMPLEX && x < width ? next[frame->z.input_stride] : (Input)0;
     }
     UNROLLED_FOR (int x = 0; x < LONGEST_PROBE; ++x) {
       const Real sample = to_real(stored[x]);
       const bool is_missing = INTERPOLATE && sample != sample;
-      const uint level = is_missing ? 0 : level_of(sample);
+      const uint level =
+          is_missing ? 0 : max(level_of(sample), COMPLEX ? level_of(to_real(imaginary[x])) : 0U);
       missing += is_missing;
       second = max(second, min(largest, level));
       largest = max(largest, level);

@@ -1,4 +1,6 @@
-// Hands outputs over to convolve/bands.cl, which has tiles of its own.
+// Hands outputs over to convolve/bands.cl, which has tiles of its own. The parts of a COMPLEX result are two
+// items there.
+// Takes: COMPLEX.
 
 // As in src/ops/convolve/gpu/worklist.hpp: along z, y and x.
 typedef struct {
@@ -35,7 +37,9 @@ FUNCTION void report(GLOBAL Worklist* list, const TileGrid* grid, const Frame* f
       const uint row = index / columns.y;
       const uint tile =
           tile_number(grid, planes.x + row / rows.y, rows.x + row % rows.y, columns.x + index % columns.y);
-      enlist(list, (uint)corner.item * ((tiles_in(grid) + 1) / 2) + tile / 2, request);
+      enlist(list,
+             (uint)(COMPLEX ? 2 * corner.item + second : corner.item) * ((tiles_in(grid) + 1) / 2) + tile / 2,
+             request);
     }
   }
 }

@@ -1,6 +1,7 @@
 // Spares dense data the flushing of its few sums under the noise floor, which would cost it its relative
 // accuracy. If one product of a window clears the floor, then a sum that small has products of both signs,
 // and may stay.
+// Takes: COMPLEX.
 
 #define MOST_DOUBTS 4  // For each thread and tile. With more, the data is not noise.
 #define MOST_WITNESSES 16
@@ -37,10 +38,9 @@ FUNCTION bool has_witness(Products products, const Frame* frame, Corner output, 
   return is_found;
 }
 
-// Whether each of the thread's sums under the floor has a witness. The pair's tiles lie (z, y) from its
-// corners.
+// Whether each of the thread's sums under the floor has a witness.
 FUNCTION bool are_witnessed(Element* sums, SHARED const Court* court, Verdict verdict, Products products,
-                            const Frame* frame, TilePair pair, int z, int y) {
+                            const Frame* frame, TilePair pair, Shift shift) {
   uint first = 0;
   uint second = 0;
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
@@ -57,9 +57,9 @@ FUNCTION bool are_witnessed(Element* sums, SHARED const Court* court, Verdict ve
     const uint bits = first != 0 ? first : second;
     const uint position = thread_position(0) + value_position(0, 31 - clz(bits & -bits));
     Corner output = corner_of(pair, first == 0);
-    output.z += z;
-    output.y += y + row_of(position);
-    output.x += column_of(position);
+    output.z += shift.z;
+    output.y += shift.y + row_of(position);
+    output.x += shift.x + column_of(position);
     are_spared = has_witness(products, frame, output, verdict);
     second = first != 0 ? second : bits & (bits - 1);
     first &= first - 1;
@@ -70,11 +70,10 @@ FUNCTION bool are_witnessed(Element* sums, SHARED const Court* court, Verdict ve
 }
 
 // Lifts the sums that belong to no output over the floor, so that they raise no doubt.
-FUNCTION void lift_unstored(Element* sums, bool second, Real floor, const Frame* frame, Corner corner, int z,
-                            int y) {
-  const int rows = z < outputs_from(&frame->z, corner.z) ? outputs_from(&frame->y, corner.y) - y : 0;
-  const int own_rows = rows - row_of(thread_position(0));
-  const int own_columns = outputs_from(&frame->x, corner.x) - column_of(thread_position(0));
+FUNCTION void lift_unstored(Element* sums, bool second, Real floor, const Frame* frame, Corner corner,
+                            Shift shift) {
+  const int own_rows = rows_kept(frame, corner, shift) - row_of(thread_position(0));
+  const int own_columns = columns_kept(frame, corner, shift) - column_of(thread_position(0));
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     if (row_of(value_position(0, i)) < own_rows && column_of(value_position(0, i)) < own_columns) continue;
     sums[i] = second ? make_element(sums[i].x, 2 * floor) : make_element(2 * floor, sums[i].y);
@@ -84,13 +83,14 @@ FUNCTION void lift_unstored(Element* sums, bool second, Real floor, const Frame*
 // Flushes what cannot be spared. Some thread returns true if the group has removed too much. Half of the
 // allowance is dealt out beforehand, which keeps most threads from counting.
 FUNCTION bool flush_doubtful(Element* sums, SHARED Court* court, Verdict verdict, Products products,
-                             const Frame* frame, TilePair pair, int z, int y) {
+                             const Frame* frame, TilePair pair, Shift shift) {
   if (verdict.floor < 0) return false;
   if (verdict.is_dense) {
     if (least_magnitude(sums) > verdict.floor) return false;
-    lift_unstored(sums, false, verdict.floor, frame, pair.first, z, y);
-    lift_unstored(sums, true, verdict.floor, frame, pair.second, z, y);
-    if (products.are_asked && are_witnessed(sums, court, verdict, products, frame, pair, z, y)) return false;
+    lift_unstored(sums, false, verdict.floor, frame, pair.first, shift);
+    lift_unstored(sums, true, verdict.floor, frame, pair.second, shift);
+    if (!COMPLEX && products.are_asked && are_witnessed(sums, court, verdict, products, frame, pair, shift))
+      return false;
   }
   const uint excess =
       max(flush(sums, verdict), verdict.allowance / (2 * THREADS)) - verdict.allowance / (2 * THREADS);

@@ -1,5 +1,5 @@
 // Loads two real tiles into the registers of the group FFT's first stage.
-// Takes: INPUT_IS_REAL, X_BITS, Y_BITS.
+// Takes: COMPLEX, INPUT_IS_REAL.
 
 FUNCTION void load_interior(Real* samples, SOURCE source, const Frame* frame, Window window) {
   const Index y_stride = frame->y.input_stride;
@@ -28,8 +28,8 @@ FUNCTION void load_clipped(Real* samples, SOURCE source, const Frame* frame, Win
   const Index x_stride = frame->x.input_stride;
   window.y += row_of(thread_position(0));
   window.x += column_of(thread_position(0));
-  const PAIR_OF(uint) rows = offsets_inside(&frame->y, window.y, window.plane < 0 ? 0 : 1 << Y_BITS);
-  const PAIR_OF(uint) columns = offsets_inside(&frame->x, window.x, 1 << X_BITS);
+  const PAIR_OF(uint) rows = offsets_inside(&frame->y, window.y, window.plane < 0 ? 0 : TILE_ROWS);
+  const PAIR_OF(uint) columns = offsets_inside(&frame->x, window.x, TILE_COLUMNS);
   Index line = first_offset(frame, window);
   Index next = line;
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
@@ -63,7 +63,7 @@ FUNCTION void load_anywhere(Real* samples, SHARED Real* shared, SOURCE source, M
 
 FUNCTION void load_part(Real* samples, SHARED Real* shared, SOURCE source, Margins margins,
                         const Frame* frame, Window window, Real fill, Run run) {
-  if (!run.holds_taps && is_interior(frame, window, 1 << Y_BITS, 1 << X_BITS)) {
+  if (!run.holds_taps && is_interior(frame, window, TILE_ROWS, TILE_COLUMNS)) {
     load_interior(samples, source, frame, window);
   } else if (run.pads_with_zeros) {
     load_clipped(samples, source, frame, window);
@@ -78,7 +78,8 @@ FUNCTION void load_pair(Element* values, SHARED Real* shared, SOURCE source, Mar
   Real first[VALUES];
   Real second[VALUES];
   load_part(first, shared, source, margins, frame, window_at(frame, margins, pair.first, z, y, x), fill, run);
-  load_part(second, shared, source, margins, frame, window_at(frame, margins, pair.second, z, y, x), fill,
-            run);
+  Window window = window_at(frame, margins, pair.second, z, y, x);
+  if (COMPLEX) window.plane_offset += frame->z.input_stride;
+  load_part(second, shared, source, margins, frame, window, fill, run);
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = make_element(first[i], second[i]);
 }

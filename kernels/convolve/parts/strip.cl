@@ -1,10 +1,10 @@
 // Takes: PITCH.
 
 // A pass along y or z over a strip of 2^X_BITS neighbouring lines in scratch memory, whose rows are PITCH
-// apart. One that goes both forward and back has the product in between. Only the first `filled` rows are
+// apart. One that goes both forward and back has the product in between. Only the `filled` rows are
 // read, since the rest are known to be zero, and only the first `kept` are written back.
 FUNCTION void transform_strip(GLOBAL Element* first, SHARED Part* shared, Roots roots,
-                              GLOBAL Element* spectrum, uint strip, int filled, int kept, bool forward,
+                              GLOBAL Element* spectrum, uint strip, Span filled, int kept, bool forward,
                               bool inverse, bool holds_taps) {
   const int entry = forward ? 0 : STAGES - 1;
   const int exit = inverse ? 0 : STAGES - 1;
@@ -15,17 +15,18 @@ FUNCTION void transform_strip(GLOBAL Element* first, SHARED Part* shared, Roots 
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     const uint position = value_position(entry, i);
     values[i] = make_element(0, 0);
-    if (!forward || row_of(position) < filled - entry_row) {
+    if (!forward ||
+        (uint)(row_of(position) + (entry_row - filled.first)) < (uint)(filled.end - filled.first)) {
       values[i] = source[(Index)row_of(position) * PITCH + column_of(position)];
     }
   }
 
-  if (forward) forward_fft(values, shared, roots);
+  if (forward) forward_lines(values, shared, roots);
   if (forward && inverse) {
     if (holds_taps) store_spectrum(values, spectrum, strip);
     if (!holds_taps) multiply_by_spectrum(values, spectrum, strip);
   }
-  if (inverse) inverse_fft(values, shared, roots);
+  if (inverse) inverse_lines(values, shared, roots);
   if (entry != exit) synchronize_group_globally();  // Threads overwrite what others read.
 
   const int exit_row = row_of(thread_position(exit));

@@ -1,4 +1,7 @@
 // The taps are real, so two real tiles ride through a convolution as the two parts of one complex tile.
+// Where the data is COMPLEX, the pair is the two parts of one tile. The imaginary part of a sample then lies
+// a z stride after the real one.
+// Takes: COMPLEX.
 
 typedef struct {
   uint holds_taps;  // The input is the taps, as Real, and the run makes their spectrum.
@@ -15,6 +18,10 @@ typedef struct {
 // Partners come from one item of the batch, so that a bright image adds no rounding to a dim one. An odd
 // tile's partner lies beyond all samples and outputs.
 FUNCTION TilePair locate_pair(const Frame* frame, uint index) {
+  if (COMPLEX) {
+    const TilePair parts = {locate_tile(frame, index), locate_tile(frame, index)};
+    return parts;
+  }
   const uint tiles = frame->x.tiles * frame->y.tiles * frame->z.tiles;
   const uint item = index / ((tiles + 1) / 2);
   const uint tile = 2 * (index - item * ((tiles + 1) / 2));
@@ -36,7 +43,29 @@ FUNCTION int pair_samples(const Axis* axis, Index first, Index second) {
   return pair_outputs(axis, first, second) + axis->taps - 1;
 }
 
-// The fft method's tiles are blocks in scratch memory. As in src/ops/convolve/gpu/fft_solver.cpp.
+// How far a group's share of a pair lies from the corners, and how many of its columns may be outputs.
+typedef struct {
+  int z, y, x, most_columns;
+} Shift;
+
+FUNCTION Shift no_shift() {
+  const Shift shift = {0, 0, 0, 0x7fffffff};
+  return shift;
+}
+
+FUNCTION int rows_kept(const Frame* frame, Corner corner, Shift shift) {
+  return shift.z < outputs_from(&frame->z, corner.z) ? outputs_from(&frame->y, corner.y) - shift.y : 0;
+}
+
+FUNCTION int columns_kept(const Frame* frame, Corner corner, Shift shift) {
+  return min(outputs_from(&frame->x, corner.x) - shift.x, shift.most_columns);
+}
+
+typedef struct {
+  int first, end;
+} Span;
+
+// The fft method's tiles are blocks in scratch memory. As in src/ops/convolve/gpu/fft_passes.hpp.
 typedef struct {
   uint first, count;          // The blocks of this launch, among all of the problem's.
   uint depth, height, width;  // Of a block.

@@ -20,7 +20,7 @@ ProgramSource normalize_program(ElementType real_type) {
 
 Assembly::Assembly(const Reduction& reduction, const Problem& problem, const Candidate& candidate,
                    const Device& device)
-    : problem_(problem),
+    : problem_(paired(problem)),
       extents_(reduction.folded_into ? reduction.folded_into->input : problem.output),
       normalizes_(reduction.normalizes) {
   const auto add = [&](Part taps, Part input, Part output, const Combination& combination = {}) {
@@ -32,11 +32,14 @@ Assembly::Assembly(const Reduction& reduction, const Problem& problem, const Can
     terms_.push_back({reduction.folded_into ? build_folding(candidate, term, *reduction.folded_into, device)
                                             : planner.build(candidate, term, device),
                       taps, input, output});
-    while (stacks_.size() <= taps) stacks_.emplace_back(problem, device);
+    while (stacks_.size() <= taps) stacks_.emplace_back(problem_, device);
   };
   if (!is_complex(reduction.output_type)) {
     add(real, real, real,
         reduction.marks_gaps ? Combination{Rule::keep_gaps, {problem.input_type}} : problem.combination);
+  } else if (problem.parts == Parts::as_planes) {
+    add(imaginary, real, real);
+    planes_.emplace(problem, device);
   } else if (!is_complex(reduction.input_type)) {
     for (const Part part : {real, imaginary}) add(part, real, part);
   } else if (!reduction.has_complex_taps) {
@@ -69,7 +72,30 @@ void Assembly::set_kernels(const Kernels& kernels, Stream stream) {
       std::ranges::transform(values, values.begin(), std::negate{});
     }
   }
-  for (const Term& term : terms_) term.executor->set_taps(stacks_[term.taps], stream);
+  if (planes_) lay_out_planes(kernels, stream);
+  for (const Term& term : terms_) term.executor->set_taps(planes_ ? *planes_ : stacks_[term.taps], stream);
+}
+
+/// The real part of the result takes the planes (re, -im), and the imaginary part (im, re).
+void Assembly::lay_out_planes(const Kernels& kernels, Stream stream) {
+  constexpr std::array<std::pair<Part, double>, 4> sources{
+      {{real, 1}, {imaginary, -1}, {imaginary, 1}, {real, 1}}};
+  if (!problem_.taps_on_device) {
+    std::vector<double> values;
+    for (const auto& [part, sign] : sources) {
+      for (const double tap : stacks_[part][0]) values.push_back(sign * tap);
+    }
+    return planes_->assign(values);
+  }
+  const std::int64_t count = kernels.on_device.front().size();
+  const View room = planes_->room_for({2, 2, count});
+  for (std::int64_t index = 0; const auto& [part, sign] : sources) {
+    const Address target =
+        advanced(room.address(), index / 2 * room.strides()[0] + index % 2 * room.strides()[1]);
+    enqueue_copy(ConstView(stacks_[part].on_device(stream).address, room.type(), {count}),
+                 View(target, room.type(), {count}), stream, {.scale = sign});
+    ++index;
+  }
 }
 
 void Assembly::copy_on_device(const Kernels& kernels, Stream stream) {
@@ -99,6 +125,14 @@ void Assembly::run(const Operands& operands, Stream stream) {
   const Operand scratch = dense_operand(scratch_.address, extents_, problem_.output_type);
   for (const Term& term : terms_) {
     Operands parts = operands;
+    if (planes_) {
+      const std::int64_t size = size_of(problem_.output_type);
+      parts.input.strides[z_axis] = size_of(problem_.input_type);
+      parts.input.round_stride = std::exchange(parts.input.batch_stride, 0);
+      parts.output.round_stride = std::exchange(parts.output.batch_stride, size) - 2 * size;
+      parts.batch *= 2;
+      parts.stack = {.count = 2};
+    }
     if (term.input == imaginary) parts.input.address.offset += size_of(problem_.input_type);
     if (term.output == imaginary) parts.output.address.offset += size_of(problem_.output_type);
     if (term.output == in_scratch) parts.output = scratch;

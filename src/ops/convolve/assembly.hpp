@@ -7,9 +7,9 @@
 
 namespace faltung::convolution {
 
-/// The executors of a whole reduction with their taps, from one candidate for its real problem. Complex data
-/// takes up to four real convolutions on strided views of its parts. Where a part of the result has two
-/// terms, the first goes to scratch memory and the second is stored added to it.
+/// The executors of a whole reduction with their taps, from one candidate for its real problem. Unless that
+/// has the parts as planes, complex data takes up to four real convolutions on strided views of them. Where a
+/// part of the result has two terms, the first goes to scratch memory and the second is stored added to it.
 class Assembly {
  public:
   Assembly(const Reduction& reduction, const Problem& problem, const Candidate& candidate,
@@ -33,11 +33,13 @@ class Assembly {
   };
 
   void copy_on_device(const Kernels& kernels, Stream stream);
+  void lay_out_planes(const Kernels& kernels, Stream stream);
 
-  Problem problem_;
+  Problem problem_;  ///< With one plane for each kernel.
   Triple extents_;
   bool normalizes_;
   std::deque<TapStack> stacks_;  ///< By `Part`.
+  std::optional<TapStack> planes_;
   std::vector<Term> terms_;
   std::unique_ptr<Kernel> normalize_;  ///< Null unless taps on a device need their sums.
   Kernels held_;

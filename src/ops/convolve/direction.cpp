@@ -1,5 +1,7 @@
 #include "ops/convolve/direction.hpp"
 
+#include "core/element_traits.hpp"
+
 namespace faltung::convolution {
 
 DeviceChoice place(const Reduction& reduction, const Problem& problem, const Device& home,
@@ -22,7 +24,9 @@ const Direction::Choice& Direction::choice_for(const Problem& problem) {
   const bool is_empty = element_count(reduction_.output_shape) == 0;
   Choice choice{problem, planner.rank(problem, device_, method_, is_empty ? Effort::estimate : effort_)};
   if (!is_empty) {
-    const Kind built{choice.ranking.front().method == "separable", kind.taps_on_device, kind.sum_type};
+    const Kind built{kind.is_separable &&
+                         (choice.ranking.front().method == "separable" || is_complex(reduction_.input_type)),
+                     kind.taps_on_device, kind.sum_type};
     choice.assembly =
         &assemblies_.try_emplace(built, reduction_, problem, choice.ranking.front(), device_).first->second;
   }

@@ -52,7 +52,7 @@ class Direction {
   Effort effort_;
   const Device& device_;
   std::map<Kind, Choice> choices_;
-  /// Separable taps share theirs with the others, unless the method for them alone wins.
+  /// Separable taps share theirs with the others, unless their own method wins or the data is complex.
   std::map<Kind, Assembly> assemblies_;
   const Choice* current_ = nullptr;
   std::optional<BankSum> bank_sum_;

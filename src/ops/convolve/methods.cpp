@@ -28,6 +28,7 @@ Signature signature(const Problem& problem) {
 
 /// A stack is timed for itself, but its estimates learn from the times of single kernels.
 std::string restriction(const Problem& problem) {
+  if (problem.parts != Parts::real) return " as complex";
   return problem.kernels == 1 ? ""
                               : fmt::format(" by {} kernels in banks of {}", problem.kernels, problem.bank);
 }
@@ -39,6 +40,7 @@ std::optional<Problem> resized(Problem problem, std::span<const std::int64_t> si
     return problem;
   problem.batch = sizes[0];
   problem.kernels = problem.bank = 1;
+  problem.parts = Parts::real;
   problem.input = problem.output = output;
   problem.kernel = kernel;
   problem.is_separable = false;
@@ -58,6 +60,15 @@ std::vector<double> time(std::span<const Candidate> candidates, const Problem& g
                     problem.batch,
                     {.count = problem.bank > 1 ? problem.bank : problem.kernels}};
   if (problem.bank > 1) std::swap(operands.input.batch_stride, operands.input.round_stride);
+  if (problem.parts == Parts::as_planes) {
+    const auto interleave = [](Operand& operand, std::int64_t size) {
+      operand.strides = {size, 2 * operand.strides[y_axis], 2 * size};
+    };
+    interleave(operands.input, size_of(problem.input_type));
+    interleave(operands.output, size_of(problem.output_type));
+    operands.output.round_stride = 2 * (operands.output.batch_stride - size_of(problem.output_type));
+    operands.output.batch_stride = size_of(problem.output_type);
+  }
   const std::vector<double> taps(problem.kernels * volume(problem.kernel), 1);
   return time_trials(device, candidates, [&](const Candidate& candidate) -> Trial {
     return [&, executor = std::shared_ptr(build_with(taps, candidate, problem, device))] {

@@ -12,6 +12,11 @@
 namespace faltung::convolution {
 namespace {
 
+/// Kernels store a complex result whole.
+Form form_of_result(const View& out) {
+  return {.alignment = is_complex(out.type()) && out.memory() != Memory::host ? size_of(out.type()) : 1};
+}
+
 class State final : public Plan::State {
  public:
   State(Reduction reduction, const ConstView& image, const ConstView& kernel,
@@ -67,7 +72,7 @@ class State final : public Plan::State {
         forward_->set_kernels(kernels_, call.stream);
         captured_.note_change(capture);
       }
-      forward_->run(call.readable(image), call.writable(out), call.stream);
+      forward_->run(call.readable(image), call.writable(out, form_of_result(out)), call.stream);
     });
   }
 
@@ -86,7 +91,7 @@ class State final : public Plan::State {
         adjoint_->set_kernels(adjoint_of(reduction_, kernels_), call.stream);
         is_adjoint_stale_ = capture.has_value();  // A capture runs nothing.
       }
-      adjoint_->run(call.readable(input), call.writable(out), call.stream);
+      adjoint_->run(call.readable(input), call.writable(out, form_of_result(out)), call.stream);
     });
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/arithmetic.hpp"
 #include "core/element_traits.hpp"
@@ -22,6 +23,23 @@ Operand dense_operand(const Address& address, const Triple& extents, ElementType
   return {address,
           {extents[y_axis] * extents[x_axis] * size, extents[x_axis] * size, size},
           volume(extents) * size};
+}
+
+Problem paired(Problem problem) {
+  if (problem.parts != Parts::as_planes) return problem;
+  problem.parts = Parts::as_pair;
+  problem.input[z_axis] = problem.kernel[z_axis] = problem.kernels = problem.bank = 1;
+  problem.batch /= 2;
+  return problem;
+}
+
+Operands paired(Operands operands, Parts parts) {
+  if (parts == Parts::real) return operands;
+  for (Operand* operand : {&operands.input, &operands.output})
+    operand->batch_stride = 2 * operand->batch_stride + std::exchange(operand->round_stride, 0);
+  operands.batch /= 2;
+  operands.stack = {};
+  return operands;
 }
 
 bool may_be_non_finite(const Problem& problem) {

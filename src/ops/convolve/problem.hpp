@@ -20,6 +20,17 @@ enum class Rule {
   keep_gaps,  ///< The sum, or NaN where the other is NaN.
 };
 
+/// How a problem stands to complex data.
+enum class Parts {
+  real,
+  /// It is a complex convolution, spelled out as a real one. The input's two planes are the parts of each
+  /// sample. A bank of two kernels, two planes deep, makes the parts of the result, which lie side by side.
+  /// Any solver may take it as it stands.
+  as_planes,
+  /// The same as a transform sees it, with one plane and one kernel, and the parts riding as a pair of tiles.
+  as_pair,
+};
+
 constexpr std::size_t most_others = 2;
 
 /// It is computed in the sum type, before the conversion to the output's.
@@ -52,6 +63,7 @@ struct Problem {
   bool is_separable = false;                    ///< Every kernel is.
   bool taps_on_device = false;                  ///< The host never sees their values.
   bool fills_differ = false;  ///< Each kernel brings its own fill value. Only the direct method takes that.
+  Parts parts = Parts::real;
   Reading reading = Reading::samples;  ///< Only a GPU's direct method takes the others.
   /// The share of a pixel's tolerance that this problem may use, where a result is made of several.
   double tolerance_share = 1;
@@ -89,6 +101,14 @@ struct Operands {
 
 /// Dense C-order data as an operand.
 [[nodiscard]] Operand dense_operand(const Address& address, const Triple& extents, ElementType type);
+
+/// Turns `Parts::as_planes` into `Parts::as_pair`, and leaves a real problem as it is.
+[[nodiscard]] Problem paired(Problem problem);
+[[nodiscard]] Operands paired(Operands operands, Parts parts);
+
+[[nodiscard]] inline bool pads_with_zeros(const Problem& problem) {
+  return problem.boundary == Boundary::constant && problem.fill == 0;
+}
 
 /// Whether the input's type or the fill value allows NaN or an infinity.
 [[nodiscard]] bool may_be_non_finite(const Problem& problem);

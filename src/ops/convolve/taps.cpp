@@ -91,6 +91,21 @@ bool leaves_range_as_a_weight(double tap) {
   return tap != 0 && (std::abs(tap) < 0x1p-80 || std::abs(tap) > 0x1p80);
 }
 
+/// A real kernel gains from that only where a transform wins, since half of the planes' taps are then zeros.
+Problem with_parts_as_planes(const Reduction& reduction, Problem problem) {
+  constexpr std::int64_t most_direct_taps = 100;
+  const bool gains =
+      reduction.has_complex_taps || (!problem.is_separable && volume(problem.kernel) > most_direct_taps);
+  const bool has_room =
+      problem.kernels == 1 && problem.kernel[z_axis] == 1 && problem.fill == 0 && !reduction.folded_into;
+  if (!is_complex(reduction.input_type) || problem.output_type != problem.sum_type || !gains || !has_room)
+    return problem;
+  problem.parts = Parts::as_planes;
+  problem.input[z_axis] = problem.kernel[z_axis] = problem.kernels = problem.bank = 2;
+  problem.batch *= 2;
+  return problem;
+}
+
 }  // namespace
 
 Kernels read_taps(const Reduction& reduction, const ConstView& kernel) {
@@ -136,7 +151,7 @@ Problem problem_with(const Reduction& reduction, const Kernels& kernels) {
   Problem problem = reduction.problem;
   if (element_count(reduction.output_shape) == 0) return problem;
   problem.taps_on_device = !kernels.on_device.empty();
-  if (problem.taps_on_device) return problem;
+  if (problem.taps_on_device) return with_parts_as_planes(reduction, problem);
 
   const Taps taps = kernels.on_host.front();
   if (problem.interpolate && std::ranges::any_of(taps, leaves_range_as_a_weight))
@@ -146,7 +161,7 @@ Problem problem_with(const Reduction& reduction, const Kernels& kernels) {
   const std::int64_t count = volume(problem.kernel);
   for (std::int64_t index = 0; index < problem.kernels && problem.is_separable; ++index)
     problem.is_separable = factorise(problem, taps.subspan(index * count, count)).has_value();
-  return problem;
+  return with_parts_as_planes(reduction, problem);
 }
 
 }  // namespace faltung::convolution

@@ -24,7 +24,11 @@ struct GroupFft {
   bool along_x = false;
   /// 3 to 5. With 64 values a thread, the code outgrows the instruction cache.
   std::int64_t register_bits = 4;
+  /// 1, 3, 5, 7 or 9 times as many rows if y is transformed, and else columns. See kernels/group/segments.cl.
+  std::int64_t segments = 1;
 
+  [[nodiscard]] std::int64_t rows() const;
+  [[nodiscard]] std::int64_t columns() const;
   [[nodiscard]] std::int64_t points() const;
   [[nodiscard]] std::int64_t threads() const;
   [[nodiscard]] std::int64_t levels() const;

@@ -23,6 +23,7 @@ std::int64_t power_of_two_from(std::int64_t value) { return power_of_two(ceil_lo
 /// From those that need the kernel in parts to one that holds the whole axis.
 std::vector<std::int64_t> lengths_along(Axis axis, const Problem& problem, const Device& device) {
   const std::int64_t taps = problem.kernel[axis];
+  if (axis == z_axis && problem.parts == Parts::as_planes) return {1};
   if (taps == 1 && (axis == z_axis || (axis == y_axis && problem.output[axis] == 1))) return {1};
   const std::int64_t whole = std::max(problem.output[axis] + taps - 1, axis == x_axis ? fewest_points : 16);
   const std::int64_t growth = device.info.is_gpu ? 2 : 4;  // A CPU compiles slowly, so it gets few shapes.

@@ -5,8 +5,8 @@
 
 namespace faltung::convolution::gpu {
 
-/// Scratch memory, with the spectra, stays under this many images of the sum type where the kernel allows.
-constexpr double fft_scratch_images = 2.4;
+/// What scratch memory, with the spectrum, stays under where the kernel allows.
+[[nodiscard]] std::int64_t fft_scratch_budget(const Problem& problem, const Device& device);
 
 /// Room for a `Tally` of kernels/convolve/checks/verdict.cl.
 constexpr std::int64_t tally_bytes = 20;
@@ -29,7 +29,7 @@ struct MiddlePass {
   bool inverse;
 };
 
-/// How the fft method cuts a problem into blocks and passes.
+/// How the fft method cuts a problem into blocks and passes. The problem has no parts as planes.
 struct FftPasses {
   FftPasses(const Problem& problem, const Parameters& parameters, const Device& device);
 
@@ -38,12 +38,19 @@ struct FftPasses {
 
   Triple block;
   Triple step;  ///< The outputs of a block.
+  /// Where a long line is folded into the rows of a block, how far apart they start. Otherwise 0.
+  std::int64_t row_step = 0;
+  Triple kept{};  ///< The planes and rows of a block that hold outputs.
   std::int64_t blocks_per_wave = 1;
   floating::GroupFft outer;  ///< Of the first and last passes.
   std::vector<MiddlePass> middle;
 };
 
 [[nodiscard]] std::int64_t block_bytes(const Problem& problem, const Triple& block);
+
+/// The outputs of a block of `length` along an axis. Zeros on both sides of a whole axis can be the same
+/// ones.
+[[nodiscard]] std::int64_t step_along(const Problem& problem, Axis axis, std::int64_t length);
 
 [[nodiscard]] std::vector<Recipe> fft_recipes(const Problem& problem, const Device& device);
 

@@ -18,20 +18,29 @@ constexpr std::int64_t verdict_bytes = 32;
 
 /// Hard tiles come after the waves, and use the same scratch memory.
 std::int64_t band_budget(const Problem& problem, const FftPasses& passes, const Device& device) {
-  return std::max(scratch_budget(problem, fft_scratch_images, device) - block_bytes(problem, passes.block),
+  return std::max(fft_scratch_budget(paired(problem), device) - block_bytes(problem, passes.block),
                   passes.blocks_per_wave * block_bytes(problem, passes.block));
+}
+
+TapImages tap_images(const Problem& problem, const FftPasses& passes, const Accelerator& device) {
+  const std::int64_t row_step = passes.row_step;
+  const Triple taps =
+      row_step > 0 ? Triple{1, ceil_div(problem.kernel[x_axis], row_step), row_step} : problem.kernel;
+  return {problem, taps, taps, volume(passes.block), device, row_step};
 }
 
 class FftExecutor final : public Executor {
  public:
   FftExecutor(const Problem& problem, FftPasses passes, const BandBlocks& blocks, const Accelerator& device)
       : passes_(std::move(passes)),
-        kernels_(make_kernels(passes_.programs(problem, device.limits),
+        parts_(problem.parts),
+        pairs_per_item_(count_pairs(paired(problem), passes_.step)),
+        kernels_(make_kernels(passes_.programs(paired(problem), device.limits),
                               band_programs(problem, blocks, device), device)),
-        geometry_(problem, passes_.step, device),
-        lattice_(problem, passes_.step),
-        images_(problem, problem.kernel, problem.kernel, volume(passes_.block), device),
-        spectra_(device.allocate(problem.kernels * block_bytes(problem, passes_.block))),
+        geometry_(paired(problem), passes_.step, device),
+        lattice_(paired(problem), passes_.step),
+        images_(tap_images(paired(problem), passes_, device)),
+        spectra_(device.allocate(paired(problem).kernels * block_bytes(problem, passes_.block))),
         bands_(problem, blocks, band_budget(problem, passes_, device),
                passes_.blocks_per_wave * block_bytes(problem, passes_.block), device),
         tallies_(
@@ -52,20 +61,21 @@ class FftExecutor final : public Executor {
     }
   }
 
-  void run(const Operands& operands, Stream stream) override {
+  void run(const Operands& given, Stream stream) override {
+    const Operands operands = paired(given, parts_);
     const Run run{.pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U};
-    const std::int64_t blocks = checked_group_count(operands.batch * count_pairs(geometry_.tiles_per_item()));
+    const std::int64_t blocks = checked_group_count(operands.batch * pairs_per_item_);
     for (std::int64_t first = 0; first < blocks; first += passes_.blocks_per_wave) {
       const Wave wave = wave_of(first, std::min(passes_.blocks_per_wave, blocks - first));
       transform(geometry_, operands, wave, run, stream);
       kernels_.back()->launch(
-          outer_groups(wave, passes_.step),
+          outer_groups(wave, passes_.kept),
           {bands_.scratch(), operands.output.address, operands.others[0].address, operands.others[1].address,
            roots_.front(), operands.input.address, geometry_.margins(), bands_.taps(), bands_.criteria(),
            verdicts_, bands_.list(), geometry_.frame(operands), bands_.grid(), wave, geometry_.fill()},
           stream);
     }
-    bands_(operands, stream);
+    bands_(given, stream);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {
@@ -77,11 +87,11 @@ class FftExecutor final : public Executor {
 
  private:
   [[nodiscard]] Wave wave_of(std::int64_t first, std::int64_t count) const {
-    return {first, count, passes_.block, power_of_two(passes_.outer.y_bits)};
+    return {first, count, passes_.block, passes_.outer.rows()};
   }
 
   [[nodiscard]] std::int64_t outer_groups(const Wave& wave, const Triple& extents) const {
-    return wave.count * extents[z_axis] * ceil_div(extents[y_axis], power_of_two(passes_.outer.y_bits));
+    return wave.count * extents[z_axis] * ceil_div(extents[y_axis], passes_.outer.rows());
   }
 
   /// Every pass but the last.
@@ -102,6 +112,8 @@ class FftExecutor final : public Executor {
   }
 
   FftPasses passes_;
+  Parts parts_;
+  std::int64_t pairs_per_item_;
   std::vector<std::unique_ptr<Kernel>> kernels_;
   Geometry geometry_;
   ProbeLattice lattice_;
@@ -121,7 +133,7 @@ std::optional<std::string> objection(const Problem& problem, const Device& devic
 }
 
 std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parameters, const Device& device) {
-  FftPasses passes(problem, parameters, device);
+  FftPasses passes(paired(problem), parameters, device);
   const BandBlocks blocks = choose_band_blocks(problem, device, band_budget(problem, passes, device));
   return std::make_unique<FftExecutor>(problem, std::move(passes), blocks, as_accelerator(device));
 }

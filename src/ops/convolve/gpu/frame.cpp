@@ -33,7 +33,7 @@ Geometry::Geometry(const Problem& problem, const Triple& step, const Accelerator
       other_types_(problem.combination.other_types),
       tiles_per_item_(checked_group_count(count_tiles(problem, step))),
       fill_(real_bytes(problem.fill, problem.sum_type)),
-      pads_with_zeros_(problem.boundary == Boundary::constant && problem.fill == 0) {
+      pads_with_zeros_(convolution::pads_with_zeros(problem)) {
   constexpr std::int64_t reaches_no_output = -2;
   std::vector<std::int64_t> margins{reaches_no_output};
   for (const Axis axis : {z_axis, y_axis, x_axis}) {

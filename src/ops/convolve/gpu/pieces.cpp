@@ -1,5 +1,7 @@
 #include "ops/convolve/gpu/pieces.hpp"
 
+#include <bit>
+
 #include "core/arithmetic.hpp"
 
 namespace faltung::convolution::gpu {
@@ -28,10 +30,11 @@ CutTaps::CutTaps(const Problem& problem, const Pieces& pieces, const Accelerator
       values_(device.allocate(count_ * size_of(problem.sum_type))),
       kernel_(device.make_kernel(program(problem))) {}
 
-void CutTaps::launch(const Buffer& taps, const Buffer& criteria, std::int64_t levels, Stream stream) {
+void CutTaps::launch(const Buffer& taps, const Buffer& criteria, std::int64_t points, Stream stream) {
+  const std::int32_t levels = std::countr_zero(static_cast<std::uint64_t>(points));
   kernel_->launch(ceil_div(count_, threads),
-                  {taps, values_, criteria, pieces_, count_, criteria.bytes > 0 ? 1U : 0U,
-                   static_cast<std::int32_t>(levels)},
+                  {taps, values_, criteria, pieces_, count_, criteria.bytes > 0 ? 1U : 0U, levels,
+                   static_cast<std::int32_t>(points >> levels)},
                   stream);
 }
 

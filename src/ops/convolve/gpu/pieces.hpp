@@ -22,18 +22,18 @@ class CutTaps {
 
   [[nodiscard]] static ProgramSource program(const Problem& problem);
 
-  void copy(const Buffer& taps, Stream stream) { launch(taps, {}, 0, stream); }
+  void copy(const Buffer& taps, Stream stream) { launch(taps, {}, 1, stream); }
 
-  /// Divided by the 2^`levels` points of a transform, and by the power of two that each kernel's criteria
+  /// Divided by the `points` of a transform, and by the power of two that each kernel's criteria
   /// name.
-  void scale(const Buffer& taps, const Buffer& criteria, std::int64_t levels, Stream stream) {
-    launch(taps, criteria, levels, stream);
+  void scale(const Buffer& taps, const Buffer& criteria, std::int64_t points, Stream stream) {
+    launch(taps, criteria, points, stream);
   }
 
   [[nodiscard]] const Buffer& values() const { return values_; }
 
  private:
-  void launch(const Buffer& taps, const Buffer& criteria, std::int64_t levels, Stream stream);
+  void launch(const Buffer& taps, const Buffer& criteria, std::int64_t points, Stream stream);
 
   Pieces pieces_;
   std::int64_t count_;

@@ -6,7 +6,11 @@
 namespace faltung::convolution::gpu {
 
 ProbeLattice::ProbeLattice(const Problem& problem, const Triple& step) {
-  const std::array<ProbeAxis, 3> probes = probe_axes(problem);
+  // The weights of a complex kernel's probes are those of its planes.
+  Problem weighed = problem;
+  if (problem.parts == Parts::as_pair) weighed.input[z_axis] = weighed.kernel[z_axis] = 2;
+  std::array<ProbeAxis, 3> probes = probe_axes(weighed);
+  if (problem.parts == Parts::as_pair) probes[z_axis] = {};
   const auto counted = [](std::int64_t count) {
     const Divisor divisor(count);
     return Count{static_cast<std::uint32_t>(count), divisor.reciprocal, divisor.shift};

@@ -19,6 +19,15 @@ Problem problem_of_parts(const Triple& part, ElementType real_type) {
           .sum_type = real_type};
 }
 
+/// The two planes of a complex kernel that rides as a pair stay together. They are the first kernel of its
+/// bank.
+Pieces pieces_of(const Problem& problem, const Triple& part, std::int64_t row_step) {
+  Triple kernel = problem.kernel;
+  Triple piece = row_step > 0 ? Triple{1, 1, volume(part)} : part;
+  if (problem.parts == Parts::as_pair) kernel[z_axis] = piece[z_axis] = 2;
+  return {kernel, piece};
+}
+
 }  // namespace
 
 KernelCut::KernelCut(const Triple& kernel, const Triple& block) {
@@ -49,6 +58,7 @@ ProgramSource with_element_types(ProgramSource program, const Problem& problem) 
   program.integers["INPUT_IS_REAL"] = static_cast<int>(problem.input_type == problem.sum_type);
   program.integers["OUTPUT_HOLDS_SUMS"] = static_cast<int>(output_holds_sums(problem));
   program.integers["MAY_BE_NON_FINITE"] = static_cast<int>(may_be_non_finite(problem));
+  program.integers["COMPLEX"] = static_cast<int>(problem.parts == Parts::as_pair);
   program.integers["INTERPOLATE"] = static_cast<int>(problem.interpolate);
   return with_store(std::move(program), problem);
 }
@@ -91,13 +101,12 @@ bool has_room_for_spectra(const Problem& problem, std::int64_t bytes, const Devi
 }
 
 TapImages::TapImages(const Problem& problem, const Triple& part, const Triple& extents, std::int64_t points,
-                     const Accelerator& device)
+                     const Accelerator& device, std::int64_t row_step)
     : geometry(problem_of_parts(extents, problem.sum_type), extents, device),
-      parts_(problem, {problem.kernel, part}, device),
-      levels_(ceil_log2(points)) {
-  operands = {dense_operand(parts_.values().address, part, problem.sum_type),
-              {},
-              problem.kernels * Pieces(problem.kernel, part).per_kernel()};
+      parts_(problem, pieces_of(problem, part, row_step), device),
+      points_(points) {
+  const std::int64_t images = problem.kernels * pieces_of(problem, part, row_step).per_kernel();
+  operands = {dense_operand(parts_.values().address, part, problem.sum_type), {}, images};
   for (const Axis axis : {y_axis, x_axis}) {
     if (part[axis] == 1) operands.input.strides[axis] = 0;
   }

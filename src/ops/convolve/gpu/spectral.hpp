@@ -51,12 +51,13 @@ struct Partition {
 class TapImages {
  public:
   /// Each image has `extents`, which pass the part's only where one tap repeats along an axis that is not
-  /// transformed. `points` is the length of the whole transform.
+  /// transformed. `points` is the length of the whole transform. With a `row_step`, a line of taps is folded
+  /// into rows of so many. A complex kernel that rides as a pair is one image.
   TapImages(const Problem& problem, const Triple& part, const Triple& extents, std::int64_t points,
-            const Accelerator& device);
+            const Accelerator& device, std::int64_t row_step = 0);
 
   void fill(const Buffer& taps, const Buffer& criteria, Stream stream) {
-    parts_.scale(taps, criteria, levels_, stream);
+    parts_.scale(taps, criteria, points_, stream);
   }
   [[nodiscard]] std::int64_t scratch_bytes() const { return parts_.values().bytes; }
 
@@ -65,7 +66,7 @@ class TapImages {
 
  private:
   CutTaps parts_;
-  std::int64_t levels_;
+  std::int64_t points_;
 };
 
 /// Whether the device has room for a stack's spectra of so many bytes each. They lie outside every budget.
@@ -76,5 +77,11 @@ class TapImages {
 
 /// Pairs of tiles in one item of the batch.
 [[nodiscard]] constexpr std::int64_t count_pairs(std::int64_t tiles) { return (tiles + 1) / 2; }
+
+/// The same for a problem whose pairs may be the parts of complex tiles.
+[[nodiscard]] inline std::int64_t count_pairs(const Problem& problem, const Triple& step) {
+  const std::int64_t tiles = count_tiles(problem, step);
+  return problem.parts == Parts::as_pair ? tiles : count_pairs(tiles);
+}
 
 }  // namespace faltung::convolution::gpu

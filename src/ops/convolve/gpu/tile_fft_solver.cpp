@@ -21,16 +21,16 @@ constexpr std::int64_t gap_bytes = 8;
 /// The most scratch memory for hard tiles, in images of the sum type.
 constexpr double band_scratch_images = 1;
 
-/// What the executors for whole kernels and for parts share.
+/// What the executors share. Hard tiles have `problem` as it came, and the method's own have it paired.
 class TileExecutor : public Executor {
  public:
   TileExecutor(const Problem& problem, const TileCut& tiling, const BandBlocks& blocks,
                const Accelerator& device)
-      : kernel_(std::move(
-            make_kernels({tiling.program(problem, device)}, band_programs(problem, blocks, device), device)
-                .front())),
-        geometry_(problem, tiling.step, device),
-        lattice_(problem, tiling.step),
+      : kernel_(std::move(make_kernels({tiling.program(paired(problem), device)},
+                                       band_programs(problem, blocks, device), device)
+                              .front())),
+        geometry_(paired(problem), tiling.step, device),
+        lattice_(paired(problem), tiling.step),
         bands_(problem, blocks, TileCut::band_budget(problem, device), 0, device),
         roots_(tiling.fft.make_roots(device)) {}
 
@@ -39,6 +39,20 @@ class TileExecutor : public Executor {
   }
 
  protected:
+  [[nodiscard]] Run run_on_image() const {
+    return {.pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U};
+  }
+
+  void launch_whole(const Geometry& geometry, const Operands& operands, std::int64_t pairs,
+                    const Buffer& spectra, Run run, Stream stream) {
+    kernel_->launch(
+        pairs,
+        {operands.input.address, operands.output.address, operands.others[0].address,
+         operands.others[1].address, geometry.margins(), roots_, spectra, bands_.taps(), bands_.criteria(),
+         bands_.list(), geometry.frame(operands), lattice_, bands_.grid(), run, geometry.fill()},
+        stream);
+  }
+
   std::unique_ptr<Kernel> kernel_;
   Geometry geometry_;
   ProbeLattice lattice_;
@@ -56,12 +70,8 @@ class WholeKernelExecutor final : public TileExecutor {
   }
 
   void run(const Operands& operands, Stream stream) override {
-    kernel_->launch(operands.batch * count_pairs(geometry_.tiles_per_item()),
-                    {operands.input.address, operands.output.address, operands.others[0].address,
-                     operands.others[1].address, geometry_.margins(), roots_, bands_.spectra(), bands_.taps(),
-                     bands_.criteria(), bands_.list(), geometry_.frame(operands), lattice_,
-                     geometry_.pads_with_zeros() ? 1U : 0U, geometry_.fill()},
-                    stream);
+    launch_whole(geometry_, operands, operands.batch * count_pairs(geometry_.tiles_per_item()),
+                 bands_.spectra(), run_on_image(), stream);
     bands_(operands, stream);
   }
 };
@@ -70,16 +80,49 @@ std::int64_t spectra_bytes(const Problem& problem, const TileCut& tiling) {
   return volume(tiling.counts) * tiling.fft.points() * 2 * size_of(problem.sum_type);
 }
 
+TapImages tap_images(const Problem& problem, const TileCut& tiling, const Accelerator& device) {
+  const Triple extents{1, (tiling.fft.along_y ? tiling.part : tiling.step)[y_axis],
+                       (tiling.fft.along_x ? tiling.part : tiling.step)[x_axis]};
+  return {problem, tiling.part, extents, power_of_two(tiling.fft.levels()), device};
+}
+
+class ComplexExecutor final : public TileExecutor {
+ public:
+  ComplexExecutor(const Problem& problem, const TileCut& tiling, const BandBlocks& blocks,
+                  const Accelerator& device)
+      : TileExecutor(problem, tiling, blocks, device),
+        images_(tap_images(paired(problem), tiling, device)),
+        spectrum_(device.allocate(spectra_bytes(problem, tiling))) {}
+
+  void set_taps(const TapStack& taps, Stream stream) override {
+    bands_.set_taps(taps, stream);
+    images_.fill(bands_.taps(), bands_.criteria(), stream);
+    launch_whole(images_.geometry, images_.operands, 1, spectrum_, {.holds_taps = 1}, stream);
+  }
+
+  void run(const Operands& operands, Stream stream) override {
+    const Operands pairs = paired(operands, Parts::as_planes);
+    launch_whole(geometry_, pairs, pairs.batch * geometry_.tiles_per_item(), spectrum_, run_on_image(),
+                 stream);
+    bands_(operands, stream);
+  }
+
+  [[nodiscard]] std::int64_t scratch_bytes() const override {
+    return TileExecutor::scratch_bytes() + images_.scratch_bytes() + spectrum_.bytes;
+  }
+
+ private:
+  TapImages images_;
+  Buffer spectrum_;
+};
+
 class PartsExecutor final : public TileExecutor {
  public:
   PartsExecutor(const Problem& problem, const TileCut& tiling, const BandBlocks& blocks,
                 const Accelerator& device)
       : TileExecutor(problem, tiling, blocks, device),
         partition_(tiling),
-        images_(problem, tiling.part,
-                {1, (tiling.fft.along_y ? tiling.part : tiling.step)[y_axis],
-                 (tiling.fft.along_x ? tiling.part : tiling.step)[x_axis]},
-                power_of_two(tiling.fft.levels()), device),
+        images_(tap_images(problem, tiling, device)),
         spectra_(device.allocate(problem.kernels * spectra_bytes(problem, tiling))) {}
 
   void set_taps(const TapStack& taps, Stream stream) override {
@@ -89,8 +132,7 @@ class PartsExecutor final : public TileExecutor {
   }
 
   void run(const Operands& operands, Stream stream) override {
-    launch(geometry_, operands, partition_, {.pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U},
-           stream);
+    launch(geometry_, operands, partition_, run_on_image(), stream);
     bands_(operands, stream);
   }
 
@@ -115,10 +157,11 @@ class PartsExecutor final : public TileExecutor {
 };
 
 double estimate(const Problem& problem, const TileCut& tiling, const Device& device) {
-  const auto pairs = static_cast<double>(problem.batch * count_pairs(count_tiles(problem, tiling.step)));
+  const auto pairs = static_cast<double>(problem.batch * count_pairs(problem, tiling.step));
   const double points = pairs * static_cast<double>(tiling.fft.points());
   const auto parts = static_cast<double>(volume(tiling.counts));
-  const auto outputs = static_cast<double>(problem.batch * volume(problem.output));
+  const auto outputs =
+      static_cast<double>((problem.parts == Parts::as_pair ? 2 : 1) * problem.batch * volume(problem.output));
   const auto input_size = static_cast<double>(size_of(problem.input_type));
   const auto output_size = static_cast<double>(size_of(problem.output_type));
   // Rows narrower than a cache line waste the rest of it.
@@ -159,7 +202,12 @@ bool is_sensible(const Problem& problem, const TileCut& tiling, const Limits& li
                                         registers * fft.threads() <= limits.unit_registers / 4);
 }
 
-std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
+/// A complex kernel that has to be cut stays two real planes.
+Problem as_tiles_see(const Problem& problem, const Parameters& parameters) {
+  return TileCut(paired(problem), parameters).is_whole() ? paired(problem) : problem;
+}
+
+std::vector<Recipe> recipes(const Problem& given, const Device& device) {
   std::vector<Recipe> found;
   for (int bits = 10; bits <= (device.info.is_gpu ? 14 : 12); bits += device.info.is_gpu ? 1 : 2) {
     for (int y_bits = 0; y_bits <= bits - 3; ++y_bits) {
@@ -167,6 +215,7 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
         const Parameters parameters{{"height", power_of_two(y_bits)},
                                     {"width", power_of_two(bits - y_bits)},
                                     {"values", power_of_two(register_bits)}};
+        const Problem problem = as_tiles_see(given, parameters);
         const TileCut tiling(problem, parameters);
         // A CPU compiles slowly, so it gets few shapes.
         if (!device.info.is_gpu && tiling.fft.along_x && tiling.fft.along_y && 2 * y_bits != bits) continue;
@@ -188,12 +237,16 @@ std::optional<std::string> objection(const Problem& problem, const Device& devic
 }
 
 std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parameters, const Device& device) {
-  const TileCut tiling(problem, parameters);
-  if (shares_transforms(problem, tiling)) return build_bank(problem, tiling, as_accelerator(device));
+  const Accelerator& accelerator = as_accelerator(device);
+  Problem seen = as_tiles_see(problem, parameters);
+  const TileCut tiling(seen, parameters);
+  if (shares_transforms(problem, tiling)) return build_bank(problem, tiling, accelerator);
   const BandBlocks blocks = tiling.band_blocks(problem, device);
-  if (tiling.is_whole())
-    return std::make_unique<WholeKernelExecutor>(problem, tiling, blocks, as_accelerator(device));
-  return std::make_unique<PartsExecutor>(problem, tiling, blocks, as_accelerator(device));
+  if (seen.parts == Parts::as_pair)
+    return std::make_unique<ComplexExecutor>(problem, tiling, blocks, accelerator);
+  if (tiling.is_whole()) return std::make_unique<WholeKernelExecutor>(problem, tiling, blocks, accelerator);
+  seen.parts = Parts::real;
+  return std::make_unique<PartsExecutor>(seen, tiling, blocks, accelerator);
 }
 
 }  // namespace

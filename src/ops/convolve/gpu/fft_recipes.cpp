@@ -1,0 +1,202 @@
+// The blocks that the fft method offers, and their times.
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "core/arithmetic.hpp"
+#include "ops/convolve/gpu/fft_passes.hpp"
+#include "ops/convolve/gpu/spectral.hpp"
+#include "plan/cost_model.hpp"
+
+namespace faltung::convolution::gpu {
+namespace {
+
+constexpr std::int64_t longest_line = 16384;
+
+double estimate(const Problem& problem, const FftPasses& passes, const Device& device) {
+  const auto real = [](std::int64_t value) { return static_cast<double>(value); };
+  const double blocks = real(problem.batch * count_pairs(problem, passes.step));
+  const double waves = std::ceil(blocks / real(passes.blocks_per_wave));
+  const double points = blocks * real(volume(passes.block)) / waves;
+  const double element_bytes = 2 * real(size_of(problem.sum_type));
+
+  // The share of each axis of a block that holds samples, and that is kept.
+  std::array<double, 3> filled{};
+  std::array<double, 3> kept{};
+  for (const Axis axis : {z_axis, y_axis}) {
+    const double outputs =
+        real(problem.output[axis]) / real(ceil_div(problem.output[axis], passes.step[axis]));
+    kept[axis] = outputs / real(passes.block[axis]);
+    const bool is_padded = pads_with_zeros(problem) && passes.step[axis] >= problem.output[axis];
+    filled[axis] = (is_padded ? real(problem.input[axis]) : outputs + real(problem.kernel[axis] - 1)) /
+                   real(passes.block[axis]);
+  }
+  if (passes.row_step > 0) {
+    const double outputs =
+        real(problem.output[x_axis]) / real(ceil_div(problem.output[x_axis], passes.step[x_axis]));
+    kept[y_axis] = outputs / real(passes.row_step * passes.block[y_axis]);
+    filled[y_axis] = kept[y_axis] + 1 - real(passes.kept[y_axis]) / real(passes.block[y_axis]);
+  }
+  if (passes.outer.along_y) filled[y_axis] = kept[y_axis] = 1;
+
+  const std::vector<ProgramSource> programs = passes.programs(problem, device.limits);
+  const auto pass_seconds = [&](std::size_t index, const floating::GroupFft& fft, double share,
+                                double transforms, double scratch, double other_bytes) {
+    const double scratch_bytes = scratch * points * element_bytes;
+    const double narrowness = std::max(1.0, 128 / element_bytes / real(fft.columns()));
+    return estimate_seconds(
+        {.groups = share * points / real(fft.points()),
+         .memory_bytes = other_bytes + scratch_bytes,
+         .cache_bytes = other_bytes + scratch_bytes * std::max(1.0, narrowness / 2),
+         .local_words = share * points * (transforms * fft.local_words() + 4 * narrowness),
+         .real_operations = share * points * transforms * fft.operations(),
+         .other_instructions = share * points * (12 + transforms * fft.local_words())},
+        programs[index], device);
+  };
+  const double elements =
+      real((problem.parts == Parts::as_pair ? 2 : 1) * problem.batch * volume(problem.output)) / waves;
+  const double in = filled[z_axis] * filled[y_axis];
+  const double out = kept[z_axis] * kept[y_axis];
+  double seconds = pass_seconds(0, passes.outer, in, 1, in, elements * real(size_of(problem.input_type))) +
+                   pass_seconds(programs.size() - 1, passes.outer, out, 1, out,
+                                elements * real(size_of(problem.output_type)));
+  for (std::size_t index = 0; index < passes.middle.size(); ++index) {
+    const MiddlePass& pass = passes.middle[index];
+    const bool is_product = pass.forward && pass.inverse;
+    const double share = is_product ? 1 : pass.forward ? filled[z_axis] : kept[z_axis];
+    const double moved =
+        share * ((pass.forward ? filled[pass.axis] : 1) + (pass.inverse ? kept[pass.axis] : 1));
+    const double spectrum =
+        is_product
+            ? real(std::min(problem.kernels, passes.blocks_per_wave) * block_bytes(problem, passes.block))
+            : 0;
+    seconds += pass_seconds(index + 1, pass.fft, share, is_product ? 2.2 : 1, moved, spectrum);
+  }
+  // Taps from the device mostly change with each run, and the transform of a kernel costs half a block.
+  return waves * seconds * (problem.taps_on_device ? 1 + real(problem.kernels) / 2 / blocks : 1);
+}
+
+bool is_power_of_two(std::int64_t length) { return std::has_single_bit(static_cast<std::uint64_t>(length)); }
+
+/// From the least that is worth a transform to the least power of two that holds the whole axis.
+std::vector<std::int64_t> block_lengths(const Problem& problem, Axis axis, const Device& device) {
+  const std::int64_t taps = problem.kernel[axis];
+  if (taps == 1 && axis != x_axis) return {1};
+  const std::int64_t shortest = axis == x_axis ? 64 : axis == z_axis || device.info.is_gpu ? 16 : 64;
+  const std::int64_t growth = device.info.is_gpu ? 2 : 4;  // A CPU compiles slowly, so it gets few shapes.
+  std::vector<std::int64_t> lengths;
+  const auto is_whole = [&](std::int64_t length) {
+    return step_along(problem, axis, length) >= problem.output[axis];
+  };
+  const auto offer = [&](std::int64_t length) {
+    if (length >= taps + taps / 4 || is_whole(length) || (length == longest_line && length >= taps))
+      lengths.push_back(length);
+  };
+  for (std::int64_t length = shortest; length <= longest_line; length *= growth) {
+    offer(length);
+    if (is_whole(length)) break;
+    for (const std::int64_t eighths : {9, 10, 12, 14}) {
+      if (device.info.is_gpu && length >= 2 * shortest && length < longest_line) offer(length / 8 * eighths);
+    }
+  }
+  return lengths;
+}
+
+/// All whose sides are powers of two, and of the many others those that waste least, if they waste less.
+std::vector<Triple> blocks_to_try(const Problem& problem, const Device& device) {
+  constexpr std::size_t most_others = 16;
+  constexpr double worthwhile_share = 0.95;
+  const auto points = [&](const Triple& block) {
+    Triple step{};
+    for (const Axis axis : {z_axis, y_axis, x_axis}) step[axis] = step_along(problem, axis, block[axis]);
+    // The spectrum is read beside the blocks, and planes of padding mostly are not.
+    const auto blocks = static_cast<double>(problem.batch * count_pairs(problem, step));
+    const auto planes =
+        static_cast<double>(std::min(block[z_axis], (block[z_axis] + 3 * problem.input[z_axis]) / 4));
+    return (blocks * planes + static_cast<double>(block[z_axis]) / 6) *
+           static_cast<double>(block[y_axis] * block[x_axis]);
+  };
+  std::vector<Triple> blocks;
+  std::vector<std::pair<double, Triple>> others;
+  const std::array lengths{block_lengths(problem, z_axis, device), block_lengths(problem, y_axis, device),
+                           block_lengths(problem, x_axis, device)};
+  for (const std::int64_t depth : lengths[z_axis]) {
+    for (const std::int64_t height : lengths[y_axis]) {
+      for (const std::int64_t width : lengths[x_axis]) {
+        const Triple block{depth, height, width};
+        const auto odd_sides = static_cast<double>(3 - std::ranges::count_if(block, is_power_of_two));
+        if (odd_sides == 0) blocks.push_back(block);
+        if (odd_sides > 0) others.emplace_back(points(block) * std::pow(worthwhile_share, -odd_sides), block);
+      }
+    }
+  }
+  if (blocks.empty()) return blocks;
+  const double least = points(std::ranges::min(blocks, {}, points));
+  std::ranges::sort(others);
+  others.resize(std::min(others.size(), most_others));
+  for (const auto& [cost, block] : others) {
+    if (cost < least) blocks.push_back(block);
+  }
+  return blocks;
+}
+
+void add_recipes(std::vector<Recipe>& recipes, const Problem& problem, const Triple& block, bool is_folded,
+                 const Device& device) {
+  if (!has_room_for_spectra(problem, block_bytes(problem, block), device)) return;
+  // One block and the spectrum must fit in any case; a recipe that overdraws for them is the last resort.
+  const double overdraft = 2.0 * static_cast<double>(block_bytes(problem, block)) /
+                           static_cast<double>(fft_scratch_budget(problem, device));
+  for (const std::int64_t planes : {0, 1}) {
+    if (planes == 1 && (block[z_axis] == 1 || block[y_axis] == 1 || !is_power_of_two(block[x_axis])))
+      continue;
+    for (std::int64_t values = 16; values <= (device.info.is_gpu ? 32 : 16); values *= 2) {
+      Parameters parameters{{"depth", block[z_axis]},
+                            {"height", block[y_axis]},
+                            {"width", block[x_axis]},
+                            {"planes", planes},
+                            {"values", values}};
+      if (is_folded) parameters["folded"] = 1;
+      const FftPasses passes(problem, parameters, device);
+      std::vector<floating::GroupFft> ffts{passes.outer};
+      for (const MiddlePass& pass : passes.middle) ffts.push_back(pass.fft);
+      const bool all_fit =
+          std::ranges::all_of(ffts, [&](const floating::GroupFft& fft) { return fft.fits(device.limits); });
+      const bool is_distinct =
+          std::ranges::count(ffts, ceil_log2(values), &floating::GroupFft::register_bits) > 0;
+      if (!all_fit || !is_distinct) continue;
+      recipes.push_back(
+          {parameters, (overdraft > 1 ? 4 * overdraft : 1) * estimate(problem, passes, device)});
+    }
+  }
+}
+
+/// Folding doubles the work, so it is only for kernels that come near the longest line.
+void add_folded_recipes(std::vector<Recipe>& recipes, const Problem& problem, const Device& device) {
+  constexpr std::int64_t fewest_taps = 2048;
+  const std::int64_t taps = problem.kernel[x_axis];
+  if (taps < fewest_taps || taps != volume(problem.kernel)) return;
+  const std::int64_t growth = device.info.is_gpu ? 2 : 4;
+  for (std::int64_t width = 1024; width <= longest_line; width *= growth) {
+    const std::int64_t tap_rows = ceil_div(taps, width / 2);
+    const std::int64_t whole = ceil_div(problem.output[x_axis], width / 2) + tap_rows - 1;
+    for (std::int64_t height = 16;
+         height <= longest_line && height < growth * std::max<std::int64_t>(whole, 16); height *= growth) {
+      if (height >= std::min(tap_rows + tap_rows / 4, whole))
+        add_recipes(recipes, problem, {1, height, width}, true, device);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Recipe> fft_recipes(const Problem& given, const Device& device) {
+  const Problem problem = paired(given);
+  std::vector<Recipe> recipes;
+  for (const Triple& block : blocks_to_try(problem, device))
+    add_recipes(recipes, problem, block, false, device);
+  add_folded_recipes(recipes, problem, device);
+  return recipes;
+}
+
+}  // namespace faltung::convolution::gpu
