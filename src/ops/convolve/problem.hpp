@@ -54,6 +54,9 @@ struct Problem {
   std::int64_t batch = 1;  ///< The items of the output. Each kernel has equally many.
   std::int64_t kernels = 1;
   std::int64_t bank = 1;  ///< How many of the kernels read each image.
+  /// From 2 to 4 where so many items of the batch lie side by side in each pixel of the pattern, as colours
+  /// do. It is only a hint, since a run may bring any strides.
+  std::int64_t channels = 1;
   Boundary boundary = Boundary::constant;
   double fill = 0;  ///< May be NaN, infinite or huge, like any sample.
   ElementType input_type = ElementType::float32;

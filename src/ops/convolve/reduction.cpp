@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/arithmetic.hpp"
 #include "core/axes.hpp"
@@ -148,6 +149,22 @@ std::array<int, 3> assign_axes(const ConstView& image, const std::vector<AxisPla
   return assigned;
 }
 
+std::int64_t count_channels(const Reduction& reduction, const ConstView& image) {
+  constexpr std::int64_t most_channels = 4;
+  const int x = reduction.image_axes[x_axis];
+  if (x < 0 || reduction.problem.bank > 1 || is_complex(reduction.output_type)) return 1;
+  const auto added = static_cast<int>(reduction.output_shape.size() - image.rank());
+  const std::int64_t size = size_of(image.type());
+  for (int axis = 0; std::cmp_less(axis, image.rank()); ++axis) {
+    const std::int64_t extent = image.shape()[axis];
+    if (extent > 1 && extent <= most_channels &&
+        std::ranges::count(reduction.image_axes, axis + added) == 0 && image.strides()[axis] == size &&
+        image.strides()[x - added] == extent * size)
+      return extent;
+  }
+  return 1;
+}
+
 void choose_types(Reduction& reduction, ElementType image, ElementType kernel,
                   const ConvolutionOptions& options) {
   const ElementType precision = needs_float64(image) ? ElementType::float64 : ElementType::float32;
@@ -236,6 +253,7 @@ Reduction reduce(const ConstView& image, const ConstView& kernel, const Convolut
   }
   problem.batch = outputs / volume(problem.output);
   problem.bank = problem.batch / (image.size() / volume(problem.input));
+  problem.channels = count_channels(reduction, image);
   problem.boundary = options.boundary;
   const bool reads_fill = options.boundary == Boundary::constant && options.mode != Mode::valid;
   problem.fill = reads_fill ? options.fill : 0;
