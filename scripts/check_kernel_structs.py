@@ -61,7 +61,7 @@ HOST: dict[str, dict[str, Mirror | Size]] = {
         "convolve/checks/probes.cl ProbeAxis": Mirror(CONVOLVE + "ProbeLattice::Axis"),
         "convolve/checks/probes.cl ProbeCount": Mirror(CONVOLVE + "ProbeLattice::Count"),
     },
-    "ops/convolve/gpu/fft_solver.cpp": {
+    "ops/convolve/gpu/waves.cpp": {
         "convolve/checks/verdict.cl Tally": Size(f"<= {CONVOLVE}tally_bytes"),
         "convolve/checks/verdict.cl Verdict": Size(f"<= {CONVOLVE}verdict_bytes"),
         "convolve/parts/tile_pair.cl Wave": Mirror(CONVOLVE + "Wave"),

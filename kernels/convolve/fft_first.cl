@@ -24,10 +24,11 @@
 #include "convolve/parts/block_spans.cl"
 
 KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratch, Margins margins,
-                                  Roots roots, GLOBAL Tally* RESTRICT tallies, const Frame frame,
-                                  const ProbeLattice lattice, const Wave wave, const Run run,
-                                  const Real fill) {
+                                  Roots roots, GLOBAL Tally* RESTRICT tallies, GLOBAL const Worklist* gate,
+                                  const Frame frame, const ProbeLattice lattice, const Wave wave,
+                                  const Run run, const Real fill) {
   DECLARE_SHARED(Real, shared);
+  MAY_LEAVE_IF(is_spared(gate, run));
   const BlockRows rows = locate_rows(&frame, wave, wave.depth, wave.height);
   const BlockSpans spans = spans_of(&frame, rows.pair, wave, run);
   const Span bands = bands_over(spans.rows, TILE_ROWS);

@@ -29,11 +29,13 @@ KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL 
                                  OTHERS, Roots roots, SOURCE source, Margins margins, GLOBAL const Real* taps,
                                  GLOBAL const Criteria* RESTRICT criteria,
                                  GLOBAL const Verdict* RESTRICT verdicts, GLOBAL Worklist* list,
-                                 const Frame frame, const TileGrid grid, const Wave wave, const Real fill) {
+                                 GLOBAL const Worklist* gate, const Frame frame, const TileGrid grid,
+                                 const Wave wave, const Real fill) {
   DECLARE_SHARED(Real, shared);
   const Destination arrays = {output, first_other, second_other};
   admit_next_kernel();
   const Run run = {false, false};
+  MAY_LEAVE_IF(is_spared(gate, run));
   const BlockRows rows = locate_rows(&frame, wave, frame.z.step,
                                      ROW_STEP > 0 ? frame.x.step / GREATER(ROW_STEP, 1) : frame.y.step);
   const BlockSpans spans = spans_of(&frame, rows.pair, wave, run);

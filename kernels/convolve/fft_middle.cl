@@ -58,9 +58,10 @@ FUNCTION Verdict judge_block(SHARED Real* shared, GLOBAL const Tally* tallies, u
 KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Element* RESTRICT spectra,
                                    Roots roots, GLOBAL const Criteria* RESTRICT criteria,
                                    GLOBAL const Tally* RESTRICT tallies, GLOBAL Verdict* RESTRICT verdicts,
-                                   GLOBAL Worklist* list, const Frame frame, const TileGrid grid,
-                                   const Wave wave, const Run run) {
+                                   GLOBAL Worklist* list, GLOBAL const Worklist* gate, const Frame frame,
+                                   const TileGrid grid, const Wave wave, const Run run) {
   DECLARE_SHARED(Part, shared);
+  MAY_LEAVE_IF(is_spared(gate, run));
   const uint strips = PITCH >> X_BITS;
   const uint bundle = LESSER(strips & -strips, BUNDLE);
   const uint block = group_index() / bundle % wave.count;

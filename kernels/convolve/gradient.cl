@@ -2,6 +2,7 @@
 // tiles. Each thread keeps the sums of one patch in registers, and shares the tile's blocks of ROWS x 4
 // outputs with the other LANES threads of its patch.
 // Takes: BLOCKS_ACROSS, LANES, PATCHES_ACROSS, PATCHES_DOWN, PATCH_HEIGHT, PATCH_WIDTH, ROWS, TILE_HEIGHT.
+// Takes: OUTPUT_TYPE.
 
 #define TILE_WIDTH (4 * BLOCKS_ACROSS)
 #define CHUNK_HEIGHT (PATCHES_DOWN * PATCH_HEIGHT)

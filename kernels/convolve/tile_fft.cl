@@ -104,15 +104,13 @@ FUNCTION TilePair pair_again(TilePair pair, const Frame* frame, SHARED const Cou
   return INTERPOLATE ? locate_pair(frame, group_index() + hidden_zero(court)) : pair;
 }
 
-// Only for COMPLEX data does it make its own spectrum. Otherwise that is the one of convolve/bands.cl.
 CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OTHERS, Margins margins,
                                         Roots roots, GLOBAL Element* RESTRICT spectra,
                                         GLOBAL const Real* taps, GLOBAL const Criteria* RESTRICT all_criteria,
                                         GLOBAL Worklist* list, const Frame frame, const ProbeLattice lattice,
-                                        const TileGrid grid, const Run given, const Real fill) {
+                                        const TileGrid grid, const Run run, const Real fill) {
   DECLARE_SHARED(Real, shared);
   const Destination arrays = {output, first_other, second_other};
-  const Run run = {COMPLEX && given.holds_taps, given.pads_with_zeros};
   admit_next_kernel();
   SHARED Court* const court = open_court(shared);
   SHARED const Criteria* const criteria = &court->criteria;
@@ -146,7 +144,7 @@ CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OT
   ROLLED_FOR (int pass = 0; pass < BARRIER_ROUNDS(passes); ++pass) {
     const uint zero = hidden_zero(court);
     forward_fft(values, shared, roots + zero);
-    if (run.holds_taps) store_spectrum(values, spectra, 0);
+    if (run.holds_taps) store_spectrum(values, spectra, group_index());
     MAY_LEAVE_IF(run.holds_taps);
     if (!run.holds_taps) multiply_by_spectrum(values, spectra, member + zero);
     if (STAGES == 1) synchronize_group();

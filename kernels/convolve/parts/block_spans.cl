@@ -2,7 +2,7 @@
 //
 // A long line is folded: each row of the block starts ROW_STEP samples after the last and is twice as long,
 // and the taps lie in rows of ROW_STEP. The first ROW_STEP results of each row are then the line's own.
-// Takes: ROW_STEP.
+// Takes: GATED, ROW_STEP.
 
 typedef struct {
   Span planes, rows;  // All else is zero.
@@ -17,6 +17,11 @@ FUNCTION Span span_along(const Axis* axis, Index first, Index second, Run run) {
     span.end = (int)LESSER(axis->samples + axis->lead - LESSER(first, second), span.end);
   }
   return span;
+}
+
+// A second try has nothing to do if the first left nothing on its list.
+FUNCTION bool is_spared(GLOBAL const Worklist* gate, Run run) {
+  return GATED && (!run.holds_taps || run.holds_taps == TAPS_IF_NEEDED) && gate->length == 0;
 }
 
 FUNCTION bool is_folded(Run run) { return ROW_STEP > 0 && !run.holds_taps; }

@@ -8,7 +8,7 @@ typedef REAL_TYPE Real;
 #include "convolve/taps/layout.cl"
 #include "convolve/taps/findings.cl"
 
-// What holds for any taps. As in src/ops/convolve/gpu/criteria.cpp.
+// What holds for any taps. As in src/ops/convolve/gpu/criteria.hpp.
 typedef struct {
   float per_peak, per_rms_and_spread, trusted_per_floor, flush_tolerance, most_trust;
   uint kernels, taps, parts, slices, interpolates;

@@ -9,7 +9,9 @@ typedef REAL_TYPE Real;
 #include "convolve/taps/pieces.cl"
 #include "convolve/taps/findings.cl"
 
-// As in src/ops/convolve/gpu/criteria.cpp. The first probes from `low` to `high` lie over the input for all
+#define LONGEST_PROBE 8
+
+// As in src/ops/convolve/gpu/criteria.hpp. The first probes from `low` to `high` lie over the input for all
 // outputs near its start, and the second for those near its end.
 typedef struct {
   int length, spacing;
@@ -31,7 +33,8 @@ FUNCTION Real least_under_probe(GLOBAL const Real* first, const ProbeReaches* pr
   PRIVATE_FOR (int row = 0; row < probes->z.length * probes->y.length; ++row) {
     GLOBAL const Real* const line =
         first + (row / probes->y.length * height + row % probes->y.length) * width;
-    PRIVATE_FOR (int x = 0; x < probes->x.length; ++x) least = fmin(least, fabs(line[x]));
+    UNROLLED_FOR (int x = 0; x < LONGEST_PROBE; ++x)
+      least = fmin(least, fabs(line[min(x, probes->x.length - 1)]));
   }
   return least;
 }
@@ -92,7 +95,7 @@ KERNEL faltung_convolve_taps_survey(GLOBAL const Real* RESTRICT stack, GLOBAL Fi
   Real largest = 0;
   uint signs = 0;
   PRIVATE_FOR (uint within = first; within < parts.pitch; within += slices * THREADS) {
-    const int tap = tap_of(&parts, own / slices, within);
+    const int tap = groups == slices ? (int)within : tap_of(&parts, own / slices, within);
     if (tap < 0) continue;
     signs |= sign_of(taps[tap]);
     largest = fmax(largest, fabs(taps[tap]));
@@ -107,7 +110,7 @@ KERNEL faltung_convolve_taps_survey(GLOBAL const Real* RESTRICT stack, GLOBAL Fi
   Findings found = {
       (int)shares->exponent + NO_EXPONENT, 0, 0, shares->signs, shares->inner_weight, shares->edge_weight};
   PRIVATE_FOR (uint within = first; within < parts.pitch; within += slices * THREADS) {
-    const int tap = tap_of(&parts, own / slices, within);
+    const int tap = groups == slices ? (int)within : tap_of(&parts, own / slices, within);
     const float scaled = tap < 0 ? 0.0f : (float)times_two_to(taps[tap], -found.exponent);
     found.norm += fabs(scaled);
     found.squares += scaled * scaled;
@@ -115,9 +118,10 @@ KERNEL faltung_convolve_taps_survey(GLOBAL const Real* RESTRICT stack, GLOBAL Fi
   shares->norms[thread_index()] = found.norm;
   shares->squares[thread_index()] = found.squares;
   synchronize_group();
-  PRIVATE_FOR (int other = 1; other < (thread_index() == 0 ? THREADS : 0); ++other) {
+  if (thread_index() > 0) return;
+  UNROLLED_FOR (int other = 1; other < THREADS; ++other) {
     found.norm += shares->norms[other];
     found.squares += shares->squares[other];
   }
-  if (thread_index() == 0) findings[group_index()] = found;
+  findings[group_index()] = found;
 }

@@ -41,6 +41,7 @@ std::optional<Problem> resized(Problem problem, std::span<const std::int64_t> si
   problem.batch = sizes[0];
   problem.kernels = problem.bank = 1;
   problem.parts = Parts::real;
+  problem.taps_on_device = false;
   problem.input = problem.output = output;
   problem.kernel = kernel;
   problem.is_separable = false;

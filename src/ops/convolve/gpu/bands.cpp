@@ -1,7 +1,6 @@
 #include "ops/convolve/gpu/bands.hpp"
 
 #include <algorithm>
-#include "runtime/capture.hpp"
 
 namespace faltung::convolution::gpu {
 namespace {
@@ -26,8 +25,7 @@ std::vector<ProgramSource> band_programs(const Problem& problem, const BandBlock
 
 Bands::Bands(const Problem& problem, const BandBlocks& blocks, std::int64_t budget, std::int64_t shared_bytes,
              const Accelerator& device)
-    : device_(device),
-      lattice_(problem, blocks.cut.step),
+    : lattice_(problem, blocks.cut.step),
       partition_(blocks.cut),
       geometry_(problem, blocks.cut.step, device),
       grid_(problem, blocks.cut.step),
@@ -38,6 +36,7 @@ Bands::Bands(const Problem& problem, const BandBlocks& blocks, std::int64_t budg
       kernel_(device.make_kernel(blocks.program(problem, device))),
       criteria_(problem, blocks.cut.part, device),
       images_(problem, blocks.cut.part, tap_image_extents(blocks), blocks.points(), device),
+      schedule_(device),
       list_(make_worklist(problem.batch * count_pairs(geometry_.tiles_per_item()), device)),
       spectra_(device.allocate(problem.kernels * blocks.spectra_bytes())),
       scratch_(device.allocate(std::max(groups_ * layout_.scratch.pitch, shared_bytes))),
@@ -48,18 +47,20 @@ Bands::Bands(const Problem& problem, const BandBlocks& blocks, std::int64_t budg
 }
 
 void Bands::set_taps(const TapStack& taps, Stream stream) {
-  const bool are_first = taps_.bytes == 0;
   taps_ = taps.on_device(stream);
   criteria_.derive(taps_, stream);
   images_.fill(taps_, criteria(), stream);
-  state_ = Spectra::put_off;
-  is_replayed_ = is_replayed_ || capture_id(device_, stream);
-  if (are_first && !is_replayed_) make_spectra(stream);
+  if (schedule_.outdate(stream)) make_spectra(stream);
 }
 
 void Bands::make_spectra(Stream stream) {
-  if (state_ != Spectra::made) launch(images_.geometry, images_.operands, {}, {.holds_taps = 1}, stream);
-  state_ = Spectra::made;
+  launch(images_.geometry, images_.operands, {}, images_.run, stream);
+  schedule_.note_made();
+}
+
+const TapImages& Bands::leave_spectra_to_method() {
+  schedule_.note_made();
+  return images_;
 }
 
 void Bands::launch(const Geometry& geometry, const Operands& operands, const Partition& partition, Run run,
@@ -92,14 +93,8 @@ void Bands::launch(const Geometry& geometry, const Operands& operands, const Par
 }
 
 void Bands::operator()(const Operands& operands, Stream stream) {
-  // A capture runs nothing, and a replay of `set_taps` outdates the spectra without the host's knowledge.
-  if (state_ == Spectra::put_off ||
-      (state_ == Spectra::due && (is_replayed_ || capture_id(device_, stream)))) {
-    launch(images_.geometry, images_.operands, {}, {.holds_taps = Run::taps_if_needed}, stream);
-    state_ = Spectra::due;
-  } else {
-    make_spectra(stream);
-  }
+  if (const auto run = schedule_.run_before_use(images_.run, stream))
+    launch(images_.geometry, images_.operands, {}, *run, stream);
   launch(geometry_, operands, partition_, {.pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U}, stream);
   resum_(operands, taps_, stream);
 }

@@ -3,6 +3,7 @@
 #include "ops/convolve/gpu/band_blocks.hpp"
 #include "ops/convolve/gpu/criteria.hpp"
 #include "ops/convolve/gpu/probe_lattice.hpp"
+#include "ops/convolve/gpu/rare_spectra.hpp"
 #include "ops/convolve/gpu/resum.hpp"
 
 namespace faltung::convolution::gpu {
@@ -10,6 +11,15 @@ namespace faltung::convolution::gpu {
 /// The programs that `Bands` needs, to be compiled beside a method's own.
 [[nodiscard]] std::vector<ProgramSource> band_programs(const Problem& problem, const BandBlocks& blocks,
                                                        const Device& device);
+
+/// What the passes of the fft method share with whatever follows them.
+struct WaveBuffers {
+  const Buffer& scratch;
+  const Buffer& taps;
+  const Buffer& criteria;
+  const Buffer& list;  ///< For what the passes cannot answer for, in the tiles of `grid`.
+  const TileGrid& grid;
+};
 
 /// Finishes the pairs of tiles that an FFT method put on its list, without the host ever learning whether
 /// there were any. It also holds what the method needs to know of the taps.
@@ -20,13 +30,16 @@ class Bands {
   Bands(const Problem& problem, const BandBlocks& blocks, std::int64_t budget, std::int64_t shared_bytes,
         const Accelerator& device);
 
-  /// Derives the criteria. Taps that serve one run may meet no hard tile, so that run makes their spectra
-  /// only if it must, and the next one makes them for good.
+  /// Derives the criteria.
   void set_taps(const TapStack& taps, Stream stream);
 
-  /// Makes them now, for a method that has the same tiles and reads them too.
+  /// Makes the spectra now, for a method that has the same tiles and reads them too.
   void make_spectra(Stream stream);
 
+  /// Such a method may also make them itself, from these images.
+  [[nodiscard]] const TapImages& leave_spectra_to_method();
+
+  [[nodiscard]] WaveBuffers for_waves() const { return {scratch_, taps_, criteria(), list_, grid_}; }
   [[nodiscard]] const Buffer& list() const { return list_; }
   [[nodiscard]] const Buffer& taps() const { return taps_; }
   [[nodiscard]] const Buffer& criteria() const { return criteria_.of_kernels(); }
@@ -45,12 +58,9 @@ class Bands {
     float square_unit;
   };
 
-  enum class Spectra { made, put_off, due };
-
   void launch(const Geometry& geometry, const Operands& operands, const Partition& partition, Run run,
               Stream stream);
 
-  const Accelerator& device_;
   ProbeLattice lattice_;
   Partition partition_;
   Geometry geometry_;
@@ -60,8 +70,7 @@ class Bands {
   std::unique_ptr<Kernel> kernel_;
   Criteria criteria_;
   TapImages images_;
-  Spectra state_ = Spectra::due;
-  bool is_replayed_ = false;  ///< A graph has captured `set_taps`.
+  RareSpectra schedule_;
   Buffer list_;
   Buffer taps_;
   Buffer spectra_;

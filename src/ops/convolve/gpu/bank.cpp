@@ -55,8 +55,8 @@ class BankExecutor final : public Executor {
       const Wave wave(first, std::min(pairs_per_wave_, pairs - first), block_, block_[y_axis]);
       kernels_.front()->launch(
           wave.count,
-          {operands.input.address, bands_.scratch(), geometry_.margins(), roots_, tallies_, images, lattice_,
-           wave, Run{.pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U}, geometry_.fill()},
+          {operands.input.address, bands_.scratch(), geometry_.margins(), roots_, tallies_, Address{}, images,
+           lattice_, wave, Run{.pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U}, geometry_.fill()},
           stream);
       kernels_.back()->launch(
           wave.count * operands.stack.count,

@@ -124,7 +124,7 @@ ProgramSource first_pass_program(Problem problem, const floating::GroupFft& fft,
   ProgramSource program = with_court(with_element_types(fft.program("convolve/fft_first", limits), problem));
   for (const char* unread : {"RULE", "OTHER_COUNT"}) program.integers.erase(unread);
   for (const char* unread : {"FIRST_OTHER", "SECOND_OTHER"}) program.types.erase(unread);
-  program.integers["ROW_STEP"] = 0;
+  program.integers["ROW_STEP"] = program.integers["GATED"] = 0;
   return program;
 }
 
@@ -146,7 +146,10 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
   stored.interpolate = false;
   sources.push_back(with_court(with_element_types(outer.program("convolve/fft_last", limits), stored)));
   for (const char* unread : {"INPUT_IS_REAL", "MAY_BE_NON_FINITE"}) sources.back().integers.erase(unread);
-  for (ProgramSource& source : sources) source.integers["ROW_STEP"] = row_step;
+  for (ProgramSource& source : sources) {
+    source.integers["ROW_STEP"] = row_step;
+    source.integers["GATED"] = static_cast<int>(is_gated);
+  }
   return sources;
 }
 

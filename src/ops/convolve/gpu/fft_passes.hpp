@@ -42,6 +42,7 @@ struct FftPasses {
   std::int64_t row_step = 0;
   Triple kept{};  ///< The planes and rows of a block that hold outputs.
   std::int64_t blocks_per_wave = 1;
+  bool is_gated = false;     ///< See `Waves::run`.
   floating::GroupFft outer;  ///< Of the first and last passes.
   std::vector<MiddlePass> middle;
 };

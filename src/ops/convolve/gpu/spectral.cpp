@@ -103,6 +103,8 @@ bool has_room_for_spectra(const Problem& problem, std::int64_t bytes, const Devi
 TapImages::TapImages(const Problem& problem, const Triple& part, const Triple& extents, std::int64_t points,
                      const Accelerator& device, std::int64_t row_step)
     : geometry(problem_of_parts(extents, problem.sum_type), extents, device),
+      // The quick way to load pads with zeros, but reads the type of the input.
+      run{.holds_taps = 1, .pads_with_zeros = problem.input_type == problem.sum_type ? 1U : 0U},
       parts_(problem, pieces_of(problem, part, row_step), device),
       points_(points) {
   const std::int64_t images = problem.kernels * pieces_of(problem, part, row_step).per_kernel();

@@ -63,6 +63,7 @@ class TapImages {
 
   Geometry geometry;
   Operands operands;
+  Run run;
 
  private:
   CutTaps parts_;

@@ -66,7 +66,9 @@ class WholeKernelExecutor final : public TileExecutor {
 
   void set_taps(const TapStack& taps, Stream stream) override {
     bands_.set_taps(taps, stream);
-    bands_.make_spectra(stream);
+    const TapImages& images = bands_.leave_spectra_to_method();
+    launch_whole(images.geometry, images.operands, images.operands.batch, bands_.spectra(), images.run,
+                 stream);
   }
 
   void run(const Operands& operands, Stream stream) override {
@@ -97,7 +99,7 @@ class ComplexExecutor final : public TileExecutor {
   void set_taps(const TapStack& taps, Stream stream) override {
     bands_.set_taps(taps, stream);
     images_.fill(bands_.taps(), bands_.criteria(), stream);
-    launch_whole(images_.geometry, images_.operands, 1, spectrum_, {.holds_taps = 1}, stream);
+    launch_whole(images_.geometry, images_.operands, 1, spectrum_, images_.run, stream);
   }
 
   void run(const Operands& operands, Stream stream) override {
@@ -128,7 +130,7 @@ class PartsExecutor final : public TileExecutor {
   void set_taps(const TapStack& taps, Stream stream) override {
     bands_.set_taps(taps, stream);
     images_.fill(bands_.taps(), bands_.criteria(), stream);
-    launch(images_.geometry, images_.operands, {}, {.holds_taps = 1}, stream);
+    launch(images_.geometry, images_.operands, {}, images_.run, stream);
   }
 
   void run(const Operands& operands, Stream stream) override {

@@ -53,7 +53,6 @@ class PairCounter {
  private:
   void add_square(std::span<const std::uint32_t> square, std::vector<LabelPair>& pairs) const {
     std::size_t used = pairs.size();
-    pairs.resize(used + square.size() - std::ranges::count(square, 0U) + 1);
     // Most runs of cells are empty. In the others every cell is written and only some are kept, since a
     // branch on them is mispredicted.
     constexpr std::int64_t run = 16;
@@ -61,13 +60,14 @@ class PairCounter {
       for (std::int64_t first = 0; first < side; first += run) {
         const auto cells = square.subspan(row * side + first, std::min(run, side - first));
         if (std::accumulate(cells.begin(), cells.end(), 0U, std::bit_or{}) == 0) continue;
+        if (pairs.size() < used + run) pairs.resize(2 * (used + run));
         for (std::int64_t column = first; const std::uint32_t count : cells) {
           pairs[used] = {row, column++, count};
           used += count != 0 ? 1 : 0;
         }
       }
     }
-    pairs.pop_back();
+    pairs.resize(used);
   }
 
   const Launcher& launcher_;

@@ -1,0 +1,102 @@
+#include "ops/convolve/gpu/waves.hpp"
+
+#include <algorithm>
+
+#include "core/arithmetic.hpp"
+
+namespace faltung::convolution::gpu {
+namespace {
+
+/// Room for a `Verdict` of kernels/convolve/checks/verdict.cl.
+constexpr std::int64_t verdict_bytes = 32;
+
+TapImages tap_images(const Problem& problem, const FftPasses& passes, const Accelerator& device) {
+  const std::int64_t row_step = passes.row_step;
+  const Triple taps =
+      row_step > 0 ? Triple{1, ceil_div(problem.kernel[x_axis], row_step), row_step} : problem.kernel;
+  return {problem, taps, taps, volume(passes.block), device, row_step};
+}
+
+}  // namespace
+
+Waves::Waves(const Problem& problem, FftPasses passes, const std::vector<ProgramSource>& others,
+             const Accelerator& device)
+    : passes_(std::move(passes)),
+      parts_(problem.parts),
+      pairs_per_item_(count_pairs(paired(problem), passes_.step)),
+      wave_bytes_(passes_.blocks_per_wave * block_bytes(problem, passes_.block)),
+      kernels_(make_kernels(passes_.programs(paired(problem), device.limits), others, device)),
+      geometry_(paired(problem), passes_.step, device),
+      lattice_(paired(problem), passes_.step),
+      images_(tap_images(paired(problem), passes_, device)),
+      schedule_(device),
+      spectra_(device.allocate(paired(problem).kernels * block_bytes(problem, passes_.block))),
+      tallies_(
+          device.allocate(outer_groups(wave_of(0, passes_.blocks_per_wave), passes_.block) * tally_bytes)),
+      verdicts_(device.allocate(passes_.blocks_per_wave * verdict_bytes)) {
+  roots_.push_back(passes_.outer.make_roots(device));
+  for (const MiddlePass& pass : passes_.middle) roots_.push_back(pass.fft.make_roots(device));
+}
+
+Wave Waves::wave_of(std::int64_t first, std::int64_t blocks) const {
+  return {first, std::min(passes_.blocks_per_wave, blocks - first), passes_.block, passes_.outer.rows()};
+}
+
+std::int64_t Waves::outer_groups(const Wave& wave, const Triple& extents) const {
+  return wave.count * extents[z_axis] * ceil_div(extents[y_axis], passes_.outer.rows());
+}
+
+void Waves::transform(const Geometry& geometry, const Operands& operands, const WaveBuffers& buffers,
+                      const Address& gate, const Wave& wave, Run run, Stream stream) {
+  const Frame frame = geometry.frame(operands);
+  kernels_.front()->launch(outer_groups(wave, passes_.block),
+                           {operands.input.address, buffers.scratch, geometry.margins(), roots_.front(),
+                            tallies_, gate, frame, lattice_, wave, run, geometry.fill()},
+                           stream);
+  for (std::size_t index = 0; index < passes_.middle.size(); ++index) {
+    kernels_[index + 1]->launch(wave.count * volume(passes_.block) / passes_.middle[index].fft.points(),
+                                {buffers.scratch, spectra_, roots_[index + 1], buffers.criteria, tallies_,
+                                 verdicts_, buffers.list, gate, frame, buffers.grid, wave, run},
+                                stream);
+  }
+}
+
+void Waves::set_taps(const WaveBuffers& buffers, Stream stream) {
+  images_.fill(buffers.taps, buffers.criteria, stream);
+  if (passes_.is_gated && !schedule_.outdate(stream)) return;
+  make_spectra(buffers, {}, images_.run, stream);
+  schedule_.note_made();
+}
+
+void Waves::make_spectra(const WaveBuffers& buffers, const Address& gate, Run run, Stream stream) {
+  const std::int64_t kernels = images_.operands.batch;
+  for (std::int64_t first = 0; first < kernels; first += passes_.blocks_per_wave)
+    transform(images_.geometry, images_.operands, buffers, gate, wave_of(first, kernels), run, stream);
+}
+
+void Waves::run(const Operands& operands, const WaveBuffers& buffers, const Address& gate, Stream stream) {
+  if (const auto run = schedule_.run_before_use(images_.run, stream))
+    make_spectra(buffers, gate, *run, stream);
+  const Operands pairs = paired(operands, parts_);
+  const std::int64_t blocks = checked_group_count(pairs.batch * pairs_per_item_);
+  for (std::int64_t first = 0; first < blocks; first += passes_.blocks_per_wave) {
+    const Wave wave = wave_of(first, blocks);
+    transform(geometry_, pairs, buffers, gate, wave,
+              {.pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U}, stream);
+    kernels_.back()->launch(
+        outer_groups(wave, passes_.kept),
+        {buffers.scratch, pairs.output.address, pairs.others[0].address, pairs.others[1].address,
+         roots_.front(), pairs.input.address, geometry_.margins(), buffers.taps, buffers.criteria, verdicts_,
+         buffers.list, gate, geometry_.frame(pairs), buffers.grid, wave, geometry_.fill()},
+        stream);
+  }
+}
+
+std::int64_t Waves::scratch_bytes() const {
+  std::int64_t bytes =
+      geometry_.margins().bytes + spectra_.bytes + images_.scratch_bytes() + tallies_.bytes + verdicts_.bytes;
+  for (const Buffer& roots : roots_) bytes += roots.bytes;
+  return bytes;
+}
+
+}  // namespace faltung::convolution::gpu

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "ops/convolve/gpu/bands.hpp"
+#include "ops/convolve/gpu/fft_passes.hpp"
+
+namespace faltung::convolution::gpu {
+
+/// Takes a problem's blocks through the passes of the fft method, as many at a time as scratch memory holds.
+class Waves {
+ public:
+  /// It compiles the `others` beside its own programs.
+  Waves(const Problem& problem, FftPasses passes, const std::vector<ProgramSource>& others,
+        const Accelerator& device);
+
+  /// Makes the spectra. Gated passes may put that off.
+  void set_taps(const WaveBuffers& buffers, Stream stream);
+
+  /// Passes that are gated do nothing unless the list `gate` has an entry.
+  void run(const Operands& operands, const WaveBuffers& buffers, const Address& gate, Stream stream);
+
+  /// What it needs of `WaveBuffers::scratch`, and what it holds itself.
+  [[nodiscard]] std::int64_t wave_bytes() const { return wave_bytes_; }
+  [[nodiscard]] std::int64_t scratch_bytes() const;
+
+ private:
+  [[nodiscard]] Wave wave_of(std::int64_t first, std::int64_t blocks) const;
+  [[nodiscard]] std::int64_t outer_groups(const Wave& wave, const Triple& extents) const;
+  void make_spectra(const WaveBuffers& buffers, const Address& gate, Run run, Stream stream);
+  /// Every pass but the last.
+  void transform(const Geometry& geometry, const Operands& operands, const WaveBuffers& buffers,
+                 const Address& gate, const Wave& wave, Run run, Stream stream);
+
+  FftPasses passes_;
+  Parts parts_;
+  std::int64_t pairs_per_item_;
+  std::int64_t wave_bytes_;
+  std::vector<std::unique_ptr<Kernel>> kernels_;
+  Geometry geometry_;
+  ProbeLattice lattice_;
+  TapImages images_;
+  RareSpectra schedule_;
+  Buffer spectra_;
+  Buffer tallies_;             ///< From each group of the first pass.
+  Buffer verdicts_;            ///< For each block of a wave.
+  std::vector<Buffer> roots_;  ///< For the outer passes, then for each middle one.
+};
+
+}  // namespace faltung::convolution::gpu
