@@ -5,6 +5,7 @@
 #include <cmath>
 #include <deque>
 
+#include "ops/convolve/cpu/one_pass.hpp"
 #include "ops/convolve/cpu/separable_interpolation.hpp"
 #include "ops/convolve/factors.hpp"
 #include "ops/convolve/solver.hpp"
@@ -182,6 +183,7 @@ bool sums_twice(const Problem& problem, const Device& device) {
 std::optional<std::string> objection(const Problem& problem, const Device& device) {
   if (problem.taps_on_device) return "only taps on the host can be found to be separable";
   if (!problem.is_separable) return "the kernel is not a product of real lines along two or three axes";
+  if (cpu::suits_one_pass(problem, device)) return std::nullopt;
   const Rule rule = problem.combination.rule;
   if (sums_twice(problem, device) && rule != Rule::plain && rule != Rule::keep_gaps)
     return "its store is taken up by the division by the weights";
@@ -194,6 +196,7 @@ std::optional<std::string> objection(const Problem& problem, const Device& devic
 }
 
 std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
+  if (cpu::suits_one_pass(problem, device)) return {{{}, cpu::one_pass_seconds(problem, device)}};
   // It must win clearly to be worth its scratch images, which on the CPU fall out of the caches.
   const double handicap = device.memory == Memory::host ? 1.6 : 1.05;
   double seconds = 0;
@@ -209,6 +212,7 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
 std::unique_ptr<Executor> build_passes(const Problem& problem, const Parameters& /*parameters*/,
                                        const Device& device) {
   if (sums_twice(problem, device)) return std::make_unique<QuotientExecutor>(problem, device);
+  if (cpu::suits_one_pass(problem, device)) return cpu::build_one_pass(problem, device);
   if (problem.interpolate) return cpu::build_separable_interpolation(problem);
   return std::make_unique<SeparableExecutor>(problem, device);
 }

@@ -127,6 +127,31 @@ double direct_seconds(const Problem& problem, const Device& device) {
          exposed_memory * memory_seconds(problem, device);
 }
 
+double separable_seconds(const Problem& problem, const Triple& tile, const Triple& samples,
+                         const Device& device) {
+  constexpr double copy_work = 5;
+  constexpr double store_work = 3;
+  constexpr double shifted_tap = 1.4;  // Along x, each product has a load of its own.
+  constexpr double row_seconds = 60e-9;
+  constexpr double margin_seconds = 2e-9;
+  constexpr double tile_seconds = 400e-9;
+  constexpr double exposed_memory = 0.77;
+  const std::int64_t lanes = floating::transform_lanes(problem.sum_type);
+  const Triple& kernel = problem.kernel;
+  const auto vectors = [&](std::int64_t width) { return real(ceil_div(width, lanes)); };
+  const double loaded = vectors(samples[x_axis]);
+  const double rows = real(tile[z_axis] * tile[y_axis]);
+  double work = rows * (loaded * (real(kernel[y_axis]) + store_work) +
+                        vectors(tile[x_axis]) * (shifted_tap * real(kernel[x_axis]) + store_work));
+  if (kernel[z_axis] > 1)
+    work += real(tile[z_axis] * samples[y_axis]) * loaded * (real(kernel[z_axis]) + store_work);
+  if (!reads_in_place(problem)) work += copy_work * real(samples[z_axis] * samples[y_axis]) * loaded;
+  const double seconds = work * vector_seconds(problem, device, lanes) + tile_seconds +
+                         rows * (row_seconds + margin_seconds * real(kernel[x_axis]));
+  return seconds * real(volume(problem.output)) / real(volume(tile)) +
+         exposed_memory * memory_seconds(problem, device);
+}
+
 double fft_seconds(const Problem& problem, const floating::BlockLayout& layout, const Device& device) {
   const double pairs = real(BlockPairs(problem, layout.shape).size());
   const double saved = forward_share * (1 - 1 / real(problem.bank));

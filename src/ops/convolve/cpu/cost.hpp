@@ -14,6 +14,9 @@ namespace faltung::convolution::cpu {
 [[nodiscard]] double direct_seconds(const Problem& problem, const Device& device);
 [[nodiscard]] double fft_seconds(const Problem& problem, const floating::BlockLayout& layout,
                                  const Device& device);
+/// In one pass, by tiles that load `samples`.
+[[nodiscard]] double separable_seconds(const Problem& problem, const Triple& tile, const Triple& samples,
+                                       const Device& device);
 
 /// Whether every kernel's spectrum is kept from run to run. If not, each thread derives the one it needs.
 [[nodiscard]] bool keeps_spectra(const Problem& problem, const floating::BlockLayout& layout);

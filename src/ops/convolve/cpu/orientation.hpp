@@ -17,6 +17,8 @@ class Orientation {
   explicit Orientation(const Problem& original);
 
   [[nodiscard]] const Problem& problem() const { return problem_; }
+  /// The original axis that each of its own is.
+  [[nodiscard]] const std::array<std::size_t, 3>& order() const { return order_; }
   void turn(Taps taps, double* result) const;
   [[nodiscard]] Operands turned(Operands operands) const;
 
