@@ -123,6 +123,24 @@ def _runner_of_capture(capture: int, key: Hashable, make: Callable[[], Any]) -> 
     return runner
 
 
+def key_of(problem: Hashable, source: Operand) -> Hashable:
+    return (
+        *(problem, source.shape, source.view.strides, source.dtype, source.device),
+        source.kind.stream_identity(source),
+        (_native.num_threads(), os.environ.get("FALTUNG_DEVICE")) if source.device == "cpu" else None,
+    )
+
+
+def put_back(key: Hashable, entry: Entry) -> None:
+    """Returns an entry that was taken and used, with what its scratch memory has grown by."""
+    native = entry.runner.native
+    if growth := native.scratch_bytes() - entry.scratch:
+        on_host = growth if native.device() == "cpu" else 0
+        sizes = entry.host_bytes + on_host, entry.device_bytes + growth - on_host
+        entry = Entry(entry.runner, entry.scratch + growth, *sizes)
+    plans.put(key, entry)
+
+
 def run_cached(
     problem: Hashable,
     make: Callable[[], Any],
@@ -131,11 +149,7 @@ def run_cached(
     taps: Operand | None = None,
 ) -> Array:
     """Uses the native plan that `make` returns, or an earlier one for this `problem` and such a source."""
-    key = (
-        *(problem, source.shape, source.view.strides, source.dtype, source.device),
-        source.kind.stream_identity(source),
-        (_native.num_threads(), os.environ.get("FALTUNG_DEVICE")) if source.device == "cpu" else None,
-    )
+    key = key_of(problem, source)
     if (capture := source.kind.capture(source)) is not None:
         return use(_runner_of_capture(capture, key, make))
     if entry := plans.take(key):

@@ -6,6 +6,7 @@ import pytest
 
 import faltung
 import libraries
+from faltung._arrays import kind_of
 from oracle import random
 
 torch = pytest.importorskip("torch")
@@ -168,6 +169,82 @@ def test_a_step_replays_in_a_cuda_graph(on_gpu, taps):
         k.cos_()
         graph.replay()
         assert_near(found, with_gradients(depthwise, x, k))
+
+
+def test_graphs_of_the_compiler_follow_a_changing_kernel(on_gpu):
+    x, k = on_gpu(2, 2, 40, 50).requires_grad_(), on_gpu(2, 5, 5).requires_grad_()
+    compiled = torch.compile(
+        lambda x, k: depthwise(x.sin(), k).square().sum(), fullgraph=True, mode="reduce-overhead"
+    )
+    for _ in range(5):  # The first step warms up, the second records, and the others replay.
+        torch.compiler.cudagraph_mark_step_begin()
+        found = [each.clone() for each in torch.autograd.grad(compiled(x, k), (x, k))]
+        assert_near(found, with_gradients(lambda x, k: by_conv2d(x.sin(), k), x, k)[1:])
+        with torch.no_grad():
+            k.mul_(3).cos_()
+
+
+@pytest.mark.parametrize("name", ["cupy", "jax-cuda"])
+def test_kernels_of_other_libraries_stay_on_the_gpu(on_gpu, name, monkeypatch):
+    x, k = on_gpu(2, 3, 20, 37).requires_grad_(), on_gpu(3, 5, 5)
+    foreign = libraries.load(name).put(k.flip(1).cpu().numpy())[:, ::-1]
+    monkeypatch.setattr(kind_of(foreign), "to_host", lambda _: pytest.fail("the taps were read back"))
+    expected = with_gradients(by_conv2d, x, k)[:2]
+    assert_near([torch.func.grad(lambda x: depthwise(x, foreign).square().sum())(x)], expected[1:])
+    result = depthwise(x, foreign)
+    foreign *= 0
+    assert_near([result, *torch.autograd.grad(result.square().sum(), x)], expected)
+
+
+class Seen(torch.utils._python_dispatch.TorchDispatchMode):
+    def __init__(self):
+        super().__init__()
+        self.names = set()
+
+    def __torch_dispatch__(self, function, types, arguments=(), options=None):
+        self.names.add(function.name())
+        return function(*arguments, **(options or {}))
+
+
+@pytest.mark.parametrize(
+    ("types", "options"),
+    [
+        (("float32", "float32"), {"fill": 2.0}),
+        (("float16", "float64"), {}),
+        (("float64", "float32"), {"mode": "full", "boundary": "reflect"}),
+    ],
+)
+def test_warm_eager_steps_agree_with_the_operators(tensor, types, options, monkeypatch):
+    x, k = tensor(2, 1, 12, 9, dtype=types[0]).mT, tensor(3, 4, 5, dtype=types[1])
+    function = partial(depthwise, **options)
+    for kernel in (k, k.cpu()):
+        with Seen() as seen:
+            expected = with_gradients(function, x, kernel)
+        assert {"faltung::convolve", "faltung::adjoint", "faltung::kernel_gradient"} <= seen.names
+        with_gradients(function, x, 2 * kernel)
+        with monkeypatch.context() as patch:
+            patch.setattr("faltung._convolve.run_cached", lambda *_: pytest.fail("the full path was taken"))
+            assert_close(with_gradients(function, x, kernel), expected)
+
+
+@pytest.mark.parametrize("meanwhile", [lambda x, k: None, depthwise, lambda x, k: faltung.clear_cache()])
+def test_layers_that_share_a_plan_keep_their_own_taps(tensor, meanwhile):
+    def gradients(layer):
+        x, k = tensor(2, 3, 8, 9).requires_grad_(), tensor(3, 5, 5).requires_grad_()
+        loss = layer(layer(x, k), k.cos()).square().sum()
+        meanwhile(x, k.sin())
+        return torch.autograd.grad(loss, (x, k))
+
+    for _ in range(2):
+        assert_close(gradients(depthwise), gradients(by_conv2d))
+
+
+def test_an_eager_call_has_batched_gradients_and_reads_negated_views(tensor):
+    x, k = tensor(1, 2, 3, 4), tensor(2, 3, 3)
+    jacobian = partial(torch.autograd.functional.jacobian, inputs=(x, k), vectorize=True)
+    assert_close(jacobian(depthwise), jacobian(by_conv2d))
+    for _ in range(2):
+        assert_close(depthwise(torch.complex(x, x).conj().imag, k), -by_conv2d(x, k))
 
 
 def test_a_plan_gives_the_gradient_without_autograd(tensor):

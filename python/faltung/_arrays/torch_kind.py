@@ -26,6 +26,10 @@ def _device_of(tensor: Array, role: str) -> str:
     raise ValueError(f"the {role} is on {tensor.device}; expected the CPU or an NVIDIA GPU")
 
 
+def is_out_of_memory(error: Exception) -> bool:
+    return isinstance(error, torch.cuda.OutOfMemoryError) or "can't allocate memory" in str(error)
+
+
 class TorchKind(Kind):
     name = "PyTorch"
 
@@ -56,7 +60,7 @@ class TorchKind(Kind):
         try:
             return torch.empty(shape, dtype=getattr(torch, dtype), device=like.device)
         except RuntimeError as error:
-            if isinstance(error, torch.cuda.OutOfMemoryError) or "can't allocate memory" in str(error):
+            if is_out_of_memory(error):
                 raise MemoryError(str(error)) from error
             raise
 

@@ -5,13 +5,13 @@ These are registered operators, so they also work under `torch.compile`, `torch.
 
 from typing import Any
 
-import numpy as np
 import torch
 
 from faltung._arrays import Array
 from faltung._options import Boundary, Integers, Mode, flag, integer, integers, real, text
-from faltung._taps import copied_taps
 from faltung.torch import _batching, _derivatives
+from faltung.torch._eager import convolve_plainly, is_plain
+from faltung.torch._kernels import as_tensor
 from faltung.torch._operators import CONVOLVE, WIDE_TYPES, Settings
 
 __all__ = ["convolve", "correlate"]
@@ -23,23 +23,16 @@ _batching.register()
 def _integers(name: str, values: Any) -> tuple[int, ...]:
     """The compiler cannot follow NumPy's test for a sequence."""
     if isinstance(values, (tuple, list)) and values:
-        return tuple(integer(name, value) for value in values)
+        return tuple([integer(name, value) for value in values])
     return integers(name, values)
 
 
 def _fill(value: Any) -> float:
-    if torch.compiler.is_compiling() and isinstance(value, (int, float)):
+    if isinstance(value, float) or (torch.compiler.is_compiling() and isinstance(value, int)):
         return float(value)
     if torch.is_grad_enabled() and getattr(value, "requires_grad", False):
         raise ValueError("fill requires a gradient, which only the image and the kernel get; detach it")
     return real("fill", value)
-
-
-def _as_tensor(kernel: Array) -> torch.Tensor:
-    if isinstance(kernel, torch.Tensor):
-        return kernel
-    # PyTorch refuses to read a list of tensors that require gradients, which would otherwise get none.
-    return torch.from_numpy(np.array(kernel) if torch.compiler.is_compiling() else copied_taps(kernel))
 
 
 def _normalized(kernel: torch.Tensor, image: torch.Tensor, rank: int) -> torch.Tensor:
@@ -53,13 +46,15 @@ def _normalized(kernel: torch.Tensor, image: torch.Tensor, rank: int) -> torch.T
 def _apply(image: torch.Tensor, k: Array, settings: Settings) -> torch.Tensor:
     if not isinstance(image, torch.Tensor):
         raise TypeError(f"the image is of type {type(image).__name__}; expected a torch.Tensor")
-    kernel = _as_tensor(k)
+    kernel = k if isinstance(k, torch.Tensor) else as_tensor(k, image.device)
     if image.dtype == torch.bfloat16:
         image = image.float()
     if settings.sums_to_one:
         kernel = _normalized(kernel, image, len(settings.axes) or kernel.ndim)
     if settings.method == "separable":  # Only the host can find the factors.
         kernel = kernel.cpu()
+    if is_plain(image, kernel):
+        return convolve_plainly(image, kernel, settings)
     return CONVOLVE(image, kernel, *settings)
 
 

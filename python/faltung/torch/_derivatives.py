@@ -61,6 +61,25 @@ def _varying(role: Role, settings: Settings) -> Settings:
     )
 
 
+def gradients_of(
+    gives: Role,
+    settings: Settings,
+    patterns: Sequence[tuple[torch.Size, torch.dtype, torch.device]],
+    saved: Sequence[torch.Tensor | None],
+    needs: Sequence[bool],
+    incoming: torch.Tensor,
+) -> list[torch.Tensor | None]:
+    """In the two operands of the operator that gave this role."""
+    roles, gradients = _OPERANDS[gives], [None, None]
+    operands = dict(zip(roles, saved, strict=True)) | {gives: incoming}
+    for index, (shape, dtype, device) in enumerate(patterns):
+        if needs[index]:
+            gradient = _evaluate(roles[index], operands, shape, _varying(gives, settings))
+            is_too_wide = gradient.is_complex() and not dtype.is_complex
+            gradients[index] = (gradient.real if is_too_wide else gradient).to(device, dtype)
+    return gradients
+
+
 class _Function(_SingleLevelFunction):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, first: torch.Tensor, second: torch.Tensor, call: _Call) -> torch.Tensor:
@@ -82,15 +101,10 @@ class _Function(_SingleLevelFunction):  # type: ignore[misc]
 
     @staticmethod
     def backward(context: Any, incoming: torch.Tensor | None) -> tuple[torch.Tensor | None, ...]:
-        roles, gradients = _OPERANDS[context.gives], [None, None, None]
-        operands = dict(zip(roles, context.saved_tensors, strict=True)) | {context.gives: incoming}
-        settings = _varying(context.gives, context.settings)
-        for index, (shape, dtype, device) in enumerate(context.patterns):
-            if incoming is not None and context.needs_input_grad[index]:
-                gradient = _evaluate(roles[index], operands, shape, settings)
-                is_too_wide = gradient.is_complex() and not dtype.is_complex
-                gradients[index] = (gradient.real if is_too_wide else gradient).to(device, dtype)
-        return tuple(gradients)
+        if incoming is None:
+            return None, None, None
+        saved, needs = context.saved_tensors, context.needs_input_grad
+        return *gradients_of(context.gives, context.settings, context.patterns, saved, needs, incoming), None
 
     @staticmethod
     def jvp(context: Any, *tangents: torch.Tensor | None) -> torch.Tensor:

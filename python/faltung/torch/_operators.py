@@ -48,7 +48,7 @@ _SETTINGS = (
 
 
 @functools.lru_cache(maxsize=256)
-def _checked(settings: Settings) -> ConvolutionOptions:
+def options_of(settings: Settings) -> ConvolutionOptions:
     fixed = {"nan": "propagate", "dtype": None, "device": "auto", "normalize": settings.sums_to_one}
     lists = {"origin": settings.origin or None, "axes": settings.axes or None}
     return checked_options(settings._asdict() | fixed | lists, expected_runs=1)
@@ -56,7 +56,7 @@ def _checked(settings: Settings) -> ConvolutionOptions:
 
 def _options(given: Sequence[Any]) -> ConvolutionOptions:
     mode, boundary, fill, origin, axes, *rest = given
-    return _checked(Settings(mode, boundary, fill, tuple(origin), tuple(axes), *rest))
+    return options_of(Settings(mode, boundary, fill, tuple(origin), tuple(axes), *rest))
 
 
 def _convolve(image: torch.Tensor, kernel: torch.Tensor, *settings: Any) -> torch.Tensor:
