@@ -75,6 +75,7 @@ HOST: dict[str, dict[str, Mirror | Size]] = {
     "ops/convolve/gpu/direct_tiling.hpp": {
         "convolve/parts/direct_tile.cl TapArguments": Size("== PATCH_TAPS * sizeof(Real)")
     },
+    "ops/convolve/gpu/march.hpp": {"convolve/march/sums.cl MarchTaps": Size("== MARCH_TAPS * sizeof(Real)")},
     "ops/convolve/gpu/spectral.hpp": {
         "convolve/checks/court.cl Court": Size("<= 80 + 64"),  # See `with_court`.
         "convolve/parts/tile_pair.cl Partition": Mirror(CONVOLVE + "Partition"),

@@ -3,40 +3,8 @@
 // rule. Slots that no stored output reads may be left as they were.
 // Takes: IS_ONE_PATCH, ROWS.
 
-// As in src/ops/convolve/problem.hpp.
-#define READS_SAMPLES 0
-#define READS_VALUES 1
-#define READS_WEIGHTS 2
-
-typedef struct {
-  int reading;
-  bool met_nan;
-} Reader;
-
-FUNCTION Real read_as(Reader* reader, Real sample) {
-  if (reader->reading == READS_SAMPLES) return sample;
-  reader->met_nan |= sample != sample;
-  return sample != sample ? (Real)0 : reader->reading == READS_WEIGHTS ? (Real)1 : sample;
-}
-
-FUNCTION RealQuad read_as(Reader* reader, RealQuad quad) {
-  quad.x = read_as(reader, quad.x);
-  quad.y = read_as(reader, quad.y);
-  quad.z = read_as(reader, quad.z);
-  quad.w = read_as(reader, quad.w);
-  return quad;
-}
-
-typedef struct {
-  int top, left;
-  uint height, width;
-} Rectangle;
-
-FUNCTION bool contains(Rectangle area, int row, int column) {
-  return (uint)(row - area.top) < area.height && (uint)(column - area.left) < area.width;
-}
-
-FUNCTION int clamp_to(Index value, int limit) { return (int)LESSER(GREATER(value, 0), limit); }
+#include "convolve/parts/reader.cl"
+#include "convolve/parts/rectangle.cl"
 
 // A thread's walk over its items, each `unit` samples wide. The TILE_WIDTH columns come first, where every
 // step is a constant, and the halo after them.

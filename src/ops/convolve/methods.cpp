@@ -29,8 +29,9 @@ Signature signature(const Problem& problem) {
 /// A stack is timed for itself, but its estimates learn from the times of single kernels.
 std::string restriction(const Problem& problem) {
   if (problem.parts != Parts::real) return " as complex";
-  return problem.kernels == 1 ? ""
-                              : fmt::format(" by {} kernels in banks of {}", problem.kernels, problem.bank);
+  const std::string layout = problem.channels == 1 ? "" : fmt::format(" with {} channels", problem.channels);
+  if (problem.kernels == 1) return layout;
+  return fmt::format("{} by {} kernels in banks of {}", layout, problem.kernels, problem.bank);
 }
 
 std::optional<Problem> resized(Problem problem, std::span<const std::int64_t> sizes) {
@@ -38,6 +39,7 @@ std::optional<Problem> resized(Problem problem, std::span<const std::int64_t> si
   const Triple kernel{sizes[4], sizes[5], sizes[6]};
   if (std::tuple(problem.batch, problem.output, problem.kernel) == std::tuple(sizes[0], output, kernel))
     return problem;
+  if (problem.batch != sizes[0]) problem.channels = 1;
   problem.batch = sizes[0];
   problem.kernels = problem.bank = 1;
   problem.parts = Parts::real;
@@ -69,6 +71,12 @@ std::vector<double> time(std::span<const Candidate> candidates, const Problem& g
     interleave(operands.output, size_of(problem.output_type));
     operands.output.round_stride = 2 * (operands.output.batch_stride - size_of(problem.output_type));
     operands.output.batch_stride = size_of(problem.output_type);
+  }
+  if (problem.channels > 1 && problem.batch == problem.channels) {
+    for (Operand* operand : {&operands.input, &operands.output}) {
+      operand->batch_stride = operand->strides[x_axis];
+      for (std::int64_t& stride : operand->strides) stride *= problem.channels;
+    }
   }
   const std::vector<double> taps(problem.kernels * volume(problem.kernel), 1);
   return time_trials(device, candidates, [&](const Candidate& candidate) -> Trial {

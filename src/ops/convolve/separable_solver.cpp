@@ -1,6 +1,7 @@
 // A kernel that is an outer product of lines runs as one pass along each axis, through scratch images of the
 // sum type. Each pass is a problem of its own, for which the planner picks the recipe. A constant boundary
-// stays constant: a later pass sees the fill value as the earlier ones would have filtered it.
+// stays constant: a later pass sees the fill value as the earlier ones would have filtered it. On a GPU,
+// one march may take the place of the first two passes, or of all three.
 
 #include <cmath>
 #include <deque>
@@ -8,6 +9,7 @@
 #include "ops/convolve/cpu/one_pass.hpp"
 #include "ops/convolve/cpu/separable_interpolation.hpp"
 #include "ops/convolve/factors.hpp"
+#include "ops/convolve/gpu/march.hpp"
 #include "ops/convolve/solver.hpp"
 #include "runtime/registry.hpp"
 
@@ -17,8 +19,9 @@ namespace {
 struct LinePass {
   Axis axis;
   bool may_transform;
-  Problem problem;  ///< With z and y swapped for the pass along z, since solvers tile y and x.
-  Triple output;    ///< Not swapped.
+  Problem problem;               ///< With z and y swapped for the pass along z, since solvers tile y and x.
+  Triple output;                 ///< Not swapped.
+  std::vector<Axis> fused = {};  ///< The axes before `axis` that a march filters too.
 };
 
 void swap_z_and_y(Triple& values) { std::swap(values[z_axis], values[y_axis]); }
@@ -63,6 +66,25 @@ std::vector<LinePass> passes_of(const Problem& whole) {
   return passes;
 }
 
+/// The passes, of which the first `count` are one march.
+std::vector<LinePass> fused_passes_of(const Problem& whole, std::int64_t count) {
+  std::vector<LinePass> passes = passes_of(whole);
+  if (count < 2) return passes;
+  LinePass& march = passes.at(count - 1);
+  for (std::int64_t index = 0; index < count - 1; ++index) march.fused.push_back(passes[index].axis);
+  march.problem = whole;
+  march.problem.interpolate = false;
+  if (count < std::ssize(passes)) {
+    march.problem.output = march.output;
+    march.problem.kernel[z_axis] = 1;
+    march.problem.lead[z_axis] = 0;
+    march.problem.output_type = whole.sum_type;
+    march.problem.combination = {};
+  }
+  passes.erase(passes.begin(), passes.begin() + count - 1);
+  return passes;
+}
+
 /// Only one pass may transform, since each could use up a pixel's tolerance.
 Candidate best_for(const LinePass& pass, const Device& device) {
   return planner.rank(pass.problem, device, pass.may_transform ? "auto" : "direct", Effort::estimate).front();
@@ -70,10 +92,14 @@ Candidate best_for(const LinePass& pass, const Device& device) {
 
 class SeparableExecutor final : public Executor {
  public:
-  SeparableExecutor(const Problem& whole, const Device& device) : whole_(whole), passes_(passes_of(whole)) {
+  SeparableExecutor(const Problem& whole, const Parameters& parameters, const Device& device)
+      : whole_(whole),
+        passes_(fused_passes_of(whole, gpu::is_march(parameters) ? parameters.at("axes") : 1)) {
     for (const LinePass& pass : passes_) {
-      lines_.emplace_back(pass.problem, device);
-      executors_.push_back(planner.build(best_for(pass, device), pass.problem, device));
+      lines_.emplace_back(gpu::with_taps_as(gpu::TapForm::lines, pass.problem), device);
+      executors_.push_back(pass.fused.empty()
+                               ? planner.build(best_for(pass, device), pass.problem, device)
+                               : gpu::build_march(pass.problem, gpu::TapForm::lines, parameters, device));
       if (&pass == &passes_.back()) break;
       scratch_.push_back(allocate_on(device, whole.batch * volume(pass.output) * size_of(whole.sum_type)));
     }
@@ -90,10 +116,13 @@ class SeparableExecutor final : public Executor {
       for (double& tap : factors[passes_.back().axis]) tap *= gain;
       double fill = read_as(whole_.reading, whole_.fill);
       for (std::size_t index = 0; index < passes_.size(); ++index) {
-        const std::vector<double>& line = factors[passes_[index].axis];
-        lines[index].insert(lines[index].end(), line.begin(), line.end());
         fills[index].push_back(fill);
-        fill *= sum_of(line);
+        const auto append = [&](const std::vector<double>& line) {
+          lines[index].insert(lines[index].end(), line.begin(), line.end());
+          fill *= sum_of(line);
+        };
+        for (const Axis axis : passes_[index].fused) append(factors[axis]);
+        append(factors[passes_[index].axis]);
       }
     }
     for (std::size_t index = 0; index < passes_.size(); ++index) {
@@ -110,7 +139,7 @@ class SeparableExecutor final : public Executor {
                                  ? dense_operand(scratch_[index].address, pass.output, pass.problem.sum_type)
                                  : whole.output;
       Operands operands{std::exchange(input, output), output, whole.batch, whole.stack, whole.others};
-      if (pass.axis == z_axis) {
+      if (pass.axis == z_axis && pass.fused.empty()) {
         swap_z_and_y(operands.input.strides);
         swap_z_and_y(operands.output.strides);
         for (Operand& other : operands.others) swap_z_and_y(other.strides);
@@ -138,12 +167,12 @@ class SeparableExecutor final : public Executor {
 /// values and divides by that image as it stores. Gaps are kept by a weight of NaN.
 class QuotientExecutor final : public Executor {
  public:
-  QuotientExecutor(const Problem& whole, const Device& device)
+  QuotientExecutor(const Problem& whole, const Parameters& parameters, const Device& device)
       : image_(allocate_on(device, whole.batch * volume(whole.output) * size_of(whole.sum_type))),
         in_image_(dense_operand(image_.address, whole.output, whole.sum_type)),
-        weights_(run_of(whole, Reading::weights, whole.sum_type, whole.combination), device),
+        weights_(run_of(whole, Reading::weights, whole.sum_type, whole.combination), parameters, device),
         values_(run_of(whole, Reading::values, whole.output_type, {Rule::divide, {whole.sum_type}, {1}}),
-                device) {}
+                parameters, device) {}
 
   void set_taps(const TapStack& taps, Stream stream) override {
     weights_.set_taps(taps, stream);
@@ -180,6 +209,30 @@ bool sums_twice(const Problem& problem, const Device& device) {
   return problem.interpolate && device.memory != Memory::host;
 }
 
+bool has_room_for_scratch(const Problem& problem, const Device& device) {
+  const std::int64_t bytes =
+      problem.batch * std::max(volume(problem.input), volume(problem.output)) * size_of(problem.sum_type);
+  const bool is_past_limit = device.memory != Memory::host && bytes > device.limits.allocation_bytes;
+  return !is_past_limit && bytes <= device.info.memory_bytes / (sums_twice(problem, device) ? 24 : 8);
+}
+
+/// The recipes that start with a march.
+std::vector<Recipe> marches(const Problem& problem, const Device& device) {
+  if (device.memory == Memory::host) return {};
+  std::vector<Recipe> found;
+  for (std::int64_t axes = std::ssize(passes_of(problem)); axes >= 2; --axes) {
+    const std::vector<LinePass> passes = fused_passes_of(problem, axes);
+    if ((passes.size() > 1 || problem.interpolate) && !has_room_for_scratch(problem, device)) break;
+    std::vector<Recipe> recipes = gpu::march_recipes(passes.front().problem, gpu::TapForm::lines, device);
+    const double rest = passes.size() > 1 && !recipes.empty() ? best_for(passes.back(), device).seconds : 0;
+    for (Recipe& recipe : recipes) {
+      recipe.parameters["axes"] = axes;
+      found.push_back({recipe.parameters, recipe.estimated_seconds + rest, Basis::tuning});
+    }
+  }
+  return found;
+}
+
 std::optional<std::string> objection(const Problem& problem, const Device& device) {
   if (problem.taps_on_device) return "only taps on the host can be found to be separable";
   if (!problem.is_separable) return "the kernel is not a product of real lines along two or three axes";
@@ -187,10 +240,7 @@ std::optional<std::string> objection(const Problem& problem, const Device& devic
   const Rule rule = problem.combination.rule;
   if (sums_twice(problem, device) && rule != Rule::plain && rule != Rule::keep_gaps)
     return "its store is taken up by the division by the weights";
-  const std::int64_t bytes =
-      problem.batch * std::max(volume(problem.input), volume(problem.output)) * size_of(problem.sum_type);
-  const bool is_past_limit = device.memory != Memory::host && bytes > device.limits.allocation_bytes;
-  if (is_past_limit || bytes > device.info.memory_bytes / (sums_twice(problem, device) ? 24 : 8))
+  if (!has_room_for_scratch(problem, device) && marches(problem, device).empty())
     return "its scratch images would take too much of the device's memory";
   return std::nullopt;
 }
@@ -198,23 +248,26 @@ std::optional<std::string> objection(const Problem& problem, const Device& devic
 std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
   if (cpu::suits_one_pass(problem, device)) return {{{}, cpu::one_pass_seconds(problem, device)}};
   // It must win clearly to be worth its scratch images, which on the CPU fall out of the caches.
-  const double handicap = device.memory == Memory::host ? 1.6 : 1.05;
+  const double handicap = device.memory == Memory::host ? 1.6 : problem.channels > 1 ? 1.5 : 1.05;
   double seconds = 0;
   for (const LinePass& pass : passes_of(problem)) seconds += best_for(pass, device).seconds;
+  std::vector<Recipe> found = marches(problem, device);
+  if (has_room_for_scratch(problem, device)) found.push_back({{}, handicap * seconds, Basis::tuning});
   if (sums_twice(problem, device)) {
     const auto bytes =
         static_cast<double>(problem.batch * volume(problem.output) * size_of(problem.sum_type));
-    seconds = 2 * seconds + bytes / device.rates.memory_bytes;
+    for (Recipe& recipe : found)
+      recipe.estimated_seconds = 2 * recipe.estimated_seconds + bytes / device.rates.memory_bytes;
   }
-  return {{{}, handicap * seconds, Basis::tuning}};
+  return found;
 }
 
-std::unique_ptr<Executor> build_passes(const Problem& problem, const Parameters& /*parameters*/,
+std::unique_ptr<Executor> build_passes(const Problem& problem, const Parameters& parameters,
                                        const Device& device) {
-  if (sums_twice(problem, device)) return std::make_unique<QuotientExecutor>(problem, device);
+  if (sums_twice(problem, device)) return std::make_unique<QuotientExecutor>(problem, parameters, device);
   if (cpu::suits_one_pass(problem, device)) return cpu::build_one_pass(problem, device);
   if (problem.interpolate) return cpu::build_separable_interpolation(problem);
-  return std::make_unique<SeparableExecutor>(problem, device);
+  return std::make_unique<SeparableExecutor>(problem, parameters, device);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 // memory speed for small kernels, serves every problem, and keeps each rounding error in its own window.
 
 #include "ops/convolve/gpu/direct_tiling.hpp"
+#include "ops/convolve/gpu/march.hpp"
 
 namespace faltung::convolution::gpu {
 namespace {
@@ -21,7 +22,17 @@ class DirectExecutor final : public Executor {
   DirectLaunch launch_;
 };
 
+/// A march pays where tiles are bound by their instructions, or would read each channel by itself.
+std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
+  std::vector<Recipe> found = direct_recipes(problem, device);
+  const bool is_narrow = device.info.is_gpu && size_of(problem.input_type) < 4;
+  if (found.empty() || (problem.channels == 1 && !is_narrow)) return found;
+  std::ranges::move(march_recipes(problem, TapForm::whole, device), std::back_inserter(found));
+  return found;
+}
+
 std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parameters, const Device& device) {
+  if (is_march(parameters)) return build_march(problem, TapForm::whole, parameters, device);
   return std::make_unique<DirectExecutor>(
       DirectLaunch(direct_program("convolve/direct", problem, parameters, device.limits), problem,
                    as_accelerator(device)));
@@ -31,7 +42,7 @@ std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parame
 
 template <>
 Solver solver<"direct">() {
-  return {nullptr, direct_recipes, build};
+  return {nullptr, recipes, build};
 }
 
 }  // namespace faltung::convolution::gpu

@@ -71,14 +71,17 @@ double estimate(const Problem& problem, const Tiling& tiling, const ProgramSourc
   const auto stored = static_cast<double>(problem.batch * volume(problem.output));
   const auto input_size = static_cast<double>(size_of(problem.input_type));
   const auto output_size = static_cast<double>(size_of(problem.output_type));
-  return estimate_seconds(
-      {.groups = groups,
-       .memory_bytes = stored * (input_size + output_size),
-       .cache_bytes = loads * input_size + stored * output_size,
-       .local_words = 2 * loads + reads + outputs,
-       .real_operations = outputs * static_cast<double>(volume(problem.kernel)),
-       .other_instructions = loads * (tiling.is_one_patch ? 2 : 5) + reads / 4 + 5 * outputs * chunks},
-      program, device);
+  // Each interleaved channel moves the sectors of all, one element at a time.
+  const auto channels = static_cast<double>(problem.channels);
+  const double singles = problem.channels > 1 ? 4 * (loads + outputs) : 0;
+  return estimate_seconds({.groups = groups,
+                           .memory_bytes = channels * stored * (input_size + output_size),
+                           .cache_bytes = channels * (loads * input_size + stored * output_size),
+                           .local_words = 2 * loads + reads + outputs,
+                           .real_operations = outputs * static_cast<double>(volume(problem.kernel)),
+                           .other_instructions = loads * (tiling.is_one_patch ? 2 : 5) + reads / 4 +
+                                                 5 * outputs * chunks + singles},
+                          program, device);
 }
 
 Triple tile_of(const ProgramSource& program) {
