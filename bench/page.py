@@ -13,9 +13,14 @@ class Table:
     rows: Rows  # The first two are the columns' names and their alignments.
     # Whether different sections measure its rows, so that a run of one must keep the others.
     keeps_rows: bool = False
+    # The heading in front of which it goes if the page lacks its own.
+    before: str = ""
+    # The path of a plot that follows it, from the page.
+    plot: str = ""
 
     def markdown(self, rows: Rows | None = None) -> str:
         lines = [f"| {' | '.join(row)} |" for row in rows or self.rows]
+        lines += ["", f"![{self.title}]({self.plot})"] if self.plot else []
         return "\n".join([f"### {self.title}", "", self.caption, "", *lines, ""])
 
 
@@ -26,7 +31,9 @@ class NotPlacedError(Exception):
 def with_table(page: str, table: Table, *, drop_columns: bool) -> str:
     """Replaces the caption and the table that follow the heading, or adds them if it has none yet."""
     heading = rf"^### {re.escape(table.title)}\n"
-    place = re.search(heading + r"(?:\n[^#\n].*\n\n((?:\|.*\n)+))?", page, re.MULTILINE)
+    place = re.search(heading + r"(?:\n(?:[^#\n].*\n)+\n((?:\|.*\n)+)(?:\n!\[.*\n)?)?", page, re.MULTILINE)
+    if not place and table.before and f"\n{table.before}\n" in page:
+        return page.replace(f"\n{table.before}\n", f"\n{table.markdown()}\n{table.before}\n", 1)
     if not place:
         raise NotPlacedError("the page has no such heading")
     old = [[cell.strip() for cell in line[1:-1].split("|")] for line in (place[1] or "").splitlines()]

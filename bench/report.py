@@ -5,7 +5,7 @@ from pathlib import Path
 
 from page import NotPlacedError, with_table
 from results import Results
-from tables import tables
+from tables import SWEEP_PLOTS, tables
 
 
 def draw(results: Results, path: Path) -> None:
@@ -14,19 +14,29 @@ def draw(results: Results, path: Path) -> None:
     draw_crossover(results, path)
 
 
+def draw_sweep(results: Results, device: str, path: Path) -> None:
+    from distribution import draw_distribution
+
+    draw_distribution(results.trials_of("random", device).values(), path)
+
+
 def rewrite(results: Results, path: Path, *, drop_columns: bool) -> None:
     page = path.read_text(encoding="utf-8")
-    placed = []
+    placed, plots = [], []
     for new in tables(results):
         try:
             page = with_table(page, new, drop_columns=drop_columns)
             placed.append(new.title)
+            plots.append(new.plot)
         except NotPlacedError as reason:
             print(f"Left out '{new.title}': {reason}")
     path.write_text(page, encoding="utf-8")
     print(f"Rewrote in {path}: {'; '.join(placed) or 'nothing'}")
     if {"GPU", "Methods"} <= set(placed):  # The plot shows these two tables.
         draw(results, path.parent / "../images/crossover.png")
+    for device, plot in SWEEP_PLOTS.items():
+        if plot in plots:
+            draw_sweep(results, device, path.parent / plot)
 
 
 def main() -> None:

@@ -102,6 +102,27 @@ class KernelWork(TypedDict):
     errors: dict[str, float]
 
 
+class MethodTime(TypedDict):
+    recipe: str
+    estimated_ms: float
+    ms: NotRequired[float]
+
+
+class Trial(TypedDict):
+    """One problem of sweep.py."""
+
+    title: str
+    name: str  # Of the device.
+    problem: dict[str, object]
+    ms: NotRequired[float]
+    chosen: NotRequired[str]
+    peak_bytes: NotRequired[int]
+    peers: dict[str, float]  # The milliseconds of those whose result agrees with faltung's.
+    methods: dict[str, MethodTime]  # Those that are not hopeless by their estimate.
+    errors: dict[str, float]  # These two by peer or method.
+    failures: dict[str, str]
+
+
 class PeerTime(TypedDict):
     peer: str
     side: int
@@ -197,6 +218,8 @@ class Results:
     hard_data: dict[str, DataRun] = field(default_factory=dict)
     # By the title of the row.
     kernels_as_data: dict[str, KernelWork] = field(default_factory=dict)
+    # By the set, the device and the problem's number, as in "random/cuda/17".
+    trials: dict[str, Trial] = field(default_factory=dict)
     # By a key of FFT_ROUTES or FFT_THREADS, or by a peer's name.
     fft: dict[str, list[FftTime]] = field(default_factory=dict)
     # By "GPU" or "CPU".
@@ -224,6 +247,11 @@ class Results:
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self), indent=1) + "\n", encoding="utf-8")
+
+    def trials_of(self, name: str, device: str) -> dict[int, Trial]:
+        prefix = f"{name}/{device}/"
+        keys = [key for key in self.trials if key.startswith(prefix)]
+        return {n: self.trials[f"{prefix}{n}"] for n in sorted(int(key.removeprefix(prefix)) for key in keys)}
 
     def methods(self, sweep: str) -> list[str]:
         """Those that were asked for by name."""

@@ -1,15 +1,18 @@
 """The tables of docs/reference/performance.md, made from run.py's results."""
 
+import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
 from page import Table
-from results import BOUNDARIES, FFT_ROUTES, FFT_THREADS, Results, operands_of, shape_text
+from results import BOUNDARIES, FFT_ROUTES, FFT_THREADS, Results, Trial, operands_of, shape_text
+from trials.summary import best_peer, checked, notable, peer_ratio, verdict
 
 Kernel = tuple[int, ...]
 Times = Mapping[Kernel, float]
 Column = Mapping[Kernel, str]
 
 DATA_WITH_GAPS = ("scattered-nan", "blank")
+SWEEP_PLOTS = {"cuda": "../images/sweep-gpu.png", "cpu": "../images/sweep-cpu.png"}
 
 
 def time_text(ms: float) -> str:
@@ -259,11 +262,55 @@ def kernels_as_data_table(results: Results) -> Iterator[Table]:
         yield Table("Stacks and learned kernels", f"{name}, float32, in ms.", rows, keeps_rows=True)
 
 
+def trial_table(title: str, caption: str, trials: Sequence[Trial], plot: str = "") -> Table:
+    rows = [
+        ["Problem", "faltung", "Best peer", "Its time", "Peer / faltung"],
+        ["---", "---:", "---", "---:", "---:"],
+    ]
+    for trial in trials:
+        peer, ms = best_peer(trial)
+        memory = f", in {trial['peak_bytes'] / 1e6:.0f} MB of memory" if "peak_bytes" in trial else ""
+        ratio = f"{1 / peer_ratio(trial):.2f}"
+        rows.append([trial["title"] + memory, time_text(trial["ms"]), peer, time_text(ms), ratio])
+    return Table(title, textwrap.fill(caption, 120), rows, before="## Hard data", plot=plot)
+
+
+def shapes_tables(results: Results) -> Iterator[Table]:
+    if trials := [trial for trial in results.trials_of("shapes", "cuda").values() if trial["peers"]]:
+        caption = f"{trials[0]['name']}, in ms, from Python. The section is `shapes`."
+        yield trial_table("Large kernels, complex data and colour", caption, trials)
+    if trials := [trial for trial in results.trials_of("filters", "cpu").values() if trial["peers"]]:
+        caption = (
+            f"One thread of {trials[0]['name']}, in ms for one call. The section is `cpu-filters`."
+            " The time of the command includes the start of its process, and SciPy's beside it does not."
+        )
+        yield trial_table("Everyday filters on the CPU", caption, trials)
+
+
+def sweep_tables(results: Results) -> Iterator[Table]:
+    for device, place, section, peers in (
+        ("cuda", "GPU", "sweep", "CuPy and the cuFFT pipeline"),
+        ("cpu", "CPU", "sweep-cpu", "SciPy and OpenCV, all on one thread"),
+    ):
+        if trials := checked(results.trials_of("random", device).values()):
+            caption = (
+                f"The section `{section}` draws problems of one to three axes, with batches, five types, four"
+                " layouts, every mode, and kernels from 3 taps to the image's size. It timed warm plans for"
+                f" {len(trials)} of them on {trials[0]['name']}, beside the best of {peers}."
+                f" {verdict(trials)} The table has those on which faltung does worst, in ms."
+            )
+            yield trial_table(
+                f"Random problems on the {place}", caption, notable(trials)[:5], SWEEP_PLOTS[device]
+            )
+
+
 def tables(results: Results) -> Iterator[Table]:
     yield from table("GPU", setting(results, "main"), beside_peers(results, "main"))
     yield from table("GPU, small image", setting(results, "small"), beside_peers(results, "small"))
     for make in (methods_table, variations_table, first_call_table, scratch_table, others_table, cpu_table):
         yield from make(results)
+    yield from shapes_tables(results)
+    yield from sweep_tables(results)
     yield from hard_data_tables(results)
     yield from kernels_as_data_table(results)
     yield from fft_tables(results, "FFT on the GPU", [*FFT_ROUTES, "VkFFT", "clFFT"], ["cuFFT", "VkFFT"])
