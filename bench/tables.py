@@ -259,7 +259,8 @@ def kernels_as_data_table(results: Results) -> Iterator[Table]:
         others = [f"{who} {time_text(ms)}" for who, ms in work["ms"].items() if who != "faltung"]
         rows.append([title, time_text(work["ms"]["faltung"]), ", ".join(others)])
     for name in {work["name"] for work in results.kernels_as_data.values()}:
-        yield Table("Stacks and learned kernels", f"{name}, float32, in ms.", rows, keeps_rows=True)
+        caption, before = f"{name}, float32, in ms.", "## The texture unit beside plain loads"
+        yield Table("Stacks and learned kernels", caption, rows, keeps_rows=True, before=before)
 
 
 def trial_table(title: str, caption: str, trials: Sequence[Trial], plot: str = "") -> Table:

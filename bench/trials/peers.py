@@ -186,7 +186,10 @@ def opencv(given: Operands) -> Run | None:
         "reflect": cv2.BORDER_REFLECT,
         "nearest": cv2.BORDER_REPLICATE,
     }
-    options = {"anchor": [(n - 1) // 2 for n in problem.taps[::-1]], "borderType": borders[problem.boundary]}
+    options: dict[str, Any] = {
+        "anchor": [(n - 1) // 2 for n in problem.taps[::-1]],
+        "borderType": borders[problem.boundary],
+    }
     lines = [given.on_device(line[::-1]) for line in given.lines[::-1]]
 
     def same(image: Any, kernel: Any, out: Any = None) -> Any:

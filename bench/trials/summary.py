@@ -39,7 +39,9 @@ def verdict(trials: Iterable[Trial]) -> str:
     long = notable(trials)
     losses = sum(peer_ratio(trial) > 1 for trial in long)
     text = f"Of the {len(long)} that take the best peer over {NOTABLE_MS} ms, faltung is slower on {losses}."
-    if ratios := [method_ratio(trial) for trial in long if has_all_methods(trial)]:
+    complete = [trial for trial in long if has_all_methods(trial)]
+    if any(len(trial["methods"]) > 1 for trial in complete):
+        ratios = list(map(method_ratio, complete))
         share = sum(ratio <= NEAR for ratio in ratios) / len(ratios)
         text += (
             f" `auto` is within {NEAR - 1:.0%} of the best method on {share:.0%} of the {len(ratios)}"
