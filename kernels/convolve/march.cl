@@ -13,9 +13,11 @@
 #define SLAB_HEIGHT (IS_VOLUME ? ROWS * THREADS_DOWN + KERNEL_HEIGHT - 1 : ROWS)
 #define OWN_SLAB_ROWS CEIL_DIV(SLAB_HEIGHT, THREADS_DOWN)
 #define TABLE_ROWS (IS_VOLUME ? SLAB_HEIGHT : LONGEST_MARCH + KERNEL_HEIGHT + ROWS)
+#define TABLE_PLANES (IS_VOLUME ? LONGEST_MARCH + KERNEL_DEPTH : 0)
 #define RING (IS_VOLUME ? KERNEL_DEPTH : KERNEL_HEIGHT)
 
 #include "dialect/private_loops.cl"
+#include "dialect/bytes.cl"
 #include "arith/element.cl"
 #include "convolve/parts/frame.cl"
 #include "convolve/parts/memory_source.cl"
@@ -27,7 +29,7 @@
 #include "convolve/march/outlet.cl"
 
 // `first` counts the rows that the march has left behind.
-FUNCTION void filter_strip(SHARED const Real* slab, const OwnTaps* taps, Real* ring, const Outlet* outlet,
+FUNCTION void filter_strip(SHARED const Real* slab, const OwnTaps* taps, Real* ring, Outlet* outlet,
                            const Frame* frame, int first) {
   UNROLLED_FOR (int row = 0; row < ROWS; ++row) {
     Real line[LINE_LENGTH], sums[4];
@@ -39,7 +41,8 @@ FUNCTION void filter_strip(SHARED const Real* slab, const OwnTaps* taps, Real* r
     } else {
       turn_ring_by_rows(sums, ring, line, taps);
     }
-    store_row(sums, outlet, frame, 0, first + row - (RING - 1));
+    store_row(sums, outlet, outlet->quad, frame, 0, first + row - (RING - 1));
+    outlet->quad += frame->y.output_stride >> 2;
   }
 }
 
@@ -54,15 +57,17 @@ FUNCTION void filter_plane_along_x(SHARED Real* filtered, SHARED const Real* sla
   }
 }
 
-FUNCTION void filter_pillar(SHARED const Real* filtered, const OwnTaps* taps, Real* rings,
-                            const Outlet* outlet, const Frame* frame, int plane) {
+FUNCTION void filter_pillar(SHARED const Real* filtered, const OwnTaps* taps, Real* rings, Outlet* outlet,
+                            const Frame* frame, int plane) {
   Real along_y[4 * ROWS];
   filter_columns(along_y, filtered + own_row() * ROWS * TILE_WIDTH + own_column(), taps);
   UNROLLED_FOR (int row = 0; row < ROWS; ++row) {
     Real sums[4];
     turn_ring(sums, rings + 4 * RING * row, along_y + 4 * row, taps, FIRST_Z_TAP);
-    store_row(sums, outlet, frame, plane - (RING - 1), row);
+    store_row(sums, outlet, outlet->quad + row * (frame->y.output_stride >> 2), frame, plane - (RING - 1),
+              row);
   }
+  outlet->quad += frame->z.output_stride >> 2;
 }
 
 KERNEL faltung_convolve_march(GLOBAL const Input* RESTRICT source, GLOBAL Output* RESTRICT output, OTHERS,
@@ -75,7 +80,7 @@ KERNEL faltung_convolve_march(GLOBAL const Input* RESTRICT source, GLOBAL Output
   corner.item *= CHANNELS;
   const Inlet inlet = open_inlet(source, tables, margins, &frame, corner, batch);
   const Destination arrays = {output, first_other, second_other};
-  const Outlet outlet = open_outlet(arrays, &frame, corner, batch);
+  Outlet outlet = open_outlet(arrays, &frame, corner, batch);
   OwnTaps taps;
   take_taps(&taps, &given, stack, &frame, corner, batch);
   Real rings[4 * RING * (IS_VOLUME ? ROWS : 1)];
@@ -85,10 +90,10 @@ KERNEL faltung_convolve_march(GLOBAL const Input* RESTRICT source, GLOBAL Output
 
   synchronize_group();
   Fetched fetched;
-  fetch_slab(&fetched, &inlet, margins, &frame, 0);
+  fetch_slab(&fetched, &inlet, 0);
   ROLLED_FOR (int step = 0; step < BARRIER_ROUNDS(steps); ++step) {
-    put_slab(slab, &fetched, &inlet, &frame, step * stride, pads != 0, fill);
-    if (step + 1 < steps) fetch_slab(&fetched, &inlet, margins, &frame, (step + 1) * stride);
+    put_slab(slab, &fetched, &inlet, step * stride, pads != 0, fill);
+    if (step + 1 < steps) fetch_slab(&fetched, &inlet, (step + 1) * stride);
     synchronize_group();
     if (IS_VOLUME) filter_plane_along_x(filtered, slab, &taps);
     if (!IS_VOLUME) filter_strip(slab, &taps, rings, &outlet, &frame, step * stride);

@@ -117,6 +117,20 @@ TEST_P(Marches, TakeInterleavedChannelsOrAnyOtherItems) {
   expect_right(march(32, 4, 128, 3), random_array(uint8, {5, 9, 140}), kernel, {.dtype = uint8});
 }
 
+TEST(InterleavedChannels, RunTogetherUnlessTheImagesAreManyAndSmall) {
+  const Array kernel = random_array(float32, {3, 3});
+  for (const auto& [side, channels, items] : {Triple{512, 3, 3}, {20, 1, 5}}) {
+    const Array image = random_array(uint8, {5, side, side, 3});
+    const Reduction reduction = reduce(image, kernel, {.axes = {1, 2}, .dtype = uint8});
+    EXPECT_EQ(reduction.problem.channels, channels);
+    const GuardedArray out(uint8, image.shape(), {}, "cpu");
+    std::vector<std::int64_t> batches;
+    for_each_batch(reduction, image, out.view(),
+                   [&](const Operands& operands) { batches.push_back(operands.batch); });
+    EXPECT_EQ(batches, std::vector(15 / items, items));
+  }
+}
+
 TEST_P(Marches, GiveEachChannelItsKernel) {
   expect_right(march(32, 4, 128, 3, 2), random_array(int16, {2, 20, 132, 3}), products({3}, {4, 5}),
                {.axes = {1, 2}});

@@ -1,11 +1,12 @@
 // Stores the rows of a thread's four columns, as quads where they lie side by side.
-// Takes: CHANNELS, ROWS.
+// Takes: CHANNELS, OUTPUT_TYPE, ROWS.
 
 typedef struct {
   Destination first[4];  // Of each column, in the thread's first row.
   int planes, rows;      // How many exist from there on.
   uint columns;          // A bit for each that exists.
   bool has_quads;
+  GLOBAL OutputQuad* quad;  // Moves with the march, and so starts before the first row or plane.
 } Outlet;
 
 FUNCTION Outlet open_outlet(Destination arrays, const Frame* frame, Corner corner, uint batch) {
@@ -25,11 +26,24 @@ FUNCTION Outlet open_outlet(Destination arrays, const Frame* frame, Corner corne
     outlet.has_quads &= exists && outlet.first[x].output == outlet.first[0].output + x;
   }
   outlet.has_quads &= (size_t)outlet.first[0].output % sizeof(OutputQuad) == 0;
+  outlet.quad = (GLOBAL OutputQuad*)outlet.first[0].output -
+                (RING - 1) * ((IS_VOLUME ? frame->z.output_stride : frame->y.output_stride) >> 2);
   return outlet;
 }
 
+FUNCTION void write_quad(GLOBAL OutputQuad* quad, const Real* values, bool exists) {
+  if (sizeof(Output) == 1 && !OUTPUT_IS_SIGNED && !OUTPUT_IS_BOOL) {
+    const uint word = saturated_bytes(round_to_int(values[0]), round_to_int(values[1]),
+                                      round_to_int(values[2]), round_to_int(values[3]));
+    if (exists) *(GLOBAL uint*)quad = word;
+  } else if (exists) {
+    *quad = to_outputs(values);
+  }
+}
+
 // While the ring fills, `plane` or `row` is negative.
-FUNCTION void store_row(const Real* sums, const Outlet* outlet, const Frame* frame, int plane, int row) {
+FUNCTION void store_row(const Real* sums, const Outlet* outlet, GLOBAL OutputQuad* quad, const Frame* frame,
+                        int plane, int row) {
   const bool exists = (uint)row < (uint)outlet->rows && (!IS_VOLUME || plane >= 0);
   Real results[4];
   UNROLLED_FOR (int x = 0; x < 4; ++x) {
@@ -37,14 +51,11 @@ FUNCTION void store_row(const Real* sums, const Outlet* outlet, const Frame* fra
     load_others(others, moved(outlet->first[x], frame, plane, row, 0), exists && (outlet->columns >> x & 1));
     results[x] = combined(sums[x], others, frame);
   }
-  const OutputQuad quad = to_outputs(results);
-  if (outlet->has_quads) {
-    const Index quads = plane * (frame->z.output_stride >> 2) + row * (frame->y.output_stride >> 2);
-    if (exists) ((GLOBAL OutputQuad*)outlet->first[0].output)[quads] = quad;
-  } else if (exists) {
-    const Output singles[4] = {quad.x, quad.y, quad.z, quad.w};
+  write_quad(quad, results, exists && outlet->has_quads);
+  if (exists && !outlet->has_quads && outlet->columns != 0) {
     UNROLLED_FOR (int x = 0; x < 4; ++x) {
-      if (outlet->columns >> x & 1) *moved(outlet->first[x], frame, plane, row, 0).output = singles[x];
+      if (outlet->columns >> x & 1)
+        *moved(outlet->first[x], frame, plane, row, 0).output = to_output(results[x]);
     }
   }
 }

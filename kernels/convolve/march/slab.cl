@@ -2,7 +2,7 @@
 // row and column with the boundary rule applied, so a tile at an edge costs little more than any other.
 //
 // The body of a slab is the TILE_WIDTH columns from the tile's own first pixel on, and the halo is the rest.
-// Takes: CHANNELS, PHASE, READING, THREADS_ACROSS.
+// Takes: CHANNELS, INPUT_TYPE, LONGEST_MARCH, PHASE, READING, THREADS_ACROSS.
 
 #include "convolve/parts/reader.cl"
 #include "convolve/parts/rectangle.cl"
@@ -11,13 +11,20 @@
 #define HALO_SAMPLES (SLAB_HEIGHT * (SLAB_WIDTH - TILE_WIDTH))
 #define OWN_HALO_SAMPLES CEIL_DIV(HALO_SAMPLES, THREADS)
 
+// The entries of the tables that lie inside the image. Left to itself, the compiler would find them anew at
+// each step.
+typedef struct {
+  Rectangle area;
+  int first_plane;
+  uint planes;
+} Interior;
+
 typedef struct {
   GLOBAL const Input* source;
-  SHARED const Index *columns, *rows;  // Offsets in bytes.
-  Index z;                             // Of the first plane.
-  Rectangle inside;                    // In the tables.
-  int body;                            // Its first column, which starts a quad.
-  bool has_quads;                      // The body can be read as aligned quads.
+  SHARED const Index *columns, *rows, *planes;  // Offsets in bytes.
+  SHARED const Interior* interior;
+  int body;        // Its first column, which starts a quad.
+  bool has_quads;  // The body can be read as aligned quads.
 } Inlet;
 
 // Narrow samples stay packed in `words`, since to unpack them is to wait for them.
@@ -29,7 +36,8 @@ typedef struct {
 
 // Where the boundary rule reads no sample, the first stands in.
 FUNCTION Index folded_offset(const Axis* axis, Margins margins, Index index) {
-  return GREATER(fold(axis, margins, index), 0) * axis->input_stride;
+  const Index folded = fold(axis, margins, index);
+  return GREATER(folded, 0) * axis->input_stride;
 }
 
 FUNCTION bool body_has_quads(GLOBAL const Input* source, const Frame* frame, Corner corner, uint batch) {
@@ -42,14 +50,30 @@ FUNCTION bool body_has_quads(GLOBAL const Input* source, const Frame* frame, Cor
          (size_t)(source + first) % sizeof(InputQuad) == 0;
 }
 
+// `first` is the place of the tables' first entries.
+FUNCTION void find_interior(SHARED Interior* interior, const Frame* frame, Corner first) {
+  const int top = clamp_to(-first.y, TABLE_ROWS);
+  const int left = first.x < 0 ? PHASE - (int)first.x * CHANNELS : 0;
+  const int first_plane = clamp_to(-first.z, TABLE_PLANES);
+  interior->area.top = top;
+  interior->area.height = clamp_to(frame->y.samples - first.y, TABLE_ROWS) - top;
+  interior->area.left = left;
+  interior->area.width = clamp_to(PHASE + (frame->x.samples - first.x) * CHANNELS, SLAB_WIDTH) - left;
+  interior->first_plane = first_plane;
+  interior->planes = clamp_to(frame->z.samples - first.z, TABLE_PLANES) - first_plane;
+}
+
 // Fills the tables, which may be read after a barrier.
 FUNCTION Inlet open_inlet(GLOBAL const Input* source, SHARED Index* tables, Margins margins,
                           const Frame* frame, Corner corner, uint batch) {
-  Inlet inlet = {source, tables, tables + SLAB_WIDTH, corner.z - frame->z.lead};
+  SHARED Index* const planes = tables + SLAB_WIDTH + TABLE_ROWS;
+  SHARED Interior* const interior = (SHARED Interior*)(planes + TABLE_PLANES);
+  Inlet inlet = {source, tables, tables + SLAB_WIDTH, planes, interior};
   inlet.body = PHASE + frame->x.lead * CHANNELS;
   inlet.has_quads = body_has_quads(source, frame, corner, batch);
   corner.x -= frame->x.lead;
   corner.y -= frame->y.lead;
+  corner.z -= frame->z.lead;
   PRIVATE_FOR (int column = thread_index(); column < SLAB_WIDTH; column += THREADS) {
     const Corner at = at_column(corner, GREATER(column - PHASE, 0), batch);
     tables[column] = (input_offset(frame, at.item) + folded_offset(&frame->x, margins, at.x)) * sizeof(Input);
@@ -58,11 +82,9 @@ FUNCTION Inlet open_inlet(GLOBAL const Input* source, SHARED Index* tables, Marg
   const Index plane = IS_VOLUME ? 0 : corner.z * frame->z.input_stride;
   PRIVATE_FOR (int row = thread_index(); row < rows; row += THREADS)
     tables[SLAB_WIDTH + row] = (plane + folded_offset(&frame->y, margins, corner.y + row)) * sizeof(Input);
-  inlet.inside.top = clamp_to(-corner.y, TABLE_ROWS);
-  inlet.inside.height = clamp_to(frame->y.samples - corner.y, TABLE_ROWS) - inlet.inside.top;
-  inlet.inside.left = corner.x < 0 ? PHASE - (int)corner.x * CHANNELS : 0;
-  inlet.inside.width =
-      clamp_to(PHASE + (frame->x.samples - corner.x) * CHANNELS, SLAB_WIDTH) - inlet.inside.left;
+  PRIVATE_FOR (int z = thread_index(); IS_VOLUME && z < frame->z.step + RING; z += THREADS)
+    planes[z] = folded_offset(&frame->z, margins, corner.z + z) * sizeof(Input);
+  if (thread_index() == 0) find_interior(interior, frame, corner);
   return inlet;
 }
 
@@ -94,18 +116,17 @@ FUNCTION void fetch_quad(Input* samples, uint* words, GLOBAL const uchar* addres
   }
 }
 
-FUNCTION Input sample_of_quad(const Input* samples, const uint* words, int i) {
-  if (sizeof(Input) == 1) return (Input)(words[0] >> 8 * i);
-  if (sizeof(Input) == 2) return (Input)(words[i / 2] >> 16 * (i % 2));
-  return samples[i];
+FUNCTION Real sample_of_quad(const Input* samples, const uint* words, int i) {
+  if (sizeof(Input) == 1 && !INPUT_IS_SIGNED && !INPUT_IS_BOOL) return byte_to_float(words[0], i);
+  if (sizeof(Input) == 1) return to_real((Input)(words[0] >> 8 * i));
+  if (sizeof(Input) == 2) return to_real((Input)(words[i / 2] >> 16 * (i % 2)));
+  return to_real(samples[i]);
 }
 
 // `behind` counts the rows or planes that come before the slab.
-FUNCTION void fetch_slab(Fetched* fetched, const Inlet* inlet, Margins margins, const Frame* frame,
-                         int behind) {
+FUNCTION void fetch_slab(Fetched* fetched, const Inlet* inlet, int behind) {
   GLOBAL const uchar* const plane =
-      (GLOBAL const uchar*)(inlet->source +
-                            (IS_VOLUME ? folded_offset(&frame->z, margins, inlet->z + behind) : 0));
+      (GLOBAL const uchar*)inlet->source + (IS_VOLUME ? inlet->planes[behind] : 0);
   SHARED const Index* const rows = inlet->rows + (IS_VOLUME ? 0 : behind);
   if (inlet->has_quads) {
     GLOBAL const uchar* const column = plane + inlet->columns[inlet->body + own_column()];
@@ -129,9 +150,9 @@ FUNCTION void fetch_slab(Fetched* fetched, const Inlet* inlet, Margins margins, 
   }
 }
 
-FUNCTION Real value_of(Input sample, bool is_fill, Real fill) {
+FUNCTION Real value_of(Real sample, bool is_fill, Real fill) {
   Reader reader = {READING, false};
-  return read_as(&reader, is_fill ? fill : to_real(sample));
+  return read_as(&reader, is_fill ? fill : sample);
 }
 
 FUNCTION void put_samples(SHARED Real* slab, const Fetched* fetched, const Inlet* inlet, Rectangle inside,
@@ -151,8 +172,8 @@ FUNCTION void put_samples(SHARED Real* slab, const Fetched* fetched, const Inlet
       const int row = own_row() + i / 4 * THREADS_DOWN;
       const int column = single_column(inlet, i % 4);
       if (row >= SLAB_HEIGHT) continue;
-      slab[row * SLAB_WIDTH + column] =
-          value_of(fetched->samples[i / 4][i % 4], meets_fill && !contains(inside, row, column), fill);
+      slab[row * SLAB_WIDTH + column] = value_of(to_real(fetched->samples[i / 4][i % 4]),
+                                                 meets_fill && !contains(inside, row, column), fill);
     }
   }
   UNROLLED_FOR (int i = 0; i < OWN_HALO_SAMPLES; ++i) {
@@ -160,16 +181,17 @@ FUNCTION void put_samples(SHARED Real* slab, const Fetched* fetched, const Inlet
     const int column = halo_column(inlet, i);
     if (row >= SLAB_HEIGHT) continue;
     slab[row * SLAB_WIDTH + column] =
-        value_of(fetched->halo[i], meets_fill && !contains(inside, row, column), fill);
+        value_of(to_real(fetched->halo[i]), meets_fill && !contains(inside, row, column), fill);
   }
 }
 
 // If the boundary `pads`, all that lies outside the image is `fill`.
-FUNCTION void put_slab(SHARED Real* slab, const Fetched* fetched, const Inlet* inlet, const Frame* frame,
-                       int behind, bool pads, Real fill) {
-  Rectangle inside = inlet->inside;
+FUNCTION void put_slab(SHARED Real* slab, const Fetched* fetched, const Inlet* inlet, int behind, bool pads,
+                       Real fill) {
+  Rectangle inside = inlet->interior->area;
   if (!IS_VOLUME) inside.top -= behind;
-  if (IS_VOLUME && (ulong)(inlet->z + behind) >= (ulong)frame->z.samples) inside.height = 0;
+  if (IS_VOLUME && (uint)(behind - inlet->interior->first_plane) >= inlet->interior->planes)
+    inside.height = 0;
   if (pads && !(contains(inside, 0, 0) && contains(inside, SLAB_HEIGHT - 1, SLAB_WIDTH - 1))) {
     put_samples(slab, fetched, inlet, inside, true, fill);
   } else {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <optional>
 
 #include "core/layout.hpp"
 #include "ops/convolve/reduction.hpp"
@@ -47,6 +48,17 @@ BatchAxis take_longest(std::vector<BatchAxis>& axes, bool of_stack) {
   return axis;
 }
 
+/// Takes out the axis of interleaved channels, so that they run together however many images there are.
+std::optional<BatchAxis> take_channels(std::vector<BatchAxis>& axes, const Problem& problem) {
+  const auto found = std::ranges::find_if(axes, [&](const BatchAxis& axis) {
+    return axis.extent == problem.channels && axis.input == size_of(problem.input_type);
+  });
+  if (problem.kernels > 1 || found == axes.end()) return std::nullopt;
+  const BatchAxis axis = *found;
+  axes.erase(found);
+  return axis;
+}
+
 /// Sets the strides of the problem's own axes, and returns the others.
 std::vector<BatchAxis> sort_out(const Reduction& reduction, const ConstView& image, const View& out,
                                 Operands& operands) {
@@ -79,7 +91,8 @@ void for_each_batch(const Reduction& reduction, const ConstView& image, const Vi
   Operands operands;
   std::vector<BatchAxis> others = sort_out(reduction, image, out, operands);
   const BatchAxis stack = take_longest(others, true);
-  const BatchAxis rounds = take_longest(others, false);
+  const std::optional<BatchAxis> channels = take_channels(others, reduction.problem);
+  const BatchAxis rounds = channels ? *channels : take_longest(others, false);
   operands.batch = rounds.extent * stack.extent;
   operands.stack = {.count = stack.extent, .step = stack.kernel};
   const auto lay_out = [&](Operand& operand, std::int64_t BatchAxis::*stride) {

@@ -72,8 +72,11 @@ std::vector<double> time(std::span<const Candidate> candidates, const Problem& g
     operands.output.round_stride = 2 * (operands.output.batch_stride - size_of(problem.output_type));
     operands.output.batch_stride = size_of(problem.output_type);
   }
-  if (problem.channels > 1 && problem.batch == problem.channels) {
+  if (problem.channels > 1) {
+    if (problem.kernels == 1) operands.batch = problem.channels;
     for (Operand* operand : {&operands.input, &operands.output}) {
+      operand->round_stride =
+          problem.kernels > 1 ? problem.channels * (operand->batch_stride - operand->strides[x_axis]) : 0;
       operand->batch_stride = operand->strides[x_axis];
       for (std::int64_t& stride : operand->strides) stride *= problem.channels;
     }
@@ -81,7 +84,7 @@ std::vector<double> time(std::span<const Candidate> candidates, const Problem& g
   const std::vector<double> taps(problem.kernels * volume(problem.kernel), 1);
   return time_trials(device, candidates, [&](const Candidate& candidate) -> Trial {
     return [&, executor = std::shared_ptr(build_with(taps, candidate, problem, device))] {
-      executor->run(operands, {});
+      for (std::int64_t item = 0; item < problem.batch; item += operands.batch) executor->run(operands, {});
     };
   });
 }

@@ -10,11 +10,16 @@
 namespace faltung::convolution::gpu {
 namespace {
 
-/// In rows, for each of which a strip has an entry in shared memory.
+/// In rows or planes, each of which has an entry in shared memory.
 constexpr std::int64_t longest_march = 512;
 constexpr std::int64_t other_argument_bytes = sizeof(Frame) + 96;
 
 bool taps_are_arguments(const Problem& problem) { return problem.kernels == 1 && !problem.taps_on_device; }
+
+/// Images whose channels share a kernel come one by one.
+std::int64_t items_at_once(const Problem& problem) {
+  return problem.channels > 1 && problem.kernels == 1 ? problem.channels : problem.batch;
+}
 
 struct March {
   March(const Problem& problem, TapForm tap_form, const Parameters& parameters, const Device& device)
@@ -38,7 +43,7 @@ struct March {
         step{1, 4 * rows * threads / width, width / channels / 4 * 4} {
     // Marches are as long as they can be while their groups fill the device so many times.
     step[axis] = problem.output[axis];
-    const std::int64_t abreast = ceil_div(problem.batch, channels) * count_tiles(problem, step);
+    const std::int64_t abreast = ceil_div(items_at_once(problem), channels) * count_tiles(problem, step);
     const std::int64_t slots = parameters.at("waves") * resident * device.info.compute_units;
     const std::int64_t pieces = std::max(slots / abreast, ceil_div(step[axis], longest_march));
     step[axis] = std::max(ceil_div(step[axis], pieces), is_volume ? 1 : rows);
@@ -51,14 +56,17 @@ struct March {
     const std::int64_t own_taps =
         taps_are_arguments(problem) ? 0 : taps * (problem.kernels > 1 ? channels : 1);
     const std::int64_t line = std::min<std::int64_t>(slab_width - width + 4, 24);
-    const std::int64_t addresses = (is_volume ? 40 : 28) + 8 * std::ssize(problem.combination.other_types);
+    const std::int64_t addresses = (is_volume ? 40 : 28) + (size_of(problem.input_type) < 4 ? 16 : 0) +
+                                   8 * std::ssize(problem.combination.other_types);
     return round_up((ring + fetched + own_taps + line) * size_of(problem.sum_type) / 4 + addresses, 8);
   }
 
   [[nodiscard]] std::int64_t count_shared_bytes(const Problem& problem) const {
-    const std::int64_t table_rows = is_volume ? slab_height : longest_march + problem.kernel[y_axis] + rows;
+    constexpr std::int64_t for_interior = 3;
+    const std::int64_t entries =
+        slab_width + slab_height + longest_march + problem.kernel[axis] + for_interior;
     return slab_height * (slab_width + (is_volume ? width : 0)) * size_of(problem.sum_type) +
-           (slab_width + table_rows) * size_of(ElementType::int64);
+           entries * size_of(ElementType::int64);
   }
 
   [[nodiscard]] std::int64_t halo() const { return slab_height * (slab_width - width); }
@@ -122,14 +130,15 @@ double estimate(const Problem& problem, const March& march, const Device& device
        .local_words = 2 * loads + reads + sums,
        .real_operations = sums * real(march.taps) + (along_x - sums) * real(problem.kernel[x_axis]),
        .other_instructions = loads * (has_quads ? 2 : 5) + reads / 4 + sums * (has_quads ? 4 : 8) +
-                             real(march.groups * march.threads * 400)},
+                             real(march.threads) * (400 * real(march.groups) + 80 * slabs)},
       program, device);
   // The last wave takes at least half as long as a full one, and no step is quicker than memory answers.
   constexpr double step_seconds = 0.6e-6;
-  const double waves = real(march.groups) / real(march.resident * device.info.compute_units);
+  const double launches = real(problem.batch) / real(items_at_once(problem));
+  const double waves = real(march.groups) / launches / real(march.resident * device.info.compute_units);
   const double idle = (std::ceil(waves) - waves) / 2;
   return std::max(seconds * (1 + idle / std::max(waves, 0.5)),
-                  4e-6 + std::ceil(waves) * slabs / real(march.groups) * step_seconds);
+                  launches * (4e-6 + std::ceil(waves) * slabs / real(march.groups) * step_seconds));
 }
 
 /// Threads, rows for each, and the tile's width.
