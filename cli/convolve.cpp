@@ -15,7 +15,7 @@ struct Request : ConvolveRequest {
 void add_semantics(CLI::App& command, ConvolutionOptions& options) {
   add_choice_option(command, "--mode", {"same", "full", "valid"},
                     "N, N + K - 1, or N - K + 1 outputs on each axis", options.mode);
-  add_boundary_option(command, options.boundary);
+  add_boundary_option(command, options.boundary.emplace(Boundary::constant));
   CLI::Option& boundary = *command.get_option("--boundary");
   boundary.description(boundary.get_description() + "; built-ins default to reflect in mode same");
   add_value_option(command, "--fill", "V", "The value outside the image, which may be nan; 0 by default",
@@ -49,7 +49,8 @@ void add_convolve_command(CLI::App& program) {
       ->type_name("");
   command
       .add_option("KERNEL", request->kernel,
-                  "An image file, a text table, '[1 2; 3 4]', gaussian:S, disk:R or box:N")
+                  "An image file, a text table, '[1 2; 3 4]', gaussian:S, disk:R or box:N; a width may be "
+                  "a list, as in gaussian:1,3,3, or have a unit, as in disk:2mm")
       ->required()
       ->type_name("");
   command.add_option("-o,--output", request->files.output, std::string(output_formats) + or_folder)

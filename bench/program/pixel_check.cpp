@@ -71,7 +71,8 @@ class Judge {
 
   [[nodiscard]] Window window_at(const Triple& output) const {
     const auto sources = [&](Axis axis) {
-      return window_sources(output[axis], kernel_[axis], image_[axis], options_.boundary);
+      return window_sources(output[axis], kernel_[axis], image_[axis],
+                            options_.boundary.value_or(Boundary::constant));
     };
     const auto rows = sources(y_axis);
     const auto columns = sources(x_axis);

@@ -59,6 +59,7 @@ Array spread_over_terms(const Filter& filter) {
 }  // namespace
 
 std::vector<KernelTraits> traits_of(const Filter& filter) {
+  if (filter.built_in) return {{.sum = 1, .magnitude = 1, .is_blur = true}};
   std::vector<KernelTraits> kernels(element_count(filter.stack()));
   const auto* part = reinterpret_cast<const double*>(filter.kernel.data());
   const std::int64_t step = is_complex(filter.kernel.type()) ? 2 : 1;

@@ -5,6 +5,7 @@
 
 #include "convolve/alpha.hpp"
 #include "convolve/channels.hpp"
+#include "core/axes.hpp"
 #include "core/element_traits.hpp"
 #include "core/layout.hpp"
 #include "files/selection.hpp"
@@ -16,6 +17,7 @@
 #include "io/text.hpp"
 #include "memory.hpp"
 #include "ops/convolve/default_axes.hpp"
+#include "ops/convolve/kernels/lines.hpp"
 #include "ops/convolve/taps.hpp"
 
 namespace faltung::cli {
@@ -28,15 +30,8 @@ void check_kernel_file(const std::string& file) {
   io::ImageReader reader(file);
   io::ImageHeader header = reader.header();
   if (const std::size_t colour = header.axes.find('S'); colour != std::string::npos) header.shape[colour] = 1;
-  io::naming(file, [&] { convolution::require_few_enough_taps(header.shape); });
+  io::naming(file, [&] { kernels::require_few_enough_taps(header.shape); });
   require_one_whole_image(reader);
-}
-
-/// A built-in smooths, and zeros outside would darken the edges, or all of a thin volume.
-Boundary boundary_for(const ConvolveRequest& request) {
-  const bool reflects =
-      !request.names_outside && request.options.mode == Mode::same && io::is_built_in(request.kernel);
-  return reflects ? Boundary::reflect : request.options.boundary;
 }
 
 /// PNG holds no floats, so a picture keeps its depth.
@@ -129,12 +124,16 @@ void count_from_first_axis(std::vector<int>& axes, std::size_t rank) {
 }  // namespace
 
 Convolution::Convolution(ConvolveRequest request) : request_(std::move(request)), plans_(request_.explain) {
-  request_.options.boundary = boundary_for(request_);
+  if (!request_.names_outside) request_.options.boundary.reset();
+  if (io::is_built_in(request_.kernel)) {
+    built_in_ = io::naming(io::excerpt(request_.kernel), [&] { return io::BuiltIn(request_.kernel); });
+    return;
+  }
   if (io::is_image_file(request_.kernel)) check_kernel_file(request_.kernel);
   // A fault in the kernel is then told once, and not for each file of a folder. A pipe can be read only once.
   std::error_code ignored;
   if (request_.is_for_folder && !is_other(std::filesystem::status(request_.kernel, ignored)))
-    std::ignore = kernel_of(io::is_built_in(request_.kernel) ? 1 : most_kernel_axes);
+    std::ignore = kernel_of(most_kernel_axes);
 }
 
 io::Kernel Convolution::kernel_of(std::size_t rank) {
@@ -143,15 +142,39 @@ io::Kernel Convolution::kernel_of(std::size_t rank) {
   return kernels_.at(rank);
 }
 
+/// Unless the axes are named, it spans the last three in space.
+Filter Convolution::built_in_filter(const Job& job, const std::string& name,
+                                    ConvolutionOptions options) const {
+  const io::ImageHeader& image = job.reader.header();
+  if (options.axes.empty()) {
+    const std::vector<int> spatial = image.spatial_axes();
+    const std::size_t rank = std::min(spatial.size(), most_kernel_axes);
+    if (image.axes.empty())
+      io::naming(job.reader.path().native(),
+                 [&] { convolution::refuse_possible_colour(image.shape, rank, "--axes"); });
+    options.axes.assign(spatial.end() - static_cast<std::ptrdiff_t>(rank), spatial.end());
+  }
+  return io::naming(name, [&] {
+    const std::vector<int> axes =
+        distinct_axes(options.axes, static_cast<int>(image.shape.size()), "an image");
+    const io::BuiltIn::Fitted fitted = built_in_->fitted_to(image, axes);
+    return Filter{name,
+                  {fitted.kernel, axes.size()},
+                  convolution::options_for(fitted.kernel, image.shape, options),
+                  fitted};
+  });
+}
+
 /// Reads the kernel, and settles which axes it applies to.
 Filter Convolution::filter_for(const Job& job) {
   const io::ImageHeader& image = job.reader.header();
   const std::string& file = job.reader.path().native();
   ConvolutionOptions options = request_.options;
   options.expected_runs = job.image_count;
+  const std::string name = fmt::format("{} with {}", file, request_.kernel);
+  if (built_in_) return built_in_filter(job, name, options);
   const std::vector<int> open = options.axes.empty() ? image.spatial_axes() : options.axes;
   const io::Kernel kernel = kernel_of(std::min(open.size(), most_kernel_axes));
-  const std::string name = fmt::format("{} with {}", file, request_.kernel);
   const std::size_t rank = kernel.spatial_rank();
   if (!kernel.stack_axes.empty() && rank < std::max<std::size_t>(options.axes.size(), 1)) {
     reject(
@@ -168,7 +191,7 @@ Filter Convolution::filter_for(const Job& job) {
                ? "for a stack of kernels, or to filter along colour, channel or time"
                : "for a stack of kernels");
   }
-  if (image.axes.empty() && (rank == 2 || io::is_built_in(request_.kernel)))
+  if (image.axes.empty() && rank == 2)
     io::naming(file, [&] { convolution::refuse_possible_colour(image.shape, rank, "--axes"); });
   options.axes.assign(open.end() - static_cast<std::ptrdiff_t>(rank), open.end());
   return {name, io::naming(name, [&] { return paired_with_channels(kernel, image, options.axes); }), options};

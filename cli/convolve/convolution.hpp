@@ -5,6 +5,7 @@
 
 #include "convolve/plans.hpp"
 #include "files/operation.hpp"
+#include "io/kernel/built_in.hpp"
 #include "io/kernel/kernel.hpp"
 
 namespace faltung::cli {
@@ -30,9 +31,12 @@ class Convolution final : public Operation {
 
  private:
   [[nodiscard]] io::Kernel kernel_of(std::size_t rank);
+  [[nodiscard]] Filter built_in_filter(const Job& job, const std::string& name,
+                                       ConvolutionOptions options) const;
   [[nodiscard]] Filter filter_for(const Job& job);
 
   ConvolveRequest request_;
+  std::optional<io::BuiltIn> built_in_;
   std::mutex kernels_turn_;
   std::map<std::size_t, io::Kernel> kernels_;  ///< By the axes that they may span.
   Plans plans_;

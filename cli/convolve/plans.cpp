@@ -25,6 +25,10 @@ void explain(const std::string& reasoning, const Plan& plan, const Shape& result
              1e-6 * pixels / seconds);
 }
 
+std::string widths_of(const Filter& filter) {
+  return filter.built_in ? fmt::format("kernel: {}\n", filter.built_in->description) : "";
+}
+
 /// In C order.
 void pass_on(ElementType type, const Shape& shape, const convolution::tiled::BoxReader& read,
              const convolution::tiled::BoxWriter& write, const std::function<void(double)>& show_progress) {
@@ -39,22 +43,29 @@ void pass_on(ElementType type, const Shape& shape, const convolution::tiled::Box
 
 }  // namespace
 
+Plans::Key Plans::key_of(const Filter& filter, const ConstView& image) {
+  return {image.shape(),         image.type(),
+          filter.kernel.shape(), filter.options.axes,
+          filter.options.dtype,  filter.built_in ? filter.built_in->pixels : std::vector<double>()};
+}
+
 Array Plans::run(const Filter& filter, const ConstView& image) {
-  const Key key{image.shape(), image.type(), filter.kernel.shape(), filter.options.axes,
-                filter.options.dtype};
+  const Key key = key_of(filter, image);
   const std::lock_guard lock(turn_);
   return io::naming(filter.name, [&] {
     auto known = std::ranges::find_if(recent_, [&](const auto& entry) { return entry.first == key; });
     const bool is_new = known == recent_.end();
     if (is_new) {
       if (recent_.size() == most_plans) recent_.pop_back();
-      recent_.emplace_front(key, ConvolutionPlan(image, filter.kernel, filter.options));
+      recent_.emplace_front(key, filter.built_in
+                                     ? ConvolutionPlan(image, filter.built_in->kernel, filter.options)
+                                     : ConvolutionPlan(image, filter.kernel, filter.options));
       known = recent_.begin();
     }
     ConvolutionPlan& plan = known->second;
     const auto start = Clock::now();
     Array result = plan.run(image);
-    if (explains_) explain(is_new ? plan.explain() : "", plan, result.shape(), start);
+    if (explains_) explain(is_new ? widths_of(filter) + plan.explain() : "", plan, result.shape(), start);
     return result;
   });
 }
@@ -62,8 +73,7 @@ Array Plans::run(const Filter& filter, const ConstView& image) {
 void Plans::run_in_tiles(const Filter& filter, const ConstView& image, const Job& job,
                          const convolution::tiled::BoxReader& read,
                          const convolution::tiled::BoxWriter& write) {
-  const Key key{image.shape(), image.type(), filter.kernel.shape(), filter.options.axes,
-                filter.options.dtype};
+  const Key key = key_of(filter, image);
   const std::lock_guard lock(turn_);
   show_progress_ = job.show_progress;
   const bool is_new = !tiled_ || key != tiled_key_;
@@ -82,7 +92,9 @@ void Plans::run_in_tiles(const Filter& filter, const ConstView& image, const Job
   }
   const auto start = Clock::now();
   tiled_->is_sequential() ? tiled_->run(read, write) : run_through_files(image, job, read, write);
-  if (explains_) explain(is_new ? tiled_->explain() : "", tiled_->plan(), tiled_->output_shape(), start);
+  if (explains_)
+    explain(is_new ? widths_of(filter) + tiled_->explain() : "", tiled_->plan(), tiled_->output_shape(),
+            start);
 }
 
 /// Files are cheap to decode, and possible to write, only from start to end. Plain copies take any order.

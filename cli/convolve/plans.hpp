@@ -5,15 +5,17 @@
 #include <mutex>
 
 #include "files/operation.hpp"
+#include "io/kernel/built_in.hpp"
 #include "ops/convolve/tiled/tiled_plan.hpp"
 
 namespace faltung::cli {
 
 /// A convolution whose options name its axes.
 struct Filter {
-  std::string name;  ///< For errors.
-  Array kernel;
+  std::string name;                 ///< For errors.
+  convolution::GivenKernel kernel;  ///< It owns its taps, which are dense.
   ConvolutionOptions options;
+  std::optional<io::BuiltIn::Fitted> built_in = {};
 
   /// The kernel's axes that come before the filtered ones, and those.
   [[nodiscard]] Shape stack() const {
@@ -43,10 +45,12 @@ class Plans {
     Shape kernel;
     std::vector<int> axes;
     std::optional<ElementType> dtype;
+    std::vector<double> widths;  ///< A built-in's, which may follow the pixel size.
 
     bool operator==(const Key&) const = default;
   };
 
+  [[nodiscard]] static Key key_of(const Filter& filter, const ConstView& image);
   void run_through_files(const ConstView& image, const Job& job, const convolution::tiled::BoxReader& read,
                          const convolution::tiled::BoxWriter& write);
 

@@ -18,14 +18,16 @@ extern "C" {
 typedef int faltung_mode;
 enum { FALTUNG_MODE_SAME, FALTUNG_MODE_FULL, FALTUNG_MODE_VALID };
 
-/// What lies left of `abcd`: the fill value, `aaa`, `cba`, `dcb`, or `bcd`.
+/// What lies left of `abcd`: the fill value, `aaa`, `cba`, `dcb`, or `bcd`. The default is constant, but
+/// reflect for a built-in kernel in mode "same" with a fill of 0.
 typedef int faltung_boundary;
 enum {
-  FALTUNG_BOUNDARY_CONSTANT,
+  FALTUNG_BOUNDARY_DEFAULT,
   FALTUNG_BOUNDARY_NEAREST,
   FALTUNG_BOUNDARY_REFLECT,
   FALTUNG_BOUNDARY_MIRROR,
-  FALTUNG_BOUNDARY_WRAP
+  FALTUNG_BOUNDARY_WRAP,
+  FALTUNG_BOUNDARY_CONSTANT
 };
 
 /// Propagation makes exactly the outputs whose window holds a NaN or an infinity non-finite. Interpolation

@@ -10,6 +10,10 @@
 
 namespace faltung {
 
+namespace kernels {
+class Kernel;  // See faltung/kernels.hpp.
+}
+
 /// Outputs along an axis of N samples under K taps: N, N + K - 1, or N - K + 1.
 enum class Mode { same, full, valid };
 
@@ -26,7 +30,8 @@ enum class NanPolicy { propagate, interpolate, preserve };
 /// out[i] = sum conj(k[j]) x[i - c + j].
 struct ConvolutionOptions {
   Mode mode = Mode::same;
-  Boundary boundary = Boundary::constant;
+  /// By default `constant`, but `reflect` for a built-in kernel in mode `same` with a fill of 0.
+  std::optional<Boundary> boundary = {};
   double fill = 0;
   /// One shift for each filtered axis, or one for all. Only mode `same` takes a non-zero origin.
   std::vector<std::int64_t> origin = {};
@@ -66,11 +71,14 @@ class ConvolutionPlan : public Plan {
   /// call returns or, if a stream is given, as by `set_kernel`.
   ConvolutionPlan(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options = {},
                   Stream stream = {});
+  ConvolutionPlan(const ConstView& image, const kernels::Kernel& kernel,
+                  const ConvolutionOptions& options = {}, Stream stream = {});
 
   /// Takes new taps of the same shape, for the runs that follow it on `stream`. Taps on the image's device
   /// are never read back: where the host's would be refused, the results are not finite. After an error the
   /// plan keeps its old taps.
   void set_kernel(const ConstView& kernel, Stream stream = {});
+  void set_kernel(const kernels::Kernel& kernel, Stream stream = {});
 
   /// Both views lie where the pattern did, may have any strides, and must not overlap. On device memory the
   /// call only queues the work; on host memory it returns when `out` is written.
@@ -95,9 +103,13 @@ class ConvolutionPlan : public Plan {
 /// queue.
 [[nodiscard]] Array convolve(const ConstView& image, const ConstView& kernel,
                              const ConvolutionOptions& options = {}, Stream stream = {});
+[[nodiscard]] Array convolve(const ConstView& image, const kernels::Kernel& kernel,
+                             const ConvolutionOptions& options = {}, Stream stream = {});
 
 /// The same into `out`, whose type is the default for `options.dtype`.
 void convolve(const ConstView& image, const ConstView& kernel, const View& out,
+              const ConvolutionOptions& options = {}, Stream stream = {});
+void convolve(const ConstView& image, const kernels::Kernel& kernel, const View& out,
               const ConvolutionOptions& options = {}, Stream stream = {});
 
 }  // namespace faltung

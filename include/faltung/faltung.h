@@ -19,6 +19,7 @@
 #include "faltung/exact.h"
 #include "faltung/fft.h"
 #include "faltung/grids.h"
+#include "faltung/kernels.h"
 #include "faltung/masks.h"
 #include "faltung/mersenne.h"
 #include "faltung/multiply.h"

@@ -13,6 +13,7 @@
 #include "faltung/exact.hpp"
 #include "faltung/fft.hpp"
 #include "faltung/grids.hpp"
+#include "faltung/kernels.hpp"
 #include "faltung/masks.hpp"
 #include "faltung/mersenne.hpp"
 #include "faltung/multiply.hpp"

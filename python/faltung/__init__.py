@@ -7,7 +7,7 @@ array as the input, on the same device.
 import importlib
 from types import ModuleType
 
-from faltung import _native
+from faltung import _native, kernels
 from faltung._cache import clear_cache
 from faltung._convert import convert
 from faltung._convolve import ConvolutionPlan, convolve, correlate
@@ -37,6 +37,7 @@ __all__ = [
     "count_masks",
     "devices",
     "get_num_threads",
+    "kernels",
     "label_components",
     "multiply",
     "pack_mask",

@@ -4,6 +4,7 @@ import copy
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -35,6 +36,7 @@ from faltung._options import (
     flag,
     integer,
     integers,
+    outside,
     real,
     text,
 )
@@ -52,6 +54,7 @@ from faltung._taps import (
     taps_beside,
     wrapped_taps,
 )
+from faltung.kernels import Kernel
 
 _Runner: TypeAlias = Runner[_native.ConvolutionPlan]
 
@@ -59,11 +62,13 @@ _NOT_PICKLED = ("_changing", "_place", "_for_masked_integers")
 
 
 def checked_options(given: dict[str, Any], *, expected_runs: int) -> ConvolutionOptions:
+    is_built_in = isinstance(k := given.get("k"), Kernel) and k.is_built_in
+    boundary, fill = outside(given["boundary"], given["fill"], given["mode"], is_built_in)
     return ConvolutionOptions(
         mode=text("mode", given["mode"]),
-        boundary=text("boundary", given["boundary"]),
+        boundary=text("boundary", boundary),
         # One object for every NaN, which makes equal options compare equal.
-        fill=np.nan if (fill := real("fill", given["fill"])) != fill else fill,
+        fill=np.nan if (fill := real("fill", fill)) != fill else fill,
         origin=integers("origin", given["origin"]),
         axes=integers("axes", given["axes"]),
         correlate=flag("correlate", given["correlate"]),
@@ -81,11 +86,13 @@ def checked_options(given: dict[str, Any], *, expected_runs: int) -> Convolution
 def _native_plan(
     image: _native.View,
     home: str,
-    taps: _native.View,
+    taps: _native.View | Kernel,
     options: ConvolutionOptions,
     queue: _native.Queue | None = None,
 ) -> _native.ConvolutionPlan:
     options = options._replace(device=usable_device(options.device, home))
+    if isinstance(taps, Kernel):
+        return _native.ConvolutionPlan(image, taps._native, options)
     return _native.ConvolutionPlan(image, taps, options, queue)
 
 
@@ -150,6 +157,9 @@ def _with_plan(
     image: Operand, k: Array, options: ConvolutionOptions, use: Callable[[_Runner, Operand | None], Array]
 ) -> Array:
     """Finds a plan by the kernel's shape. `use` gets the taps unless the plan holds them already."""
+    if isinstance(k, Kernel):  # It never changes, so it names its plan.
+        plan = partial(_native_plan, image.view, image.device, k, options)
+        return run_cached((options, k), plan, image, lambda runner: use(runner, None))
     taps = taps_beside(image, wrapped_taps(k))
     identity = identity_of(taps)
     came_with_the_plan = False
@@ -206,11 +216,11 @@ def kernel_gradient_once(
 
 def convolve(
     x: Array,
-    k: Array,
+    k: Array | Kernel,
     *,
     mode: Mode = "same",
-    boundary: Boundary = "constant",
-    fill: float = 0.0,
+    boundary: Boundary | None = None,
+    fill: float | None = None,
     origin: Integers = 0,
     axes: Integers | None = None,
     nan: NanPolicy = "propagate",
@@ -228,15 +238,17 @@ def convolve(
     Args:
         x: An array of NumPy, CuPy, PyTorch, JAX or PyOpenCL, or a list. The masked samples of `numpy.ma`
             and of astropy's `CCDData`, `NDData` and `Masked` count as NaN.
-        k: One to three axes of finite values. If `axes` names fewer axes than it has, it is a stack of
+        k: One of `faltung.kernels`, or an array with one to three axes of finite values.
+            If `axes` names fewer axes than the array has, it is a stack of
             kernels, whose leading axes broadcast against the batch axes; those that `x` lacks come first in
             the result. Taps on the device of `x` are never read back, so bad ones give results that are not
             finite instead of an error.
         mode: Along an axis of N samples under K taps, "same" gives N outputs, "full" N + K - 1 and "valid"
             N - K + 1.
         boundary: What lies left of `abcd`: `fill` under "constant", `aaa` under "nearest", `cba` under
-            "reflect", `dcb` under "mirror" and `bcd` under "wrap".
-        fill: The value outside a constant boundary.
+            "reflect", `dcb` under "mirror" and `bcd` under "wrap". The default is "constant", but "reflect"
+            for a built-in kernel in mode "same" without `fill`.
+        fill: The value outside a constant boundary, by default 0.
         origin: The shift of the kernel's centre in mode "same", for all its axes or for each.
         axes: The image's axis for each of the kernel's last; by default the last ones. The others are a
             batch. A 2D kernel needs it if the image may be in colour: if its last axis has length 3 or 4, and
@@ -268,11 +280,11 @@ def convolve(
 
 def correlate(
     x: Array,
-    k: Array,
+    k: Array | Kernel,
     *,
     mode: Mode = "same",
-    boundary: Boundary = "constant",
-    fill: float = 0.0,
+    boundary: Boundary | None = None,
+    fill: float | None = None,
     origin: Integers = 0,
     axes: Integers | None = None,
     nan: NanPolicy = "propagate",
@@ -305,15 +317,17 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
     _role = "image"
     #: An array of the images' kind and device, by which to find the caller's stream.
     _place: Array | None
+    #: None while they lie on the device.
+    _taps: NDArray[Any] | Kernel | None
 
     def __init__(
         self,
         x: Array,
-        k: Array,
+        k: Array | Kernel,
         *,
         mode: Mode = "same",
-        boundary: Boundary = "constant",
-        fill: float = 0.0,
+        boundary: Boundary | None = None,
+        fill: float | None = None,
         origin: Integers = 0,
         axes: Integers | None = None,
         nan: NanPolicy = "propagate",
@@ -330,10 +344,15 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
         self._start()
         with on_stream(split_mask(x)[0], stream) as x:
             image = operand(x, "image")
+            if isinstance(k, Kernel):
+                rank = len(k._native.axes_for(image.shape, self._options.axes))
+                self._kernel_shape, self._kernel_dtype = tuple(k._native.shape(rank)), "float64"
+                self._is_complex, self._taps = False, k
+                self._prepare(image)
+                return
             taps = taps_beside(image, wrapped_taps(k))
             self._kernel_shape, self._kernel_dtype = taps.shape, taps.dtype
             self._is_complex = taps.dtype.startswith("complex")
-            #: None while they lie on the device.
             self._taps = copied_taps(taps.array) if taps.device == "cpu" else None
             self._pattern, self._runner = Pattern.of(image), None
             if self._taps is None:
@@ -342,7 +361,7 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
             if self._taps is None:
                 self._give(taps, image)
 
-    def set_kernel(self, k: Array, *, stream: Any = None) -> None:
+    def set_kernel(self, k: Array | Kernel, *, stream: Any = None) -> None:
         """Takes new taps of the same shape, for the runs that follow. A complex plan also takes real ones.
 
         They are copied in the order of the stream. Those on the plan's device are not read back, and neither
@@ -350,11 +369,23 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
         """
         with self._changing:
             if self._place is None:
-                self._set_before_first_run(copied_taps(k))
+                self._set_before_first_run(k if isinstance(k, Kernel) else copied_taps(k))
                 return
             with on_stream(self._place, stream) as array:
                 place = operand(array, "plan")
-                self._give(taps_beside(place, wrapped_taps(k)), place)
+                if isinstance(k, Kernel):
+                    self._give_described(k, place)
+                else:
+                    self._give(taps_beside(place, wrapped_taps(k)), place)
+
+    def _give_described(self, kernel: Kernel, place: Operand) -> None:
+        runner = self._runner_for(place)
+
+        def call(_: _native.View, at: _native.View, queue: _native.Queue) -> None:
+            runner.native.set_kernel(kernel._native, at, queue)
+
+        with_room(lambda: place.kind.launch(call, (place,), place, runner.turns))
+        self._taps = kernel
 
     def _give(self, taps: Operand, place: Operand) -> None:
         runner = self._runner_for(place)
@@ -364,10 +395,10 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
         with_room(lambda: place.kind.launch(call, (place, given), place, runner.turns))
         self._taps, self._kernel_dtype = values, taps.dtype
 
-    def _set_before_first_run(self, taps: NDArray[Any]) -> None:
+    def _set_before_first_run(self, taps: NDArray[Any] | Kernel) -> None:
         """An unpickled plan does not know its device yet, so a stand-in judges the taps."""
-        view = on_host(taps).view
-        self._described().native.set_kernel(view, view, _native.Queue(0))
+        given = taps._native if isinstance(taps, Kernel) else on_host(taps).view
+        self._described().native.set_kernel(given, _native.View.one_byte_on("cpu"), _native.Queue(0))
         self._taps = taps
 
     def _runner_for(self, source: Operand) -> _Runner:
@@ -378,7 +409,7 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
             self._place = source.kind.empty(source.array, (0 if 0 in source.shape else 1,), "uint8")
         return runner
 
-    def _read_taps(self) -> NDArray[Any]:
+    def _read_taps(self) -> NDArray[Any] | Kernel:
         """Waits if they lie on the device."""
         with self._changing:
             if self._taps is not None:
@@ -395,8 +426,8 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         taps = state["_taps"]
-        # A pickle of 0.1.0 has only the taps.
-        self._kernel_shape, self._is_complex = taps.shape, taps.dtype.kind == "c"
+        if "_kernel_shape" not in state:  # A pickle of 0.1.0 has only the taps.
+            self._kernel_shape, self._is_complex = taps.shape, taps.dtype.kind == "c"
         self.__dict__.update(state)
         self._start()
 
@@ -434,6 +465,13 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
 
     def _make(self, pattern: _native.View) -> _native.ConvolutionPlan:
         taps = self._read_taps()
+        if isinstance(taps, Kernel):
+            rank = len(self._options.axes or self._kernel_shape)
+            if not self._is_complex:
+                # One that came by `set_kernel` spans the plan's axes, not the image's.
+                options = self._options._replace(axes=self._options.axes or tuple(range(-rank, 0)))
+                return _native_plan(pattern, self._pattern.memory, taps, options)
+            taps = taps.taps(rank)
         if self._is_complex and taps.dtype.kind != "c":
             taps = taps.astype(np.complex128)
         return _native_plan(pattern, self._pattern.memory, on_host(taps).view, self._options)

@@ -115,6 +115,13 @@ class MersenneOptions(NamedTuple):
     on_notice: Callable[[str], object]
 
 
+def outside(boundary: Any, fill: Any, mode: Any, is_built_in: bool) -> tuple[Any, Any]:
+    """The boundary and the fill value, with their defaults for None."""
+    if boundary is None:
+        boundary = "reflect" if is_built_in and fill is None and mode == "same" else "constant"
+    return boundary, 0.0 if fill is None else fill
+
+
 def text(name: str, value: object) -> str:
     if not isinstance(value, str):
         raise TypeError(f"{name} is {value!r}; expected a string")

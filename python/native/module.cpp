@@ -112,6 +112,7 @@ NB_MODULE(_native, module) {
   nb::register_exception_translator(translate, overflow_error.ptr());
   bind_views(module);
   bind_process(module);
+  bind_kernels(module);
   bind_plans(module);
   bind_masks(module);
   bind_mersenne(module);

@@ -130,6 +130,16 @@ void make_convolution(SharedPlan<Convolution>* self, const HeldView& image, cons
   new (self) SharedPlan<Convolution>(image.view, kernel.view, convolution_options(options), stream);
 }
 
+void make_described(SharedPlan<Convolution>* self, const HeldView& image, const kernels::Kernel& kernel,
+                    nb::handle options) {
+  new (self) SharedPlan<Convolution>(image.view, kernel, convolution_options(options));
+}
+
+void set_described(SharedPlan<Convolution>& shared, const kernels::Kernel& kernel, const HeldView& place,
+                   Queue& queue) {
+  shared.run(place.view, queue, [&](Convolution& plan, Stream stream) { plan.set_kernel(kernel, stream); });
+}
+
 void run_with(SharedPlan<ExactPlan>& shared, const HeldView& a, const HeldView& b, const HeldView& out,
               Queue& queue) {
   shared.run(out.view, queue, [&](ExactPlan& plan, Stream stream) {
@@ -172,11 +182,13 @@ auto source_indices(std::int64_t start, std::int64_t stop, std::int64_t extent, 
 void bind_plans(nb::module_& module) {
   bind_plan<Convolution>(module, "ConvolutionPlan")
       .def("__init__", make_convolution, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+      .def("__init__", make_described)
       .def("adjoint", run_adjoint)
       .def("kernel_gradient", run_kernel_gradient)
       .def("run_with", run_with_taps<false>)
       .def("adjoint_with", run_with_taps<true>)
       .def("set_kernel", set_kernel)
+      .def("set_kernel", set_described)
       .def("read_kernel", read_kernel);
   bind_plan<FftPlan>(module, "FftPlan")
       .def("__init__", [](SharedPlan<FftPlan>* self, const HeldView& input, nb::handle options) {

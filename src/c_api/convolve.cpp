@@ -1,5 +1,6 @@
 #include "faltung/convolve.h"
 
+#include "c_api/kernels.hpp"
 #include "c_api/plan.hpp"
 #include "faltung/convolve.hpp"
 
@@ -13,10 +14,16 @@ struct faltung_convolution_plan {
 
 namespace {
 
+std::optional<Boundary> to_boundary(faltung_boundary boundary) {
+  if (boundary == FALTUNG_BOUNDARY_DEFAULT) return {};
+  if (boundary == FALTUNG_BOUNDARY_CONSTANT) return Boundary::constant;
+  return to_enum<Boundary>(boundary, FALTUNG_BOUNDARY_CONSTANT, "boundary");
+}
+
 ConvolutionOptions to_options(const faltung_convolution_options* pointer) {
   const faltung_convolution_options given = read_options(pointer);
   ConvolutionOptions options{.mode = to_enum<Mode>(given.mode, FALTUNG_MODE_VALID, "mode"),
-                             .boundary = to_enum<Boundary>(given.boundary, FALTUNG_BOUNDARY_WRAP, "boundary"),
+                             .boundary = to_boundary(given.boundary),
                              .fill = given.fill,
                              .origin = to_option_list(given.origin, given.origin_count, "origin"),
                              .axes = to_option_list(given.axes, given.axes_count, "axes"),
@@ -54,6 +61,40 @@ faltung_status faltung_convolution_plan_create(faltung_view image, faltung_view 
                                                faltung_convolution_plan** plan) {
   return create(plan, "plan", [&] {
     return ConvolutionPlan(to_view(image, "image"), to_view(kernel, "kernel"), to_options(options));
+  });
+}
+
+faltung_status faltung_convolve_with(faltung_view image, const faltung_kernel* kernel, faltung_view out,
+                                     const faltung_convolution_options* options,
+                                     const faltung_stream* stream) {
+  return guarded([&] {
+    convolve(to_view(image, "image"), non_null(kernel, "kernel")->kernel, to_view(out, "out"),
+             to_options(options), to_stream(stream));
+  });
+}
+
+faltung_status faltung_convolve_with_new(faltung_view image, const faltung_kernel* kernel,
+                                         const faltung_convolution_options* options,
+                                         const faltung_stream* stream, faltung_array** result) {
+  return create(result, "result", [&] {
+    return convolve(to_view(image, "image"), non_null(kernel, "kernel")->kernel, to_options(options),
+                    to_stream(stream));
+  });
+}
+
+faltung_status faltung_convolution_plan_create_with(faltung_view image, const faltung_kernel* kernel,
+                                                    const faltung_convolution_options* options,
+                                                    faltung_convolution_plan** plan) {
+  return create(plan, "plan", [&] {
+    return ConvolutionPlan(to_view(image, "image"), non_null(kernel, "kernel")->kernel, to_options(options));
+  });
+}
+
+faltung_status faltung_convolution_plan_set_kernel_with(faltung_convolution_plan* plan,
+                                                        const faltung_kernel* kernel,
+                                                        const faltung_stream* stream) {
+  return guarded([&] {
+    non_null(plan, "plan")->plan.set_kernel(non_null(kernel, "kernel")->kernel, to_stream(stream));
   });
 }
 

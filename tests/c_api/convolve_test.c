@@ -162,6 +162,40 @@ static void progress_is_reported_and_can_cancel(void) {
   CHECK(state.done > 0 && state.done < 1);
 }
 
+static void kernels_may_be_described(void) {
+  const faltung_view image = LINE(3, 6, 9, 12);
+  float values[4];
+  const faltung_view out = faltung_host_view(values, FALTUNG_FLOAT32, SHAPE(4));
+  options given = {.size = sizeof given, .device = "cpu"};
+  faltung_kernel* kernel = NULL;
+  CHECK_OK(faltung_kernel_box((int64_t[]){2}, 0, &kernel));
+  CHECK_OK(faltung_convolve_with(image, kernel, out, &given, NULL));
+  CHECK_FLOATS(values, 4.5F, 7.5F, 10.5F, 12);
+  given.boundary = FALTUNG_BOUNDARY_CONSTANT;
+  faltung_convolution_plan* plan = NULL;
+  CHECK_OK(faltung_convolution_plan_create_with(image, kernel, &given, &plan));
+  faltung_kernel_destroy(kernel);
+  CHECK_OK(faltung_convolution_plan_run(plan, image, out, NULL));
+  CHECK_FLOATS(values, 4.5F, 7.5F, 10.5F, 6);
+
+  CHECK_OK(faltung_kernel_separable((const double*[]){(double[]){1, -1}}, (int64_t[]){2}, 1, &kernel));
+  CHECK_OK(faltung_convolution_plan_set_kernel_with(plan, kernel, NULL));
+  faltung_kernel_destroy(kernel);
+  CHECK_OK(faltung_convolution_plan_run(plan, image, out, NULL));
+  CHECK_FLOATS(values, 3, 3, 3, -12);
+  faltung_convolution_plan_destroy(plan);
+
+  faltung_array* result = NULL;
+  const faltung_gaussian_options cut = {.size = sizeof cut, .truncate = 2};
+  CHECK_OK(faltung_kernel_gaussian((double[]){0, 1}, 2, &cut, &kernel));
+  CHECK_OK(faltung_kernel_taps_new(kernel, 2, &result));
+  CHECK(faltung_view_size(faltung_array_view(result)) == 5);
+  faltung_array_destroy(result);
+  CHECK_REFUSED(faltung_convolve_with_new(image, kernel, NULL, NULL, &result), "widths for 2 axes");
+  faltung_kernel_destroy(kernel);
+  CHECK_REFUSED(faltung_kernel_disk((double[]){-1}, NULL, 0, &kernel), "radius is -1");
+}
+
 int main(void) {
   each_option_has_its_effect();
   doubtful_requests_are_refused();
@@ -169,5 +203,6 @@ int main(void) {
   plans_run_both_ways();
   plans_take_new_taps();
   kernels_come_in_stacks();
+  kernels_may_be_described();
   progress_is_reported_and_can_cancel();
 }

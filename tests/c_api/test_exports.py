@@ -24,7 +24,7 @@ def name_of(symbol):
 def is_public(symbol):
     if symbol in C_FUNCTIONS or re.fullmatch(r"(typeinfo|typeinfo name|vtable) for faltung::Error", symbol):
         return True
-    owner, _, member = name_of(symbol).rpartition("::")
+    owner, _, member = name_of(symbol).removeprefix("kernels::").rpartition("::")
     methods = CPP_METHODS[owner] | {owner, f"~{owner}", "operator="} if owner in CPP_METHODS else set()
     # Inline methods of a view call these private ones.
     if owner == "ConstView":

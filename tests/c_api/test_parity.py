@@ -22,6 +22,8 @@ RENAMED = {
     "ErrorKind": "faltung_status",
     "confusion_matrix": "faltung_confusion_matrix_create",
     "devices": "faltung_device_at",
+    "kernels::GaussianOptions": "faltung_gaussian_options",
+    **{f"kernels::{name}": f"faltung_kernel_{name}" for name in ("box", "disk", "gaussian", "separable")},
     "missing_back_ends": "faltung_missing_back_end_at",
 }
 ONLY_IN_CPP = {
@@ -30,6 +32,9 @@ ONLY_IN_CPP = {
     "ConstView::data",
     "View::data",
     "Error::kind",  # The status.
+    # A C caller has these in the lists and the rank that it gave.
+    *(f"Kernel::{name}" for name in ("rank", "is_built_in", "is_separable", "shape", "lines")),
+    "Kernel::taps",  # Its result is a new array, so its name ends in _new.
 }
 
 
@@ -60,7 +65,7 @@ def test_methods_are_functions_or_fields(owner):
             assert method in fields or f"{c_name(owner)}_{method}" in C_FUNCTIONS
 
 
-@pytest.mark.parametrize("struct", CPP_STRUCTS)
+@pytest.mark.parametrize("struct", sorted(CPP_STRUCTS.keys() - {"kernels::PerAxis"}))  # In C a list.
 def test_fields(struct):
     wanted = {field for field in CPP_STRUCTS[struct] if f"{struct}::{field}" not in ONLY_IN_CPP}
     assert wanted - C_STRUCTS[c_name(struct)] == set()
@@ -80,5 +85,7 @@ def test_constants_have_the_same_order(enum):
     constants = [
         name for name in C_ENUMS[c_name(enum)] if name not in {"FALTUNG_OK", "FALTUNG_ERROR_UNEXPECTED"}
     ]
+    if enum == "Boundary":  # In C the default has the number 0, and so the constant boundary comes last.
+        constants = [constants[-1], *constants[1:-1]]
     for constant, value in zip(constants, CPP_ENUMS[enum], strict=True):
         assert constant.endswith(f"_{value.upper()}")

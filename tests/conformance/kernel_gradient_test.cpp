@@ -41,8 +41,9 @@ std::int64_t sample_met(const Case& given, const Shape& outputs, std::int64_t ou
                                     ? taps / 2 + (options.origin.empty() ? 0 : options.origin[axis])
                                 : (options.mode == Mode::full) == options.correlate ? taps - 1
                                                                                     : 0;
-    const std::int64_t folded = convolution::fold_index(options.correlate ? i - centre + j : i + centre - j,
-                                                        given.image[axis], options.boundary);
+    const std::int64_t folded =
+        convolution::fold_index(options.correlate ? i - centre + j : i + centre - j, given.image[axis],
+                                options.boundary.value_or(Boundary::constant));
     if (folded < 0) return -1;
     index += folded * stride;
     stride *= given.image[axis];

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "io/kernel/built_in.hpp"
 #include "support.hpp"
 
 namespace faltung::io {
@@ -165,25 +166,30 @@ TEST(Table, AFirstRowWithASlipIsNotTakenForATitle) {
     expect_table(std::string(title) + "\n0.25\n0.75\n", {2, 1}, {0.25, 0.75});
 }
 
+Array built_in(std::string_view text, std::size_t rank) {
+  std::vector<int> axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  return BuiltIn(text).fitted_to({Shape(rank, 9)}, axes).kernel.taps(rank);
+}
+
 TEST(BuiltIn, SizesAndTapsFollowTheDefinitions) {
-  EXPECT_EQ(read_kernel("gaussian:1.1", 3).taps.shape(), (Shape{9, 9, 9}));
-  EXPECT_EQ(read_kernel("gaussian:1.2", 1).taps.shape(), (Shape{11}));
-  EXPECT_EQ(values_of(read_kernel("gaussian:1e-200", 2).taps), std::vector{1.0});
-  EXPECT_EQ(values_of(read_kernel("disk:1.4", 2).taps),
-            (std::vector<double>{0, .2, 0, .2, .2, .2, 0, .2, 0}));
-  EXPECT_EQ(values_of(read_kernel("box:2", 2).taps), std::vector(4, 0.25));
-  const std::vector<double> bell = values_of(read_kernel("gaussian:2", 1).taps);
+  EXPECT_EQ(built_in("gaussian:1.1", 3).shape(), (Shape{9, 9, 9}));
+  EXPECT_EQ(built_in("gaussian:1.2", 1).shape(), (Shape{11}));
+  EXPECT_EQ(values_of(built_in("gaussian:1e-200", 2)), std::vector{1.0});
+  EXPECT_EQ(values_of(built_in("disk:1.4", 2)), (std::vector<double>{0, .2, 0, .2, .2, .2, 0, .2, 0}));
+  EXPECT_EQ(values_of(built_in("box:2", 2)), std::vector(4, 0.25));
+  const std::vector<double> bell = values_of(built_in("gaussian:2", 1));
   EXPECT_NEAR(std::accumulate(bell.begin(), bell.end(), 0.0), 1, 1e-15);
   EXPECT_NEAR(bell[10] / bell[8], std::exp(-0.5), 1e-15);
 }
 
 TEST(BuiltIn, ImpossibleSizesAreRefused) {
-  for (const char* text : {"gaussian", "gaussian:", "gaussian:0", "gaussian:nan", "gaussian:1,5", "disk:-1",
-                           "box:0", "box:2.5"}) {
-    EXPECT_TRUE(mentions(refusal_of([&] { return read_kernel(text, 2); }), "expected")) << text;
+  for (const char* text : {"gaussian", "gaussian:", "gaussian:inf", "gaussian:nan", "gaussian:1,5,2",
+                           "disk:-1", "box:0", "box:2.5"}) {
+    EXPECT_TRUE(mentions(refusal_of([&] { return built_in(text, 2); }), "expected")) << text;
   }
-  for (const char* text : {"gaussian:1e9", "gaussian:inf", "disk:1e300", "box:4097"}) {
-    EXPECT_TRUE(mentions(refusal_of([&] { return read_kernel(text, 2); }), "limit")) << text;
+  for (const char* text : {"gaussian:1e9", "disk:1e300", "box:65538"}) {
+    EXPECT_TRUE(mentions(refusal_of([&] { return built_in(text, 2); }), "limit")) << text;
   }
 }
 

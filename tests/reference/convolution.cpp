@@ -82,7 +82,7 @@ Tensor extended_by(Tensor image, const Shape& kernel, const std::vector<std::siz
                    const ConvolutionOptions& options) {
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     const Padding padding = padding_for(kernel[axis], origin_of(axis, options.origin), options);
-    image = padded(image, axes[axis], padding, options.boundary, options.fill);
+    image = padded(image, axes[axis], padding, options.boundary.value_or(Boundary::constant), options.fill);
   }
   return image;
 }

@@ -18,11 +18,12 @@ from faltung._arithmetic import along
 from faltung._arrays import Array, needs_float64
 from faltung._arrays.masked import masked_as_nan
 from faltung._arrays.tangents import refuse_tangent
-from faltung._options import Boundary, Integers, Mode, NanPolicy, integers, real
+from faltung._options import Boundary, Integers, Mode, NanPolicy, integers, outside, real
 from faltung._taps import copied_taps
 from faltung.dask._halo import Selection, Window, windows
 from faltung.dask._input import as_dask
 from faltung.dask._stack import Stack
+from faltung.kernels import Kernel
 
 #: A stand-in keeps this much of its last axes, which is enough to tell whether the last may be colour.
 _LONGER_THAN_COLOUR = 5
@@ -30,11 +31,11 @@ _LONGER_THAN_COLOUR = 5
 
 def convolve(
     x: Array,
-    k: Array,
+    k: Array | Kernel,
     *,
     mode: Mode = "same",
-    boundary: Boundary = "constant",
-    fill: float = 0.0,
+    boundary: Boundary | None = None,
+    fill: float | None = None,
     origin: Integers = 0,
     axes: Integers | None = None,
     nan: NanPolicy = "propagate",
@@ -45,8 +46,9 @@ def convolve(
 ) -> dask.array.Array:
     """`faltung.convolve` of the Dask array `x`, whose chunks are NumPy, masked or CuPy arrays of known sizes.
 
-    Nothing is computed yet. In mode "same" the result has the chunks of `x`. `k` is an array in memory,
-    and may be a stack of kernels. The axes that a bank adds have one chunk each.
+    Nothing is computed yet. In mode "same" the result has the chunks of `x`. `k` is one of
+    `faltung.kernels`, or an array in memory, which may be a stack of kernels.
+    The axes that a bank adds have one chunk each.
     `method` and `device` apply on the worker that runs each chunk.
     """
     return _lazily(correlates=False, **locals())
@@ -54,11 +56,11 @@ def convolve(
 
 def correlate(
     x: Array,
-    k: Array,
+    k: Array | Kernel,
     *,
     mode: Mode = "same",
-    boundary: Boundary = "constant",
-    fill: float = 0.0,
+    boundary: Boundary | None = None,
+    fill: float | None = None,
     origin: Integers = 0,
     axes: Integers | None = None,
     nan: NanPolicy = "propagate",
@@ -75,7 +77,7 @@ def correlate(
 class _ChunkJob:
     """What the chunks with the same kernels share. Each worker plans for itself, and keeps the plans."""
 
-    taps: NDArray[Any]
+    taps: NDArray[Any] | Kernel
     fill: float
     #: The type of a window that holds the fill value.
     filled_type: np.dtype[Any]
@@ -92,14 +94,23 @@ def _lazily(
     image = as_dask(masked_as_nan(x, "image"), "image")
     if any(math.isnan(extent) for extent in image.shape):
         raise ValueError(f"the image has shape {image.shape}; call compute_chunk_sizes() on it first")
-    taps = copied_taps(k)
     options["axes"] = integers("axes", options["axes"]) or None
     options["origin"] = integers("origin", options["origin"]) or (0,)
-    dtype = _result_type(image, taps, options)
-    options["axes"] = options["axes"] or _last_axes(taps)
+    is_built_in = isinstance(k, Kernel) and k.is_built_in
+    options["boundary"], options["fill"] = outside(
+        options["boundary"], options["fill"], options["mode"], is_built_in
+    )
+    taps = k if isinstance(k, Kernel) else copied_taps(k)
+    if isinstance(taps, Kernel):
+        options["axes"] = tuple(taps._native.axes_for(image.shape, options["axes"] or ()))
+        kernel_shape = tuple(taps._native.shape(len(options["axes"])))
+    else:
+        kernel_shape = taps.shape
+    dtype = _result_type(image, taps, kernel_shape, options)
+    options["axes"] = options["axes"] or _last_axes(kernel_shape)
     extents, origins = [1] * image.ndim, [0] * image.ndim
-    stack = Stack.of(taps.shape, options["axes"], image.shape)
-    counts = taps.shape[-len(options["axes"]) :]
+    stack = Stack.of(kernel_shape, options["axes"], image.shape)
+    counts = kernel_shape[-len(options["axes"]) :]
     for axis, count, origin in zip(options["axes"], counts, itertools.cycle(options["origin"])):
         extents[axis], origins[axis] = count, origin
     placed = list(zip(extents, origins, strict=True))
@@ -132,21 +143,27 @@ def _lazily(
     return dask.array.Array(graph, name, stack.chunks(chunks), meta=meta)
 
 
-def _last_axes(taps: NDArray[Any]) -> tuple[int, ...]:
-    return tuple(range(-taps.ndim, 0))
+def _last_axes(kernel_shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(range(-len(kernel_shape), 0))
 
 
-def _result_type(image: dask.array.Array, taps: NDArray[Any], options: dict[str, Any]) -> np.dtype[Any]:
+def _result_type(
+    image: dask.array.Array,
+    taps: NDArray[Any] | Kernel,
+    kernel_shape: tuple[int, ...],
+    options: dict[str, Any],
+) -> np.dtype[Any]:
     """Has the engine check the arguments now, on a stand-in with few more samples than the kernel covers."""
-    axes = options["axes"] or _last_axes(taps)
-    count_of = {axis % max(image.ndim, 1): n for axis, n in zip(axes[::-1], taps.shape[::-1], strict=False)}
-    count_of |= {axis: image.shape[axis] for axis in Stack.of(taps.shape, axes, image.shape).paired}
+    axes = options["axes"] or _last_axes(kernel_shape)
+    count_of = {axis % max(image.ndim, 1): n for axis, n in zip(axes[::-1], kernel_shape[::-1], strict=False)}
+    count_of |= {axis: image.shape[axis] for axis in Stack.of(kernel_shape, axes, image.shape).paired}
     shape = [
         min(extent, max(count_of.get(axis, 1), _LONGER_THAN_COLOUR if axis >= image.ndim - 3 else 1))
         for axis, extent in enumerate(image.shape)
     ]
     stand_in = np.empty(shape, image.dtype)
-    return faltung.ConvolutionPlan(stand_in, taps, device="cpu", method="direct", **options).output_dtype
+    method = "auto" if isinstance(taps, Kernel) else "direct"  # That would expand it.
+    return faltung.ConvolutionPlan(stand_in, taps, device="cpu", method=method, **options).output_dtype
 
 
 def _type_with_fill(image: np.dtype[Any], fill: float, result: np.dtype[Any]) -> np.dtype[Any]:
@@ -179,7 +196,9 @@ def _tasks(
         job_key = (job_name, 0, *(index[axis] for axis in stack.paired))
         if job_key not in tasks:
             spans = [slice(at[i], at[i + 1]) for at, i in zip(edges, index, strict=True)]
-            tasks[job_key] = replace(job, taps=stack.part(job.taps, spans))
+            tasks[job_key] = replace(
+                job, taps=job.taps if isinstance(job.taps, Kernel) else stack.part(job.taps, spans)
+            )
         tasks[name, *(0 for _ in stack.added), *index] = (
             partial(_convolve_window, shape, offsets),
             job_key,

@@ -3,18 +3,23 @@
 These are registered operators, so they also work under `torch.compile`, `torch.func` and CUDA graphs.
 """
 
+import itertools
+import math
 from typing import Any
 
 import torch
 
 from faltung._arrays import Array
-from faltung._options import Boundary, Integers, Mode, flag, integer, integers, real, text
+from faltung._options import Boundary, Integers, Mode, flag, integer, integers, outside, real, text
+from faltung.kernels import Kernel
 from faltung.torch import _batching, _derivatives
 from faltung.torch._eager import convolve_plainly, is_plain
 from faltung.torch._kernels import as_tensor
 from faltung.torch._operators import CONVOLVE, WIDE_TYPES, Settings
 
 __all__ = ["convolve", "correlate"]
+
+_MOST_EXPANDED_TAPS = 1 << 12
 
 _derivatives.register()
 _batching.register()
@@ -46,6 +51,8 @@ def _normalized(kernel: torch.Tensor, image: torch.Tensor, rank: int) -> torch.T
 def _apply(image: torch.Tensor, k: Array, settings: Settings) -> torch.Tensor:
     if not isinstance(image, torch.Tensor):
         raise TypeError(f"the image is of type {type(image).__name__}; expected a torch.Tensor")
+    if isinstance(k, Kernel):
+        return _apply_described(image, k, settings)
     kernel = k if isinstance(k, torch.Tensor) else as_tensor(k, image.device)
     if image.dtype == torch.bfloat16:
         image = image.float()
@@ -58,9 +65,27 @@ def _apply(image: torch.Tensor, k: Array, settings: Settings) -> torch.Tensor:
     return CONVOLVE(image, kernel, *settings)
 
 
+def _apply_described(image: torch.Tensor, kernel: Kernel, settings: Settings) -> torch.Tensor:
+    """The operators take tensors, so a large separable kernel becomes one call for each of its lines."""
+    axes = tuple(kernel._native.axes_for(tuple(image.shape), settings.axes))
+    lines = kernel.lines(len(axes))
+    is_small = len(axes) <= 3 and math.prod(kernel._native.shape(len(axes))) <= _MOST_EXPANDED_TAPS
+    if lines is None or is_small or settings.method not in ("auto", "separable"):
+        return _apply(image, kernel.taps(len(axes)), settings._replace(axes=axes))
+    if len(settings.origin) not in (0, 1, len(axes)):
+        raise ValueError(f"origin has {len(settings.origin)} values; expected one, or {len(axes)}")
+    fill = settings.fill
+    for axis, line, origin in zip(axes, lines, itertools.cycle(settings.origin or (0,))):
+        along = settings._replace(axes=(axis,), origin=(origin,), fill=fill, method="auto")
+        image = _apply(image, line, along)
+        fill *= 1.0 if settings.sums_to_one else float(line.sum())
+    return image
+
+
 def _settings(
+    k: Array | Kernel,
     mode: str,
-    boundary: str,
+    boundary: str | None,
     fill: Any,
     origin: Any,
     axes: Any,
@@ -68,6 +93,7 @@ def _settings(
     method: str,
     correlates: bool,
 ) -> Settings:
+    boundary, fill = outside(boundary, fill, mode, isinstance(k, Kernel) and k.is_built_in)
     return Settings(
         text("mode", mode),
         text("boundary", boundary),
@@ -82,31 +108,31 @@ def _settings(
 
 def convolve(
     x: torch.Tensor,
-    k: Array,
+    k: Array | Kernel,
     *,
     mode: Mode = "same",
-    boundary: Boundary = "constant",
-    fill: float = 0.0,
+    boundary: Boundary | None = None,
+    fill: float | None = None,
     origin: Integers = 0,
     axes: Integers | None = None,
     normalize: bool = False,
     method: str = "auto",
 ) -> torch.Tensor:
     """`faltung.convolve` with gradients. With both tensors on one GPU, neither direction waits for it."""
-    return _apply(x, k, _settings(mode, boundary, fill, origin, axes, normalize, method, False))
+    return _apply(x, k, _settings(k, mode, boundary, fill, origin, axes, normalize, method, False))
 
 
 def correlate(
     x: torch.Tensor,
-    k: Array,
+    k: Array | Kernel,
     *,
     mode: Mode = "same",
-    boundary: Boundary = "constant",
-    fill: float = 0.0,
+    boundary: Boundary | None = None,
+    fill: float | None = None,
     origin: Integers = 0,
     axes: Integers | None = None,
     normalize: bool = False,
     method: str = "auto",
 ) -> torch.Tensor:
     """`faltung.correlate` with gradients."""
-    return _apply(x, k, _settings(mode, boundary, fill, origin, axes, normalize, method, True))
+    return _apply(x, k, _settings(k, mode, boundary, fill, origin, axes, normalize, method, True))

@@ -1,62 +1,117 @@
+#include "io/kernel/built_in.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
 #include <cmath>
-#include <functional>
-#include <span>
+#include <filesystem>
 
 #include "core/fail.hpp"
-#include "io/box.hpp"
-#include "io/kernel/kernel.hpp"
 #include "io/text.hpp"
+#include "io/units.hpp"
 
 namespace faltung::io {
 namespace {
 
-constexpr double most_taps = 0x1p24;
+std::string name_in(std::string_view text) { return lower_case(text.substr(0, text.find(':'))); }
 
-/// Taps that depend on the squared distance from the centre, scaled to sum to 1.
-Array radial_kernel(double width, std::size_t rank, const std::function<double(double)>& weight) {
-  if (std::pow(width, rank) > most_taps) {
-    reject("this is {:g} taps wide on each of {} axes; the limit is 2^24 taps in all", width, rank);
-  }
-  const auto extent = static_cast<std::int64_t>(width);
-  const std::int64_t centre = extent / 2;
-  Array taps(ElementType::float64, Shape(rank, extent));
-  double* next = taps.data<double>();
-  long double sum = 0;
-  for_each_index(taps.shape(), [&](const Shape& index) {
-    std::int64_t squared = 0;
-    for (const std::int64_t place : index) squared += (place - centre) * (place - centre);
-    sum += * next++ = weight(static_cast<double>(squared));
-  });
-  for (double& tap : std::span(taps.data<double>(), taps.size())) tap /= static_cast<double>(sum);
-  return taps;
+std::string_view expectation_of(std::string_view name) {
+  if (name == "gaussian")
+    return "a standard deviation of 0 or more, as in gaussian:1.5, gaussian:1,3,3 or gaussian:0.3um";
+  if (name == "disk") return "a radius of 0 or more, as in disk:2.5 or disk:2mm";
+  return "a whole width of 1 or more, as in box:5 or box:1,3,3, or a width in a unit";
 }
 
-std::string name_in(std::string_view text) { return lower_case(text.substr(0, text.find(':'))); }
+/// The size of a pixel along an axis, in `unit`.
+double step_in(const std::string& unit, const ImageHeader& image, int axis) {
+  if (unit.empty()) return 1;
+  const AxisScale scale = image.scale_of(axis);
+  if (scale.step == 0 || image.is_print_size) {
+    reject("the width is in {}, but the image has no pixel size along axis {}{}; give the width in pixels",
+           unit, axis, image.is_print_size ? ", only one for printing" : "");
+  }
+  const std::optional<double> factor = unit_factor(scale.unit, unit);
+  if (!factor) {
+    reject("the width is in {}, but the image's pixel size along axis {} {}; give the width in pixels", unit,
+           axis, scale.unit.empty() ? "has no unit" : "is in " + scale.unit);
+  }
+  return scale.step * *factor;
+}
+
+/// A box has whole pixels, and at least one.
+double in_pixels(std::string_view name, double size, double step) {
+  return name == "box" ? std::max(1.0, std::round(size / step)) : size / step;
+}
 
 }  // namespace
 
-bool names_built_in(std::string_view text) {
-  const std::string name = name_in(text);
-  return name == "gaussian" || name == "disk" || name == "box";
+bool is_built_in(const std::string& argument) {
+  const std::string name = name_in(argument);
+  std::error_code ignored;
+  return (name == "gaussian" || name == "disk" || name == "box") &&
+         !std::filesystem::exists(argument, ignored);
 }
 
-std::optional<Array> built_in_kernel(std::string_view text, std::size_t rank) {
-  if (!names_built_in(text)) return {};
-  const std::string name = name_in(text);
-  if (rank == 0) reject("the image has no spatial axis for a built-in kernel to span; name some with --axes");
-  const double size = parse_number<double>(trimmed(text.substr(name.size()), ": ")).value_or(NAN);
-  if (name == "gaussian") {
-    if (!(size > 0)) reject("expected a positive standard deviation, as in gaussian:1.5");
-    const auto bell = [size](double squared) { return std::exp(-0.5 * squared / size / size); };
-    return radial_kernel(2 * std::floor(4 * size + 0.5) + 1, rank, bell);
+BuiltIn::BuiltIn(std::string_view text) : name_(name_in(text)) {
+  const std::string_view list = trimmed(text.substr(name_.size()), ": ");
+  for (std::size_t start = 0; start <= list.size();) {
+    const std::size_t end = std::min(list.find(',', start), list.size());
+    const std::string_view item = trimmed(list.substr(start, end - start), " +");
+    double size = NAN;
+    const char* const rest = std::from_chars(item.data(), item.data() + item.size(), size).ptr;
+    const std::string unit = canonical_unit(trimmed(item.substr(rest - item.data()), " "));
+    const bool is_bad_box = name_ == "box" && (size == 0 || (unit.empty() && size != std::floor(size)));
+    if (!std::isfinite(size) || size < 0 || is_bad_box)
+      reject("the width is {}; expected {}", item.empty() ? "missing" : excerpt(item), expectation_of(name_));
+    if (!unit.empty() && !unit_factor(unit, unit))
+      reject("unknown unit '{}'; expected one such as nm, um, mm or arcsec, or none for pixels",
+             excerpt(unit));
+    widths_.push_back({size, unit});
+    start = end + 1;
   }
-  if (name == "disk") {
-    if (!(size >= 0)) reject("expected a radius of 0 or more, as in disk:2.5");
-    const auto inside = [size](double squared) { return std::sqrt(squared) <= size ? 1.0 : 0.0; };
-    return radial_kernel(2 * std::floor(size) + 1, rank, inside);
+  const auto has_unit = [](const Width& width) { return !width.unit.empty(); };
+  const auto is_bare = [](const Width& width) { return width.unit.empty() && width.size != 0; };
+  if (std::ranges::any_of(widths_, has_unit) && std::ranges::any_of(widths_, is_bare))
+    reject("only some of the widths have a unit; expected one on each, or on none");
+  if (std::ranges::any_of(widths_, has_unit)) return;
+  for (const Width& width : widths_) std::ignore = make({width.size}, {1});
+}
+
+kernels::Kernel BuiltIn::make(const std::vector<double>& sizes, const std::vector<double>& steps) const {
+  if (name_ == "gaussian") return kernels::gaussian(sizes, {.spacing = steps});
+  if (name_ == "disk") return kernels::disk(sizes, steps);
+  std::vector<std::int64_t> widths;
+  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+    const double pixels = in_pixels(name_, sizes[axis], steps[axis]);
+    if (!(pixels <= 0x1p24)) reject("the kernel would be {:g} taps wide; the limit is 2^24", pixels);
+    widths.push_back(static_cast<std::int64_t>(pixels));
   }
-  if (!(size >= 1) || size != std::floor(size)) reject("expected a whole width of 1 or more, as in box:5");
-  return radial_kernel(size, rank, [](double) { return 1.0; });
+  return kernels::box(widths);
+}
+
+BuiltIn::Fitted BuiltIn::fitted_to(const ImageHeader& image, const std::vector<int>& axes) const {
+  if (axes.empty())
+    reject("the image has no spatial axis for a built-in kernel to span; name some with --axes");
+  if (widths_.size() != 1 && widths_.size() != axes.size()) {
+    reject("{} widths were given, but the filtered axes are {}; expected one for each, or one for all",
+           widths_.size(), fmt::join(axes, ","));
+  }
+  std::vector<double> sizes;
+  std::vector<double> steps;
+  std::vector<double> pixels;
+  for (std::size_t index = 0; index < axes.size(); ++index) {
+    const Width& width = widths_[widths_.size() == 1 ? 0 : index];
+    // A single plane often has no thickness, and nothing lies beside it to be mixed in.
+    const bool is_flat = !width.unit.empty() && image.shape[axes[index]] == 1 && axes.size() > 1 &&
+                         image.scale_of(axes[index]).step == 0;
+    sizes.push_back(is_flat ? 0 : width.size);
+    steps.push_back(sizes.back() == 0 ? 1 : step_in(width.unit, image, axes[index]));
+    pixels.push_back(in_pixels(name_, sizes.back(), steps.back()));
+  }
+  return {make(sizes, steps), pixels,
+          fmt::format("{} of {:.6g} pixels along axes {}", name_, fmt::join(pixels, ", "),
+                      fmt::join(axes, ", "))};
 }
 
 }  // namespace faltung::io

@@ -127,11 +127,6 @@ bool is_image_file(const std::string& path) {
   return (named && named != Format::raw) || naming(path, [&] { return format_of_contents(path); });
 }
 
-bool is_built_in(const std::string& argument) {
-  std::error_code ignored;
-  return names_built_in(argument) && !std::filesystem::exists(argument, ignored);
-}
-
 Array read_integer_table(const std::string& argument) {
   if (is_typed_table(argument))
     return naming(excerpt(argument), [&] { return parse_integer_table(argument); });
@@ -148,11 +143,8 @@ Kernel read_kernel(const std::string& argument, std::size_t rank) {
   if (is_typed_table(argument))
     return naming(excerpt(argument), [&] { return kernel_of(parse_table(argument), rank); });
   return naming(argument, [&] {
-    const std::optional<Array> built_in =
-        is_built_in(argument) ? built_in_kernel(argument, rank) : std::nullopt;
     const char* const expectation = "a kernel is a file, gaussian:S, disk:R, box:N, or a table in brackets";
-    return built_in ? Kernel{*built_in}
-                    : kernel_of(parse_table(read_table_text(argument, expectation)), rank);
+    return kernel_of(parse_table(read_table_text(argument, expectation)), rank);
   });
 }
 

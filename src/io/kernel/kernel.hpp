@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,18 +16,9 @@ struct Kernel {
   [[nodiscard]] std::size_t spatial_rank() const { return taps.rank() - stack_axes.size(); }
 };
 
-/// The kernel that an argument names: an image file, a text table in a file or in brackets, or a built-in.
-/// A built-in spans `rank` axes. Any other kernel loses axes of length 1 if that leaves it with so many.
+/// The kernel that an argument names: an image file, or a text table in a file or in brackets. It loses axes
+/// of length 1 if that leaves it with `rank`.
 [[nodiscard]] Kernel read_kernel(const std::string& argument, std::size_t rank);
-
-/// Whether `read_kernel` takes the argument for a built-in. A file of the same name comes first.
-[[nodiscard]] bool is_built_in(const std::string& argument);
-
-/// Whether the text starts with the name of a built-in.
-[[nodiscard]] bool names_built_in(std::string_view text);
-
-/// "gaussian:S", "disk:R" or "box:N", summing to 1. Empty where the text starts with none of these names.
-[[nodiscard]] std::optional<Array> built_in_kernel(std::string_view text, std::size_t rank);
 
 /// A float64 or complex128 array of one to three axes. docs/reference/kernel-files.md lists the forms.
 [[nodiscard]] Array parse_table(std::string_view text);

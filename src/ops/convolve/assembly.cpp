@@ -60,7 +60,7 @@ void Assembly::set_kernels(const Kernels& kernels, Stream stream) {
   if (problem_.taps_on_device) {
     copy_on_device(kernels, stream);
   } else {
-    stacks_[real].assign(kernels.on_host.front());
+    stacks_[real].assign(kernels.factors, kernels.on_host.empty() ? Taps() : kernels.on_host.front());
   }
   if (stacks_.size() > imaginary && std::max(kernels.on_device.size(), kernels.on_host.size()) <= imaginary) {
     const std::vector<double> zeros(problem_.kernels * volume(problem_.kernel));

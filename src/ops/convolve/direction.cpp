@@ -3,13 +3,20 @@
 #include "core/element_traits.hpp"
 
 namespace faltung::convolution {
+namespace {
+
+std::string_view method_for(const Problem& problem, std::string_view asked) {
+  return problem.is_only_factors ? "separable" : asked;
+}
+
+}  // namespace
 
 DeviceChoice place(const Reduction& reduction, const Problem& problem, const Device& home,
                    const ConvolutionOptions& options) {
   const std::int64_t bytes = element_count(reduction.input_shape) * size_of(reduction.input_type) +
                              element_count(reduction.output_shape) * size_of(reduction.output_type);
-  return planner.place(problem, options.method, {"image", options.device, options.expected_runs, bytes},
-                       home);
+  return planner.place(problem, method_for(problem, options.method),
+                       {"image", options.device, options.expected_runs, bytes}, home);
 }
 
 Direction::Direction(Reduction reduction, std::string method, Effort effort, const Device& device)
@@ -19,14 +26,15 @@ Direction::Direction(Reduction reduction, std::string method, Effort effort, con
 }
 
 const Direction::Choice& Direction::choice_for(const Problem& problem) {
-  const Kind kind{problem.is_separable, problem.taps_on_device, problem.sum_type};
+  const Kind kind{problem.is_separable, problem.is_only_factors, problem.taps_on_device, problem.sum_type};
   if (const auto known = choices_.find(kind); known != choices_.end()) return known->second;
   const bool is_empty = element_count(reduction_.output_shape) == 0;
-  Choice choice{problem, planner.rank(problem, device_, method_, is_empty ? Effort::estimate : effort_)};
+  const Effort effort = is_empty || problem.is_only_factors ? Effort::estimate : effort_;
+  Choice choice{problem, planner.rank(problem, device_, method_for(problem, method_), effort)};
   if (!is_empty) {
     const Kind built{kind.is_separable &&
                          (choice.ranking.front().method == "separable" || is_complex(reduction_.input_type)),
-                     kind.taps_on_device, kind.sum_type};
+                     kind.is_only_factors, kind.taps_on_device, kind.sum_type};
     choice.assembly =
         &assemblies_.try_emplace(built, reduction_, problem, choice.ranking.front(), device_).first->second;
   }

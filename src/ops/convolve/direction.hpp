@@ -33,7 +33,7 @@ class Direction {
 
  private:
   struct Kind {
-    bool is_separable, taps_on_device;
+    bool is_separable, is_only_factors, taps_on_device;
     ElementType sum_type;
 
     auto operator<=>(const Kind&) const = default;

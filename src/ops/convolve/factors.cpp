@@ -9,18 +9,10 @@ namespace {
 
 double magnitude(double value) { return std::abs(value); }
 
-double one_norm(Taps values) {
-  long double sum = 0;
-  for (const double value : values) sum += magnitude(value);
-  return static_cast<double>(sum);
-}
-
-}  // namespace
-
-std::optional<Factors> factorise(const Problem& problem, Taps taps) {
+std::optional<Factors> factorise_one(const Problem& problem, Taps taps) {
   const Triple& kernel = problem.kernel;
   const bool wide = problem.sum_type == ElementType::float64;
-  const double norm = one_norm(taps);
+  const double norm = static_cast<double>(one_norm(taps));
   const double largest_norm = wide ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max();
   if (std::ranges::count(kernel, 1) > 1 || norm == 0 || norm > largest_norm / 2) return std::nullopt;
 
@@ -33,7 +25,7 @@ std::optional<Factors> factorise(const Problem& problem, Taps taps) {
     const std::int64_t first = pivot - pivot / steps[axis] % kernel[axis] * steps[axis];
     for (std::int64_t index = 0; index < kernel[axis]; ++index)
       factors[axis].push_back(taps[first + index * steps[axis]] / taps[pivot]);
-    const double scale = axis == z_axis ? weight : 1 / one_norm(factors[axis]);
+    const double scale = axis == z_axis ? weight : 1 / static_cast<double>(one_norm(factors[axis]));
     for (double& tap : factors[axis]) tap *= scale;
     weight /= scale;
   }
@@ -55,6 +47,37 @@ std::optional<Factors> factorise(const Problem& problem, Taps taps) {
   }
   if (residual > (wide ? 2e-15 : 3e-7) * norm) return std::nullopt;
   return factors;
+}
+
+}  // namespace
+
+long double one_norm(Taps values) {
+  long double sum = 0;
+  for (const double value : values) sum += magnitude(value);
+  return sum;
+}
+
+std::vector<Factors> factorise(const Problem& problem, Taps taps) {
+  const std::int64_t count = volume(problem.kernel);
+  std::vector<Factors> all;
+  for (std::int64_t kernel = 0; kernel < problem.kernels; ++kernel) {
+    std::optional<Factors> factors = factorise_one(problem, taps.subspan(kernel * count, count));
+    if (!factors) return {};
+    all.push_back(*std::move(factors));
+  }
+  return all;
+}
+
+Factors balanced(Factors lines, long double gain) {
+  for (const Axis axis : {x_axis, y_axis}) {
+    std::vector<double>& line = lines[axis];
+    const long double scale = line.size() == 1 ? line.front() : one_norm(line);
+    gain *= scale;
+    for (double& tap : line)
+      tap = scale == 0 ? 1 / static_cast<double>(line.size()) : static_cast<double>(tap / scale);
+  }
+  for (double& tap : lines[z_axis]) tap = static_cast<double>(tap * gain);
+  return lines;
 }
 
 }  // namespace faltung::convolution

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "ops/convolve/factors.hpp"
 #include "ops/convolve/solver.hpp"
 #include "plan/timing.hpp"
 #include "plan/trial.hpp"
@@ -46,7 +47,7 @@ std::optional<Problem> resized(Problem problem, std::span<const std::int64_t> si
   problem.taps_on_device = false;
   problem.input = problem.output = output;
   problem.kernel = kernel;
-  problem.is_separable = false;
+  problem.is_separable = problem.is_only_factors = false;
   problem.lead = {kernel[0] / 2, kernel[1] / 2, kernel[2] / 2};
   return problem;
 }
@@ -93,7 +94,8 @@ Objection objection(const Problem& problem, const Device& device) {
   if (problem.sum_type == ElementType::float64 && !device.info.has_float64)
     return "the device has no float64";
   // The other methods fall back on direct sums.
-  if (device.memory != Memory::host && gpu::solver<"direct">().recipes(problem, device).empty()) {
+  if (device.memory != Memory::host && !problem.is_only_factors &&
+      gpu::solver<"direct">().recipes(problem, device).empty()) {
     return fmt::format("its groups, of at most {} threads and {} bytes of shared memory, are too small",
                        device.limits.group_size, device.limits.shared_bytes);
   }
@@ -108,7 +110,7 @@ std::unique_ptr<Executor> build_with(Taps taps, const Candidate& candidate, cons
                                      const Device& device) {
   std::unique_ptr<Executor> executor = planner.build(candidate, problem, device);
   TapStack stack(problem, device);
-  stack.assign(taps);
+  stack.assign(problem.is_separable ? factorise(problem, taps) : std::vector<Factors>(), taps);
   executor->set_taps(stack, {});
   if (device.memory != Memory::host) as_accelerator(device).synchronize({});
   return executor;

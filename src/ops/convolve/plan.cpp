@@ -7,6 +7,7 @@
 #include "ops/convolve/captured_taps.hpp"
 #include "ops/convolve/direction.hpp"
 #include "ops/convolve/gradient/kernel_gradient.hpp"
+#include "ops/convolve/kernels/lines.hpp"
 #include "ops/convolve/tiled/tiled_plan.hpp"
 
 namespace faltung::convolution {
@@ -19,15 +20,14 @@ Form form_of_result(const View& out) {
 
 class State final : public Plan::State {
  public:
-  State(Reduction reduction, const ConstView& image, const ConstView& kernel,
+  State(Reduction reduction, const ConstView& image, const GivenKernel& kernel,
         const ConvolutionOptions& options, Stream stream)
       : Plan::State(Stage(image, options.device, stream), reduction.output_shape, reduction.output_type),
         reduction_(std::move(reduction)),
         method_(options.method),
         effort_(options.effort),
         is_limited_(options.memory_limit > 0) {
-    const std::optional<Array> fetched = fetch_if_elsewhere(kernel, stream);
-    const ConstView& taps = fetched ? static_cast<const ConstView&>(*fetched) : kernel;
+    const GivenKernel taps = fetch_if_elsewhere(kernel, stream);
     Kernels kernels = receive(taps);
     placement = place(reduction_, problem_with(reduction_, kernels), stage.home(), options);
     if (tiled::is_needed(reduction_, stage.home(), device(), options)) {
@@ -42,7 +42,9 @@ class State final : public Plan::State {
     take(std::move(kernels), is_queued ? stream : Stream{}, !is_queued);
   }
 
-  void set_kernel(const ConstView& kernel, Stream stream) {
+  [[nodiscard]] std::size_t filtered_rank() const { return reduction_.filtered_axes.size(); }
+
+  void set_kernel(const GivenKernel& kernel, Stream stream) {
     if (kernel.shape() != reduction_.kernel_shape) {
       reject("the new kernel is {}, but the plan is for one of {}; make another plan",
              to_string(kernel.shape()), to_string(reduction_.kernel_shape));
@@ -52,8 +54,7 @@ class State final : public Plan::State {
              name_of(kernel.type()));
     const bool is_on_host = stage.home().memory == Memory::host;
     if (!is_on_host) require_queue_of(device(), stream);
-    const std::optional<Array> fetched = fetch_if_elsewhere(kernel, stream);
-    const ConstView& taps = fetched ? static_cast<const ConstView&>(*fetched) : kernel;
+    const GivenKernel taps = fetch_if_elsewhere(kernel, stream);
     Kernels kernels = receive(taps);
     if (!tiles_) return take(std::move(kernels), is_on_host ? Stream{} : stream, is_on_host);
     tiles_->set_kernel(taps);
@@ -100,6 +101,7 @@ class State final : public Plan::State {
     if (tiles_ && is_limited_)
       fail(ErrorKind::unsupported,
            "the kernel gradient is not computed in tiles; use a plan without memory_limit");
+    kernels::require_few_enough_taps(reduction_.kernel_shape);
     if (!gradient_) gradient_.emplace(reduction_, method_, device());
     require_planned("image", image, reduction_.input_shape, reduction_.input_type);
     require_planned("cotangent", cotangent, output_shape, output_type);
@@ -144,14 +146,14 @@ class State final : public Plan::State {
 
  private:
   /// Taps on another device than the image's can only come by way of the host.
-  [[nodiscard]] std::optional<Array> fetch_if_elsewhere(const ConstView& kernel, Stream stream) const {
+  [[nodiscard]] GivenKernel fetch_if_elsewhere(const GivenKernel& kernel, Stream stream) const {
     if (kernel.memory() == Memory::host || (kernel.size() > 0 && lies_on(stage.home(), kernel)))
-      return std::nullopt;
+      return kernel;
     stream.done = nullptr;
     return copy_to(kernel, "cpu", stream.memory == kernel.memory() ? stream : Stream{});
   }
 
-  [[nodiscard]] Kernels receive(const ConstView& kernel) const {
+  [[nodiscard]] Kernels receive(const GivenKernel& kernel) const {
     if (kernel.memory() == Memory::host) return read_taps(reduction_, kernel);
     require_buffer(stage.home(), "kernel", kernel, Access::read);
     require_aligned(kernel);
@@ -186,13 +188,20 @@ class State final : public Plan::State {
 
 State& state_of(Plan::State& state) { return static_cast<State&>(state); }
 
+std::unique_ptr<State> state_for(const ConstView& image, const kernels::Kernel& described,
+                                 const ConvolutionOptions& given, Stream stream) {
+  const ConvolutionOptions options = options_for(described, image.shape(), given);
+  const GivenKernel kernel(described, options.axes.size());
+  return std::make_unique<State>(reduce(image, kernel, options), image, kernel, options, stream);
+}
+
 }  // namespace
 
-ReducedPlan::ReducedPlan(Reduction reduction, const ConstView& image, const ConstView& kernel,
+ReducedPlan::ReducedPlan(Reduction reduction, const ConstView& image, const GivenKernel& kernel,
                          const ConvolutionOptions& options)
     : Plan(std::make_unique<convolution::State>(std::move(reduction), image, kernel, options, Stream{})) {}
 
-void ReducedPlan::set_kernel(const ConstView& kernel) { state_of(*state_).set_kernel(kernel, {}); }
+void ReducedPlan::set_kernel(const GivenKernel& kernel) { state_of(*state_).set_kernel(kernel, {}); }
 
 void ReducedPlan::run(const ConstView& image, const View& out) { state_of(*state_).run(image, out, {}); }
 
@@ -209,6 +218,15 @@ ConvolutionPlan::ConvolutionPlan(const ConstView& image, const ConstView& kernel
 
 void ConvolutionPlan::set_kernel(const ConstView& kernel, Stream stream) {
   state_of(*state_).set_kernel(kernel, stream);
+}
+
+ConvolutionPlan::ConvolutionPlan(const ConstView& image, const kernels::Kernel& kernel,
+                                 const ConvolutionOptions& options, Stream stream)
+    : Plan(convolution::state_for(image, kernel, options, stream)) {}
+
+void ConvolutionPlan::set_kernel(const kernels::Kernel& kernel, Stream stream) {
+  convolution::State& state = state_of(*state_);
+  state.set_kernel({kernel, state.filtered_rank()}, stream);
 }
 
 void ConvolutionPlan::run(const ConstView& image, const View& out, Stream stream) {

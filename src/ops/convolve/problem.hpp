@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <vector>
 
 #include "core/triple.hpp"
@@ -10,6 +11,11 @@ namespace faltung::convolution {
 
 /// What a sample counts as: itself, 0 if it is NaN, or 0 if it is NaN and else 1.
 enum class Reading { samples, values, weights };
+
+[[nodiscard]] inline double read_as(Reading reading, double sample) {
+  if (reading == Reading::samples) return sample;
+  return std::isnan(sample) ? 0 : reading == Reading::weights ? 1 : sample;
+}
 
 /// What is stored for a sum, given the elements of other arrays at its place. Each rule has a case in
 /// kernels/convolve/parts/store.cl and one in cpu/box_io.cpp.
@@ -64,8 +70,10 @@ struct Problem {
   ElementType sum_type = ElementType::float32;  ///< float32 or float64.
   bool interpolate = false;                     ///< Only where a sample can be NaN.
   bool is_separable = false;                    ///< Every kernel is.
-  bool taps_on_device = false;                  ///< The host never sees their values.
-  bool fills_differ = false;  ///< Each kernel brings its own fill value. Only the direct method takes that.
+  /// The kernel is too large to expand, so only the separable method serves, and reads only its factors.
+  bool is_only_factors = false;
+  bool taps_on_device = false;  ///< The host never sees their values.
+  bool fills_differ = false;    ///< Each kernel brings its own fill value. Only the direct method takes that.
   Parts parts = Parts::real;
   Reading reading = Reading::samples;  ///< Only a GPU's direct method takes the others.
   /// The share of a pixel's tolerance that this problem may use, where a result is made of several.

@@ -7,10 +7,10 @@ namespace faltung::convolution {
 /// A `ConvolutionPlan` for a reduction that says more than options can.
 class ReducedPlan : public Plan {
  public:
-  ReducedPlan(Reduction reduction, const ConstView& image, const ConstView& kernel,
+  ReducedPlan(Reduction reduction, const ConstView& image, const GivenKernel& kernel,
               const ConvolutionOptions& options);
 
-  void set_kernel(const ConstView& kernel);
+  void set_kernel(const GivenKernel& kernel);
   void run(const ConstView& image, const View& out);
 };
 

@@ -7,12 +7,12 @@
 #include <numeric>
 #include <utility>
 
-#include "core/arithmetic.hpp"
 #include "core/axes.hpp"
 #include "core/element_traits.hpp"
 #include "core/fail.hpp"
 #include "core/layout.hpp"
 #include "ops/convolve/default_axes.hpp"
+#include "ops/convolve/kernels/lines.hpp"
 
 namespace faltung::convolution {
 namespace {
@@ -26,7 +26,7 @@ struct AxisPlan {
   std::int64_t kernels = 1;
 };
 
-std::vector<int> resolve_axes(const ConstView& image, const ConstView& kernel,
+std::vector<int> resolve_axes(const ConstView& image, const GivenKernel& kernel,
                               const std::vector<int>& named) {
   const std::string shape = to_string(kernel.shape());
   if (kernel.rank() < 1 || (named.empty() && kernel.rank() > 3)) {
@@ -38,7 +38,8 @@ std::vector<int> resolve_axes(const ConstView& image, const ConstView& kernel,
         "the kernel ({}) has more axes than the image ({}); for a stack of kernels, name the axes to filter",
         shape, to_string(image.shape()));
   }
-  if (named.size() > std::min<std::size_t>(kernel.rank(), 3)) {
+  // A described kernel has checked that at most three of its axes have several taps.
+  if (!kernel.is_described() && named.size() > std::min<std::size_t>(kernel.rank(), 3)) {
     reject("axes {} were given for a kernel of {}; expected at most {}", fmt::join(named, ","), shape,
            std::min<std::size_t>(kernel.rank(), 3));
   }
@@ -46,7 +47,7 @@ std::vector<int> resolve_axes(const ConstView& image, const ConstView& kernel,
   // An empty batch may have an empty stack.
   if (element_count(std::span(kernel.shape()).last(image.size() == 0 ? filtered : kernel.rank())) == 0)
     reject("the kernel ({}) is empty", shape);
-  require_few_enough_taps(kernel.shape());
+  if (kernel.lines() == nullptr) kernels::require_few_enough_taps(kernel.shape());
   if (!named.empty()) return distinct_axes(named, static_cast<int>(image.rank()), "an image");
   if (kernel.rank() == 2) refuse_possible_colour(image.shape(), kernel.rank(), "axes");
   return last_axes(image.rank(), kernel.rank());
@@ -108,7 +109,7 @@ void plan_stack(std::vector<AxisPlan>& plans, const ConstView& image, const Cons
 }
 
 /// Also finds the reduction's filtered axes.
-std::vector<AxisPlan> plan_axes(Reduction& reduction, const ConstView& image, const ConstView& kernel,
+std::vector<AxisPlan> plan_axes(Reduction& reduction, const ConstView& image, const GivenKernel& kernel,
                                 const ConvolutionOptions& options) {
   std::vector<AxisPlan> plans;
   for (const std::int64_t extent : image.shape()) plans.push_back({extent, extent});
@@ -225,16 +226,12 @@ std::pair<std::int64_t, std::int64_t> margins_of(Mode mode, std::int64_t taps, s
   return {before, taps - 1 - before};
 }
 
-void require_few_enough_taps(const Shape& kernel) {
-  if (element_count(kernel) > power_of_two(28))
-    reject("the kernel ({}) has more taps than the limit of 2^28", to_string(kernel));
-}
-
-Reduction reduce(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options) {
+Reduction reduce(const ConstView& image, const GivenKernel& kernel, const ConvolutionOptions& options) {
   Reduction reduction;
   Problem& problem = reduction.problem;
   choose_types(reduction, image.type(), kernel.type(), options);
   const std::vector<AxisPlan> plans = plan_axes(reduction, image, kernel, options);
+  reduction.names_dense_method = options.method != "auto" && options.method != "separable";
   reduction.input_shape = image.shape();
   reduction.kernel_shape = kernel.shape();
   for (const AxisPlan& plan : plans) {
@@ -261,8 +258,8 @@ Reduction reduce(const ConstView& image, const ConstView& kernel, const Convolut
   problem.batch = outputs / volume(problem.output);
   problem.bank = problem.batch / (image.size() / volume(problem.input));
   problem.channels = count_channels(reduction, image);
-  problem.boundary = options.boundary;
-  const bool reads_fill = options.boundary == Boundary::constant && options.mode != Mode::valid;
+  problem.boundary = options.boundary.value_or(Boundary::constant);
+  const bool reads_fill = problem.boundary == Boundary::constant && options.mode != Mode::valid;
   problem.fill = reads_fill ? options.fill : 0;
   if (problem.sum_type == ElementType::float32) problem.fill = static_cast<float>(problem.fill);
   return reduction;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "ops/convolve/given_kernel.hpp"
 #include "ops/convolve/problem.hpp"
 
 namespace faltung::convolution {
@@ -18,7 +19,8 @@ struct Reduction {
   bool correlates = false;
   bool normalizes = false;
   bool is_linear = true;
-  bool marks_gaps = false;  ///< Whether each NaN sample makes its own output NaN after interpolation.
+  bool names_dense_method = false;  ///< Whether lines must be expanded, however long.
+  bool marks_gaps = false;          ///< Whether each NaN sample makes its own output NaN after interpolation.
   /// For that, the index of the first output's own sample. It is empty where it is zero, as in mode `same`.
   Shape own_sample;
   /// In an adjoint, the forward problem, if the result is its extended image and has still to be folded.
@@ -41,10 +43,8 @@ struct Reduction {
 [[nodiscard]] std::pair<std::int64_t, std::int64_t> margins_of(Mode mode, std::int64_t taps,
                                                                std::int64_t origin, bool correlate);
 
-void require_few_enough_taps(const Shape& kernel);
-
 /// Reads neither view. The image's strides decide which axis becomes x, and so bear on speed alone.
-[[nodiscard]] Reduction reduce(const ConstView& image, const ConstView& kernel,
+[[nodiscard]] Reduction reduce(const ConstView& image, const GivenKernel& kernel,
                                const ConvolutionOptions& options);
 
 /// Calls `run` as few times as the strides of the batch axes allow. One call spans an axis of the stack and

@@ -3,10 +3,10 @@
 // stays constant: a later pass sees the fill value as the earlier ones would have filtered it. On a GPU,
 // one march may take the place of the first two passes, or of all three.
 
-#include <cmath>
 #include <deque>
 
 #include "ops/convolve/cpu/one_pass.hpp"
+#include "ops/convolve/cpu/reading.hpp"
 #include "ops/convolve/cpu/separable_interpolation.hpp"
 #include "ops/convolve/factors.hpp"
 #include "ops/convolve/gpu/march.hpp"
@@ -25,11 +25,6 @@ struct LinePass {
 };
 
 void swap_z_and_y(Triple& values) { std::swap(values[z_axis], values[y_axis]); }
-
-double read_as(Reading reading, double sample) {
-  if (reading == Reading::samples) return sample;
-  return std::isnan(sample) ? 0 : reading == Reading::weights ? 1 : sample;
-}
 
 std::vector<LinePass> passes_of(const Problem& whole) {
   std::vector<LinePass> passes;
@@ -90,6 +85,12 @@ Candidate best_for(const LinePass& pass, const Device& device) {
   return planner.rank(pass.problem, device, pass.may_transform ? "auto" : "direct", Effort::estimate).front();
 }
 
+std::unique_ptr<Executor> build_pass(const LinePass& pass, const Device& device) {
+  if (device.memory == Memory::host && pass.problem.reading != Reading::samples)
+    return cpu::build_reading(pass.problem);
+  return planner.build(best_for(pass, device), pass.problem, device);
+}
+
 class SeparableExecutor final : public Executor {
  public:
   SeparableExecutor(const Problem& whole, const Parameters& parameters, const Device& device)
@@ -98,7 +99,7 @@ class SeparableExecutor final : public Executor {
     for (const LinePass& pass : passes_) {
       lines_.emplace_back(gpu::with_taps_as(gpu::TapForm::lines, pass.problem), device);
       executors_.push_back(pass.fused.empty()
-                               ? planner.build(best_for(pass, device), pass.problem, device)
+                               ? build_pass(pass, device)
                                : gpu::build_march(pass.problem, gpu::TapForm::lines, parameters, device));
       if (&pass == &passes_.back()) break;
       scratch_.push_back(allocate_on(device, whole.batch * volume(pass.output) * size_of(whole.sum_type)));
@@ -110,8 +111,8 @@ class SeparableExecutor final : public Executor {
     std::vector<std::vector<double>> lines(passes_.size());
     std::vector<std::vector<double>> fills(passes_.size());
     for (std::int64_t kernel = 0; kernel < whole_.kernels; ++kernel) {
-      Factors factors = factorise(whole_, taps[kernel]).value();
-      const double divisor = whole_.reading == Reading::weights ? sum_of(taps[kernel]) : 1;
+      Factors factors = taps.factors(kernel);
+      const double divisor = whole_.reading == Reading::weights ? sum_of(factors) : 1;
       const double gain = (whole_.kernel[z_axis] == 1 ? factors[z_axis].front() : 1) / divisor;
       for (double& tap : factors[passes_.back().axis]) tap *= gain;
       double fill = read_as(whole_.reading, whole_.fill);
@@ -204,12 +205,14 @@ class QuotientExecutor final : public Executor {
   SeparableExecutor values_;
 };
 
-/// A GPU keeps a whole image of weights. The CPU sums weights only for tiles with gaps.
+/// A GPU keeps a whole image of weights. The CPU sums weights only for tiles with gaps, unless the kernel is
+/// too large for a tile to hold its windows.
 bool sums_twice(const Problem& problem, const Device& device) {
-  return problem.interpolate && device.memory != Memory::host;
+  return problem.interpolate && (device.memory != Memory::host || problem.is_only_factors);
 }
 
 bool has_room_for_scratch(const Problem& problem, const Device& device) {
+  if (problem.is_only_factors) return true;  // No other method could serve in less.
   const std::int64_t bytes =
       problem.batch * std::max(volume(problem.input), volume(problem.output)) * size_of(problem.sum_type);
   const bool is_past_limit = device.memory != Memory::host && bytes > device.limits.allocation_bytes;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "ops/convolve/kernels/lines.hpp"
 
 namespace faltung::convolution {
 namespace {
@@ -22,7 +23,22 @@ TapStack::TapStack(const Problem& problem, const Device& device)
 void TapStack::assign(Taps values, Taps fills) {
   values_.assign(values.begin(), values.end());
   fills_.assign(fills.begin(), fills.end());
+  factors_.clear();
   is_unsent_ = true;
+}
+
+void TapStack::assign(std::vector<Factors> factors, Taps values) {
+  assign(values);
+  factors_ = std::move(factors);
+}
+
+Taps TapStack::operator[](std::int64_t kernel) const {
+  if (values_.empty() && has_factors()) {
+    values_.resize(kernels_ * count_);
+    for (std::int64_t each = 0; each < kernels_; ++each)
+      kernels::expand(factors_[each], &values_[each * count_]);
+  }
+  return Taps(values_).subspan(kernel * count_, count_);
 }
 
 const Buffer& TapStack::buffer() const {

@@ -6,8 +6,10 @@
 
 #include "core/element_traits.hpp"
 #include "core/fail.hpp"
+#include "core/layout.hpp"
 #include "memory/host_copy.hpp"
 #include "ops/convolve/factors.hpp"
+#include "ops/convolve/kernels/lines.hpp"
 
 namespace faltung::convolution {
 namespace {
@@ -43,6 +45,13 @@ std::string name_of_kernel(const Reduction& reduction, std::int64_t index) {
 /// Long, because the sum of finite taps may pass the range of a double.
 using Sum = std::complex<long double>;
 
+void require_sum(const Reduction& reduction, std::int64_t index, long double sum, long double norm) {
+  if (norm == 0 || std::abs(sum) * std::round(1 / least_share_of_sum) < norm) {
+    reject("{} sums to zero, or to under 1% of the sum of its magnitudes, so it cannot {}",
+           name_of_kernel(reduction, index), reduction.is_linear ? "be normalised" : "interpolate over NaN");
+  }
+}
+
 /// Checks the sum of one kernel, and may divide by it. `imaginary` is empty for a real one.
 void weigh(const Reduction& reduction, std::int64_t index, std::span<double> real,
            std::span<double> imaginary) {
@@ -55,10 +64,7 @@ void weigh(const Reduction& reduction, std::int64_t index, std::span<double> rea
     norm += imaginary.empty() ? std::abs(real[tap]) : std::abs(Sum(real[tap], imaginary[tap]));
   }
   const Sum sum(real_sum, imaginary_sum);
-  if (norm == 0 || std::abs(sum) * std::round(1 / least_share_of_sum) < norm) {
-    reject("{} sums to zero, or to under 1% of the sum of its magnitudes, so it cannot {}",
-           name_of_kernel(reduction, index), reduction.is_linear ? "be normalised" : "interpolate over NaN");
-  }
+  require_sum(reduction, index, std::abs(sum), norm);
   if (!reduction.normalizes) return;
   const Sum scale = 1.0L / sum;
   if (imaginary.empty()) {
@@ -106,9 +112,75 @@ Problem with_parts_as_planes(const Reduction& reduction, Problem problem) {
   return problem;
 }
 
-}  // namespace
+/// The least magnitude of a tap that is not zero, and the greatest.
+std::array<double, 2> extreme_taps(const Factors& factors) {
+  std::array<double, 2> extremes{1, 1};
+  for (const std::vector<double>& line : factors) {
+    double least = std::numeric_limits<double>::max();
+    double greatest = 0;
+    for (const double tap : line) {
+      if (tap != 0) least = std::min(least, std::abs(tap));
+      greatest = std::max(greatest, std::abs(tap));
+    }
+    extremes = {std::max(extremes[0] * least, std::numeric_limits<double>::min()), extremes[1] * greatest};
+  }
+  return extremes;
+}
 
-Kernels read_taps(const Reduction& reduction, const ConstView& kernel) {
+Problem with_wide_enough_sums(Problem problem, const Kernels& kernels) {
+  if (!problem.interpolate) return problem;
+  const bool leaves_range =
+      kernels.on_host.empty()
+          ? std::ranges::any_of(extreme_taps(kernels.factors.front()), leaves_range_as_a_weight)
+          : std::ranges::any_of(kernels.on_host.front(), leaves_range_as_a_weight);
+  if (leaves_range) problem.sum_type = ElementType::float64;
+  return problem;
+}
+
+bool may_separate(const Reduction& reduction) {
+  return !reduction.has_complex_taps &&
+         is_complex(reduction.input_type) == is_complex(reduction.output_type) &&
+         std::ranges::count(reduction.problem.kernel, 1) <= 1;
+}
+
+/// None if the separable method cannot take them.
+std::optional<Factors> factors_of(const Reduction& reduction, const kernels::Lines& lines) {
+  Factors factors{{{1}, {1}, {1}}};
+  long double sum = 1;
+  long double norm = 1;
+  long double gain = 1;
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    const std::vector<double>& line = lines[index];
+    sum *= std::accumulate(line.begin(), line.end(), 0.0L);
+    norm *= one_norm(line);
+    const auto slot = std::ranges::find(reduction.image_axes, reduction.filtered_axes[index]) -
+                      reduction.image_axes.begin();
+    if (slot == std::ssize(factors)) {
+      gain *= line.front();
+    } else {
+      factors.at(slot) = line;
+      if (!reduction.correlates) std::ranges::reverse(factors.at(slot));
+    }
+  }
+  if (reduction.needs_sums()) require_sum(reduction, 0, sum, norm);
+  const long double divisor = reduction.normalizes ? sum : 1;
+  const bool is_wide = reduction.problem.sum_type == ElementType::float64;
+  const double largest = is_wide ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max();
+  if (!may_separate(reduction) || norm / std::abs(divisor) > largest / 2) return std::nullopt;
+  return balanced(std::move(factors), gain / divisor);
+}
+
+/// Whether the dense methods may compete for lines, which costs some 40 bytes a tap. Interpolation also holds
+/// several windows for each thread.
+bool is_cheap_to_expand(const Problem& problem) {
+  constexpr std::int64_t always = 1 << 16;
+  constexpr std::int64_t at_most = 1 << 22;
+  const std::int64_t taps = volume(problem.kernel);
+  return taps <= always || (!problem.interpolate && taps <= std::min(at_most, volume(problem.output) / 4));
+}
+
+Kernels read_listed_taps(const Reduction& reduction, const ConstView& kernel) {
+  kernels::require_few_enough_taps(kernel.shape());
   Kernels kernels;
   kernels.on_host.assign(reduction.has_complex_taps ? 2 : 1, std::vector<double>(kernel.size()));
   if (kernel.size() == 0) return kernels;
@@ -129,10 +201,24 @@ Kernels read_taps(const Reduction& reduction, const ConstView& kernel) {
       reject("the kernel holds {}, which is not finite in float32; ask for a float64 result", *tap);
   }
   if (reduction.correlates) conjugate(kernels);
+  if (may_separate(reduction))
+    kernels.factors = factorise(with_wide_enough_sums(reduction.problem, kernels), kernels.on_host.front());
   return kernels;
 }
 
+}  // namespace
+
+Kernels read_taps(const Reduction& reduction, const GivenKernel& kernel) {
+  if (kernel.lines() == nullptr) return read_listed_taps(reduction, kernel);
+  std::optional<Factors> factors = factors_of(reduction, *kernel.lines());
+  if (element_count(reduction.output_shape) == 0) return {};
+  if (!factors) return read_listed_taps(reduction, kernels::expanded(*kernel.lines()));
+  if (reduction.names_dense_method) kernels::require_few_enough_taps(kernel.shape());
+  return {.factors = {*std::move(factors)}};
+}
+
 Kernels refer_to_taps(const Reduction& reduction, const ConstView& kernel) {
+  kernels::require_few_enough_taps(kernel.shape());
   return {.on_device = arranged_parts(reduction, kernel), .are_to_be_conjugated = reduction.correlates};
 }
 
@@ -143,6 +229,7 @@ Kernels adjoint_of(const Reduction& reduction, Kernels kernels) {
     const std::int64_t count = std::ssize(part) / std::max<std::int64_t>(reduction.problem.kernels, 1);
     for (auto first = part.begin(); first != part.end(); first += count) std::reverse(first, first + count);
   }
+  for (Factors& factors : kernels.factors) std::ranges::for_each(factors, std::ranges::reverse);
   conjugate(kernels);
   return kernels;
 }
@@ -153,14 +240,10 @@ Problem problem_with(const Reduction& reduction, const Kernels& kernels) {
   problem.taps_on_device = !kernels.on_device.empty();
   if (problem.taps_on_device) return with_parts_as_planes(reduction, problem);
 
-  const Taps taps = kernels.on_host.front();
-  if (problem.interpolate && std::ranges::any_of(taps, leaves_range_as_a_weight))
-    problem.sum_type = ElementType::float64;
-  problem.is_separable =
-      !reduction.has_complex_taps && is_complex(reduction.input_type) == is_complex(reduction.output_type);
-  const std::int64_t count = volume(problem.kernel);
-  for (std::int64_t index = 0; index < problem.kernels && problem.is_separable; ++index)
-    problem.is_separable = factorise(problem, taps.subspan(index * count, count)).has_value();
+  problem = with_wide_enough_sums(problem, kernels);
+  problem.is_separable = !kernels.factors.empty();
+  problem.is_only_factors =
+      kernels.on_host.empty() && !reduction.names_dense_method && !is_cheap_to_expand(problem);
   return with_parts_as_planes(reduction, problem);
 }
 

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "fuzz/target.hpp"
+#include "io/kernel/built_in.hpp"
 #include "io/kernel/kernel.hpp"
 #include "memory/host_copy.hpp"
 
@@ -29,11 +30,12 @@ std::string as_nested_lists(std::span<const double> values, std::span<const std:
   return fmt::format("[{}]", fmt::join(parts, ", "));
 }
 
-/// On 16 axes, a kernel within the limit on taps is at most 2 wide, so none takes long.
 bool is_built_in(std::string_view input) {
-  const std::optional<Array> kernel = io::built_in_kernel(input, 16);
-  if (!kernel) return false;
-  const std::vector<double> taps = values_of(*kernel);
+  if (!io::is_built_in(std::string(input))) return false;
+  const io::ImageHeader image{.shape = {4, 4}, .scales = {{1, "mm"}, {2, "mm"}}};
+  const kernels::Kernel kernel = io::BuiltIn(input).fitted_to(image, {0, 1}).kernel;
+  if (std::ranges::max(kernel.shape(2)) > 100) return true;  // It would take long.
+  const std::vector<double> taps = values_of(kernel.taps(2));
   require(std::abs(std::accumulate(taps.begin(), taps.end(), 0.0) - 1) < 1e-9);
   return true;
 }
@@ -55,7 +57,7 @@ void read(std::string_view input, const Path& /*folder*/) {
 
 Inputs seeds(const Path& /*folder*/) {
   return {"gaussian:0.1",
-          "disk:0.5",
+          "disk:0.5mm,3mm",
           "box:1",
           "# blur\n 0.25 -0.5 1 % top\n2.0D0 0. +1.25e-1 // bottom\n",
           "\uFEFFsep=;\r\n0,25;\u22120,5;1\r\n2;0;0,125\r\n",

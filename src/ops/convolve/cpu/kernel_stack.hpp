@@ -15,7 +15,8 @@ template <class T>
 struct OrientedKernel {
   Taps taps;
   const T* rounded = nullptr;
-  std::optional<double> fill;  ///< Where the problem's fills differ.
+  const Factors* factors = nullptr;  ///< Where the stack has them.
+  std::optional<double> fill;        ///< Where the problem's fills differ.
   /// Never 0 and never used twice by a stack, so a thread can tell whether what it derived still holds.
   std::int64_t serial = 0;
 };
@@ -33,8 +34,10 @@ class KernelStack {
         fills_(orientation.problem().fills_differ ? kernels_ : 0) {}
 
   void assign(const TapStack& stack) {
+    factors_.clear();
     for (std::int64_t kernel = 0; kernel < kernels_; ++kernel) {
       orientation_.turn(stack[kernel], &taps_[kernel * count_]);
+      if (stack.has_factors()) factors_.push_back(orientation_.turned(stack.factors(kernel)));
       if (!fills_.empty()) fills_[kernel] = stack.fill(kernel);
     }
     if (!is_wide)
@@ -44,6 +47,7 @@ class KernelStack {
 
   [[nodiscard]] OrientedKernel<T> operator[](std::int64_t index) const {
     OrientedKernel<T> kernel{.taps = Taps(taps_).subspan(index * count_, count_),
+                             .factors = factors_.empty() ? nullptr : &factors_[index],
                              .fill = fills_.empty() ? std::nullopt : std::optional(fills_[index]),
                              .serial = first_serial_ + index};
     if constexpr (is_wide) {
@@ -62,6 +66,7 @@ class KernelStack {
   std::int64_t count_;  ///< Of one kernel's taps.
   std::vector<double> taps_;
   std::vector<T> rounded_;
+  std::vector<Factors> factors_;
   std::vector<double> fills_;
   std::int64_t first_serial_ = 0;
 };

@@ -35,7 +35,7 @@ class OnePassExecutor final : public Executor {
   void set_taps(const TapStack& taps, Stream /*stream*/) override {
     const auto [z, y, x] = orientation_.order();
     for (std::int64_t kernel = 0; kernel < whole_.kernels; ++kernel) {
-      const Factors factors = factorise(whole_, taps[kernel]).value();
+      const Factors& factors = taps.factors(kernel);
       kernels_[kernel] = Lines<T>(whole_, {factors[z], factors[y], factors[x]});
     }
   }
@@ -89,6 +89,8 @@ bool suits_one_pass(const Problem& original, const Device& device) {
   Triple ring = separable_samples(problem);
   const Axis first = problem.kernel[z_axis] > 1 ? z_axis : y_axis;
   ring[first] = std::min(ring[first], problem.kernel[first]);
+  // Each thread has a ring, and under a huge kernel those would outgrow the scratch images that they save.
+  if (original.is_only_factors && 4 * volume(ring) > problem.batch * volume(problem.output)) return false;
   return volume(ring) * room_for_channels(problem) * size_of(problem.sum_type) <= most_ring_bytes;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "ops/convolve/factors.hpp"
+
 namespace faltung::convolution::cpu {
 
 Orientation::Orientation(const Problem& original)
@@ -48,6 +50,10 @@ void Orientation::turn(Taps taps, double* result) const {
       }
     }
   }
+}
+
+Factors Orientation::turned(const Factors& factors) const {
+  return balanced({factors[order_[0]], factors[order_[1]], factors[order_[2]]});
 }
 
 Operands Orientation::turned(Operands operands) const {

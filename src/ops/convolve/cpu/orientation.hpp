@@ -20,6 +20,7 @@ class Orientation {
   /// The original axis that each of its own is.
   [[nodiscard]] const std::array<std::size_t, 3>& order() const { return order_; }
   void turn(Taps taps, double* result) const;
+  [[nodiscard]] Factors turned(const Factors& factors) const;
   [[nodiscard]] Operands turned(Operands operands) const;
 
  private:

@@ -76,8 +76,7 @@ Triple TileInterpolator<T>::shape_for(const Triple& outputs) const {
 
 template <class T>
 void TileInterpolator<T>::take(const OrientedKernel<T>& kernel) {
-  const std::optional<Factors> factors =
-      by_separable_passes_ ? factorise(problem_, kernel.taps) : std::nullopt;
+  const std::optional<Factors> factors = by_separable_passes_ ? std::optional(*kernel.factors) : std::nullopt;
   filter_.set_taps(kernel.taps, factors);
   division_ = local_division(gap_sum_.emplace(problem_, kernel.taps), kernel.taps, factors);
   serial_ = kernel.serial;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <limits>
 #include <numeric>
 
 #include "core/arithmetic.hpp"
@@ -15,17 +16,20 @@ constexpr std::int64_t fewest_outputs = 256;
 constexpr std::int64_t row_overhead = 64;
 /// Each part of a bank loads and transforms the window anew, which costs about as much as one more kernel.
 constexpr std::int64_t bank_overhead = 1;
+/// Shorter ones cost little memory even where they outgrow the image.
+constexpr std::int64_t long_halo = 32;
 
 double real(std::int64_t count) { return static_cast<double>(count); }
 
 }  // namespace
 
-Grid::Grid(const Reduction& reduction, Order order)
+Grid::Grid(const Reduction& reduction, Order order, bool spares_halos)
     : order_(order),
       output_(reduction.output_shape),
       tile_(output_),
       halo_(output_.size(), 0),
       lead_(output_.size(), 0),
+      whole_(output_.size(), 0),
       kernel_shape_(reduction.kernel_shape),
       image_rank_(reduction.input_shape.size()),
       walk_(output_.size()) {
@@ -33,7 +37,9 @@ Grid::Grid(const Reduction& reduction, Order order)
     const int axis = reduction.image_axes[slot];
     if (axis < 0) continue;
     halo_[axis] = reduction.problem.kernel[slot] - 1;
-    lead_[axis] = reduction.problem.lead[slot];
+    const std::int64_t samples = reduction.problem.input[slot];
+    if (spares_halos && halo_[axis] >= std::max(long_halo, samples / 2)) whole_[axis] = samples;
+    lead_[axis] = is_whole(axis) ? 0 : reduction.problem.lead[slot];
   }
   const std::size_t added = output_.size() - image_rank_;
   for (std::size_t axis = 0; axis < output_.size(); ++axis) {
@@ -53,6 +59,7 @@ Grid::Grid(const Reduction& reduction, Order order)
 std::size_t Grid::axis_to_cut() const {
   const auto cost = [&](std::size_t axis) {
     if (is_sequential()) return 0.0;
+    if (is_whole(axis)) return std::numeric_limits<double>::infinity();
     const std::int64_t overhead = changes_[axis] == Change::kernel ? bank_overhead : halo_[axis];
     return real(overhead + (axis + 1 == tile_.size() ? row_overhead : 0)) / real(tile_[axis]);
   };
@@ -71,7 +78,8 @@ Grid Grid::cut_along(std::size_t axis) const {
 }
 
 std::optional<Grid> Grid::finer() const {
-  if (element_count(tile_) > fewest_outputs) return cut_along(axis_to_cut());
+  const std::size_t axis = axis_to_cut();
+  if (element_count(tile_) > fewest_outputs && tile_[axis] > 1 && !is_whole(axis)) return cut_along(axis);
   // Each kernel may bring scratch memory of its own.
   if (const Grid fewer = with_kernels(kernels_per_tile() / 2); fewer.tile_ != tile_) return fewer;
   return {};
@@ -104,6 +112,14 @@ Shape Grid::along_image(const Shape& along_output) const {
 }
 
 Shape Grid::window_shape() const {
+  Shape shape = extended_window_shape();
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (is_whole(axis)) shape[axis] = whole_[axis];
+  }
+  return shape;
+}
+
+Shape Grid::extended_window_shape() const {
   Shape shape(tile_.size());
   for (std::size_t axis = 0; axis < tile_.size(); ++axis)
     shape[axis] = changes_[axis] == Change::kernel ? 1 : tile_[axis] + halo_[axis];

@@ -29,8 +29,9 @@ struct Tile {
 /// in their part of a bank follow each other, and otherwise those that have the same kernels do.
 class Grid {
  public:
-  /// A single tile. The output is not empty.
-  Grid(const Reduction& reduction, Order order);
+  /// A single tile. The output is not empty. If `spares_halos`, an axis whose halo is long beside it is kept
+  /// whole: it is never cut, and windows have no halo along it. That is not for stacks.
+  Grid(const Reduction& reduction, Order order, bool spares_halos = false);
 
   /// A grid of somewhat smaller tiles, unless those would be too small to be of use.
   [[nodiscard]] std::optional<Grid> finer() const;
@@ -43,6 +44,10 @@ class Grid {
   [[nodiscard]] bool is_sequential() const { return order_ != Order::any; }
   [[nodiscard]] const Shape& tile_shape() const { return tile_; }
   [[nodiscard]] Shape window_shape() const;
+  /// With a halo along every axis.
+  [[nodiscard]] Shape extended_window_shape() const;
+  [[nodiscard]] bool is_whole(std::size_t axis) const { return whole_[axis] != 0; }
+  [[nodiscard]] bool keeps_an_axis_whole() const { return whole_ != Shape(whole_.size(), 0); }
   /// In mode `same`, the index in a window of the sample that lies where its first output does.
   [[nodiscard]] Shape lead() const { return along_image(lead_); }
   [[nodiscard]] std::int64_t count() const;
@@ -72,6 +77,7 @@ class Grid {
   Shape tile_;
   Shape halo_;  ///< One less than the taps.
   Shape lead_;
+  Shape whole_;  ///< The image's extent along an axis that is kept whole, and else 0.
   Shape kernel_shape_;
   std::size_t image_rank_;
   std::vector<Change> changes_;

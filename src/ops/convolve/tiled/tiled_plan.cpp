@@ -11,6 +11,7 @@
 #include "core/thread_start.hpp"
 #include "memory/host_copy.hpp"
 #include "ops/convolve/default_axes.hpp"
+#include "ops/convolve/kernels/lines.hpp"
 #include "runtime/cpu/cpu.hpp"
 
 namespace faltung::convolution::tiled {
@@ -47,9 +48,10 @@ bool refine(Grid& grid, const std::function<bool(const Grid& now, const Grid& ne
 }
 
 /// A plan for complex taps stays one when it is given real ones.
-Array copy_of(const ConstView& kernel, const Reduction& reduction) {
+GivenKernel copy_of(const GivenKernel& kernel, const Reduction& reduction) {
+  if (kernel.is_described() && !reduction.has_complex_taps) return kernel;
   Array taps(reduction.has_complex_taps ? ElementType::complex128 : ElementType::float64, kernel.shape());
-  convert_on_host(kernel, taps);
+  convert_on_host(kernel.lines() == nullptr ? kernel : GivenKernel(kernels::expanded(*kernel.lines())), taps);
   return taps;
 }
 
@@ -67,23 +69,23 @@ bool is_needed(const Reduction& reduction, const Device& home, const Device& dev
          (input + output > usable_bytes(device) || !fits_one_allocation(device, std::max(input, output)));
 }
 
-TiledPlan::TiledPlan(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options,
+TiledPlan::TiledPlan(const ConstView& image, const GivenKernel& kernel, const ConvolutionOptions& options,
                      Order order)
     : reduction_(reduce(image, kernel, options)),
       options_(options),
       order_(order),
-      image_{image.shape(), options.boundary, reduction_.problem.fill},
+      image_{image.shape(), reduction_.problem.boundary, reduction_.problem.fill},
       window_type_(window_type(image.type(), image_.fill, reduction_.problem.sum_type)),
       placement_(
           place(reduction_, problem_with(reduction_, read_taps(reduction_, kernel)), cpu_device(), options)),
       limit_(limit_of(options, *placement_.device)),
       taps_(copy_of(kernel, reduction_)),
-      grid_(reduction_, order) {
+      grid_(whole_grid(order)) {
   settle();
 }
 
-void TiledPlan::set_kernel(const ConstView& kernel) {
-  Array before = std::exchange(taps_, copy_of(kernel, reduction_));
+void TiledPlan::set_kernel(const GivenKernel& kernel) {
+  GivenKernel before = std::exchange(taps_, copy_of(kernel, reduction_));
   try {
     slice_.clear();
     scratch_bytes_ = 0;
@@ -100,14 +102,19 @@ void TiledPlan::set_kernel(const ConstView& kernel) {
 void TiledPlan::settle() {
   windows_.reset();
   results_.reset();
-  grid_ = Grid(reduction_, order_);
-  if (!fit()) {
+  grid_ = whole_grid(order_);
+  bool fits = fit();
+  if (!fits && order_ == Order::sequential_if_cheap && grid_.keeps_an_axis_whole()) {
+    grid_ = whole_grid(Order::any);
+    fits = fit();
+  }
+  if (!fits) {
     fail(limit_ == options_.memory_limit ? ErrorKind::invalid_argument : ErrorKind::out_of_memory,
          "a memory limit of {} bytes is too small for a kernel of {}; the least that works is {} bytes ({}K)",
          limit_, to_string(taps_.shape()), working_bytes(), ceil_div(working_bytes(), 1024));
   }
-  if (order_ == Order::sequential_if_cheap && grid_.redundancy() > worthwhile_gain)
-    try_grid(Grid(reduction_, Order::any));
+  if (order_ == Order::sequential_if_cheap && grid_.is_sequential() && grid_.redundancy() > worthwhile_gain)
+    try_grid(whole_grid(Order::any));
   if (options_.effort == Effort::measure) {
     build(Effort::measure);
     if (working_bytes() > limit_) build(Effort::estimate);
@@ -146,13 +153,37 @@ std::unique_ptr<ReducedPlan> TiledPlan::plan_for(const Grid& grid, Effort effort
   options.memory_limit = 0;
   options.on_progress = nullptr;
   const Array window(window_type_, grid.window_shape(), options.device);
-  const ConstView kernel = part_of(taps_, grid.tile(0).taps);
-  Reduction reduction = reduce(window, kernel, options);
+  const GivenKernel kernel = taps_in(grid.tile(0).taps);
+  Reduction reduction =
+      reduce(ConstView(window.address(), window_type_, grid.extended_window_shape()), kernel, options);
+  if (grid.keeps_an_axis_whole()) leave_boundary_to(reduction, grid);
   // No option of mode valid says which sample is an output's own.
   reduction.marks_gaps = reduction_.marks_gaps;
   reduction.own_sample = grid.lead();
   return std::make_unique<ReducedPlan>(std::move(reduction), window, kernel, options);
 }
+
+void TiledPlan::leave_boundary_to(Reduction& of_window, const Grid& grid) const {
+  Problem& problem = of_window.problem;
+  of_window.input_shape = grid.window_shape();
+  problem.boundary = image_.boundary;
+  problem.fill = image_.fill;
+  for (const Axis slot : {z_axis, y_axis, x_axis}) {
+    const int axis = of_window.image_axes[slot];
+    if (axis < 0 || !grid.is_whole(axis)) continue;
+    problem.input[slot] = image_.shape[axis];
+    problem.lead[slot] =
+        reduction_.problem
+            .lead[std::ranges::find(reduction_.image_axes, axis) - reduction_.image_axes.begin()];
+  }
+}
+
+GivenKernel TiledPlan::taps_in(const Box& slice) const {
+  return slice.shape == taps_.shape() ? taps_
+                                      : GivenKernel(part_of(static_cast<const ConstView&>(taps_), slice));
+}
+
+Grid TiledPlan::whole_grid(Order order) const { return {reduction_, order, taps_.lines() != nullptr}; }
 
 void TiledPlan::build(Effort effort) {
   plan_.reset();
@@ -166,7 +197,7 @@ void TiledPlan::build(Effort effort) {
 void TiledPlan::take(const Box& slice) {
   if (slice.start == slice_) return;
   slice_.clear();
-  plan_->set_kernel(part_of(taps_, slice));
+  plan_->set_kernel(taps_in(slice));
   slice_ = slice.start;
 }
 

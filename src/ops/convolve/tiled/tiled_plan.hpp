@@ -21,15 +21,17 @@ using BoxWriter = std::function<void(const Shape& start, const ConstView& box)>;
 
 /// A convolution in bounded memory. Each tile's window is filled out by the boundary rule on the host, and
 /// goes through one ordinary plan in mode `valid`, which is given all other options as they came. Where tiles
-/// cut a stack of kernels, that plan takes each tile's part as new taps.
+/// cut a stack of kernels, that plan takes each tile's part as new taps. Along an axis that the grid keeps
+/// whole, the window has no halo, and that plan applies the boundary rule.
 class TiledPlan {
  public:
   /// `image` is a pattern of host memory that is not empty.
-  TiledPlan(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options, Order order);
+  TiledPlan(const ConstView& image, const GivenKernel& kernel, const ConvolutionOptions& options,
+            Order order);
 
   /// From host memory, and checked. Taps that need more memory get other tiles. If it fails, the old ones
   /// stay.
-  void set_kernel(const ConstView& kernel);
+  void set_kernel(const GivenKernel& kernel);
 
   /// While one tile is computed, the next is read and the last is written, each on a thread of its own.
   void run(const BoxReader& read, const BoxWriter& write);
@@ -50,6 +52,9 @@ class TiledPlan {
   [[nodiscard]] std::int64_t buffer_bytes(const Grid& grid) const;
   [[nodiscard]] bool can_allocate(const Grid& grid) const;
   [[nodiscard]] std::unique_ptr<ReducedPlan> plan_for(const Grid& grid, Effort effort) const;
+  void leave_boundary_to(Reduction& of_window, const Grid& grid) const;
+  [[nodiscard]] GivenKernel taps_in(const Box& slice) const;
+  [[nodiscard]] Grid whole_grid(Order order) const;
   void build(Effort effort);
   void take(const Box& slice);
   void try_each_slice();
@@ -65,7 +70,7 @@ class TiledPlan {
   ElementType window_type_;
   DeviceChoice placement_;
   std::int64_t limit_;
-  Array taps_;
+  GivenKernel taps_;
   Grid grid_;
   Shape slice_;  ///< Where the plan's taps begin among all, or empty if it has none of them.
   std::int64_t scratch_bytes_ = 0;  ///< The plan's most, over the slices.
