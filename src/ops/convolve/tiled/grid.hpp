@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -47,7 +48,7 @@ class Grid {
   /// With a halo along every axis.
   [[nodiscard]] Shape extended_window_shape() const;
   [[nodiscard]] bool is_whole(std::size_t axis) const { return whole_[axis] != 0; }
-  [[nodiscard]] bool keeps_an_axis_whole() const { return whole_ != Shape(whole_.size(), 0); }
+  [[nodiscard]] bool keeps_an_axis_whole() const { return std::ranges::max(whole_) > 0; }
   /// In mode `same`, the index in a window of the sample that lies where its first output does.
   [[nodiscard]] Shape lead() const { return along_image(lead_); }
   [[nodiscard]] std::int64_t count() const;
