@@ -123,6 +123,7 @@ std::array<ProbeAxis, 3> probe_axes(const Problem& problem) {
 
 Probes::Probes(const Problem& problem, Taps taps) : axes(probe_axes(problem)) {
   const Triple& kernel = problem.kernel;
+  if (taps.empty()) return;
   const std::vector<double> least = least_taps(kernel, taps, axes);
   inner_weight = least_weight(kernel, least, axes, {{{0, kernel[0]}, {0, kernel[1]}, {0, kernel[2]}}});
   edge_weight = inner_weight;

@@ -59,6 +59,7 @@ class ProbeLine {
 
 /// A block's probes are the product of its three lines.
 struct Probes {
+  /// Without taps, the weights are 0.
   Probes(const Problem& problem, Taps taps);
 
   std::array<ProbeAxis, 3> axes;

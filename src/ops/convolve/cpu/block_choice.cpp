@@ -46,7 +46,8 @@ std::vector<std::int64_t> lengths_along(std::size_t axis, const Problem& problem
   const std::int64_t shortest = taps + std::min(outputs / 4, taps / 4);
   double least_work = std::numeric_limits<double>::infinity();
   for (const std::int64_t length : smooth_lengths(shortest, longest, step)) {
-    const double work = axis_work(length, step) * static_cast<double>(ceil_div(outputs, length - taps + 1));
+    const double work =
+        axis_work(length, step) * static_cast<double>(ceil_div(outputs, yield_of(problem, axis, length)));
     if (work < 1.03 * least_work) lengths.push_back(length);
     least_work = std::min(least_work, work);
   }

@@ -41,15 +41,23 @@ BlockFilter<T>::BlockFilter(const Problem& problem, Taps taps, const floating::B
   const double scale = std::ldexp(1.0, -tap_exponent_);
   // Where the columns stay apart, each needs its own copy of the kernel.
   const std::int64_t copies = layout().transforms_x ? 1 : width;
-  const double* tap = taps.data();
-  for (std::int64_t z = 0; z < kernel[z_axis]; ++z) {
-    for (std::int64_t y = 0; y < kernel[y_axis]; ++y) {
-      const std::int64_t row = (place_of(z, depth) * height + place_of(y, height)) * width;
-      for (std::int64_t x = 0; x < kernel[x_axis]; ++x) {
-        const std::int64_t place = row + place_of(x, width);
-        T* const first = spectrum_.data() + place / leaf_size * layout().leaf_pitch + place % leaf_size;
-        std::fill_n(first, copies, static_cast<T>(*tap++ * scale * normalizer));
-      }
+  for (std::int64_t row = 0; row < std::ssize(taps) / kernel[x_axis]; ++row) {
+    const std::int64_t z = row / kernel[y_axis] % kernel[z_axis];
+    const std::int64_t start = (place_of(z, depth) * height + place_of(row % kernel[y_axis], height)) * width;
+    T* const part = spectrum_.data() + row / (kernel[z_axis] * kernel[y_axis]) * layout().imaginary;
+    const double* const line = &taps[row * kernel[x_axis]];
+    const auto value = [&](std::int64_t x) { return static_cast<T>(line[x] * scale * normalizer); };
+    const auto at = [&](std::int64_t place) {
+      return part + place / leaf_size * layout().leaf_pitch + place % leaf_size;
+    };
+    std::fill_n(at(start), copies, value(0));
+    // The others run backwards from the end of the row, a leaf at a time.
+    for (std::int64_t x = 1; x < kernel[x_axis];) {
+      const std::int64_t place = start + width - x;
+      const std::int64_t count = std::min(kernel[x_axis] - x, place % leaf_size + 1);
+      T* const last = at(place);
+      for (std::int64_t index = 0; index < count; ++index) last[-index] = value(x + index);
+      x += count;
     }
   }
   transform_.forward(spectrum_.data());

@@ -19,7 +19,8 @@ struct ErrorBound {
 template <class T>
 class BlockFilter {
  public:
-  /// It refers to `transform`, and overwrites `spectrum`, which has the size of a block.
+  /// It refers to `transform`, and overwrites `spectrum`, which has the size of a block. The taps of a
+  /// complex kernel are its real parts and then its imaginary parts.
   BlockFilter(const Problem& problem, Taps taps, const floating::BlockTransform<T>& transform,
               Scratch<T> spectrum);
 

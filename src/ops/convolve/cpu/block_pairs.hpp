@@ -1,10 +1,23 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "ops/convolve/cpu/tiling.hpp"
 
 namespace faltung::convolution::cpu {
+
+/// The outputs that a block of this length yields along an axis. Between zeros, one block yields them all if
+/// the last windows wrap round onto the zeros before the input.
+inline std::int64_t yield_of(const Problem& problem, std::size_t axis, std::int64_t length) {
+  const std::int64_t outputs = problem.output[axis];
+  const std::int64_t lead = problem.lead[axis];
+  const std::int64_t unwrapped = length - problem.kernel[axis] + 1;
+  const bool may_wrap = pads_with_zeros(problem) && !problem.interpolate &&
+                        length >= std::max(lead + problem.input[axis], outputs) &&
+                        unwrapped + lead >= outputs;
+  return may_wrap ? std::max(unwrapped, outputs) : unwrapped;
+}
 
 /// The outputs of one item, cut into what blocks of one shape yield, two to a transform. A transform's
 /// rounding errors reach both its blocks, so a pair never spans an axis along which the kernel has one tap:
@@ -13,12 +26,13 @@ class BlockPairs {
  public:
   BlockPairs(const Problem& problem, const Triple& block)
       : slices_({{}, problem.output}, slice_of(problem, block)),
-        yield_{block[0] - problem.kernel[0] + 1, block[1] - problem.kernel[1] + 1,
-               block[2] - problem.kernel[2] + 1},
+        yield_{yield_of(problem, z_axis, block[z_axis]), yield_of(problem, y_axis, block[y_axis]),
+               yield_of(problem, x_axis, block[x_axis])},
         slice_blocks_(Tiling(slices_[0], yield_).size()),
         slice_pairs_(ceil_div(slice_blocks_, 2)) {}
 
   [[nodiscard]] std::int64_t size() const { return slices_.size() * slice_pairs_; }
+  [[nodiscard]] std::int64_t blocks() const { return slices_.size() * slice_blocks_; }
 
   /// The outputs of the first or the second block of a pair. A second block may have none.
   [[nodiscard]] Box outputs(std::int64_t pair, int part) const {

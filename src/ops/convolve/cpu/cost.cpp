@@ -153,7 +153,8 @@ double separable_seconds(const Problem& problem, const Triple& tile, const Tripl
 }
 
 double fft_seconds(const Problem& problem, const floating::BlockLayout& layout, const Device& device) {
-  const double pairs = real(BlockPairs(problem, layout.shape).size());
+  const BlockPairs blocks(problem, layout.shape);
+  const double pairs = real(problem.parts == Parts::as_pair ? blocks.blocks() : blocks.size());
   const double saved = forward_share * (1 - 1 / real(problem.bank));
   return pairs * pair_seconds(problem, layout, device) * (1 - saved) +
          stack_seconds(problem, layout, device) + block_memory_seconds(problem, device);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "ops/convolve/cpu/byte_sums.hpp"
 #include "ops/convolve/cpu/channels.hpp"
 #include "ops/convolve/cpu/cost.hpp"
 #include "ops/convolve/cpu/direct_worker.hpp"
@@ -111,7 +112,7 @@ std::unique_ptr<Executor> build(const Problem& problem, const Parameters& /*para
                                 const Device& device) {
   if (problem.sum_type == ElementType::float64)
     return std::make_unique<DirectExecutor<double>>(problem, device);
-  return std::make_unique<DirectExecutor<float>>(problem, device);
+  return with_byte_sums(problem, std::make_unique<DirectExecutor<float>>(problem, device));
 }
 
 }  // namespace

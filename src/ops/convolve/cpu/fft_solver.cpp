@@ -8,6 +8,7 @@
 
 #include "ops/convolve/cpu/block_choice.hpp"
 #include "ops/convolve/cpu/block_pairs.hpp"
+#include "ops/convolve/cpu/complex_fft.hpp"
 #include "ops/convolve/cpu/cost.hpp"
 #include "ops/convolve/cpu/kernel_stack.hpp"
 #include "ops/convolve/cpu/pair_convolver.hpp"
@@ -100,10 +101,11 @@ class FftExecutor final : public Executor {
 };
 
 std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
-  return block_recipes(Orientation(problem).problem(), device);
+  return block_recipes(pairs_parts(problem) ? paired(problem) : Orientation(problem).problem(), device);
 }
 
 std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parameters, const Device& device) {
+  if (pairs_parts(problem)) return build_complex_fft(problem, parameters, device);
   if (problem.sum_type == ElementType::float64)
     return std::make_unique<FftExecutor<double>>(problem, parameters, device);
   return std::make_unique<FftExecutor<float>>(problem, parameters, device);

@@ -32,6 +32,7 @@ struct Evidence {
 /// Judges pairs by their probes, before they are transformed.
 class Judge {
  public:
+  /// Without taps it finds no pair sound.
   Judge(const Problem& problem, Taps taps) : problem_(problem), probes_(problem, taps) {}
 
   /// It does not answer for windows that hold a NaN or an infinity.

@@ -35,6 +35,17 @@ HWY_INLINE auto load_as(const T* from) {
   }
 }
 
+/// Rounds finite floats under 2^22, and saturates them to a narrow integer type.
+template <class D, class Result>
+HWY_INLINE void store_rounded(D d, hn::Vec<D> sums, Result* to) {
+  // Adding this leaves the nearest integer in the low bits.
+  const auto shift = hn::Set(d, 0x1.8p23F);
+  const hn::RebindToSigned<D> whole;
+  const hn::Rebind<Result, D> narrow;
+  const auto rounded = hn::Sub(hn::BitCast(whole, hn::Add(sums, shift)), hn::BitCast(whole, shift));
+  hn::StoreU(hn::DemoteTo(narrow, rounded), narrow, to);
+}
+
 template <class V>
 HWY_INLINE auto sum_of(V vector) {
   return hn::GetLane(hn::SumOfLanes(hn::DFromV<V>(), vector));

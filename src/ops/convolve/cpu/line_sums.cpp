@@ -12,11 +12,11 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "ops/convolve/cpu/lanes-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace faltung::convolution::cpu::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 template <class T>
 using Wide = hn::ScalableTag<T>;
@@ -30,12 +30,7 @@ HWY_INLINE void store(D d, hn::Vec<D> sums, Result* to) {
   if constexpr (std::is_floating_point_v<Result>) {
     hn::StoreU(sums, d, to);
   } else {
-    // Adding this leaves the nearest integer in the low bits.
-    const auto shift = hn::Set(d, 0x1.8p23F);
-    const hn::RebindToSigned<D> whole;
-    const hn::Rebind<Result, D> narrow;
-    const auto rounded = hn::Sub(hn::BitCast(whole, hn::Add(sums, shift)), hn::BitCast(whole, shift));
-    hn::StoreU(hn::DemoteTo(narrow, rounded), narrow, to);
+    store_rounded(d, sums, to);
   }
 }
 

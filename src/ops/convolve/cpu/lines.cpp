@@ -6,6 +6,7 @@
 
 #include "ops/convolve/cpu/direct_sum.hpp"
 #include "ops/convolve/cpu/line_sums.hpp"
+#include "ops/convolve/cpu/whole_kernel.hpp"
 
 namespace faltung::convolution::cpu {
 namespace {
@@ -16,33 +17,11 @@ double one_norm(Taps taps) {
   return norm;
 }
 
-/// A number of 24 bits, if the value is only a few roundings from one.
-double snapped(double value) {
-  const double brief = std::abs(value) < 1e30 ? static_cast<float>(value) : value;
-  return std::abs(value - brief) <= 0x1p-50 * std::abs(value) ? brief : value;
-}
-
-/// Turns taps in the ratios of small integers into those integers, and returns the factor that it took out.
-double make_whole(std::vector<double>& line) {
-  double least = one_norm(line);
-  for (const double tap : line) least = tap == 0 ? least : std::min(least, std::abs(tap));
-  for (int parts = 1; parts <= 16 && least > 1e-30; ++parts) {
-    const auto whole = [&](double tap) { return snapped(tap / least * parts); };
-    const auto is_whole = [&](double tap) {
-      return std::abs(whole(tap)) < 0x1p20 && whole(tap) == std::rint(whole(tap));
-    };
-    if (!std::ranges::all_of(line, is_whole)) continue;
-    std::ranges::transform(line, line.begin(), whole);
-    return least / parts;
-  }
-  return 1;
-}
-
 /// Moves the kernel's gain into the last line. Whole taps stay exact, as they are in a direct sum.
 void rescale(Factors& factors) {
   double gain = 1;
   for (std::vector<double>& line : factors) {
-    const double unit = make_whole(line);
+    const double unit = make_whole(line).value_or(1);
     const double norm = one_norm(line);
     if (norm == 0) continue;
     // The 1-norm ends up in (1/2, 1], or in [1, 2) for the last line, so that the gain is in range.

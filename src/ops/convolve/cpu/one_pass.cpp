@@ -4,6 +4,7 @@
 #include <deque>
 #include <vector>
 
+#include "ops/convolve/cpu/byte_sums.hpp"
 #include "ops/convolve/cpu/channels.hpp"
 #include "ops/convolve/cpu/cost.hpp"
 #include "ops/convolve/cpu/orientation.hpp"
@@ -102,7 +103,7 @@ double one_pass_seconds(const Problem& original, const Device& device) {
 std::unique_ptr<Executor> build_one_pass(const Problem& problem, const Device& device) {
   if (problem.sum_type == ElementType::float64)
     return std::make_unique<OnePassExecutor<double>>(problem, device);
-  return std::make_unique<OnePassExecutor<float>>(problem, device);
+  return with_byte_sums(problem, std::make_unique<OnePassExecutor<float>>(problem, device));
 }
 
 }  // namespace faltung::convolution::cpu

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "ops/convolve/cpu/block_pairs.hpp"
 #include "ops/convolve/cpu/tiling.hpp"
 
 namespace faltung::convolution::cpu {
@@ -19,7 +20,7 @@ std::vector<Triple> origins_of_leaves(const floating::BlockLayout& layout) {
 double most_blocks_over_a_sample(const Problem& problem, const Triple& block) {
   std::int64_t blocks = 1;
   for (const Axis axis : {z_axis, y_axis, x_axis}) {
-    blocks *= ceil_div(std::min(block[axis], problem.output[axis]), block[axis] - problem.kernel[axis] + 1);
+    blocks *= ceil_div(std::min(block[axis], problem.output[axis]), yield_of(problem, axis, block[axis]));
   }
   return static_cast<double>(blocks);
 }
@@ -35,6 +36,14 @@ PairPlan<T>::PairPlan(const Problem& oriented, const floating::BlockLayout& layo
       costs(hard_costs(problem, layout, device)),
       leaf_origins(origins_of_leaves(layout)),
       blocks_over_a_sample(most_blocks_over_a_sample(problem, layout.shape)) {}
+
+template <class T>
+Box PairPlan<T>::outputs_in(std::int64_t leaf, const Triple& outputs) const {
+  Box box{leaf_origins[leaf], layout().leaf_shape};
+  for (const Axis axis : {z_axis, y_axis, x_axis})
+    box.extent[axis] = std::clamp<std::int64_t>(outputs[axis] - box.origin[axis], 0, box.extent[axis]);
+  return box;
+}
 
 template <class T>
 const floating::BlockTransform<double>& PairPlan<T>::wide_transform() const {

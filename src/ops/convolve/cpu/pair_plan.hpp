@@ -17,6 +17,8 @@ class PairPlan {
   PairPlan(const Problem& oriented, const floating::BlockLayout& layout, const Device& device);
 
   [[nodiscard]] const floating::BlockLayout& layout() const { return transform.layout(); }
+  /// Those of a block's first `outputs` that lie in a leaf.
+  [[nodiscard]] Box outputs_in(std::int64_t leaf, const Triple& outputs) const;
   /// For bands. With float32 sums, the first thread that needs it builds it.
   [[nodiscard]] const floating::BlockTransform<double>& wide_transform() const;
   [[nodiscard]] std::int64_t bytes() const {

@@ -18,7 +18,7 @@ PairSums<T>::PairSums(const PairPlan<T>& plan)
       block_(plan.layout()),
       leaf_levels_(layout().leaves),
       wanted_(layout().leaves),
-      signs_(plan) {
+      signs_(plan, plan.problem, plan.reader) {
   if (plan.problem.bank > 1) bank_ = Bank{PairBlock<T>(layout()), PairBlock<T>(layout())};
 }
 
@@ -47,7 +47,7 @@ void PairSums<T>::load() {
   loaded_ = {};
   signs_.forget();
   block_.for_each_leaf([&](std::int64_t leaf, int part) {
-    wanted_[leaf][part] = wanted_of(leaf, part);
+    wanted_[leaf][part] = plan_.outputs_in(leaf, pair_.outputs[part].extent);
     loaded_[part] += leaf_levels_[leaf][part] = read(leaf, part);
   });
   measure(Levels(loaded_[0]) += loaded_[1]);
@@ -241,16 +241,6 @@ void PairSums<T>::complete(std::int64_t leaf, int part, const LeafWork& finish) 
   signs_.settle(block_.leaf(leaf, part), pair_.item, kernel_->oriented.taps,
                 moved(pair_.outputs[part].origin, wanted.origin));
   finish(leaf, part);
-}
-
-template <class T>
-Box PairSums<T>::wanted_of(std::int64_t leaf, int part) const {
-  Box box{plan_.leaf_origins[leaf], layout().leaf_shape};
-  for (const Axis axis : {z_axis, y_axis, x_axis}) {
-    box.extent[axis] =
-        std::clamp<std::int64_t>(pair_.outputs[part].extent[axis] - box.origin[axis], 0, box.extent[axis]);
-  }
-  return box;
 }
 
 template <class T>

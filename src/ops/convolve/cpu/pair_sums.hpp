@@ -74,7 +74,6 @@ class PairSums {
   };
 
   [[nodiscard]] const floating::BlockLayout& layout() const { return block_.layout(); }
-  [[nodiscard]] Box wanted_of(std::int64_t leaf, int part) const;
   [[nodiscard]] Levels read(std::int64_t leaf, int part) const;
   void load();
   void measure(const Levels& levels);

@@ -40,20 +40,28 @@ void SignCheck<T>::settle_one(T& sum, const Item& item, Taps taps, const Triple&
   constexpr std::int64_t stretch = 32;  // Of a row, read at a time.
   constexpr double read_seconds = 40e-9;
   constexpr double tap_seconds = 2e-9;
-  const auto [depth, height, width] = plan_.problem.kernel;
-  // The rows before this one may lie outside the input, and be all zeros.
-  const std::int64_t first_row = plan_.problem.lead[z_axis] * height + plan_.problem.lead[y_axis];
+  Box met{{}, problem_.kernel};  // The taps that may meet samples other than zero.
+  for (std::size_t axis = 0; axis < 3 && pads_with_zeros(problem_); ++axis) {
+    const std::int64_t first = problem_.lead[axis] - output[axis];
+    met.origin[axis] = std::max<std::int64_t>(first, 0);
+    met.extent[axis] = std::max<std::int64_t>(
+        std::min(first + problem_.input[axis], met.extent[axis]) - met.origin[axis], 0);
+  }
+  const auto [depth, height, width] = met.extent;
   long double positive = 0;
   long double negative = 0;
+  std::int64_t reads = 0;
   for (std::int64_t turn = 0; turn < depth * height; ++turn) {
-    const std::int64_t row = (first_row + turn) % (depth * height);
-    const double* tap = &taps[row * width];
+    // The first rows may all hold the fill value, or lie under the kernel's rim of zeros.
+    const std::int64_t row = (depth / 2 * height + height / 2 + turn) % (depth * height);
+    const Triple start = moved(met.origin, {row / height, row % height, 0});
+    const double* tap = taps.data() + index_in(problem_.kernel, start);
     for (std::int64_t x = 0; x < width; x += stretch) {
       row_.resize(std::min(stretch, width - x));
-      if (turn + x > 0) Interruption::poll();
+      if (++reads % 64 == 0) Interruption::poll();
       seconds_left_ -= read_seconds + tap_seconds * static_cast<double>(row_.size());
-      plan_.reader.read(item, {moved(output, {row / height, row % height, x}), {1, 1, std::ssize(row_)}},
-                        dense_grid(row_.data(), 1, std::ssize(row_)));
+      reader_.read(item, {moved(moved(output, start), {0, 0, x}), {1, 1, std::ssize(row_)}},
+                   dense_grid(row_.data(), 1, std::ssize(row_)));
       for (const T sample : row_) {
         const double product = *tap++ * sample;
         positive += std::max(product, 0.0);

@@ -14,7 +14,10 @@ namespace faltung::convolution::cpu {
 template <class T>
 class SignCheck {
  public:
-  explicit SignCheck(const PairPlan<T>& plan) : plan_(plan) {}
+  /// The windows are those of `problem`, which `reader` reads. It is the plan's own unless the data is
+  /// complex.
+  SignCheck(const PairPlan<T>& plan, const Problem& problem, const BoxReader& reader)
+      : plan_(plan), problem_(problem), reader_(reader) {}
 
   /// An interruption may leave some noted.
   void forget() { found_.clear(); }
@@ -33,6 +36,8 @@ class SignCheck {
   void settle_one(T& sum, const Item& item, Taps taps, const Triple& output);
 
   const PairPlan<T>& plan_;
+  const Problem& problem_;
+  const BoxReader& reader_;
   double seconds_left_ = 0;
   std::vector<std::int64_t> found_;
   std::vector<T> row_;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 #include <type_traits>
+#include <utility>
 
 #include "ops/convolve/cpu/box_io.hpp"
 #include "runtime/cpu/interruption.hpp"
@@ -19,9 +20,34 @@ Rank* WindowPeaks<T>::start(const Triple& shape) {
   return ranks_.data();
 }
 
-/// Windows that run over the end of a row or a plane belong to no output.
+template <class T>
+void WindowPeaks<T>::reshape(const Triple& shape, Rank beyond) {
+  const Triple old_shape = shape_;
+  const std::vector<Rank> old = std::exchange(ranks_, {});
+  Rank* const ranks = start(shape);
+  std::ranges::fill(ranks_, beyond);
+  for (std::int64_t z = 0; z < std::min(shape[z_axis], old_shape[z_axis]); ++z) {
+    for (std::int64_t y = 0; y < std::min(shape[y_axis], old_shape[y_axis]); ++y) {
+      std::copy_n(&old[index_in(old_shape, {z, y, 0})], std::min(shape[x_axis], old_shape[x_axis]),
+                  ranks + index_in(shape, {z, y, 0}));
+    }
+  }
+}
+
 template <class T>
 void WindowPeaks<T>::dilate(const Triple& kernel, const Triple& outputs) {
+  const Triple shape = shape_;
+  Triple reach = shape;
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    reach[axis] = std::max(shape[axis], outputs[axis] + kernel[axis] - 1);
+  if (reach != shape) reshape(reach, zero_rank);
+  dilate_inside(kernel, outputs);
+  if (reach != shape) reshape(shape, nan_rank);
+}
+
+/// Windows that run over the end of a row or a plane belong to no output.
+template <class T>
+void WindowPeaks<T>::dilate_inside(const Triple& kernel, const Triple& outputs) {
   constexpr std::int64_t long_pass = 1 << 20;
   const Triple strides{shape_[y_axis] * shape_[x_axis], shape_[x_axis], 1};
   const auto last = [](const Triple& extent) { return Triple{extent[0] - 1, extent[1] - 1, extent[2] - 1}; };

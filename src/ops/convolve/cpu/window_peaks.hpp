@@ -15,6 +15,7 @@ class WindowPeaks {
   [[nodiscard]] Rank* start(const Triple& shape);
 
   /// Gives each of the first `outputs` the peak of the window that starts there, and the rest `nan_rank`.
+  /// Windows meet zeros beyond the block.
   void dilate(const Triple& kernel, const Triple& outputs);
 
   [[nodiscard]] const Rank* data() const { return ranks_.data(); }
@@ -25,6 +26,9 @@ class WindowPeaks {
   [[nodiscard]] double faintest() const;
 
  private:
+  void reshape(const Triple& shape, Rank beyond);
+  void dilate_inside(const Triple& kernel, const Triple& outputs);
+
   Triple shape_{};
   std::vector<Rank> ranks_;
 };

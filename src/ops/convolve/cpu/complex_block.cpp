@@ -1,0 +1,68 @@
+#include "ops/convolve/cpu/complex_block.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace faltung::convolution::cpu {
+
+template <class T>
+ComplexBlock<T>::ComplexBlock(const Problem& as_planes, const PairPlan<T>& plan, const Judge& judge)
+    : plan_(plan),
+      judge_(judge),
+      planes_reader_(as_planes),
+      block_(plan.layout()),
+      signs_(plan, as_planes, planes_reader_) {}
+
+template <class T>
+Levels ComplexBlock<T>::load(const Item& item, const Box& outputs) const {
+  const Triple& shape = plan_.layout().leaf_shape;
+  Levels levels;
+  block_.for_each_leaf([&](std::int64_t leaf, int part) {
+    T* const samples = block_.leaf(leaf, part);
+    planes_reader_.read(item, {moved(moved(outputs.origin, plan_.leaf_origins[leaf]), {part, 0, 0}), shape},
+                        dense_grid(samples, shape[y_axis], shape[x_axis]));
+    levels += levels_of(samples, plan_.layout().leaf_size, std::numeric_limits<T>::infinity(), levels);
+  });
+  return levels;
+}
+
+template <class T>
+bool ComplexBlock<T>::convolve(const std::array<Item, 2>& items, const Box& outputs,
+                               const ComplexKernel<T>& kernel) {
+  const BlockFilter<T>& filter = kernel.filter;
+  const Gain gain = filter.gain(1);
+  const Levels levels = load(items[0], outputs);
+  if (levels.has_nan || levels.has_infinity || levels.peak == 0 || excess_exponent<T>(levels.peak) != 0)
+    return false;
+  const double floor = filter.floor_of(levels.squares) * levels.peak;
+  const Verdict verdict = judge_(Evidence<T>{block_,
+                                             {outputs, outputs},
+                                             std::numeric_limits<T>::infinity(),
+                                             levels,
+                                             floor,
+                                             filter.noise().tolerance});
+  if (verdict == Verdict::hard || verdict == Verdict::flush) return false;
+
+  const Triple& shape = plan_.layout().leaf_shape;
+  bool is_settled = true;
+  signs_.start(plan_.costs.band);
+  const auto drain = [&](std::int64_t leaf, int part) {
+    const Box wanted = plan_.outputs_in(leaf, outputs.extent);
+    if (volume(wanted.extent) == 0) return;
+    T* const sums = block_.leaf(leaf, part);
+    is_settled = is_settled && signs_.find(sums, wanted.extent, static_cast<T>(floor * filter.raw_norm()));
+    if (!is_settled) return;
+    if (gain.first != 1 || gain.second != 1) band_code<T>().amplify(sums, plan_.layout().leaf_size, gain);
+    const Triple origin = moved(outputs.origin, wanted.origin);
+    signs_.settle(sums, items[part], kernel.planes[part], origin);
+    plan_.writer.write(dense_grid(sums, shape[y_axis], shape[x_axis]), {origin, wanted.extent}, items[part]);
+  };
+  filter.convolve(
+      block_, [](std::int64_t /*leaf*/, int /*part*/) {}, drain);
+  return is_settled;
+}
+
+template class ComplexBlock<float>;
+template class ComplexBlock<double>;
+
+}  // namespace faltung::convolution::cpu

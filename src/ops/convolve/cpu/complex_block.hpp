@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "ops/convolve/cpu/block_filter.hpp"
+#include "ops/convolve/cpu/judge.hpp"
+#include "ops/convolve/cpu/pair_plan.hpp"
+#include "ops/convolve/cpu/sign_check.hpp"
+
+namespace faltung::convolution::cpu {
+
+/// A complex kernel as the transform and the real problem see it.
+template <class T>
+struct ComplexKernel {
+  const BlockFilter<T>& filter;
+  std::array<Taps, 2> planes;  ///< For each part of the result.
+};
+
+/// Convolves a block of complex samples by one transform, if it is easy. It serves one thread.
+template <class T>
+class ComplexBlock {
+ public:
+  /// The plan and the judge are those of the `paired` problem.
+  ComplexBlock(const Problem& as_planes, const PairPlan<T>& plan, const Judge& judge);
+
+  /// The items make the two parts of the result. On failure their outputs may hold anything.
+  [[nodiscard]] bool convolve(const std::array<Item, 2>& items, const Box& outputs,
+                              const ComplexKernel<T>& kernel);
+  [[nodiscard]] std::int64_t bytes() const { return block_.bytes(); }
+
+ private:
+  [[nodiscard]] Levels load(const Item& item, const Box& outputs) const;
+
+  const PairPlan<T>& plan_;
+  const Judge& judge_;
+  BoxReader planes_reader_;
+  PairBlock<T> block_;
+  SignCheck<T> signs_;
+};
+
+}  // namespace faltung::convolution::cpu
