@@ -6,6 +6,7 @@ unless it is small and another method is faster. `gaussian`, `box` and `disk` ar
 boundary defaults to "reflect" in mode "same" unless `fill` is given.
 """
 
+import marshal
 from collections.abc import Callable, Iterable
 from typing import Any, SupportsFloat, TypeAlias, TypeVar
 
@@ -32,11 +33,13 @@ _PARAMETERS: dict[str, dict[str, float]] = {
 class Kernel:
     """What the functions of this module return. It never changes, and `numpy.asarray` gives its taps."""
 
-    __slots__ = ("_arguments", "_name", "_native")
+    __slots__ = ("_arguments", "_name", "_native", "_recipe")
 
     def __init__(self, name: str, arguments: tuple[Any, ...]) -> None:
         self._name, self._arguments = name, arguments
         self._native: _native.Kernel = getattr(_native.Kernel, name)(*arguments)
+        #: One constant for PyTorch's compiler, which would make symbols of numbers that change.
+        self._recipe = marshal.dumps((name, arguments))
 
     @property
     def ndim(self) -> int | None:

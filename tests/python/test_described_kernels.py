@@ -146,6 +146,19 @@ def test_torch_takes_them(sigma, options):
     assert tensor.grad.shape == x.shape
 
 
+def test_torch_compiles_them():
+    torch = pytest.importorskip("torch")
+    from faltung.torch import convolve
+
+    def blur(x, kernel):
+        return convolve(convolve(x, kernel), mean)
+
+    mean, compiled = box(2), torch.compile(blur, backend="eager", fullgraph=True)
+    for width, kernel in [(9, gaussian(1)), (11, gaussian(10)), (12, separable([[1, 2], [3, 5]]))]:
+        x = torch.tensor(noise(8, width))
+        assert_close(compiled(x, kernel).numpy(), blur(x, kernel).numpy())
+
+
 @pytest.mark.parametrize(
     ("attempt", "words"),
     [

@@ -3,8 +3,6 @@
 These are registered operators, so they also work under `torch.compile`, `torch.func` and CUDA graphs.
 """
 
-import itertools
-import math
 from typing import Any
 
 import torch
@@ -13,13 +11,12 @@ from faltung._arrays import Array
 from faltung._options import Boundary, Integers, Mode, flag, integer, integers, outside, real, text
 from faltung.kernels import Kernel
 from faltung.torch import _batching, _derivatives
+from faltung.torch._described import spelled_out
 from faltung.torch._eager import convolve_plainly, is_plain
 from faltung.torch._kernels import as_tensor
 from faltung.torch._operators import CONVOLVE, WIDE_TYPES, Settings
 
 __all__ = ["convolve", "correlate"]
-
-_MOST_EXPANDED_TAPS = 1 << 12
 
 _derivatives.register()
 _batching.register()
@@ -66,19 +63,17 @@ def _apply(image: torch.Tensor, k: Array, settings: Settings) -> torch.Tensor:
 
 
 def _apply_described(image: torch.Tensor, kernel: Kernel, settings: Settings) -> torch.Tensor:
-    """The operators take tensors, so a large separable kernel becomes one call for each of its lines."""
-    axes = tuple(kernel._native.axes_for(tuple(image.shape), settings.axes))
-    lines = kernel.lines(len(axes))
-    is_small = len(axes) <= 3 and math.prod(kernel._native.shape(len(axes))) <= _MOST_EXPANDED_TAPS
-    if lines is None or is_small or settings.method not in ("auto", "separable"):
-        return _apply(image, kernel.taps(len(axes)), settings._replace(axes=axes))
+    axes, parts = spelled_out(kernel, image, settings.axes, settings.method)
+    if len(parts) == 1:
+        return _apply(image, parts[0][0], settings._replace(axes=axes))
     if len(settings.origin) not in (0, 1, len(axes)):
         raise ValueError(f"origin has {len(settings.origin)} values; expected one, or {len(axes)}")
     fill = settings.fill
-    for axis, line, origin in zip(axes, lines, itertools.cycle(settings.origin or (0,))):
+    origins = tuple(settings.origin or (0,)) * len(axes)
+    for axis, (line, total), origin in zip(axes, parts, origins, strict=False):
         along = settings._replace(axes=(axis,), origin=(origin,), fill=fill, method="auto")
         image = _apply(image, line, along)
-        fill *= 1.0 if settings.sums_to_one else float(line.sum())
+        fill *= 1.0 if settings.sums_to_one else total
     return image
 
 
