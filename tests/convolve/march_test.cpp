@@ -97,8 +97,16 @@ Array with_exceptions(const Shape& shape) {
 }
 
 TEST_P(Marches, FilterStripsOfAnyWidth) {
-  for (const Shape& shape : {Shape{2, 70, 400}, {45, 391}, {7, 7}})
-    expect_right(march(32, 4, 128, 1, 2), with_exceptions(shape), products({}, {9, 6}));
+  for (const Shape& shape : {Shape{2, 70, 400}, {45, 391}, {11, 5}})
+    expect_right(march(32, 4, 128, 1, 2), with_exceptions(shape), products({}, {6, 9}));
+  for (const Mode mode : {Mode::full, Mode::valid})
+    expect_right(march(32, 4, 128, 1, 2), with_exceptions({45, 272}), products({}, {6, 9}), {.mode = mode});
+}
+
+TEST_P(Marches, InterpolateInFloat64AlongSlowAxes) {
+  expect_right(march(64, 2, 32, 1, 2), with_exceptions({7, 20, 40}),
+               reference::array_of({{2, 3}, {1, 2, 4, 3, 6, 12}}),
+               {.mode = Mode::full, .axes = {0, 1}, .nan = NanPolicy::interpolate, .dtype = float64});
 }
 
 TEST_P(Marches, FilterVolumes) {
@@ -107,7 +115,7 @@ TEST_P(Marches, FilterVolumes) {
 }
 
 TEST_P(Marches, LeaveALongLineToAPassOfItsOwn) {
-  expect_right(march(32, 4, 128, 1, 2), random_array(float32, {8, 12, 20}), products({}, {3, 9, 6}));
+  expect_right(march(32, 4, 128, 1, 2), random_array(float32, {8, 12, 20}), products({}, {3, 6, 9}));
 }
 
 TEST_P(Marches, TakeInterleavedChannelsOrAnyOtherItems) {

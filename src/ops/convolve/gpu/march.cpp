@@ -36,10 +36,7 @@ struct March {
         slab_height(is_volume ? 4 * rows * threads / width + problem.kernel[y_axis] - 1 : rows),
         registers(count_registers(problem)),
         shared_bytes(count_shared_bytes(problem)),
-        resident(std::max<std::int64_t>(
-            std::min(device.limits.unit_registers / registers / threads,
-                     std::max(device.limits.shared_bytes, device.limits.unit_shared_bytes) / shared_bytes),
-            1)),
+        resident(count_resident(device.limits)),
         step{1, 4 * rows * threads / width, width / channels / 4 * 4} {
     // Marches are as long as they can be while their groups fill the device so many times.
     step[axis] = problem.output[axis];
@@ -51,12 +48,14 @@ struct March {
   }
 
   [[nodiscard]] std::int64_t count_registers(const Problem& problem) const {
+    constexpr std::int64_t uniform_taps = 28;  // So many arguments need no register of a thread's own.
     const std::int64_t ring = 4 * (problem.kernel[axis] - 1) * (is_volume ? rows : 1);
     const std::int64_t fetched = 4 * ceil_div(slab_height * width / 4, threads) + ceil_div(halo(), threads);
-    const std::int64_t own_taps =
-        taps_are_arguments(problem) ? 0 : taps * (problem.kernels > 1 ? channels : 1);
-    const std::int64_t line = std::min<std::int64_t>(slab_width - width + 4, 24);
-    const std::int64_t addresses = (is_volume ? 40 : 28) + (size_of(problem.input_type) < 4 ? 16 : 0) +
+    const std::int64_t own_taps = taps_are_arguments(problem) ? std::max<std::int64_t>(taps - uniform_taps, 0)
+                                                              : taps * (problem.kernels > 1 ? channels : 1);
+    const std::int64_t line = slab_width - width + 4;
+    const std::int64_t addresses = (is_volume ? 48 : 32) + (problem.kernels > 1 ? 8 : 0) +
+                                   (size_of(problem.input_type) < 4 ? 16 : 0) +
                                    8 * std::ssize(problem.combination.other_types);
     return round_up((ring + fetched + own_taps + line) * size_of(problem.sum_type) / 4 + addresses, 8);
   }
@@ -67,6 +66,14 @@ struct March {
         slab_width + slab_height + longest_march + problem.kernel[axis] + for_interior;
     return slab_height * (slab_width + (is_volume ? width : 0)) * size_of(problem.sum_type) +
            entries * size_of(ElementType::int64);
+  }
+
+  /// A unit's registers come in four parts, each of which holds whole warps.
+  [[nodiscard]] std::int64_t count_resident(const Limits& limits) const {
+    const std::int64_t at_once = 4 * limits.lanes;
+    const std::int64_t by_registers = limits.unit_registers / registers / at_once * at_once / threads;
+    const std::int64_t by_memory = std::max(limits.shared_bytes, limits.unit_shared_bytes) / shared_bytes;
+    return std::max<std::int64_t>(std::min(by_registers, by_memory), 1);
   }
 
   [[nodiscard]] std::int64_t halo() const { return slab_height * (slab_width - width); }
@@ -145,7 +152,7 @@ double estimate(const Problem& problem, const March& march, const Device& device
 std::vector<Triple> tile_shapes(const Problem& problem, const Device& device) {
   if (problem.kernel[z_axis] > 1) {
     if (!device.info.is_gpu) return {{64, 2, 32}};
-    return {{256, 2, 64}, {256, 1, 64}, {512, 1, 64}, {512, 2, 128}, {256, 2, 32}};
+    return {{256, 2, 64}, {256, 1, 64}, {128, 2, 64}, {512, 1, 64}, {512, 2, 128}, {256, 2, 32}};
   }
   if (!device.info.is_gpu) return {{16, 4, 64}};
   return {{128, 4, 512}, {128, 8, 512}, {64, 4, 256}, {64, 8, 256}, {32, 4, 128}};
@@ -217,7 +224,7 @@ std::vector<Recipe> march_recipes(const Problem& problem, TapForm form, const De
         const March march(problem, form, parameters, device);
         // Longer code falls out of the instruction cache.
         if (rows * taps > 400 || threads > limits.group_size || march.shared_bytes > limits.shared_bytes ||
-            march.registers > std::min(limits.thread_registers, limits.unit_registers / threads))
+            march.registers > std::min(round_up(limits.thread_registers, 8), limits.unit_registers / threads))
           continue;
         recipes.push_back({parameters, estimate(problem, march, device)});
       }
