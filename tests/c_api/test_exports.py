@@ -8,7 +8,7 @@ import pytest
 from public_headers import C_FUNCTIONS, CPP_CODE, CPP_FUNCTIONS, CPP_METHODS, ROOT
 
 INLINE = {"element_type_of", "cuda::view", "cuda::stream"}
-PUBLIC_TYPES = set(re.findall(r"(?:class|struct) (\w+)[^;{]*{", CPP_CODE))
+PUBLIC_TYPES = set(re.findall(r"(?<!<)(?:class|struct) (\w+)[^;{]*{", CPP_CODE))
 
 
 def symbols(library, *flags, kind=r"\w"):
