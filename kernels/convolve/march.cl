@@ -23,6 +23,7 @@
 #include "convolve/parts/memory_source.cl"
 #include "convolve/parts/sample.cl"
 #include "convolve/parts/store.cl"
+#include "convolve/parts/zero_taps.cl"
 #include "convolve/march/column.cl"
 #include "convolve/march/slab.cl"
 #include "convolve/march/sums.cl"

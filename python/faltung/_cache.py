@@ -57,16 +57,20 @@ class PlanCache:
             if self._entries.setdefault(key, entry) is entry:
                 self.host_bytes += entry.host_bytes
                 self.device_bytes += entry.device_bytes
-        self.trim(MOST_PLANS)
+        if self._exceeds(MOST_PLANS):
+            self.trim(MOST_PLANS)
+
+    def _exceeds(self, most_plans: int) -> bool:
+        return (
+            len(self._entries) > most_plans
+            or self.host_bytes > MOST_HOST_BYTES
+            or self.device_bytes > MOST_DEVICE_BYTES
+        )
 
     def trim(self, most_plans: int) -> None:
         evicted = []  # Freeing may take a while, so it is left until the lock is released.
         with self._lock:
-            while self._entries and (
-                len(self._entries) > most_plans
-                or self.host_bytes > MOST_HOST_BYTES
-                or self.device_bytes > MOST_DEVICE_BYTES
-            ):
+            while self._entries and self._exceeds(most_plans):
                 evicted.append(self.take(next(iter(self._entries))))
 
 
@@ -123,11 +127,16 @@ def _runner_of_capture(capture: int, key: Hashable, make: Callable[[], Any]) -> 
     return runner
 
 
+def host_settings() -> Hashable:
+    """What a plan for host memory depends on, besides its arguments."""
+    return _native.num_threads(), _native.device_setting()
+
+
 def key_of(problem: Hashable, source: Operand) -> Hashable:
     return (
         *(problem, source.shape, source.view.strides, source.dtype, source.device),
         source.kind.stream_identity(source),
-        (_native.num_threads(), os.environ.get("FALTUNG_DEVICE")) if source.device == "cpu" else None,
+        host_settings() if source.device == "cpu" else None,
     )
 
 

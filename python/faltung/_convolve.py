@@ -1,8 +1,9 @@
 """Convolution and correlation, in one call or by a plan."""
 
 import copy
+import operator
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
@@ -25,6 +26,7 @@ from faltung._arrays import (
 from faltung._arrays.axis_order import dense_strides, order_with_rank
 from faltung._arrays.masked import masked_as_nan, split_mask, with_nan
 from faltung._cache import new_runner, run_cached, with_room
+from faltung._memo import keep, plain_key
 from faltung._options import (
     RUNS_OF_A_PLAN,
     Boundary,
@@ -54,11 +56,29 @@ from faltung._taps import (
     taps_beside,
     wrapped_taps,
 )
+from faltung._warm import note_route, request_of, rerun
 from faltung.kernels import Kernel
 
 _Runner: TypeAlias = Runner[_native.ConvolutionPlan]
 
 _NOT_PICKLED = ("_changing", "_place", "_for_masked_integers")
+
+
+_settings_of_a_call = operator.itemgetter(
+    "mode", "boundary", "fill", "origin", "axes", "normalize", "nan", "dtype", "method", "device"
+)
+_known_options: dict[Hashable, ConvolutionOptions] = {}
+
+
+def _options_of_a_call(given: dict[str, Any], correlate: bool) -> ConvolutionOptions:
+    settings = plain_key(_settings_of_a_call(given))
+    key = settings, correlate, isinstance(k := given["k"], Kernel) and k.is_built_in
+    options = _known_options.get(key)
+    if options is None:
+        options = checked_options(given | {"correlate": correlate}, expected_runs=1)
+        if settings is not None:
+            keep(_known_options, key, options)
+    return options
 
 
 def checked_options(given: dict[str, Any], *, expected_runs: int) -> ConvolutionOptions:
@@ -93,7 +113,9 @@ def _native_plan(
     options = options._replace(device=usable_device(options.device, home))
     if isinstance(taps, Kernel):
         return _native.ConvolutionPlan(image, taps._native, options)
-    return _native.ConvolutionPlan(image, taps, options, queue)
+    plan_type: Any = _native.ConventionalPlan if options.conventions else _native.ConvolutionPlan
+    plan: _native.ConvolutionPlan = plan_type(image, taps, options, queue)
+    return plan
 
 
 def _plan_for(image: Operand, taps: Operand, options: ConvolutionOptions) -> _native.ConvolutionPlan:
@@ -181,11 +203,17 @@ def _with_plan(
 
 
 def run_once(x: Array, k: Array, out: Array | None, stream: Any, options: ConvolutionOptions) -> Array:
+    request = request_of(x, k, out, options) if stream is None else None
+    if request is not None and (result := rerun(request, x, k, out)) is not None:
+        return result
     with on_stream(masked_as_nan(x, "image"), stream) as x:
         image = operand(x, "image")
         if options.dtype is None and (written := output(out, image)):
             options = options._replace(dtype=written.dtype)
-        return _with_plan(image, k, options, lambda runner, taps: _run(runner, image, taps, out))
+        result = _with_plan(image, k, options, lambda runner, taps: _run(runner, image, taps, out))
+    if request is not None:
+        note_route(request, options, image, k, result)
+    return result
 
 
 def adjoint_once(
@@ -275,7 +303,7 @@ def convolve(
         TypeError, ValueError: An argument is wrong, or the named method or device cannot serve.
         MemoryError: The host or the device has no room.
     """
-    return run_once(x, k, out, stream, checked_options({**locals(), "correlate": False}, expected_runs=1))
+    return run_once(x, k, out, stream, _options_of_a_call(locals(), correlate=False))
 
 
 def correlate(
@@ -299,7 +327,7 @@ def correlate(
 
     With `c = K // 2 + origin` on each axis, mode "same" is `out[i] = sum(conj(k[j]) * x[i - c + j])`.
     """
-    return run_once(x, k, out, stream, checked_options({**locals(), "correlate": True}, expected_runs=1))
+    return run_once(x, k, out, stream, _options_of_a_call(locals(), correlate=True))
 
 
 class ConvolutionPlan(Plan[_native.ConvolutionPlan]):

@@ -25,6 +25,14 @@ Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 RUNS_OF_A_PLAN = 1000
 
 
+class Conventions(NamedTuple):
+    """What `scipy.ndimage` means by direct sums; see src/ops/convolve/reduction.hpp."""
+
+    skips_zeros: bool = False
+    sums_in_float64: bool = False
+    truncation_margin: float | None = None
+
+
 class ConvolutionOptions(NamedTuple):
     mode: str
     boundary: str
@@ -40,6 +48,7 @@ class ConvolutionOptions(NamedTuple):
     effort: str
     expected_runs: int
     memory_limit: int
+    conventions: Conventions | None = None
 
 
 class FftOptions(NamedTuple):

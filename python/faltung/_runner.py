@@ -53,7 +53,7 @@ class Runner(Generic[NativePlan]):
         #: Names the operand that a cached plan was last given, if that can be told.
         self.holds: Hashable = None
         # Transposing on the way would cost a small kernel ten times its own time.
-        self._keeps_order = isinstance(native, _native.ConvolutionPlan)
+        self._keeps_order = isinstance(native, _native.ConvolutionPlan | _native.ConventionalPlan)
 
     def order_for(self, source: Operand) -> tuple[int, ...] | None:
         """The order in memory of a new result's axes."""

@@ -8,12 +8,21 @@
 #include "faltung/exact.hpp"
 #include "faltung/fft.hpp"
 #include "faltung/multiply.hpp"
-#include "ops/convolve/reduction.hpp"
+#include "ops/convolve/reduced_plan.hpp"
 #include "options.hpp"
+#include "patterns.hpp"
 #include "shared_plan.hpp"
 
 namespace faltung::python {
 namespace {
+
+/// Lets `SharedPlan` make a plan that follows conventions.
+struct ConventionalPlan : convolution::ReducedPlan {
+  ConventionalPlan(const ConstView& image, const ConstView& kernel, const ConvolutionOptions& options,
+                   const convolution::Conventions& conventions, Stream stream)
+      : ReducedPlan(convolution::reduce(image, kernel, options, conventions), image, kernel, options,
+                    stream) {}
+};
 
 Mode parse_mode(nb::handle given) { return parse_choice<Mode>("mode", given, {"same", "full", "valid"}); }
 
@@ -111,6 +120,32 @@ void run_with_taps(SharedPlan<Convolution>& shared, const HeldView& input, const
   });
 }
 
+/// A warm call in one step, on arrays that lie as the patterns do. `kernel` is None if the plan holds the
+/// taps already. Returns the plan's scratch bytes.
+template <class Plan>
+std::int64_t rerun(SharedPlan<Plan>& shared, const Patterns& patterns, nb::handle image, nb::handle kernel,
+                   nb::handle out, std::uintptr_t handle) {
+  const View input = moved_to(patterns.image, image);
+  const View result = moved_to(patterns.out, out);
+  const auto taps = kernel.is_none() ? std::nullopt : std::optional(moved_to(patterns.kernel, kernel));
+  Queue queue{handle, {}};
+  std::int64_t scratch = 0;
+  shared.run(result, queue, [&](Plan& plan, Stream stream) {
+    if (taps) plan.set_kernel(*taps, stream);
+    plan.run(input, result, stream);
+    scratch = plan.scratch_bytes();
+  });
+  return scratch;
+}
+
+void run_conventional_with(SharedPlan<ConventionalPlan>& shared, const HeldView& image,
+                           const HeldView& kernel, const HeldView& out, Queue& queue) {
+  shared.run(out.view, queue, [&](ConventionalPlan& plan, Stream stream) {
+    plan.set_kernel(kernel.view, without_event(stream));
+    plan.run(image.view, out.view, stream);
+  });
+}
+
 /// Of `place`, only the device counts.
 void set_kernel(SharedPlan<Convolution>& shared, const HeldView& kernel, const HeldView& place,
                 Queue& queue) {
@@ -138,6 +173,18 @@ void make_described(SharedPlan<Convolution>* self, const HeldView& image, const 
 void set_described(SharedPlan<Convolution>& shared, const kernels::Kernel& kernel, const HeldView& place,
                    Queue& queue) {
   shared.run(place.view, queue, [&](Convolution& plan, Stream stream) { plan.set_kernel(kernel, stream); });
+}
+
+void make_conventional(SharedPlan<ConventionalPlan>* self, const HeldView& image, const HeldView& kernel,
+                       nb::handle options, Queue* queue) {
+  const Stream stream = queue == nullptr ? Stream{} : queue->stream_for(image.view);
+  const nb::object given = options.attr("conventions");
+  convolution::Conventions conventions;
+  read(given, "skips_zeros", conventions.skips_zeros);
+  read(given, "sums_in_float64", conventions.sums_in_float64);
+  read(given, "truncation_margin", conventions.truncation_margin);
+  new (self) SharedPlan<ConventionalPlan>(image.view, kernel.view, convolution_options(options), conventions,
+                                          stream);
 }
 
 void run_with(SharedPlan<ExactPlan>& shared, const HeldView& a, const HeldView& b, const HeldView& out,
@@ -180,6 +227,11 @@ auto source_indices(std::int64_t start, std::int64_t stop, std::int64_t extent, 
 }  // namespace
 
 void bind_plans(nb::module_& module) {
+  nb::class_<Patterns>(module, "Patterns")
+      .def("__init__",
+           [](Patterns* self, const HeldView& image, const HeldView& kernel, const HeldView& out) {
+             new (self) Patterns{image.view, kernel.view, out.view};
+           });
   bind_plan<Convolution>(module, "ConvolutionPlan")
       .def("__init__", make_convolution, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
       .def("__init__", make_described)
@@ -189,7 +241,12 @@ void bind_plans(nb::module_& module) {
       .def("adjoint_with", run_with_taps<true>)
       .def("set_kernel", set_kernel)
       .def("set_kernel", set_described)
-      .def("read_kernel", read_kernel);
+      .def("read_kernel", read_kernel)
+      .def("rerun", rerun<Convolution>, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
+  bind_plan<ConventionalPlan>(module, "ConventionalPlan")
+      .def("__init__", make_conventional, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+      .def("run_with", run_conventional_with)
+      .def("rerun", rerun<ConventionalPlan>, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   bind_plan<FftPlan>(module, "FftPlan")
       .def("__init__", [](SharedPlan<FftPlan>* self, const HeldView& input, nb::handle options) {
         new (self) SharedPlan<FftPlan>(input.view, fft_options(options));

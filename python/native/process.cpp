@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <exception>
 #include <memory>
 
@@ -127,6 +128,11 @@ void bind_process(nb::module_& module) {
   module.def("has_stale_drivers", has_stale_drivers);
   module.def("set_num_threads", limit_threads);
   module.def("num_threads", num_threads);
+  // `os.environ` takes as long to miss a name as a small convolution takes to run.
+  module.def("device_setting", [] {
+    const char* const setting = std::getenv("FALTUNG_DEVICE");  // NOLINT(concurrency-mt-unsafe)
+    return nb::bytes(setting == nullptr ? "" : setting);
+  });
 }
 
 }  // namespace faltung::python

@@ -34,7 +34,7 @@ def compare(name, in1, in2, *args, precision=None, **kwargs):
         assert_matches(*results, in1, in2, kwargs.get("fillvalue", 0), precision)
 
 
-@pytest.mark.parametrize("name", signal.__all__)
+@pytest.mark.parametrize("name", signal._OWN)
 def test_signatures(name):
     assert parameters(getattr(signal, name)) == parameters(getattr(scipy.signal, name))
 
@@ -193,7 +193,7 @@ def test_bad_and_odd_arguments(name, args):
     compare(name, *args)
 
 
-@pytest.mark.parametrize("name", signal.__all__)
+@pytest.mark.parametrize("name", signal._OWN)
 @pytest.mark.parametrize("dtype", [object, np.longdouble, np.clongdouble])
 def test_types_beyond_the_engine(name, dtype):
     for pair in ((ONES.astype(dtype), ONES), (ONES, ONES.astype(dtype))):

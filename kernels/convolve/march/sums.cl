@@ -72,8 +72,10 @@ FUNCTION void turn_ring_by_rows(Real* finished, Real* ring, const Real* line, co
     Real* const next = row == RING - 1 ? finished : ring + 4 * (row + 1);
     UNROLLED_FOR (int x = 0; x < 4; ++x) {
       Real sum = ring[4 * row + x];
-      UNROLLED_FOR (int tap = 0; tap < KERNEL_WIDTH; ++tap)
-        sum = fma(line[PHASE + x + tap * CHANNELS], tap_of(taps, x, row * KERNEL_WIDTH + tap), sum);
+      UNROLLED_FOR (int tap = 0; tap < KERNEL_WIDTH; ++tap) {
+        const Real weight = tap_of(taps, x, row * KERNEL_WIDTH + tap);
+        if (!lies_outside(weight)) sum = fma(line[PHASE + x + tap * CHANNELS], weight, sum);
+      }
       next[x] = sum;
     }
   }

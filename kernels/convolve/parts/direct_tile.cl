@@ -19,6 +19,7 @@
 #define KERNEL_QUADS ((Index)KERNEL_DEPTH * PATCHES_DOWN * PATCHES_ACROSS * (PATCH_TAPS / 4))
 
 #include "arith/compensated_sum.cl"
+#include "convolve/parts/zero_taps.cl"
 #include "convolve/parts/stencil.cl"
 #include "convolve/parts/tile_load.cl"
 #include "convolve/parts/tile_store.cl"

@@ -15,6 +15,7 @@ FUNCTION void apply_patch(Real* sums, SHARED const Real* samples, const Real* ta
       if (row - y < 0 || row - y >= height) continue;
       UNROLLED_FOR (int tap = 0; tap < PATCH_WIDTH; ++tap) {
         if (tap >= width) continue;
+        if (lies_outside(taps[(row - y) * PATCH_WIDTH + tap])) continue;
         UNROLLED_FOR (int x = 0; x < 4; ++x) {
           sums[4 * y + x] = fma(line[PHASE + tap + x], taps[(row - y) * PATCH_WIDTH + tap], sums[4 * y + x]);
         }

@@ -7,11 +7,20 @@
 #define RULE_ADD 1
 #define RULE_DIVIDE 2
 #define RULE_KEEP_GAPS 3
+#define RULE_TRUNCATE 4
+
+FUNCTION Real truncated(Real sum, Real margin) {
+  const Real value = sum + (sum < 0 ? -margin : margin);
+  const Real limit = OUTPUT_MAX <= 0x7fffffff ? 2147483648.0f : 9223372036854775808.0f;
+  const Real held = fabs(value) < limit ? value : -limit;
+  return OUTPUT_MAX <= 0x7fffffff ? (Real)(Output)(int)held : (Real)(Output)(long)held;
+}
 
 FUNCTION Real combined(Real sum, const Real* others, const Frame* frame) {
   if (RULE == RULE_ADD) return others[0] + sum;
   if (RULE == RULE_DIVIDE) return interpolated(sum, others[0], frame->constants[0]);
   if (RULE == RULE_KEEP_GAPS) return others[0] != others[0] ? others[0] : sum;
+  if (RULE == RULE_TRUNCATE) return truncated(sum, frame->constants[0]);
   return sum;
 }
 

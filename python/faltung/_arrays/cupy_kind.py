@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any
@@ -37,7 +37,21 @@ class CupyKind(Kind):
             view = _native.View.of_capsule(array.__dlpack__(stream=_NO_SYNCHRONISATION), dtype)
         return Operand(self, array, view, array.shape, dtype, f"cuda:{device.id}")
 
+    def signature(self, array: Array) -> Hashable:
+        if type(array) is not cupy.ndarray:
+            return None
+        ordinal = array.data.device_id
+        return array.shape, array.strides, array.dtype, ordinal, self.cuda_stream(ordinal)
+
+    def output_signature(self, array: Array) -> Hashable:
+        return self.signature(array)
+
+    def place(self, array: Array) -> Any:
+        return array.data.ptr
+
     def empty(self, like: Array, shape: tuple[int, ...], dtype: str) -> Array:
+        if like.data.device_id == cupy.cuda.runtime.getDevice():
+            return cupy.empty(shape, dtype)
         with like.device:
             return cupy.empty(shape, dtype)
 

@@ -72,6 +72,18 @@ class Kind(ABC):
         dense = self.empty(like, tuple(shape[axis] for axis in order), dtype)
         return dense.transpose([order.index(axis) for axis in range(len(order))])
 
+    def signature(self, array: Array) -> Hashable:
+        """Equal for arrays that `wrap` takes in place and alike, on one stream. None if that is in doubt."""
+        return None
+
+    def output_signature(self, array: Array) -> Hashable:
+        """The same for an `out` that is finished once it is written."""
+        return None
+
+    def place(self, array: Array) -> Any:
+        """For an array with a signature: its first element's address, or a buffer that starts there."""
+        raise NotImplementedError
+
     def wrap_output(self, array: Array) -> Operand:
         """Checks the caller's `out`."""
         return self.wrap(array, "output")

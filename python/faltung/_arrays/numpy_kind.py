@@ -1,3 +1,4 @@
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,17 @@ class NumpyKind(Kind):
         if not array.dtype.isnative:
             array = array.astype(dtype)
         return Operand(self, array, _native.View.of_buffer(array, dtype), array.shape, dtype, "cpu")
+
+    def signature(self, array: Array) -> Hashable:
+        if type(array) is not np.ndarray or not array.dtype.isnative:
+            return None
+        return array.shape, array.strides, array.dtype
+
+    def output_signature(self, array: Array) -> Hashable:
+        return self.signature(array) if type(array) is np.ndarray and array.flags.writeable else None
+
+    def place(self, array: Array) -> Any:
+        return array
 
     def wrap_output(self, array: Array) -> Operand:
         if not isinstance(array, np.ndarray):

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,7 +11,7 @@ from faltung import _native
 from faltung._arrays.axis_order import dense_strides
 from faltung._arrays.element_types import NAMES, reject_type
 from faltung._arrays.kind import Array, Kind, Operand, cuda_handle
-from faltung._arrays.tangents import refuse_tangent
+from faltung._arrays.tangents import is_in_forward_mode, refuse_tangent
 
 _NAME_OF = {getattr(torch, name): name for name in NAMES}
 
@@ -44,6 +44,25 @@ class TorchKind(Kind):
         array = array.resolve_conj().resolve_neg()
         view = _native.View.of_capsule(to_dlpack(array), dtype)
         return Operand(self, array, view, tuple(array.shape), dtype, device)
+
+    def signature(self, array: Array) -> Hashable:
+        if type(array) is not torch.Tensor or array.layout is not torch.strided or is_in_forward_mode():
+            return None
+        if (array.requires_grad and torch.is_grad_enabled()) or array.is_conj() or array.is_neg():
+            return None
+        try:
+            if not array.data_ptr():
+                return None
+            layout = array.shape, array.stride(), array.dtype
+        except RuntimeError:  # It has no memory of its own, as under `vmap`.
+            return None
+        if not array.is_cuda:
+            return layout if array.is_cpu else None
+        ordinal = array.get_device()
+        return layout, ordinal, torch._C._cuda_getCurrentRawStream(ordinal)
+
+    def place(self, array: Array) -> Any:
+        return array.data_ptr()
 
     def wrap_output(self, array: Array) -> Operand:
         if array.is_conj() or array.is_neg():

@@ -60,11 +60,18 @@ def exact_sums(image: Array, taps: Taps, placement: Placement, peak: int | None 
     return total
 
 
+def peak_of_type(dtype: np.dtype[Any]) -> int | None:
+    """The largest magnitude of an integer type, unless it has over 16 bits and is too large to be of use."""
+    if dtype.itemsize > 2:
+        return None
+    return 1 if dtype.kind == "b" else max(np.iinfo(dtype).max, -np.iinfo(dtype).min)
+
+
 def peak_of(image: Array) -> int:
     """A bound on the samples' magnitude. Over 16 bits this reads them, and on a device waits."""
     dtype = type_of(image)
-    if dtype.itemsize <= 2:
-        return 1 if dtype.kind == "b" else max(np.iinfo(dtype).max, -np.iinfo(dtype).min)
+    if peak := peak_of_type(dtype):
+        return peak
     if dtype.kind == "u":
         # PyTorch cannot reduce these types.
         signed = cast(image, np.int64)

@@ -10,8 +10,8 @@ from faltung import _native
 from faltung._arithmetic import along, cast, type_of, with_arithmetic
 from faltung._arrays import Array, operand
 from faltung._convert import convert
-from faltung._convolve import convolve
-from faltung._options import Boundary, Mode
+from faltung._convolve import checked_options, run_once
+from faltung._options import Boundary, Conventions, ConvolutionOptions, Mode
 
 #: A kernel on the host, with as many axes as the image.
 Taps: TypeAlias = NDArray[Any]
@@ -57,6 +57,43 @@ def in_c_order(result: Array) -> Array:
     return convert(result) if operand(result, "result").axis_order() else result
 
 
+@dataclass(slots=True)
+class Call:
+    """One call of the engine."""
+
+    kernel: Array
+    options: ConvolutionOptions
+
+    def __call__(self, image: Array, out: Array | None) -> Array:
+        return run_once(image, self.kernel, out, None, self.options)
+
+
+def engine_call(
+    kernel: Array,
+    axes: list[int],
+    placement: Placement,
+    dtype: Any,
+    method: str = "auto",
+    conventions: Conventions | None = None,
+) -> Call:
+    given = {
+        "mode": placement.mode,
+        "boundary": placement.boundary,
+        "fill": placement.fill or 0,
+        "origin": [placement.origins[axis] for axis in axes] if placement.mode == "same" else 0,
+        "axes": axes,
+        "dtype": dtype,
+        "method": method,
+    }
+    fixed = {"correlate": False, "normalize": False, "nan": "propagate", "device": "auto"}
+    return Call(kernel, checked_options(given | fixed, expected_runs=1)._replace(conventions=conventions))
+
+
+def filtered_axes(taps: Taps, placement: Placement) -> list[int]:
+    axes = [axis for axis, extent in enumerate(taps.shape) if extent > 1 and axis not in placement.stacked]
+    return axes or [taps.ndim - 1]
+
+
 def sums(
     image: Array, taps: Taps, placement: Placement, dtype: Any, method: str, out: Array | None = None
 ) -> Array:
@@ -66,23 +103,11 @@ def sums(
     """
     if isinstance(placement.fill, complex):
         return with_arithmetic(image, lambda x: _sums_with_complex_fill(x, taps, placement, dtype, method))
-    axes = [axis for axis, extent in enumerate(taps.shape) if extent > 1 and axis not in placement.stacked]
-    axes = axes or [taps.ndim - 1]
+    axes = filtered_axes(taps, placement)
     if len(axes) > MOST_ENGINE_AXES:
         shortest = min(axes, key=lambda axis: taps.shape[axis])
         return with_arithmetic(image, lambda x: _sums_by_slices(x, taps, placement, dtype, method, shortest))
-    return convolve(
-        image,
-        _with_axes_last(taps, axes),
-        mode=placement.mode,
-        boundary=placement.boundary,
-        fill=placement.fill or 0,
-        origin=[placement.origins[axis] for axis in axes] if placement.mode == "same" else 0,
-        axes=axes,
-        dtype=dtype,
-        method=method,
-        out=out,
-    )
+    return engine_call(_with_axes_last(taps, axes), axes, placement, dtype, method)(image, out)
 
 
 def _with_axes_last(taps: Array, axes: list[int]) -> Array:

@@ -1,32 +1,27 @@
-"""`scipy.ndimage`'s `convolve` and `correlate`, with its signatures, centring, result types and errors."""
+"""`scipy.ndimage`'s linear filters, with its signatures, centring, result types and errors.
 
-import operator
-import warnings
-from typing import Any
+Any other name is SciPy's own.
+"""
 
-import numpy as np
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
-from faltung._arithmetic import check_supported, is_numpy, supported_operand
-from faltung._arrays import Array, Operand, dtype_name, kind_of, operand
-from faltung._arrays.tangents import refuse_tangent
-from faltung._convert import convert
-from faltung._options import Boundary, Integers, real
-from faltung.scipy._floating import floating_sums
-from faltung.scipy._sums import Placement, Taps, in_c_order
-from faltung.scipy._truncated import real_sums
+from faltung._arrays import Array
+from faltung._options import Integers
+from faltung.scipy import _filters
+from faltung.scipy._fallback import Fallback
+from faltung.scipy._filtering import NO_WEIGHTS, apply
 
-__all__ = ["convolve", "correlate"]
+_OWN = (
+    *("convolve", "convolve1d", "correlate", "correlate1d", "laplace", "prewitt", "sobel"),
+    *("gaussian_filter", "gaussian_filter1d", "gaussian_gradient_magnitude", "gaussian_laplace"),
+    *("uniform_filter", "uniform_filter1d"),
+)
+_fallback = Fallback("ndimage", _OWN)
+__getattr__, __dir__ = _fallback.find, _fallback.names
 
-_BOUNDARY_OF_MODE: dict[str, Boundary] = {
-    "reflect": "reflect",
-    "grid-mirror": "reflect",
-    "constant": "constant",
-    "grid-constant": "constant",
-    "nearest": "nearest",
-    "mirror": "mirror",
-    "wrap": "wrap",
-    "grid-wrap": "wrap",
-}
+_Modes: TypeAlias = str | Sequence[str]
+_Widths: TypeAlias = float | Sequence[float]
 
 
 def convolve(
@@ -51,7 +46,7 @@ def convolve(
         origin: The shift of the centre, for all of `axes` or for each.
         axes: The axes to filter; by default all.
     """
-    return _filter(input, weights, output, mode, cval, origin, axes, correlates=False)
+    return apply(_filters.window, input, weights, output, cval, mode, origin, axes, False)
 
 
 def correlate(
@@ -65,135 +60,173 @@ def correlate(
     axes: Integers | None = None,
 ) -> Array:
     """Correlates `input` with `weights`, which are conjugated. The arguments are those of `convolve`."""
-    return _filter(input, weights, output, mode, cval, origin, axes, correlates=True)
+    return apply(_filters.window, input, weights, output, cval, mode, origin, axes, True)
 
 
-def _filter(
-    array: Array, weights: Array, output: Any, mode: str, cval: Any, origin: Any, axes: Any, correlates: bool
+def convolve1d(
+    input: Array,
+    weights: Array,
+    axis: int = -1,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: complex = 0.0,
+    origin: int = 0,
 ) -> Array:
-    image, kernel = supported_operand(array, "input"), supported_operand(weights, "kernel")
-    is_complex = any(each.dtype.startswith("complex") for each in (image, kernel))
-    dtype, out = _destination(output, image, is_complex)
-    if "float16" in (image.dtype, dtype.name) or (dtype.kind == "c" and not is_complex):
-        raise RuntimeError(f"array type not supported: the input is {image.dtype} and the output {dtype}")
-
-    axes = _checked_axes(axes, len(image.shape))
-    taps = _spread(_significant(kernel.kind.to_host(kernel.array)), axes, len(image.shape))
-    origins = _origins(origin, axes, taps.shape)
-    if correlates:
-        taps = np.flip(taps).conj()
-        # The flip mirrors the centre, which in an even kernel lies after the middle.
-        origins = tuple(extent % 2 - 1 - shift for extent, shift in zip(taps.shape, origins, strict=True))
-    boundary, fill = _boundary(mode), _fill(cval, image, is_complex)
-    placement = Placement("same", origins, boundary, fill if boundary == "constant" else 0.0)
-
-    result = _sums(image, taps, placement, dtype.newbyteorder("="), out)
-    if out is not None:
-        return out if result is out else convert(result, out=out)
-    result = in_c_order(result)
-    return result.astype(dtype) if not dtype.isnative and is_numpy(result) else result
+    """Convolves along `axis`. Here a zero weight does not hide what is under it."""
+    return apply(_filters.weighted_line, input, weights, output, cval, axis, mode, origin, False)
 
 
-def _sums(image: Operand, taps: Taps, placement: Placement, dtype: np.dtype[Any], out: Array | None) -> Array:
-    if 0 in image.shape:
-        return image.kind.empty(image.array, image.shape, dtype.name)
-    if not image.shape:
-        line = operand(image.array.reshape(1), "input")
-        return _sums(line, taps.reshape(1), Placement("same", (0,), fill=0.0), dtype, None).reshape(())
-    if out is not None and (image.kind.name not in ("NumPy", "CuPy") or _may_overlap(image.array, out)):
-        out = None
-    if dtype.kind == "c":
-        return floating_sums(image.array, taps, placement, dtype, skips_zeros=True, out=out)
-    return real_sums(image.array, taps, placement, dtype, out)
+def correlate1d(
+    input: Array,
+    weights: Array,
+    axis: int = -1,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: complex = 0.0,
+    origin: int = 0,
+) -> Array:
+    """Correlates along `axis`, with conjugated weights. A zero weight does not hide what is under it."""
+    return apply(_filters.weighted_line, input, weights, output, cval, axis, mode, origin, True)
 
 
-def _may_overlap(array: Array, out: Array) -> bool:
-    return kind_of(out) is not kind_of(array) or bool(np.may_share_memory(array, out))
+def gaussian_filter1d(
+    input: Array,
+    sigma: float,
+    axis: int = -1,
+    order: int = 0,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: complex = 0.0,
+    truncate: float = 4.0,
+    *,
+    radius: int | None = None,
+) -> Array:
+    """Convolves along `axis` with a Gaussian or its derivative, to `radius` or else `truncate` sigmas."""
+    return apply(
+        _filters.gaussian_line, input, NO_WEIGHTS, output, cval, axis, sigma, order, mode, truncate, radius
+    )
 
 
-def _destination(output: Any, image: Operand, is_complex: bool) -> tuple[np.dtype[Any], Array | None]:
-    """The result's type, and the array to write if there is one."""
-    if output is None:
-        return np.promote_types(image.dtype, np.complex64 if is_complex else image.dtype), None
-    if type(output).__module__ == "torch" and not hasattr(output, "shape"):
-        output = np.dtype(dtype_name(output))
-    out = None
-    if isinstance(output, type | np.dtype | str):
-        dtype = np.dtype(output)
-        check_supported(dtype, "output")
-        if dtype.kind not in ("iufc" if isinstance(output, str) else "biufc"):
-            raise RuntimeError(f"output must have numeric dtype, but is {dtype}")
-        if is_complex and dtype.kind != "c" and not isinstance(output, str):
-            warnings.warn("promoting specified output dtype to complex", stacklevel=4)
-            dtype = np.promote_types(dtype, np.complex64)
-    else:
-        out = np.asarray(output) if is_numpy(output) else output
-        written = supported_operand(out, "output")
-        if written.shape != image.shape:
-            raise RuntimeError(f"output shape not correct: it is {written.shape}; expected {image.shape}")
-        dtype = np.dtype(written.dtype)
-    if is_complex and dtype.kind != "c":
-        raise RuntimeError(f"output must have complex dtype, but is {dtype}")
-    return dtype, out
+def gaussian_filter(
+    input: Array,
+    sigma: _Widths,
+    order: Integers = 0,
+    output: Any = None,
+    mode: _Modes = "reflect",
+    cval: complex = 0.0,
+    truncate: float = 4.0,
+    *,
+    radius: Integers | None = None,
+    axes: Integers | None = None,
+) -> Array:
+    """`gaussian_filter1d` along each of `axes`, which may have its own sigma, order, mode and radius."""
+    return apply(
+        _filters.gaussian, input, NO_WEIGHTS, output, cval, sigma, order, mode, truncate, radius, axes
+    )
 
 
-def _checked_axes(axes: Any, rank: int) -> list[int]:
-    if axes is None:
-        return list(range(rank))
-    given = [operator.index(axis) for axis in (axes if np.iterable(axes) else [axes])]
-    for axis in given:
-        if not -rank <= axis < rank:
-            raise ValueError(f"specified axis: {axis} is out of range for an input of {rank} axes")
-    if len({axis % rank for axis in given}) != len(given):
-        raise ValueError(f"axes must be unique, but are {given}")
-    # SciPy disregards the order of a complete list, for the origins too.
-    return list(range(rank)) if len(given) == rank else [axis % rank for axis in given]
+def gaussian_laplace(
+    input: Array,
+    sigma: _Widths,
+    output: Any = None,
+    mode: _Modes = "reflect",
+    cval: complex = 0.0,
+    *,
+    axes: Integers | None = None,
+    **kwargs: Any,
+) -> Array:
+    """The sum of a Gaussian's second derivatives along `axes`. `kwargs` go to `gaussian_filter`."""
+    return apply(
+        _filters.gaussian_derivatives,
+        input,
+        NO_WEIGHTS,
+        output,
+        cval,
+        2,
+        sigma,
+        mode,
+        axes,
+        *_reach(**kwargs),
+    )
 
 
-def _significant(weights: Taps) -> Taps:
-    """SciPy drops each weight that does not exceed float64's epsilon, and so NaN as well."""
-    taps = weights.astype(np.result_type(weights, np.float64))
-    for part in (taps.real, taps.imag) if taps.dtype.kind == "c" else (taps,):
-        part[~(np.abs(part) > np.finfo(np.float64).eps)] = 0
-    return taps
+def gaussian_gradient_magnitude(
+    input: Array,
+    sigma: _Widths,
+    output: Any = None,
+    mode: _Modes = "reflect",
+    cval: complex = 0.0,
+    *,
+    axes: Integers | None = None,
+    **kwargs: Any,
+) -> Array:
+    """The length of the gradient by a Gaussian's derivatives. `kwargs` go to `gaussian_filter`."""
+    return apply(
+        _filters.gaussian_derivatives,
+        input,
+        NO_WEIGHTS,
+        output,
+        cval,
+        1,
+        sigma,
+        mode,
+        axes,
+        *_reach(**kwargs),
+    )
 
 
-def _spread(taps: Taps, axes: list[int], rank: int) -> Taps:
-    """Gives the kernel the image's number of axes. Its own go to `axes` in ascending order."""
-    if taps.ndim != len(axes):
-        raise RuntimeError(f"weights.ndim ({taps.ndim}) must match len(axes) ({len(axes)})")
-    if taps.size == 0:
-        raise RuntimeError(f"the weights have shape {taps.shape}; expected at least one")
-    return np.expand_dims(taps, [axis for axis in range(rank) if axis not in axes])
+def _reach(*, truncate: float = 4.0, radius: Integers | None = None) -> tuple[float, Integers | None]:
+    return truncate, radius
 
 
-def _origins(origin: Any, axes: list[int], shape: tuple[int, ...]) -> tuple[int, ...]:
-    origins = list(origin) if np.iterable(origin) else [origin] * len(axes)
-    if len(origins) != len(axes):
-        raise RuntimeError(
-            f"sequence argument must have length equal to input rank {len(axes)}, but origin is {origins}"
-        )
-    spread = [0] * len(shape)
-    for axis, shift in zip(axes, origins, strict=True):
-        least, most = -(shape[axis] // 2), (shape[axis] - 1) // 2
-        if not least <= shift <= most:
-            raise ValueError(f"Invalid origin {shift}; for {shape[axis]} weights, expected {least} to {most}")
-        spread[axis] = operator.index(shift)
-    return tuple(spread)
+def uniform_filter1d(
+    input: Array,
+    size: int,
+    axis: int = -1,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: complex = 0.0,
+    origin: int = 0,
+) -> Array:
+    """The mean of `size` samples along `axis`."""
+    return apply(_filters.box_line, input, NO_WEIGHTS, output, cval, axis, size, mode, origin)
 
 
-def _boundary(mode: Any) -> Boundary:
-    if not isinstance(mode, str) and np.iterable(mode):
-        raise RuntimeError("A sequence of modes is not supported; give one for all axes")
-    if mode not in _BOUNDARY_OF_MODE:
-        raise RuntimeError(f"boundary mode not supported: {mode!r}; expected {', '.join(_BOUNDARY_OF_MODE)}")
-    return _BOUNDARY_OF_MODE[mode]
+def uniform_filter(
+    input: Array,
+    size: Integers = 3,
+    output: Any = None,
+    mode: _Modes = "reflect",
+    cval: complex = 0.0,
+    origin: Integers = 0,
+    *,
+    axes: Integers | None = None,
+) -> Array:
+    """`uniform_filter1d` along each of `axes`, which may have its own size, mode and origin."""
+    return apply(_filters.box, input, NO_WEIGHTS, output, cval, size, mode, origin, axes)
 
 
-def _fill(cval: Any, image: Operand, is_complex: bool) -> complex:
-    refuse_tangent(cval, "cval")
-    if image.dtype.startswith("complex"):
-        return complex(cval)
-    if is_complex and np.iscomplexobj(cval):
-        raise ValueError("Cannot provide a complex-valued cval when the input is real.")
-    return real("cval", cval)
+def laplace(
+    input: Array,
+    output: Any = None,
+    mode: _Modes = "reflect",
+    cval: complex = 0.0,
+    *,
+    axes: Integers | None = None,
+) -> Array:
+    """The sum of the second differences along `axes`."""
+    return apply(_filters.second_differences, input, NO_WEIGHTS, output, cval, mode, axes)
+
+
+def sobel(
+    input: Array, axis: int = -1, output: Any = None, mode: _Modes = "reflect", cval: complex = 0.0
+) -> Array:
+    """The central difference along `axis`, smoothed by the weights 1, 2, 1 along every other axis."""
+    return apply(_filters.edges, input, NO_WEIGHTS, output, cval, axis, mode, (1, 2, 1))
+
+
+def prewitt(
+    input: Array, axis: int = -1, output: Any = None, mode: _Modes = "reflect", cval: complex = 0.0
+) -> Array:
+    """The central difference along `axis`, smoothed by the weights 1, 1, 1 along every other axis."""
+    return apply(_filters.edges, input, NO_WEIGHTS, output, cval, axis, mode, (1, 1, 1))

@@ -11,6 +11,7 @@ from faltung._arrays import Array, Operand, kind_of
 from faltung._arrays.tangents import refuse_tangent
 from faltung._options import Boundary, Integers, Mode
 from faltung.fft._arguments import checked_axes
+from faltung.scipy._fallback import Fallback
 from faltung.scipy._pairs import (
     checked_mode,
     image_and_taps,
@@ -21,7 +22,9 @@ from faltung.scipy._pairs import (
 )
 from faltung.scipy._sums import MOST_ENGINE_AXES, Placement, Taps, in_c_order, sums
 
-__all__ = ["convolve", "convolve2d", "correlate", "correlate2d", "fftconvolve", "oaconvolve"]
+_OWN = ("convolve", "convolve2d", "correlate", "correlate2d", "fftconvolve", "oaconvolve")
+_fallback = Fallback("signal", _OWN)
+__getattr__, __dir__ = _fallback.find, _fallback.names
 
 _BOUNDARIES: dict[str, Boundary] = {
     "fill": "constant",

@@ -31,7 +31,8 @@ class State final : public Plan::State {
     Kernels kernels = receive(taps);
     placement = place(reduction_, problem_with(reduction_, kernels), stage.home(), options);
     if (tiled::is_needed(reduction_, stage.home(), device(), options)) {
-      tiles_ = std::make_unique<tiled::TiledPlan>(image, taps, options, tiled::Order::any);
+      tiles_ =
+          std::make_unique<tiled::TiledPlan>(image, taps, options, tiled::Order::any, reduction_.conventions);
       kernels_ = std::move(kernels);
       return;
     }
@@ -198,12 +199,16 @@ std::unique_ptr<State> state_for(const ConstView& image, const kernels::Kernel& 
 }  // namespace
 
 ReducedPlan::ReducedPlan(Reduction reduction, const ConstView& image, const GivenKernel& kernel,
-                         const ConvolutionOptions& options)
-    : Plan(std::make_unique<convolution::State>(std::move(reduction), image, kernel, options, Stream{})) {}
+                         const ConvolutionOptions& options, Stream stream)
+    : Plan(std::make_unique<convolution::State>(std::move(reduction), image, kernel, options, stream)) {}
 
-void ReducedPlan::set_kernel(const GivenKernel& kernel) { state_of(*state_).set_kernel(kernel, {}); }
+void ReducedPlan::set_kernel(const GivenKernel& kernel, Stream stream) {
+  state_of(*state_).set_kernel(kernel, stream);
+}
 
-void ReducedPlan::run(const ConstView& image, const View& out) { state_of(*state_).run(image, out, {}); }
+void ReducedPlan::run(const ConstView& image, const View& out, Stream stream) {
+  state_of(*state_).run(image, out, stream);
+}
 
 }  // namespace faltung::convolution
 

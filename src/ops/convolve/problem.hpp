@@ -24,6 +24,10 @@ enum class Rule {
   add,        ///< other + sum.
   divide,     ///< sum / other * constant, or NaN where the other is 0.
   keep_gaps,  ///< The sum, or NaN where the other is NaN.
+  /// The sum, moved away from zero by the constant, as C converts it to the output's integer type: it is cut
+  /// off and wraps around. C goes through int32 if that holds the type, and else int64. NaN and what lies
+  /// outside of those become their least value, as on x86. It does not serve uint64.
+  truncate,
 };
 
 /// How a problem stands to complex data.
@@ -74,6 +78,7 @@ struct Problem {
   bool is_only_factors = false;
   bool taps_on_device = false;  ///< The host never sees their values.
   bool fills_differ = false;    ///< Each kernel brings its own fill value. Only the direct method takes that.
+  bool skips_zeros = false;     ///< A zero tap lies outside the window. Only the direct method takes that.
   Parts parts = Parts::real;
   Reading reading = Reading::samples;  ///< Only a GPU's direct method takes the others.
   /// The share of a pixel's tolerance that this problem may use, where a result is made of several.

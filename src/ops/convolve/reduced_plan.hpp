@@ -8,10 +8,10 @@ namespace faltung::convolution {
 class ReducedPlan : public Plan {
  public:
   ReducedPlan(Reduction reduction, const ConstView& image, const GivenKernel& kernel,
-              const ConvolutionOptions& options);
+              const ConvolutionOptions& options, Stream stream = {});
 
-  void set_kernel(const GivenKernel& kernel);
-  void run(const ConstView& image, const View& out);
+  void set_kernel(const GivenKernel& kernel, Stream stream = {});
+  void run(const ConstView& image, const View& out, Stream stream = {});
 };
 
 }  // namespace faltung::convolution

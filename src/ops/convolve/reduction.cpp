@@ -204,6 +204,15 @@ void choose_types(Reduction& reduction, ElementType image, ElementType kernel,
   problem.interpolate = interpolate && (is_real_float(image) || std::isnan(options.fill));
 }
 
+void adopt(Reduction& reduction, const Conventions& conventions) {
+  reduction.conventions = conventions;
+  Problem& problem = reduction.problem;
+  problem.skips_zeros = conventions.skips_zeros;
+  if (conventions.sums_in_float64) problem.sum_type = ElementType::float64;
+  if (const auto margin = conventions.truncation_margin)
+    problem.combination = {Rule::truncate, {}, {*margin}};
+}
+
 /// A filtered axis that is none of z, y and x has one tap, and may stand anywhere.
 std::vector<int> kernel_order(const Reduction& reduction) {
   std::vector<int> order(reduction.kernel_shape.size());
@@ -226,10 +235,12 @@ std::pair<std::int64_t, std::int64_t> margins_of(Mode mode, std::int64_t taps, s
   return {before, taps - 1 - before};
 }
 
-Reduction reduce(const ConstView& image, const GivenKernel& kernel, const ConvolutionOptions& options) {
+Reduction reduce(const ConstView& image, const GivenKernel& kernel, const ConvolutionOptions& options,
+                 const Conventions& conventions) {
   Reduction reduction;
   Problem& problem = reduction.problem;
   choose_types(reduction, image.type(), kernel.type(), options);
+  adopt(reduction, conventions);
   const std::vector<AxisPlan> plans = plan_axes(reduction, image, kernel, options);
   reduction.names_dense_method = options.method != "auto" && options.method != "separable";
   reduction.input_shape = image.shape();

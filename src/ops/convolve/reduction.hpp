@@ -9,12 +9,21 @@
 
 namespace faltung::convolution {
 
+/// What `scipy.ndimage` means by a convolution, where options cannot say it. They are for direct sums of real
+/// data under one kernel of at most 256 taps, without interpolation.
+struct Conventions {
+  bool skips_zeros = false;
+  bool sums_in_float64 = false;
+  std::optional<double> truncation_margin = {};  ///< If there is one, results follow `Rule::truncate`.
+};
+
 /// A caller's convolution, checked and reduced to the canonical problem. It knows only the shape of the
 /// kernel.
 struct Reduction {
   Problem problem;  ///< With the types of the real parts.
   ElementType input_type = ElementType::float32;
   ElementType output_type = ElementType::float32;
+  Conventions conventions;
   bool has_complex_taps = false;
   bool correlates = false;
   bool normalizes = false;
@@ -45,7 +54,7 @@ struct Reduction {
 
 /// Reads neither view. The image's strides decide which axis becomes x, and so bear on speed alone.
 [[nodiscard]] Reduction reduce(const ConstView& image, const GivenKernel& kernel,
-                               const ConvolutionOptions& options);
+                               const ConvolutionOptions& options, const Conventions& conventions = {});
 
 /// Calls `run` as few times as the strides of the batch axes allow. One call spans an axis of the stack and
 /// one of the batch.

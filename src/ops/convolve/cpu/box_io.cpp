@@ -59,9 +59,25 @@ constexpr std::int64_t combined_at_once = 512;
 template <class T>
 using OtherRows = std::array<std::array<T, combined_at_once>, most_others>;
 
+/// `Whole` is the integer that C converts through.
+template <class Whole, class T>
+auto truncation(ElementType type, T margin) {
+  using Bits = std::make_unsigned_t<Whole>;
+  const Bits mask = ~Bits{0} >> (8 * (sizeof(Bits) - size_of(type)));
+  const bool is_signed = type == ElementType::int8 || type == ElementType::int16 || mask == ~Bits{0};
+  const Bits sign = is_signed ? mask / 2 + 1 : 0;
+  return [=](T sum, T) {
+    constexpr auto least = static_cast<T>(std::numeric_limits<Whole>::min());
+    const T value = sum + std::copysign(margin, sum);
+    const auto bits = static_cast<Bits>(static_cast<Whole>(std::abs(value) < -least ? value : least));
+    return static_cast<T>(static_cast<Whole>(((bits & mask) ^ sign) - sign));
+  };
+}
+
 /// The results take the place of the first other array's elements.
 template <class T>
-void combine(const Combination& combination, const T* sums, OtherRows<T>& others, std::int64_t count) {
+void combine(const Combination& combination, ElementType output, const T* sums, OtherRows<T>& others,
+             std::int64_t count) {
   const auto apply = [&](auto rule) {
     std::transform(sums, sums + count, others[0].begin(), others[0].begin(), rule);
   };
@@ -77,6 +93,10 @@ void combine(const Combination& combination, const T* sums, OtherRows<T>& others
       });
     case Rule::keep_gaps:
       return apply([](T sum, T other) { return std::isnan(other) ? other : sum; });
+    case Rule::truncate:
+      if (size_of(output) > 4 || output == ElementType::uint32)
+        return apply(truncation<std::int64_t>(output, constant));
+      return apply(truncation<std::int32_t>(output, constant));
   }
 }
 
@@ -192,6 +212,7 @@ void BoxReader::fill(double value, const Grid& to, const Triple& extent) const {
 
 BoxWriter::BoxWriter(const Problem& problem)
     : combination_(problem.combination),
+      output_type_(problem.output_type),
       sum_size_(size_of(problem.sum_type)),
       to_output_(problem.sum_type, problem.output_type) {
   for (const ElementType type : combination_.other_types) from_others_.emplace_back(type, problem.sum_type);
@@ -213,6 +234,7 @@ void BoxWriter::write(const Grid& from, const Box& box, const Item& item) const 
 template <class T>
 void BoxWriter::write_combined(const Grid& from, const Item& item, const Triple& extent) const {
   OtherRows<T> others;
+  if (from_others_.empty()) std::fill_n(others[0].begin(), std::min(combined_at_once, extent[x_axis]), T{});
   for (std::int64_t row = 0; row < extent[z_axis] * extent[y_axis]; ++row) {
     Triple place{row / extent[y_axis], row % extent[y_axis], 0};
     const T* const sums = reinterpret_cast<const T*>(from.from(place).data);
@@ -222,7 +244,7 @@ void BoxWriter::write_combined(const Grid& from, const Item& item, const Triple&
         const Grid other = item.others.at(index).from(place);
         from_others_[index](other.data, other.strides[x_axis], others.at(index).data(), sizeof(T), count);
       }
-      combine(combination_, sums + place[x_axis], others, count);
+      combine(combination_, output_type_, sums + place[x_axis], others, count);
       to_output_(others[0].data(), sizeof(T), item.output.from(place).data, item.output.strides[x_axis],
                  count);
     }

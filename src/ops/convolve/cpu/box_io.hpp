@@ -112,6 +112,7 @@ class BoxWriter {
   void write_combined(const Grid& from, const Item& item, const Triple& extent) const;
 
   Combination combination_;
+  ElementType output_type_;
   std::vector<RowConverter> from_others_;
   std::int64_t sum_size_;
   RowConverter to_output_;

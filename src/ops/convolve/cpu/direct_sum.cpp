@@ -5,6 +5,7 @@
 #include "core/arithmetic.hpp"
 #include "ops/convolve/cpu/channels.hpp"
 #include "ops/convolve/cpu/scans.hpp"
+#include "ops/convolve/cpu/sparse_stencil.hpp"
 #include "ops/convolve/cpu/tiling.hpp"
 #include "runtime/cpu/interruption.hpp"
 
@@ -170,7 +171,7 @@ bool DirectSum<T>::sum_samples(const Grid& samples, const Item& item, DirectTaps
       stencil.sums = reinterpret_cast<T*>(in_place ? item.output.from(strip.origin).data : buffer.data);
       stencil.rows = strip.extent[y_axis];
       if (is_long) Interruption::poll();
-      code_.sum(stencil);
+      problem_.skips_zeros ? sum_sparse(stencil) : code_.sum(stencil);
       for (std::int64_t row = 0; problem_.interpolate && row < stencil.rows; ++row) {
         if (scan_code<T>().count_nan(stencil.sums + row * stencil.sums_pitch, width) > 0) return false;
       }

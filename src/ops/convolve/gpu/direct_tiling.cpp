@@ -126,6 +126,7 @@ ProgramSource direct_program(std::string entry, const Problem& problem, const Pa
                    {"IS_ONE_PATCH", tiling.is_one_patch},
                    {"TAPS_ARE_ARGUMENTS", tiling.is_one_patch && may_be_arguments(problem)},
                    {"FILLS_DIFFER", problem.fills_differ},
+                   {"SKIPS_ZEROS", problem.skips_zeros},
                    {"MOST_TERMS", most_terms},
                    {"INTERPOLATE", problem.interpolate},
                    {"READING", static_cast<int>(problem.reading)}},

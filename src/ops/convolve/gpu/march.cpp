@@ -103,6 +103,7 @@ ProgramSource program_of(const Problem& problem, const March& march) {
                                   {"LONGEST_MARCH", longest_march},
                                   {"IS_PRODUCT", march.form == TapForm::lines},
                                   {"TAPS_ARE_ARGUMENTS", taps_are_arguments(problem)},
+                                  {"SKIPS_ZEROS", problem.skips_zeros},
                                   {"READING", static_cast<int>(problem.reading)}},
                      .types = {{"INPUT", problem.input_type}, {"REAL", problem.sum_type}}},
                     problem);

@@ -70,8 +70,8 @@ bool is_needed(const Reduction& reduction, const Device& home, const Device& dev
 }
 
 TiledPlan::TiledPlan(const ConstView& image, const GivenKernel& kernel, const ConvolutionOptions& options,
-                     Order order)
-    : reduction_(reduce(image, kernel, options)),
+                     Order order, const Conventions& conventions)
+    : reduction_(reduce(image, kernel, options, conventions)),
       options_(options),
       order_(order),
       image_{image.shape(), reduction_.problem.boundary, reduction_.problem.fill},
@@ -154,8 +154,8 @@ std::unique_ptr<ReducedPlan> TiledPlan::plan_for(const Grid& grid, Effort effort
   options.on_progress = nullptr;
   const Array window(window_type_, grid.window_shape(), options.device);
   const GivenKernel kernel = taps_in(grid.tile(0).taps);
-  Reduction reduction =
-      reduce(ConstView(window.address(), window_type_, grid.extended_window_shape()), kernel, options);
+  Reduction reduction = reduce(ConstView(window.address(), window_type_, grid.extended_window_shape()),
+                               kernel, options, reduction_.conventions);
   if (grid.keeps_an_axis_whole()) leave_boundary_to(reduction, grid);
   // No option of mode valid says which sample is an output's own.
   reduction.marks_gaps = reduction_.marks_gaps;

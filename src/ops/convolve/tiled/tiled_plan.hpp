@@ -26,8 +26,8 @@ using BoxWriter = std::function<void(const Shape& start, const ConstView& box)>;
 class TiledPlan {
  public:
   /// `image` is a pattern of host memory that is not empty.
-  TiledPlan(const ConstView& image, const GivenKernel& kernel, const ConvolutionOptions& options,
-            Order order);
+  TiledPlan(const ConstView& image, const GivenKernel& kernel, const ConvolutionOptions& options, Order order,
+            const Conventions& conventions = {});
 
   /// From host memory, and checked. Taps that need more memory get other tiles. If it fails, the old ones
   /// stay.
