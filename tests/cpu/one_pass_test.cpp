@@ -61,7 +61,7 @@ TEST_P(OnePass, MatchesThePlainSumOnRandomProblems) {
 
 TEST_P(OnePass, HandlesManyTilesLongLinesAndBoxes) {
   const std::pair<Triple, Triple> shapes[] = {{{1, 3, 2200}, {1, 2, 5}}, {{70, 36, 8}, {3, 3, 2}},
-                                              {{1, 4, 40}, {1, 2, 300}}, {{1, 30, 9}, {1, 300, 2}},
+                                              {{1, 4, 40}, {1, 2, 300}}, {{1, 320, 3}, {1, 300, 2}},
                                               {{30, 4, 9}, {13, 3, 2}},  {{1, 3, 90}, {1, 2, 151}}};
   for (const auto& [input, kernel] : shapes) {
     for (int boundary = 0; boundary < 5; ++boundary) {

@@ -26,7 +26,7 @@ TEST_P(Shapes, BytesUnderWholeTapsAreSummedExactly) {
     for (const ElementType type :
          {ElementType::uint8, ElementType::int16, ElementType::uint16, ElementType::float32}) {
       SCOPED_TRACE(++round);
-      Trial trial({1, 17, round % 3 == 0 ? 140 : 270}, kernel, 1 + round % 2);
+      Trial trial({1, kernel[y_axis] < 4 ? 40 : 17, round % 3 == 0 ? 140 : 270}, kernel, 1 + round % 2);
       trial.taps = taps;
       // Saturated patches reach both ends of the sums' range.
       for (double& sample : trial.samples)

@@ -75,16 +75,17 @@ std::int64_t convert_vectors(const std::byte* from, std::byte* to, std::int64_t 
   const hn::Rebind<To, decltype(wide)> result;
   constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(wide));
   if (count < lanes) return 0;
-  // The last vector overlaps the one before it.
-  for (std::int64_t next = 0; next < count; next += lanes) {
-    const std::int64_t index = std::min(next, count - lanes);
+  const auto convert = [&](std::int64_t index) HWY_ATTR {
     const auto values = hn::LoadU(source, reinterpret_cast<const From*>(from) + index);
     if constexpr (Widens) {
       hn::StoreU(widen(wide, values), result, reinterpret_cast<To*>(to) + index);
     } else {
       hn::StoreU(narrow<To>(wide, values), result, reinterpret_cast<To*>(to) + index);
     }
-  }
+  };
+#pragma GCC unroll 4
+  for (std::int64_t index = 0; index < count - lanes; index += lanes) convert(index);
+  convert(count - lanes);  // It overlaps the one before it.
   return count;
 }
 

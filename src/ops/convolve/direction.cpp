@@ -26,7 +26,8 @@ Direction::Direction(Reduction reduction, std::string method, Effort effort, con
 }
 
 const Direction::Choice& Direction::choice_for(const Problem& problem) {
-  const Kind kind{problem.is_separable, problem.is_only_factors, problem.taps_on_device, problem.sum_type};
+  const Kind kind{problem.is_separable, problem.is_only_factors, problem.taps_on_device, problem.sum_type,
+                  problem.is_box && device_.memory == Memory::host};
   if (const auto known = choices_.find(kind); known != choices_.end()) return known->second;
   const bool is_empty = element_count(reduction_.output_shape) == 0;
   const Effort effort = is_empty || problem.is_only_factors ? Effort::estimate : effort_;

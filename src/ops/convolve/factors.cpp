@@ -9,12 +9,24 @@ namespace {
 
 double magnitude(double value) { return std::abs(value); }
 
+/// Whether two rows in the middle are far from proportional, which spares most kernels a look at every tap.
+bool plainly_differs(std::int64_t width, Taps taps) {
+  const std::int64_t rows = std::ssize(taps) / width;
+  if (width < 2 || rows < 2) return false;
+  const double* const upper = &taps[(rows / 2 - 1) * width + width / 2 - 1];
+  const double* const lower = upper + width;
+  const auto is_moderate = [](double tap) { return magnitude(tap) > 1e-30 && magnitude(tap) < 1e30; };
+  return std::ranges::all_of(std::array{upper[0], upper[1], lower[0], lower[1]}, is_moderate) &&
+         magnitude(upper[0] * lower[1] / (upper[1] * lower[0]) - 1) > 0.01;
+}
+
 std::optional<Factors> factorise_one(const Problem& problem, Taps taps) {
   const Triple& kernel = problem.kernel;
   const bool wide = problem.sum_type == ElementType::float64;
+  if (std::ranges::count(kernel, 1) > 1 || plainly_differs(kernel[x_axis], taps)) return std::nullopt;
   const double norm = static_cast<double>(one_norm(taps));
   const double largest_norm = wide ? std::numeric_limits<double>::max() : std::numeric_limits<float>::max();
-  if (std::ranges::count(kernel, 1) > 1 || norm == 0 || norm > largest_norm / 2) return std::nullopt;
+  if (norm == 0 || norm > largest_norm / 2) return std::nullopt;
 
   // The three lines through the largest tap.
   const std::int64_t pivot = std::ranges::max_element(taps, {}, magnitude) - taps.begin();

@@ -97,6 +97,11 @@ bool leaves_range_as_a_weight(double tap) {
   return tap != 0 && (std::abs(tap) < 0x1p-80 || std::abs(tap) > 0x1p80);
 }
 
+bool has_equal_taps(const Factors& factors) {
+  return std::ranges::all_of(
+      factors, [](Taps line) { return std::ranges::count(line, line.front()) == std::ssize(line); });
+}
+
 /// A real kernel gains from that only where a transform wins, since half of the planes' taps are then zeros.
 Problem with_parts_as_planes(const Reduction& reduction, Problem problem) {
   constexpr std::int64_t most_direct_taps = 100;
@@ -242,6 +247,7 @@ Problem problem_with(const Reduction& reduction, const Kernels& kernels) {
 
   problem = with_wide_enough_sums(problem, kernels);
   problem.is_separable = !kernels.factors.empty();
+  problem.is_box = problem.is_separable && std::ranges::all_of(kernels.factors, has_equal_taps);
   problem.is_only_factors =
       kernels.on_host.empty() && !reduction.names_dense_method && !is_cheap_to_expand(problem);
   return with_parts_as_planes(reduction, problem);

@@ -28,16 +28,21 @@ constexpr int block_vectors = 8;
 constexpr std::int64_t short_lanes = lanes_of<std::int16_t>;
 static_assert(block_vectors * short_lanes <= longest_whole_block);
 
-template <class Result, class Half>
-HWY_INLINE void store_scaled(const WholeRow& row, Half sums, Result* to) {
+/// Stores two vectors of sums.
+template <class Result>
+HWY_INLINE void store_scaled(const WholeRow& row, const hn::Vec<Shorts>* sums, Result* to) {
   const hn::ScalableTag<float> d;
   const hn::RebindToSigned<decltype(d)> whole;
-  const auto exact = hn::ConvertTo(d, hn::Add(hn::PromoteTo(whole, sums), hn::Set(whole, row.centre)));
-  if constexpr (std::is_same_v<Result, float>) {
-    hn::StoreU(hn::Mul(exact, hn::Set(d, row.gain)), d, to);
-  } else {
-    store_rounded(d, hn::Mul(exact, hn::Set(d, row.gain)), to);
+  const hn::Half<Shorts> half;
+  hn::Vec<decltype(d)> scaled[4];
+  FALTUNG_UNROLL
+  for (int v = 0; v < 4; ++v) {
+    const auto part = v % 2 == 0 ? hn::LowerHalf(half, sums[v / 2]) : hn::UpperHalf(half, sums[v / 2]);
+    const auto exact = hn::Add(hn::PromoteTo(whole, part), hn::Set(whole, row.centre));
+    scaled[v] = hn::Mul(hn::ConvertTo(d, exact), hn::Set(d, row.gain));
+    if constexpr (std::is_same_v<Result, float>) hn::StoreU(scaled[v], d, to + v * lanes_of<float>);
   }
+  if constexpr (std::is_integral_v<Result>) store_four_rounded(d, scaled, to);
 }
 
 template <class Sample, class Result, bool Scales>
@@ -61,9 +66,7 @@ void sum_row(const WholeRow& given, void* results) {
     for (int v = 0; v < block_vectors; ++v) {
       Result* const to = static_cast<Result*>(results) + at + v * short_lanes;
       if constexpr (Scales) {
-        const hn::Half<Shorts> half;
-        store_scaled(row, hn::LowerHalf(half, sums[v]), to);
-        store_scaled(row, hn::UpperHalf(half, sums[v]), to + short_lanes / 2);
+        if (v % 2 == 0) store_scaled(row, sums + v, to);
       } else {
         hn::StoreU(sums[v], d, to);
       }

@@ -8,6 +8,7 @@
 #include "ops/convolve/cpu/byte_steps.hpp"
 #include "ops/convolve/cpu/channels.hpp"
 #include "ops/convolve/cpu/orientation.hpp"
+#include "ops/convolve/cpu/reach.hpp"
 #include "ops/convolve/cpu/schedule.hpp"
 #include "ops/convolve/cpu/tiling.hpp"
 #include "ops/convolve/cpu/whole_kernel.hpp"
@@ -42,11 +43,11 @@ class ByteTile {
   [[nodiscard]] std::int64_t bytes() const { return samples_.bytes() + columns_.bytes() + sums_.bytes(); }
 
   void sum(const Item& item, const WholeKernel& kernel, const Box& box) {
-    const Triple extent = with_halo(box.extent, problem_.kernel);
-    const std::int64_t pitch = pitch_for(box.extent[x_axis], item.channels);
-    reader_.read(item, {box.origin, extent}, dense_grid(samples_.data(), extent[y_axis], pitch));
+    const Grid samples = load(item, kernel, box);
+    const std::int64_t pitch = samples.strides[y_axis];
     place(kernel.first, pitch, item.channels, first_);
     place(kernel.last, pitch, item.channels, last_);
+    const std::int16_t fill = kernel.after_first(problem_.fill);
 
     const std::int64_t width = box.extent[x_axis] * item.channels;
     const ElementType type = problem_.output_type;
@@ -59,10 +60,13 @@ class ByteTile {
     const WholeSum to_columns = whole_sum(ElementType::uint8, ElementType::int16, false);
     WholeRow row{nullptr, last_, std::max(width, longest_whole_block), kernel.centre, kernel.gain};
     for (std::int64_t y = 0; y < box.extent[y_axis]; ++y) {
-      row.samples = samples_.data() + y * pitch;
+      row.samples = samples.from({0, y, 0}).data;
       if (!first_.empty()) {
-        to_columns({row.samples, first_, std::max(extent[x_axis] * item.channels, longest_whole_block)},
-                   columns_.data());
+        std::int16_t* const columns = columns_.data() + (is_in_place_ ? reach_.before() * item.channels : 0);
+        const std::int64_t count =
+            is_in_place_ ? reach_.count() : box.extent[x_axis] + problem_.kernel[x_axis] - 1;
+        to_columns({row.samples, first_, std::max(count * item.channels, longest_whole_block)}, columns);
+        if (is_in_place_) reach_.extend(columns, item.channels, fill);
         row.samples = columns_.data();
       }
       const Triple start = moved(box.origin, {0, y, 0});
@@ -70,12 +74,27 @@ class ByteTile {
         to_output(row, item.output.from(start).data);
       } else {
         to_sums(row, sums_.data());
-        writer_.write(dense_grid(sums_.data(), 1, pitch), {start, {1, 1, box.extent[x_axis]}}, item);
+        writer_.write(dense_grid(sums_.data(), 1, pitch_), {start, {1, 1, box.extent[x_axis]}}, item);
       }
     }
   }
 
  private:
+  /// A pass along y needs no samples beyond the ends of a row, so it may read the input where it lies.
+  Grid load(const Item& item, const WholeKernel& kernel, const Box& box) {
+    const Triple extent = with_halo(box.extent, problem_.kernel);
+    reach_.cover(problem_, x_axis, box, false);
+    const Box inside{{box.origin[z_axis], box.origin[y_axis], reach_.first()},
+                     {1, extent[y_axis], reach_.count()}};
+    const std::optional<Grid> input = reader_.in_place(item, inside);
+    is_in_place_ = input && !kernel.first.empty() && reach_.count() * item.channels >= longest_whole_block;
+    if (is_in_place_) return *input;
+    const Grid copy =
+        dense_grid(samples_.data(), extent[y_axis], pitch_for(box.extent[x_axis], item.channels));
+    reader_.read(item, {box.origin, extent}, copy);
+    return copy;
+  }
+
   [[nodiscard]] std::int64_t pitch_for(std::int64_t width, std::int64_t channels) const {
     return round_up(std::max(width * channels, longest_whole_block) + problem_.kernel[x_axis] * channels, 64);
   }
@@ -93,6 +112,8 @@ class ByteTile {
   Scratch<std::uint8_t> samples_;
   Scratch<std::int16_t> columns_;
   Scratch<float> sums_;
+  Reach reach_;
+  bool is_in_place_ = false;
   std::vector<WholeTerm> first_;
   std::vector<WholeTerm> last_;
 };

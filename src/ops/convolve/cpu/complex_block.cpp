@@ -11,19 +11,41 @@ ComplexBlock<T>::ComplexBlock(const Problem& as_planes, const PairPlan<T>& plan,
       judge_(judge),
       planes_reader_(as_planes),
       block_(plan.layout()),
+      numbers_(2 * plan.layout().leaf_size),
       signs_(plan, as_planes, planes_reader_) {}
 
 template <class T>
-Levels ComplexBlock<T>::load(const Item& item, const Box& outputs) const {
-  const Triple& shape = plan_.layout().leaf_shape;
+Levels ComplexBlock<T>::load(Item item, const Box& outputs) const {
+  const floating::BlockLayout& layout = plan_.layout();
+  const Triple& shape = layout.leaf_shape;
+  const bool is_dense = item.input.strides[x_axis] == 2 * item.input.strides[z_axis];
+  item.channels = is_dense ? 2 : 1;
   Levels levels;
   block_.for_each_leaf([&](std::int64_t leaf, int part) {
+    const Box box{moved(moved(outputs.origin, plan_.leaf_origins[leaf]), {part, 0, 0}), shape};
     T* const samples = block_.leaf(leaf, part);
-    planes_reader_.read(item, {moved(moved(outputs.origin, plan_.leaf_origins[leaf]), {part, 0, 0}), shape},
-                        dense_grid(samples, shape[y_axis], shape[x_axis]));
-    levels += levels_of(samples, plan_.layout().leaf_size, std::numeric_limits<T>::infinity(), levels);
+    if (!is_dense) {
+      planes_reader_.read(item, box, dense_grid(samples, shape[y_axis], shape[x_axis]));
+    } else if (part == 0) {
+      plan_.reader.read(item, box, dense_grid(numbers_.data(), shape[y_axis], 2 * shape[x_axis]));
+      code_.split(numbers_.data(), samples, block_.leaf(leaf, 1), layout.leaf_size);
+    }
+    levels += levels_of(samples, layout.leaf_size, std::numeric_limits<T>::infinity(), levels);
   });
   return levels;
+}
+
+template <class T>
+void ComplexBlock<T>::store(std::int64_t leaf, const std::array<Item, 2>& items, const Box& box) const {
+  const Triple& shape = plan_.layout().leaf_shape;
+  if (items[0].output.strides[x_axis] == 2 * sizeof(T)) {
+    Item both = items[0];
+    both.channels = 2;
+    code_.join(block_.leaf(leaf, 0), block_.leaf(leaf, 1), numbers_.data(), plan_.layout().leaf_size);
+    return plan_.writer.write(dense_grid(numbers_.data(), shape[y_axis], 2 * shape[x_axis]), box, both);
+  }
+  for (const int part : {0, 1})
+    plan_.writer.write(dense_grid(block_.leaf(leaf, part), shape[y_axis], shape[x_axis]), box, items[part]);
 }
 
 template <class T>
@@ -35,15 +57,11 @@ bool ComplexBlock<T>::convolve(const std::array<Item, 2>& items, const Box& outp
   if (levels.has_nan || levels.has_infinity || levels.peak == 0 || excess_exponent<T>(levels.peak) != 0)
     return false;
   const double floor = filter.floor_of(levels.squares) * levels.peak;
-  const Verdict verdict = judge_(Evidence<T>{block_,
-                                             {outputs, outputs},
-                                             std::numeric_limits<T>::infinity(),
-                                             levels,
-                                             floor,
-                                             filter.noise().tolerance});
+  const std::array both{outputs, outputs};
+  const Verdict verdict = judge_(
+      Evidence<T>{block_, both, std::numeric_limits<T>::infinity(), levels, floor, filter.noise().tolerance});
   if (verdict == Verdict::hard || verdict == Verdict::flush) return false;
 
-  const Triple& shape = plan_.layout().leaf_shape;
   bool is_settled = true;
   signs_.start(plan_.costs.band);
   const auto drain = [&](std::int64_t leaf, int part) {
@@ -55,7 +73,7 @@ bool ComplexBlock<T>::convolve(const std::array<Item, 2>& items, const Box& outp
     if (gain.first != 1 || gain.second != 1) band_code<T>().amplify(sums, plan_.layout().leaf_size, gain);
     const Triple origin = moved(outputs.origin, wanted.origin);
     signs_.settle(sums, items[part], kernel.planes[part], origin);
-    plan_.writer.write(dense_grid(sums, shape[y_axis], shape[x_axis]), {origin, wanted.extent}, items[part]);
+    if (part == 1) store(leaf, items, {origin, wanted.extent});
   };
   filter.convolve(
       block_, [](std::int64_t /*leaf*/, int /*part*/) {}, drain);

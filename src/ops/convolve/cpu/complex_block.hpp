@@ -1,9 +1,9 @@
 #pragma once
 
 #include <array>
-#include <optional>
 
 #include "ops/convolve/cpu/block_filter.hpp"
+#include "ops/convolve/cpu/complex_steps.hpp"
 #include "ops/convolve/cpu/judge.hpp"
 #include "ops/convolve/cpu/pair_plan.hpp"
 #include "ops/convolve/cpu/sign_check.hpp"
@@ -27,16 +27,19 @@ class ComplexBlock {
   /// The items make the two parts of the result. On failure their outputs may hold anything.
   [[nodiscard]] bool convolve(const std::array<Item, 2>& items, const Box& outputs,
                               const ComplexKernel<T>& kernel);
-  [[nodiscard]] std::int64_t bytes() const { return block_.bytes(); }
+  [[nodiscard]] std::int64_t bytes() const { return block_.bytes() + numbers_.bytes(); }
 
  private:
-  [[nodiscard]] Levels load(const Item& item, const Box& outputs) const;
+  [[nodiscard]] Levels load(Item item, const Box& outputs) const;
+  void store(std::int64_t leaf, const std::array<Item, 2>& items, const Box& box) const;
 
   const PairPlan<T>& plan_;
   const Judge& judge_;
   BoxReader planes_reader_;
   PairBlock<T> block_;
+  Scratch<T> numbers_;  ///< A leaf with its parts side by side.
   SignCheck<T> signs_;
+  ComplexCode<T> code_ = complex_code<T>();
 };
 
 }  // namespace faltung::convolution::cpu

@@ -9,6 +9,7 @@
 
 #include "ops/convolve/cpu/block_pairs.hpp"
 #include "ops/convolve/cpu/direct_sum.hpp"
+#include "ops/convolve/cpu/lines.hpp"
 #include "ops/convolve/cpu/orientation.hpp"
 #include "ops/convolve/cpu/schedule.hpp"
 #include "ops/convolve/cpu/tiling.hpp"
@@ -132,6 +133,7 @@ double separable_seconds(const Problem& problem, const Triple& tile, const Tripl
   constexpr double copy_work = 5;
   constexpr double store_work = 3;
   constexpr double shifted_tap = 1.4;  // Along x, each product has a load of its own.
+  constexpr double box_work = 18;
   constexpr double row_seconds = 60e-9;
   constexpr double margin_seconds = 2e-9;
   constexpr double tile_seconds = 400e-9;
@@ -141,10 +143,13 @@ double separable_seconds(const Problem& problem, const Triple& tile, const Tripl
   const auto vectors = [&](std::int64_t width) { return real(ceil_div(width, lanes)); };
   const double loaded = vectors(samples[x_axis]);
   const double rows = real(tile[z_axis] * tile[y_axis]);
-  double work = rows * (loaded * (real(kernel[y_axis]) + store_work) +
-                        vectors(tile[x_axis]) * (shifted_tap * real(kernel[x_axis]) + store_work));
-  if (kernel[z_axis] > 1)
-    work += real(tile[z_axis] * samples[y_axis]) * loaded * (real(kernel[z_axis]) + store_work);
+  const auto taps = [&](Axis axis) {
+    if (!problem.is_box || !suits_box(kernel[axis])) return real(kernel[axis]);
+    return axis == x_axis ? 3 * std::log2(real(kernel[axis])) : box_work;
+  };
+  double work = rows * (loaded * (taps(y_axis) + store_work) +
+                        vectors(tile[x_axis]) * (shifted_tap * taps(x_axis) + store_work));
+  if (kernel[z_axis] > 1) work += real(tile[z_axis] * samples[y_axis]) * loaded * (taps(z_axis) + store_work);
   if (!reads_in_place(problem)) work += copy_work * real(samples[z_axis] * samples[y_axis]) * loaded;
   const double seconds = work * vector_seconds(problem, device, lanes) + tile_seconds +
                          rows * (row_seconds + margin_seconds * real(kernel[x_axis]));

@@ -46,6 +46,24 @@ HWY_INLINE void store_rounded(D d, hn::Vec<D> sums, Result* to) {
   hn::StoreU(hn::DemoteTo(narrow, rounded), narrow, to);
 }
 
+/// Likewise for four vectors. AVX2 narrows them together in a third of the instructions.
+template <class D, class Result>
+HWY_INLINE void store_four_rounded(D d, const hn::Vec<D>* sums, Result* to) {
+#if HWY_TARGET == HWY_AVX2
+  if constexpr (std::is_same_v<Result, std::uint8_t>) {
+    const __m256i low = _mm256_packs_epi32(_mm256_cvtps_epi32(sums[0].raw), _mm256_cvtps_epi32(sums[1].raw));
+    const __m256i high = _mm256_packs_epi32(_mm256_cvtps_epi32(sums[2].raw), _mm256_cvtps_epi32(sums[3].raw));
+    const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+    const hn::ScalableTag<Result> bytes;
+    return hn::StoreU(
+        hn::Vec<decltype(bytes)>{_mm256_permutevar8x32_epi32(_mm256_packus_epi16(low, high), order)}, bytes,
+        to);
+  }
+#endif
+  FALTUNG_UNROLL
+  for (int v = 0; v < 4; ++v) store_rounded(d, sums[v], to + v * hn::MaxLanes(d));
+}
+
 template <class V>
 HWY_INLINE auto sum_of(V vector) {
   return hn::GetLane(hn::SumOfLanes(hn::DFromV<V>(), vector));

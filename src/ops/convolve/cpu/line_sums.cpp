@@ -47,8 +47,13 @@ HWY_INLINE void sum_block(D d, const Terms<T>& terms, std::int64_t at, Result* r
     FALTUNG_UNROLL
     for (int v = 0; v < Vectors; ++v) sums[v] = hn::MulAdd(tap, hn::LoadU(d, run + v * lanes<D>), sums[v]);
   }
-  FALTUNG_UNROLL
-  for (int v = 0; v < Vectors; ++v) store(d, sums[v], results + v * lanes<D>);
+  if constexpr (std::is_integral_v<Result> && Vectors % 4 == 0) {
+    FALTUNG_UNROLL
+    for (int v = 0; v < Vectors; v += 4) store_four_rounded(d, sums + v, results + v * lanes<D>);
+  } else {
+    FALTUNG_UNROLL
+    for (int v = 0; v < Vectors; ++v) store(d, sums[v], results + v * lanes<D>);
+  }
 }
 
 /// The last block overlaps the one before it.

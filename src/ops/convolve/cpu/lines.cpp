@@ -4,7 +4,6 @@
 #include <cmath>
 #include <functional>
 
-#include "ops/convolve/cpu/direct_sum.hpp"
 #include "ops/convolve/cpu/line_sums.hpp"
 #include "ops/convolve/cpu/whole_kernel.hpp"
 
@@ -36,7 +35,7 @@ void rescale(Factors& factors) {
 
 }  // namespace
 
-bool suits_box(std::int64_t taps) { return taps >= 12 && taps <= longest_sum; }
+bool suits_box(std::int64_t taps) { return taps >= 12; }
 
 template <class T>
 Lines<T>::Lines(const Problem& problem, Factors factors) {

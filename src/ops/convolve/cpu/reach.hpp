@@ -54,6 +54,18 @@ class Reach {
     return position < before_ + count_ ? position - before_ : margins_[position - count_];
   }
 
+  /// Applies the boundary rule on both sides of a row of the loaded pixels.
+  template <class T>
+  void extend(T* row, std::int64_t channels, T fill_value) const {
+    for (std::int64_t channel = 0; channel < channels; ++channel, ++row) {
+      for (std::int64_t margin = 0; margin < margins(); ++margin) {
+        const std::int64_t source = margins_[margin];
+        row[(position_of(margin) - before_) * channels] =
+            source == fill ? fill_value : row[source * channels];
+      }
+    }
+  }
+
  private:
   std::int64_t positions_ = 0;
   std::int64_t before_ = 0;

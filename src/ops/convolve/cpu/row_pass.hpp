@@ -60,7 +60,7 @@ class RowPass {
 
  private:
   static constexpr std::int64_t group = 4;
-  static constexpr std::int64_t most_levels = 3;
+  static constexpr std::int64_t most_levels = 4;
 
   struct Place {
     std::int64_t level = 0;

@@ -31,7 +31,8 @@ Triple separable_tile(const Problem& problem) {
     return std::max<std::int64_t>(64, std::min(4 * kernel[axis], output[axis] / 4));
   };
   const auto later = [&](Axis axis, std::int64_t least) { return std::max(least, 4 * kernel[axis]); };
-  Triple tile = is_flat ? Triple{1, first(y_axis), later(x_axis, 2048 / problem.channels)}
+  Triple tile = is_flat ? Triple{1, first(y_axis),
+                                 later(x_axis, (reads_in_place(problem) ? 8192 : 2048) / problem.channels)}
                         : Triple{first(z_axis), later(y_axis, 32), later(x_axis, 512 / problem.channels)};
   const Triple steps{shared_rows, shared_rows, 32};
   for (const Axis axis : {z_axis, y_axis, x_axis}) {
@@ -134,24 +135,9 @@ void SeparableTile<T>::sum_plane(std::int64_t z, const Source& source) {
   along_y_.run(lines_->along[y_axis], reach_[y_axis],
                {box_.extent[y_axis], width, round_up(before, cache_line<T>)}, source,
                [&](std::int64_t y, T* row) {
-                 extend(row);
+                 reach_[x_axis].extend(row, item_.channels, lines_->along[x_axis].fill);
                  store(along_x_.terms_of(row - before), moved(box_.origin, {z, y, 0}));
                });
-}
-
-/// Applies the boundary rule on both sides of a filtered row.
-template <class T>
-void SeparableTile<T>::extend(T* row) const {
-  const Reach& reach = reach_[x_axis];
-  const std::int64_t channels = item_.channels;
-  const T fill = lines_->along[x_axis].fill;
-  for (std::int64_t channel = 0; channel < channels; ++channel, ++row) {
-    for (std::int64_t margin = 0; margin < reach.margins(); ++margin) {
-      const std::int64_t position = reach.position_of(margin);
-      const std::int64_t source = reach[position];
-      row[(position - reach.before()) * channels] = source == Reach::fill ? fill : row[source * channels];
-    }
-  }
 }
 
 template <class T>

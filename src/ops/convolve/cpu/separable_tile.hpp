@@ -28,7 +28,6 @@ class SeparableTile {
   template <class Source>
   void sum_plane(std::int64_t z, const Source& source);
   void sum_input_plane(std::int64_t z);
-  void extend(T* row) const;
   void store(const Terms<T>& terms, const Triple& place);
 
   const Problem& problem_;

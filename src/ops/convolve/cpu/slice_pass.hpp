@@ -88,26 +88,31 @@ class SlicePass {
 
   /// Slices are cut into blocks as long as the box, so a window is the end of one block and the start of the
   /// next. Nothing is subtracted, and so no sample leaves a trace outside its windows.
+  /// Running sums start anew after `longest_sum` terms.
   void sum_box(const Line<T>& line, std::int64_t output, std::int64_t width, T* result) {
     const std::int64_t taps = std::ssize(line.taps);
-    if (!partial_) partial_.emplace((taps + 2) * pitch_);
+    if (!partial_) partial_.emplace(taps * pitch_);
     const auto partial = [&](std::int64_t index) { return partial_->data() + index * pitch_; };
-    const auto add = [&](T weight, const T* slice, const T* before, T* to) {
+    const auto add = [&](const T* slice, const T* before, T* to) {
       const std::array runs{slice, before};
-      const std::array<T, 2> weights{weight, 1};
+      const std::array<T, 2> weights{line.taps.front(), 1};
       code_.sum({runs.data(), weights.data(), before == nullptr ? 1 : 2, width}, to);
     };
-    const T tap = line.taps.front();
     const std::int64_t phase = output % taps;
-    if (phase == 0) {
-      for (std::int64_t index = taps; index-- > 0;)
-        add(tap, runs_[output + index], index + 1 < taps ? partial(index + 1) : nullptr,
-            index > 0 ? partial(index) : result);
-      return;
+    for (std::int64_t end = taps; phase == 0 && end > 0; --end)
+      add(runs_[output + end - 1], end == taps || end % longest_sum == 0 ? nullptr : partial(end),
+          partial(end - 1));
+    // The starts of the next block take the places of the ends that have served.
+    if (phase > 0)
+      add(runs_[output + taps - 1], (phase - 1) % longest_sum == 0 ? nullptr : partial(phase - 2),
+          partial(phase - 1));
+    pieces_.assign(1, partial(phase));
+    if (phase > 0) pieces_.push_back(partial(phase - 1));
+    for (std::int64_t cut = longest_sum; cut < taps; cut += longest_sum) {
+      if (cut != phase) pieces_.push_back(partial(cut < phase ? cut - 1 : cut));
     }
-    T* const start = partial(taps + phase % 2);
-    add(tap, runs_[output + taps - 1], phase > 1 ? partial(taps + 1 - phase % 2) : nullptr, start);
-    add(1, start, partial(phase), result);
+    ones_.resize(pieces_.size(), 1);
+    code_.sum({pieces_.data(), ones_.data(), std::ssize(pieces_), width}, result);
   }
 
   LineCode<T> code_;
@@ -117,6 +122,8 @@ class SlicePass {
   Scratch<T> results_;              ///< Followed by a slice of the fill value.
   std::optional<Scratch<T>> ring_;
   std::optional<Scratch<T>> partial_;
+  std::vector<const T*> pieces_;  ///< Of a box.
+  std::vector<T> ones_;
 };
 
 }  // namespace faltung::convolution::cpu

@@ -22,6 +22,13 @@ struct WholeKernel {
     std::int16_t value = 0;
   };
 
+  /// What the first pass makes of a constant, wrapped round as its sums are.
+  [[nodiscard]] std::int16_t after_first(double sample) const {
+    int sum = 0;
+    for (const Tap& tap : first) sum += tap.value * static_cast<int>(sample);
+    return static_cast<std::int16_t>(sum);
+  }
+
   std::vector<Tap> first;   ///< A pass along y that comes before the other taps, if that saves work.
   std::vector<Tap> last;    ///< Neither has zeros.
   std::int16_t centre = 0;  ///< 0 if int16 holds the sums, or else the middle of their range.
