@@ -1,6 +1,7 @@
 // The fft method's first pass: loads, converts and pads, transforms rows (or whole planes), and writes
 // scratch. Each group also leaves a tally of its rows and of its share of the block's probes, for the middle
 // pass to judge.
+// Takes: JUDGED.
 
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"
@@ -34,8 +35,8 @@ KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratc
   const Span bands = bands_over(spans.rows, TILE_ROWS);
   const bool is_needed = holds(spans.planes, rows.z) && holds(bands, rows.y / TILE_ROWS);
   MAY_LEAVE_IF(!is_needed);
-  SHARED Court* const court = open_court(shared);
-  synchronize_group();
+  SHARED Court* const court = JUDGED ? open_court(shared) : court_in(shared);
+  if (JUDGED) synchronize_group();
 
   Element values[VALUES];
   const Shift shift = shift_to_row(rows.z, rows.y, run);
@@ -43,23 +44,25 @@ KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratc
   const uint member =
       is_needed ? (rows.z - spans.planes.first) * length_of(bands) + rows.y / TILE_ROWS - bands.first : 0;
   const uint probes = is_needed && !run.holds_taps ? probes_in_tile(&lattice) : 0;
-  // In whole rounds, which most groups are then spared.
-  const uint share =
-      CEIL_DIV(probes, length_of(spans.planes) * length_of(bands) * (THREADS / 2)) * (THREADS / 2);
-  read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &lattice, rows.pair,
-              member * share, min((member + 1) * share, probes));
-  if (!run.holds_taps) tally_peak(court, values);  // Taps that are not finite must reach the spectrum.
-  tally_faintest(court, values);
-  synchronize_group();
-  const uint peak = run.holds_taps ? 0 : court->tally.peak;
-  scale_values(values, -scaling_for(peak));
-  add_squares(court, relative_squares(values, peak), 2 * TILE_POINTS);
+  if (JUDGED) {
+    // In whole rounds, which most groups are then spared.
+    const uint share =
+        CEIL_DIV(probes, length_of(spans.planes) * length_of(bands) * (THREADS / 2)) * (THREADS / 2);
+    read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &lattice, rows.pair,
+                member * share, min((member + 1) * share, probes));
+    if (!run.holds_taps) tally_peak(court, values);  // Taps that are not finite must reach the spectrum.
+    tally_faintest(court, values);
+    synchronize_group();
+    const uint peak = run.holds_taps ? 0 : court->tally.peak;
+    scale_values(values, -scaling_for(peak));
+    add_squares(court, relative_squares(values, peak), 2 * TILE_POINTS);
+  }
 
   if (STAGES == 1) synchronize_group();
   forward_lines(values, shared, roots);
   GLOBAL Element* const own = scratch + rows.offset + thread_in_scratch();
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) own[value_in_scratch(i)] = values[i];
-  if (thread_index() == 0 && is_needed) {
+  if (JUDGED && thread_index() == 0 && is_needed) {
     tallies[rows.block * wave.depth * (wave.height / TILE_ROWS) + member] = tally_in(court, 2 * TILE_POINTS);
   }
 }

@@ -1,6 +1,6 @@
 // The fft method's last pass: transforms rows (or whole planes) of scratch back, carries out the block's
 // verdict, crops, converts and stores.
-// Takes: ROW_STEP.
+// Takes: JUDGED, ROW_STEP.
 
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"
@@ -41,9 +41,9 @@ KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL 
   const BlockSpans spans = spans_of(&frame, rows.pair, wave, run);
   const Shift shift = shift_to_row(rows.z, rows.y, run);
   MAY_LEAVE_IF((int)rows.z >= spans.kept_planes || (int)rows.y >= spans.kept_rows);
-  const Verdict verdict = verdicts[rows.block];
-  MAY_LEAVE_IF(verdict.request.reasons & IS_HARD);
   const int tap_exponent = criteria[kernel_of(&frame, rows.pair.first.item)].exponent;
+  const Verdict verdict = JUDGED ? verdicts[rows.block] : acquittal(tap_exponent);
+  MAY_LEAVE_IF(verdict.request.reasons & IS_HARD);
   SHARED Court* const court = open_court(shared);
   Element values[VALUES];
   GLOBAL const Element* const own = scratch + rows.offset + thread_in_scratch();

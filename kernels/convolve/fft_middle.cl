@@ -1,7 +1,7 @@
 // The fft method's passes along y or z, in place on scratch, with a strip for each group. The innermost pass
 // is both FORWARD and INVERSE. Its first group in each block also judges the block, from the tallies of the
 // first pass.
-// Takes: ALONG_Z, FORWARD, INVERSE, PITCH, X_BITS, REAL_TYPE.
+// Takes: ALONG_Z, FORWARD, INVERSE, JUDGED, PITCH, X_BITS, REAL_TYPE.
 
 typedef REAL_TYPE Real;
 #include "dialect/private_loops.cl"
@@ -75,7 +75,7 @@ KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Elem
 
   const uint member = kernel_of(&frame, pair.first.item);
   const bool judges = line == 0 && !run.holds_taps;
-  if (FORWARD && INVERSE)
+  if (JUDGED && FORWARD && INVERSE)
     MAY_SKIP_UNLESS (judges) {
       const Verdict verdict = judge_block(
           shared, tallies + block * wave.depth * (wave.height / wave.outer_rows),

@@ -1,6 +1,6 @@
 // Overlap-save in one launch: each group loads a pair of tiles, judges it, transforms it, multiplies by the
 // kernel's spectrum, transforms back and stores the valid part.
-// Takes: COMPLEX, INTERPOLATE, MAY_BE_NON_FINITE.
+// Takes: COMPLEX, INTERPOLATE, JUDGED, MAY_BE_NON_FINITE.
 
 #include "dialect/private_loops.cl"
 #include "convolve/checks/judged_pair.cl"
@@ -63,6 +63,7 @@ FUNCTION uint try_pair(SHARED Court* court, Element* values, SHARED const Criter
 FUNCTION Real settle_sums(Element* sums, SHARED Court* court, SHARED const Criteria* criteria,
                           Products products, const Frame* frame, TilePair pair, bool* is_spoiled) {
   const Glance glance = glance_at(court, criteria);
+  if (!JUDGED) return take_gain(sums, criteria->exponent);
   if (glance.is_calm && (glance.floor < 0 || least_magnitude(sums) > glance.floor))
     return take_gain(sums, criteria->exponent);
   Verdict verdict = court->verdict;
@@ -122,16 +123,16 @@ CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OT
   // The probes' loads overlap with the others where there are registers for both.
   if (VALUES > 16) load_pair(values, shared, source, margins, &frame, pair, 0, 0, 0, fill, run);
   read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &lattice, pair, 0,
-              run.holds_taps ? 0 : probes_in_tile(&lattice));
+              is_judged(run) ? probes_in_tile(&lattice) : 0);
   keep_criteria(court, fetched);
   if (VALUES <= 16) load_pair(values, shared, source, margins, &frame, pair, 0, 0, 0, fill, run);
-  if (!run.holds_taps) {  // Taps are scaled already, and an empty tally changes nothing.
+  if (is_judged(run)) {  // Taps are scaled already, and an empty tally changes nothing.
     GapBits gaps = tally_peak(court, values);
     if (COMPLEX) gaps.x = gaps.y = gaps.x | gaps.y;
     if (MAY_BE_NON_FINITE) gap_bits(court)[thread_index()] = gaps;
   }
   synchronize_group();
-  const uint reasons = try_pair(court, values, criteria, list, &grid, &frame);
+  const uint reasons = !JUDGED ? 0 : try_pair(court, values, criteria, list, &grid, &frame);
   MAY_LEAVE_IF(reasons & IS_HARD);
   if (MAY_BE_NON_FINITE && !INTERPOLATE) spread_gaps(gap_bits(court), &frame, reasons == HOLDS_NAN);
 

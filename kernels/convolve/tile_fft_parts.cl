@@ -1,5 +1,6 @@
 // As convolve/tile_fft.cl, for a kernel that is deep or too large for a tile. The products of its parts are
 // summed before the one inverse transform, so the pair can be judged only at the end.
+// Takes: JUDGED.
 
 #include "dialect/private_loops.cl"
 #include "convolve/checks/judged_pair.cl"
@@ -18,7 +19,7 @@ KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT ou
   keep_criteria(court, fetch_criteria(all_criteria + member));
   synchronize_group();
   read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &lattice, pair, 0,
-              run.holds_taps ? 0 : probes_in_tile(&lattice));
+              is_judged(run) ? probes_in_tile(&lattice) : 0);
   Element values[VALUES];
   Element sums[VALUES];
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) sums[i] = make_element(0, 0);
@@ -29,8 +30,8 @@ KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT ou
     const Corner tap = first_tap(&partition, part);
     synchronize_group();
     load_pair(values, shared, source, margins, &frame, pair, tap.z, tap.y, tap.x, fill, run);
-    if (!run.holds_taps) tally_peak(court, values);
-    tally_faintest(court, values);
+    if (is_judged(run)) tally_peak(court, values);
+    if (JUDGED) tally_faintest(court, values);
     synchronize_group();
     const uint earlier_peak = peak;
     peak = court->tally.peak;
@@ -51,7 +52,9 @@ KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT ou
   inverse_fft(sums, shared, roots);
   if (run.holds_taps) return;
   // Each sample counts once for each part that meets it, which the L2 bound must not.
-  const Verdict verdict = judge(&court->criteria, tally_in(court, samples), samples, partition.count, false);
+  const Verdict verdict =
+      !JUDGED ? acquittal(court->criteria.exponent)
+              : judge(&court->criteria, tally_in(court, samples), samples, partition.count, false);
   if (thread_index() == 0 && (verdict.request.reasons & IS_HARD)) atomic_max(&list->brightest, peak);
   const Products products = {source, margins, taps, fill, court->criteria.exponent, true};
   const bool is_spoiled = flush_doubtful(sums, court, verdict, products, &frame, pair, no_shift());

@@ -1,5 +1,5 @@
 // Whether a pair's transform keeps each of its pixels accurate. docs/internals/hard-data.md has the reasons.
-// Takes: INTERPOLATE, OUTPUT_HOLDS_SUMS.
+// Takes: INTERPOLATE, JUDGED, OUTPUT_HOLDS_SUMS.
 
 // What a pair holds. The first four are the reasons for which convolve/bands.cl takes it up.
 #define IS_HARD 1U
@@ -99,6 +99,14 @@ FUNCTION Verdict judge(SHARED const Criteria* criteria, Tally tally, float sampl
   verdict.request.reasons = (tally.findings & REASONS) | (is_easy ? 0 : IS_HARD);
   return verdict;
 }
+
+// Where the problem is not JUDGED, every pair has this one.
+FUNCTION Verdict acquittal(int exponent) {
+  const Verdict verdict = {-1, 0, (short)exponent, 0, {0, 0, 0}};
+  return verdict;
+}
+
+FUNCTION bool is_judged(Run run) { return JUDGED && !run.holds_taps; }
 
 FUNCTION Request as_hard(Request request) {
   request.reasons |= IS_HARD;

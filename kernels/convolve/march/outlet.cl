@@ -47,9 +47,11 @@ FUNCTION void store_row(const Real* sums, const Outlet* outlet, GLOBAL OutputQua
   const bool exists = (uint)row < (uint)outlet->rows && (!IS_VOLUME || plane >= 0);
   Real results[4];
   UNROLLED_FOR (int x = 0; x < 4; ++x) {
-    Real others[2];
-    load_others(others, moved(outlet->first[x], frame, plane, row, 0), exists && (outlet->columns >> x & 1));
-    results[x] = combined(sums[x], others, frame);
+    const Destination at = moved(outlet->first[x], frame, plane, row, 0);
+    const bool is_stored = exists && (outlet->columns >> x & 1);
+    Real others[OTHER_VALUES];
+    load_others(others, at, is_stored);
+    results[x] = combined(sums[x], others, at, frame, is_stored);
   }
   write_quad(quad, results, exists && outlet->has_quads);
   if (exists && !outlet->has_quads && outlet->columns != 0) {

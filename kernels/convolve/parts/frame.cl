@@ -31,7 +31,7 @@ typedef struct {
   Index input_offset, output_offset, input_batch_stride, output_batch_stride, input_round_stride,
       output_round_stride;
   Other others[2];
-  Real constants[16 / sizeof(Real)];  // The combination has two.
+  Real constants[32 / sizeof(Real)];  // The rule has four.
 } Frame;
 
 // For each index beyond an axis's ends: the sample that the boundary rule reads, or one of the two marks.

@@ -1,5 +1,8 @@
 // Stores the valid outputs of two real tiles from the registers of the group FFT's first stage.
-// Takes: COMPLEX, OUTPUT_TYPE.
+// Takes: COMPLEX, OTHER_COUNT, OUTPUT_TYPE.
+
+// No load can pass a store to the same array, so the loads of several outputs come first.
+#define STORED_AT_ONCE (OTHER_COUNT > 0 ? 4 : 1)
 
 // A COMPLEX result is stored whole. Its type is floating point, and its rule plain.
 FUNCTION void store_complex(Element sum, GLOBAL Output* output) {
@@ -19,13 +22,24 @@ FUNCTION void store_part(const Element* values, bool second, Destination arrays,
   Destination line =
       moved(destination_of(arrays, frame, corner), frame, shift.z, shift.y + row, shift.x + column);
   Destination next = line;
-  UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
-    if (i > 0 && i % LATTICE_COLUMNS == 0) next = line = moved(line, frame, 0, LATTICE_Y_STEP, 0);
-    const uint position = value_position(0, i);
-    const bool exists = row_of(position) < rows && column_of(position) < columns;
-    if (COMPLEX && exists) store_complex(scaled(values[i], gain), next.output);
-    if (!COMPLEX) store(gain * (second ? values[i].y : values[i].x), next, frame, exists);
-    next = moved(next, frame, 0, 0, LATTICE_X_STEP);
+  UNROLLED_FOR (int first = 0; first < VALUES; first += STORED_AT_ONCE) {
+    Destination places[STORED_AT_ONCE];
+    Real others[STORED_AT_ONCE][OTHER_VALUES];
+    bool exists[STORED_AT_ONCE];
+    UNROLLED_FOR (int i = 0; i < STORED_AT_ONCE; ++i) {
+      if (first + i > 0 && (first + i) % LATTICE_COLUMNS == 0)
+        next = line = moved(line, frame, 0, LATTICE_Y_STEP, 0);
+      const uint position = value_position(0, first + i);
+      exists[i] = row_of(position) < rows && column_of(position) < columns;
+      places[i] = next;
+      load_others(others[i], next, exists[i]);
+      next = moved(next, frame, 0, 0, LATTICE_X_STEP);
+    }
+    UNROLLED_FOR (int i = 0; i < STORED_AT_ONCE; ++i) {
+      const Element sum = values[first + i];
+      if (COMPLEX && exists[i]) store_complex(scaled(sum, gain), places[i].output);
+      if (!COMPLEX) store_with(gain * (second ? sum.y : sum.x), others[i], places[i], frame, exists[i]);
+    }
   }
 }
 

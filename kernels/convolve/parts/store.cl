@@ -8,6 +8,8 @@
 #define RULE_DIVIDE 2
 #define RULE_KEEP_GAPS 3
 #define RULE_TRUNCATE 4
+#define RULE_RATIO 5
+#define RULE_UPDATE 6
 
 FUNCTION Real truncated(Real sum, Real margin) {
   const Real value = sum + (sum < 0 ? -margin : margin);
@@ -16,23 +18,15 @@ FUNCTION Real truncated(Real sum, Real margin) {
   return OUTPUT_MAX <= 0x7fffffff ? (Real)(Output)(int)held : (Real)(Output)(long)held;
 }
 
-FUNCTION Real combined(Real sum, const Real* others, const Frame* frame) {
-  if (RULE == RULE_ADD) return others[0] + sum;
-  if (RULE == RULE_DIVIDE) return interpolated(sum, others[0], frame->constants[0]);
-  if (RULE == RULE_KEEP_GAPS) return others[0] != others[0] ? others[0] : sum;
-  if (RULE == RULE_TRUNCATE) return truncated(sum, frame->constants[0]);
-  return sum;
-}
-
 // A kernel's arguments after its output. Those past OTHER_COUNT are null.
 #define OTHERS \
-  GLOBAL const FIRST_OTHER_TYPE *RESTRICT first_other, GLOBAL const SECOND_OTHER_TYPE *RESTRICT second_other
+  GLOBAL const FIRST_OTHER_TYPE *RESTRICT first_other, GLOBAL SECOND_OTHER_TYPE *RESTRICT second_other
 
 // One place in the output and in the other arrays.
 typedef struct {
   GLOBAL Output* output;
   GLOBAL const FIRST_OTHER_TYPE* first;
-  GLOBAL const SECOND_OTHER_TYPE* second;
+  GLOBAL SECOND_OTHER_TYPE* second;
 } Destination;
 
 FUNCTION Index distance_in(const Other* other, Index z, Index y, Index x) {
@@ -60,30 +54,60 @@ FUNCTION Destination moved(Destination from, const Frame* frame, int z, int y, i
   return at;
 }
 
+// The other arrays' elements, and then the output's own.
+#define OTHER_VALUES 3
+
 FUNCTION void load_others(Real* others, Destination at, bool exists) {
-  others[0] = others[1] = 0;
+  others[0] = others[1] = others[2] = 0;
+  if (RULE == RULE_UPDATE && exists) others[2] = *at.output;
   if (OTHER_COUNT > 0 && exists)
     others[0] = FIRST_OTHER_IS_HALF ? half_bits_to_float((ushort)*at.first) : (Real)*at.first;
-  if (OTHER_COUNT > 1 && exists)
+  if (OTHER_COUNT > 1 && RULE != RULE_RATIO && exists)
     others[1] = SECOND_OTHER_IS_HALF ? half_bits_to_float((ushort)*at.second) : (Real)*at.second;
 }
 
-// Touches no memory unless the place `exists`.
-FUNCTION void store(Real sum, Destination at, const Frame* frame, bool exists) {
-  Real others[2];
-  load_others(others, at, exists);
-  const Output result = to_output(combined(sum, others, frame));
+// Also writes the second array where the rule does.
+FUNCTION Real combined(Real sum, const Real* others, Destination at, const Frame* frame, bool exists) {
+  const Real* const constants = frame->constants;
+  if (RULE == RULE_ADD) return others[0] + sum;
+  if (RULE == RULE_DIVIDE) return interpolated(sum, others[0], 1);
+  if (RULE == RULE_KEEP_GAPS) return others[0] != others[0] ? others[0] : sum;
+  if (RULE == RULE_TRUNCATE) return truncated(sum, constants[0]);
+  if (RULE == RULE_RATIO) {
+    if (OTHER_COUNT > 1 && exists) *at.second = sum;
+    const Real ratio =
+        quick_divide(fmax(others[0] + constants[0], (Real)0), fmax(sum + constants[1], constants[2]));
+    return isfinite(others[0]) ? ratio - 1 : (Real)0;
+  }
+  if (RULE == RULE_UPDATE) {
+    const Real next = others[2] * fmax(1 + sum * others[0], (Real)0);
+    if (exists) *at.second = next;
+    return fmax(next + constants[0] * (next - others[1]), constants[1] * next + constants[2]);
+  }
+  return sum;
+}
+
+// With the other arrays' elements loaded already. It touches no memory unless the place `exists`.
+FUNCTION void store_with(Real sum, const Real* others, Destination at, const Frame* frame, bool exists) {
+  const Output result = to_output(combined(sum, others, at, frame, exists));
   if (exists) *at.output = result;
+}
+
+FUNCTION void store(Real sum, Destination at, const Frame* frame, bool exists) {
+  Real others[OTHER_VALUES];
+  load_others(others, at, exists);
+  store_with(sum, others, at, frame, exists);
 }
 
 // Four neighbours along x, which are the output's aligned quad at `target`. The caller counts that pointer in
 // quads, since NVRTC splits the store of a quad whose address was counted in elements.
 FUNCTION void store_quad(const Real* sums, GLOBAL OutputQuad* target, Destination at, const Frame* frame,
                          bool exists) {
-  Real others[4][2];
+  Real others[4][OTHER_VALUES];
   UNROLLED_FOR (int i = 0; i < 4; ++i) load_others(others[i], moved(at, frame, 0, 0, i), exists);
   Real results[4];
-  UNROLLED_FOR (int i = 0; i < 4; ++i) results[i] = combined(sums[i], others[i], frame);
+  UNROLLED_FOR (int i = 0; i < 4; ++i)
+    results[i] = combined(sums[i], others[i], moved(at, frame, 0, 0, i), frame, exists);
   const OutputQuad quad = to_outputs(results);
   if (exists) *target = quad;
 }

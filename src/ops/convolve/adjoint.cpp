@@ -84,7 +84,9 @@ class FoldingExecutor final : public Executor {
       extents[axis] = forward_.input[axis];
     }
     if (store_)
-      return store_->run({box, operands.output, operands.batch, operands.stack, operands.others}, stream);
+      return store_->run(
+          {box, operands.output, operands.batch, operands.stack, operands.others, operands.constants},
+          stream);
     enqueue_copy(view_of(box, operands, extents, type_), view_of(operands.output, operands, extents, type_),
                  stream);
   }

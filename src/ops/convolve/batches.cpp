@@ -89,6 +89,7 @@ std::vector<BatchAxis> sort_out(const Reduction& reduction, const ConstView& ima
 void for_each_batch(const Reduction& reduction, const ConstView& image, const View& out,
                     const std::function<void(const Operands&)>& run) {
   Operands operands;
+  operands.constants = {reduction.conventions.truncation_margin.value_or(0)};
   std::vector<BatchAxis> others = sort_out(reduction, image, out, operands);
   const BatchAxis stack = take_longest(others, true);
   const std::optional<BatchAxis> channels = take_channels(others, reduction.problem);

@@ -22,12 +22,18 @@ enum class Reading { samples, values, weights };
 enum class Rule {
   plain,      ///< The sum.
   add,        ///< other + sum.
-  divide,     ///< sum / other * constant, or NaN where the other is 0.
+  divide,     ///< sum / other, or NaN where the other is 0.
   keep_gaps,  ///< The sum, or NaN where the other is NaN.
   /// The sum, moved away from zero by the constant, as C converts it to the output's integer type: it is cut
   /// off and wraps around. C goes through int32 if that holds the type, and else int64. NaN and what lies
   /// outside of those become their least value, as on x86. It does not serve uint64.
   truncate,
+  /// max(other + c0, 0) / max(sum + c1, c2) - 1, or 0 where the other is not finite. A second other, of the
+  /// sum type, is not read but takes the sum.
+  ratio,
+  /// With x = output max(1 + sum first, 0), the output becomes max(x + c0 (x - second), c1 x + c2), and the
+  /// second other becomes x. Both have the sum type, and the problem must not be judged.
+  update,
 };
 
 /// How a problem stands to complex data.
@@ -43,11 +49,12 @@ enum class Parts {
 
 constexpr std::size_t most_others = 2;
 
+using Constants = std::array<double, 4>;
+
 /// It is computed in the sum type, before the conversion to the output's.
 struct Combination {
   Rule rule = Rule::plain;
   std::vector<ElementType> other_types = {};  ///< One for each array that the rule reads: real, and not bool.
-  std::array<double, 2> constants{};
 };
 
 /// The one form that solvers see. Mode, origin, correlation and axes are already reduced to
@@ -80,6 +87,9 @@ struct Problem {
   bool taps_on_device = false;  ///< The host never sees their values.
   bool fills_differ = false;    ///< Each kernel brings its own fill value. Only the direct method takes that.
   bool skips_zeros = false;     ///< A zero tap lies outside the window. Only the direct method takes that.
+  /// Otherwise transforms keep only the L2 bound, and store each output once. The samples must then be finite
+  /// and far from the ends of their range.
+  bool is_judged = true;
   Parts parts = Parts::real;
   Reading reading = Reading::samples;  ///< Only a GPU's direct method takes the others.
   /// The share of a pixel's tolerance that this problem may use, where a result is made of several.
@@ -110,6 +120,7 @@ struct Operands {
   /// The combination's arrays, with the output's extents. None may overlap the output, since a hard tile is
   /// stored more than once.
   std::array<Operand, most_others> others{};
+  Constants constants{};  ///< The rule's.
 };
 
 /// One of the operands, with the axes round, stack, z, y and x.

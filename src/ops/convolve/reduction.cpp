@@ -209,8 +209,7 @@ void adopt(Reduction& reduction, const Conventions& conventions) {
   Problem& problem = reduction.problem;
   problem.skips_zeros = conventions.skips_zeros;
   if (conventions.sums_in_float64) problem.sum_type = ElementType::float64;
-  if (const auto margin = conventions.truncation_margin)
-    problem.combination = {Rule::truncate, {}, {*margin}};
+  if (conventions.truncation_margin) problem.combination = {Rule::truncate};
 }
 
 /// A filtered axis that is none of z, y and x has one tap, and may stand anywhere.

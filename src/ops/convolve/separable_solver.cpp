@@ -42,6 +42,7 @@ std::vector<LinePass> passes_of(const Problem& whole) {
                     .sum_type = whole.sum_type,
                     .fills_differ = !passes.empty() && whole.boundary == Boundary::constant &&
                                     read_as(whole.reading, whole.fill) != 0,
+                    .is_judged = whole.is_judged,
                     .reading = passes.empty() ? whole.reading : Reading::samples,
                     .tolerance_share = whole.tolerance_share};
     extents[axis] = whole.output[axis];
@@ -139,7 +140,8 @@ class SeparableExecutor final : public Executor {
       const Operand output = index < scratch_.size()
                                  ? dense_operand(scratch_[index].address, pass.output, pass.problem.sum_type)
                                  : whole.output;
-      Operands operands{std::exchange(input, output), output, whole.batch, whole.stack, whole.others};
+      Operands operands{
+          std::exchange(input, output), output, whole.batch, whole.stack, whole.others, whole.constants};
       if (pass.axis == z_axis && pass.fused.empty()) {
         swap_z_and_y(operands.input.strides);
         swap_z_and_y(operands.output.strides);
@@ -172,7 +174,7 @@ class QuotientExecutor final : public Executor {
       : image_(allocate_on(device, whole.batch * volume(whole.output) * size_of(whole.sum_type))),
         in_image_(dense_operand(image_.address, whole.output, whole.sum_type)),
         weights_(run_of(whole, Reading::weights, whole.sum_type, whole.combination), parameters, device),
-        values_(run_of(whole, Reading::values, whole.output_type, {Rule::divide, {whole.sum_type}, {1}}),
+        values_(run_of(whole, Reading::values, whole.output_type, {Rule::divide, {whole.sum_type}}),
                 parameters, device) {}
 
   void set_taps(const TapStack& taps, Stream stream) override {

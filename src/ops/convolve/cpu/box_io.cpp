@@ -54,10 +54,10 @@ Grid with_x_stride(Grid grid, std::int64_t stride) {
   return grid;
 }
 
-/// Part of a row of each other array, as the sum type.
+/// Part of a row of each other array and of the output, as the sum type.
 constexpr std::int64_t combined_at_once = 512;
 template <class T>
-using OtherRows = std::array<std::array<T, combined_at_once>, most_others>;
+using OtherRows = std::array<std::array<T, combined_at_once>, most_others + 1>;
 
 /// `Whole` is the integer that C converts through.
 template <class Whole, class T>
@@ -74,23 +74,37 @@ auto truncation(ElementType type, T margin) {
   };
 }
 
-/// The results take the place of the first other array's elements.
+/// The results take the place of the first other array's elements. The second's may change too.
 template <class T>
-void combine(const Combination& combination, ElementType output, const T* sums, OtherRows<T>& others,
+void combine(Rule rule, const Constants& constants, ElementType output, const T* sums, OtherRows<T>& others,
              std::int64_t count) {
-  const auto apply = [&](auto rule) {
-    std::transform(sums, sums + count, others[0].begin(), others[0].begin(), rule);
+  const auto apply = [&](auto function) {
+    std::transform(sums, sums + count, others[0].begin(), others[0].begin(), function);
   };
-  const auto constant = static_cast<T>(combination.constants[0]);
-  switch (combination.rule) {
+  const auto constant = static_cast<T>(constants[0]);
+  const auto second = static_cast<T>(constants[1]);
+  const auto third = static_cast<T>(constants[2]);
+  switch (rule) {
+    case Rule::ratio:
+      std::copy_n(sums, count, others[1].begin());
+      return apply([=](T sum, T other) {
+        const T ratio = std::max(other + constant, T{0}) / std::max(sum + second, third) - 1;
+        return std::abs(other) <= std::numeric_limits<T>::max() ? ratio : 0;
+      });
+    case Rule::update:
+      for (std::int64_t index = 0; index < count; ++index) {
+        const T next = others[2][index] * std::max(1 + sums[index] * others[0][index], T{0});
+        others[0][index] = std::max(next + constant * (next - others[1][index]), second * next + third);
+        others[1][index] = next;
+      }
+      return;
     case Rule::plain:
       return apply([](T sum, T) { return sum; });
     case Rule::add:
       return apply([](T sum, T other) { return other + sum; });
     case Rule::divide:
-      return apply([=](T sum, T other) {
-        return other != 0 ? sum / other * constant : std::numeric_limits<T>::quiet_NaN();
-      });
+      return apply(
+          [](T sum, T other) { return other != 0 ? sum / other : std::numeric_limits<T>::quiet_NaN(); });
     case Rule::keep_gaps:
       return apply([](T sum, T other) { return std::isnan(other) ? other : sum; });
     case Rule::truncate:
@@ -118,7 +132,10 @@ Item item_of(const Operands& operands, std::int64_t index) {
   };
   return {grid_of(operands.input),
           grid_of(operands.output),
-          {grid_of(operands.others[0]), grid_of(operands.others[1])}};
+          {grid_of(operands.others[0]), grid_of(operands.others[1])},
+          1,
+          std::nullopt,
+          operands.constants};
 }
 
 BoxReader::BoxReader(const Problem& problem)
@@ -214,7 +231,8 @@ BoxWriter::BoxWriter(const Problem& problem)
     : combination_(problem.combination),
       output_type_(problem.output_type),
       sum_size_(size_of(problem.sum_type)),
-      to_output_(problem.sum_type, problem.output_type) {
+      to_output_(problem.sum_type, problem.output_type),
+      move_(problem.sum_type, problem.sum_type) {
   for (const ElementType type : combination_.other_types) from_others_.emplace_back(type, problem.sum_type);
 }
 
@@ -223,7 +241,8 @@ void BoxWriter::write(const Grid& from, const Box& box, const Item& item) const 
   const auto in_box = [&](const Grid& grid) {
     return with_x_stride(grid.from(box.origin), grid.strides[x_axis] / item.channels);
   };
-  const Item part{{}, in_box(item.output), {in_box(item.others[0]), in_box(item.others[1])}};
+  const Item part{{}, in_box(item.output), {in_box(item.others[0]), in_box(item.others[1])},
+                  1,  std::nullopt,        item.constants};
   const Triple samples{box.extent[z_axis], box.extent[y_axis], box.extent[x_axis] * item.channels};
   if (combination_.rule == Rule::plain)
     return convert_box(to_output_, with_x_stride(from, sum_size_), part.output, samples, part.output);
@@ -244,7 +263,13 @@ void BoxWriter::write_combined(const Grid& from, const Item& item, const Triple&
         const Grid other = item.others.at(index).from(place);
         from_others_[index](other.data, other.strides[x_axis], others.at(index).data(), sizeof(T), count);
       }
-      combine(combination_, output_type_, sums + place[x_axis], others, count);
+      const Rule rule = combination_.rule;
+      if (rule == Rule::update)
+        move_(item.output.from(place).data, item.output.strides[x_axis], others[2].data(), sizeof(T), count);
+      combine(rule, item.constants, output_type_, sums + place[x_axis], others, count);
+      if (from_others_.size() > 1 && (rule == Rule::ratio || rule == Rule::update))
+        move_(others[1].data(), sizeof(T), item.others[1].from(place).data, item.others[1].strides[x_axis],
+              count);
       to_output_(others[0].data(), sizeof(T), item.output.from(place).data, item.output.strides[x_axis],
                  count);
     }

@@ -62,6 +62,7 @@ struct Item {
   /// Above 1, that many items whose elements alternate in dense rows, as the channels of a colour image do.
   std::int64_t channels = 1;
   std::optional<double> fill = {};  ///< In place of the problem's.
+  Constants constants{};
 };
 
 [[nodiscard]] Item item_of(const Operands& operands, std::int64_t index);
@@ -116,6 +117,7 @@ class BoxWriter {
   std::vector<RowConverter> from_others_;
   std::int64_t sum_size_;
   RowConverter to_output_;
+  RowConverter move_;  ///< Of sums.
 };
 
 }  // namespace faltung::convolution::cpu

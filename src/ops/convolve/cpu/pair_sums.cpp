@@ -95,6 +95,10 @@ std::optional<ErrorBound> PairSums<T>::sum_at_once(const LeafWork& finish) {
   // Gentle, so as not to cut into the sky under a star that is barely too bright.
   constexpr double step = 16;
   constexpr T faintest = std::numeric_limits<T>::denorm_min();
+  if (!plan_.problem.is_judged) {
+    (void)transform(Verdict::sound, finish);
+    return ErrorBound{2 * floor_ * levels_.peak, direct_error<T>};
+  }
   if (!set_infinities_aside()) return std::nullopt;
   const double other_way = std::min(plan_.costs.band, direct_seconds());
   double seconds_left = other_way;

@@ -17,8 +17,9 @@ Triple tap_image_extents(const BandBlocks& blocks) {
 std::vector<ProgramSource> band_programs(const Problem& problem, const BandBlocks& blocks,
                                          const Device& device) {
   std::vector<ProgramSource> programs = Criteria::programs(problem);
-  programs.insert(programs.end(),
-                  {blocks.program(problem, device), resum_program(problem), CutTaps::program(problem)});
+  programs.push_back(CutTaps::program(problem));
+  if (problem.is_judged)
+    programs.insert(programs.end(), {blocks.program(problem, device), resum_program(problem)});
   if (!problem.taps_on_device) programs.push_back(Post::program(device.limits));
   return programs;
 }
@@ -33,14 +34,16 @@ Bands::Bands(const Problem& problem, const BandBlocks& blocks, std::int64_t budg
       layout_{.scratch = blocks.scratch(problem),
               .pairs = 0,
               .square_unit = static_cast<float>(volume(blocks.block) * volume(blocks.cut.counts)) * 0x1p-31F},
-      kernel_(device.make_kernel(blocks.program(problem, device))),
       criteria_(problem, blocks.cut.part, device),
       images_(problem, blocks.cut.part, tap_image_extents(blocks), blocks.points(), device),
       schedule_(device),
       list_(make_worklist(problem.batch * count_pairs(geometry_.tiles_per_item()), device)),
       spectra_(device.allocate(problem.kernels * blocks.spectra_bytes())),
-      scratch_(device.allocate(std::max(groups_ * layout_.scratch.pitch, shared_bytes))),
-      resum_(problem, device) {
+      scratch_(
+          device.allocate(std::max(problem.is_judged ? groups_ * layout_.scratch.pitch : 0, shared_bytes))) {
+  if (!problem.is_judged) return;
+  kernel_ = device.make_kernel(blocks.program(problem, device));
+  resum_.emplace(problem, device);
   roots_[x_axis] = blocks.outer.make_roots(device);
   if (blocks.has_y_pass()) roots_[y_axis] = blocks.strip(y_axis).make_roots(device);
   if (blocks.has_z_pass()) roots_[z_axis] = blocks.strip(z_axis).make_roots(device);
@@ -50,7 +53,7 @@ void Bands::set_taps(const TapStack& taps, Stream stream) {
   taps_ = taps.on_device(stream);
   criteria_.derive(taps_, stream);
   images_.fill(taps_, criteria(), stream);
-  if (schedule_.outdate(stream)) make_spectra(stream);
+  if (kernel_ && schedule_.outdate(stream)) make_spectra(stream);
 }
 
 void Bands::make_spectra(Stream stream) {
@@ -81,11 +84,11 @@ void Bands::launch(const Geometry& geometry, const Operands& operands, const Par
                    taps_,
                    scratch_,
                    list_,
-                   resum_.list(),
+                   resum_->list(),
                    geometry.frame(operands),
                    lattice_,
                    partition,
-                   resum_.grid(),
+                   resum_->grid(),
                    layout_,
                    run,
                    geometry.fill()},
@@ -93,15 +96,16 @@ void Bands::launch(const Geometry& geometry, const Operands& operands, const Par
 }
 
 void Bands::operator()(const Operands& operands, Stream stream) {
+  if (!kernel_) return;
   if (const auto run = schedule_.run_before_use(images_.run, stream))
     launch(images_.geometry, images_.operands, {}, *run, stream);
   launch(geometry_, operands, partition_, {.pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U}, stream);
-  resum_(operands, taps_, stream);
+  (*resum_)(operands, taps_, stream);
 }
 
 std::int64_t Bands::scratch_bytes() const {
-  std::int64_t bytes = geometry_.margins().bytes + resum_.scratch_bytes() + criteria_.scratch_bytes() +
-                       images_.scratch_bytes();
+  std::int64_t bytes = geometry_.margins().bytes + (resum_ ? resum_->scratch_bytes() : 0) +
+                       criteria_.scratch_bytes() + images_.scratch_bytes();
   for (const Buffer* buffer : {&list_, &taps_, &spectra_, &scratch_}) bytes += buffer->bytes;
   for (const Buffer& roots : roots_) bytes += roots.bytes;
   return bytes;

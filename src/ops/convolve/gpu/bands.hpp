@@ -67,7 +67,7 @@ class Bands {
   TileGrid grid_;
   std::int64_t groups_;
   Layout layout_;
-  std::unique_ptr<Kernel> kernel_;
+  std::unique_ptr<Kernel> kernel_;  ///< Null unless the problem is judged.
   Criteria criteria_;
   TapImages images_;
   RareSpectra schedule_;
@@ -76,7 +76,7 @@ class Bands {
   Buffer spectra_;
   Buffer scratch_;
   std::array<Buffer, 3> roots_;  ///< For the passes along z and y, and the outer one.
-  Resum resum_;
+  std::optional<Resum> resum_;
 };
 
 }  // namespace faltung::convolution::gpu

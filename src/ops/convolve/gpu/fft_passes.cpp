@@ -139,6 +139,7 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
                                     {"PITCH", block[x_axis] * (pass.axis == z_axis ? block[y_axis] : 1)},
                                     {"STACKED", problem.kernels > 1},
                                     {"COMPLEX", problem.parts == Parts::as_pair},
+                                    {"JUDGED", problem.is_judged},
                                     {"INTERPOLATE", divides},
                                     {"OUTPUT_HOLDS_SUMS", divides && output_holds_sums(problem)}});
   }

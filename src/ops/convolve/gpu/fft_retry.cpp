@@ -100,7 +100,8 @@ bool is_worth_retrying(const Problem& problem, const FftPasses& passes, const Ba
   // A group takes a millisecond for so many points, and is about half as quick as one of the method's.
   constexpr std::int64_t fewest_points = power_of_two(19);
   constexpr std::int64_t least_ratio = 4;
-  if (problem.sum_type != ElementType::float32 || !device.info.has_float64 || problem.interpolate)
+  if (problem.sum_type != ElementType::float32 || !device.info.has_float64 || problem.interpolate ||
+      !problem.is_judged)
     return false;
   const std::int64_t rounds =
       ceil_div(problem.batch * count_pairs(problem, blocks.cut.step), device.info.compute_units);

@@ -1,6 +1,7 @@
 #include "ops/convolve/gpu/frame.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/arithmetic.hpp"
 
@@ -28,7 +29,8 @@ std::int64_t count_tiles(const Problem& problem, const Triple& step) {
 }
 
 Geometry::Geometry(const Problem& problem, const Triple& step, const Accelerator& device)
-    : input_size_(size_of(problem.input_type)),
+    : is_wide_(problem.sum_type == ElementType::float64),
+      input_size_(size_of(problem.input_type)),
       output_size_(size_of(problem.output_type)),
       other_types_(problem.combination.other_types),
       tiles_per_item_(checked_group_count(count_tiles(problem, step))),
@@ -62,8 +64,6 @@ Geometry::Geometry(const Problem& problem, const Triple& step, const Accelerator
     margins.push_back(reaches_no_output);
   }
   margins_ = device.make_buffer(margins);
-  const auto [first, second] = problem.combination.constants;
-  std::ranges::copy(real_bytes(std::vector{first, second}, problem.sum_type), frame_.constants.begin());
 }
 
 Frame Geometry::frame(const Operands& operands) const {
@@ -92,6 +92,11 @@ Frame Geometry::frame(const Operands& operands) const {
     frame.others.at(index) = {address.offset / size,  batch_stride / size,    round_stride / size,
                               strides[z_axis] / size, strides[y_axis] / size, strides[x_axis] / size};
   }
+  std::array<float, std::tuple_size_v<Constants>> narrow{};
+  std::ranges::transform(operands.constants, narrow.begin(),
+                         [](double value) { return static_cast<float>(value); });
+  if (is_wide_) std::memcpy(frame.constants.data(), operands.constants.data(), sizeof(Constants));
+  if (!is_wide_) std::memcpy(frame.constants.data(), narrow.data(), sizeof narrow);
   return frame;
 }
 

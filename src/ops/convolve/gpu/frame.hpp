@@ -27,7 +27,7 @@ struct Frame {
   std::int64_t input_offset, output_offset, input_batch_stride, output_batch_stride, input_round_stride,
       output_round_stride;
   std::array<Other, most_others> others;
-  std::array<std::byte, 16> constants;  ///< The combination's, in the sum type.
+  std::array<std::byte, sizeof(Constants)> constants;  ///< The rule's, in the sum type.
 };
 
 /// Adds the constants of kernels/convolve/parts/frame.cl and store.cl.
@@ -58,6 +58,7 @@ class Geometry {
 
  private:
   Frame frame_{};
+  bool is_wide_;
   std::int64_t input_size_;
   std::int64_t output_size_;
   std::vector<ElementType> other_types_;

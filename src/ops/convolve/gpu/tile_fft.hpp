@@ -22,7 +22,7 @@ struct TileCut : KernelCut {
 /// which only several kernels repay.
 [[nodiscard]] inline bool shares_transforms(const Problem& problem, const TileCut& tiling) {
   constexpr std::int64_t fewest_kernels = 3;
-  return problem.bank >= fewest_kernels && tiling.is_whole();
+  return problem.bank >= fewest_kernels && tiling.is_whole() && problem.is_judged;
 }
 
 [[nodiscard]] std::unique_ptr<Executor> build_bank(const Problem& problem, const TileCut& tiling,
