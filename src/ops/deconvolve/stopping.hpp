@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "ops/deconvolve/psf.hpp"
+
+namespace faltung::deconvolution {
+
+/// The cap on the number of iterations that a trial may find.
+constexpr std::int64_t most_iterations = 500;
+
+/// The samples at start + i * step, for each i below `count`. All lie in the image.
+struct Lattice {
+  Triple start{0, 0, 0};
+  Triple step{1, 1, 1};
+  Triple count{1, 1, 1};
+};
+
+/// Each lattice costs a launch in every iteration, and each scored sample some work on the host.
+struct Holdout {
+  std::vector<Lattice> held;    ///< These carry no weight in the trial.
+  std::vector<Lattice> scored;  ///< Some of the held samples.
+};
+
+[[nodiscard]] Holdout choose_holdout(const Triple& image, const Psf& psf);
+
+/// Follows a trial. Its values are those at the scored samples, lattice after lattice, each in C order. Their
+/// unit is arbitrary.
+class Judge {
+ public:
+  /// A sample that is not finite is missing. `shift` is what the iterations add to samples and model alike.
+  Judge(const Holdout& holdout, std::vector<double> samples, double shift);
+
+  /// Takes the model, with the background and without the shift, after 0, 1, 2 and more iterations.
+  void take(std::span<const double> model);
+
+  /// True at the latest when it has taken the model after `most_iterations`.
+  [[nodiscard]] bool has_decided() const;
+  /// From 1 to `most_iterations`.
+  [[nodiscard]] std::int64_t best() const;
+  [[nodiscard]] bool reached_cap() const;
+  /// An error for each model taken.
+  [[nodiscard]] const std::vector<double>& curve() const { return curve_; }
+
+ private:
+  std::vector<double> samples_;
+  double shift_;
+  std::vector<double> curve_;
+};
+
+}  // namespace faltung::deconvolution
