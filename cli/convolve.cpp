@@ -50,7 +50,8 @@ void add_convolve_command(CLI::App& program) {
   command
       .add_option("KERNEL", request->kernel,
                   "An image file, a text table, '[1 2; 3 4]', gaussian:S, disk:R or box:N; a width may be "
-                  "a list, as in gaussian:1,3,3, or have a unit, as in disk:2mm")
+                  "a list, as in gaussian:1,3,3, or have a unit, as in disk:2mm; or "
+                  "widefield:na=1.4,wavelength=520nm,index=1.515")
       ->required()
       ->type_name("");
   command.add_option("-o,--output", request->files.output, std::string(output_formats) + or_folder)

@@ -24,6 +24,7 @@
 #include "faltung/mersenne.h"
 #include "faltung/multiply.h"
 #include "faltung/view.h"
+#include "faltung/widefield.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -19,6 +19,7 @@
 #include "faltung/multiply.hpp"
 #include "faltung/plan.hpp"
 #include "faltung/view.hpp"
+#include "faltung/widefield.hpp"
 
 namespace faltung {
 

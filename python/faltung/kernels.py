@@ -2,7 +2,7 @@
 
 A kernel made of scalars spans the filtered axes, which are all of the image's unless `axes` names some. One
 with a value for each axis applies as an array of so many axes would. A separable one is never expanded,
-unless it is small and another method is faster. `gaussian`, `box` and `disk` are the built-ins, whose
+unless it is small and another method is faster. All but `separable` are the built-ins, whose
 boundary defaults to "reflect" in mode "same" unless `fill` is given.
 """
 
@@ -18,7 +18,7 @@ from faltung._arrays import Array
 from faltung._options import Integers, integer, real
 from faltung._taps import copied_taps
 
-__all__ = ["Kernel", "box", "disk", "gaussian", "separable"]
+__all__ = ["Kernel", "box", "disk", "gaussian", "separable", "widefield"]
 
 _T = TypeVar("_T")
 _Reals: TypeAlias = SupportsFloat | Iterable[SupportsFloat]
@@ -56,7 +56,7 @@ class Kernel:
         return self._native.taps(self._rank(ndim))
 
     def lines(self, ndim: int | None = None) -> list[NDArray[np.float64]] | None:
-        """The line along each axis whose outer product it is, or None for a disk."""
+        """The line along each axis whose outer product it is, or None if it is no such product."""
         return [np.array(line) for line in self._native.lines(self._rank(ndim))] or None
 
     def _rank(self, ndim: int | None) -> int:
@@ -76,6 +76,10 @@ class Kernel:
         if self._name == "separable":
             lines = (np.array2string(line, threshold=9, separator=", ") for line in self.lines() or ())
             return f"faltung.kernels.separable([{', '.join(lines)}])"
+        if self._name == "widefield":
+            settings = zip(("na", "wavelength", "index", "spacing", "size"), self._arguments, strict=True)
+            listed = ", ".join(f"{name}={value}" for name, value in settings if value)
+            return f"faltung.kernels.widefield({listed})"
         width, *rest = self._arguments
         given = zip(_PARAMETERS[self._name].items(), rest, strict=True)
         named = "".join(f", {name}={value}" for (name, default), value in given if value != default)
@@ -119,6 +123,23 @@ def box(size: Integers) -> Kernel:
 def disk(radius: _Reals, *, spacing: _Reals = 1) -> Kernel:
     """The mean of the samples within `radius` of the centre, where a pixel measures `spacing`."""
     return Kernel("disk", (_per_axis(real, "radius", radius), _per_axis(real, "spacing", spacing)))
+
+
+def widefield(
+    *, na: float, wavelength: float, index: float, spacing: _Reals, size: Integers | None = None
+) -> Kernel:
+    """The PSF of a wide-field microscope by scalar diffraction, integrated over each voxel. It sums to 1.
+
+    Args:
+        na: The objective's numerical aperture.
+        wavelength: That of the emitted light in vacuum, in the unit of `spacing`.
+        index: The refractive index of the immersion medium, which the sample is taken to share.
+        spacing: The size of a voxel along z, y and x, or of a pixel along y and x for the focal plane.
+        size: The odd number of taps along all axes or along each. By default it follows from the optics.
+    """
+    optics = real("na", na), real("wavelength", wavelength), real("index", index)
+    extents = 0 if size is None else _per_axis(integer, "size", size)
+    return Kernel("widefield", (*optics, _per_axis(real, "spacing", spacing), extents))
 
 
 def _packed(line: Array) -> bytes:

@@ -4,6 +4,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "bindings.hpp"
+#include "faltung/widefield.hpp"
 #include "ops/convolve/given_kernel.hpp"
 
 namespace faltung::python {
@@ -30,6 +31,10 @@ Described disk(nb::handle radius, nb::handle spacing) {
   return kernels::disk(per_axis<double>(radius), per_axis<double>(spacing));
 }
 
+Described widefield(double na, double wavelength, double index, nb::handle spacing, nb::handle size) {
+  return kernels::widefield({na, wavelength, index, per_axis<double>(spacing), per_axis<std::int64_t>(size)});
+}
+
 /// From the bytes of each line's doubles.
 Described separable(const nb::args& given) {
   kernels::Lines lines;
@@ -54,6 +59,7 @@ void bind_kernels(nb::module_& module) {
       .def_static("gaussian", gaussian)
       .def_static("box", box)
       .def_static("disk", disk)
+      .def_static("widefield", widefield)
       .def_static("separable", separable)
       .def("rank", &Described::rank)
       .def("shape", &Described::shape)

@@ -1,6 +1,8 @@
 #include "c_api/kernels.hpp"
 
 #include "c_api/arguments.hpp"
+#include "faltung/widefield.h"
+#include "faltung/widefield.hpp"
 
 using namespace faltung;
 using namespace faltung::c_api;
@@ -42,6 +44,16 @@ faltung_status faltung_kernel_disk(const double* radius, const double* spacing, 
   return create(kernel, "kernel", [&] {
     return kernels::disk(to_widths(radius, rank, "radius"),
                          spacing == nullptr ? PerAxis(1.0) : to_widths(spacing, rank, "spacing"));
+  });
+}
+
+faltung_status faltung_kernel_widefield(const faltung_widefield_options* options, faltung_kernel** kernel) {
+  return create(kernel, "kernel", [&] {
+    const faltung_widefield_options given = read_options(non_null(options, "options"));
+    kernels::WidefieldOptions read{given.na, given.wavelength, given.index};
+    read_list(given.spacing, given.spacing_count, "spacing", read.spacing);
+    read_list(given.taps, given.taps_count, "taps", read.size);
+    return kernels::widefield(read);
   });
 }
 

@@ -194,6 +194,16 @@ static void kernels_may_be_described(void) {
   CHECK_REFUSED(faltung_convolve_with_new(image, kernel, NULL, NULL, &result), "widths for 2 axes");
   faltung_kernel_destroy(kernel);
   CHECK_REFUSED(faltung_kernel_disk((double[]){-1}, NULL, 0, &kernel), "radius is -1");
+
+  faltung_widefield_options optics = {sizeof optics,  1.4, 520, 1.515, (double[]){250, 100, 100}, 3,
+                                      (int64_t[]){5}, 1};
+  CHECK_OK(faltung_kernel_widefield(&optics, &kernel));
+  CHECK_OK(faltung_kernel_taps_new(kernel, 3, &result));
+  CHECK(faltung_view_size(faltung_array_view(result)) == 125);
+  faltung_array_destroy(result);
+  faltung_kernel_destroy(kernel);
+  optics.index = 1.333;
+  CHECK_REFUSED(faltung_kernel_widefield(&optics, &kernel), "na is 1.4");
 }
 
 int main(void) {

@@ -24,6 +24,8 @@ RENAMED = {
     "devices": "faltung_device_at",
     "kernels::GaussianOptions": "faltung_gaussian_options",
     **{f"kernels::{name}": f"faltung_kernel_{name}" for name in ("box", "disk", "gaussian", "separable")},
+    "kernels::WidefieldOptions": "faltung_widefield_options",
+    "kernels::widefield": "faltung_kernel_widefield",
     "missing_back_ends": "faltung_missing_back_end_at",
 }
 ONLY_IN_CPP = {

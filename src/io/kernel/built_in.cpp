@@ -49,12 +49,16 @@ double in_pixels(std::string_view name, double size, double step) {
 bool is_built_in(const std::string& argument) {
   const std::string name = name_in(argument);
   std::error_code ignored;
-  return (name == "gaussian" || name == "disk" || name == "box") &&
+  return (name == "gaussian" || name == "disk" || name == "box" || name == "widefield") &&
          !std::filesystem::exists(argument, ignored);
 }
 
 BuiltIn::BuiltIn(std::string_view text) : name_(name_in(text)) {
   const std::string_view list = trimmed(text.substr(name_.size()), ": ");
+  if (name_ == "widefield") {
+    optics_.emplace(list);
+    return;
+  }
   for (std::size_t start = 0; start <= list.size();) {
     const std::size_t end = std::min(list.find(',', start), list.size());
     const std::string_view item = trimmed(list.substr(start, end - start), " +");
@@ -90,9 +94,17 @@ kernels::Kernel BuiltIn::make(const std::vector<double>& sizes, const std::vecto
   return kernels::box(widths);
 }
 
-BuiltIn::Fitted BuiltIn::fitted_to(const ImageHeader& image, const std::vector<int>& axes) const {
+BuiltIn::Fitted BuiltIn::fitted_to(const ImageHeader& image, const std::vector<int>& axes,
+                                   std::optional<std::size_t> channel) const {
   if (axes.empty())
     reject("the image has no spatial axis for a built-in kernel to span; name some with --axes");
+  if (!channel && channel_count() > 1)
+    reject("{} wavelengths were given; expected one, since only deconvolve takes one for each channel",
+           channel_count());
+  if (optics_) {
+    const kernels::WidefieldOptions options = optics_->options_for(image, axes, channel.value_or(0));
+    return {kernels::widefield(options), options.spacing.values, optics_->describe(options)};
+  }
   if (widths_.size() != 1 && widths_.size() != axes.size()) {
     reject("{} widths were given, but the filtered axes are {}; expected one for each, or one for all",
            widths_.size(), fmt::join(axes, ","));

@@ -1,0 +1,120 @@
+#include "deconvolve/psf_argument.hpp"
+
+#include <algorithm>
+
+#include "convolve/channels.hpp"
+#include "core/axes.hpp"
+#include "core/element_traits.hpp"
+#include "core/layout.hpp"
+#include "deconvolve/psf_spacing.hpp"
+#include "files/selection.hpp"
+#include "io/image_file.hpp"
+#include "io/kernel/lengths.hpp"
+#include "io/naming.hpp"
+#include "io/text.hpp"
+#include "ops/convolve/default_axes.hpp"
+#include "ops/convolve/kernels/lines.hpp"
+
+namespace faltung::cli {
+namespace {
+
+constexpr std::size_t most_axes = 3;
+
+/// Its size is judged by the header, since reading it could take gigabytes.
+io::ImageHeader checked_header(const std::string& file) {
+  io::ImageReader reader(file);
+  io::ImageHeader header = reader.header();
+  Shape shape = header.shape;
+  if (const std::size_t colour = header.axes.find('S'); colour != std::string::npos) shape[colour] = 1;
+  io::naming(file, [&] { kernels::require_few_enough_taps(shape); });
+  require_one_whole_image(reader);
+  return header;
+}
+
+std::vector<int> last_of(const std::vector<int>& axes, std::size_t count) {
+  return {axes.end() - static_cast<std::ptrdiff_t>(std::min(count, axes.size())), axes.end()};
+}
+
+/// One kernel for each wavelength.
+io::Kernel stacked(const io::BuiltIn& built_in, const io::ImageHeader& image, const std::vector<int>& axes) {
+  Shape shape = built_in.fitted_to(image, axes, 0).kernel.shape(axes.size());
+  shape.insert(shape.begin(), static_cast<std::int64_t>(built_in.channel_count()));
+  Array stack(ElementType::float64, shape);
+  auto* next = stack.data<double>();
+  for (std::size_t channel = 0; channel < built_in.channel_count(); ++channel) {
+    const Array taps = built_in.fitted_to(image, axes, channel).kernel.taps(axes.size());
+    next = std::copy_n(taps.data<double>(), taps.size(), next);
+  }
+  return {stack, "C"};
+}
+
+}  // namespace
+
+PsfArgument::PsfArgument(std::string argument, const std::string& spacing) : argument_(std::move(argument)) {
+  if (!spacing.empty()) spacing_ = io::parse_lengths("--psf-spacing", spacing);
+  if (io::is_built_in(argument_)) {
+    built_in_ = io::naming(io::excerpt(argument_), [&] { return io::BuiltIn(argument_); });
+    if (spacing_.empty()) return;
+    reject(
+        "--psf-spacing is for a PSF from a file; a built-in has the image's voxel size, which widefield also "
+        "takes as ,spacing=250nm,100nm,100nm");
+  }
+  if (io::is_image_file(argument_)) header_ = checked_header(argument_);
+  // A fault is then told once, and not for each file of a folder. A pipe can be read only once.
+  std::error_code ignored;
+  if (!is_other(std::filesystem::status(argument_, ignored))) std::ignore = kernel_of(most_axes);
+}
+
+io::Kernel PsfArgument::kernel_of(std::size_t rank) const {
+  const std::lock_guard lock(turn_);
+  if (!kernels_.contains(rank)) kernels_.emplace(rank, io::read_kernel(argument_, rank));
+  if (is_complex(kernels_.at(rank).taps.type()))
+    reject("{}: the PSF is complex; expected intensities", io::excerpt(argument_));
+  return kernels_.at(rank);
+}
+
+GivenPsf PsfArgument::computed_for(const io::ImageHeader& image, std::vector<int> axes) const {
+  if (axes.empty()) {
+    axes = last_of(image.spatial_axes(), most_axes);
+    if (image.axes.empty()) convolution::refuse_possible_colour(image.shape, axes.size(), "--axes");
+  }
+  const io::BuiltIn::Fitted fitted = built_in_->fitted_to(image, axes, 0);
+  const Array taps = built_in_->channel_count() == 1
+                         ? fitted.kernel.taps(axes.size())
+                         : paired_with_channels(stacked(*built_in_, image, axes), image, axes);
+  return {.taps = taps, .axes = axes, .notes = {fmt::format("The PSF is a {}.", fitted.description)}};
+}
+
+GivenPsf PsfArgument::read_for(const io::ImageHeader& image, const std::vector<int>& axes) const {
+  const std::vector<int> open = axes.empty() ? last_of(image.spatial_axes(), most_axes) : axes;
+  const io::Kernel kernel = kernel_of(open.size());
+  const std::size_t rank = kernel.spatial_rank();
+  if (axes.empty() ? rank > open.size() || rank == 0 : rank < open.size()) {
+    reject("the PSF ({}) has {} spatial axes, but {} {}", to_string(kernel.taps.shape()), rank,
+           axes.empty() ? fmt::format("the image ({}) has", to_string(image.shape)) : "--axes names",
+           open.size());
+  }
+  if (!axes.empty()) return {kernel.taps, axes};
+  if (image.axes.empty() && rank == 2) convolution::refuse_possible_colour(image.shape, rank, "--axes");
+  const std::vector<int> spanned = last_of(open, rank);
+  GivenPsf psf{paired_with_channels(kernel, image, spanned), spanned};
+  if (rank < open.size())
+    psf.notes.push_back(
+        fmt::format("The PSF has fewer axes than the image, so each {} is restored by itself.",
+                    rank == 2 ? "plane" : "row"));
+  return psf;
+}
+
+GivenPsf PsfArgument::fitted_to(const io::ImageHeader& image, const std::vector<int>& axes) const {
+  const std::vector<int> named = distinct_axes(axes, static_cast<int>(image.shape.size()), "an image");
+  if (built_in_) return computed_for(image, named);
+  GivenPsf psf = read_for(image, named);
+  if (!spacing_.empty()) {
+    set_named_spacing(psf, image, spacing_);
+  } else if (header_) {
+    set_file_spacing(psf, image, *header_);
+  }
+  return psf;
+}
+
+}  // namespace faltung::cli
