@@ -16,7 +16,7 @@ struct Psf {
   std::vector<std::string> notes;  ///< A sentence for each thing that was done.
 };
 
-/// `measured` is one PSF on the host: dense float64, of one to three axes, and not empty. Each spacing is
+/// Cleans, centres, resamples and normalises one PSF, which is dense float64 on the host. Each spacing is
 /// empty, or has a positive number for each axis. Refuses what is no PSF.
 [[nodiscard]] Psf prepare_psf(const ConstView& measured, std::span<const double> spacing,
                               std::span<const double> psf_spacing);
