@@ -23,7 +23,11 @@ struct Holdout {
   std::vector<Lattice> scored;  ///< Some of the held samples.
 };
 
-[[nodiscard]] Holdout choose_holdout(const Triple& image, const Psf& psf);
+/// The dense block of the image in which `choose_holdout` looks at the noise.
+[[nodiscard]] Lattice noise_patch(const Triple& image);
+
+/// `patch` has the samples of `noise_patch` in C order. Without them, the noise is taken to be white.
+[[nodiscard]] Holdout choose_holdout(const Triple& image, const Psf& psf, std::span<const double> patch = {});
 
 /// Follows a trial. Its values are those at the scored samples, lattice after lattice, each in C order. Their
 /// unit is arbitrary.
@@ -40,10 +44,12 @@ class Judge {
   /// From 1 to `most_iterations`.
   [[nodiscard]] std::int64_t best() const;
   [[nodiscard]] bool reached_cap() const;
-  /// An error for each model taken.
+  /// For each model taken, its L2 distance from the samples, relative to their norm.
   [[nodiscard]] const std::vector<double>& curve() const { return curve_; }
 
  private:
+  [[nodiscard]] std::int64_t least() const;
+
   std::vector<double> samples_;
   double shift_;
   std::vector<double> curve_;
