@@ -37,8 +37,17 @@ std::vector<int> last_of(const std::vector<int>& axes, std::size_t count) {
 
 /// One kernel for each wavelength.
 io::Kernel stacked(const io::BuiltIn& built_in, const io::ImageHeader& image, const std::vector<int>& axes) {
+  const auto count = static_cast<std::int64_t>(built_in.channel_count());
+  std::int64_t channels = 1;
+  for (const char letter : {'S', 'C'}) {
+    const std::size_t axis = image.axes.find(letter);
+    if (axis != std::string::npos && image.shape[axis] > 1) channels = image.shape[axis];
+  }
+  if (channels != count && image.alpha == io::Alpha::none)
+    reject("{} wavelengths were given, but the image has {} channel{}; expected as many, or one for all",
+           count, channels, channels == 1 ? "" : "s");
   Shape shape = built_in.fitted_to(image, axes, 0).kernel.shape(axes.size());
-  shape.insert(shape.begin(), static_cast<std::int64_t>(built_in.channel_count()));
+  shape.insert(shape.begin(), count);
   Array stack(ElementType::float64, shape);
   auto* next = stack.data<double>();
   for (std::size_t channel = 0; channel < built_in.channel_count(); ++channel) {
@@ -82,7 +91,7 @@ GivenPsf PsfArgument::computed_for(const io::ImageHeader& image, std::vector<int
   const Array taps = built_in_->channel_count() == 1
                          ? fitted.kernel.taps(axes.size())
                          : paired_with_channels(stacked(*built_in_, image, axes), image, axes);
-  return {.taps = taps, .axes = axes, .notes = {fmt::format("The PSF is a {}.", fitted.description)}};
+  return {.taps = taps, .axes = axes, .notes = {fmt::format("The PSF is computed: {}.", fitted.description)}};
 }
 
 GivenPsf PsfArgument::read_for(const io::ImageHeader& image, const std::vector<int>& axes) const {

@@ -119,6 +119,14 @@ TEST(Psf, AnOffsetWithoutNoiseGoes) {
   EXPECT_LT(misplaced(prepared(raised), truth), 1e-6);
 }
 
+TEST(Psf, SmallCropsLoseTheirOffset) {
+  for (const PsfVolume& truth :
+       {bell({1, 1, 13}, {0, 0, 6}, {1, 1, 1.2}), bell({1, 7, 7}, {0, 3, 3}, {1, 1, 1}),
+        bell({1, 11, 11}, {0, 5, 5}, {1, 1.5, 1.5}), bell({5, 7, 7}, {2, 3, 3}, {1, 1, 1}),
+        bell({9, 15, 15}, {4, 7, 7}, {0.4, 0.4, 0.4})})
+    EXPECT_LT(misplaced(prepared(photographed(truth, 5000, 500, 3)), truth), 0.04) << truth.size();
+}
+
 TEST(Psf, AHotPixelIsNotThePeak) {
   PsfVolume bead = photographed(bell({16, 32, 40}, {5, 24, 9}, {1.5, 2, 2}), 3000, 100, 2);
   for (std::int64_t z = 0; z < 16; ++z) bead.values[bead.index_of({z, 4, 30})] = 65535;

@@ -82,11 +82,11 @@ Point ratios_of(std::span<const double> spacing, std::span<const double> psf_spa
 }
 
 /// Interpolating would widen the PSF, so an axis that needs no resampling moves by whole voxels. A tie goes
-/// up, to the centre that `convolve` gives an even kernel.
+/// up, to the centre that `convolve` gives an even kernel, also when noise has broken it.
 Point centre_for(const Point& peak, const Point& ratios) {
   Point centre = peak;
   for (const Axis axis : {z_axis, y_axis, x_axis}) {
-    if (ratios[axis] == 1) centre[axis] = std::floor(peak[axis] + 0.5);
+    if (ratios[axis] == 1) centre[axis] = std::floor(peak[axis] + 0.55);
   }
   return centre;
 }

@@ -8,6 +8,9 @@ namespace {
 
 /// Fewer cannot tell a floor from a tail.
 constexpr std::int64_t fewest_blocks = 5;
+constexpr std::int64_t largest_small_crop = 4096;
+/// In standard deviations. Noise alone does not reach it.
+constexpr double least_height = 5.5;
 
 struct Block {
   double count = 0;
@@ -72,8 +75,10 @@ Block floor_of(const std::vector<Block>& blocks) {
   double used = 0;
   double variance = 0;
   for (const Block& block : blocks) {
-    if (used > 0 && block.mean > floor.mean + 1.5 * std::sqrt(floor.variance / block.count)) break;
+    if (used > 0 && block.mean > floor.mean + (1.5 + 4 / used) * std::sqrt(floor.variance / block.count))
+      break;
     ++used;
+    floor.count += block.count;
     floor.mean += (block.mean - floor.mean) / used;
     floor.roughness += (block.roughness - floor.roughness) / used;
     variance += (block.variance - variance) / used;
@@ -120,24 +125,65 @@ PsfVolume box_sums(PsfVolume sums, std::int64_t reach) {
   return sums;
 }
 
-}  // namespace
+/// A true tail keeps falling, so that the light farther in rises well above its darkest part.
+bool is_flat(double level, double rise, double height) {
+  return rise < 0.25 * std::abs(level) && rise < 0.05 * height;
+}
 
-std::optional<PsfBackground> find_background(const PsfVolume& psf, bool is_counts) {
-  const std::vector<Block> blocks = blocks_of(psf);
+std::optional<PsfBackground> from_blocks(const PsfVolume& psf, const std::vector<Block>& blocks,
+                                         bool is_counts) {
   if (std::ssize(blocks) < fewest_blocks) return {};
   const Block floor = floor_of(blocks);
   const double noise = std::sqrt(floor.variance);
   const double height = std::ranges::max(psf.values) - floor.mean;
-  if (height <= 8 * noise) return {};
-  // A true tail keeps falling, so that most of it is far brighter than its darkest part.
-  const double rise = blocks[blocks.size() / 2].mean - floor.mean;
-  const bool is_offset = rise < 0.25 * std::abs(floor.mean) && rise < 0.02 * height;
+  if (height <= least_height * noise) return {};
+  const PsfBackground background{floor.mean, noise, noise / std::sqrt(floor.count)};
+  if (is_flat(floor.mean, blocks[blocks.size() / 2].mean - floor.mean, height)) return background;
   // A camera's noise is white, and about as strong in most places as in the darkest.
   const bool is_noisy = floor.roughness > 0.4 * floor.variance && noise > 1e-7 * height &&
                         median_roughness(blocks) < 8 * floor.variance;
   // In a tight crop of a bright bead, light hides both signs, and only the whole numbers tell of a camera.
-  if (!is_offset && (!(is_noisy || (is_counts && noise > 0)) || is_mirrored(psf, noise))) return {};
-  return PsfBackground{floor.mean, noise};
+  if ((is_noisy || (is_counts && noise > 0)) && !is_mirrored(psf, noise)) return background;
+  return {};
+}
+
+/// For a crop so small that most blocks hold light. The rim is the fifth of it that is farthest from the
+/// peak.
+std::optional<PsfBackground> from_rim(const PsfVolume& psf) {
+  if (std::ranges::max(psf.extents) < 7 || psf.size() > largest_small_crop) return {};
+  const auto top = std::ranges::max_element(psf.values);
+  const Triple peak = psf.place_of(top - psf.values.begin());
+  std::vector<std::pair<double, double>> by_distance;
+  for (std::int64_t at = 0; at < psf.size(); ++at) {
+    double square = 0;
+    for (const Axis axis : {z_axis, y_axis, x_axis})
+      square += std::pow(
+          static_cast<double>(psf.place_of(at)[axis] - peak[axis]) / static_cast<double>(psf.extents[axis]),
+          2);
+    by_distance.emplace_back(square, psf.values[at]);
+  }
+  std::ranges::stable_sort(by_distance, std::greater(), &std::pair<double, double>::first);
+  PsfVolume line{{1, 1, psf.size()}};
+  std::ranges::transform(by_distance, line.values.begin(), &std::pair<double, double>::second);
+  const std::int64_t count = std::max<std::int64_t>(psf.size() / 5, 2);
+  const Block rim = survey(line, {0, 0, 0}, {1, 1, count});
+  const Block inner = survey(line, {0, 0, count}, {1, 1, 2 * count});
+  const double noise = std::sqrt(rim.variance);
+  const double height = *top - rim.mean;
+  if (height <= least_height * noise || noise > 0.25 * std::abs(rim.mean) ||
+      !is_flat(rim.mean, inner.mean - rim.mean, height))
+    return {};
+  return PsfBackground{rim.mean, noise, noise / std::sqrt(rim.count)};
+}
+
+}  // namespace
+
+std::optional<PsfBackground> find_background(const PsfVolume& psf, bool is_counts) {
+  const std::optional<PsfBackground> floor = from_blocks(psf, blocks_of(psf), is_counts);
+  const std::optional<PsfBackground> rim = from_rim(psf);
+  if (!floor || !rim) return floor ? floor : rim;
+  // Light can only raise an estimate, while choosing the darkest blocks lowers theirs by chance.
+  return floor->level + 3 * floor->error < rim->level ? floor : rim;
 }
 
 void remove_background(PsfVolume& psf, const PsfBackground& background) {
@@ -151,8 +197,10 @@ void remove_background(PsfVolume& psf, const PsfBackground& background) {
     const PsfVolume counts = reach == 0 ? open : box_sums(open, reach);
     const double threshold = (reach == 0 ? 5 : reach == 1 ? 4 : 3) * background.noise;
     for (std::int64_t at = 0; at < psf.size(); ++at) {
-      if (open.values[at] == 0 || sums.values[at] <= threshold * std::sqrt(counts.values[at])) continue;
-      psf.values[at] = sums.values[at] / counts.values[at];
+      if (open.values[at] == 0) continue;
+      const double mean = sums.values[at] / counts.values[at];
+      if (mean <= threshold / std::sqrt(counts.values[at]) + 2 * background.error) continue;
+      psf.values[at] = mean;
       rest.values[at] = open.values[at] = 0;
     }
   }

@@ -9,6 +9,7 @@ namespace faltung::deconvolution {
 struct PsfBackground {
   double level = 0;
   double noise = 0;  ///< A standard deviation.
+  double error = 0;  ///< That of the level.
 };
 
 /// The camera's offset and noise under a bead. A computed PSF has none, however bright its tails are.
