@@ -38,7 +38,7 @@ CallTimes time_calls(const Device& device, const std::function<void()>& enqueue,
 Buffer random_buffer(const Device& device, ElementType type, std::int64_t count) {
   std::vector<float> values(std::min<std::int64_t>(count, 65521));
   std::minstd_rand random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): timings should repeat.
-  std::uniform_real_distribution<float> uniform(0, 100);
+  std::uniform_real_distribution<float> uniform(1, 100);
   std::ranges::generate(values, [&] { return uniform(random); });
   const Shape shape{std::ssize(values)};
   std::vector<std::byte> block(values.size() * size_of(type));
