@@ -26,10 +26,9 @@
 // convolve/bands.cl has these very tiles, so a pair goes on its list by its number.
 CAPPED_KERNEL faltung_convolve_bank(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* RESTRICT output,
                                     OTHERS, Roots roots, GLOBAL const Element* RESTRICT spectra,
-                                    SOURCE source, Margins margins, GLOBAL const Real* taps,
-                                    GLOBAL const Criteria* criteria, GLOBAL const Tally* RESTRICT tallies,
-                                    GLOBAL Worklist* list, const Frame frame, const Wave wave,
-                                    const Real fill) {
+                                    SOURCE source, GLOBAL const Real* taps, GLOBAL const Criteria* criteria,
+                                    GLOBAL const Tally* RESTRICT tallies, GLOBAL Worklist* list,
+                                    const Frame frame, const Wave wave) {
   DECLARE_SHARED(Real, shared);
   const Destination arrays = {output, first_other, second_other};
   admit_next_kernel();
@@ -59,7 +58,7 @@ CAPPED_KERNEL faltung_convolve_bank(GLOBAL const Element* RESTRICT scratch, GLOB
   const Verdict verdict = court->verdict;
   MAY_LEAVE_IF(verdict.request.reasons & IS_HARD);
   const TilePair pair = locate_pair(&frame, number);
-  const Products products = {source, margins, taps, fill, court->criteria.exponent, true};
+  const Products products = {source, taps, true};
   const bool is_spoiled = flush_doubtful(values, court, verdict, products, &frame, pair, no_shift());
   store_pair(values, arrays, &frame, pair, no_shift(), take_gain(values, verdict.exponent));
   if (is_spoiled && atomic_xchg(&court->has_reported, 1) == 0) enlist(list, number, as_hard(verdict.request));

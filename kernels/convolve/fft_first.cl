@@ -24,14 +24,11 @@
 #include "convolve/parts/block_rows.cl"
 #include "convolve/parts/block_spans.cl"
 
-KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratch, Margins margins,
-                                  Roots roots, GLOBAL Tally* RESTRICT tallies, GLOBAL const Worklist* gate,
-                                  const Frame frame, const ProbeLattice lattice, const Wave wave,
-                                  const Run run, const Real fill) {
-  DECLARE_SHARED(Real, shared);
-  MAY_LEAVE_IF(is_spared(gate, run));
-  const BlockRows rows = locate_rows(&frame, wave, wave.depth, wave.height);
-  const BlockSpans spans = spans_of(&frame, rows.pair, wave, run);
+FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLOBAL Element* RESTRICT scratch,
+                             Margins margins, Roots roots, GLOBAL Tally* RESTRICT tallies, const Frame* frame,
+                             const ProbeLattice* lattice, Wave wave, Run run, Real fill) {
+  const BlockRows rows = locate_rows(frame, wave, group, wave.depth, wave.height);
+  const BlockSpans spans = spans_of(frame, rows.pair, wave, run);
   const Span bands = bands_over(spans.rows, TILE_ROWS);
   const bool is_needed = holds(spans.planes, rows.z) && holds(bands, rows.y / TILE_ROWS);
   MAY_LEAVE_IF(!is_needed);
@@ -40,15 +37,15 @@ KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratc
 
   Element values[VALUES];
   const Shift shift = shift_to_row(rows.z, rows.y, run);
-  load_pair(values, shared, source, margins, &frame, rows.pair, shift.z, shift.y, shift.x, fill, run);
+  load_pair(values, shared, source, margins, frame, rows.pair, shift.z, shift.y, shift.x, fill, run);
   const uint member =
       is_needed ? (rows.z - spans.planes.first) * length_of(bands) + rows.y / TILE_ROWS - bands.first : 0;
-  const uint probes = is_needed && !run.holds_taps ? probes_in_tile(&lattice) : 0;
+  const uint probes = is_needed && !run.holds_taps ? probes_in_tile(lattice) : 0;
   if (JUDGED) {
     // In whole rounds, which most groups are then spared.
     const uint share =
         CEIL_DIV(probes, length_of(spans.planes) * length_of(bands) * (THREADS / 2)) * (THREADS / 2);
-    read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &lattice, rows.pair,
+    read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, frame, lattice, rows.pair,
                 member * share, min((member + 1) * share, probes));
     if (!run.holds_taps) tally_peak(court, values);  // Taps that are not finite must reach the spectrum.
     tally_faintest(court, values);
@@ -65,4 +62,17 @@ KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratc
   if (JUDGED && thread_index() == 0 && is_needed) {
     tallies[rows.block * wave.depth * (wave.height / TILE_ROWS) + member] = tally_in(court, 2 * TILE_POINTS);
   }
+}
+
+KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratch, Margins margins,
+                                  Roots roots, GLOBAL Tally* RESTRICT tallies, GLOBAL const Worklist* gate,
+                                  const Frame frame, const ProbeLattice lattice, const Wave wave,
+                                  const Run run, const Real fill) {
+  DECLARE_SHARED(Real, shared);
+  MAY_LEAVE_IF(is_spared(gate, run));
+  uint group = group_index();
+  do {
+    transform_rows(group, shared, source, scratch, margins, roots, tallies, &frame, &lattice, wave, run,
+                   fill);
+  } while (goes_on(&group, wave));
 }

@@ -25,23 +25,17 @@
 #include "convolve/parts/block_rows.cl"
 #include "convolve/parts/block_spans.cl"
 
-KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* RESTRICT output,
-                                 OTHERS, Roots roots, SOURCE source, Margins margins, GLOBAL const Real* taps,
-                                 GLOBAL const Criteria* RESTRICT criteria,
-                                 GLOBAL const Verdict* RESTRICT verdicts, GLOBAL Worklist* list,
-                                 GLOBAL const Worklist* gate, const Frame frame, const TileGrid grid,
-                                 const Wave wave, const Real fill) {
-  DECLARE_SHARED(Real, shared);
-  const Destination arrays = {output, first_other, second_other};
-  admit_next_kernel();
-  const Run run = {false, false};
-  MAY_LEAVE_IF(is_spared(gate, run));
-  const BlockRows rows = locate_rows(&frame, wave, frame.z.step,
-                                     ROW_STEP > 0 ? frame.x.step / GREATER(ROW_STEP, 1) : frame.y.step);
-  const BlockSpans spans = spans_of(&frame, rows.pair, wave, run);
+FUNCTION void finish_rows(uint group, SHARED Real* shared, Destination arrays, Run run,
+                          GLOBAL const Element* RESTRICT scratch, Roots roots, SOURCE source,
+                          GLOBAL const Real* taps, GLOBAL const Criteria* RESTRICT criteria,
+                          GLOBAL const Verdict* RESTRICT verdicts, GLOBAL Worklist* list, const Frame* frame,
+                          const TileGrid* grid, Wave wave) {
+  const BlockRows rows = locate_rows(frame, wave, group, frame->z.step,
+                                     ROW_STEP > 0 ? frame->x.step / GREATER(ROW_STEP, 1) : frame->y.step);
+  const BlockSpans spans = spans_of(frame, rows.pair, wave, run);
   const Shift shift = shift_to_row(rows.z, rows.y, run);
   MAY_LEAVE_IF((int)rows.z >= spans.kept_planes || (int)rows.y >= spans.kept_rows);
-  const int tap_exponent = criteria[kernel_of(&frame, rows.pair.first.item)].exponent;
+  const int tap_exponent = criteria[kernel_of(frame, rows.pair.first.item)].exponent;
   const Verdict verdict = JUDGED ? verdicts[rows.block] : acquittal(tap_exponent);
   MAY_LEAVE_IF(verdict.request.reasons & IS_HARD);
   SHARED Court* const court = open_court(shared);
@@ -50,10 +44,28 @@ KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL 
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = own[value_in_scratch(i)];
   if (STAGES == 1) synchronize_group();
   inverse_lines(values, shared, roots);
-  const Products products = {source, margins, taps, fill, tap_exponent, true};
-  const bool lost_too_much = flush_doubtful(values, court, verdict, products, &frame, rows.pair, shift);
-  store_pair(values, arrays, &frame, rows.pair, shift, take_gain(values, verdict.exponent));
+  const Products products = {source, taps, true};
+  const bool lost_too_much = flush_doubtful(values, court, verdict, products, frame, rows.pair, shift);
+  store_pair(values, arrays, frame, rows.pair, shift, take_gain(values, verdict.exponent));
   if (lost_too_much && atomic_xchg(&court->has_reported, 1) == 0) {
-    report(list, &grid, &frame, rows.pair, shift.z, shift.y, 1, TILE_ROWS, as_hard(verdict.request), 0, 1);
+    report(list, grid, frame, rows.pair, shift.z, shift.y, 1, TILE_ROWS, as_hard(verdict.request), 0, 1);
   }
+}
+
+KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL Output* RESTRICT output,
+                                 OTHERS, Roots roots, SOURCE source, GLOBAL const Real* taps,
+                                 GLOBAL const Criteria* RESTRICT criteria,
+                                 GLOBAL const Verdict* RESTRICT verdicts, GLOBAL Worklist* list,
+                                 GLOBAL const Worklist* gate, const Frame frame, const TileGrid grid,
+                                 const Wave wave) {
+  DECLARE_SHARED(Real, shared);
+  const Destination arrays = {output, first_other, second_other};
+  admit_next_kernel();
+  const Run run = {false, false};
+  MAY_LEAVE_IF(is_spared(gate, run));
+  uint group = group_index();
+  do {
+    finish_rows(group, shared, arrays, run, scratch, roots, source, taps, criteria, verdicts, list, &frame,
+                &grid, wave);
+  } while (goes_on(&group, wave));
 }

@@ -55,25 +55,23 @@ FUNCTION Verdict judge_block(SHARED Real* shared, GLOBAL const Tally* tallies, u
   return verdict;
 }
 
-KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Element* RESTRICT spectra,
-                                   Roots roots, GLOBAL const Criteria* RESTRICT criteria,
-                                   GLOBAL const Tally* RESTRICT tallies, GLOBAL Verdict* RESTRICT verdicts,
-                                   GLOBAL Worklist* list, GLOBAL const Worklist* gate, const Frame frame,
-                                   const TileGrid grid, const Wave wave, const Run run) {
-  DECLARE_SHARED(Part, shared);
-  MAY_LEAVE_IF(is_spared(gate, run));
+FUNCTION void transform_lines(uint group, SHARED Real* shared, GLOBAL Element* RESTRICT scratch,
+                              GLOBAL Element* RESTRICT spectra, Roots roots,
+                              GLOBAL const Criteria* RESTRICT criteria, GLOBAL const Tally* RESTRICT tallies,
+                              GLOBAL Verdict* RESTRICT verdicts, GLOBAL Worklist* list, const Frame* frame,
+                              const TileGrid* grid, Wave wave, Run run) {
   const uint strips = PITCH >> X_BITS;
   const uint bundle = LESSER(strips & -strips, BUNDLE);
-  const uint block = group_index() / bundle % wave.count;
-  const uint line = group_index() / bundle / wave.count * bundle + group_index() % bundle;
+  const uint block = group / bundle % wave.count;
+  const uint line = group / bundle / wave.count * bundle + group % bundle;
   const uint strip = line % strips;
   const uint plane = line / strips;
 
-  const TilePair pair = locate_pair(&frame, wave.first + block);
-  const BlockSpans spans = spans_of(&frame, pair, wave, run);
+  const TilePair pair = locate_pair(frame, wave.first + block);
+  const BlockSpans spans = spans_of(frame, pair, wave, run);
   MAY_LEAVE_IF(!ALONG_Z && (FORWARD ? !holds(spans.planes, plane) : (int)plane >= spans.kept_planes));
 
-  const uint member = kernel_of(&frame, pair.first.item);
+  const uint member = kernel_of(frame, pair.first.item);
   const bool judges = line == 0 && !run.holds_taps;
   if (JUDGED && FORWARD && INVERSE)
     MAY_SKIP_UNLESS (judges) {
@@ -83,7 +81,7 @@ KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Elem
           criteria + member, 2.0f * wave.depth * wave.height * wave.width, list);
       if (judges && thread_index() == 0) verdicts[block] = verdict;
       if (judges && verdict.request.reasons != 0) {
-        report(list, &grid, &frame, pair, 0, 0, frame.z.step, frame.y.step, verdict.request, thread_index(),
+        report(list, grid, frame, pair, 0, 0, frame->z.step, frame->y.step, verdict.request, thread_index(),
                THREADS);
       }
     }
@@ -94,4 +92,18 @@ KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Elem
   GLOBAL Element* const spectrum = spectra + (run.holds_taps ? wave.first + block : member) * block_points;
   transform_strip(first, shared, roots, spectrum, strip, ALONG_Z ? spans.planes : spans.rows,
                   ALONG_Z ? spans.kept_planes : spans.kept_rows, FORWARD, INVERSE, run.holds_taps);
+}
+
+KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Element* RESTRICT spectra,
+                                   Roots roots, GLOBAL const Criteria* RESTRICT criteria,
+                                   GLOBAL const Tally* RESTRICT tallies, GLOBAL Verdict* RESTRICT verdicts,
+                                   GLOBAL Worklist* list, GLOBAL const Worklist* gate, const Frame frame,
+                                   const TileGrid grid, const Wave wave, const Run run) {
+  DECLARE_SHARED(Part, shared);
+  MAY_LEAVE_IF(is_spared(gate, run));
+  uint group = group_index();
+  do {
+    transform_lines(group, shared, scratch, spectra, roots, criteria, tallies, verdicts, list, &frame, &grid,
+                    wave, run);
+  } while (goes_on(&group, wave));
 }

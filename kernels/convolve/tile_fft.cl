@@ -153,7 +153,7 @@ CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OT
     if (pass == 0) {
       // Under the small kernels of small tiles a flush costs little accuracy, and witnesses would spill
       // registers.
-      const Products products = {source, margins, taps, fill, criteria->exponent, TILE_BITS >= 12};
+      const Products products = {source, taps, TILE_BITS >= 12};
       gain = settle_sums(values, court, criteria, products, &frame, pair_again(pair, &frame, court),
                          &is_spoiled);
       if (passes > 1) start_weights(values, sums + zero, court);

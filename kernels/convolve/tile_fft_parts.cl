@@ -56,7 +56,7 @@ KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT ou
       !JUDGED ? acquittal(court->criteria.exponent)
               : judge(&court->criteria, tally_in(court, samples), samples, partition.count, false);
   if (thread_index() == 0 && (verdict.request.reasons & IS_HARD)) atomic_max(&list->brightest, peak);
-  const Products products = {source, margins, taps, fill, court->criteria.exponent, true};
+  const Products products = {source, taps, true};
   const bool is_spoiled = flush_doubtful(sums, court, verdict, products, &frame, pair, no_shift());
   store_pair(sums, arrays, &frame, pair, no_shift(), take_gain(sums, verdict.exponent));
   if (is_spoiled ? atomic_xchg(&court->has_reported, 1) == 0

@@ -32,6 +32,14 @@
 #define BARRIER_ROUNDS(count) (int)(count)
 #endif
 
+// A GPU's groups may take several turns. A CPU is given a group for each, which spares PoCL a loop of
+// barriers.
+#ifdef ON_A_CPU
+#define TAKES_TURNS 0
+#else
+#define TAKES_TURNS 1
+#endif
+
 #ifdef __CUDACC_RTC__
 #include "dialect/cuda.cl"
 #else

@@ -1,6 +1,6 @@
 // Extends the group FFT to lengths of SEGMENTS times a power of two, where that is 3, 5, 7 or 9. A first step
 // of that radix, in shared memory, leaves each segment of the line to be transformed by itself.
-// Takes: ROOTS_PITCH, SEGMENTS, TRANSFORM_X, TRANSFORM_Y, X_BITS, Y_BITS.
+// Takes: ROOTS_PITCH, SEGMENTS, TRANSFORM_X, TRANSFORM_Y, TWISTED, X_BITS, Y_BITS.
 
 #include "arith/odd_roots.cl"
 #define OF_STAGE(name) JOIN(name, of_segments)
@@ -43,7 +43,19 @@ FUNCTION void mix_segments(Element* values, SHARED Part* shared, Roots roots, bo
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = *(SHARED const Element*)(own + slot_of(0, i));
 }
 
+// With point j of a row of M turned by j / 4M of a circle, products wrap around times i instead of 1. The
+// real and imaginary parts are then the two halves of one real row, whose products wrap around times -1.
+FUNCTION void twist(Element* values, Roots roots, bool is_inverse) {
+  if (!TWISTED) return;
+  Roots own = roots + FIRST_TWIDDLE + (SEGMENTS - 1) * SEGMENT_LENGTH + column_of(thread_position(0));
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
+    const Element turn = own[column_of(value_position(0, i))];
+    values[i] = mul(values[i], is_inverse ? conjugate(turn) : turn);
+  }
+}
+
 FUNCTION void forward_lines(Element* values, SHARED Part* shared, Roots roots) {
+  twist(values, roots, false);
   mix_segments(values, shared, roots, false);
   forward_fft(values, shared, roots);
 }
@@ -51,4 +63,5 @@ FUNCTION void forward_lines(Element* values, SHARED Part* shared, Roots roots) {
 FUNCTION void inverse_lines(Element* values, SHARED Part* shared, Roots roots) {
   inverse_fft(values, shared, roots);
   mix_segments(values, shared, roots, true);
+  twist(values, roots, true);
 }

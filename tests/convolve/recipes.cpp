@@ -31,9 +31,9 @@ Candidate blocks(const Triple& block, std::int64_t values, std::int64_t planes =
            {"planes", planes}}};
 }
 
-Candidate folded(std::int64_t height, std::int64_t width) {
-  Candidate candidate = blocks({1, height, width}, 16);
-  candidate.parameters["folded"] = 1;
+Candidate in_form(const char* form, const Triple& block) {
+  Candidate candidate = blocks(block, 16);
+  candidate.parameters[form] = 1;
   return candidate;
 }
 
@@ -80,7 +80,8 @@ std::vector<Variant> variants() {
           {"FftThreeAndFive", {150, 420}, {9, 30}, blocks({1, 96, 320}, 16)},
           {"FftSevenAndNine", {40, 60, 140}, {20, 9, 3}, blocks({36, 56, 64}, 16)},
           {"FftOddPlanes", {20, 70, 140}, {5, 4, 3}, blocks({16, 48, 64}, 16, 1)},
-          {"FftFolded", {2, 20'000}, {1, 2100}, folded(16, 1024)}};
+          {"FftFolded", {2, 20'000}, {1, 2100}, in_form("folded", {1, 16, 1024})},
+          {"FftHalves", {70, 350}, {9, 290}, in_form("halves", {1, 64, 320})}};
 }
 
 std::vector<Variant> small_variants() {
@@ -101,6 +102,7 @@ std::vector<Variant> small_variants() {
   shrink("FftSevenAndNine", {5, 9, 64}, {3, 2, 2});
   shrink("FftOddPlanes", {9, 32, 64}, {5, 2, 2});
   shrink("FftFolded", {1, 7000}, {1, 600});
+  shrink("FftHalves", {9, 400}, {2, 3});
   // Room for three blocks makes a wave of two and a wave of one.
   shrink("FftWaves", {10, 2100}, {3, 3}).largest_allocation = 3 * 64 * 512 * 8;
   return all;

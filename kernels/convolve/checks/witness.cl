@@ -1,5 +1,5 @@
 // Spares dense data the flushing of its few sums under the noise floor, which would cost it its relative
-// accuracy. If one product of a window clears the floor, then a sum that small has products of both signs,
+// accuracy. If one product of a window has the sign of its sum, that sum breaks no rule on zeros or signs,
 // and may stay.
 // Takes: COMPLEX.
 
@@ -9,30 +9,37 @@
 // Where a kernel finds the products of a pair's windows.
 typedef struct {
   GLOBAL const Input* source;
-  GLOBAL const Index* margins;
   GLOBAL const Real* taps;  // Of the whole stack.
-  Real fill;
-  int tap_exponent;
   bool are_asked;
 } Products;
 
-// It asks the taps from the kernel's centre on.
-FUNCTION bool has_witness(Products products, const Frame* frame, Corner output, Verdict verdict) {
-  int z = frame->z.taps / 2;
-  int y = frame->y.taps / 2;
-  int x = frame->x.taps / 2;
+// The taps that meet the input itself, from near the kernel's centre on.
+FUNCTION Span taps_to_ask(const Axis* axis, Index output) {
+  Span span;
+  span.end = (int)LESSER(axis->samples + axis->lead - output, axis->taps);
+  span.first = max(min(axis->taps / 2, span.end - 4), (int)GREATER(axis->lead - output, 0));
+  return span;
+}
+
+FUNCTION bool has_witness(Products products, const Frame* frame, Corner output, bool is_negative) {
+  const Span planes = taps_to_ask(&frame->z, output.z);
+  const Span rows = taps_to_ask(&frame->y, output.y);
+  const Span columns = taps_to_ask(&frame->x, output.x);
+  int z = planes.first, y = rows.first, x = columns.first;
   bool is_found = false;
-  PRIVATE_FOR (int turn = 0; turn < MOST_WITNESSES && z < frame->z.taps && !is_found; ++turn) {
-    const Window window = window_at(frame, products.margins, output, z, y, x);
-    const Real sample =
-        load_sample(products.source, place_of(frame, products.margins, window, 0, 0), products.fill);
+  PRIVATE_FOR (int turn = 0;
+               turn < MOST_WITNESSES && z < planes.end && y < rows.end && x < columns.end && !is_found;
+               ++turn) {
+    const Real sample = to_real(products.source[input_offset(frame, output.item) +
+                                                (output.z + z - frame->z.lead) * frame->z.input_stride +
+                                                (output.y + y - frame->y.lead) * frame->y.input_stride +
+                                                (output.x + x - frame->x.lead) * frame->x.input_stride]);
     const Real tap = taps_of(frame, products.taps, output.item)[(z * frame->y.taps + y) * frame->x.taps + x];
-    is_found = fabs(times_two_to(tap, -products.tap_exponent) *
-                    (sample * two_to(products.tap_exponent - verdict.exponent))) > verdict.floor;
-    if (++x < frame->x.taps) continue;
-    x = 0;
-    if (++y < frame->y.taps) continue;
-    y = 0;
+    is_found = fabs(sample) > 0 && tap != 0 && (COMPLEX || ((sample < 0) != (tap < 0)) == is_negative);
+    if (++x < columns.end) continue;
+    x = columns.first;
+    if (++y < rows.end) continue;
+    y = rows.first;
     ++z;
   }
   return is_found;
@@ -43,9 +50,13 @@ FUNCTION bool are_witnessed(Element* sums, SHARED const Court* court, Verdict ve
                             const Frame* frame, TilePair pair, Shift shift) {
   uint first = 0;
   uint second = 0;
+  uint negative_first = 0;
+  uint negative_second = 0;
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     if (fabs(sums[i].x) <= verdict.floor) first |= 1U << i;
     if (fabs(sums[i].y) <= verdict.floor) second |= 1U << i;
+    if (sums[i].x < 0) negative_first |= 1U << i;
+    if (sums[i].y < 0) negative_second |= 1U << i;
   }
   bool are_spared = max(popcount(first), popcount(second)) <= MOST_DOUBTS;
   // Where registers are few, the sums wait in memory. Otherwise the compiler would spill them on the common
@@ -60,7 +71,8 @@ FUNCTION bool are_witnessed(Element* sums, SHARED const Court* court, Verdict ve
     output.z += shift.z;
     output.y += shift.y + row_of(position);
     output.x += shift.x + column_of(position);
-    are_spared = has_witness(products, frame, output, verdict);
+    are_spared = has_witness(products, frame, output,
+                             (bits & -bits & (first != 0 ? negative_first : negative_second)) != 0);
     second = first != 0 ? second : bits & (bits - 1);
     first &= first - 1;
   }
@@ -89,8 +101,7 @@ FUNCTION bool flush_doubtful(Element* sums, SHARED Court* court, Verdict verdict
     if (least_magnitude(sums) > verdict.floor) return false;
     lift_unstored(sums, false, verdict.floor, frame, pair.first, shift);
     lift_unstored(sums, true, verdict.floor, frame, pair.second, shift);
-    if (!COMPLEX && products.are_asked && are_witnessed(sums, court, verdict, products, frame, pair, shift))
-      return false;
+    if (products.are_asked && are_witnessed(sums, court, verdict, products, frame, pair, shift)) return false;
   }
   const uint excess =
       max(flush(sums, verdict), verdict.allowance / (2 * THREADS)) - verdict.allowance / (2 * THREADS);

@@ -9,15 +9,15 @@ typedef struct {
 } BlockRows;
 
 // Groups exist for the first `depth` planes and `height` rows of each block.
-FUNCTION BlockRows locate_rows(const Frame* frame, Wave wave, uint depth, uint height) {
+FUNCTION BlockRows locate_rows(const Frame* frame, Wave wave, uint group, uint depth, uint height) {
   const uint bands = CEIL_DIV(height, (uint)TILE_ROWS);
-  const uint plane = group_index() / bands;
+  const uint plane = group / bands;
   const uint block = plane / depth;
   BlockRows rows;
   rows.pair = locate_pair(frame, wave.first + block);
   rows.block = block;
   rows.z = plane - block * depth;
-  rows.y = (group_index() - plane * bands) * TILE_ROWS;
+  rows.y = (group - plane * bands) * TILE_ROWS;
   rows.offset = (((Index)block * wave.depth + rows.z) * wave.height + rows.y) * TILE_COLUMNS;
   return rows;
 }

@@ -24,6 +24,14 @@ FUNCTION bool is_spared(GLOBAL const Worklist* gate, Run run) {
   return GATED && (!run.holds_taps || run.holds_taps == TAPS_IF_NEEDED) && gate->length == 0;
 }
 
+// Moves a group on to its next turn, if it has one.
+FUNCTION bool goes_on(uint* group, Wave wave) {
+  if (!GATED || !TAKES_TURNS) return false;
+  synchronize_group();
+  *group += group_count();
+  return *group < wave.groups;
+}
+
 FUNCTION bool is_folded(Run run) { return ROW_STEP > 0 && !run.holds_taps; }
 
 FUNCTION BlockSpans spans_of(const Frame* frame, TilePair pair, Wave wave, Run run) {

@@ -70,6 +70,7 @@ typedef struct {
   uint first, count;          // The blocks of this launch, among all of the problem's.
   uint depth, height, width;  // Of a block.
   uint outer_rows;            // Of a group of the first or the last pass.
+  uint groups;                // How many the pass has work for. A gated one is launched with fewer.
 } Wave;
 
 // A kernel cut into boxes of taps. As in src/ops/convolve/gpu/spectral.hpp.

@@ -1,4 +1,5 @@
 #include <array>
+#include <cmath>
 
 #include "ops/convolve/factors.hpp"
 #include "ops/convolve/solver.hpp"
@@ -17,7 +18,8 @@ constexpr auto methods = std::to_array<Planner::Method>({
     {"separable", cpu::solver<"separable">, gpu::solver<"separable">},
 });
 
-/// Boundary, fill and origin hardly bear on time, so problems that differ only in those share their wisdom.
+/// Boundary, fill and origin bear little on the times of large images, so problems that differ only in those
+/// share their wisdom.
 Signature signature(const Problem& problem) {
   Signature signature{fmt::format("convolve {} to {} in {}", name_of(problem.input_type),
                                   name_of(problem.output_type), name_of(problem.sum_type)),
@@ -40,6 +42,13 @@ std::optional<Problem> resized(Problem problem, std::span<const std::int64_t> si
   const Triple kernel{sizes[4], sizes[5], sizes[6]};
   if (std::tuple(problem.batch, problem.output, problem.kernel) == std::tuple(sizes[0], output, kernel))
     return problem;
+  // Further away, another problem's times mislead more than they correct the estimates.
+  constexpr double most_octaves = 1.5;
+  double octaves = 0;
+  const Signature given = signature(problem);
+  for (std::size_t index = 0; const std::int64_t own : given.sizes)
+    octaves += std::abs(std::log2(static_cast<double>(sizes[index++]) / static_cast<double>(own)));
+  if (!(octaves <= most_octaves)) return std::nullopt;
   if (problem.batch != sizes[0]) problem.channels = 1;
   problem.batch = sizes[0];
   problem.kernels = problem.bank = 1;

@@ -59,7 +59,7 @@ bool GroupFft::fits(const Limits& limits) const {
 
 // The first levels have trivial twiddles, which saves about one of them.
 double GroupFft::operations() const {
-  return level_operations * static_cast<double>(levels() - 1) +
+  return level_operations * static_cast<double>(levels() - 1) + (is_twisted ? 5 : 0) +
          (segments > 1 ? static_cast<double>(segments) + 5 : 0);
 }
 
@@ -98,7 +98,8 @@ ProgramSource GroupFft::program(std::string entry, const Limits& limits, int cop
 // With `held` bits done in a thread's registers and `elsewhere` bits done across threads, a level reads entry
 // (2^held + j) 2^elsewhere + t of a section, where j and t are the values of those bits. So neighbouring
 // threads read neighbouring entries. Section 0 serves the inverse, and section 1 + elsewhere the forward
-// levels, whose done bits stand in reverse order. The twiddles of the segments after the first follow.
+// levels, whose done bits stand in reverse order. The twiddles of the segments after the first follow, and
+// then the twist.
 Buffer GroupFft::make_roots(const Accelerator& device) const {
   const std::int64_t bits = longest_axis_bits(*this);
   const std::int64_t pitch = power_of_two(bits);
@@ -124,6 +125,9 @@ Buffer GroupFft::make_roots(const Accelerator& device) const {
       roots.push_back(std::polar(
           1.0, -2 * std::numbers::pi * static_cast<double>(segment * index) / static_cast<double>(length)));
   }
+  for (std::int64_t index = 0; is_twisted && index < length; ++index)
+    roots.push_back(
+        std::polar(1.0, std::numbers::pi / 2 * static_cast<double>(index) / static_cast<double>(length)));
   return device.make_buffer(
       real_bytes({reinterpret_cast<const double*>(roots.data()), 2 * roots.size()}, real_type));
 }

@@ -58,12 +58,11 @@ class BankExecutor final : public Executor {
           {operands.input.address, bands_.scratch(), geometry_.margins(), roots_, tallies_, Address{}, images,
            lattice_, wave, Run{.pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U}, geometry_.fill()},
           stream);
-      kernels_.back()->launch(
-          wave.count * operands.stack.count,
-          {bands_.scratch(), operands.output.address, operands.others[0].address, operands.others[1].address,
-           roots_, bands_.spectra(), operands.input.address, geometry_.margins(), bands_.taps(),
-           bands_.criteria(), tallies_, bands_.list(), frame, wave, geometry_.fill()},
-          stream);
+      kernels_.back()->launch(wave.count * operands.stack.count,
+                              {bands_.scratch(), operands.output.address, operands.others[0].address,
+                               operands.others[1].address, roots_, bands_.spectra(), operands.input.address,
+                               bands_.taps(), bands_.criteria(), tallies_, bands_.list(), frame, wave},
+                              stream);
     }
     bands_(operands, stream);
   }

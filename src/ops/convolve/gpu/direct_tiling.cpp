@@ -74,7 +74,11 @@ double estimate(const Problem& problem, const Tiling& tiling, const ProgramSourc
   // Each interleaved channel moves the sectors of all, one element at a time.
   const auto channels = static_cast<double>(problem.channels);
   const double singles = problem.channels > 1 ? 4 * (loads + outputs) : 0;
-  return estimate_seconds({.groups = groups,
+  // These factors are fitted to an H100.
+  const double slowness = 1 + 0.4 * share_at_edge(problem, {1, tiling.height, tiling.width}) +
+                          (volume(problem.kernel) > 60 ? 0.13 : 0) + (tiling.is_one_patch ? 0 : 0.1);
+  return slowness *
+         estimate_seconds({.groups = 2 * groups,  // Its last wave is short.
                            .memory_bytes = channels * stored * (input_size + output_size),
                            .cache_bytes = channels * (loads * input_size + stored * output_size),
                            .local_words = 2 * loads + reads + outputs,

@@ -47,6 +47,7 @@ floating::GroupFft outer_fft(const Problem& problem, const Triple& block, const 
                          .x_bits = even_bits(width),
                          .along_y = parameters.at("planes") != 0,
                          .along_x = true};
+  fft.is_twisted = parameters.contains("halves");
   fft.segments = fft.along_y ? height >> even_bits(height) : width >> fft.x_bits;
   const std::int64_t rows =
       std::max<std::int64_t>({2048 / width, fft.segments > 1 ? 16 * limits.lanes >> fft.x_bits : 0, 1});
@@ -91,6 +92,7 @@ FftPasses::FftPasses(const Problem& problem, const Parameters& parameters, const
     for (const Axis axis : {z_axis, y_axis, x_axis})
       kept[axis] = step[axis] = step_along(problem, axis, block[axis]);
   }
+  if (parameters.contains("halves")) kept[x_axis] = step[x_axis] = width;
   const std::int64_t blocks = problem.batch * count_pairs(problem, step);
   const std::int64_t room =
       std::max<std::int64_t>(fft_scratch_budget(problem, device) / block_bytes(problem, block) - 1, 1);
@@ -124,6 +126,7 @@ ProgramSource first_pass_program(Problem problem, const floating::GroupFft& fft,
   ProgramSource program = with_court(with_element_types(fft.program("convolve/fft_first", limits), problem));
   for (const char* unread : {"RULE", "OTHER_COUNT"}) program.integers.erase(unread);
   for (const char* unread : {"FIRST_OTHER", "SECOND_OTHER"}) program.types.erase(unread);
+  program.integers["TWISTED"] = static_cast<int>(fft.is_twisted);
   program.integers["ROW_STEP"] = program.integers["GATED"] = 0;
   return program;
 }
@@ -140,6 +143,7 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
                                     {"STACKED", problem.kernels > 1},
                                     {"COMPLEX", problem.parts == Parts::as_pair},
                                     {"JUDGED", problem.is_judged},
+                                    {"TWISTED", false},
                                     {"INTERPOLATE", divides},
                                     {"OUTPUT_HOLDS_SUMS", divides && output_holds_sums(problem)}});
   }
@@ -147,6 +151,7 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
   stored.interpolate = false;
   sources.push_back(with_court(with_element_types(outer.program("convolve/fft_last", limits), stored)));
   for (const char* unread : {"INPUT_IS_REAL", "MAY_BE_NON_FINITE"}) sources.back().integers.erase(unread);
+  sources.back().integers["TWISTED"] = static_cast<int>(outer.is_twisted);
   for (ProgramSource& source : sources) {
     source.integers["ROW_STEP"] = row_step;
     source.integers["GATED"] = static_cast<int>(is_gated);

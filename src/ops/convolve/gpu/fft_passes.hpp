@@ -16,6 +16,7 @@ struct Wave {
   Wave(std::int64_t first, std::int64_t count, const Triple& block, std::int64_t outer_rows);
 
   std::uint32_t first, count, depth, height, width, outer_rows;
+  std::uint32_t groups = 0;
 };
 
 [[nodiscard]] ProgramSource first_pass_program(Problem problem, const floating::GroupFft& fft,

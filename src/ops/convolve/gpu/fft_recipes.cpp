@@ -41,18 +41,27 @@ double estimate(const Problem& problem, const FftPasses& passes, const Device& d
   if (passes.outer.along_y) filled[y_axis] = kept[y_axis] = 1;
 
   const std::vector<ProgramSource> programs = passes.programs(problem, device.limits);
+  const Triple outer_step{1, passes.outer.along_y ? passes.step[y_axis] : 1, passes.step[x_axis]};
   const auto pass_seconds = [&](std::size_t index, const floating::GroupFft& fft, double share,
                                 double transforms, double scratch, double other_bytes) {
     const double scratch_bytes = scratch * points * element_bytes;
     const double narrowness = std::max(1.0, 128 / element_bytes / real(fft.columns()));
-    return estimate_seconds(
-        {.groups = share * points / real(fft.points()),
-         .memory_bytes = other_bytes + scratch_bytes,
-         .cache_bytes = other_bytes + scratch_bytes * std::max(1.0, narrowness / 2),
-         .local_words = share * points * (transforms * fft.local_words() + 4 * narrowness),
-         .real_operations = share * points * transforms * fft.operations(),
-         .other_instructions = share * points * (12 + transforms * fft.local_words())},
-        programs[index], device);
+    // Fitted to an H100. The step of an odd radix stalls a group twice, and a product takes two such steps.
+    const double slowness =
+        1.1 +
+        (fft.segments == 1 ? 0
+         : transforms > 1  ? 0.6
+                           : 0.12) +
+        (index > 0 || pads_with_zeros(problem) ? 0 : 0.7 * share_at_edge(problem, outer_step));
+    return slowness *
+           estimate_seconds(
+               {.groups = 3 * share * points / real(fft.points()),  // Passes over scratch memory end evenly.
+                .memory_bytes = other_bytes + scratch_bytes,
+                .cache_bytes = other_bytes + scratch_bytes * std::max(1.0, narrowness / 2),
+                .local_words = share * points * (transforms * fft.local_words() + 4 * narrowness),
+                .real_operations = share * points * transforms * fft.operations(),
+                .other_instructions = share * points * (12 + transforms * fft.local_words())},
+               programs[index], device);
   };
   const double elements =
       real((problem.parts == Parts::as_pair ? 2 : 1) * problem.batch * volume(problem.output)) / waves;
@@ -103,13 +112,33 @@ std::vector<std::int64_t> block_lengths(const Problem& problem, Axis axis, const
   return lengths;
 }
 
+/// Of blocks whose pair is the two halves of a whole row. That saves the overlap between them, which only a
+/// wide kernel repays.
+std::vector<std::int64_t> half_widths(const Problem& problem, const Device& device) {
+  constexpr std::int64_t narrowest = 128;
+  const std::int64_t outputs = problem.output[x_axis];
+  std::vector<std::int64_t> widths;
+  if (problem.parts != Parts::real || 16 * problem.kernel[x_axis] < outputs) return widths;
+  for (std::int64_t power = narrowest; power <= longest_line && std::ranges::none_of(widths, is_power_of_two);
+       power *= 2) {
+    for (const std::int64_t eighths : {5, 6, 7, 8, 9}) {
+      const std::int64_t width = power / 8 * eighths;
+      const bool is_offered = eighths == 8 || (device.info.is_gpu && width > narrowest);
+      if (is_offered && width < outputs && step_along(problem, x_axis, 2 * width) >= outputs)
+        widths.push_back(width);
+    }
+  }
+  return widths;
+}
+
 /// All whose sides are powers of two, and of the many others those that waste least, if they waste less.
-std::vector<Triple> blocks_to_try(const Problem& problem, const Device& device) {
+std::vector<Triple> blocks_to_try(const Problem& problem, const Device& device, bool in_halves) {
   constexpr std::size_t most_others = 16;
   constexpr double worthwhile_share = 0.95;
   const auto points = [&](const Triple& block) {
     Triple step{};
     for (const Axis axis : {z_axis, y_axis, x_axis}) step[axis] = step_along(problem, axis, block[axis]);
+    if (in_halves) step[x_axis] = block[x_axis];
     // The spectrum is read beside the blocks, and planes of padding mostly are not.
     const auto blocks = static_cast<double>(problem.batch * count_pairs(problem, step));
     const auto planes =
@@ -120,7 +149,7 @@ std::vector<Triple> blocks_to_try(const Problem& problem, const Device& device) 
   std::vector<Triple> blocks;
   std::vector<std::pair<double, Triple>> others;
   const std::array lengths{block_lengths(problem, z_axis, device), block_lengths(problem, y_axis, device),
-                           block_lengths(problem, x_axis, device)};
+                           in_halves ? half_widths(problem, device) : block_lengths(problem, x_axis, device)};
   for (const std::int64_t depth : lengths[z_axis]) {
     for (const std::int64_t height : lengths[y_axis]) {
       for (const std::int64_t width : lengths[x_axis]) {
@@ -141,14 +170,15 @@ std::vector<Triple> blocks_to_try(const Problem& problem, const Device& device) 
   return blocks;
 }
 
-void add_recipes(std::vector<Recipe>& recipes, const Problem& problem, const Triple& block, bool is_folded,
-                 const Device& device) {
+void add_recipes(std::vector<Recipe>& recipes, const Problem& problem, const Triple& block,
+                 const Parameters& form, const Device& device) {
   if (!has_room_for_spectra(problem, block_bytes(problem, block), device)) return;
   // One block and the spectrum must fit in any case; a recipe that overdraws for them is the last resort.
   const double overdraft = 2.0 * static_cast<double>(block_bytes(problem, block)) /
                            static_cast<double>(fft_scratch_budget(problem, device));
   for (const std::int64_t planes : {0, 1}) {
-    if (planes == 1 && (block[z_axis] == 1 || block[y_axis] == 1 || !is_power_of_two(block[x_axis])))
+    if (planes == 1 &&
+        (block[z_axis] == 1 || block[y_axis] == 1 || !is_power_of_two(block[x_axis]) || !form.empty()))
       continue;
     for (std::int64_t values = 16; values <= (device.info.is_gpu ? 32 : 16); values *= 2) {
       Parameters parameters{{"depth", block[z_axis]},
@@ -156,7 +186,7 @@ void add_recipes(std::vector<Recipe>& recipes, const Problem& problem, const Tri
                             {"width", block[x_axis]},
                             {"planes", planes},
                             {"values", values}};
-      if (is_folded) parameters["folded"] = 1;
+      parameters.insert(form.begin(), form.end());
       const FftPasses passes(problem, parameters, device);
       std::vector<floating::GroupFft> ffts{passes.outer};
       for (const MiddlePass& pass : passes.middle) ffts.push_back(pass.fft);
@@ -183,7 +213,7 @@ void add_folded_recipes(std::vector<Recipe>& recipes, const Problem& problem, co
     for (std::int64_t height = 16;
          height <= longest_line && height < growth * std::max<std::int64_t>(whole, 16); height *= growth) {
       if (height >= std::min(tap_rows + tap_rows / 4, whole))
-        add_recipes(recipes, problem, {1, height, width}, true, device);
+        add_recipes(recipes, problem, {1, height, width}, {{"folded", 1}}, device);
     }
   }
 }
@@ -193,8 +223,10 @@ void add_folded_recipes(std::vector<Recipe>& recipes, const Problem& problem, co
 std::vector<Recipe> fft_recipes(const Problem& given, const Device& device) {
   const Problem problem = paired(given);
   std::vector<Recipe> recipes;
-  for (const Triple& block : blocks_to_try(problem, device))
-    add_recipes(recipes, problem, block, false, device);
+  for (const Triple& block : blocks_to_try(problem, device, false))
+    add_recipes(recipes, problem, block, {}, device);
+  for (const Triple& block : blocks_to_try(problem, device, true))
+    add_recipes(recipes, problem, block, {{"halves", 1}}, device);
   add_folded_recipes(recipes, problem, device);
   return recipes;
 }

@@ -28,6 +28,18 @@ std::int64_t count_tiles(const Problem& problem, const Triple& step) {
   return count;
 }
 
+double share_at_edge(const Problem& problem, const Triple& step) {
+  double inside = 1;
+  for (const Axis axis : {y_axis, x_axis}) {
+    const std::int64_t tiles = ceil_div(problem.output[axis], step[axis]);
+    const std::int64_t at_ends = problem.kernel[axis] > 1                 ? 2
+                                 : problem.output[axis] % step[axis] == 0 ? 0
+                                                                          : 1;
+    inside *= static_cast<double>(std::max<std::int64_t>(tiles - at_ends, 0)) / static_cast<double>(tiles);
+  }
+  return 1 - inside;
+}
+
 Geometry::Geometry(const Problem& problem, const Triple& step, const Accelerator& device)
     : is_wide_(problem.sum_type == ElementType::float64),
       input_size_(size_of(problem.input_type)),

@@ -44,6 +44,9 @@ struct Divisor {
 /// The tiles of `step` outputs that cover one item of the batch.
 [[nodiscard]] std::int64_t count_tiles(const Problem& problem, const Triple& step);
 
+/// The share of those tiles that lie at an edge of the image in y or x, and so load and store the slow way.
+[[nodiscard]] double share_at_edge(const Problem& problem, const Triple& step);
+
 /// A problem cut into tiles of `step` outputs, as every convolution kernel takes it.
 class Geometry {
  public:

@@ -89,7 +89,7 @@ std::vector<std::unique_ptr<Kernel>> make_kernels(std::vector<ProgramSource> pro
 }
 
 std::int64_t scratch_budget(const Problem& problem, double images, const Device& device) {
-  constexpr std::int64_t small_bytes = 4 << 20;
+  constexpr std::int64_t small_bytes = 16 << 20;
   const auto image_bytes =
       static_cast<double>(problem.batch * volume(problem.output) * size_of(problem.sum_type));
   return std::min({std::max(static_cast<std::int64_t>(images * image_bytes), small_bytes),

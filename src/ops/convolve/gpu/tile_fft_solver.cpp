@@ -4,6 +4,7 @@
 // tile's size.
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/arithmetic.hpp"
 #include "ops/convolve/gpu/tile_fft.hpp"
@@ -174,15 +175,22 @@ double estimate(const Problem& problem, const TileCut& tiling, const Device& dev
   // Taps from the device mostly change with each run.
   const double of_taps = problem.taps_on_device ? kernels / pairs : 0;
   const double transforms = 1 + parts * (of_taps + (shares_transforms(problem, tiling) ? 1 / bank : 1));
-  return estimate_seconds(
-      {.groups = pairs,
+  const ProgramSource program = tiling.program(problem, device);
+  const double seconds = estimate_seconds(
+      {.groups = pairs * (pads_with_zeros(problem) ? 3 : 1),
        .memory_bytes = outputs * (input_size / bank + output_size) + (kernels - 1) * spectrum_bytes,
        .cache_bytes = 2 * points * parts * input_size + outputs * output_size +
                       (kernels * spectrum_bytes > 32768 ? pairs * spectrum_bytes : 0),
        .local_words = points * (transforms * (tiling.fft.local_words() + 3 * narrowness) + 2 * parts),
        .real_operations = points * (transforms * tiling.fft.operations() + 6 * parts),
        .other_instructions = points * transforms * (8 + tiling.fft.local_words())},
-      tiling.program(problem, device), device);
+      program, device);
+  // Fitted to an H100. Groups that share a unit are at different places in a program that outgrows its
+  // instruction cache, and tiles at an edge take other paths through it, most of all by the table of margins.
+  constexpr double fixed_seconds = 9e-6;
+  const double crowding = std::log2(static_cast<double>(program.resident_groups));
+  const double at_edge = share_at_edge(problem, tiling.step) * (pads_with_zeros(problem) ? 0.23 : 0.97);
+  return fixed_seconds + seconds * (1 + 0.18 * crowding) * (1 + at_edge * (1 + 0.26 * crowding));
 }
 
 /// Prunes the search. An axis without taps is only as long as it takes to fill a group or a cache line.

@@ -14,7 +14,16 @@ TapImages tap_images(const Problem& problem, const FftPasses& passes, const Acce
   const std::int64_t row_step = passes.row_step;
   const Triple taps =
       row_step > 0 ? Triple{1, ceil_div(problem.kernel[x_axis], row_step), row_step} : problem.kernel;
-  return {problem, taps, taps, volume(passes.block), device, row_step};
+  TapImages images(problem, taps, taps, volume(passes.block), device, row_step);
+  if (passes.outer.is_twisted) {
+    const Triple half{taps[z_axis], taps[y_axis], passes.block[x_axis]};
+    const Triple row{taps[z_axis], taps[y_axis], 2 * passes.block[x_axis]};
+    const ElementType real = problem.sum_type;
+    images.geometry =
+        Geometry({.input = taps, .output = row, .input_type = real, .output_type = real, .sum_type = real},
+                 half, device);
+  }
+  return images;
 }
 
 }  // namespace
@@ -25,6 +34,8 @@ Waves::Waves(const Problem& problem, FftPasses passes, const std::vector<Program
       parts_(problem.parts),
       pairs_per_item_(count_pairs(paired(problem), passes_.step)),
       wave_bytes_(passes_.blocks_per_wave * block_bytes(problem, passes_.block)),
+      // A gated pass mostly has nothing to do, which few groups find out sooner.
+      most_groups_(passes_.is_gated && device.info.is_gpu ? 4 * device.info.compute_units : power_of_two(31)),
       kernels_(make_kernels(passes_.programs(paired(problem), device.limits), others, device)),
       geometry_(paired(problem), passes_.step, device),
       lattice_(paired(problem), passes_.step),
@@ -46,18 +57,24 @@ std::int64_t Waves::outer_groups(const Wave& wave, const Triple& extents) const 
   return wave.count * extents[z_axis] * ceil_div(extents[y_axis], passes_.outer.rows());
 }
 
+std::int64_t Waves::deal_out(Wave& wave, std::int64_t groups) const {
+  wave.groups = checked_group_count(groups);
+  return std::min(groups, most_groups_);
+}
+
 void Waves::transform(const Geometry& geometry, const Operands& operands, const WaveBuffers& buffers,
-                      const Address& gate, const Wave& wave, Run run, Stream stream) {
+                      const Address& gate, Wave wave, Run run, Stream stream) {
   const Frame frame = geometry.frame(operands);
-  kernels_.front()->launch(outer_groups(wave, passes_.block),
+  kernels_.front()->launch(deal_out(wave, outer_groups(wave, passes_.block)),
                            {operands.input.address, buffers.scratch, geometry.margins(), roots_.front(),
                             tallies_, gate, frame, lattice_, wave, run, geometry.fill()},
                            stream);
   for (std::size_t index = 0; index < passes_.middle.size(); ++index) {
-    kernels_[index + 1]->launch(wave.count * volume(passes_.block) / passes_.middle[index].fft.points(),
-                                {buffers.scratch, spectra_, roots_[index + 1], buffers.criteria, tallies_,
-                                 verdicts_, buffers.list, gate, frame, buffers.grid, wave, run},
-                                stream);
+    kernels_[index + 1]->launch(
+        deal_out(wave, wave.count * volume(passes_.block) / passes_.middle[index].fft.points()),
+        {buffers.scratch, spectra_, roots_[index + 1], buffers.criteria, tallies_, verdicts_, buffers.list,
+         gate, frame, buffers.grid, wave, run},
+        stream);
   }
 }
 
@@ -80,14 +97,14 @@ void Waves::run(const Operands& operands, const WaveBuffers& buffers, const Addr
   const Operands pairs = paired(operands, parts_);
   const std::int64_t blocks = checked_group_count(pairs.batch * pairs_per_item_);
   for (std::int64_t first = 0; first < blocks; first += passes_.blocks_per_wave) {
-    const Wave wave = wave_of(first, blocks);
+    Wave wave = wave_of(first, blocks);
     transform(geometry_, pairs, buffers, gate, wave,
               {.pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U}, stream);
     kernels_.back()->launch(
-        outer_groups(wave, passes_.kept),
+        deal_out(wave, outer_groups(wave, passes_.kept)),
         {buffers.scratch, pairs.output.address, pairs.others[0].address, pairs.others[1].address,
-         roots_.front(), pairs.input.address, geometry_.margins(), buffers.taps, buffers.criteria, verdicts_,
-         buffers.list, gate, geometry_.frame(pairs), buffers.grid, wave, geometry_.fill()},
+         roots_.front(), pairs.input.address, buffers.taps, buffers.criteria, verdicts_, buffers.list, gate,
+         geometry_.frame(pairs), buffers.grid, wave},
         stream);
   }
 }

@@ -25,15 +25,18 @@ class Waves {
  private:
   [[nodiscard]] Wave wave_of(std::int64_t first, std::int64_t blocks) const;
   [[nodiscard]] std::int64_t outer_groups(const Wave& wave, const Triple& extents) const;
+  /// Notes the work of a pass in the wave, and returns the groups to launch for it.
+  [[nodiscard]] std::int64_t deal_out(Wave& wave, std::int64_t groups) const;
   void make_spectra(const WaveBuffers& buffers, const Address& gate, Run run, Stream stream);
   /// Every pass but the last.
   void transform(const Geometry& geometry, const Operands& operands, const WaveBuffers& buffers,
-                 const Address& gate, const Wave& wave, Run run, Stream stream);
+                 const Address& gate, Wave wave, Run run, Stream stream);
 
   FftPasses passes_;
   Parts parts_;
   std::int64_t pairs_per_item_;
   std::int64_t wave_bytes_;
+  std::int64_t most_groups_;
   std::vector<std::unique_ptr<Kernel>> kernels_;
   Geometry geometry_;
   ProbeLattice lattice_;
