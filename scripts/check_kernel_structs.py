@@ -41,6 +41,7 @@ HOST: dict[str, dict[str, Mirror | Size]] = {
     },
     "memory/post.cpp": {"memory/post.cl Parcel": Size("== WORDS * sizeof(uint)")},
     "ops/convolve/accumulator.cpp": {"convolve/accumulate.cl Boxes": Mirror("convolution::Boxes")},
+    "ops/deconvolve/gpu/steps.cpp": {"deconvolve/parts/walk.cl Walk": Mirror("deconvolution::gpu::Walk")},
     "ops/convolve/gpu/band_blocks.cpp": {"convolve/bands/state.cl State": Size(f"<= {CONVOLVE}state_bytes")},
     "ops/convolve/gpu/bands.hpp": {
         "convolve/bands/state.cl Layout": Mirror(

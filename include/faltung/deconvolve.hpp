@@ -96,6 +96,9 @@ class DeconvolutionPlan : public Plan {
   /// For each axis of the image, the samples that a block needs on either side to agree with the whole image,
   /// given the same totals and number of iterations.
   [[nodiscard]] Shape halo() const;
+
+ protected:
+  explicit DeconvolutionPlan(std::unique_ptr<State> state);
 };
 
 /// Plans and runs once, into a new array beside the image. Waits for the result, unless `stream` is an OpenCL

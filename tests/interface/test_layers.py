@@ -32,6 +32,8 @@ def part_of(path):
 
 def may_include(path, header):
     own, other = part_of(path), part_of(header)
+    if (own[-1], other[-1]) == ("deconvolve", "convolve"):
+        return True
     return other == ["faltung"] or other == own or LEVELS[other[0]] < LEVELS[own[0]]
 
 
