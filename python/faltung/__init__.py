@@ -1,4 +1,4 @@
-"""Fast convolution, FFT and segmentation scores on CUDA, OpenCL and the CPU.
+"""Fast convolution, deconvolution, FFT and segmentation scores on CUDA, OpenCL and the CPU.
 
 The functions take NumPy, CuPy, PyTorch, JAX and PyOpenCL arrays, and lists. A result is the same kind of
 array as the input, on the same device.
@@ -11,6 +11,7 @@ from faltung import _native, kernels
 from faltung._cache import clear_cache
 from faltung._convert import convert
 from faltung._convolve import ConvolutionPlan, convolve, correlate
+from faltung._deconvolve import DeconvolutionPlan, DeconvolutionReport, deconvolve
 from faltung._exact import ExactPlan, convolve_exact, multiply
 from faltung._fft_plan import FftPlan
 from faltung._mask_operands import PackedMask
@@ -22,6 +23,8 @@ __all__ = [
     "ConfusionMatrix",
     "ConvolutionPlan",
     "Counts",
+    "DeconvolutionPlan",
+    "DeconvolutionReport",
     "Device",
     "ExactPlan",
     "FftPlan",
@@ -35,6 +38,7 @@ __all__ = [
     "convolve_exact",
     "correlate",
     "count_masks",
+    "deconvolve",
     "devices",
     "get_num_threads",
     "kernels",
@@ -47,8 +51,9 @@ __all__ = [
 __version__: str = _native.version()
 
 # So that help and tracebacks show the names that users import.
-for _public in (ConfusionMatrix, ConvolutionPlan, Counts, Device, ExactPlan, FftPlan, PackedMask, Score):
-    _public.__module__ = __name__
+for _public in map(globals().get, __all__):
+    if isinstance(_public, type):
+        _public.__module__ = __name__
 
 
 def __getattr__(name: str) -> ModuleType:

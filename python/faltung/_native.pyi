@@ -1,15 +1,17 @@
 from collections.abc import Sequence
-from typing import Any, Self, overload
+from typing import Any, Self, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from faltung._deconvolve import Job
 from faltung._images import Grid
 from faltung._options import (
     CompareOptions,
     ConvertOptions,
     ConvolutionOptions,
     CountOptions,
+    DeconvolutionOptions,
     ExactOptions,
     FftOptions,
     MersenneOptions,
@@ -81,6 +83,16 @@ class ConventionalPlan(_Plan):
     ) -> None: ...
     def run_with(self, image: View, kernel: View, out: View, queue: Queue, /) -> None: ...
     def rerun(self, patterns: Patterns, image: Any, kernel: Any, out: Any, stream: int, /) -> int: ...
+
+_Reports: TypeAlias = list[tuple[int, bool, list[float], list[str]]]
+
+class DeconvolutionPlan(_Plan):
+    def __init__(self, image: View, psf: View, options: DeconvolutionOptions, /) -> None: ...
+    def restore(self, job: Job, image: View, out: View, queue: Queue, /) -> _Reports: ...
+    def find_iterations(self, job: Job, image: View, queue: Queue, /) -> _Reports: ...
+    def set_psf(self, psf: View, place: View, queue: Queue, /) -> None: ...
+    def halo(self) -> list[int]: ...
+    def reports(self) -> _Reports: ...
 
 class ExactPlan(_Plan):
     def __init__(self, a: View, b: View, options: ExactOptions, /) -> None: ...

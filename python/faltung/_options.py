@@ -51,6 +51,18 @@ class ConvolutionOptions(NamedTuple):
     conventions: Conventions | None = None
 
 
+class DeconvolutionOptions(NamedTuple):
+    iterations: tuple[int, ...]
+    background: float
+    tv: float
+    axes: tuple[int, ...]
+    spacing: tuple[float, ...]
+    psf_spacing: tuple[float, ...]
+    dtype: str
+    device: str
+    memory_limit: int
+
+
 class FftOptions(NamedTuple):
     inverse: bool
     real: bool

@@ -13,6 +13,9 @@ using WithGil = std::function<void(const std::function<void()>&)>;
 /// For library code that must choose where it stops: Python runs only where `work` lets it.
 void call_library_back_and_forth(const std::function<void(const WithGil&)>& work);
 
+/// For a callback inside `call_library`, on its thread: does what a `WithGil` does.
+void with_gil(const std::function<void()>& python);
+
 /// For clean-up that may wait for a device.
 void without_gil(const std::function<void()>& work);
 

@@ -114,6 +114,7 @@ NB_MODULE(_native, module) {
   bind_process(module);
   bind_kernels(module);
   bind_plans(module);
+  bind_deconvolution(module);
   bind_masks(module);
   bind_mersenne(module);
   module.def("version", faltung::version);

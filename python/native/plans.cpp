@@ -3,6 +3,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
+#include "bind_plan.hpp"
 #include "convolution.hpp"
 #include "faltung/convert.hpp"
 #include "faltung/exact.hpp"
@@ -11,7 +12,6 @@
 #include "ops/convolve/reduced_plan.hpp"
 #include "options.hpp"
 #include "patterns.hpp"
-#include "shared_plan.hpp"
 
 namespace faltung::python {
 namespace {
@@ -71,26 +71,6 @@ ExactOptions exact_options(nb::handle given) {
   read(given, "modulus", options.modulus);
   read_planning(given, options);
   return options;
-}
-
-template <class Plan>
-nb::class_<SharedPlan<Plan>> bind_plan(nb::module_& module, const char* name) {
-  using Shared = SharedPlan<Plan>;
-  return nb::class_<Shared>(module, name)
-      .def("run",
-           [](Shared& shared, const HeldView& input, const HeldView& out, Queue& queue) {
-             shared.run(out.view, queue, [&](Plan& plan, Stream on) { plan.run(input.view, out.view, on); });
-           })
-      .def("is_busy", &Shared::is_busy)
-      .def("is_in_a_graph", &Shared::is_in_a_graph)
-      .def("explain", [](Shared& shared) { return shared.ask(&Plan::explain); })
-      .def("summary", [](Shared& shared) { return shared.ask(&Plan::summary); })
-      .def("output_shape", [](const Shared& shared) { return shared.plan().output_shape(); })
-      .def("output_type",
-           [](const Shared& shared) { return std::string(name_of(shared.plan().output_type())); })
-      .def("method", [](Shared& shared) { return shared.ask(&Plan::method); })
-      .def("device", [](const Shared& shared) { return shared.plan().device(); })
-      .def("scratch_bytes", [](Shared& shared) { return shared.ask(&Plan::scratch_bytes); });
 }
 
 /// The one event that the caller takes over is that of a call's last step.

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <exception>
 #include <memory>
+#include <utility>
 
 #include "bindings.hpp"
 #include "call.hpp"
@@ -44,7 +45,7 @@ Process& process() {
 /// A stretch of work without the GIL.
 class Call {
  public:
-  Call() {
+  Call() : outer_(std::exchange(innermost(), this)) {
     process().has_called = true;
     ++process().calls_in_progress;
     thread_ = PyEval_SaveThread();
@@ -54,6 +55,13 @@ class Call {
   ~Call() {
     take_gil(thread_);
     --process().calls_in_progress;
+    innermost() = outer_;
+  }
+
+  /// Calls nest where a callback or a signal handler uses faltung.
+  static Call*& innermost() {
+    thread_local Call* call = nullptr;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+    return call;
   }
 
   void with_gil(const std::function<void()>& work) {
@@ -79,6 +87,7 @@ class Call {
   using Clock = std::chrono::steady_clock;
   static constexpr std::chrono::milliseconds period{100};
 
+  Call* outer_;
   PyThreadState* thread_;
   Clock::time_point due_ = Clock::now() + period;
 };
@@ -115,6 +124,8 @@ void call_library_back_and_forth(const std::function<void(const WithGil&)>& work
   Call call;
   work([&call](const std::function<void()>& python) { call.with_gil(python); });
 }
+
+void with_gil(const std::function<void()>& python) { Call::innermost()->with_gil(python); }
 
 void without_gil(const std::function<void()>& work) {
   const Call call;

@@ -15,7 +15,8 @@ class Turn {
  public:
   void lock() {
     if (holder_ == std::this_thread::get_id())
-      fail(ErrorKind::device, "a signal handler used the plan whose run it interrupted; use another plan");
+      fail(ErrorKind::device,
+           "a callback or a signal handler used the plan whose run it interrupted; use another plan");
     while (!mutex_.try_lock_for(patience)) Interruption::poll();
     holder_ = std::this_thread::get_id();
   }

@@ -100,6 +100,22 @@ def test_ctrl_c_ends_a_transform_of_hard_data(samples, nan):
     """) == ["False [3. 6.]"]
 
 
+@pytest.mark.parametrize("device", ["cpu", "opencl", "cuda"])
+def test_ctrl_c_ends_a_deconvolution(device):
+    if device != "cpu":
+        libraries.require_device(device)
+    assert run(f"""
+        x, psf = np.ones((40, 44), np.uint16), np.outer([1, 2, 4, 2, 1], [1, 2, 3, 4, 3, 2, 1])
+        faltung.deconvolve(x, psf, iterations=1, device="{device}")
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            faltung.deconvolve(x, psf, iterations=10**9, device="{device}")
+        except KeyboardInterrupt:
+            print(faltung.convolve([1, 2], [3]))
+    """) == ["[3. 6.]"]
+
+
 def test_ctrl_c_ends_a_long_comparison():
     """Each of the 50,000 labels has most of the volume for its box, which makes many minutes of work."""
     assert run("""

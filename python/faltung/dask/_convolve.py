@@ -1,7 +1,6 @@
 """The task graph: cut halos from the chunks, join them to windows, and convolve each window."""
 
 import itertools
-import math
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -14,19 +13,15 @@ from numpy.typing import NDArray
 
 import faltung
 from faltung import _native
-from faltung._arithmetic import along
 from faltung._arrays import Array, needs_float64
 from faltung._arrays.masked import masked_as_nan
-from faltung._arrays.tangents import refuse_tangent
 from faltung._options import Boundary, Integers, Mode, NanPolicy, integers, outside, real
 from faltung._taps import copied_taps
-from faltung.dask._halo import Selection, Window, windows
-from faltung.dask._input import as_dask
+from faltung.dask._halo import Window, windows
+from faltung.dask._input import chunked_image, stand_in
+from faltung.dask._pieces import add_pieces, box, joined
 from faltung.dask._stack import Stack
 from faltung.kernels import Kernel
-
-#: A stand-in keeps this much of its last axes, which is enough to tell whether the last may be colour.
-_LONGER_THAN_COLOUR = 5
 
 
 def convolve(
@@ -90,10 +85,7 @@ class _ChunkJob:
 def _lazily(
     x: Array, k: Array, correlates: bool, method: str, device: str, **options: Any
 ) -> dask.array.Array:
-    refuse_tangent(x, "the image")
-    image = as_dask(masked_as_nan(x, "image"), "image")
-    if any(math.isnan(extent) for extent in image.shape):
-        raise ValueError(f"the image has shape {image.shape}; call compute_chunk_sizes() on it first")
+    image = chunked_image(x)
     options["axes"] = integers("axes", options["axes"]) or None
     options["origin"] = integers("origin", options["origin"]) or (0,)
     is_built_in = isinstance(k, Kernel) and k.is_built_in
@@ -153,17 +145,10 @@ def _result_type(
     kernel_shape: tuple[int, ...],
     options: dict[str, Any],
 ) -> np.dtype[Any]:
-    """Has the engine check the arguments now, on a stand-in with few more samples than the kernel covers."""
-    axes = options["axes"] or _last_axes(kernel_shape)
-    count_of = {axis % max(image.ndim, 1): n for axis, n in zip(axes[::-1], kernel_shape[::-1], strict=False)}
-    count_of |= {axis: image.shape[axis] for axis in Stack.of(kernel_shape, axes, image.shape).paired}
-    shape = [
-        min(extent, max(count_of.get(axis, 1), _LONGER_THAN_COLOUR if axis >= image.ndim - 3 else 1))
-        for axis, extent in enumerate(image.shape)
-    ]
-    stand_in = np.empty(shape, image.dtype)
+    """Has the engine check the arguments now."""
+    small = stand_in(image, kernel_shape, options["axes"])
     method = "auto" if isinstance(taps, Kernel) else "direct"  # That would expand it.
-    return faltung.ConvolutionPlan(stand_in, taps, device="cpu", method=method, **options).output_dtype
+    return faltung.ConvolutionPlan(small, taps, device="cpu", method=method, **options).output_dtype
 
 
 def _type_with_fill(image: np.dtype[Any], fill: float, result: np.dtype[Any]) -> np.dtype[Any]:
@@ -177,21 +162,12 @@ def _type_with_fill(image: np.dtype[Any], fill: float, result: np.dtype[Any]) ->
 def _tasks(
     name: str, image: dask.array.Array, grid: list[list[Window]], job: _ChunkJob, stack: Stack
 ) -> dict[Any, Any]:
-    """Halos are tasks of their own, so that only they travel between workers or outlive their chunk."""
     job_name, halo_name = name.replace("convolve", "kernel"), name.replace("convolve", "halo")
     tasks: dict[Any, Any] = {}
     edges = [list(itertools.accumulate((w.length for w in axis), initial=0)) for axis in grid]
     for index in itertools.product(*(range(len(axis)) for axis in grid)):
         window = [axis[i] for axis, i in zip(grid, index, strict=True)]
-        keys, offsets = [], []
-        for number, pieces in enumerate(itertools.product(*(axis.pieces for axis in window))):
-            chunk, selections, offset = zip(*pieces, strict=True)
-            key = (image.name, *chunk)
-            if selections != tuple(range(sizes[i]) for sizes, i in zip(image.chunks, chunk, strict=True)):
-                key, whole = (halo_name, *index, number), key
-                tasks[key] = (partial(_cut, selections), whole)
-            keys.append(key)
-            offsets.append(offset)
+        keys, offsets = add_pieces(tasks, (halo_name, *index), image, window)
         shape = tuple(axis.length for axis in window)
         job_key = (job_name, 0, *(index[axis] for axis in stack.paired))
         if job_key not in tasks:
@@ -207,35 +183,13 @@ def _tasks(
     return tasks
 
 
-def _cut(selections: tuple[Selection, ...], chunk: Array) -> Array:
-    """A copy, since a view would keep the whole chunk in memory."""
-    piece = chunk[tuple(slice(s.start, s.stop) if isinstance(s, range) else slice(None) for s in selections)]
-    for axis, selection in enumerate(selections):
-        if isinstance(selection, tuple):
-            piece = piece[along(axis, list(selection))]
-    return piece.copy()
-
-
 def _convolve_window(
     shape: tuple[int, ...], offsets: list[tuple[int, ...]], job: _ChunkJob, pieces: list[Array]
 ) -> Array:
-    pieces = [masked_as_nan(piece, "image") for piece in pieces]
-    dtype = np.result_type(*{piece.dtype for piece in pieces})
-    if sum(piece.size for piece in pieces) == math.prod(shape):
-        window = np.empty_like(pieces[0], dtype, shape=shape, order="C")
-    else:
-        window = np.full_like(
-            pieces[0], job.fill, np.promote_types(dtype, job.filled_type), shape=shape, order="C"
-        )
-    for offset, piece in zip(offsets, pieces, strict=True):
-        window[_box(offset, piece.shape)] = piece
+    window = joined(shape, offsets, pieces, job.fill, job.filled_type)
     function = faltung.correlate if job.correlates else faltung.convolve
     result = function(window, job.taps, mode="valid", **job.options)
     if job.first_sample is not None:
-        gaps = np.isnan(window[_box(job.first_sample, result.shape[-window.ndim :])])
+        gaps = np.isnan(window[box(job.first_sample, result.shape[-window.ndim :])])
         result[np.broadcast_to(gaps, result.shape)] = np.nan if result.dtype.kind == "f" else 0
     return result
-
-
-def _box(start: tuple[int, ...], shape: tuple[int, ...]) -> tuple[slice, ...]:
-    return tuple(slice(at, at + n) for at, n in zip(start, shape, strict=True))

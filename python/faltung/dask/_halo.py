@@ -47,6 +47,15 @@ def windows(
     ]
 
 
+def overlapping(chunks: tuple[int, ...], cores: tuple[int, ...], halo: int) -> list[Window]:
+    """One for each of the `cores`, with `halo` samples on either side as far as the image goes."""
+    edges = [0, *itertools.accumulate(chunks)]
+    return [
+        _window(edges, max(start - halo, 0), min(stop + halo, edges[-1]), "constant")
+        for start, stop in itertools.pairwise(itertools.accumulate(cores, initial=0))
+    ]
+
+
 def _window(edges: list[int], start: int, stop: int, boundary: Boundary) -> Window:
     extent = edges[-1]
     pieces = list(_inside(edges, max(start, 0), min(stop, extent), origin=start))
