@@ -75,12 +75,13 @@ TEST_P(Separable, ANearlySeparableKernelIsNotTakenForOne) {
   }));
 }
 
-TEST_P(Separable, AnAdjointJudgesItsOwnTaps) {
+TEST_P(Separable, AnAdjointKeepsTheFactorsOfItsPlan) {
   // Within the tolerance as seen from the first 1, and outside it as seen from the second.
   const Array kernel = array_of({{2, 3}, {1, 0.5, 1, 0.5, 0.25, 0.500001}});
   const Array image = flat_array({30, 70}, 1);
   ConvolutionPlan plan(image, kernel, on_target({.correlate = true}));
-  EXPECT_TRUE(fails_with(ErrorKind::unsupported, "not a product", [&] { (void)plan.adjoint(image); }));
+  EXPECT_TRUE(within_bound(plan.adjoint(image),
+                           reference::adjoint(image, image.shape(), kernel, {.correlate = true})));
 }
 
 }  // namespace
