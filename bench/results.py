@@ -102,6 +102,14 @@ class KernelWork(TypedDict):
     errors: dict[str, float]
 
 
+class Restoration(TypedDict):
+    data: float  # The error of the data itself.
+    stops: dict[
+        str, tuple[float, int]
+    ]  # The error and the iterations, by "Default", "Best" or a peer's name.
+    rim: float  # The default's error there, relative to that of the whole.
+
+
 class MethodTime(TypedDict):
     recipe: str
     estimated_ms: float
@@ -218,6 +226,12 @@ class Results:
     hard_data: dict[str, DataRun] = field(default_factory=dict)
     # By the title of the row.
     kernels_as_data: dict[str, KernelWork] = field(default_factory=dict)
+    # Milliseconds by the title of the row, and then by "faltung" or "deconwolf".
+    deconvolution: dict[str, dict[str, float]] = field(default_factory=dict)
+    # By scene.
+    restorations: dict[str, Restoration] = field(default_factory=dict)
+    # The default's error relative to the best, by scene and then by hardship.
+    stopping: dict[str, dict[str, float]] = field(default_factory=dict)
     # By the set, the device and the problem's number, as in "random/cuda/17".
     trials: dict[str, Trial] = field(default_factory=dict)
     # By a key of FFT_ROUTES or FFT_THREADS, or by a peer's name.

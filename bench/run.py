@@ -7,11 +7,21 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from runner import FOLDER, FULL_SIDE, Benchmark
-from sections import convolution, exact, fft, hard_data, kernels_as_data, masks, mersenne, trials
+from sections import (
+    convolution,
+    deconvolution,
+    exact,
+    fft,
+    hard_data,
+    kernels_as_data,
+    masks,
+    mersenne,
+    trials,
+)
 
 SECTIONS: dict[str, Callable[[Benchmark], None]] = {
     section.__name__.replace("_", "-"): section
-    for job in (convolution, trials, hard_data, kernels_as_data, fft, exact, mersenne, masks)
+    for job in (convolution, trials, hard_data, kernels_as_data, deconvolution, fft, exact, mersenne, masks)
     for section in job.SECTIONS
 }
 

@@ -263,6 +263,39 @@ def kernels_as_data_table(results: Results) -> Iterator[Table]:
         yield Table("Stacks and learned kernels", caption, rows, keeps_rows=True, before=before)
 
 
+def numbers_table(
+    title: str, caption: str, heading: str, cells: dict[str, dict[str, str]]
+) -> Iterator[Table]:
+    """`cells` is by row and then by column."""
+    columns = list(dict.fromkeys(column for row in cells.values() for column in row))
+    rows = [[name, *(row.get(column, "") for column in columns)] for name, row in cells.items()]
+    if rows:
+        head = [[heading, *columns], ["---"] + ["---:"] * len(columns)]
+        yield Table(title, caption, head + rows, keeps_rows=True)
+
+
+def deconvolution_tables(results: Results) -> Iterator[Table]:
+    cells = {
+        title: {who: time_text(ms) for who, ms in times.items()}
+        for title, times in results.deconvolution.items()
+    }
+    yield from numbers_table("Time to deconvolve", "16-bit data, in ms.", "Work", cells)
+    cells = {
+        scene: {"Data": f"{row['data']:.3f}"}
+        | {who: f"{error:.3f} ({count})" for who, (error, count) in row["stops"].items()}
+        | {"Rim / whole": f"{row['rim']:.2f}"}
+        for scene, row in results.restorations.items()
+    }
+    caption = "Relative L2 error against the truth, and the number of iterations. Each peer is at its best."
+    yield from numbers_table("Quality of restoration", caption, "Scene, photons", cells)
+    cells = {
+        scene: {hardship: f"{ratio:.2f}" for hardship, ratio in row.items()}
+        for scene, row in results.stopping.items()
+    }
+    caption = "The default's error, relative to the best over all numbers of iterations."
+    yield from numbers_table("Stopping on harder data", caption, "Scene, photons", cells)
+
+
 def trial_table(title: str, caption: str, trials: Sequence[Trial], plot: str = "") -> Table:
     rows = [
         ["Problem", "faltung", "Best peer", "Its time", "Peer / faltung"],
@@ -314,6 +347,7 @@ def tables(results: Results) -> Iterator[Table]:
     yield from sweep_tables(results)
     yield from hard_data_tables(results)
     yield from kernels_as_data_table(results)
+    yield from deconvolution_tables(results)
     yield from fft_tables(results, "FFT on the GPU", [*FFT_ROUTES, "VkFFT", "clFFT"], ["cuFFT", "VkFFT"])
     cpu_peers = ["scipy.fft", "FFTW"]
     yield from fft_tables(results, "FFT on the CPU", [*FFT_THREADS, *cpu_peers], cpu_peers)

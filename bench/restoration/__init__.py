@@ -1,0 +1,1 @@
+"""Simulated scenes with a known truth, and the peers that restore them. The tests share the scenes."""
