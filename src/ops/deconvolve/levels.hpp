@@ -19,8 +19,8 @@ struct Levels {
 
   /// Of the model, as a divisor.
   [[nodiscard]] double floor() const { return 1e-6 * first; }
-  /// Of the estimate, which could never leave zero.
-  [[nodiscard]] double least() const { return 1e-9 * first; }
+  /// Of the estimate, which could never leave zero, and is slow to return from near it.
+  [[nodiscard]] double least() const { return 2e-3 * first; }
 };
 
 /// Refuses an image whose result might overflow.

@@ -85,9 +85,6 @@ Holdout choose_holdout(const Triple& image, const Psf& psf, std::span<const doub
   return holdout;
 }
 
-Judge::Judge(const Holdout& /*holdout*/, std::vector<double> samples, double shift)
-    : samples_(std::move(samples)), shift_(shift) {}
-
 // Squares need no model of the noise. Poisson's likelihood would heed the dark background most, and stop
 // before bright objects are sharp.
 void Judge::take(std::span<const double> model) {

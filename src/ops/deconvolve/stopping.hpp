@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "ops/deconvolve/psf.hpp"
@@ -33,8 +34,8 @@ struct Holdout {
 /// unit is arbitrary.
 class Judge {
  public:
-  /// A sample that is not finite is missing. `shift` is what the iterations add to samples and model alike.
-  Judge(const Holdout& holdout, std::vector<double> samples, double shift);
+  /// A sample that is not finite is missing.
+  explicit Judge(std::vector<double> samples) : samples_(std::move(samples)) {}
 
   /// Takes the model, with the background and without the shift, after 0, 1, 2 and more iterations.
   void take(std::span<const double> model);
@@ -51,7 +52,6 @@ class Judge {
   [[nodiscard]] std::int64_t least() const;
 
   std::vector<double> samples_;
-  double shift_;
   std::vector<double> curve_;
 };
 

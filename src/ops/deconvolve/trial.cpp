@@ -98,7 +98,7 @@ Judge run_trial(Estimator& estimator, const Psf& psf, Stream stream,
   std::vector<double> values;
   scores.fetch(1, values);
   const std::int64_t count = std::ssize(values);
-  Judge judge(holdout, values, shift);
+  Judge judge(values);
   const auto judge_round = [&] {
     for (double& value : values) value = (marker + shift) / std::max(value + 1, 1e-7) - shift;
     for (std::int64_t row = 0; row < length; ++row) {
