@@ -74,6 +74,8 @@ Holdout choose_holdout(const Triple& image, const Psf& psf, std::span<const doub
     kept[axis] = thinning[axis];
     start[axis] = image[axis] > 1 ? thinning[axis] : 0;
     step[axis] = pitch * thinning[axis];
+    // A long line can spare scores, and losing a third of its samples would make it stop early.
+    if (image[axis] == volume(image) && image[axis] > 512 * step[axis]) step[axis] *= pitch;
   }
   holdout.held.push_back(lattice_in(image, start, step));
   Lattice scored = holdout.held.back();
