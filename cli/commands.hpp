@@ -12,6 +12,7 @@ void add_bench_command(CLI::App& program);
 void add_compare_command(CLI::App& program);
 void add_convert_command(CLI::App& program);
 void add_convolve_command(CLI::App& program);
+void add_deconvolve_command(CLI::App& program);
 void add_devices_command(CLI::App& program);
 void add_exact_command(CLI::App& program);
 void add_fft_command(CLI::App& program);

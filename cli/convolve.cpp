@@ -1,7 +1,6 @@
 #include <CLI/CLI.hpp>
 
 #include "convolve/convolution.hpp"
-#include "memory.hpp"
 #include "ops/convolve/solver.hpp"
 #include "options.hpp"
 
@@ -34,8 +33,7 @@ void add_semantics(CLI::App& command, ConvolutionOptions& options) {
 
 void add_planning(CLI::App& command, Request& request) {
   add_planning_options(command, convolution::planner.names(), "How to compute it", request.options);
-  add_value_option(command, "--memory", "256M", "Stream the file in tiles that need no more memory than this",
-                   [&request](const std::string& text) { request.options.memory_limit = parse_size(text); });
+  add_memory_option(command, request.options.memory_limit);
   command.add_flag("--explain", request.explain, "Print the candidates, the choice and the speed");
 }
 

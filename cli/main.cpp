@@ -66,6 +66,7 @@ void run(int argc, char** argv) {
   program.require_subcommand(0, 1);
   // In the order that --help lists them.
   add_convolve_command(program);
+  add_deconvolve_command(program);
   add_exact_command(program);
   add_multiply_command(program);
   add_convert_command(program);

@@ -8,6 +8,7 @@
 #include "faltung/device.hpp"
 #include "io/naming.hpp"
 #include "io/text.hpp"
+#include "memory.hpp"
 #include "printing.hpp"
 #include "runtime/registry.hpp"
 
@@ -56,7 +57,7 @@ double parse_real(const std::string& text) {
 std::string history_of(const CLI::App& command, const std::string& operand) {
   constexpr auto left_out = std::to_array<std::string_view>(
       {"--output", "--image", "--format", "--compress", "--raw-shape", "--raw-dtype", "--method", "--plan",
-       "--device", "--threads", "--memory", "--explain"});
+       "--device", "--threads", "--memory", "--explain", "--preview"});
   std::string line = "faltung " + command.get_name();
   std::error_code ignored;
   const std::filesystem::path file(operand);
@@ -111,6 +112,11 @@ void add_format_option(CLI::App& command, std::string& extension) {
 void add_image_option(CLI::App& command, std::optional<std::string>& images, const std::string& by_default) {
   add_value_option(command, "--image", "N[,N]|NAME|all", "Which of a file's images; by default " + by_default,
                    [&images](const std::string& text) { images = text; });
+}
+
+void add_memory_option(CLI::App& command, std::int64_t& bytes) {
+  add_value_option(command, "--memory", "256M", "Stream the file in tiles that need no more memory than this",
+                   [&bytes](const std::string& text) { bytes = parse_size(text); });
 }
 
 void add_method_option(CLI::App& command, const std::vector<std::string>& methods,

@@ -60,6 +60,7 @@ void add_file_options(CLI::App& command, FileOptions& files);
 void add_format_option(CLI::App& command, std::string& extension);
 void add_image_option(CLI::App& command, std::optional<std::string>& images,
                       const std::string& by_default = "the first and its peers");
+void add_memory_option(CLI::App& command, std::int64_t& bytes);
 /// `methods` are the names from an operation's table.
 void add_method_option(CLI::App& command, const std::vector<std::string>& methods,
                        const std::string& description, std::string& method);

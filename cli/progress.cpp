@@ -1,11 +1,21 @@
 #include "progress.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdio>
+#include <string>
 #include <utility>
 
 namespace faltung::cli {
+namespace {
+
+std::string in_words(double seconds) {
+  if (seconds < 120) return fmt::format("{:.0f} s", seconds);
+  return seconds < 7200 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.0f} h", seconds / 3600);
+}
+
+}  // namespace
 
 void ProgressLine::show(double done) {
   using namespace std::chrono_literals;
@@ -17,7 +27,8 @@ void ProgressLine::show(double done) {
     erase();
   } else if (now >= next_update_ && isatty(STDERR_FILENO) != 0) {
     const std::chrono::duration<double> left = (now - start_) * (1 - done) / done;
-    std::fprintf(stderr, "\r%3d%% done, %.0f s left\033[K", static_cast<int>(100 * done), left.count());
+    std::fprintf(stderr, "\r%3d%% done, %s left\033[K", static_cast<int>(100 * done),
+                 in_words(left.count()).c_str());
     next_update_ = now + 200ms;
     is_visible_ = true;
   }

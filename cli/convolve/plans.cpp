@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
-#include "core/arithmetic.hpp"
 #include "core/layout.hpp"
+#include "files/passing.hpp"
 #include "io/naming.hpp"
 #include "io/scratch_image.hpp"
 #include "io/text.hpp"
@@ -27,18 +27,6 @@ void explain(const std::string& reasoning, const Plan& plan, const Shape& result
 
 std::string widths_of(const Filter& filter) {
   return filter.built_in ? fmt::format("kernel: {}\n", filter.built_in->description) : "";
-}
-
-/// In C order.
-void pass_on(ElementType type, const Shape& shape, const convolution::tiled::BoxReader& read,
-             const convolution::tiled::BoxWriter& write, const std::function<void(double)>& show_progress) {
-  const std::vector<Box> boxes = slabs(shape, power_of_two(20));
-  for (double done = 0; const Box& box : boxes) {
-    const Array slab(type, box.shape);
-    read(box.start, slab);
-    write(box.start, slab);
-    show_progress(++done / static_cast<double>(boxes.size()));
-  }
 }
 
 }  // namespace

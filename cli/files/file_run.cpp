@@ -1,5 +1,7 @@
 #include "files/file_run.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <regex>
 
@@ -27,10 +29,21 @@ void refuse_loss_in_place(const Job& job) {
     refuse("would lose the microscope's own tags, which cannot be copied");
 }
 
+/// One line if they all have the same, and else each in turn.
+std::string joint_history(const std::vector<io::ImageHeader>& results) {
+  std::vector<std::string> lines;
+  for (const io::ImageHeader& result : results) lines.push_back(result.changes.history);
+  if (std::ranges::count(lines, lines.front()) == std::ssize(lines)) return lines.front();
+  return fmt::format("{}", fmt::join(lines, "; "));
+}
+
 io::ImageHeader stack_of(const std::vector<io::ImageHeader>& results, const std::vector<std::size_t>& images,
                          const Job& job) {
   if (results.size() == 1) return results.front();
-  if (const std::optional<io::ImageHeader> stack = io::stacked(results)) return *stack;
+  if (std::optional<io::ImageHeader> stack = io::stacked(results)) {
+    stack->changes.history = joint_history(results);
+    return *stack;
+  }
   const bool has_one_shape =
       std::ranges::count(results, results[0].shape, &io::ImageHeader::shape) == std::ssize(results);
   reject(
@@ -97,13 +110,33 @@ std::set<std::string> process_file(const FileOptions& options, Operation& operat
     reader.select(image);
     results.emplace_back(operation.describe(job)).compress = options.compress;
   }
-  io::ImageWriter writer(job.output, keeps_rest ? io::Contents{results, reader.path(), images}
-                                                : io::Contents{.images = {stack_of(results, images, job)}});
+  const auto contents = [&] {
+    return keeps_rest ? io::Contents{results, reader.path(), images}
+                      : io::Contents{.images = {stack_of(results, images, job)}};
+  };
+  // A survey takes about as long as a run.
+  const auto steps = static_cast<double>((operation.surveys() ? 2 : 1) * images.size());
+  double step = -1;
+  job.show_progress = [&](double done) { batch.show_progress((step + done) / steps); };
+  job.is_alone = images.size() == 1;
+  const auto turn_to = [&](std::size_t index) {
+    job.image = images[index];
+    reader.select(job.image);
+    job.is_first = batch.is_first && index == 0;
+    ++step;
+  };
+  std::vector<std::any> findings(images.size());
+  if (operation.surveys()) {
+    std::ignore = io::ImageWriter(job.output, contents());  // A bad output is refused before the wait.
+    for (std::size_t index = 0; index < images.size(); ++index) {
+      turn_to(index);
+      findings[index] = operation.survey(job, results[index]);
+    }
+  }
+  io::ImageWriter writer(job.output, contents());
   for (std::size_t index = 0; index < images.size(); ++index) {
-    job.show_progress = [&](double done) {
-      batch.show_progress((static_cast<double>(index) + done) / static_cast<double>(images.size()));
-    };
-    reader.select(images[index]);
+    turn_to(index);
+    job.findings = std::move(findings[index]);
     operation.run(job, results[index], [&](const ConstView& box) { writer.write(box); });
     job.show_progress(1);
     for (const std::string& note : reader.notes()) notes.insert(options.input + ": " + note);

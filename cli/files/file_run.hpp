@@ -18,6 +18,7 @@ struct Batch {
   std::int64_t files = 1;
   int concurrency = 1;
   std::function<void(double done)> show_progress;  ///< Of this file.
+  bool is_first = true;
 };
 
 /// Runs the operation on the chosen images, one at a time. An output of the input's format gets each result

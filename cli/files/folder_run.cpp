@@ -26,13 +26,6 @@ struct Task {
   Path output;
 };
 
-/// Behind any links, also if it does not exist yet.
-Path true_path(const Path& path) {
-  std::error_code error;
-  const Path resolved = weakly_canonical(absolute(path), error);
-  return error ? absolute(path) : resolved.has_filename() ? resolved : resolved.parent_path();
-}
-
 bool lies_within(const Path& path, const Path& folder) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
@@ -131,8 +124,9 @@ class FolderRun {
     file.input = tasks_[index].input;
     file.output = tasks_[index].output;
     create_folder(tasks_[index].output.parent_path());
-    const auto notes = process_file(
-        file, operation_, {std::ssize(tasks_), workers_, [&](double done) { advance(index, done); }});
+    const auto notes =
+        process_file(file, operation_,
+                     {std::ssize(tasks_), workers_, [&](double done) { advance(index, done); }, index == 0});
     const std::lock_guard lock(turn_);
     if (!notes.empty()) line_.erase();
     for (const std::string& note : notes) print_note(note);
@@ -167,6 +161,12 @@ class FolderRun {
 };
 
 }  // namespace
+
+Path true_path(const Path& path) {
+  std::error_code error;
+  const Path resolved = weakly_canonical(absolute(path), error);
+  return error ? absolute(path) : resolved.has_filename() ? resolved : resolved.parent_path();
+}
 
 void run_on_file_or_folder(const FolderOptions& options, Operation& operation, const std::string& operand) {
   std::error_code ignored;

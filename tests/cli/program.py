@@ -2,10 +2,18 @@
 
 import os
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+
+# A child starts with its parent's peak, so the parent has to be small.
+PEAK_OF_CHILD = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)
+"""
 
 
 @dataclass
@@ -41,6 +49,13 @@ class Program:
         assert (process.returncode, out, errors.count("\n")) == (status, "", 1), errors
         assert self.contents() == before
         return errors
+
+    def peak(self, *arguments):
+        """The most memory, in bytes, of a run that must succeed."""
+        process = self.start(*arguments, under=[sys.executable, "-c", PEAK_OF_CHILD])
+        out, errors = process.communicate()
+        assert process.returncode == 0, errors
+        return int(out.split()[-1])
 
     def contents(self):
         return {path.name: path.is_file() and path.read_bytes() for path in self.folder.iterdir()}

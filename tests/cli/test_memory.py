@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +13,6 @@ import tifffile
 from program import assert_close, noise, reference
 
 KERNEL = noise((5, 6), "float32")
-
-# A child starts with its parent's peak, so the parent has to be small.
-PEAK_OF_CHILD = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)
-"""
 
 
 @pytest.fixture(autouse=True)
@@ -89,11 +81,7 @@ def test_the_peak_stays_near_the_limit(faltung):
     np.save("in.npy", noise((4096, 4096)))  # 32 MiB, and 64 MiB for the result.
     arguments = ["convolve", "in.npy", "kernel.npy", "-o", "tiled.npy", "--device", "cpu", "--threads", "2"]
 
-    def peak(*command):
-        output = subprocess.check_output([sys.executable, "-c", PEAK_OF_CHILD, faltung.path, *command])
-        return int(output.split()[-1])
-
-    assert peak(*arguments, "--memory", "8M") < peak("--version") + 32 * 2**20
+    assert faltung.peak(*arguments, "--memory", "8M") < faltung.peak("--version") + 32 * 2**20
     assert_close(np.load("tiled.npy"), faltung.convolve("in.npy", "kernel.npy"))
 
 

@@ -18,7 +18,7 @@ import pytest
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
 MODULES = ["", ".dask", ".fft", ".mersenne", ".scipy.ndimage", ".scipy.signal", ".torch"]
-COMMANDS = ["compare", "convert", "convolve", "devices", "exact", "fft", "info", "multiply"]
+COMMANDS = ["compare", "convert", "convolve", "deconvolve", "devices", "exact", "fft", "info", "multiply"]
 COMMANDS += [f"mersenne {job}" for job in ("ll", "prp", "verify", "work")]
 
 
