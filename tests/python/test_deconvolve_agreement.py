@@ -28,7 +28,7 @@ def test_a_volume_of_nuclei(device):
     image, psf = (
         tifffile.imread(SAMPLES / name) for name in ("u16_nuclei_3d_deflate.tif", "psf3d_imagej_f32.tif")
     )
-    centred = np.pad(psf, (1, 0))  # Its extents are even, and its peak lies just before the middle.
+    centred = np.pad(psf, (0, 1))  # Its peak lies between the middle voxels, and the later one is the centre.
     found = faltung.deconvolve(image, psf, iterations=10, background=100, device=device)
     assert_agrees(found, deconvolved(image, centred, 10, background=100))
 
