@@ -37,6 +37,12 @@ def test_no_seam_shows(options):
         assert distance(found[part], whole[part]) < 0.01
 
 
+def test_no_seam_shows_after_many_iterations_with_a_sharp_psf():
+    psf = faltung.kernels.box(7).taps(2)
+    found, whole = both(observed((40, 256), psf), 128, psf, iterations=200)
+    assert distance(found[:, 126:130], whole[:, 126:130]) < 0.01
+
+
 @pytest.mark.parametrize("chunks", [-1, (7, 60), ((0, 1, 90, 0, 5), (119, 1))])
 def test_any_chunks_serve(chunks):
     masked = np.ma.masked_greater(IMAGE.astype(np.int32), 300)

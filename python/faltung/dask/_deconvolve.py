@@ -27,6 +27,9 @@ from faltung.dask._stack import Stack
 from faltung.dask._survey import Layout
 from faltung.kernels import Kernel
 
+#: The engine's halo serves so many. The effect of a window's edge spreads with the root of their number.
+_ITERATIONS_OF_A_HALO = 64
+
 
 def deconvolve(
     x: Array,
@@ -86,13 +89,14 @@ class _Problem:
         small = operand(stand_in(image, psf.shape, options.axes), "image")
         plan = native_plan(small.view, "cpu", psf, options._replace(device="cpu", memory_limit=0))
         axes = options.axes or tuple(range(-psf.ndim, 0))
+        growth = math.sqrt(max([_ITERATIONS_OF_A_HALO, *options.iterations]) / _ITERATIONS_OF_A_HALO)
         counts = zip(reports_of(plan.reports()), itertools.cycle(options.iterations or [0]))
         return _Problem(
             psf,
             options._replace(axes=axes),
             Layout(image.chunks, tuple(sorted(axis % image.ndim for axis in axes))),
             Stack.of(psf.shape, axes, image.shape),
-            tuple(plan.halo()),
+            tuple(math.ceil(growth * halo) for halo in plan.halo()),
             tuple(replace(report, iterations=count) for report, count in counts),
         )
 
