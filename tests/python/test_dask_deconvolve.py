@@ -37,9 +37,12 @@ def test_no_seam_shows(options):
         assert distance(found[part], whole[part]) < 0.01
 
 
-def test_no_seam_shows_after_many_iterations_with_a_sharp_psf():
-    psf = faltung.kernels.box(7).taps(2)
-    found, whole = both(observed((40, 256), psf), 128, psf, iterations=200)
+@pytest.mark.filterwarnings("ignore:still improving")
+@pytest.mark.parametrize("iterations", [200, None])
+def test_no_seam_shows_after_many_iterations_with_a_sharp_psf(iterations):
+    psf, rng = faltung.kernels.box(7), np.random.default_rng(1)
+    stars = 5e3 + 1e6 * (rng.random((64, 256)) < 0.004)
+    found, whole = both(rng.poisson(faltung.convolve(stars, psf)), 128, psf, iterations=iterations)
     assert distance(found[:, 126:130], whole[:, 126:130]) < 0.01
 
 

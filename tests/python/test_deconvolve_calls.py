@@ -75,9 +75,8 @@ def test_the_report_says_that_the_psf_was_resampled():
 
 
 def test_reaching_the_cap_gives_a_warning_at_the_callers_line():
-    stars = np.zeros(400)
-    stars[np.random.default_rng(0).integers(0, 400, 30)] = 1000
-    psf = bell((41,))
+    psf = faltung.kernels.gaussian(2)
+    stars = 1e6 * (np.random.default_rng(0).random((96, 96)) < 0.01)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         blurred = faltung.convolve(stars, psf)

@@ -16,19 +16,23 @@ from numpy.typing import NDArray
 
 from faltung._arrays import Array, dtype_name, operand
 from faltung._arrays.masked import masked_as_nan
-from faltung._deconvolve import Job, Reports, Spacing, checked_problem, native_plan, reports_of, restore_once
+from faltung._deconvolve import Reports, Spacing, checked_problem, native_plan, reports_of
 from faltung._options import DeconvolutionOptions, Integers
 from faltung.dask import _survey
 from faltung.dask._halo import overlapping
 from faltung.dask._input import chunked_image, stand_in
 from faltung.dask._passes import computed_again
-from faltung.dask._pieces import Index, add_pieces, joined
+from faltung.dask._pieces import Index
 from faltung.dask._stack import Stack
 from faltung.dask._survey import Layout
+from faltung.dask._windows import (
+    MOST_FOUND_ITERATIONS,
+    WindowJob,
+    halo_after,
+    piece_of_window,
+    restore_window,
+)
 from faltung.kernels import Kernel
-
-#: The engine's halo serves so many. The effect of a window's edge spreads with the root of their number.
-_ITERATIONS_OF_A_HALO = 64
 
 
 def deconvolve(
@@ -89,14 +93,13 @@ class _Problem:
         small = operand(stand_in(image, psf.shape, options.axes), "image")
         plan = native_plan(small.view, "cpu", psf, options._replace(device="cpu", memory_limit=0))
         axes = options.axes or tuple(range(-psf.ndim, 0))
-        growth = math.sqrt(max([_ITERATIONS_OF_A_HALO, *options.iterations]) / _ITERATIONS_OF_A_HALO)
         counts = zip(reports_of(plan.reports()), itertools.cycle(options.iterations or [0]))
         return _Problem(
             psf,
             options._replace(axes=axes),
             Layout(image.chunks, tuple(sorted(axis % image.ndim for axis in axes))),
             Stack.of(psf.shape, axes, image.shape),
-            tuple(math.ceil(growth * halo) for halo in plan.halo()),
+            tuple(plan.halo()),
             tuple(replace(report, iterations=count) for report, count in counts),
         )
 
@@ -169,56 +172,25 @@ def _trials(
 def _restored(
     token: str, image: dask.array.Array, problem: _Problem, totals: Delayed, reports: Delayed, meta: Array
 ) -> dask.array.Array:
+    """The halo depends on the iterations, so each chunk that the widest would reach cuts its piece later."""
     image, cores = computed_again(image, [totals, reports]), problem.cores()
     name, job_name = f"faltung-deconvolve-{token}", f"faltung-psf-{token}"
     numbers = np.arange(len(problem.reports)).reshape(problem.stack_shape)
-    grid = [overlapping(*axis) for axis in zip(image.chunks, cores.chunks, problem.halo, strict=True)]
+    widest = halo_after(max(problem.options.iterations, default=MOST_FOUND_ITERATIONS), problem.halo)
+    grid = [overlapping(*axis) for axis in zip(image.chunks, cores.chunks, widest, strict=True)]
+    places = dict(problem.layout.blocks())
     tasks: dict[Any, Any] = {}
-    for index, place in cores.blocks():
-        window = [axis[i] for axis, i in zip(grid, index, strict=True)]
-        keys, offsets = add_pieces(tasks, (f"faltung-halo-{token}", *index), image, window)
+    for index, core in cores.blocks():
         job_key = (job_name, 0, *(index[axis] for axis in problem.stack.paired))
         if job_key not in tasks:
-            own = np.ravel(problem.stack.part(numbers, place)).tolist()
-            tasks[job_key] = (
-                partial(_with_iterations, problem.stack.part(problem.psf, place), problem.options, own),
-                reports.key,
-            )
-        core = [slice(None)] * image.ndim
-        for axis in cores.axes:
-            lead = min(place[axis].start, problem.halo[axis])
-            core[axis] = slice(lead, lead + place[axis].stop - place[axis].start)
-        restore = partial(
-            _restore_window, tuple(axis.length for axis in window), offsets, core, cores.items(place)
-        )
+            job = WindowJob(problem.stack.part(problem.psf, core), problem.options, image.shape, problem.halo)
+            own = np.ravel(problem.stack.part(numbers, core)).tolist()
+            tasks[job_key] = (partial(job.with_iterations, own), reports.key)
+        keys = []
+        for chunk in itertools.product(*(axis[i] for axis, i in zip(grid, index, strict=True))):
+            keys.append((f"faltung-halo-{token}", *index, *chunk))
+            tasks[keys[-1]] = (partial(piece_of_window, core, places[chunk]), job_key, (image.name, *chunk))
+        restore = partial(restore_window, core, cores.items(core))
         tasks[name, *(0 for _ in problem.stack.added), *index] = (restore, job_key, totals.key, keys)
     graph = HighLevelGraph.from_collections(name, tasks, dependencies=[image, totals, reports])
     return dask.array.Array(graph, name, problem.stack.chunks(cores.chunks), meta=meta)
-
-
-@dataclass(frozen=True)
-class _ChunkJob:
-    """What the chunks with the same PSFs share."""
-
-    psf: NDArray[Any]
-    options: DeconvolutionOptions
-
-
-def _with_iterations(
-    psf: NDArray[Any], options: DeconvolutionOptions, numbers: list[int], reports: Reports
-) -> _ChunkJob:
-    return _ChunkJob(psf, options._replace(iterations=tuple(reports[n].iterations for n in numbers)))
-
-
-def _restore_window(
-    shape: Index,
-    offsets: list[Index],
-    core: list[slice],
-    items: tuple[slice, ...],
-    job: _ChunkJob,
-    totals: NDArray[np.float64],
-    pieces: list[Array],
-) -> Array:
-    window = operand(joined(shape, offsets, pieces), "image")
-    result, _ = restore_once(window, job.psf, job.options, Job(totals=totals[items].reshape(-1, 4).tolist()))
-    return result[..., *core].copy()

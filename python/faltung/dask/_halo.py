@@ -47,11 +47,11 @@ def windows(
     ]
 
 
-def overlapping(chunks: tuple[int, ...], cores: tuple[int, ...], halo: int) -> list[Window]:
-    """One for each of the `cores`, with `halo` samples on either side as far as the image goes."""
+def overlapping(chunks: tuple[int, ...], cores: tuple[int, ...], halo: int) -> list[list[int]]:
+    """For each of the `cores`, the chunks that hold it and `halo` samples on either side."""
     edges = [0, *itertools.accumulate(chunks)]
     return [
-        _window(edges, max(start - halo, 0), min(stop + halo, edges[-1]), "constant")
+        [piece.chunk for piece in _inside(edges, max(start - halo, 0), min(stop + halo, edges[-1]), 0)]
         for start, stop in itertools.pairwise(itertools.accumulate(cores, initial=0))
     ]
 

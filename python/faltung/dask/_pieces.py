@@ -62,3 +62,15 @@ def joined(
 
 def box(start: Sequence[int], shape: Sequence[int]) -> tuple[slice, ...]:
     return tuple(slice(at, at + n) for at, n in zip(start, shape, strict=True))
+
+
+def part_within(
+    start: Index, shape: Index, place: Sequence[slice], chunk: Array
+) -> tuple[Index, Array] | None:
+    """What a chunk at `place` holds of a box, if anything, and where that starts in the box."""
+    first, end = np.array([(span.start, span.stop) for span in place]).T
+    low, high = np.maximum(first, start), np.minimum(end, np.add(start, shape))
+    if (low >= high).any():
+        return None
+    piece = chunk[tuple(map(slice, low - first, high - first))]
+    return tuple((low - start).tolist()), chunk if piece.shape == chunk.shape else piece.copy()

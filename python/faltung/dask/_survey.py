@@ -13,7 +13,7 @@ from faltung._arrays import Array, host_values, operand
 from faltung._arrays.masked import masked_as_nan
 from faltung._deconvolve import DeconvolutionReport, Job, Reports, find_iterations_once, warn_of_cap
 from faltung._options import DeconvolutionOptions
-from faltung.dask._pieces import Index, joined
+from faltung.dask._pieces import Index, joined, part_within
 
 #: An image of up to so many samples is tried whole, however small its chunks are.
 _SAMPLES_OF_A_TRIAL = 1 << 22
@@ -116,7 +116,7 @@ def sites_of(
         )
         within = np.where(is_batch, item - places[..., 0], 0)
         own = np.flatnonzero(((within >= 0) & (within < np.diff(places)[..., 0])).all(axis=1))
-        typical = own[_typical(np.array([parts[block][*within[block]] for block in own]))]
+        typical = own[_typical(np.array([parts[int(block)][*within[block]] for block in own]))]
         around = np.clip((places[typical].sum(axis=1) - shape) // 2, 0, np.subtract(layout.shape, shape))
         sites.append(Site(tuple(np.where(is_batch, item, around).tolist()), shape, totals[*item].tolist()))
     return sites
@@ -135,14 +135,8 @@ def _typical(chunks: NDArray[np.float64]) -> int:
 
 def parts_of_sites(place: Sequence[slice], sites: list[Site], chunk: Array) -> dict[int, tuple[Index, Array]]:
     """What the chunk holds of each PSF's site, and where that starts in the site."""
-    first, end = np.array([(span.start, span.stop) for span in place]).T
-    parts = {}
-    for number, site in enumerate(sites):
-        start, stop = np.maximum(first, site.start), np.minimum(end, np.add(site.start, site.shape))
-        if (start < stop).all():
-            piece = chunk[tuple(map(slice, start - first, stop - first))]
-            parts[number] = tuple((start - site.start).tolist()), piece.copy()
-    return parts
+    parts = (part_within(site.start, site.shape, place, chunk) for site in sites)
+    return {number: part for number, part in enumerate(parts) if part}
 
 
 def trial(
