@@ -17,7 +17,7 @@ import pytest
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
-MODULES = ["", ".dask", ".fft", ".mersenne", ".scipy.ndimage", ".scipy.signal", ".torch"]
+MODULES = ["", ".dask", ".fft", ".kernels", ".mersenne", ".scipy.ndimage", ".scipy.signal", ".torch"]
 COMMANDS = ["compare", "convert", "convolve", "deconvolve", "devices", "exact", "fft", "info", "multiply"]
 COMMANDS += [f"mersenne {job}" for job in ("ll", "prp", "verify", "work")]
 
@@ -63,7 +63,8 @@ def python_lines(name, value):
 
 def python_surface(module):
     for name in module.__all__:
-        yield from python_lines(f"{module.__name__}:{name}", getattr(module, name))
+        if not inspect.ismodule(value := getattr(module, name)):
+            yield from python_lines(f"{module.__name__}:{name}", value)
 
 
 def usage(command):
