@@ -26,7 +26,7 @@ PHOTONS = 200
 def specimen(random: np.random.Generator) -> NDArray[np.float64]:
     """Filaments that bend gently, and beads."""
     scene = np.zeros(np.add(SHAPE, np.multiply(2, MARGIN)))
-    size = scene.shape * VOXEL
+    size = VOXEL * np.array(scene.shape)
     for _ in range(12):
         turns = np.cumsum(random.normal(0, (0.01, 0.03, 0.03), (1600, 3)), axis=0)
         headings = random.normal(0, (0.25, 1, 1)) + turns

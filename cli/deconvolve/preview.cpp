@@ -35,8 +35,12 @@ Levels levels_of(const Plane& plane, bool is_profile) {
   std::erase_if(values, [](float value) { return !std::isfinite(value); });
   if (values.empty()) return {};
   std::ranges::sort(values);
-  const std::size_t clipped = is_profile ? 0 : values.size() / 1000;
-  return {values[clipped], values[values.size() - 1 - clipped]};
+  const std::size_t clipped = is_profile ? 0 : values.size() / 200;
+  const double black = values[clipped];
+  const double white = values[values.size() - 1 - clipped];
+  // On a blank field a few stars may be all that is not black.
+  const double top = white > black ? white : values.back();
+  return {std::abs(black) < 1e-6 * top ? 0 : black, top};
 }
 
 /// Green and magenta come first, which most colour-blind readers tell apart.
@@ -188,7 +192,7 @@ void Preview::save(const std::filesystem::path& file) const {
     top += Canvas::line_height;
   };
   write(axes[1] < 0 ? "each side is linear, from its own least to its greatest value"
-                    : "each side is linear, and clips its own darkest and brightest 0.1%",
+                    : "each side is linear, and clips its own darkest and brightest 0.5%",
         Canvas::faint_ink);
   if (!before.sees_all()) write("of the other axes, only the start is shown", Canvas::faint_ink);
   top += margin;
