@@ -15,8 +15,8 @@ from restoration.hardships import HARDSHIPS
 from restoration.scenes import SCENES, Image, Scene
 from restoration.search import CAP, Stop, best_stop, by_default, faltung_best
 
-# A volume takes long, so one stands for all.
-HARD_SCENES = [name for name in SCENES if "3D" not in name or name.startswith("Filaments")]
+# Volumes would take minutes, and planes are the harder case, since they have fewer samples to score.
+HARD_SCENES = [name for name in SCENES if "2D" in name]
 
 
 def inputs_of(scene: Scene) -> Iterator[tuple[Image, float]]:

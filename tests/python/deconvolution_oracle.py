@@ -41,7 +41,8 @@ def deconvolved(image, psf, iterations, background=0, tv=0, spacing=None):
         if tv:
             y = _smoothed(y, tv, spacing or (1,) * y.ndim)
         new = y * np.maximum(1 + factor * _full(ratio, np.flip(psf)), 0)
-        x, y = new, np.maximum(new + max(i - 2, 0) / (i + 1) * (new - x), 0.1 * new + 2e-3 * first)
+        least = max(1e-2 * 0.97**i, 1e-9) * first
+        x, y = new, np.maximum(new + max(i - 2, 0) / (i + 1) * (new - x), 0.1 * new + least)
     return x[tuple(slice(k // 2, k // 2 + n) for k, n in zip(psf.shape, image.shape, strict=True))]
 
 

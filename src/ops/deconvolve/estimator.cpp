@@ -93,7 +93,7 @@ void Estimator::update(Stream stream) {
     std::swap(arrays_.value().lookahead, *smoothed_);
   }
   const auto done = static_cast<double>(++iteration_);
-  run_back({std::max(done - 2, 0.0) / (done + 1), least_share, levels_.least()}, stream);
+  run_back({std::max(done - 2, 0.0) / (done + 1), least_share, levels_.least(done)}, stream);
 }
 
 void Estimator::store(const Region& region, const View& out, Stream stream) {

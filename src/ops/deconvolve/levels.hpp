@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "ops/deconvolve/request.hpp"
 
 namespace faltung::deconvolution {
@@ -19,8 +22,11 @@ struct Levels {
 
   /// Of the model, as a divisor.
   [[nodiscard]] double floor() const { return 1e-6 * first; }
-  /// Of the estimate, which could never leave zero, and is slow to return from near it.
-  [[nodiscard]] double least() const { return 2e-3 * first; }
+  /// Of the estimate, which could never leave zero, and is slow to return from near it. The floor sinks,
+  /// since under momentum a steady one would pile up light where there is none.
+  [[nodiscard]] double least(double iteration) const {
+    return std::max(1e-2 * std::pow(0.97, iteration), 1e-9) * first;
+  }
 };
 
 /// Refuses an image whose result might overflow.
