@@ -84,7 +84,7 @@ class Scene:
     def rim_error(self, result: Image) -> float:
         """In the outer sixteenth at both ends of every axis."""
         rim = np.ones(self.truth.shape, bool)
-        rim[tuple(slice(n // 16, n - n // 16) for n in rim.shape)] = False
+        rim[tuple(slice(n // 16, n - n // 16) for n in self.truth.shape)] = False
         return float(np.linalg.norm((result - self.truth)[rim]) / np.linalg.norm(self.truth[rim]))
 
 
