@@ -1,7 +1,7 @@
 // The fft method's first pass: loads, converts and pads, transforms rows (or whole planes), and writes
 // scratch. Each group also leaves a tally of its rows and of its share of the block's probes, for the middle
 // pass to judge.
-// Takes: JUDGED.
+// Takes: JUDGED, ROW_STEP, UNPAIRED.
 
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"
@@ -37,7 +37,9 @@ FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLO
 
   Element values[VALUES];
   const Shift shift = shift_to_row(rows.z, rows.y, run);
-  load_pair(values, shared, source, margins, frame, rows.pair, shift.z, shift.y, shift.x, fill, run);
+  TilePair loaded = rows.pair;
+  if (UNPAIRED) loaded.second.x = loaded.first.x + ROW_STEP;  // The second half of a folded row.
+  load_pair(values, shared, source, margins, frame, loaded, shift.z, shift.y, shift.x, fill, run);
   const uint member =
       is_needed ? (rows.z - spans.planes.first) * length_of(bands) + rows.y / TILE_ROWS - bands.first : 0;
   const uint probes = is_needed && !run.holds_taps ? probes_in_tile(lattice) : 0;

@@ -74,8 +74,9 @@ class Marches : public testing::TestWithParam<std::string> {
       options.boundary = boundary;
       const Reduction reduction = reduce(input, kernel, options);
       const GuardedArray out(reduction.output_type, reduction.output_shape, {}, GetParam());
-      const auto executor = build_with(read_taps(reduction, kernel).on_host.front(), candidate,
-                                       reduction.problem, find_device(GetParam()));
+      const Kernels kernels = read_taps(reduction, kernel);
+      const auto executor = build_with(kernels.on_host.front(), candidate, problem_with(reduction, kernels),
+                                       find_device(GetParam()));
       for_each_batch(reduction, input, out.view(),
                      [&](const Operands& operands) { executor->run(operands, {}); });
       if (reduction.problem.kernels > 1) {

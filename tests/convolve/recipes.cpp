@@ -81,6 +81,7 @@ std::vector<Variant> variants() {
           {"FftSevenAndNine", {40, 60, 140}, {20, 9, 3}, blocks({36, 56, 64}, 16)},
           {"FftOddPlanes", {20, 70, 140}, {5, 4, 3}, blocks({16, 48, 64}, 16, 1)},
           {"FftFolded", {2, 20'000}, {1, 2100}, in_form("folded", {1, 16, 1024})},
+          {"FftFoldedWhole", {1, 9000}, {1, 12'000}, in_form("folded", {1, 16, 1024})},
           {"FftHalves", {70, 350}, {9, 290}, in_form("halves", {1, 64, 320})}};
 }
 
@@ -103,6 +104,7 @@ std::vector<Variant> small_variants() {
   shrink("FftOddPlanes", {9, 32, 64}, {5, 2, 2});
   shrink("FftFolded", {1, 7000}, {1, 600});
   shrink("FftHalves", {9, 400}, {2, 3});
+  std::erase_if(all, [](const Variant& each) { return each.name == "FftFoldedWhole"; });
   // Room for three blocks makes a wave of two and a wave of one.
   shrink("FftWaves", {10, 2100}, {3, 3}).largest_allocation = 3 * 64 * 512 * 8;
   return all;

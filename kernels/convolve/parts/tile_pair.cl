@@ -1,7 +1,7 @@
 // The taps are real, so two real tiles ride through a convolution as the two parts of one complex tile.
 // Where the data is COMPLEX, the pair is the two parts of one tile. The imaginary part of a sample then lies
 // a z stride after the real one.
-// Takes: COMPLEX.
+// Takes: COMPLEX, UNPAIRED.
 
 typedef struct {
   uint holds_taps;  // The input is the taps, as Real, and the run makes their spectrum.
@@ -16,11 +16,16 @@ typedef struct {
 } TilePair;
 
 // Partners come from one item of the batch, so that a bright image adds no rounding to a dim one. An odd
-// tile's partner lies beyond all samples and outputs.
+// tile's partner lies beyond all samples and outputs, as does that of an UNPAIRED one.
 FUNCTION TilePair locate_pair(const Frame* frame, uint index) {
   if (COMPLEX) {
     const TilePair parts = {locate_tile(frame, index), locate_tile(frame, index)};
     return parts;
+  }
+  if (UNPAIRED) {
+    TilePair alone = {locate_tile(frame, index), locate_tile(frame, index)};
+    alone.second.x = frame->x.outputs + frame->x.taps;
+    return alone;
   }
   const uint tiles = frame->x.tiles * frame->y.tiles * frame->z.tiles;
   const uint item = index / ((tiles + 1) / 2);

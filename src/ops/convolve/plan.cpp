@@ -6,17 +6,13 @@
 #include "ops/convolve/adjoint.hpp"
 #include "ops/convolve/captured_taps.hpp"
 #include "ops/convolve/direction.hpp"
+#include "ops/convolve/gathering.hpp"
 #include "ops/convolve/gradient/kernel_gradient.hpp"
 #include "ops/convolve/kernels/lines.hpp"
 #include "ops/convolve/tiled/tiled_plan.hpp"
 
 namespace faltung::convolution {
 namespace {
-
-/// Kernels store a complex result whole.
-Form form_of_result(const View& out) {
-  return {.alignment = is_complex(out.type()) && out.memory() != Memory::host ? size_of(out.type()) : 1};
-}
 
 class State final : public Plan::State {
  public:
@@ -74,7 +70,7 @@ class State final : public Plan::State {
         forward_->set_kernels(kernels_, call.stream);
         captured_.note_change(capture);
       }
-      forward_->run(call.readable(image), call.writable(out, form_of_result(out)), call.stream);
+      run_staged(*forward_, call, image, out);
     });
   }
 
@@ -93,7 +89,7 @@ class State final : public Plan::State {
         adjoint_->set_kernels(adjoint_of(reduction_, kernels_), call.stream);
         is_adjoint_stale_ = capture.has_value();  // A capture runs nothing.
       }
-      adjoint_->run(call.readable(input), call.writable(out, form_of_result(out)), call.stream);
+      run_staged(*adjoint_, call, input, out);
     });
   }
 
@@ -146,6 +142,13 @@ class State final : public Plan::State {
   }
 
  private:
+  void run_staged(Direction& direction, Stage::Call& call, const ConstView& image, const View& out) const {
+    const auto work = [&](const ConstView& samples, const View& results) {
+      direction.run(samples, results, call.stream);
+    };
+    with_gathered_items(call, device(), direction.reduction(), image, out, std::cref(work));
+  }
+
   /// Taps on another device than the image's can only come by way of the host.
   [[nodiscard]] GivenKernel fetch_if_elsewhere(const GivenKernel& kernel, Stream stream) const {
     if (kernel.memory() == Memory::host || (kernel.size() > 0 && lies_on(stage.home(), kernel)))

@@ -77,15 +77,18 @@ double estimate(const Problem& problem, const Tiling& tiling, const ProgramSourc
   // These factors are fitted to an H100.
   const double slowness = 1 + 0.4 * share_at_edge(problem, {1, tiling.height, tiling.width}) +
                           (volume(problem.kernel) > 60 ? 0.13 : 0) + (tiling.is_one_patch ? 0 : 0.1);
-  return slowness *
-         estimate_seconds({.groups = 2 * groups,  // Its last wave is short.
-                           .memory_bytes = channels * stored * (input_size + output_size),
-                           .cache_bytes = channels * (loads * input_size + stored * output_size),
-                           .local_words = 2 * loads + reads + outputs,
-                           .real_operations = outputs * static_cast<double>(volume(problem.kernel)),
-                           .other_instructions = loads * (tiling.is_one_patch ? 2 : 5) + reads / 4 +
-                                                 5 * outputs * chunks + singles},
-                          program, device);
+  // However few the groups, each waits for the loads of one chunk after another.
+  const double latency = 3e-6 + chunks * (pads_with_zeros(problem) ? 1.2e-6 : 2e-6);
+  return std::max(
+      latency,
+      slowness * estimate_seconds({.groups = 2 * groups,  // Its last wave is short.
+                                   .memory_bytes = channels * stored * (input_size + output_size),
+                                   .cache_bytes = channels * (loads * input_size + stored * output_size),
+                                   .local_words = 2 * loads + reads + outputs,
+                                   .real_operations = outputs * static_cast<double>(volume(problem.kernel)),
+                                   .other_instructions = loads * (tiling.is_one_patch ? 2 : 5) + reads / 4 +
+                                                         5 * outputs * chunks + singles},
+                                  program, device));
 }
 
 Triple tile_of(const ProgramSource& program) {

@@ -47,7 +47,8 @@ floating::GroupFft outer_fft(const Problem& problem, const Triple& block, const 
                          .x_bits = even_bits(width),
                          .along_y = parameters.at("planes") != 0,
                          .along_x = true};
-  fft.is_twisted = parameters.contains("halves");
+  fft.is_twisted =
+      parameters.contains("halves") || (parameters.contains("folded") && problem.parts == Parts::real);
   fft.segments = fft.along_y ? height >> even_bits(height) : width >> fft.x_bits;
   const std::int64_t rows =
       std::max<std::int64_t>({2048 / width, fft.segments > 1 ? 16 * limits.lanes >> fft.x_bits : 0, 1});
@@ -80,20 +81,34 @@ std::int64_t step_along(const Problem& problem, Axis axis, std::int64_t length) 
   return std::max(length - reach, wraps ? outputs : 0);
 }
 
+std::int64_t rows_of_outputs(const Problem& problem, std::int64_t height, std::int64_t row_step) {
+  const std::int64_t lead = problem.lead[x_axis];
+  const std::int64_t outputs = ceil_div(problem.output[x_axis], row_step);
+  const std::int64_t taps = ceil_div(problem.kernel[x_axis], row_step);
+  const bool wraps =
+      pads_with_zeros(problem) && height >= std::max({ceil_div(lead + problem.input[x_axis], row_step),
+                                                      outputs + taps - lead / row_step, outputs, taps});
+  return std::max(height - taps + 1, wraps ? outputs : 0);
+}
+
+std::int64_t FftPasses::count_blocks(const Problem& problem) const {
+  return row_step > 0 ? count_tiles(problem, step) : count_pairs(problem, step);
+}
+
 FftPasses::FftPasses(const Problem& problem, const Parameters& parameters, const Device& device)
     : block{parameters.at("depth"), parameters.at("height"), parameters.at("width")}, step{} {
   const Limits& limits = device.limits;
   const auto [depth, height, width] = block;
   if (parameters.contains("folded")) {
-    row_step = width / 2;
-    kept = {1, height - ceil_div(problem.kernel[x_axis], row_step) + 1, row_step};
+    row_step = row_step_of(problem, width);
+    kept = {1, rows_of_outputs(problem, height, row_step), row_step};
     step = {1, 1, volume(kept)};
   } else {
     for (const Axis axis : {z_axis, y_axis, x_axis})
       kept[axis] = step[axis] = step_along(problem, axis, block[axis]);
   }
   if (parameters.contains("halves")) kept[x_axis] = step[x_axis] = width;
-  const std::int64_t blocks = problem.batch * count_pairs(problem, step);
+  const std::int64_t blocks = problem.batch * count_blocks(problem);
   const std::int64_t room =
       std::max<std::int64_t>(fft_scratch_budget(problem, device) / block_bytes(problem, block) - 1, 1);
   blocks_per_wave = ceil_div(blocks, ceil_div(blocks, room));
@@ -154,6 +169,7 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
   sources.back().integers["TWISTED"] = static_cast<int>(outer.is_twisted);
   for (ProgramSource& source : sources) {
     source.integers["ROW_STEP"] = row_step;
+    source.integers["UNPAIRED"] = static_cast<int>(row_step > 0 && problem.parts == Parts::real);
     source.integers["GATED"] = static_cast<int>(is_gated);
   }
   return sources;

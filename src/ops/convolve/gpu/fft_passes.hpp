@@ -37,6 +37,9 @@ struct FftPasses {
   /// The first, the middle ones in order, and the last.
   [[nodiscard]] std::vector<ProgramSource> programs(const Problem& problem, const Limits& limits) const;
 
+  /// The blocks for one item of the batch.
+  [[nodiscard]] std::int64_t count_blocks(const Problem& problem) const;
+
   Triple block;
   Triple step;  ///< The outputs of a block.
   /// Where a long line is folded into the rows of a block, how far apart they start. Otherwise 0.
@@ -53,6 +56,15 @@ struct FftPasses {
 /// The outputs of a block of `length` along an axis. Zeros on both sides of a whole axis can be the same
 /// ones.
 [[nodiscard]] std::int64_t step_along(const Problem& problem, Axis axis, std::int64_t length);
+
+/// The same for a line that is folded into `height` rows which start `row_step` apart, in rows.
+[[nodiscard]] std::int64_t rows_of_outputs(const Problem& problem, std::int64_t height,
+                                           std::int64_t row_step);
+
+/// A real row of twice the step rides as two halves, and a complex one takes that whole length.
+[[nodiscard]] inline std::int64_t row_step_of(const Problem& problem, std::int64_t width) {
+  return problem.parts == Parts::real ? width : width / 2;
+}
 
 [[nodiscard]] std::vector<Recipe> fft_recipes(const Problem& problem, const Device& device);
 

@@ -16,7 +16,7 @@ constexpr std::int64_t longest_line = 16384;
 
 double estimate(const Problem& problem, const FftPasses& passes, const Device& device) {
   const auto real = [](std::int64_t value) { return static_cast<double>(value); };
-  const double blocks = real(problem.batch * count_pairs(problem, passes.step));
+  const double blocks = real(problem.batch * passes.count_blocks(problem));
   const double waves = std::ceil(blocks / real(passes.blocks_per_wave));
   const double points = blocks * real(volume(passes.block)) / waves;
   const double element_bytes = 2 * real(size_of(problem.sum_type));
@@ -36,7 +36,10 @@ double estimate(const Problem& problem, const FftPasses& passes, const Device& d
     const double outputs =
         real(problem.output[x_axis]) / real(ceil_div(problem.output[x_axis], passes.step[x_axis]));
     kept[y_axis] = outputs / real(passes.row_step * passes.block[y_axis]);
-    filled[y_axis] = kept[y_axis] + 1 - real(passes.kept[y_axis]) / real(passes.block[y_axis]);
+    const double samples = pads_with_zeros(problem)
+                               ? std::min(outputs + real(problem.kernel[x_axis]), real(problem.input[x_axis]))
+                               : outputs + real(problem.kernel[x_axis]);
+    filled[y_axis] = std::min(samples / real(passes.row_step * passes.block[y_axis]), 1.0);
   }
   if (passes.outer.along_y) filled[y_axis] = kept[y_axis] = 1;
 
@@ -208,12 +211,18 @@ void add_folded_recipes(std::vector<Recipe>& recipes, const Problem& problem, co
   if (taps < fewest_taps || taps != volume(problem.kernel)) return;
   const std::int64_t growth = device.info.is_gpu ? 2 : 4;
   for (std::int64_t width = 1024; width <= longest_line; width *= growth) {
-    const std::int64_t tap_rows = ceil_div(taps, width / 2);
-    const std::int64_t whole = ceil_div(problem.output[x_axis], width / 2) + tap_rows - 1;
-    for (std::int64_t height = 16;
-         height <= longest_line && height < growth * std::max<std::int64_t>(whole, 16); height *= growth) {
-      if (height >= std::min(tap_rows + tap_rows / 4, whole))
+    const std::int64_t row_step = row_step_of(problem, width);
+    const std::int64_t tap_rows = ceil_div(taps, row_step);
+    const auto is_whole = [&](std::int64_t height) {
+      return rows_of_outputs(problem, height, row_step) * row_step >= problem.output[x_axis];
+    };
+    for (std::int64_t height = 16; height <= longest_line; height *= growth) {
+      if (height >= tap_rows + tap_rows / 4 || is_whole(height))
         add_recipes(recipes, problem, {1, height, width}, {{"folded", 1}}, device);
+      if (is_whole(height)) break;
+      const std::int64_t between = height + height / 2;
+      if (device.info.is_gpu && height >= 64 && is_whole(between))
+        add_recipes(recipes, problem, {1, between, width}, {{"folded", 1}}, device);
     }
   }
 }

@@ -97,9 +97,10 @@ class RetryingExecutor final : public Executor {
 
 bool is_worth_retrying(const Problem& problem, const FftPasses& passes, const BandBlocks& blocks,
                        const Device& device) {
-  // A group takes a millisecond for so many points, and is about half as quick as one of the method's.
-  constexpr std::int64_t fewest_points = power_of_two(19);
-  constexpr std::int64_t least_ratio = 4;
+  // A group takes a millisecond for 2^19 points, and is about half as quick as one of the method's. The
+  // second try's idle launches weigh more on a small problem, which must therefore have more to gain.
+  constexpr std::int64_t fewest_points = power_of_two(17);
+  constexpr std::int64_t many_points = power_of_two(19);
   if (problem.sum_type != ElementType::float32 || !device.info.has_float64 || problem.interpolate ||
       !problem.is_judged)
     return false;
@@ -107,7 +108,8 @@ bool is_worth_retrying(const Problem& problem, const FftPasses& passes, const Ba
       ceil_div(problem.batch * count_pairs(problem, blocks.cut.step), device.info.compute_units);
   const std::int64_t of_one_group = rounds * volume(blocks.cut.counts) * volume(blocks.block);
   const std::int64_t of_method =
-      paired(problem).batch * count_pairs(paired(problem), passes.step) * volume(passes.block);
+      paired(problem).batch * passes.count_blocks(paired(problem)) * volume(passes.block);
+  const std::int64_t least_ratio = of_one_group < many_points ? 32 : 4;
   return of_one_group >= fewest_points && of_one_group * device.info.compute_units >= least_ratio * of_method;
 }
 

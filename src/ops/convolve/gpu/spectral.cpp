@@ -58,6 +58,7 @@ ProgramSource with_element_types(ProgramSource program, const Problem& problem) 
   program.integers["INPUT_IS_REAL"] = static_cast<int>(problem.input_type == problem.sum_type);
   program.integers["OUTPUT_HOLDS_SUMS"] = static_cast<int>(output_holds_sums(problem));
   program.integers["MAY_BE_NON_FINITE"] = static_cast<int>(may_be_non_finite(problem));
+  program.integers["UNPAIRED"] = 0;
   program.integers["JUDGED"] = static_cast<int>(problem.is_judged);
   program.integers["COMPLEX"] = static_cast<int>(problem.parts == Parts::as_pair);
   program.integers["INTERPOLATE"] = static_cast<int>(problem.interpolate);

@@ -15,7 +15,7 @@ TapImages tap_images(const Problem& problem, const FftPasses& passes, const Acce
   const Triple taps =
       row_step > 0 ? Triple{1, ceil_div(problem.kernel[x_axis], row_step), row_step} : problem.kernel;
   TapImages images(problem, taps, taps, volume(passes.block), device, row_step);
-  if (passes.outer.is_twisted) {
+  if (passes.outer.is_twisted && row_step == 0) {
     const Triple half{taps[z_axis], taps[y_axis], passes.block[x_axis]};
     const Triple row{taps[z_axis], taps[y_axis], 2 * passes.block[x_axis]};
     const ElementType real = problem.sum_type;
@@ -32,7 +32,7 @@ Waves::Waves(const Problem& problem, FftPasses passes, const std::vector<Program
              const Accelerator& device)
     : passes_(std::move(passes)),
       parts_(problem.parts),
-      pairs_per_item_(count_pairs(paired(problem), passes_.step)),
+      pairs_per_item_(passes_.count_blocks(paired(problem))),
       wave_bytes_(passes_.blocks_per_wave * block_bytes(problem, passes_.block)),
       // A gated pass mostly has nothing to do, which few groups find out sooner.
       most_groups_(passes_.is_gated && device.info.is_gpu ? 4 * device.info.compute_units : power_of_two(31)),
