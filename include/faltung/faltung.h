@@ -14,6 +14,7 @@
 #include "faltung/components.h"
 #include "faltung/convert.h"
 #include "faltung/convolve.h"
+#include "faltung/deconvolve.h"
 #include "faltung/device.h"
 #include "faltung/error.h"
 #include "faltung/exact.h"

@@ -7,6 +7,7 @@
 #include "faltung/components.hpp"
 #include "faltung/convert.hpp"
 #include "faltung/convolve.hpp"
+#include "faltung/deconvolve.hpp"
 #include "faltung/device.hpp"
 #include "faltung/element_type.hpp"
 #include "faltung/error.hpp"

@@ -11,6 +11,7 @@
 #include "ops/convolve/accumulator.hpp"
 #include "ops/convolve/assembly.hpp"
 #include "ops/convolve/gradient/kernel_gradient.hpp"
+#include "ops/deconvolve/steps.hpp"
 #include "ops/exact/range.hpp"
 #include "ops/exact/reduction.hpp"
 #include "ops/exact/solver.hpp"
@@ -56,6 +57,18 @@ void add_exact_programs(const Accelerator& device, const Address& unused) {
         (void)exact::product_planner.build(candidates.front(), reduction.problem, device);
     }
   }
+}
+
+void add_deconvolution_programs(const Accelerator& device, const Address& unused) {
+  const View samples(unused, ElementType::uint16, {8, 8, 8});
+  const View reals(unused, ElementType::float32, {8, 8, 8});
+  const deconvolution::Arrays arrays{samples, reals, reals, reals, reals};
+  const auto steps = deconvolution::make_steps(ElementType::float32, device);
+  (void)steps->survey(samples, 0, {});
+  steps->weigh(arrays, {});
+  steps->begin(arrays, 1, {});
+  steps->exchange(samples, {}, 0, unused, {});
+  steps->smooth(reals, reals, {}, {});
 }
 
 void add_mersenne_programs(const Accelerator& device) {
@@ -117,6 +130,7 @@ Programs typical_programs() {
                  View(unused, ElementType::float32, {1000, 1000}), {.scale = 2}, {});
   add_mask_programs(device, unused);
   add_exact_programs(device, unused);
+  add_deconvolution_programs(device, unused);
   add_mersenne_programs(device);
   (void)device.make_kernel({.entry = "bench/rate",
                             .threads = 256,
