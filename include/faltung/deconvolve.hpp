@@ -94,7 +94,7 @@ class DeconvolutionPlan : public Plan {
   [[nodiscard]] const std::vector<DeconvolutionReport>& reports() const;
 
   /// For each axis of the image, the samples that a block needs on either side to agree with the whole image,
-  /// given the same totals and number of iterations. Hundreds of iterations need more.
+  /// given the same totals and number of iterations. For N over 36, multiply it by sqrt(N / 36).
   [[nodiscard]] Shape halo() const;
 
  protected:

@@ -101,7 +101,7 @@ class Statement {
         const double next =
             y[v] * std::max(1 + back[v] / std::max(seen[v], deconvolution::least_sensitivity), 0.0);
         y[v] = std::max(next + std::max(i - 2, 0) / (i + 1.0) * (next - x[v]),
-                        deconvolution::least_share * next + levels.least());
+                        deconvolution::least_share * next + levels.least(i));
         x[v] = next;
       }
     }

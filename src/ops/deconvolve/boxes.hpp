@@ -2,6 +2,7 @@
 
 #include "ops/deconvolve/request.hpp"
 #include "ops/deconvolve/streamed_plan.hpp"
+#include "runtime/accelerator.hpp"
 
 namespace faltung::deconvolution {
 
@@ -10,6 +11,9 @@ namespace faltung::deconvolution {
 class Boxes {
  public:
   virtual ~Boxes() = default;
+
+  /// No region that follows is larger.
+  virtual void expect(const Triple& /*largest*/) {}
 
   [[nodiscard]] virtual ConstView read(const Item& item, const Region& region) = 0;
   /// Has `fill` write the region's result.
@@ -35,9 +39,11 @@ class ViewBoxes final : public Boxes {
 /// Boxes that pass through one buffer on the host.
 class StreamedBoxes final : public Boxes {
  public:
-  StreamedBoxes(const Request& request, const Triple& largest, BoxReader read, BoxWriter write);
+  StreamedBoxes(const Request& request, BoxReader read, BoxWriter write);
 
   [[nodiscard]] static std::int64_t bytes_of_a_sample(const Request& request);
+
+  void expect(const Triple& largest) override;
 
   [[nodiscard]] ConstView read(const Item& item, const Region& region) override;
   void write(const Item& item, const Region& region, const std::function<void(const View&)>& fill) override;
@@ -46,7 +52,7 @@ class StreamedBoxes final : public Boxes {
   const Request& request_;
   BoxReader read_;
   BoxWriter write_;
-  Array buffer_;
+  Buffer buffer_;
   std::optional<std::pair<std::int64_t, Region>> held_;  ///< The image and the region that were read last.
 };
 

@@ -13,8 +13,8 @@ class DeconvolutionState final : public Plan::State {
   DeconvolutionState(const Request& request, const ConstView& image, const ConstView& psf, Stream stream,
                      bool is_streamed)
       : State(Stage(image, request.options.device, stream), request.output_shape, request.real_type),
-        setup{request, PsfStack(request, psf, stream)},
-        box_bytes_(is_streamed ? StreamedBoxes::bytes_of_a_sample(request) : 0) {
+        setup{request, PsfStack(request, psf, stream),
+              is_streamed ? StreamedBoxes::bytes_of_a_sample(request) : 0} {
     place();
     setup.surveyor = make_steps(request.real_type, stage.home());
     if (request.options.iterations) setup.iterations.assign(request.psfs, *request.options.iterations);
@@ -57,9 +57,7 @@ class DeconvolutionState final : public Plan::State {
   }
 
   void run_streamed(void (Run::*pass)(), const BoxReader& read, const BoxWriter& write) {
-    run({}, {}, pass, [&] {
-      return StreamedBoxes(setup.request, setup.workspace.value().tiling.window_extents(), read, write);
-    });
+    run({}, {}, pass, [&] { return StreamedBoxes(setup.request, read, write); });
   }
 
   void require_image(const ConstView& image) const {
@@ -125,12 +123,7 @@ class DeconvolutionState final : public Plan::State {
         convolution::planner.place(forward_problem(request, setup.psfs, window), "auto", job, stage.home());
   }
 
-  void build() {
-    setup.workspace.reset();
-    if (setup.request.items() == 0) return;
-    setup.workspace = fit_workspace(setup.request, setup.psfs, device(), box_bytes_);
-    setup.loaded_psf = 0;
-  }
+  void build() { setup.build(device(), widening_for(setup.request.options.iterations.value_or(1))); }
 
   void start_reports() {
     setup.reports.assign(setup.request.psfs, {});
@@ -142,8 +135,6 @@ class DeconvolutionState final : public Plan::State {
   void mark_end_of_call(Stream stream) {
     if (stream.done != nullptr) stage.run(device(), {}, stream, [](Stage::Call&) {});
   }
-
-  std::int64_t box_bytes_;
 };
 
 DeconvolutionState& own(Plan::State& state) { return static_cast<DeconvolutionState&>(state); }

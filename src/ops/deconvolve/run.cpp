@@ -29,18 +29,31 @@ std::int64_t typical_of(const std::vector<SampleTotals>& tiles, double light) {
 
 }  // namespace
 
+void Setup::build(const Device& device, double widening) {
+  workspace.reset();
+  if (request.items() == 0) return;
+  workspace = fit_workspace(request, psfs, device, box_bytes, widening);
+  loaded_psf = 0;
+}
+
 Run::Run(Setup& setup, Boxes& boxes, Stream stream)
     : setup_(setup),
       request_(setup.request),
-      tiling_(setup.workspace.value().tiling),
-      estimator_(*setup.workspace.value().estimator),
+
       boxes_(boxes),
       stream_(stream),
-      progress_(request_.options.on_progress, estimator_.device(), estimator_.estimated_seconds(), stream) {
+      progress_(request_.options.on_progress, estimator().device(), estimator().estimated_seconds(), stream) {
   for (DeconvolutionReport& report : setup_.reports) report = {.psf_notes = std::move(report.psf_notes)};
 }
 
+void Run::widen_halo(double widening) {
+  if (tiling().count() > 1 && setup_.workspace.value().widening != widening)
+    setup_.build(estimator().device(), widening);
+  boxes_.expect(tiling().window_extents());
+}
+
 void Run::find_iterations() {
+  widen_halo(1);
   survey_all();
   try_each_psf();
   progress_.finish();
@@ -48,13 +61,15 @@ void Run::find_iterations() {
 
 void Run::restore() {
   restores_ = true;
+  widen_halo(setup_.iterations.empty() ? 1 : widening_for(std::ranges::max(setup_.iterations)));
   if (setup_.totals.empty() || setup_.iterations.empty()) survey_all();
   if (setup_.iterations.empty()) try_each_psf();
   for (std::size_t psf = 0; psf < setup_.iterations.size(); ++psf)
     setup_.reports[psf].iterations = setup_.iterations[psf];
+  widen_halo(widening_for(std::ranges::max(setup_.reports, {}, &DeconvolutionReport::iterations).iterations));
   progress_.expect(work_left(request_.psfs, 0));
   for (std::int64_t index = 0; index < request_.items(); ++index) {
-    for (std::int64_t tile = 0; tile < tiling_.count(); ++tile) restore_tile(request_.item(index), tile);
+    for (std::int64_t tile = 0; tile < tiling().count(); ++tile) restore_tile(request_.item(index), tile);
   }
   progress_.finish();
 }
@@ -62,8 +77,8 @@ void Run::restore() {
 Run::Survey Run::survey(const Item& item) {
   Survey found;
   std::vector<SampleTotals> tiles;
-  for (std::int64_t tile = 0; tile < tiling_.count(); ++tile) {
-    const ConstView samples = boxes_.read(item, tiling_.tile(tile));
+  for (std::int64_t tile = 0; tile < tiling().count(); ++tile) {
+    const ConstView samples = boxes_.read(item, tiling().tile(tile));
     tiles.push_back(setup_.surveyor->survey(samples, request_.options.background, stream_));
     add(found.totals, tiles.back());
     Interruption::poll();
@@ -98,7 +113,7 @@ std::optional<Item> Run::typical_item(std::int64_t psf) const {
 }
 
 double Run::work_left(std::int64_t psf_on_trial, std::int64_t tried) const {
-  const std::int64_t windows = restores_ ? request_.items() / request_.psfs * tiling_.count() : 0;
+  const std::int64_t windows = restores_ ? request_.items() / request_.psfs * tiling().count() : 0;
   double left = 0;
   for (std::int64_t psf = 0; psf < request_.psfs; ++psf) {
     const auto done = static_cast<double>(psf == psf_on_trial ? tried : 0);
@@ -113,10 +128,10 @@ double Run::work_left(std::int64_t psf_on_trial, std::int64_t tried) const {
 void Run::load(const Item& item, std::int64_t tile) {
   if (setup_.loaded_psf != item.psf) {
     setup_.loaded_psf = -1;
-    estimator_.set_psf(setup_.psfs.taps(item.psf), stream_);
+    estimator().set_psf(setup_.psfs.taps(item.psf), stream_);
     setup_.loaded_psf = item.psf;
   }
-  estimator_.load(boxes_.read(item, tiling_.window(tile)), levels_for(item), stream_);
+  estimator().load(boxes_.read(item, tiling().window(tile)), levels_for(item), stream_);
 }
 
 void Run::try_each_psf() {
@@ -126,7 +141,7 @@ void Run::try_each_psf() {
     const std::optional<Item> item = typical_item(psf);
     if (!item) continue;
     load(*item, surveys_[item->image].typical_tile);
-    const Judge judge = run_trial(estimator_, setup_.psfs[psf], stream_, [&](std::int64_t tried) {
+    const Judge judge = run_trial(estimator(), setup_.psfs[psf], stream_, [&](std::int64_t tried) {
       progress_.expect(work_left(psf, tried));
       progress_.advance();
     });
@@ -137,24 +152,24 @@ void Run::try_each_psf() {
 }
 
 void Run::restore_tile(const Item& item, std::int64_t tile) {
-  const Region kept = tiling_.tile(tile);
+  const Region kept = tiling().tile(tile);
   if (levels_for(item).first == 0) {
     return boxes_.write(item, kept, [&](const View& out) {
-      Eraser(out.memory() == Memory::host ? cpu_device() : estimator_.device()).erase(out, stream_);
+      Eraser(out.memory() == Memory::host ? cpu_device() : estimator().device()).erase(out, stream_);
       Interruption::poll();
     });
   }
   load(item, tile);
-  estimator_.start({}, stream_);
+  estimator().start({}, stream_);
   progress_.advance();
   for (std::int64_t done = 0; done < setup_.reports[item.psf].iterations; ++done) {
-    estimator_.compare(stream_);
-    estimator_.update(stream_);
+    estimator().compare(stream_);
+    estimator().update(stream_);
     progress_.advance();
   }
   Region in_window = kept;
-  for (const Axis axis : {z_axis, y_axis, x_axis}) in_window.start[axis] -= tiling_.window(tile).start[axis];
-  boxes_.write(item, kept, [&](const View& out) { estimator_.store(in_window, out, stream_); });
+  for (const Axis axis : {z_axis, y_axis, x_axis}) in_window.start[axis] -= tiling().window(tile).start[axis];
+  boxes_.write(item, kept, [&](const View& out) { estimator().store(in_window, out, stream_); });
 }
 
 }  // namespace faltung::deconvolution

@@ -10,12 +10,15 @@ namespace faltung::deconvolution {
 struct Setup {
   Request request;
   PsfStack psfs;
+  std::int64_t box_bytes = 0;  ///< What the boxes need for each sample of a window.
   std::vector<DeconvolutionReport> reports = {};
   std::vector<std::int64_t> iterations = {};  ///< For each PSF, or empty to find them.
   std::vector<SampleTotals> totals = {};      ///< For each image, or empty to find them.
   std::optional<Workspace> workspace = {};
   std::unique_ptr<Steps> surveyor = {};  ///< Where the images lie.
   std::int64_t loaded_psf = 0;           ///< The one that the estimator has, or -1.
+
+  void build(const Device& device, double widening);
 };
 
 /// One pass over a batch that is not empty: the totals of each image, a trial for each PSF, and the results.
@@ -32,6 +35,9 @@ class Run {
     std::int64_t typical_tile = 0;
   };
 
+  [[nodiscard]] const Tiling& tiling() const { return setup_.workspace.value().tiling; }
+  [[nodiscard]] Estimator& estimator() const { return *setup_.workspace.value().estimator; }
+  void widen_halo(double widening);
   [[nodiscard]] Survey survey(const Item& item);
   void survey_all();
   [[nodiscard]] std::optional<Item> typical_item(std::int64_t psf) const;
@@ -43,8 +49,7 @@ class Run {
 
   Setup& setup_;
   const Request& request_;
-  const Tiling& tiling_;
-  Estimator& estimator_;
+
   Boxes& boxes_;
   Stream stream_;
   Progress progress_;

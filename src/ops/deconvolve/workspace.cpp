@@ -1,5 +1,8 @@
 #include "ops/deconvolve/workspace.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/arithmetic.hpp"
 #include "ops/deconvolve/trial.hpp"
 
@@ -17,8 +20,19 @@ class Fitter {
       : request_(request), psfs_(psfs), device_(device), box_bytes_(box_bytes) {}
 
   /// The smallest windows if none fit.
-  [[nodiscard]] Workspace fit(std::int64_t limit) const {
-    Tiling tiling(request_.extents, psfs_.halo());
+  [[nodiscard]] Workspace fit(std::int64_t limit, double widening) const {
+    for (double tried = widening;; tried = std::max(0.8 * tried, 1.0)) {
+      Triple halo = psfs_.halo();
+      for (std::int64_t& width : halo) width = std::llround(tried * static_cast<double>(width));
+      Workspace workspace = fit(limit, halo);
+      workspace.widening = widening;
+      if (workspace.bytes <= limit || tried == 1) return workspace;
+    }
+  }
+
+ private:
+  [[nodiscard]] Workspace fit(std::int64_t limit, const Triple& halo) const {
+    Tiling tiling(request_.extents, halo);
     double scratch_share = 0;  // Beside the arrays, in the last attempt.
     for (;;) {
       const std::optional<Tiling> finer = tiling.finer(psfs_.extents());
@@ -39,7 +53,6 @@ class Fitter {
     }
   }
 
- private:
   [[nodiscard]] std::int64_t array_bytes(const Triple& window) const {
     return Estimator::array_bytes(request_, psfs_, window) + volume(window) * box_bytes_ +
            trial_bytes(window, psfs_[0], request_.real_type, device_);
@@ -59,15 +72,19 @@ class Fitter {
 
 }  // namespace
 
+double widening_for(std::int64_t iterations) {
+  return std::clamp(std::ceil(4 * std::sqrt(static_cast<double>(iterations) / 36)) / 4, 1.0, 8.0);
+}
+
 Workspace fit_workspace(const Request& request, const PsfStack& psfs, const Device& device,
-                        std::int64_t box_bytes) {
+                        std::int64_t box_bytes, double widening) {
   const Fitter fitter(request, psfs, device, box_bytes);
   const std::int64_t asked = request.options.memory_limit;
   std::int64_t limit = asked == 0 ? usable_bytes(device) : std::min(asked, usable_bytes(device));
   for (int attempts_left = 4;; --attempts_left) {
     std::int64_t tried = limit;
     try {
-      Workspace workspace = fitter.fit(limit);
+      Workspace workspace = fitter.fit(limit, widening);
       tried = workspace.bytes;
       if (tried > limit) {
         attempts_left = 0;
