@@ -62,7 +62,7 @@ FUNCTION void load_others(Real* others, Destination at, bool exists) {
   if (RULE == RULE_UPDATE && exists) others[2] = *at.output;
   if (OTHER_COUNT > 0 && exists)
     others[0] = FIRST_OTHER_IS_HALF ? half_bits_to_float((ushort)*at.first) : (Real)*at.first;
-  if (OTHER_COUNT > 1 && RULE != RULE_RATIO && exists)
+  if (OTHER_COUNT > 1 && exists)
     others[1] = SECOND_OTHER_IS_HALF ? half_bits_to_float((ushort)*at.second) : (Real)*at.second;
 }
 
@@ -74,7 +74,6 @@ FUNCTION Real combined(Real sum, const Real* others, Destination at, const Frame
   if (RULE == RULE_KEEP_GAPS) return others[0] != others[0] ? others[0] : sum;
   if (RULE == RULE_TRUNCATE) return truncated(sum, constants[0]);
   if (RULE == RULE_RATIO) {
-    if (OTHER_COUNT > 1 && exists) *at.second = sum;
     const Real ratio =
         quick_divide(fmax(others[0] + constants[0], (Real)0), fmax(sum + constants[1], constants[2]));
     return isfinite(others[0]) ? ratio - 1 : (Real)0;

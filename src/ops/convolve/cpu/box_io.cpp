@@ -86,7 +86,6 @@ void combine(Rule rule, const Constants& constants, ElementType output, const T*
   const auto third = static_cast<T>(constants[2]);
   switch (rule) {
     case Rule::ratio:
-      std::copy_n(sums, count, others[1].begin());
       return apply([=](T sum, T other) {
         const T ratio = std::max(other + constant, T{0}) / std::max(sum + second, third) - 1;
         return std::abs(other) <= std::numeric_limits<T>::max() ? ratio : 0;
@@ -267,7 +266,7 @@ void BoxWriter::write_combined(const Grid& from, const Item& item, const Triple&
       if (rule == Rule::update)
         move_(item.output.from(place).data, item.output.strides[x_axis], others[2].data(), sizeof(T), count);
       combine(rule, item.constants, output_type_, sums + place[x_axis], others, count);
-      if (from_others_.size() > 1 && (rule == Rule::ratio || rule == Rule::update))
+      if (rule == Rule::update)
         move_(others[1].data(), sizeof(T), item.others[1].from(place).data, item.others[1].strides[x_axis],
               count);
       to_output_(others[0].data(), sizeof(T), item.output.from(place).data, item.output.strides[x_axis],
