@@ -83,6 +83,7 @@ io::ImageHeader Deconvolution::describe(const Job& job) {
   result.changes.filtered = task.psf.axes;
   std::ranges::sort(result.changes.filtered);
   io::note_new_values(result);
+  result.changes.level = request_.options.background != 0;
   result.changes.history = request_.history;
   result.nodata.reset();  // The estimate has no gaps.
   return result;

@@ -56,6 +56,7 @@ struct Changes {
   std::vector<int> filtered = {};  ///< The axes along which samples were mixed.
   bool values = false;             ///< Any value may differ, so ranges, previews and labels are stale.
   bool unit = false;               ///< The values were rescaled, and no longer have the file's unit.
+  bool level = false;              ///< A background was taken out of the values.
   std::string history = {};        ///< The operation in one line, with no folder names. Empty for a copy.
 };
 

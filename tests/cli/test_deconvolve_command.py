@@ -81,6 +81,13 @@ def test_each_channel_has_its_own_number_and_times_share_it(faltung, flags):
         assert_close(result[1, channel], restore(faltung, "one.npy", iterations=iterations))
 
 
+def test_the_level_of_the_sky_becomes_history_only_if_it_is_taken_out(faltung):
+    fits.writeto("in.fits", photographed(spots((20, 30))), fits.Header({"SKYLEVEL": 10, "GAIN": 2}))
+    for background, kept in ((0, {"SKYLEVEL", "GAIN"}), (10, {"GAIN"})):
+        restore(faltung, "in.fits", "--background", background, out="out.fits")
+        assert {"SKYLEVEL", "GAIN"} & set(fits.getheader("out.fits")) == kept
+
+
 def test_each_extension_names_its_own_number(faltung):
     chips = [fits.ImageHDU(photographed(spots((48, 56), light)), name="SCI") for light in (30, 30000)]
     fits.HDUList([fits.PrimaryHDU(), *chips]).writeto("in.fits")

@@ -92,12 +92,13 @@ void retire_false_cards(Cards& cards, const ImageHeader& header) {
       R"((DATA|GOOD|SNR|IRAF-)(MIN|MAX|MEAN|MEDN|RMS|SKEW|KURT|P\d\d)|CBLACK|CWHITE|SATURATE|SATLEVEL)");
   static const std::regex noise("RMS|NOISE|SKYSIG|SKYSIGMA|SKYNOISE|SKYRMS|CASAMBM");
   static const std::regex calibration(
-      "BUNIT|PHOT(FLAM|FNU|MJSR|UJA2|ZP)|MAGZ(ERO|P|PT)|ZEROPT|ZP|FLUXMAG0|FLXSCALE|E?GAIN|PEDESTAL|SKY("
-      "LEVEL)?");
+      "BUNIT|PHOT(FLAM|FNU|MJSR|UJA2|ZP)|MAGZ(ERO|P|PT)|ZEROPT|ZP|FLUXMAG0|FLXSCALE|E?GAIN");
+  static const std::regex levels("PEDESTAL|SKY(LEVEL)?");
   const Changes& changes = header.changes;
   const std::vector<int> spatial = header.spatial_axes();
   if (changes.values) retire(cards, statistics);
   if (changes.unit) retire(cards, calibration);
+  if (changes.unit || changes.level) retire(cards, levels);
   if (changes.unit || !changes.filtered.empty()) retire(cards, noise);
   if (std::ranges::find_first_of(changes.filtered, spatial) != changes.filtered.end())
     retire_resolution(cards, header);
