@@ -32,6 +32,7 @@ void refuse_loss_in_place(const Job& job) {
 /// One line if they all have the same, and else each in turn.
 std::string joint_history(const std::vector<io::ImageHeader>& results) {
   std::vector<std::string> lines;
+  lines.reserve(results.size());
   for (const io::ImageHeader& result : results) lines.push_back(result.changes.history);
   if (std::ranges::count(lines, lines.front()) == std::ssize(lines)) return lines.front();
   return fmt::format("{}", fmt::join(lines, "; "));
