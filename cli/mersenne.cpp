@@ -147,7 +147,12 @@ void add_test(CLI::App& parent, Test test, const std::string& name, const std::s
 
 void add_work(CLI::App& parent) {
   const auto request = std::make_shared<Request>();
-  CLI::App& command = *parent.add_subcommand("work", "Serve worktodo.txt, and append to results.json.txt");
+  CLI::App& command =
+      *parent.add_subcommand("work", "Run the tests in a GIMPS work file, and hand in their results");
+  add_value_option(command, "--work-file", "NAME", "In the folder; by default " + request->names.work,
+                   [request](const std::string& text) { request->names.work = text; });
+  add_value_option(command, "--results-file", "NAME", "Likewise; by default " + request->names.results,
+                   [request](const std::string& text) { request->names.results = text; });
   add_proof_option(command, "what suits the exponent and the disk", *request);
   add_folder_options(command, *request);
   add_engine_options(command, request->options);

@@ -1,8 +1,11 @@
 #include "mersenne/stop.hpp"
 
 #include <atomic>
+#include <chrono>
 #include <csignal>
+#include <cstdint>
 #include <cstdio>
+#include <thread>
 
 #include "faltung/error.hpp"
 
@@ -34,5 +37,15 @@ void run_until_stopped(const std::function<void()>& work) {
 }
 
 bool is_asked_to_stop() { return held_signal != 0; }
+
+void wait_until(const std::function<bool()>& attempt, const std::function<void()>& explain) {
+  constexpr std::chrono::milliseconds poll{50};
+  constexpr int polls_before_explaining = 40;
+  for (std::int64_t polls = 0; !attempt(); ++polls) {
+    if (is_asked_to_stop()) throw Error(ErrorKind::cancelled, "stopped while waiting for a lock");
+    if (polls == polls_before_explaining) explain();
+    std::this_thread::sleep_for(poll);
+  }
+}
 
 }  // namespace faltung::cli

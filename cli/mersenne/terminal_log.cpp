@@ -74,12 +74,13 @@ void Monitor::watch(const std::string& title, mersenne::Options options,
                     const std::function<void(const mersenne::Options&)>& run) {
   options.on_notice = [this](std::string_view message) { notice(message); };
   std::optional<Stage> stage;
+  const auto goes_on = std::move(options.on_progress);
   options.on_progress = [&](const mersenne::Progress& progress) {
     if (!stage && progress.stage == Stage::testing)
       log(fmt::format("{}: starting at iteration {}", title, progress.iteration));
     if (std::exchange(stage, progress.stage) != progress.stage) finish_progress();
     show(title, progress);
-    return !is_asked_to_stop();
+    return !is_asked_to_stop() && (!goes_on || goes_on(progress));
   };
   next_log_ = Clock::now();
   try {
@@ -87,7 +88,8 @@ void Monitor::watch(const std::string& title, mersenne::Options options,
   } catch (const Error& error) {
     finish_progress();
     if (error.kind() == ErrorKind::cancelled) {
-      if (!log_file_.empty()) notice(title + ": saved and stopped; the same command resumes it");
+      if (is_asked_to_stop() && !log_file_.empty())
+        notice(title + ": saved and stopped; the same command resumes it");
     } else if (stage) {
       log(fmt::format("{}: {}", title, error.what()));
     }

@@ -19,7 +19,7 @@ class Monitor {
   explicit Monitor(std::filesystem::path log_file) : log_file_(std::move(log_file)) {}
 
   /// Calls `run` with the options, whose callbacks then report here under `title`, and obey a request to
-  /// stop.
+  /// stop. Their own `on_progress`, if any, may stop the test too.
   void watch(const std::string& title, mersenne::Options options,
              const std::function<void(const mersenne::Options&)>& run);
 

@@ -1,8 +1,12 @@
 #include "mersenne/work_files.hpp"
 
 #include <nlohmann/json.hpp>
+#include <tuple>
 
 #include "core/fail.hpp"
+#include "io/text.hpp"
+#include "mersenne/additions.hpp"
+#include "mersenne/proof_folder.hpp"
 #include "mersenne/shared_file.hpp"
 #include "ops/mersenne/prove/durable_file.hpp"
 #include "ops/mersenne/prove/folder.hpp"
@@ -20,8 +24,22 @@ namespace {
 using mersenne::append_durably;
 using mersenne::sync_folder_of;
 
-constexpr std::int64_t largest_worktodo = 4 << 20;
-constexpr std::int64_t largest_results = 1 << 30;
+constexpr int receipt_format = 2;
+
+/// The folder's locks cover only files that lie in it, and a receipt holds their names as JSON.
+void require_plain_name(const std::string& name, std::string_view kind) {
+  if (name.empty() || name == "." || name == ".." || name.find('/') != std::string::npos) {
+    reject("the {} file is '{}'; expected a name without a folder, since --dir names that", kind,
+           io::excerpt(name));
+  }
+  if (name.starts_with("faltung.") || name.ends_with(".add") || name.ends_with(".lck")) {
+    reject("the {} file is '{}'; names such as faltung.*, *.add and *.lck have other uses", kind,
+           io::excerpt(name));
+  }
+  const nlohmann::json text = name;
+  if (nlohmann::json::parse(text.dump(-1, ' ', false, nlohmann::json::error_handler_t::ignore)) != text)
+    reject("the name of the {} file is not UTF-8 text; choose another", kind);
+}
 
 /// The lines that ask for this.
 std::vector<io::WorkLine> lines_of(const io::Assignment& assignment, std::string_view worktodo) {
@@ -47,16 +65,39 @@ std::string missing_bytes(std::string_view results, const std::string& line) {
 }  // namespace
 
 struct WorkFiles::Receipt {
+  int format = receipt_format;
+  std::string work_file;
+  std::string results_file;
   io::Assignment assignment;
   std::string result;
   /// A line may be given twice, and two short tests may give the very same result.
   std::int64_t equal_assignments = 0;
   std::int64_t equal_results = 0;
+  /// Of the start file to delete. A later file of that name belongs to another certification.
+  std::string start_md5;
 
-  NLOHMANN_DEFINE_TYPE_INTRUSIVE(Receipt, assignment, result, equal_assignments, equal_results)
+  NLOHMANN_DEFINE_TYPE_INTRUSIVE(Receipt, format, work_file, results_file, assignment, result,
+                                 equal_assignments, equal_results, start_md5)
 };
 
-WorkFiles::WorkFiles(fs::path folder, Monitor& monitor) : folder_(std::move(folder)), monitor_(&monitor) {}
+WorkFiles::WorkFiles(fs::path folder, FileNames names, Monitor& monitor)
+    : folder_(std::move(folder)), names_(std::move(names)), monitor_(&monitor) {
+  require_plain_name(names_.work, "work");
+  require_plain_name(names_.results, "results");
+  std::error_code ignored;
+  if (names_.work == names_.results || equivalent(worktodo_, results_, ignored))
+    reject("{}: is both the work file and the results file; expected two files", worktodo_.string());
+}
+
+fs::path WorkFiles::start_of(const io::Assignment& certification) const {
+  return folder_ / fmt::format("M{}.cert", certification.exponent);
+}
+
+std::string WorkFiles::read_with_additions() const {
+  const SharedFileLock lock(worktodo_, *monitor_);
+  take_additions(worktodo_, *monitor_);
+  return read_whole(worktodo_, largest_worktodo);
+}
 
 std::string WorkFiles::read_worktodo() const {
   const SharedFileLock lock(worktodo_, *monitor_);
@@ -75,13 +116,23 @@ io::Assignment WorkFiles::as_it_stands(const io::Assignment& assignment) const {
   return assignment;
 }
 
-void WorkFiles::hand_in(const io::Assignment& assignment, const std::string& result_line) const {
-  const Receipt receipt{.assignment = assignment,
+void WorkFiles::hand_in(const io::Assignment& assignment, const std::string& result_line,
+                        const std::string& start_md5) const {
+  const std::int64_t equal_assignments = std::ssize(lines_of(assignment, read_worktodo()));
+  const Receipt receipt{.work_file = names_.work,
+                        .results_file = names_.results,
+                        .assignment = assignment,
                         .result = result_line,
-                        .equal_assignments = std::ssize(lines_of(assignment, read_worktodo())),
-                        .equal_results = count_in(read_whole(results_, largest_results), result_line)};
+                        .equal_assignments = equal_assignments,
+                        .equal_results = count_in(read_whole(results_, largest_results), result_line),
+                        // A line that is given again needs its start again.
+                        .start_md5 = equal_assignments > 1 ? "" : start_md5};
   mersenne::write_durably(due_, nlohmann::json(receipt).dump() + '\n');
-  settle();
+  if (take_steps(receipt)) return;
+  monitor_->notice(
+      fmt::format("M{}: the proof that the result names has been moved, deleted or changed; if you "
+                  "have it, put it in {}",
+                  assignment.exponent, (folder_ / "proof").string()));
 }
 
 bool WorkFiles::has_receipt() const {
@@ -90,22 +141,48 @@ bool WorkFiles::has_receipt() const {
 }
 
 void WorkFiles::settle() const {
+  if (!has_receipt()) return;
   const Receipt receipt = read_receipt();
-  append_result(receipt);
-  mersenne::discard(folder_, receipt.assignment.test, receipt.assignment.exponent);
-  remove_line(receipt);
-  remove(paid_);
-  sync_folder_of(paid_);
+  // The proof may have been moved before the crash, and uploaded since.
+  std::ignore = WorkFiles(folder_, {receipt.work_file, receipt.results_file}, *monitor_).take_steps(receipt);
 }
 
 WorkFiles::Receipt WorkFiles::read_receipt() const {
   const fs::path& file = exists(due_) ? due_ : paid_;
   try {
-    return nlohmann::json::parse(read_whole(file, largest_worktodo)).get<Receipt>();
+    // Format 1 lacks these keys.
+    nlohmann::json fields{{"format", 1},
+                          {"work_file", FileNames().work},
+                          {"results_file", FileNames().results},
+                          {"start_md5", ""}};
+    fields.update(nlohmann::json::parse(read_whole(file, largest_worktodo)));
+    if (const int format = fields.at("format").get<int>(); format > receipt_format) {
+      reject("{}: has format {}, and this version reads up to {}; use a later faltung", file.string(), format,
+             receipt_format);
+    }
+    return fields.get<Receipt>();
   } catch (const nlohmann::json::exception&) {
     reject("{}: is damaged; delete it, and see that the last result in {} has no line left in {}",
-           file.string(), results_.filename().string(), worktodo_.filename().string());
+           file.string(), names_.results, names_.work);
   }
+}
+
+bool WorkFiles::take_steps(const Receipt& receipt) const {
+  remove_start(receipt);
+  append_result(receipt);
+  const bool is_complete = deliver_proof(folder_, receipt.result);
+  mersenne::discard(folder_, receipt.assignment.test, receipt.assignment.exponent);
+  remove_line(receipt);
+  remove(paid_);
+  sync_folder_of(paid_);
+  return is_complete;
+}
+
+void WorkFiles::remove_start(const Receipt& receipt) const {
+  const fs::path start = start_of(receipt.assignment);
+  if (receipt.start_md5.empty() || md5_of(start) != receipt.start_md5) return;
+  remove(start);
+  sync_folder_of(start);
 }
 
 void WorkFiles::append_result(const Receipt& receipt) const {

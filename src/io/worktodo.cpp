@@ -42,9 +42,25 @@ void require_between(std::string_view field, std::string_view name, int most) {
     reject("{} is '{}'; expected a number from 0 to {}", name, excerpt(field), most);
 }
 
+bool names_length(std::string_view field) { return lower_case(field).starts_with("fft"); }
+
+/// Takes "FFT2=4608K" or "FFT=5M" off the front. That is a length for Prime95's floating-point transform,
+/// which says nothing about ours.
+void skip_length(Fields& fields) {
+  if (fields.empty() || !names_length(fields.front())) return;
+  const std::string field = lower_case(fields.front());
+  const std::vector<std::string_view> sides = split(field, "=");
+  std::string_view length = trimmed(sides.back());
+  if (length.ends_with('k') || length.ends_with('m')) length.remove_suffix(1);
+  const std::string_view name = trimmed(sides.front());
+  if (sides.size() != 2 || (name != "fft2" && name != "fft") || !consists_of(trimmed(length), "0123456789."))
+    reject("'{}' is no transform length such as FFT2=4608K", excerpt(fields.front()));
+  fields = fields.subspan(1);
+}
+
 /// Takes the assignment's ID off the front, if there is one.
 std::string take_aid(Fields& fields) {
-  if (fields.size() < 2) return {};
+  if (fields.size() < 2 || names_length(fields.front())) return {};
   std::string aid(fields.front());
   const bool is_blank = aid == "0" || lower_case(aid) == "n/a";
   if (!is_blank && (aid.size() != 32 || !consists_of(aid, "0123456789abcdefABCDEF"))) {
@@ -125,6 +141,7 @@ void read_work(std::string_view line, WorkLine& work) {
 
   Fields fields(words);
   assignment.aid = take_aid(fields);
+  skip_length(fields);
   if (assignment.test == Test::lucas_lehmer) read_lucas_lehmer(fields, assignment);
   if (assignment.test == Test::prp) read_prp(fields, assignment);
   if (assignment.test == Test::certification) read_certification(fields, assignment);
@@ -143,15 +160,29 @@ void read_line(WorkLine& work) {
   if (!line.empty() && !line.starts_with(';') && !line.starts_with('[')) read_work(line, work);
 }
 
+/// A byte order mark of UTF-16 is no part of the line, so it stays in the file when the first line goes.
+std::string_view take_line(std::string_view& text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text.remove_prefix(2);
+  const std::string_view line = first_line(text);
+  text.remove_prefix(line.size());
+  return line;
+}
+
+/// In the line's own encoding.
+std::string_view missing_end(std::string_view line) {
+  using namespace std::string_view_literals;
+  const std::string letters = utf8_of(line);
+  if (letters.empty() || letters.ends_with('\n') || letters.ends_with('\r')) return {};
+  if (letters == line) return "\n";
+  return line.front() == 0 ? "\0\n"sv : "\n\0"sv;
+}
+
 }  // namespace
 
 std::vector<WorkLine> parse_worktodo(std::string_view text) {
   std::vector<WorkLine> lines;
   for (std::int64_t number = 1; !text.empty(); ++number) {
-    // The byte order mark stays in the file when the first line goes.
-    if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) text.remove_prefix(2);
-    WorkLine line{.number = number, .bytes = first_line(text)};
-    text.remove_prefix(line.bytes.size());
+    WorkLine line{.number = number, .bytes = take_line(text)};
     try {
       read_line(line);
       if (!line.assignment) continue;
@@ -162,6 +193,19 @@ std::vector<WorkLine> parse_worktodo(std::string_view text) {
     lines.push_back(std::move(line));
   }
   return lines;
+}
+
+std::string joined_worktodo(std::string_view work, std::string_view added) {
+  std::string text(work);
+  std::string_view last;
+  while (!work.empty()) last = take_line(work);
+  text += missing_end(last);
+  while (!added.empty()) {
+    const std::string line = replaced(utf8_of(take_line(added)), "\uFEFF", "");
+    text += line;
+    text += missing_end(line);
+  }
+  return text;
 }
 
 std::vector<std::string> parse_factors(std::string_view text) {

@@ -41,6 +41,9 @@ struct WorkLine {
 /// error, and whether an exponent is prime or a factor divides is left to the test.
 [[nodiscard]] std::vector<WorkLine> parse_worktodo(std::string_view text);
 
+/// A work file's bytes, followed by the added lines in UTF-8. Neither part runs into what follows it.
+[[nodiscard]] std::string joined_worktodo(std::string_view work, std::string_view added);
+
 /// Decimal numbers with commas between them.
 [[nodiscard]] std::vector<std::string> parse_factors(std::string_view text);
 

@@ -1,6 +1,7 @@
 """Python's integers as the oracle of the Mersenne tests, and what those tests share."""
 
 import contextlib
+import hashlib
 import json
 import resource
 import time
@@ -31,13 +32,36 @@ def last_json(out):
     return json.loads(out.splitlines()[-1])
 
 
-def results(folder="."):
-    file = Path(folder, "results.json.txt")
+def certification(p, folder=".", squarings=50):
+    """Writes a start file, and returns the line that asks for it and the hash that is right."""
+    modulus, size = 2**p - 1, (p + 7) // 8
+    start = pow(3, p, modulus)
+    Path(folder, f"M{p}.cert").write_bytes(start.to_bytes(size, "little"))
+    end = pow(start, 2**squarings, modulus).to_bytes(size, "little")
+    return f"Cert={AID},1,2,{p},-1,{squarings}\n", hashlib.sha3_256(end).digest()[::-1].hex()
+
+
+def results(folder=".", name="results.json.txt"):
+    file = Path(folder, name)
     return [json.loads(line) for line in file.read_text().splitlines()] if file.exists() else []
 
 
-def exponents(folder="."):
-    return [result["exponent"] for result in results(folder)]
+def exponents(folder=".", name="results.json.txt"):
+    return [result["exponent"] for result in results(folder, name)]
+
+
+def proofs(folder="."):
+    """The MD5 of every proof and part of one, by its path in the folder."""
+    files = [*Path(folder).glob("*.proof*"), *Path(folder).glob("proof/*")]
+    return {str(file.relative_to(folder)): hashlib.md5(file.read_bytes()).hexdigest() for file in files}
+
+
+@contextlib.contextmanager
+def holding_lock(file):
+    lock = Path(f"{file}.lck")
+    lock.touch(exist_ok=False)
+    yield
+    lock.unlink()
 
 
 def outcome(process):

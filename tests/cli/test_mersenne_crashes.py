@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from gimps import exponents, files_of_at_most, outcome, results
+from gimps import certification, exponents, files_of_at_most, outcome, proofs, results
 
 
 @pytest.fixture(autouse=True)
@@ -56,6 +56,7 @@ def test_a_hundred_kills(faltung):
                 break
             kills += 1
         assert (status, findings(folder)) == (0, findings(clean))
+        assert proofs(folder) == {"proof/19993-3.proof": results(clean)[1]["proof"]["md5"]}
         assert (folder / "worktodo.txt").read_text() == ""
         if kills < 100:
             shutil.rmtree(folder)
@@ -74,23 +75,60 @@ KILLS = [(call, "signal=KILL", moves_results) for call in CALLS for moves_result
 FULL_DISKS = [(call, "error=ENOSPC", False) for call in CALLS if call != "unlink"]
 
 
-@pytest.mark.parametrize(("call", "fault", "moves_results"), KILLS + FULL_DISKS)
-def test_a_fault_at_each_system_call(faltung, strace, call, fault, moves_results):
-    """Between them, these calls come before and after every step of handing in a result."""
+def faulted_folders(faltung, strace, call, fault, fill):
+    """For each such call of a run, a folder that `fill` set up and whose run met the fault at that call."""
     for nth in itertools.count(1):
-        folder = folder_with(f"call-{nth}", "Test=2\n# mine\nTest=2\n")
+        folder = folder_with(f"call-{nth}", "")
+        fill(folder)
         trace = Path(f"trace-{nth}")
         tracer = [*strace, "-o", trace, "-e", f"trace={call}", "-e", f"inject={call}:{fault}:when={nth}"]
         outcome(faltung.start("mersenne", "work", "--dir", folder, under=tracer))
         if trace.read_text().count(f"{call}(") < nth:
             break
+        yield folder
+    assert nth > 4
+
+
+@pytest.mark.parametrize(("call", "fault", "moves_results"), KILLS + FULL_DISKS)
+def test_a_fault_at_each_system_call(faltung, strace, call, fault, moves_results):
+    """Between them, these calls come before and after every step of handing in a result."""
+
+    def fill(folder):
+        (folder / "worktodo.txt").write_text("Test=2\n# mine\nTest=2\n")
+
+    for folder in faulted_folders(faltung, strace, call, fault, fill):
         sent = submit(folder) if moves_results else []
         faltung.run("mersenne", "work", "--dir", folder)
-        assert sent + exponents(folder) == [2, 2], nth
+        assert sent + exponents(folder) == [2, 2], folder
         assert (folder / "worktodo.txt").read_text() == "# mine\n"
         left = {file.name for file in folder.iterdir()} - {"results.json.txt"}
-        assert left == {"worktodo.txt", "faltung.log", "faltung.lock"}
-    assert nth > 4
+        assert left == {"worktodo.txt", "faltung.log", "faltung.lock", "faltung.workers"}
+
+
+@pytest.mark.parametrize(
+    ("call", "fault"),
+    [(call, "signal=KILL") for call in ("linkat", "rename", "unlink")] + [("rename", "error=ENOSPC")],
+)
+def test_a_fault_at_each_step_of_additions_a_certification_and_a_proof(faltung, strace, call, fault):
+    def fill(folder):
+        (folder / "worktodo.txt").write_text("# mine")
+        (folder / "worktodo.add").write_text(f"PRP=1,2,409,-1\n{certification(127, folder)[0]}")
+
+    for folder in faulted_folders(faltung, strace, call, fault, fill):
+        # An uploader takes whatever it finds, so that must be whole and have its result.
+        uploaded = {name: md5 for name, md5 in proofs(folder).items() if name.startswith("proof/")}
+        assert not uploaded or exponents(folder) == [127, 409], folder
+        assert not (exponents(folder) and (folder / "M127.cert").exists()), folder
+        for name in uploaded:
+            (folder / name).unlink()
+        faltung.run("mersenne", "work", "--dir", folder)
+        assert exponents(folder) == [127, 409], folder
+        assert [*uploaded.items(), *proofs(folder).items()] == [
+            ("proof/409-1.proof", results(folder)[1]["proof"]["md5"])
+        ], folder
+        assert (folder / "worktodo.txt").read_text() == "# mine\n", folder
+        left = {file.name for file in folder.iterdir()} - {"results.json.txt", "proof"}
+        assert left == {"worktodo.txt", "faltung.log", "faltung.lock", "faltung.workers"}, folder
 
 
 @pytest.mark.parametrize("torn", [0, 1, 40, -1])

@@ -1,6 +1,5 @@
 """`mersenne work`, beside people and programs that use the same files."""
 
-import hashlib
 import os
 import re
 import signal
@@ -9,7 +8,19 @@ from pathlib import Path
 
 import pytest
 
-from gimps import AID, LONG, exponents, fermat, last_json, lucas_lehmer, outcome, results, running, wait_until
+from gimps import (
+    AID,
+    LONG,
+    certification,
+    exponents,
+    fermat,
+    last_json,
+    lucas_lehmer,
+    outcome,
+    results,
+    running,
+    wait_until,
+)
 
 WORKTODO = Path("worktodo.txt")
 RESULTS = Path("results.json.txt")
@@ -21,20 +32,18 @@ def work(faltung, text, *flags):
 
 
 def test_every_kind_of_work(faltung):
-    start = 3**700 % (2**1279 - 1)
-    Path("M1279.cert").write_bytes(start.to_bytes(160, "little"))
-    text = f'DoubleCheck={AID},523,70,1\nPRP=N/A,1,2,1609,-1,70,0\nPRP=1,2,11,-1,"23"\nCert=1,2,1279,-1,50'
+    cert_line, cert_hash = certification(1279)
+    text = f'DoubleCheck={AID},523,70,1\nPRP=N/A,1,2,1609,-1,70,0\nPRP=1,2,11,-1,"23"\n{cert_line}'
     status, out, errors = work(faltung, text, "--user", "me", "--json")
     assert (status, out, errors) == (0, RESULTS.read_text(), "")
 
-    ll, prp, cofactor, cert = results()
+    cert, ll, prp, cofactor = results()
     assert (ll["worktype"], ll["res64"], ll["aid"], ll["user"]) == ("LL", lucas_lehmer(523), AID, "me")
     assert (prp["res64"], prp["proof"]["power"], "aid" in prp) == (fermat(1609), 2, False)
     assert (cofactor["status"], cofactor["known-factors"]) == ("P", ["23"])
-    end = pow(start, 2**50, 2**1279 - 1).to_bytes(160, "little")
-    assert cert["sha3-hash"].lower() == hashlib.sha3_256(end).digest()[::-1].hex()
+    assert cert["sha3-hash"] == cert_hash
     assert WORKTODO.read_text() == ""
-    kept = {"worktodo.txt", "results.json.txt", "faltung.log", "faltung.lock", "1609-2.proof", "M1279.cert"}
+    kept = {"worktodo.txt", "results.json.txt", "faltung.log", "faltung.lock", "faltung.workers", "proof"}
     assert set(faltung.contents()) == kept
 
 
@@ -197,6 +206,7 @@ def test_prp_goes_on_with_the_proof_that_work_began(faltung, flags, power):
     # The test was begun for this double check, so it is not repeated.
     faltung.run("mersenne", "work")
     assert results() == [line | {"aid": AID}]
+    assert Path(f"proof/44497-{power}.proof").exists()
 
 
 @pytest.mark.parametrize(

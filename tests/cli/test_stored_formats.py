@@ -52,6 +52,13 @@ def test_a_due_result_is_still_handed_in(faltung):
     assert Path("worktodo.txt").read_text() == ""
 
 
+def test_a_receipt_of_format_2_is_still_handed_in(faltung):
+    shutil.copytree(SAMPLES / "receipt-2", ".", dirs_exist_ok=True)
+    faltung.run("mersenne", "work")
+    assert Path("results-0.txt").read_text() == sample("receipt-2/faltung.result-due")["result"] + "\n"
+    assert (Path("worktodo-0.txt").read_text(), Path("M127.cert").exists()) == ("", False)
+
+
 def test_result_line(faltung):
     line = json.loads(faltung.run("mersenne", "ll", 607, "--json"))
     assert_keeps_keys_and_types(line, json.loads(sample("faltung.result-due")["result"]))

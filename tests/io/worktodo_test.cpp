@@ -54,6 +54,26 @@ TEST(Worktodo, CertificationCountsSquarings) {
                   {"Cert=" + aid + ",1,2,9941,-1,1243", "CERT = " + aid + ",1,2,9941,-1,1243"});
 }
 
+TEST(Worktodo, Prime95sTransformLengthIsPassedOver) {
+  expect_all_mean({ll, 86243}, {"Test=FFT2=4608,86243", "DoubleCheck=N/A,FFT2=5K,86243,70,1",
+                                "Test=0, fft2 = 4.5m ,86243", "Test=FFT=1M,86243"});
+  expect_all_mean({prp, 11, {"23"}, 0, aid}, {"PRP=" + aid + R"(,FFT2=4608K,1,2,11,-1,99,0,3,5,"23")"});
+  expect_all_mean({mersenne::Test::certification, 9941, {}, 1243, aid},
+                  {"Cert=" + aid + ",FFT2=3M,1,2,9941,-1,1243"});
+  expect_remark("Test=FFT2=4M86243,70,1", true, "'FFT2=4M86243' is no transform length");
+  expect_remark("Test=N/A,FFT2=,86243", true, "no transform length");
+  expect_remark("Test=FFT2,86243", true, "no transform length");
+  expect_remark("Test=FFT2=86243", true, "expected Test=");
+}
+
+TEST(Worktodo, AddedLinesStartOnTheirOwnAndAreUtf8) {
+  EXPECT_EQ(joined_worktodo("", "Test=3"), "Test=3\n");
+  EXPECT_EQ(joined_worktodo("Test=3", "\uFEFFTest=5\r\n\r\n# a"), "Test=3\nTest=5\r\n\r\n# a\n");
+  EXPECT_EQ(joined_worktodo("Test=3\r", "\xFF\xFE#\0\xE9\0\r\0\n\0"s), "Test=3\r#\u00E9\r\n");
+  EXPECT_EQ(joined_worktodo("\xFF\xFE#\0"s, "Test=5\n"), "\xFF\xFE#\0\n\0Test=5\n"s);
+  EXPECT_EQ(joined_worktodo("\xFE\xFF\0#"s, "Test=5\n"), "\xFE\xFF\0#\0\nTest=5\n"s);
+}
+
 TEST(Worktodo, OtherWorkIsLeftToOthers) {
   expect_remark("Factor=N/A,86243,60,70", false, "'Factor' is not served");
   expect_remark("B1=5000;Pfactor=1,2,86243,-1,70,2", false, "'Pfactor' is not served");

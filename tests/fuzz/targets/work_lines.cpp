@@ -44,7 +44,7 @@ Inputs seeds(const Path& /*folder*/) {
           "\uFEFF[Worker #1]\r\nTest=86243\r\nDoubleCheck=N/A,110503,70,1 # again\r\n",
           "PRP=0123456789abcdef0123456789ABCDEF,1,2,11213,-1,76,0,3,1\n; done\nFactor=N/A,1277,60,61\n",
           "B1=500,B2=15000;PRPDC=0,1,2,29,\u22121,99,2,3,5,\u201C233, 1103\u201D\r",
-          "Cert=1,2,607,-1,152 // soon\nPRP=3,2,607,+1\n"};
+          "Cert=FFT2=4K,1,2,607,-1,152 // soon\nPRP=3,2,607,+1\n"};
 }
 
 }  // namespace

@@ -14,14 +14,14 @@
 namespace faltung::mersenne {
 namespace fs = std::filesystem;
 
-FolderLock::FolderLock(const fs::path& folder) {
+FolderLock::FolderLock(const fs::path& folder, Sharing sharing) {
   std::error_code error;
   create_directories(folder, error);
   if (error) reject("{}: cannot be used as a folder: {}", folder.string(), error.message());
   const fs::path file = folder / "faltung.lock";
   descriptor_ = open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (descriptor_ < 0) fail_to_write(file, errno);
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return;
+  if (flock(descriptor_, (sharing == Sharing::none ? LOCK_EX : LOCK_SH) | LOCK_NB) == 0) return;
   const int cause = errno;
   close(descriptor_);
   if (cause == EWOULDBLOCK)

@@ -11,7 +11,10 @@ namespace faltung::mersenne {
 /// that ends.
 class FolderLock {
  public:
-  explicit FolderLock(const std::filesystem::path& folder);
+  /// Workers admit each other, and see to it themselves that no two run the same test.
+  enum class Sharing { none, among_workers };
+
+  explicit FolderLock(const std::filesystem::path& folder, Sharing sharing = Sharing::none);
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
   ~FolderLock();
