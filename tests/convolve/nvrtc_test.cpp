@@ -108,6 +108,12 @@ Programs typical_programs() {
   deep.interpolate = false;
   deep.combination = {Rule::keep_gaps, {ElementType::float16}};
   (void)planner.build(rank_candidates(planner.search(deep, device, "tile-fft")).front(), deep, device);
+  Problem box = problem;
+  box.kernel = {1, 100, 1};
+  box.lead = {0, 50, 0};
+  box.interpolate = box.is_separable = false;
+  box.is_box = true;
+  (void)planner.build(rank_candidates(planner.search(box, device, "direct")).front(), box, device);
   Problem bank = problem;
   bank.batch = bank.kernels = bank.bank = 8;
   (void)planner.build(rank_candidates(planner.search(bank, device, "tile-fft")).front(), bank, device);

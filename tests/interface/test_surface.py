@@ -62,8 +62,10 @@ def python_lines(name, value):
 
 
 def python_surface(module):
+    """Without what the SciPy layer hands on to SciPy."""
     for name in module.__all__:
-        if not inspect.ismodule(value := getattr(module, name)):
+        value = getattr(module, name)
+        if not inspect.ismodule(value) and not value.__module__.startswith("scipy"):
             yield from python_lines(f"{module.__name__}:{name}", value)
 
 

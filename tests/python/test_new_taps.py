@@ -126,9 +126,9 @@ def test_masked_integers_follow_new_taps():
 
 
 def test_the_method_follows_the_taps():
-    x, line = np.empty((999, 999), np.float32), np.hanning(11)
+    x, line = np.empty((999, 999), np.float32), np.hanning(9)[1:-1]
     plan = faltung.ConvolutionPlan(x, np.outer(line, line), device="cpu")
-    for taps in (random((11, 11)), np.outer(line, line)):
+    for taps in (random((7, 7)), np.outer(line, line)):
         plan.set_kernel(taps)
         assert str(plan) == str(faltung.ConvolutionPlan(x, taps, device="cpu"))
     assert plan.method == "separable"

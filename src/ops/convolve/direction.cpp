@@ -1,6 +1,7 @@
 #include "ops/convolve/direction.hpp"
 
 #include "core/element_traits.hpp"
+#include "ops/convolve/gpu/box.hpp"
 
 namespace faltung::convolution {
 namespace {
@@ -27,17 +28,18 @@ Direction::Direction(Reduction reduction, std::string method, Effort effort, con
 
 const Direction::Choice& Direction::choice_for(const Problem& problem) {
   const Kind kind{problem.is_separable, problem.is_only_factors, problem.taps_on_device, problem.sum_type,
-                  problem.is_box && device_.memory == Memory::host};
+                  problem.is_box};
   if (const auto known = choices_.find(kind); known != choices_.end()) return known->second;
   const bool is_empty = element_count(reduction_.output_shape) == 0;
   const Effort effort = is_empty || problem.is_only_factors ? Effort::estimate : effort_;
   Choice choice{problem, planner.rank(problem, device_, method_for(problem, method_), effort)};
   if (!is_empty) {
-    const Kind built{kind.is_separable &&
-                         (choice.ranking.front().method == "separable" || is_complex(reduction_.input_type)),
-                     kind.is_only_factors, kind.taps_on_device, kind.sum_type};
-    choice.assembly =
-        &assemblies_.try_emplace(built, reduction_, problem, choice.ranking.front(), device_).first->second;
+    const Candidate& best = choice.ranking.front();
+    const bool separates = best.method == "separable";
+    const Kind built{kind.is_separable && (separates || is_complex(reduction_.input_type)),
+                     kind.is_only_factors, kind.taps_on_device, kind.sum_type,
+                     kind.is_box && (separates || gpu::sums_boxes(best.parameters))};
+    choice.assembly = &assemblies_.try_emplace(built, reduction_, problem, best, device_).first->second;
   }
   return choices_.emplace(kind, std::move(choice)).first->second;
 }

@@ -35,7 +35,7 @@ class Direction {
   struct Kind {
     bool is_separable, is_only_factors, taps_on_device;
     ElementType sum_type;
-    bool is_box = false;  ///< Only the CPU gains from that.
+    bool is_box;
 
     auto operator<=>(const Kind&) const = default;
   };

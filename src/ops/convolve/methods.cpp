@@ -56,7 +56,7 @@ std::optional<Problem> resized(Problem problem, std::span<const std::int64_t> si
   problem.taps_on_device = false;
   problem.input = problem.output = output;
   problem.kernel = kernel;
-  problem.is_separable = problem.is_only_factors = false;
+  problem.is_separable = problem.is_box = problem.is_only_factors = false;
   problem.lead = {kernel[0] / 2, kernel[1] / 2, kernel[2] / 2};
   return problem;
 }

@@ -80,7 +80,7 @@ struct Problem {
   ElementType sum_type = ElementType::float32;  ///< float32 or float64.
   bool interpolate = false;                     ///< Only where a sample can be NaN.
   bool is_separable = false;                    ///< Every kernel is.
-  bool is_box = false;                          ///< Each also has equal taps. It is only a hint.
+  bool is_box = false;                          ///< Each is separable or a line, and has equal taps.
   /// The kernel is too large to expand, so only the separable method serves, and reads only its factors.
   bool is_only_factors = false;
   bool taps_on_device = false;  ///< The host never sees their values.

@@ -40,6 +40,7 @@ std::vector<LinePass> passes_of(const Problem& whole) {
                     .input_type = passes.empty() ? whole.input_type : whole.sum_type,
                     .output_type = whole.sum_type,
                     .sum_type = whole.sum_type,
+                    .is_box = whole.is_box,
                     .fills_differ = !passes.empty() && whole.boundary == Boundary::constant &&
                                     read_as(whole.reading, whole.fill) != 0,
                     .is_judged = whole.is_judged,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "core/element_traits.hpp"
@@ -97,9 +98,20 @@ bool leaves_range_as_a_weight(double tap) {
   return tap != 0 && (std::abs(tap) < 0x1p-80 || std::abs(tap) > 0x1p80);
 }
 
-bool has_equal_taps(const Factors& factors) {
-  return std::ranges::all_of(
-      factors, [](Taps line) { return std::ranges::count(line, line.front()) == std::ssize(line); });
+bool has_equal_taps(Taps line) {
+  return line.front() != 0 && std::ranges::adjacent_find(line, std::not_equal_to{}) == line.end();
+}
+
+/// Short boxes gain nothing from being known, and so need no plan of their own.
+bool are_long_boxes(const Problem& problem, const Kernels& kernels) {
+  constexpr std::int64_t shortest = 12;
+  if (std::ranges::max(problem.kernel) < shortest) return false;
+  if (!kernels.factors.empty()) {
+    return std::ranges::all_of(
+        kernels.factors, [](const Factors& lines) { return std::ranges::all_of(lines, has_equal_taps); });
+  }
+  return std::ranges::count(problem.kernel, 1) == 2 && kernels.on_host.size() == 1 &&
+         has_equal_taps(kernels.on_host.front());
 }
 
 /// A real kernel gains from that only where a transform wins, since half of the planes' taps are then zeros.
@@ -247,7 +259,7 @@ Problem problem_with(const Reduction& reduction, const Kernels& kernels) {
 
   problem = with_wide_enough_sums(problem, kernels);
   problem.is_separable = !kernels.factors.empty();
-  problem.is_box = problem.is_separable && std::ranges::all_of(kernels.factors, has_equal_taps);
+  problem.is_box = are_long_boxes(problem, kernels);
   problem.is_only_factors =
       kernels.on_host.empty() && !reduction.names_dense_method && !is_cheap_to_expand(problem);
   return with_parts_as_planes(reduction, problem);

@@ -1,6 +1,7 @@
 // The direct sum, tiled in shared memory and registers and specialised for the kernel's size. It runs at
 // memory speed for small kernels, serves every problem, and keeps each rounding error in its own window.
 
+#include "ops/convolve/gpu/box.hpp"
 #include "ops/convolve/gpu/direct_tiling.hpp"
 #include "ops/convolve/gpu/march.hpp"
 
@@ -25,6 +26,7 @@ class DirectExecutor final : public Executor {
 /// A march pays where tiles are bound by their instructions, or would read each channel by itself.
 std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
   std::vector<Recipe> found = direct_recipes(problem, device);
+  std::ranges::move(box_recipes(problem, device), std::back_inserter(found));
   const bool is_narrow = device.info.is_gpu && size_of(problem.input_type) < 4;
   if (found.empty() || (problem.channels == 1 && !is_narrow)) return found;
   std::ranges::move(march_recipes(problem, TapForm::whole, device), std::back_inserter(found));
@@ -32,6 +34,7 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
 }
 
 std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parameters, const Device& device) {
+  if (sums_boxes(parameters)) return build_box(problem, parameters, device);
   if (is_march(parameters)) return build_march(problem, TapForm::whole, parameters, device);
   return std::make_unique<DirectExecutor>(
       DirectLaunch(direct_program("convolve/direct", problem, parameters, device.limits), problem,
