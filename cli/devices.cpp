@@ -1,11 +1,14 @@
 #include <fmt/core.h>
+#include <sys/utsname.h>
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
-#include "faltung/device.hpp"
+#include "devices/check.hpp"
+#include "faltung/faltung.hpp"
 #include "printing.hpp"
+#include "runtime/registry.hpp"
 
 namespace faltung::cli {
 namespace {
@@ -25,15 +28,38 @@ void print_json() {
   print_indented(list);
 }
 
-void print_text() {
-  for (const DeviceInfo& device : devices()) {
-    fmt::print("{:<9} {}: {} compute units, {:.1f} GiB{}{} ({})\n", device.id, device.name,
-               device.compute_units, static_cast<double>(device.memory_bytes) / 0x1p30,
-               device.has_float64 ? ", float64" : "", device.has_textures ? ", textures" : "", device.driver);
-  }
+void print_device(const DeviceInfo& device) {
+  fmt::print("{:<9} {}: {} compute units, {:.1f} GiB{}{} ({})\n", device.id, device.name,
+             device.compute_units, static_cast<double>(device.memory_bytes) / 0x1p30,
+             device.has_float64 ? ", float64" : "", device.has_textures ? ", textures" : "", device.driver);
+}
+
+void print_missing_back_ends() {
   for (const MissingBackEnd& back_end : missing_back_ends()) {
     fmt::print("{:<9} not available: {}\n", back_end.name, back_end.reason);
   }
+}
+
+void print_text() {
+  for (const DeviceInfo& device : devices()) print_device(device);
+  print_missing_back_ends();
+}
+
+/// Of all devices if none is named.
+void print_check(const std::vector<std::string>& names) {
+  std::vector<DeviceInfo> chosen = names.empty() ? devices() : std::vector<DeviceInfo>();
+  for (const std::string& name : names) chosen.push_back(find_device(name).info);
+  utsname system{};
+  uname(&system);
+  fmt::print("faltung {} on {} {}, {}\n", version(), system.sysname, system.release, system.machine);
+  int faults = 0;
+  for (const DeviceInfo& device : chosen) {
+    print_device(device);
+    if (device.id != "cpu") faults += check_device(device);
+  }
+  if (names.empty()) print_missing_back_ends();
+  std::fflush(stdout);
+  if (faults > 0) fail(ErrorKind::device, "{} of the tests failed; please send in the report above", faults);
 }
 
 }  // namespace
@@ -41,8 +67,19 @@ void print_text() {
 void add_devices_command(CLI::App& program) {
   CLI::App* command =
       program.add_subcommand("devices", "List the devices, and say why a back end is missing");
-  const CLI::Option* json = command->add_flag("--json")->description("Print the devices as a JSON array");
-  command->callback([json] { *json ? print_json() : print_text(); });
+  const auto names = std::make_shared<std::vector<std::string>>();
+  CLI::Option* json = command->add_flag("--json")->description("Print the devices as a JSON array");
+  CLI::Option* check = command->add_flag("--check")
+                           ->description("Test every family of kernels on each device, and print a report")
+                           ->excludes(json);
+  command->add_option("--device", *names, "Check only these devices")
+      ->type_name(device_patterns("|", "|"))
+      ->delimiter(',')
+      ->needs(check);
+  command->callback([json, check, names] {
+    if (*check) return print_check(*names);
+    *json ? print_json() : print_text();
+  });
 }
 
 }  // namespace faltung::cli

@@ -2,6 +2,7 @@
 
 #include "memory/convert_kernel.hpp"
 #include "memory/host_copy.hpp"
+#include "memory/known_answer.hpp"
 #include "runtime/registry.hpp"
 
 namespace faltung {
@@ -28,6 +29,7 @@ void enqueue_copy(const ConstView& source, const View& destination, Stream strea
   }
   require_aligned(source);
   require_aligned(destination);
+  require_no_fault(conversion_family, device);
   launch_convert(device, source, destination, scaling, stream);
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "plan/float64_rate.hpp"
+
 namespace faltung {
 
 double estimate_seconds(const Work& work, const ProgramSource& program, const Device& device) {
@@ -15,7 +17,7 @@ double estimate_seconds(const Work& work, const ProgramSource& program, const De
   const double memory = work.memory_bytes / rates.memory_bytes;
   const double cache = work.cache_bytes / (cache_speedup * rates.memory_bytes);
   const double local = work.local_words * (wide ? 2 : 1) * lanes_per_bank / rates.float32_fmas;
-  const double issue = work.real_operations / (wide ? rates.float64_fmas : rates.float32_fmas) +
+  const double issue = work.real_operations / (wide ? float64_rate(device) : rates.float32_fmas) +
                        work.other_instructions / rates.float32_fmas;
 
   // A group loads, computes and stores in turn, so units overlap only as far as several groups are resident.

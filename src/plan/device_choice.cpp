@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "memory/known_answer.hpp"
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/registry.hpp"
 
@@ -31,13 +32,30 @@ double overhead_on(const Device& device, const Job& job) {
          start / static_cast<double>(job.expected_runs);
 }
 
-}  // namespace
+bool has_known_fault(const Job& job, const Device& device) {
+  return known_fault(conversion_family, device) || known_fault(job.family, device);
+}
 
-DeviceChoice fastest_device(const Job& job, const ListGpus& list_gpus) {
+void require_no_fault(const Job& job, const Device& device) {
+  require_no_fault(conversion_family, device);
+  require_no_fault(job.family, device);
+}
+
+bool passes_tests(const Job& job, const Device& device) {
+  if (!device.has_untried_driver) return true;
+  return !find_fault(conversion_family, device) && !find_fault(job.family, device) &&
+         (!job.passes_method_test || job.passes_method_test(device));
+}
+
+DeviceChoice fastest_without_known_fault(const Job& job, const ListGpus& list_gpus) {
   DeviceChoice choice{&cpu_device(), ""};
   if (!job.may_use_gpus) return choice;
   double least = std::numeric_limits<double>::infinity();
   const auto weigh = [&](const Device& device) {
+    if (has_known_fault(job, device)) {
+      choice.reasoning += fmt::format("  {:<9}refused, as its driver fails a test\n", device.info.id);
+      return;
+    }
     const std::optional<double> work = job.seconds_on(device);
     if (!work) return;
     const double seconds = job.steps * *work + overhead_on(device, job);
@@ -56,6 +74,17 @@ DeviceChoice fastest_device(const Job& job, const ListGpus& list_gpus) {
   return choice;
 }
 
+}  // namespace
+
+DeviceChoice fastest_device(const Job& job, const ListGpus& list_gpus) {
+  // Only a device that would be chosen is tested. Each failure takes it, or one of its methods, out.
+  for (;;) {
+    DeviceChoice choice = fastest_without_known_fault(job, list_gpus);
+    if (has_known_fault(job, *choice.device)) require_no_fault(job, *choice.device);
+    if (passes_tests(job, *choice.device)) return choice;
+  }
+}
+
 DeviceChoice choose_device(const Job& job, const Device& home) {
   if (job.expected_runs < 1) reject("expected_runs is {}; it must be at least 1", job.expected_runs);
   const Device* const requested = requested_device(job, home);
@@ -64,6 +93,7 @@ DeviceChoice choose_device(const Job& job, const Device& home) {
     reject("device {} was named, but the {} is on {}; move it with copy_to", job.device, job.operand,
            home.info.id);
   }
+  require_no_fault(job, *requested);
   return {requested, ""};
 }
 

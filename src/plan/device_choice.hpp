@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/device.hpp"
+#include "runtime/kernel_family.hpp"
 
 namespace faltung {
 
@@ -21,6 +21,10 @@ struct Job {
   double steps = 1;            ///< How often one run takes that time.
   double compile_seconds = 0;  ///< On a GPU, for each run.
   bool may_use_gpus = true;    ///< If not, an open choice loads no driver.
+  KernelFamily family = {};    ///< Its kernels, besides those of a method.
+  /// Runs the known-answer test of the method that a device would take, and says whether it passed. If not,
+  /// `seconds_on` no longer counts that method.
+  std::function<bool(const Device&)> passes_method_test = {};
 };
 
 struct DeviceChoice {
@@ -33,11 +37,11 @@ class Accelerator;
 using ListGpus = std::function<std::vector<const Accelerator*>()>;
 
 /// For input on the host. If no device can serve, it is the first GPU, whose objection says more than the
-/// CPU's, or without one the CPU.
+/// CPU's, or without one the CPU. A GPU that fails a known-answer test is passed over.
 [[nodiscard]] DeviceChoice fastest_device(const Job& job, const ListGpus& list_gpus);
 
 /// The device that the job names, or else `home`, where its input lives, or for input on the host the
-/// fastest.
+/// fastest. Refuses one whose driver fails the tests of conversion or of the job's family.
 [[nodiscard]] DeviceChoice choose_device(const Job& job, const Device& home);
 
 }  // namespace faltung

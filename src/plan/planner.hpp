@@ -27,6 +27,8 @@ struct PlannerOf {
   Objection (*objection)(const Problem&, const Device&) = nullptr;
   /// See `for_wisdom`. May be null.
   std::string (*restriction)(const Problem&) = nullptr;
+  /// What an untried driver must pass, by each method, before it may serve the problem. May be null.
+  KernelFamily (*family)(const Problem&) = nullptr;
 
   /// "auto" and the methods that `device` has, or that any device has.
   [[nodiscard]] std::vector<std::string> names(const Device* device = nullptr) const {
@@ -42,15 +44,19 @@ struct PlannerOf {
       reject("unknown method '{}'; expected one of {}", method, fmt::join(names(), ", "));
   }
 
-  /// "auto" serves if any of its methods does.
+  /// "auto" serves if any of its methods does. If none does, a driver's fault is the reason to give.
   [[nodiscard]] Objection objection_to(std::string_view method, const Problem& problem,
                                        const Device& device) const {
     if (Objection general = objection == nullptr ? Objection() : objection(problem, device)) return general;
     Objection last = fmt::format("its methods are {}", fmt::join(names(&device), ", "));
     for (const Method& each : methods) {
       if (!is_meant(each, method, device)) continue;
-      last = objection_of(each.on(device)(), problem, device);
-      if (!last) break;
+      last = objection_of(each, problem, device);
+      if (!last) return last;
+    }
+    for (const Method& each : methods) {
+      if (!is_meant(each, method, device)) continue;
+      if (Objection fault = known_fault(family_of(each.name, problem), device)) return fault;
     }
     return last;
   }
@@ -61,7 +67,7 @@ struct PlannerOf {
     std::vector<Candidate> candidates;
     if (objection != nullptr && objection(problem, device)) return candidates;
     for (const Method& each : methods) {
-      if (!is_meant(each, method, device) || objection_of(each.on(device)(), problem, device)) continue;
+      if (!is_meant(each, method, device) || objection_of(each, problem, device)) continue;
       for (auto& [parameters, seconds, basis] : each.on(device)().recipes(problem, device))
         candidates.push_back({std::string(each.name), std::move(parameters), seconds, basis});
     }
@@ -88,6 +94,10 @@ struct PlannerOf {
     const Search posed = search(problem, device, method);
     std::vector<Candidate> ranking =
         effort == Effort::measure ? measure_candidates(posed) : rank_candidates(posed);
+    while (!passes_test(ranking, problem, device)) {
+      const std::string faulty = ranking.front().method;
+      std::erase_if(ranking, [&](const Candidate& each) { return each.method == faulty; });
+    }
     if (!ranking.empty()) return ranking;
     fail(ErrorKind::unsupported, "method {} cannot serve on {}: {}", method, device.info.id,
          objection_to(method, problem, device).value_or("it takes no problem of this size"));
@@ -107,6 +117,9 @@ struct PlannerOf {
     const auto named = std::ranges::find(methods, method, &Method::name);
     job.may_use_gpus = named == methods.end() || named->on_gpu != nullptr;
     job.seconds_on = [&](const Device& device) { return seconds_on(problem, device, method); };
+    job.passes_method_test = [&](const Device& device) {
+      return passes_test(rank_candidates(search(problem, device, method)), problem, device);
+    };
     return choose_device(job, home);
   }
 
@@ -117,6 +130,7 @@ struct PlannerOf {
 
   [[nodiscard]] std::unique_ptr<Executor> build(const Candidate& candidate, const Problem& problem,
                                                 const Device& device) const {
+    require_no_fault(family_of(candidate.method, problem), device);
     return solver(candidate.method, device).build(problem, candidate.parameters, device);
   }
 
@@ -126,8 +140,24 @@ struct PlannerOf {
     return method == "auto" ? each.is_automatic == nullptr || each.is_automatic(device) : method == each.name;
   }
 
-  static Objection objection_of(const Solver& solver, const Problem& problem, const Device& device) {
-    return solver.objection == nullptr ? std::nullopt : solver.objection(problem, device);
+  [[nodiscard]] KernelFamily family_of(std::string_view method, const Problem& problem) const {
+    return family == nullptr ? KernelFamily() : family(problem).by(method);
+  }
+
+  [[nodiscard]] Objection objection_of(const Method& each, const Problem& problem,
+                                       const Device& device) const {
+    if (Objection fault = known_fault(family_of(each.name, problem), device)) return fault;
+    const Solver own = each.on(device)();
+    return own.objection == nullptr ? std::nullopt : own.objection(problem, device);
+  }
+
+  /// Of the first candidate, if there is one. Its own programs compile while the test's do.
+  [[nodiscard]] bool passes_test(std::span<const Candidate> ranking, const Problem& problem,
+                                 const Device& device) const {
+    if (ranking.empty() || !device.has_untried_driver) return true;
+    const Candidate& best = ranking.front();
+    const auto compile = [&] { solver(best.method, device).build(problem, best.parameters, device); };
+    return !find_fault(family_of(best.method, problem), device, compile);
   }
 };
 

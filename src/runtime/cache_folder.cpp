@@ -7,6 +7,9 @@
 #include <fstream>
 #include <sstream>
 
+#include "core/atomic_file.hpp"
+#include "faltung/error.hpp"
+
 namespace faltung {
 namespace {
 
@@ -28,6 +31,16 @@ std::string read_file_or_nothing(const std::filesystem::path& path) {
   std::ostringstream contents;
   contents << std::ifstream(path, std::ios::binary).rdbuf();
   return std::move(contents).str();
+}
+
+void store_if_possible(const std::filesystem::path& file, std::string_view contents) {
+  std::error_code ignored;
+  std::filesystem::create_directories(file.parent_path(), ignored);
+  try {
+    write_file_atomically(file, contents);
+  } catch (const Error&) {
+    // The next process does the work again.
+  }
 }
 
 std::string digest(std::string_view bytes) {

@@ -13,6 +13,9 @@ namespace faltung {
 /// The bytes of a file, or none if it cannot be read.
 [[nodiscard]] std::string read_file_or_nothing(const std::filesystem::path& path);
 
+/// Writes a file whole, and the folders above it. A failure is ignored, since it costs only time.
+void store_if_possible(const std::filesystem::path& file, std::string_view contents);
+
 /// A 128-bit hash as 32 hexadecimal digits.
 [[nodiscard]] std::string digest(std::string_view bytes);
 

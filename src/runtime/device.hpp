@@ -27,7 +27,8 @@ struct Limits {
 struct Rates {
   double memory_bytes = 0;  ///< A second, counting reads and writes.
   double float32_fmas = 0;
-  double float64_fmas = 0;
+  double float64_fmas = 0;  ///< On a GPU, ask `float64_rate`, which measures it where it is only a guess.
+  bool is_float64_guessed = false;
 };
 
 struct Capabilities {
@@ -45,6 +46,7 @@ struct Device {
   Limits limits;
   Rates rates;
   Capabilities capabilities = {};
+  bool has_untried_driver = false;  ///< See runtime/kernel_family.hpp.
 };
 
 }  // namespace faltung

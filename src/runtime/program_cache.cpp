@@ -1,6 +1,5 @@
 #include "runtime/program_cache.hpp"
 
-#include "core/atomic_file.hpp"
 #include "faltung/error.hpp"
 #include "runtime/accelerator.hpp"
 #include "runtime/cache_folder.hpp"
@@ -24,23 +23,13 @@ std::shared_ptr<Program> load_cached(const Accelerator& device, const ProgramSou
   }
 }
 
-void store_if_possible(const std::filesystem::path& file, const std::string& binary) {
-  std::error_code ignored;
-  std::filesystem::create_directories(file.parent_path(), ignored);
-  try {
-    write_file_atomically(file, digest(binary) + binary);
-  } catch (const Error&) {
-    // The next process compiles again.
-  }
-}
-
 std::shared_ptr<Program> load_or_compile(const Accelerator& device, const ProgramSource& source) {
   const auto folder = cache_folder();
   if (!folder) return device.compile(source).program;
   const auto file = *folder / "programs" / digest(device.compiler_identity(source) + expand(source));
   if (auto program = load_cached(device, source, file)) return program;
   const Compiled compiled = device.compile(source);
-  store_if_possible(file, compiled.binary);
+  store_if_possible(file, digest(compiled.binary) + compiled.binary);
   return compiled.program;
 }
 

@@ -48,12 +48,17 @@ struct BackEnd {
   const Found& (*load)();
   /// For memory that may lie in a caller's context. Null if the numbered devices own all there is.
   std::shared_ptr<const Device> (*hold_device_at)(const Address&, std::string_view id, Stream);
+  /// Whether a device is a GPU that work may be sent to unasked.
+  bool (*is_usable_gpu)(const Device&);
 };
+
+bool has_cuda_compiler(const Device& device) { return cuda::as_gpu(device).has_compiler(); }
+bool is_gpu(const Device& device) { return device.info.is_gpu; }
 
 /// The best comes first, since a card may appear under several.
 constexpr std::array back_ends{
-    BackEnd{"cuda", Memory::cuda, found_by<cuda::find_devices>, nullptr},
-    BackEnd{"opencl", Memory::opencl, found_by<opencl::find_devices>, opencl::hold_device_at}};
+    BackEnd{"cuda", Memory::cuda, found_by<cuda::find_devices>, nullptr, has_cuda_compiler},
+    BackEnd{"opencl", Memory::opencl, found_by<opencl::find_devices>, opencl::hold_device_at, is_gpu}};
 
 const BackEnd& back_end_of(Memory kind) {
   for (const BackEnd& back_end : back_ends) {
@@ -119,7 +124,12 @@ std::shared_ptr<const Device> hold_device_of(const ConstView& view, std::string_
   const BackEnd& back_end = back_end_of(view.memory());
   if (back_end.hold_device_at != nullptr && address.base != nullptr)
     return back_end.hold_device_at(address, id, stream);
-  for (const auto& device : back_end.load().devices) {
+  const Found& found = back_end.load();
+  if (found.devices.empty()) {
+    fail(ErrorKind::unsupported, "an array is in {} memory, which faltung cannot use here: {}", back_end.name,
+         found.missing_reason);
+  }
+  for (const auto& device : found.devices) {
     if (address.base == nullptr || device->owns(address)) return unowned(*device);
   }
   reject("a view is marked as {} memory, but no such device owns its address", back_end.name);
@@ -134,7 +144,7 @@ std::vector<const Accelerator*> accelerators(Memory kind) {
 std::vector<const Accelerator*> distinct_gpus() {
   for (const BackEnd& back_end : back_ends) {
     std::vector<const Accelerator*> gpus = accelerators(back_end.memory);
-    std::erase_if(gpus, [](const Accelerator* device) { return !device->info.is_gpu; });
+    std::erase_if(gpus, [&](const Accelerator* device) { return !back_end.is_usable_gpu(*device); });
     if (!gpus.empty()) return gpus;
   }
   return {};

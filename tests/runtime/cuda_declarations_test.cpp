@@ -2,6 +2,7 @@
 
 #include "ops/fft/cufft/library.hpp"
 #include "runtime/cuda/driver.hpp"
+#include "runtime/cuda/toolkit.hpp"
 
 TEST(CudaToolkits, TheNewestThatServesTheDriverAndEveryCardComesFirst) {
   using faltung::cuda::usable_toolkits;

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "ops/convolve/factors.hpp"
+#include "ops/convolve/known_answer.hpp"
 #include "ops/convolve/solver.hpp"
 #include "plan/timing.hpp"
 #include "plan/trial.hpp"
@@ -111,9 +112,13 @@ Objection objection(const Problem& problem, const Device& device) {
   return std::nullopt;
 }
 
+KernelFamily family(const Problem& problem) {
+  return problem.sum_type == ElementType::float64 ? float64_family : float32_family;
+}
+
 }  // namespace
 
-const Planner planner{methods, signature, resized, time, objection, restriction};
+const Planner planner{methods, signature, resized, time, objection, restriction, family};
 
 std::unique_ptr<Executor> build_with(Taps taps, const Candidate& candidate, const Problem& problem,
                                      const Device& device) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "ops/deconvolve/known_answer.hpp"
 #include "ops/deconvolve/run.hpp"
 
 namespace faltung {
@@ -118,7 +119,8 @@ class DeconvolutionState final : public Plan::State {
         .device = request.options.device,
         .transfer_bytes = element_count(output_shape) * (size_of(request.sample_type) + size_of(output_type)),
         .steps = 2 * static_cast<double>(request.items()) *
-                 static_cast<double>(request.options.iterations.value_or(usual_iterations))};
+                 static_cast<double>(request.options.iterations.value_or(usual_iterations)),
+        .family = step_family};
     placement =
         convolution::planner.place(forward_problem(request, setup.psfs, window), "auto", job, stage.home());
   }

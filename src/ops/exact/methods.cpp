@@ -1,6 +1,7 @@
 #include <array>
 #include <bit>
 
+#include "ops/exact/known_answer.hpp"
 #include "ops/exact/range.hpp"
 #include "ops/exact/reduction.hpp"
 #include "ops/exact/solver.hpp"
@@ -65,9 +66,14 @@ std::vector<double> time(std::span<const Candidate> candidates, const Problem& p
   });
 }
 
+KernelFamily family(const Problem& problem) {
+  if (problem.result == Result::limbs) return product_family;
+  return problem.result == Result::residues ? residue_family : integer_family;
+}
+
 }  // namespace
 
-const Planner planner{std::span(methods).subspan(1), signature, resized, time};
-const Planner product_planner{methods, signature, resized, time};
+const Planner planner{std::span(methods).subspan(1), signature, resized, time, nullptr, nullptr, family};
+const Planner product_planner{methods, signature, resized, time, nullptr, nullptr, family};
 
 }  // namespace faltung::exact

@@ -1,6 +1,7 @@
 #include <array>
 #include <cmath>
 
+#include "ops/fft/known_answer.hpp"
 #include "ops/fft/reduction.hpp"
 #include "plan/timing.hpp"
 #include "plan/trial.hpp"
@@ -57,8 +58,12 @@ Objection objection(const Problem& problem, const Device& device) {
   return "the device has no float64; convert the input to float32 or complex64, or use the CPU";
 }
 
+KernelFamily family(const Problem& problem) {
+  return problem.real_type == ElementType::float64 ? float64_family : float32_family;
+}
+
 }  // namespace
 
-const Planner planner{methods, signature, resized, time, objection};
+const Planner planner{methods, signature, resized, time, objection, nullptr, family};
 
 }  // namespace faltung::fourier

@@ -6,6 +6,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/element_traits.hpp"
+#include "ops/masks/known_answer.hpp"
 #include "plan/device_choice.hpp"
 
 namespace faltung::masks {
@@ -48,7 +49,9 @@ const Device& choose_worker(const Request& request, const Device& home) {
     const auto voxels = static_cast<double>(element_count(request.prediction.shape()));
     return device.memory == Memory::host ? 40e-9 * voxels / num_threads() : 1e-3 + 1e-9 * voxels;
   };
-  const Device& worker = *choose_device({"prediction", request.device, 1, bytes, seconds_on}, home).device;
+  Job job{"prediction", request.device, 1, bytes, seconds_on};
+  job.family = request.measures_distances ? distance_family : count_family;
+  const Device& worker = *choose_device(job, home).device;
   if (!seconds_on(worker))
     fail(ErrorKind::unsupported, "{} has no float64; convert the masks, or use the CPU", worker.info.id);
   return worker;

@@ -82,6 +82,7 @@ class CudaDevice final : public Gpu {
   }
 
   [[nodiscard]] int capability() const { return capability_; }
+  [[nodiscard]] bool has_compiler() const override { return libraries_->nvrtc.supports(capability_); }
   [[nodiscard]] const Driver& driver() const override { return driver_; }
   [[nodiscard]] int ordinal() const override { return ordinal_; }
 
@@ -235,8 +236,9 @@ class CudaDevice final : public Gpu {
     driver_.check(driver_.cuDeviceTotalMem(&bytes, handle_), "describe a device");
     return {.id = fmt::format("cuda:{}", ordinal_),
             .name = name.data(),
-            .driver = fmt::format("CUDA {}.{}, NVRTC {}", driver_.version / 1000, driver_.version % 1000 / 10,
-                                  libraries_->nvrtc.version()),
+            .driver = fmt::format("CUDA {}.{}, NVRTC {}{}", driver_.version / 1000,
+                                  driver_.version % 1000 / 10, libraries_->nvrtc.version(),
+                                  has_compiler() ? "" : ", which cannot compile for " + architecture),
             .is_gpu = true,
             .has_float64 = true,
             .has_textures = true,

@@ -49,6 +49,8 @@ class Gpu : public Accelerator {
   [[nodiscard]] virtual const Driver& driver() const = 0;
   [[nodiscard]] virtual int ordinal() const = 0;
   [[nodiscard]] virtual Uuid uuid() const = 0;
+  /// False for a card that is too old for the NVRTC that was found. It is listed to keep CUDA's numbers.
+  [[nodiscard]] virtual bool has_compiler() const = 0;
 
   /// Makes the device's primary context current.
   [[nodiscard]] virtual ContextScope enter() const = 0;

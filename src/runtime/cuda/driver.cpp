@@ -1,10 +1,10 @@
 #include "runtime/cuda/driver.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <limits>
 
 #include "core/fail.hpp"
+#include "runtime/cuda/toolkit.hpp"
 #include "runtime/shared_library.hpp"
 
 namespace faltung::cuda {
@@ -19,20 +19,6 @@ SharedLibrary load_driver() {
 }
 
 }  // namespace
-
-std::vector<std::string> toolkit_paths(const std::string& name) {
-  std::vector<std::string> paths{name};
-  if (const char* home = std::getenv("CUDA_HOME")) paths.push_back(fmt::format("{}/lib64/{}", home, name));
-  paths.push_back("/usr/local/cuda/lib64/" + name);
-  return paths;
-}
-
-std::vector<int> usable_toolkits(int driver_version, int oldest_capability) {
-  if (driver_version < 13000) return {12};
-  // Toolkit 13 starts at sm_75, although its driver still runs older cards.
-  if (oldest_capability < 75) return {12, 13};
-  return {13, 12};
-}
 
 Driver::Driver() {
   const SharedLibrary library = load_driver();

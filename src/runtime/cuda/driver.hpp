@@ -172,12 +172,6 @@ struct LaunchConfiguration {
   X(cuTexObjectDestroy, TextureObject)
 // clang-format on
 
-/// Where to look for a library of the toolkit, such as "libnvrtc.so.13".
-[[nodiscard]] std::vector<std::string> toolkit_paths(const std::string& name);
-
-/// The major versions of the toolkits whose libraries the driver runs, the one to try first in front.
-[[nodiscard]] std::vector<int> usable_toolkits(int driver_version, int oldest_capability);
-
 struct Driver {
   /// Loads and initialises the driver, or throws with the reason.
   Driver();

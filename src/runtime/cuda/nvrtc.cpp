@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "core/fail.hpp"
-#include "runtime/cuda/driver.hpp"
+#include "runtime/cuda/toolkit.hpp"
 #include "runtime/nvidia.hpp"
 #include "runtime/shared_library.hpp"
 
@@ -24,10 +24,7 @@ SharedLibrary load_nvrtc(const std::vector<int>& toolkits) {
   try {
     return SharedLibrary(names);
   } catch (const Error& error) {
-    fail(ErrorKind::unsupported,
-         "NVRTC is missing ({}); install the CUDA toolkit or the Python extra faltung[cuda], or set "
-         "CUDA_HOME or LD_LIBRARY_PATH to find it",
-         error.what());
+    fail(ErrorKind::unsupported, "NVRTC is missing ({}); {}", error.what(), how_to_install(toolkits.front()));
   }
 }
 
@@ -93,10 +90,14 @@ std::string Nvrtc::get(const Getter& getter, void* program) const {
   return result;
 }
 
+bool Nvrtc::supports(int architecture) const {
+  return !architectures_.empty() && architecture >= architectures_.front();
+}
+
 void Nvrtc::require_support(int architecture) const {
-  if (architectures_.empty() || architecture < architectures_.front()) {
-    fail(ErrorKind::unsupported, "NVRTC {} cannot compile for sm_{}; install NVRTC 12", version_,
-         architecture);
+  if (!supports(architecture)) {
+    fail(ErrorKind::unsupported, "NVRTC {} cannot compile for sm_{}; {}", version_, architecture,
+         how_to_install(12));
   }
 }
 

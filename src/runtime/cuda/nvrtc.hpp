@@ -24,7 +24,8 @@ class Nvrtc {
   /// Besides the architecture.
   static constexpr std::array options{"-std=c++17", "--ptxas-options=-v"};
 
-  /// Throws if the architecture is older than any that this compiler knows.
+  /// False if the architecture is older than any that this compiler knows.
+  [[nodiscard]] bool supports(int architecture) const;
   void require_support(int architecture) const;
 
   /// `architecture` is 90 for sm_90. A card newer than the compiler gets PTX, which its driver compiles.

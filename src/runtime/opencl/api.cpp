@@ -69,6 +69,15 @@ std::string Api::device_text(cl_device_id device, cl_device_info what) const {
   return text;
 }
 
+cl_int wait_for_queue(cl_command_queue queue) {
+  cl_event marker = nullptr;
+  cl_int status = api().clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker);
+  if (status != CL_SUCCESS) return status;
+  status = api().clWaitForEvents(1, &marker);
+  api().clReleaseEvent(marker);
+  return status;
+}
+
 void check(cl_int status, std::string_view action) {
   if (status == CL_SUCCESS) return;
   if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY) {

@@ -60,6 +60,9 @@ struct Api {
 /// Throws unless `status` is success. `action` completes "OpenCL failed to ...".
 void check(cl_int status, std::string_view action);
 
+/// Waits for all that is on the queue. The `clFinish` of Mesa 22.3's rusticl ignores what was flushed before.
+cl_int wait_for_queue(cl_command_queue queue);
+
 /// One reference to an OpenCL object.
 template <class Handle>
 using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;

@@ -12,11 +12,25 @@
 namespace faltung::opencl {
 namespace {
 
+constexpr long first_tried_nvidia_driver = 580;
+
+long major_version_of_driver(const Api& api, cl_device_id device) {
+  return std::strtol(api.device_text(device, CL_DRIVER_VERSION).c_str(), nullptr, 10);
+}
+
+/// Whether the project's whole suite has run on the driver.
+bool is_tried(const Api& api, cl_device_id device, const DeviceInfo& info, int capability) {
+  const std::string driver = api.device_text(device, CL_DRIVER_VERSION);
+  if (info.driver.find("PoCL") != std::string::npos)
+    return !info.is_gpu && (driver == "3.1" || driver.starts_with("3.1+"));
+  if (capability != 0) return major_version_of_driver(api, device) >= first_tried_nvidia_driver;
+  return driver == "Oclgrind 21.10";
+}
+
 /// NVIDIA's driver reports 48 KiB for every card, but on sm_90 builds and runs kernels with more. That is
 /// outside the standard, so it is not asked of drivers older than the first that was tried.
 std::int64_t shared_bytes_of(const Api& api, cl_device_id device, int capability) {
-  const long driver = std::strtol(api.device_text(device, CL_DRIVER_VERSION).c_str(), nullptr, 10);
-  if (capability == 90 && driver >= 580) return 128 << 10;
+  if (capability == 90 && major_version_of_driver(api, device) >= first_tried_nvidia_driver) return 128 << 10;
   // NVIDIA's compiler adds a few bytes of its own to what a kernel declares.
   const int reserved = capability == 0 ? 0 : 64;
   return static_cast<std::int64_t>(api.device_value<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)) - reserved;
@@ -51,7 +65,8 @@ Rates guess_rates(const DeviceInfo& info, double hertz, int capability) {
                                   : balanced   ? 11.3
                                                : 25),
           .float32_fmas = fmas,
-          .float64_fmas = fmas / (balanced ? 2 : 32)};
+          .float64_fmas = fmas / (balanced ? 2 : 32),
+          .is_float64_guessed = info.is_gpu && info.has_float64 && capability == 0};
 }
 
 }  // namespace
@@ -103,7 +118,8 @@ Device describe(const Api& api, cl_device_id device) {
                      .unit_shared_bytes = capability == 90 ? 228 << 10 : 0},
           .rates = guess_rates(info, hertz, capability),
           .capabilities = {.starts_groups_in_order = capability != 0 && nvidia_starts_groups_in_order,
-                           .textures_hold_memory = true}};
+                           .textures_hold_memory = true},
+          .has_untried_driver = !is_tried(api, device, info, capability)};
 }
 
 }  // namespace faltung::opencl

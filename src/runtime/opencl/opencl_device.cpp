@@ -98,7 +98,7 @@ std::shared_ptr<void> OpenclDevice::allocate_pinned(std::int64_t bytes) const {
   check(status, "map pinned host memory");
   return {mapped, [queue = own_queue_, buffer](void* pointer) {
             api().clEnqueueUnmapMemObject(queue.get(), buffer.get(), pointer, 0, nullptr, nullptr);
-            api().clFinish(queue.get());
+            wait_for_queue(queue.get());
           }};
 }
 
@@ -161,7 +161,7 @@ void OpenclDevice::copy(const Address& source, const Address& destination, std::
 
 void OpenclDevice::synchronize(Stream stream) const {
   if (Sequence* sequence = SequencedStream::sequence_of(stream)) return sequence->wait();
-  check(api().clFinish(queue(stream)), "finish queued work");
+  check(wait_for_queue(queue(stream)), "finish queued work");
 }
 
 std::string OpenclDevice::compiler_identity(const ProgramSource& source) const {

@@ -57,7 +57,6 @@ Owned<cl_event> Sequence::event() {
 }
 
 void Sequence::wait() {
-  if (is_in_order_ && waits_.empty()) return check(api().clFinish(queue_), "finish queued work");
   const Owned<cl_event> owner = event();
   cl_event last = owner.get();
   check(api().clWaitForEvents(1, &last), "finish queued work");

@@ -4,6 +4,7 @@
 
 #include "core/element_traits.hpp"
 #include "memory/device_copy.hpp"
+#include "ops/convolve/known_answer.hpp"
 #include "ops/convolve/taps.hpp"
 
 namespace faltung::convolution {
@@ -37,6 +38,7 @@ KernelGradient::KernelGradient(Reduction reduction, std::string_view method, con
     eraser_.emplace(device);
     return;
   }
+  require_no_fault(gradient_family, device);
   Problem problem = reduction_.problem;
   sums_ = choose_sums(problem, method, device);
   totals_.emplace_back(problem, device);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "ops/convolve/problem.hpp"
+#include "plan/float64_rate.hpp"
 #include "runtime/accelerator.hpp"
 
 namespace faltung::convolution::gradient {
@@ -37,7 +38,7 @@ class PartialSums {
   const bool is_wide = problem.sum_type == ElementType::float64;
   return static_cast<double>(problem.batch * volume(problem.output)) *
          static_cast<double>(volume(problem.kernel)) /
-         (share_of_peak * (is_wide ? device.rates.float64_fmas : device.rates.float32_fmas));
+         (share_of_peak * (is_wide ? float64_rate(device) : device.rates.float32_fmas));
 }
 
 /// Null if the method "fft" cannot serve, or is not expected to take less than `seconds`.

@@ -4,7 +4,7 @@
 #include <iterator>
 
 #include "core/fail.hpp"
-#include "runtime/cuda/driver.hpp"
+#include "runtime/cuda/toolkit.hpp"
 #include "runtime/shared_library.hpp"
 
 namespace faltung::fourier::cufft {
@@ -19,9 +19,8 @@ SharedLibrary find_library(const std::vector<int>& toolkits) {
   try {
     return SharedLibrary(names);
   } catch (const Error& error) {
-    fail(ErrorKind::unsupported,
-         "cuFFT is missing ({}); install the CUDA toolkit, or set CUDA_HOME or LD_LIBRARY_PATH to find it",
-         error.what());
+    fail(ErrorKind::unsupported, "cuFFT is missing ({}); {}", error.what(),
+         cuda::how_to_install(toolkits.front()));
   }
 }
 

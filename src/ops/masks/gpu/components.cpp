@@ -9,6 +9,7 @@
 
 #include "core/arithmetic.hpp"
 #include "ops/masks/instances/component_set.hpp"
+#include "ops/masks/known_answer.hpp"
 
 namespace faltung::masks::gpu {
 namespace {
@@ -179,6 +180,7 @@ std::vector<ProgramSource> component_programs(const Launcher& launcher) {
 }
 
 std::unique_ptr<ComponentSet> connect(const Site& site, const Joining& joining) {
+  require_no_fault(component_family, site.device);
   return std::make_unique<GpuComponents>(site, joining);
 }
 

@@ -3,6 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "ops/mersenne/square/known_answer.hpp"
+#include "plan/float64_rate.hpp"
 #include "plan/trial.hpp"
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/cpu/interruption.hpp"
@@ -10,9 +12,7 @@
 namespace faltung::mersenne {
 namespace {
 
-bool has_fast_float64(const Device& device) {
-  return 8 * device.rates.float64_fmas >= device.rates.float32_fmas;
-}
+bool has_fast_float64(const Device& device) { return 8 * float64_rate(device) >= device.rates.float32_fmas; }
 
 constexpr auto methods = std::to_array<Planner::Method>({
     {"m31-m61", cpu::solver<"m31-m61">, gpu::solver<"m31-m61">},
@@ -56,9 +56,11 @@ std::vector<double> time(std::span<const Candidate> candidates, const Problem& p
   return times;
 }
 
+KernelFamily family(const Problem& /*problem*/) { return squaring_family; }
+
 }  // namespace
 
-const Planner planner{methods, signature, resized, time, nullptr, restriction};
+const Planner planner{methods, signature, resized, time, nullptr, restriction, family};
 
 std::vector<Candidate> rank(const Problem& problem, const Device& device, std::string_view method,
                             Effort effort) {

@@ -7,6 +7,7 @@
 #include "ops/mersenne/square/engine.hpp"
 #include "ops/mersenne/square/gpu/programs.hpp"
 #include "ops/mersenne/square/gpu/transform_engine.hpp"
+#include "plan/float64_rate.hpp"
 
 namespace faltung::mersenne::gpu {
 namespace {
@@ -49,8 +50,7 @@ double seconds_of(const PassWork& pass, Field field, const Device& device) {
   const double busy = integer_rate * occupancy * (together == 1 ? lone_group_rate : 1);
   double point_seconds = (pass.levels * (each.level + each.float64_level) + pass.other_instructions) /
                          (busy * device.rates.float32_fmas);
-  if (each.float64_level > 0)
-    point_seconds += pass.levels * each.float64_level / device.rates.float64_fmas / 2;
+  if (each.float64_level > 0) point_seconds += pass.levels * each.float64_level / float64_rate(device) / 2;
   // The last groups on a unit run faster for having it to themselves.
   const double even_share = std::max(1.0, static_cast<double>(pass.groups) / units);
   const double arithmetic = point_seconds * units * (static_cast<double>(turns) + even_share) / 2 *
