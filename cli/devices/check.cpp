@@ -62,7 +62,7 @@ int check_device(const DeviceInfo& info) {
     const DriverVerdict verdict = test_afresh(family, device);
     fmt::print("{}{}{}\n", words.at(verdict.outcome), verdict.reason.empty() ? "" : ": ",
                printable(verdict.reason));
-    faults += verdict.is_fault() ? 1 : 0;
+    if (verdict.outcome == DriverVerdict::wrong || verdict.outcome == DriverVerdict::failed) ++faults;
   }
   return faults;
 }

@@ -127,9 +127,10 @@ Verdicts& verdicts() {
 
 std::optional<std::string> fault_in(const DriverVerdict& verdict, const KernelFamily& family,
                                     const Device& device) {
-  if (!verdict.is_fault()) return std::nullopt;
+  if (verdict.outcome == DriverVerdict::passed) return std::nullopt;
   return fmt::format(
-      "the driver of {0} ({1}) fails the known-answer test of {2}: {3}; use another device, or update the "
+      "the driver of {0} ({1}) has not passed the known-answer test of {2}: {3}; use another device, or "
+      "update the "
       "driver and run 'faltung devices --check'",
       device.info.id, device.info.name, name_of(family), verdict.reason);
 }

@@ -17,15 +17,13 @@ struct WrongAnswer : Error {
 struct DriverVerdict {
   enum Outcome {
     passed,
-    skipped,  ///< The device lacks something that the kernels need, so they never run on it.
+    skipped,  ///< The device lacks something that the kernels need, so they may not run on it.
     wrong,
     failed,  ///< The driver reported an error. That may pass, so it is not stored.
   };
 
   Outcome outcome = passed;
   std::string reason = {};
-
-  [[nodiscard]] bool is_fault() const { return outcome == wrong || outcome == failed; }
 };
 
 /// Such as "convolve by tile-fft".

@@ -21,7 +21,7 @@ mpz_class residue_on(const Device& device, const std::string& method, const Prob
 }
 
 void test_squarings(const std::string& device, const std::string& method) {
-  const Problem problem{.exponent = method == "direct" ? 1279 : 19'937};
+  const Problem problem{method == "direct" ? 1279 : 19'937, Safety::statistical};
   const mpz_class own = residue_on(find_device(device), method, problem);
   const mpz_class right = residue_on(find_device("cpu"), "gmp", problem);
   if (own == right) return;
