@@ -32,7 +32,7 @@ struct BoxTile {
 ProgramSource program_of(const Problem& problem, const BoxTile& tile, const Limits& limits) {
   const std::int64_t size = size_of(problem.sum_type);
   const std::int64_t shared_bytes = tile.threads * (run + 1) * size;
-  const std::int64_t registers = 48 + run * std::max(size, size_of(problem.input_type)) / 4 +
+  const std::int64_t registers = 32 + run * std::max(size, size_of(problem.input_type)) / 4 +
                                  16 * std::ssize(problem.combination.other_types);
   const std::int64_t resident =
       std::min(limits.unit_registers / registers / tile.threads,
@@ -75,7 +75,7 @@ double estimate(const Problem& problem, const BoxTile& tile, const ProgramSource
 std::vector<std::array<std::int64_t, 2>> tile_shapes(bool is_along_x, const Device& device) {
   if (!device.info.is_gpu) return {{64, 4}, {64, 1}, {512, 1}};
   if (is_along_x) return {{256, 16}, {256, 8}, {256, 4}, {256, 2}, {256, 1}, {512, 1}};
-  return {{256, 32}, {256, 16}, {512, 16}, {512, 8}, {1024, 16}, {1024, 8}, {1024, 4}};
+  return {{512, 32}, {256, 16}, {512, 16}, {512, 8}, {1024, 16}, {1024, 8}, {1024, 4}};
 }
 
 class BoxExecutor final : public Executor {
