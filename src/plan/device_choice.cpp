@@ -94,6 +94,8 @@ DeviceChoice choose_device(const Job& job, const Device& home) {
            home.info.id);
   }
   require_no_fault(job, *requested);
+  // Some plans run kernels before they rank the methods, so those that fail must be known by then.
+  while (!passes_tests(job, *requested)) continue;
   return {requested, ""};
 }
 

@@ -16,7 +16,8 @@ namespace {
 constexpr std::string_view passed_text = "passed\n";
 constexpr std::string_view wrong_prefix = "wrong: ";
 
-/// A test plans as any caller does, and must neither start another test nor wait for itself.
+/// A test plans as any caller does, and must neither start another test nor wait for itself. So planning may
+/// hand compiles to other threads, but not calls of a planner.
 bool& is_testing() {
   thread_local bool testing = false;
   return testing;

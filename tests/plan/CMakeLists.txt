@@ -1,6 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(plan_tests ${sources})
-target_include_directories(plan_tests PRIVATE ..)
-target_link_libraries(plan_tests PRIVATE faltung_internal GTest::gtest_main)
+target_link_libraries(plan_tests PRIVATE faltung_test_support faltung_internal GTest::gtest_main)
 target_compile_definitions(plan_tests PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}")
 add_test(NAME plan COMMAND plan_tests)

@@ -102,5 +102,36 @@ TEST_F(OpenclDescription, WhatIsKnownOfNvidiasCardsIsNotAssumedOfOthers) {
   EXPECT_TRUE(described({}).capabilities.textures_hold_memory);
 }
 
+TEST_F(OpenclDescription, OnlyTheDriversThatTheSuitesRunOnCountAsTried) {
+  const auto is_tried = [&](const char* version, const char* driver, cl_device_type type, cl_uint sm = 0) {
+    return !described({{CL_DEVICE_VERSION, version},
+                       {CL_DRIVER_VERSION, driver},
+                       {CL_DEVICE_TYPE, bytes_of(type)},
+                       {CL_DEVICE_EXTENSIONS, sm == 0 ? "" : "cl_nv_device_attribute_query"},
+                       {CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, bytes_of(sm)}})
+                .has_untried_driver;
+  };
+  EXPECT_TRUE(is_tried("OpenCL 3.0 PoCL HSTR: pthread", "3.1+debian", CL_DEVICE_TYPE_CPU));
+  EXPECT_FALSE(is_tried("OpenCL 3.0 PoCL HSTR: pthread", "3.10", CL_DEVICE_TYPE_CPU));
+  EXPECT_FALSE(is_tried("OpenCL 3.0 PoCL HSTR: CUDA-sm_75", "3.1", CL_DEVICE_TYPE_GPU));
+  EXPECT_TRUE(is_tried("OpenCL 1.2 (Oclgrind 21.10)", "Oclgrind 21.10", CL_DEVICE_TYPE_ALL));
+  EXPECT_TRUE(is_tried("OpenCL 3.0 CUDA", "580.95.05", CL_DEVICE_TYPE_GPU, 9));
+  EXPECT_FALSE(is_tried("OpenCL 3.0 CUDA", "535.104.05", CL_DEVICE_TYPE_GPU, 9));
+  EXPECT_FALSE(is_tried("OpenCL 2.0", "3581.0 (HSA1.1,LC)", CL_DEVICE_TYPE_GPU));
+}
+
+TEST_F(OpenclDescription, TheRateOfFloat64IsLeftToBeMeasuredOnOtherMakersCards) {
+  const auto is_guessed = [&](cl_device_type type, const char* extensions) {
+    return described({{CL_DEVICE_TYPE, bytes_of(type)},
+                      {CL_DEVICE_DOUBLE_FP_CONFIG, bytes_of<cl_device_fp_config>(CL_FP_FMA)},
+                      {CL_DEVICE_EXTENSIONS, extensions},
+                      {CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, bytes_of<cl_uint>(8)}})
+        .rates.is_float64_guessed;
+  };
+  EXPECT_TRUE(is_guessed(CL_DEVICE_TYPE_GPU, ""));
+  EXPECT_FALSE(is_guessed(CL_DEVICE_TYPE_GPU, "cl_nv_device_attribute_query"));
+  EXPECT_FALSE(is_guessed(CL_DEVICE_TYPE_CPU, ""));
+}
+
 }  // namespace
 }  // namespace faltung::opencl

@@ -38,7 +38,10 @@ class FakeAccelerator : public Accelerator {
 
   [[nodiscard]] bool is_open() const override { return true; }
   [[nodiscard]] bool owns(const Address&) const override { return false; }
-  [[nodiscard]] Buffer allocate(std::int64_t bytes) const override { return {{}, {memory}, bytes}; }
+  [[nodiscard]] Buffer allocate(std::int64_t bytes) const override {
+    alignas(256) static std::byte untouched;
+    return {{}, {memory, &untouched}, bytes};
+  }
   [[nodiscard]] std::shared_ptr<void> allocate_pinned(std::int64_t) const override { return {}; }
   [[nodiscard]] Texture make_texture(const Address&, ByteRange, Texel) const override { return {}; }
   [[nodiscard]] bool can_make_texture(const Address&, ByteRange, Texel) const override { return true; }

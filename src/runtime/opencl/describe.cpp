@@ -86,6 +86,17 @@ std::optional<std::string> objection_to(const Api& api, cl_device_id device) {
   return std::nullopt;
 }
 
+std::optional<std::string> known_defect(const Api& api, cl_device_id device) {
+  auto* const platform = api.device_value<cl_platform_id>(device, CL_DEVICE_PLATFORM);
+  const auto name = query<std::array<char, 16>>(api.clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+  // It aborts as it compiles convolve/bands. On llvmpipe, an array in a structure that is an argument also
+  // reads as zeros or crashes it, unless the index is a constant.
+  if (std::string_view(name.data(), name.size()).starts_with("rusticl") &&
+      major_version_of_driver(api, device) == 22)
+    return "the rusticl of Mesa 22 crashes on some kernels and miscompiles others";
+  return std::nullopt;
+}
+
 Device describe(const Api& api, cl_device_id device) {
   const auto size = [&](cl_device_info what) {
     return static_cast<std::int64_t>(api.device_value<std::size_t>(device, what));

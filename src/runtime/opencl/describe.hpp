@@ -10,6 +10,9 @@ namespace faltung::opencl {
 /// Why the kernels cannot run on a device, as the rest of a sentence that starts with its name.
 [[nodiscard]] std::optional<std::string> objection_to(const Api& api, cl_device_id device);
 
+/// What is wrong with a driver that crashes the process, which no known-answer test could report.
+[[nodiscard]] std::optional<std::string> known_defect(const Api& api, cl_device_id device);
+
 /// Everything about a device but its id.
 [[nodiscard]] Device describe(const Api& api, cl_device_id device);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/opencl/describe.hpp"
+
 namespace faltung::opencl {
 namespace {
 
@@ -68,6 +70,7 @@ std::unique_lock<std::mutex> wait_for_compiler(const Device& device) {
 }
 
 void build(const OpenclDevice& device, cl_program program, const ProgramSource& source) {
+  if (const auto defect = known_defect(api(), device.root())) fail(ErrorKind::device, "{}", *defect);
   const std::vector<cl_device_id>& handles = device.handles();
   const cl_int status = api().clBuildProgram(program, static_cast<cl_uint>(handles.size()), handles.data(),
                                              build_options(device, source).c_str(), nullptr, nullptr);
