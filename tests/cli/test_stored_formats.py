@@ -1,12 +1,15 @@
 """Each sample was written by the first release with its format, and is never regenerated."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 import tifffile
+
+from gimps import AID, fermat, outcome, proofs, results
 
 SAMPLES = Path(__file__).parent / "samples"
 BENCHMARKS = {
@@ -50,6 +53,44 @@ def test_a_due_result_is_still_handed_in(faltung):
     faltung.start("mersenne", "work").communicate()
     assert Path("results.json.txt").read_text() == sample("faltung.result-due")["result"] + "\n"
     assert Path("worktodo.txt").read_text() == ""
+
+
+@pytest.mark.parametrize("is_renamed", [False, True])
+def test_a_folder_that_0_1_0_left_in_mid_test_resumes_and_hands_in_both_proofs(faltung, is_renamed):
+    """It had handed in M607, whose proof lies beside the work file, and was stopped halfway through M9973."""
+    shutil.copytree(SAMPLES / "work-0.1.0/in-mid-test", ".", dirs_exist_ok=True)
+    (older,) = results()
+    stopped_at = re.findall(r"iteration (\d+)/9973", Path("faltung.log").read_text())[-1]
+    work_file, results_file, flags = "worktodo.txt", "results.json.txt", []
+    if is_renamed:
+        work_file = Path(work_file).rename("worktodo-0.txt")
+        results_file = Path(results_file).rename("results-0.txt")
+        flags = ["--work-file", work_file, "--results-file", results_file]
+
+    status, _, errors = outcome(faltung.start("mersenne", "work", *flags))
+    assert (status, errors.count("\n")) == (0, 1)
+    assert "607-1.proof: moved to ./proof/607-1.proof" in errors
+    assert f"M9973 PRP: starting at iteration {stopped_at}\n" in Path("faltung.log").read_text()
+    first, second = results(name=results_file)
+    # Python's integers give this residue, and an unbroken run of 0.1.0 this proof.
+    res64, md5 = "36EA61AE9EBCDE07", "4d781b0901f4b62f0234b84cca699c2d"
+    assert (first, second["res64"], second["proof"]["md5"], second["aid"]) == (older, res64, md5, AID)
+    assert proofs() == {"proof/607-1.proof": older["proof"]["md5"], "proof/9973-3.proof": md5}
+    assert res64 in faltung.run("mersenne", "verify", "proof/9973-3.proof")
+    assert (Path(work_file).read_text(), list(Path().glob("M*"))) == ("", [])
+
+
+@pytest.mark.parametrize("moment", ["proof-written", "result-due"])
+def test_a_test_that_0_1_0_finished_is_handed_in_with_its_proof(faltung, moment):
+    folder = SAMPLES / "work-0.1.0" / moment
+    shutil.copytree(folder, ".", dirs_exist_ok=True)
+    faltung.run("mersenne", "work")
+    (result,) = results()
+    assert (result["res64"], result["aid"]) == (fermat(1609), AID)
+    assert proofs() == {"proof/1609-2.proof": result["proof"]["md5"]}
+    assert proofs(folder) == {"1609-2.proof": result["proof"]["md5"]}
+    assert Path("faltung.log").read_text().count("starting at") == 1, "it is not run again"
+    assert (Path("worktodo.txt").read_text(), list(Path().glob("M*"))) == ("", [])
 
 
 def test_a_receipt_of_format_2_is_still_handed_in(faltung):
