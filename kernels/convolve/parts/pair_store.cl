@@ -1,8 +1,9 @@
 // Stores the valid outputs of two real tiles from the registers of the group FFT's first stage.
 // Takes: COMPLEX, OTHER_COUNT, OUTPUT_TYPE.
 
-// No load can pass a store to the same array, so the loads of several outputs come first.
-#define STORED_AT_ONCE (OTHER_COUNT > 0 ? 4 : 1)
+// No load can pass a store to the same array, so the loads of several outputs come first. Only whole rows of
+// the lattice share their addresses.
+#define STORED_AT_ONCE (OTHER_COUNT == 0 ? 1 : ROWS_ARE_DENSE && LATTICE_COLUMNS >= 8 ? 8 : 4)
 
 // A COMPLEX result is stored whole. Its type is floating point, and its rule plain.
 FUNCTION void store_complex(Element sum, GLOBAL Output* output) {

@@ -46,11 +46,16 @@ FUNCTION Destination destination_of(Destination arrays, const Frame* frame, Corn
   return at;
 }
 
+// Steps along x are then constant offsets, and the places of several outputs take no registers of their own.
+#define ROWS_ARE_DENSE (RULE == RULE_RATIO || RULE == RULE_UPDATE)
+
 FUNCTION Destination moved(Destination from, const Frame* frame, int z, int y, int x) {
-  const Destination at = {
-      from.output + z * frame->z.output_stride + y * frame->y.output_stride + x * frame->x.output_stride,
-      from.first + distance_in(frame->others, z, y, x),
-      from.second + distance_in(frame->others + 1, z, y, x)};
+  const int dense = ROWS_ARE_DENSE ? x : 0;
+  const int strided = x - dense;
+  const Destination at = {from.output + z * frame->z.output_stride + y * frame->y.output_stride +
+                              strided * frame->x.output_stride + dense,
+                          from.first + distance_in(frame->others, z, y, strided) + dense,
+                          from.second + distance_in(frame->others + 1, z, y, strided) + dense};
   return at;
 }
 

@@ -28,7 +28,8 @@ enum class Rule {
   /// off and wraps around. C goes through int32 if that holds the type, and else int64. NaN and what lies
   /// outside of those become their least value, as on x86. It does not serve uint64.
   truncate,
-  /// max(other + c0, 0) / max(sum + c1, c2) - 1, or 0 where the other is not finite.
+  /// max(other + c0, 0) / max(sum + c1, c2) - 1, or 0 where the other is not finite. Under this rule and the
+  /// next, the output and the others are dense along x.
   ratio,
   /// With x = output max(1 + sum first, 0), the output becomes max(x + c0 (x - second), c1 x + c2), and the
   /// second other becomes x. Both have the sum type, and the problem must not be judged.

@@ -57,10 +57,16 @@ void sum_row(const WholeRow& given, void* results) {
     for (auto& sum : sums) sum = hn::Set(d, static_cast<std::int16_t>(-row.centre));
     for (const WholeTerm& term : row.terms) {
       const Sample* const run = static_cast<const Sample*>(row.samples) + at + term.offset;
-      const auto tap = hn::Set(d, term.tap);
-      FALTUNG_UNROLL
-      for (int v = 0; v < block_vectors; ++v)
-        sums[v] = hn::Add(sums[v], hn::Mul(tap, load_as<std::int16_t>(run + v * short_lanes)));
+      const auto add = [&](auto weighted) HWY_ATTR {
+        FALTUNG_UNROLL
+        for (int v = 0; v < block_vectors; ++v)
+          sums[v] = hn::Add(sums[v], weighted(load_as<std::int16_t>(run + v * short_lanes)));
+      };
+      if (term.tap == 1) {
+        add([](auto samples) HWY_ATTR { return samples; });
+      } else {
+        add([&](auto samples) HWY_ATTR { return hn::Mul(hn::Set(d, term.tap), samples); });
+      }
     }
     FALTUNG_UNROLL
     for (int v = 0; v < block_vectors; ++v) {

@@ -17,6 +17,8 @@
 namespace faltung::convolution::cpu {
 namespace {
 
+constexpr std::int64_t line_of_columns = 64 / sizeof(std::int16_t);
+
 Problem read_as_bytes(Problem problem) {
   problem.sum_type = ElementType::uint8;
   return problem;
@@ -37,7 +39,7 @@ class ByteTile {
         writer_(problem),
         pitch_(pitch_for(byte_tile(problem)[x_axis], room_for_channels(problem))),
         samples_(with_halo(byte_tile(problem), problem.kernel)[y_axis] * pitch_),
-        columns_(pitch_),
+        columns_(pitch_ + line_of_columns),
         sums_(pitch_) {}
 
   [[nodiscard]] std::int64_t bytes() const { return samples_.bytes() + columns_.bytes() + sums_.bytes(); }
@@ -62,12 +64,14 @@ class ByteTile {
     for (std::int64_t y = 0; y < box.extent[y_axis]; ++y) {
       row.samples = samples.from({0, y, 0}).data;
       if (!first_.empty()) {
-        std::int16_t* const columns = columns_.data() + (is_in_place_ ? reach_.before() * item.channels : 0);
+        // Stores that straddle cache lines cost twice as much.
+        const std::int64_t before = is_in_place_ ? reach_.before() * item.channels : 0;
+        std::int16_t* const columns = columns_.data() + round_up(before, line_of_columns);
         const std::int64_t count =
             is_in_place_ ? reach_.count() : box.extent[x_axis] + problem_.kernel[x_axis] - 1;
         to_columns({row.samples, first_, std::max(count * item.channels, longest_whole_block)}, columns);
         if (is_in_place_) reach_.extend(columns, item.channels, fill);
-        row.samples = columns_.data();
+        row.samples = columns - before;
       }
       const Triple start = moved(box.origin, {0, y, 0});
       if (to_output != nullptr) {

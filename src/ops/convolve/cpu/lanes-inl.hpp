@@ -46,7 +46,7 @@ HWY_INLINE void store_rounded(D d, hn::Vec<D> sums, Result* to) {
   hn::StoreU(hn::DemoteTo(narrow, rounded), narrow, to);
 }
 
-/// Likewise for four vectors. AVX2 narrows them together in a third of the instructions.
+/// Likewise for four vectors. x86 narrows them together in a third of the instructions.
 template <class D, class Result>
 HWY_INLINE void store_four_rounded(D d, const hn::Vec<D>* sums, Result* to) {
 #if HWY_TARGET == HWY_AVX2
@@ -58,6 +58,15 @@ HWY_INLINE void store_four_rounded(D d, const hn::Vec<D>* sums, Result* to) {
     return hn::StoreU(
         hn::Vec<decltype(bytes)>{_mm256_permutevar8x32_epi32(_mm256_packus_epi16(low, high), order)}, bytes,
         to);
+  }
+#elif HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  if constexpr (std::is_same_v<Result, std::uint8_t>) {
+    const __m512i low = _mm512_packs_epi32(_mm512_cvtps_epi32(sums[0].raw), _mm512_cvtps_epi32(sums[1].raw));
+    const __m512i high = _mm512_packs_epi32(_mm512_cvtps_epi32(sums[2].raw), _mm512_cvtps_epi32(sums[3].raw));
+    const __m512i order = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+    const hn::ScalableTag<Result> bytes;
+    return hn::StoreU(
+        hn::Vec<decltype(bytes)>{_mm512_permutexvar_epi32(order, _mm512_packus_epi16(low, high))}, bytes, to);
   }
 #endif
   FALTUNG_UNROLL
