@@ -20,13 +20,15 @@ TEST_P(Shapes, BytesUnderWholeTapsAreSummedExactly) {
                                                             {{1, 2, 3}, {-4, 6, -8, 6, -9, 11}},
                                                             {{1, 15, 15}, std::vector(225, 0x1p-8)},
                                                             {{1, 1, 3}, {-200, 1, 50}},
-                                                            {{1, 1, 3}, {-200, 1, 60}}};
+                                                            {{1, 1, 3}, {-200, 1, 60}},
+                                                            {{1, 5, 5}, std::vector(25, -2.0)},
+                                                            {{1, 4, 2}, {3, -6, 3, -6, 3, -6, 3, -6}}};
   int round = 0;
   for (const auto& [kernel, taps] : kernels) {
     for (const ElementType type :
          {ElementType::uint8, ElementType::int16, ElementType::uint16, ElementType::float32}) {
       SCOPED_TRACE(++round);
-      Trial trial({1, kernel[y_axis] < 4 ? 40 : 17, round % 3 == 0 ? 140 : 270}, kernel, 1 + round % 2);
+      Trial trial({1, kernel[y_axis] < 6 ? 70 : 17, round % 3 == 0 ? 140 : 270}, kernel, 1 + round % 2);
       trial.taps = taps;
       // Saturated patches reach both ends of the sums' range.
       for (double& sample : trial.samples)

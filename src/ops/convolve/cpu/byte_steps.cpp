@@ -55,6 +55,10 @@ void sum_row(const WholeRow& given, void* results) {
     hn::Vec<Shorts> sums[block_vectors];
     FALTUNG_UNROLL
     for (auto& sum : sums) sum = hn::Set(d, static_cast<std::int16_t>(-row.centre));
+    if (!Scales && row.start != nullptr) {
+      FALTUNG_UNROLL
+      for (int v = 0; v < block_vectors; ++v) sums[v] = hn::LoadU(d, row.start + at + v * short_lanes);
+    }
     for (const WholeTerm& term : row.terms) {
       const Sample* const run = static_cast<const Sample*>(row.samples) + at + term.offset;
       const auto add = [&](auto weighted) HWY_ATTR {

@@ -21,6 +21,7 @@ struct WholeRow {
   std::int64_t width = 0;  ///< At least one block.
   std::int16_t centre = 0;
   float gain = 1;
+  const std::int16_t* start = nullptr;  ///< Sums to add the terms to, if any. They are not the results.
 };
 
 using WholeSum = void (*)(const WholeRow&, void* results);

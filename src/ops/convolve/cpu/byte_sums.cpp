@@ -26,7 +26,7 @@ Problem read_as_bytes(Problem problem) {
 
 Triple byte_tile(const Problem& problem) {
   const std::int64_t width = problem.output[x_axis];
-  return {1, std::min(problem.output[y_axis], std::max<std::int64_t>(12, 4 * problem.kernel[y_axis])),
+  return {1, std::min(problem.output[y_axis], std::max<std::int64_t>(32, 4 * problem.kernel[y_axis])),
           ceil_div(width, ceil_div(width, 2048))};
 }
 
@@ -39,7 +39,7 @@ class ByteTile {
         writer_(problem),
         pitch_(pitch_for(byte_tile(problem)[x_axis], room_for_channels(problem))),
         samples_(with_halo(byte_tile(problem), problem.kernel)[y_axis] * pitch_),
-        columns_(pitch_ + line_of_columns),
+        columns_(2 * (pitch_ + line_of_columns)),
         sums_(pitch_) {}
 
   [[nodiscard]] std::int64_t bytes() const { return samples_.bytes() + columns_.bytes() + sums_.bytes(); }
@@ -49,6 +49,7 @@ class ByteTile {
     const std::int64_t pitch = samples.strides[y_axis];
     place(kernel.first, pitch, item.channels, first_);
     place(kernel.last, pitch, item.channels, last_);
+    find_changes(pitch);
     const std::int16_t fill = kernel.after_first(problem_.fill);
 
     const std::int64_t width = box.extent[x_axis] * item.channels;
@@ -66,10 +67,18 @@ class ByteTile {
       if (!first_.empty()) {
         // Stores that straddle cache lines cost twice as much.
         const std::int64_t before = is_in_place_ ? reach_.before() * item.channels : 0;
-        std::int16_t* const columns = columns_.data() + round_up(before, line_of_columns);
+        const auto columns_of = [&](std::int64_t line) {
+          return columns_.data() + line % 2 * (pitch_ + line_of_columns) + round_up(before, line_of_columns);
+        };
+        std::int16_t* const columns = columns_of(y);
         const std::int64_t count =
             is_in_place_ ? reach_.count() : box.extent[x_axis] + problem_.kernel[x_axis] - 1;
-        to_columns({row.samples, first_, std::max(count * item.channels, longest_whole_block)}, columns);
+        WholeRow down{row.samples, first_, std::max(count * item.channels, longest_whole_block)};
+        if (y > 0 && !changes_.empty()) {
+          down.terms = changes_;
+          down.start = columns_of(y - 1);
+        }
+        to_columns(down, columns);
         if (is_in_place_) reach_.extend(columns, item.channels, fill);
         row.samples = columns - before;
       }
@@ -103,6 +112,18 @@ class ByteTile {
     return round_up(std::max(width * channels, longest_whole_block) + problem_.kernel[x_axis] * channels, 64);
   }
 
+  /// Under a box, a column's sum is that of the row above, with one sample more and one less. Whole numbers
+  /// lose nothing by that.
+  void find_changes(std::int64_t pitch) {
+    changes_.clear();
+    const auto differs = [&](const WholeTerm& upper, const WholeTerm& lower) {
+      return lower.tap != upper.tap || lower.offset != upper.offset + pitch;
+    };
+    if (first_.size() < 4 || std::ranges::adjacent_find(first_, differs) != first_.end()) return;
+    changes_ = {first_.back(),
+                {first_.front().offset - pitch, static_cast<std::int16_t>(-first_.front().tap)}};
+  }
+
   static void place(const std::vector<WholeKernel::Tap>& taps, std::int64_t pitch, std::int64_t channels,
                     std::vector<WholeTerm>& terms) {
     terms.clear();
@@ -119,6 +140,7 @@ class ByteTile {
   Reach reach_;
   bool is_in_place_ = false;
   std::vector<WholeTerm> first_;
+  std::vector<WholeTerm> changes_;
   std::vector<WholeTerm> last_;
 };
 
