@@ -33,6 +33,13 @@ def test_devices_says_why_a_back_end_is_missing(faltung):
     assert re.search(r"^cuda +not available: \S", text, re.MULTILINE)
 
 
+def test_a_check_names_the_version_and_takes_only_devices_that_exist(faltung):
+    report = faltung.run("devices", "--check", "--device", "cpu")
+    assert report.startswith(faltung.run("--version").strip() + " on Linux")
+    assert "is absent" in faltung.refuse("devices", "--check", "--device", "opencl:999")
+    assert "--check" in faltung.refuse("devices", "--device", "cpu")
+
+
 def test_a_line_break_in_a_name_does_not_break_the_message(faltung):
     assert "a b.npy: cannot open" in faltung.refuse("convolve", "a\nb.npy", "box:3", "-o", "out.npy")
 

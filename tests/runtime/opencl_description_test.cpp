@@ -102,6 +102,16 @@ TEST_F(OpenclDescription, WhatIsKnownOfNvidiasCardsIsNotAssumedOfOthers) {
   EXPECT_TRUE(described({}).capabilities.textures_hold_memory);
 }
 
+TEST_F(OpenclDescription, IntelsCardsHaveFewerRegisters) {
+  const auto registers = [&](cl_uint vendor, cl_device_type type) {
+    return limits({{CL_DEVICE_VENDOR_ID, bytes_of(vendor)}, {CL_DEVICE_TYPE, bytes_of(type)}})
+        .thread_registers;
+  };
+  EXPECT_LT(registers(0x8086, CL_DEVICE_TYPE_GPU), 128);
+  EXPECT_EQ(registers(0x8086, CL_DEVICE_TYPE_CPU), 255);
+  EXPECT_EQ(registers(0x1002, CL_DEVICE_TYPE_GPU), 255);
+}
+
 TEST_F(OpenclDescription, OnlyTheDriversThatTheSuitesRunOnCountAsTried) {
   const auto is_tried = [&](const char* version, const char* driver, cl_device_type type, cl_uint sm = 0) {
     return !described({{CL_DEVICE_VERSION, version},

@@ -117,6 +117,7 @@ Device describe(const Api& api, cl_device_id device) {
       .has_textures = api.device_value<cl_bool>(device, CL_DEVICE_IMAGE_SUPPORT) != 0,
       .compute_units = static_cast<int>(api.device_value<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)),
       .memory_bytes = bytes(CL_DEVICE_GLOBAL_MEM_SIZE)};
+  const bool is_intel_gpu = info.is_gpu && api.device_value<cl_uint>(device, CL_DEVICE_VENDOR_ID) == 0x8086;
   const double hertz = 1e6 * std::max(api.device_value<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY), 1U);
   return {.memory = Memory::opencl,
           .info = info,
@@ -126,6 +127,7 @@ Device describe(const Api& api, cl_device_id device) {
                      .argument_bytes = size(CL_DEVICE_MAX_PARAMETER_SIZE),
                      .allocation_bytes = bytes(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
                      .texture_elements = size(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE),
+                     .thread_registers = is_intel_gpu ? intel_thread_registers : Limits().thread_registers,
                      .unit_shared_bytes = capability == 90 ? 228 << 10 : 0},
           .rates = guess_rates(info, hertz, capability),
           .capabilities = {.starts_groups_in_order = capability != 0 && nvidia_starts_groups_in_order,

@@ -11,7 +11,7 @@ namespace faltung::floating {
 namespace {
 
 constexpr std::int64_t most_stages = 4;
-constexpr std::int64_t most_data_registers = 128;  // 32 values of complex128.
+constexpr std::int64_t fewest_offered_bits = 4;  // Some solvers have no recipe with under 16 values a thread.
 // These are empirical.
 constexpr std::int64_t spare_registers = 40;
 constexpr std::int64_t most_unit_exchange_bytes = 160 << 10;
@@ -52,7 +52,7 @@ bool GroupFft::fits(const Limits& limits) const {
                        exchange_bytes(*this, false) + kept_for_others > limits.shared_bytes))
     return false;
   return threads() >= 1 && threads() <= limits.group_size && stages() <= most_stages &&
-         data_registers(*this) <= most_data_registers &&
+         (register_bits <= fewest_offered_bits || 2 * data_registers(*this) <= limits.thread_registers + 1) &&
          2 * data_registers(*this) * threads() <= limits.unit_registers &&
          exchange_bytes(*this, true) <= limits.shared_bytes;
 }
