@@ -4,6 +4,7 @@
 // No load can pass a store to the same array, so the loads of several outputs come first. Only whole rows of
 // the lattice share their addresses.
 #define STORED_AT_ONCE (OTHER_COUNT == 0 ? 1 : ROWS_ARE_DENSE && LATTICE_COLUMNS >= 8 ? 8 : 4)
+#define MOST_STORED_AT_ONCE (OTHER_COUNT == 0 ? 1 : ROWS_ARE_DENSE ? 8 : 4)  // A constant expression.
 
 // A COMPLEX result is stored whole. Its type is floating point, and its rule plain.
 FUNCTION void store_complex(Element sum, GLOBAL Output* output) {
@@ -24,9 +25,9 @@ FUNCTION void store_part(const Element* values, bool second, Destination arrays,
       moved(destination_of(arrays, frame, corner), frame, shift.z, shift.y + row, shift.x + column);
   Destination next = line;
   UNROLLED_FOR (int first = 0; first < VALUES; first += STORED_AT_ONCE) {
-    Destination places[STORED_AT_ONCE];
-    Real others[STORED_AT_ONCE][OTHER_VALUES];
-    bool exists[STORED_AT_ONCE];
+    Destination places[MOST_STORED_AT_ONCE];
+    Real others[MOST_STORED_AT_ONCE][OTHER_VALUES];
+    bool exists[MOST_STORED_AT_ONCE];
     UNROLLED_FOR (int i = 0; i < STORED_AT_ONCE; ++i) {
       if (first + i > 0 && (first + i) % LATTICE_COLUMNS == 0)
         next = line = moved(line, frame, 0, LATTICE_Y_STEP, 0);
