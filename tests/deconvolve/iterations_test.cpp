@@ -80,7 +80,8 @@ class Statement {
         deconvolution::add(totals, {1, std::max(d - background, 0.0), d < 0 ? 1.0 : 0, std::max(-d, 0.0)});
     }
     first_ = totals.light / totals.count;
-    shift_ = 5 * totals.deficit / std::max(totals.negatives, totals.count / 100);
+    shift_ = 5 * std::min(totals.deficit, 4 * first_ * totals.negatives) /
+             std::max(totals.negatives, totals.count / 100);
   }
 
   [[nodiscard]] Values after(int iterations) const {

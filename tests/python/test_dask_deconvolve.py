@@ -67,11 +67,14 @@ def test_each_chunk_gets_its_psfs_and_their_iterations(batch, stack, iterations)
 
 def test_a_large_image_is_tried_where_its_light_is(monkeypatch):
     monkeypatch.setattr("faltung.dask._survey._SAMPLES_OF_A_TRIAL", 1)
-    image = np.zeros((200, 480), np.float32)
-    image[100:196, 360:] = IMAGE
-    _, reports = faltung.dask.deconvolve(da.from_array(image, (100, 120)), PSF, return_reports=True)
-    _, (expected,) = faltung.deconvolve(image, PSF, return_reports=True)
-    assert expected.iterations / 2 < reports.compute()[0].iterations < 2 * expected.iterations
+    random = np.random.default_rng(0)
+    scene = np.zeros((200, 480))
+    scene[100:196, 360:] = np.kron(random.random((24, 30)) < 0.3, np.full((4, 4), 300))
+    image = random.poisson(faltung.convolve(scene, PSF)).astype(np.float32)
+    error = distance(faltung.dask.deconvolve(da.from_array(image, (100, 120)), PSF).compute(), scene)
+    assert error < 1.1 * distance(faltung.deconvolve(image, PSF), scene)
+    # A trial in the dark would find one iteration.
+    assert error < 0.7 * distance(faltung.deconvolve(image, PSF, iterations=1), scene)
 
 
 @pytest.mark.parametrize(("iterations", "passes"), [(2, 2), (None, 3)])

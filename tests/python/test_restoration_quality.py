@@ -51,6 +51,21 @@ def test_the_rule_needs_no_model_of_the_noise(cells, name):
     assert_stops_near_the_best(HARDSHIPS[name](cells))
 
 
+@pytest.mark.parametrize("place", [(50, 50), (49, 49), (120, 31)])
+def test_a_hot_pixel_does_not_end_the_search(place):
+    scene = scenes.observe(scenes.stars, (160, 160), scenes.seeing(), 2000, 100)
+    hot = scene.data.copy()
+    hot[place] = 65535
+    assert by_default(replace(scene, data=hot))[1] == pytest.approx(by_default(scene)[1], rel=0.25)
+
+
+@pytest.mark.parametrize("mark", [-1e9, -1e30])
+def test_one_hugely_negative_sample_does_not_erase_the_rest(cells, mark):
+    marked = cells.data.copy()
+    marked[7, 9] = mark
+    assert cells.error(by_default(replace(cells, data=marked))[0]) < 1.1 * cells.error(by_default(cells)[0])
+
+
 @pytest.mark.parametrize("name", ["Shifted", "Read noise"])
 def test_a_line_stops_near_the_best(name):
     line = scenes.observe(scenes.cells, (20_000,), scenes.seeing((31,), 6), 1000)

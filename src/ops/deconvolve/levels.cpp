@@ -10,9 +10,11 @@ namespace faltung::deconvolution {
 namespace {
 
 /// Four standard deviations of noise about zero. A few dead pixels are clipped instead, since a large shift
-/// slows the iterations down.
+/// slows the iterations down. Noise alone lies below zero by twice its mean light, so what lies far deeper is
+/// a mark such as -1e30.
 double shift_for(const SampleTotals& totals) {
-  return totals.deficit == 0 ? 0 : 5 * totals.deficit / std::max(totals.negatives, totals.count / 100);
+  const double deficit = std::min(totals.deficit, 4 * mean_light(totals) * totals.negatives);
+  return deficit == 0 ? 0 : 5 * deficit / std::max(totals.negatives, totals.count / 100);
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <utility>
 
 #include "core/arithmetic.hpp"
 #include "ops/deconvolve/noise.hpp"
@@ -46,6 +48,34 @@ Triple thinning_of(const Triple& image, const Psf& psf, std::span<const double> 
   return thinning;
 }
 
+/// Reorders the values, of which there is at least one.
+double median_of(std::vector<double>& values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+/// The usual step between samples stands for their noise, which grows with the root of the light.
+std::vector<double> bends_for(const std::vector<double>& samples) {
+  std::vector<double> values;
+  values.reserve(samples.size());
+  for (std::size_t i = 1; i < samples.size(); ++i) {
+    if (const double step = std::abs(samples[i] - samples[i - 1]); std::isnormal(step))
+      values.push_back(step);
+  }
+  if (values.empty()) return std::vector<double>(samples.size(), INFINITY);
+  const double step = median_of(values);
+  values.clear();
+  std::ranges::copy_if(samples, std::back_inserter(values),
+                       [](double value) { return std::isfinite(value); });
+  const double level = median_of(values);
+  values.resize(samples.size());
+  std::ranges::transform(samples, values.begin(), [&](double value) {
+    return std::sqrt(step * (step + std::max(value - level, 0.0)));
+  });
+  return values;
+}
+
 }  // namespace
 
 Lattice noise_patch(const Triple& image) {
@@ -87,14 +117,18 @@ Holdout choose_holdout(const Triple& image, const Psf& psf, std::span<const doub
   return holdout;
 }
 
-// Squares need no model of the noise. Poisson's likelihood would heed the dark background most, and stop
-// before bright objects are sharp.
+Judge::Judge(std::vector<double> samples) : samples_(std::move(samples)), bends_(bends_for(samples_)) {}
+
+// Huber's loss. Under plain squares, the neighbours of one hot pixel would end the trial. Poisson's
+// likelihood would heed the dark background most, and stop before bright objects are sharp.
 void Judge::take(std::span<const double> model) {
   double misfit = 0;
   double norm = 0;
   for (std::size_t i = 0; i < samples_.size(); ++i) {
     if (!std::isfinite(samples_[i])) continue;
-    misfit += (model[i] - samples_[i]) * (model[i] - samples_[i]);
+    const double error = std::abs(model[i] - samples_[i]);
+    const double near = std::min(error, bends_[i]);
+    misfit += near * (2 * error - near);
     norm += samples_[i] * samples_[i];
   }
   curve_.push_back(norm > 0 ? std::sqrt(misfit / norm) : 0);

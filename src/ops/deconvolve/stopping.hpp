@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "ops/deconvolve/psf.hpp"
@@ -35,7 +34,7 @@ struct Holdout {
 class Judge {
  public:
   /// A sample that is not finite is missing.
-  explicit Judge(std::vector<double> samples) : samples_(std::move(samples)) {}
+  explicit Judge(std::vector<double> samples);
 
   /// Takes the model, with the background and without the shift, after 0, 1, 2 and more iterations.
   void take(std::span<const double> model);
@@ -45,13 +44,14 @@ class Judge {
   /// From 1 to `most_iterations`.
   [[nodiscard]] std::int64_t best() const;
   [[nodiscard]] bool reached_cap() const;
-  /// For each model taken, its L2 distance from the samples, relative to their norm.
+  /// For each model taken, the root of its loss, relative to the samples' norm.
   [[nodiscard]] const std::vector<double>& curve() const { return curve_; }
 
  private:
   [[nodiscard]] std::int64_t least() const;
 
   std::vector<double> samples_;
+  std::vector<double> bends_;  ///< For each sample, the error beyond which its loss grows only linearly.
   std::vector<double> curve_;
 };
 
