@@ -5,6 +5,7 @@
 #include "deconvolve/deconvolution.hpp"
 #include "io/naming.hpp"
 #include "io/text.hpp"
+#include "memory.hpp"
 #include "options.hpp"
 
 namespace faltung::cli {
@@ -65,6 +66,7 @@ void run(Request& request, const CLI::App& command) {
     reject("--dtype: expected a type for intensities, such as float32, not {}", name_of(*request.dtype));
   if (request.preview) io::naming("--preview", [&] { check_preview(request); });
   request.history = history_of(command, request.psf);
+  if (request.options.memory_limit > 0) hold_no_spare_memory(request.options.memory_limit);
   Deconvolution deconvolution(request);
   run_on_file_or_folder(request.files, deconvolution, request.psf);
   deconvolution.save_preview();

@@ -1,5 +1,8 @@
 #include "memory.hpp"
 
+#include <malloc.h>
+#include <sys/prctl.h>
+
 #include <algorithm>
 #include <cmath>
 #include <string_view>
@@ -24,6 +27,13 @@ std::int64_t parse_size(const std::string& text) {
   if (!(bytes >= 1 && bytes < 0x1p62))
     reject("expected a positive size such as 256M or 1.5G, not '{}'", io::excerpt(text));
   return static_cast<std::int64_t>(bytes);
+}
+
+void hold_no_spare_memory(std::int64_t limit) {
+  // Left to itself, malloc keeps freed blocks of up to 32 MiB, such as those of each plan that was tried.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+  // Huge pages add up to 2 MiB to each array, which is much only beside a small limit.
+  if (limit < power_of_two(28)) prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L);
 }
 
 ConstView pattern_of(ElementType type, const Shape& shape) {

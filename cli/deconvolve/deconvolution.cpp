@@ -6,6 +6,7 @@
 #include "core/layout.hpp"
 #include "core/thread_start.hpp"
 #include "deconvolve/outcome.hpp"
+#include "deconvolve/peaks.hpp"
 #include "deconvolve/streaming.hpp"
 #include "files/folder_run.hpp"
 #include "files/storing.hpp"
@@ -41,8 +42,12 @@ std::vector<std::int64_t> iterations_of(const Reports& reports) {
 
 void report(const Job& job, const Reports& reports) {
   const std::string& file = job.reader.path().native();
-  job.notes.insert(fmt::format("{}: {}", job.is_alone ? file : fmt::format("{}, image {}", file, job.image),
-                               outcome_of(reports)));
+  // Only an image without light gets no trial.
+  const bool is_dark =
+      std::ranges::all_of(reports, [](const DeconvolutionReport& each) { return each.curve.empty(); });
+  job.notes.insert(fmt::format(
+      "{}: {}", job.is_alone ? file : fmt::format("{}, image {}", file, job.image),
+      is_dark ? "no sample is above the background, so the result is zero" : outcome_of(reports)));
 }
 
 }  // namespace
@@ -108,7 +113,8 @@ std::any Deconvolution::survey(const Job& job, io::ImageHeader& result) {
   Findings findings;
   if (!streams(job)) findings.held = hold(job, samples, task);
   findings.reports = restorer_.run(task, job, "found the number of iterations", [&](StreamedPlan& plan) {
-    if (!findings.held) return plan.find_iterations(std::bind_front(&Samples::read, &samples));
+    if (!findings.held)
+      return plan.find_iterations(reader_for(plan, task, job, std::bind_front(&Samples::read, &samples)));
     io::naming(job.reader.path().native(),
                [&] { plan.find_iterations(light_of(findings.held->image, task)); });
   });
@@ -127,12 +133,14 @@ void Deconvolution::run(const Job& job, const io::ImageHeader& result, const Wri
   Preview* const preview =
       request_.preview && job.is_first ? &preview_.emplace(samples.header(), task.psf.axes) : nullptr;
   const Storing store(job, result, {{.dtype = request_.dtype, .device = "cpu"}}, write);
+  Peaks peaks(job, result);
   const auto read = [&](const Shape& start, const View& box) {
     samples.read(start, box);
     if (preview != nullptr) preview->before.add(start, box);
   };
   const auto finish = [&](const Shape& start, const ConstView& box) {
     if (preview != nullptr) preview->after.add(start, box);
+    peaks.check(start, box);
     store(start, box);
   };
   const Reports reports = restorer_.run(task, job, "restored", [&](StreamedPlan& plan) {
@@ -148,11 +156,13 @@ void Deconvolution::run(const Job& job, const io::ImageHeader& result, const Wri
     if (preview != nullptr) preview->before.add(corner, held->image);
     finish(corner, held->result);
   }
+  peaks.report();
   if (surveys()) report(job, findings.reports);
   if (preview != nullptr) preview->reports = surveys() ? findings.reports : reports;
 }
 
-void Deconvolution::save_preview() const {
+void Deconvolution::save_preview() {
+  restorer_.release();
   if (preview_ && request_.preview) preview_->save(*request_.preview);
 }
 

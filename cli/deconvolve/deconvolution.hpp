@@ -30,7 +30,7 @@ class Deconvolution final : public Operation {
   [[nodiscard]] bool limits_memory() const override { return request_.options.memory_limit > 0; }
 
   /// Once all has run. It does nothing unless a preview was asked for.
-  void save_preview() const;
+  void save_preview();
 
  private:
   /// An image that fits in memory, and room for its result.

@@ -28,6 +28,11 @@ Reports Restorer::run(const Task& task, const Job& job, std::string_view deed, c
   return plan_->reports();
 }
 
+void Restorer::release() {
+  const std::lock_guard lock(turn_);
+  plan_.reset();
+}
+
 void Restorer::plan_for(const Task& task, const Job& job) {
   plan_.reset();  // Its memory counts against the limit.
   task_ = task;

@@ -24,6 +24,9 @@ class Restorer {
   /// Calls `work` with the task's plan, and returns what that then reports. `deed` is for --explain.
   Reports run(const Task& task, const Job& job, std::string_view deed, const Work& work);
 
+  /// Frees the plan's memory.
+  void release();
+
  private:
   void plan_for(const Task& task, const Job& job);
   void explain_plan() const;

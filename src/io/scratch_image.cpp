@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <optional>
 
+#include "core/layout.hpp"
 #include "faltung/array.hpp"
 #include "io/box.hpp"
 #include "io/flat.hpp"
@@ -23,10 +25,11 @@ ScratchImage::ScratchImage(const Path& neighbour, ElementType type, const Shape&
 
 void ScratchImage::write(const Shape& start, const ConstView& box) {
   for_each_piece(box.shape(), type_, [&](Shape first, const Shape& extents) {
-    const Array dense(type_, extents);
-    convert_on_host(box_of(box, first, extents), dense);
+    const ConstView piece = box_of(box, first, extents);
+    std::optional<Array> dense;
+    if (piece.type() != type_ || !is_dense(piece)) convert_on_host(piece, dense.emplace(type_, extents));
     std::ranges::transform(first, start, first.begin(), std::plus{});
-    const std::byte* source = dense.data();
+    const std::byte* source = dense ? dense->data() : piece.data();
     for_each_run(shape_, type_, first, extents, [&](std::int64_t offset, std::int64_t bytes) {
       write_at(offset, source, bytes);
       source += bytes;

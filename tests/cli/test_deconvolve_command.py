@@ -144,13 +144,59 @@ def test_a_volume_four_times_the_limit_stays_within_it(faltung):
     np.save("small.npy", image[:8, :16, :16])
     np.save("cube.npy", np.einsum("i,j,k", *[[1, 3, 1]] * 3))
     flags = ["cube.npy", "-o", "tiled.npy", "--iterations", 2, "--threads", 2, "--preview", "tiled.png"]
-    file_buffers = 8 * 2**20
-    least = faltung.peak("deconvolve", "small.npy", *flags) + file_buffers
+    least = faltung.peak("deconvolve", "small.npy", *flags)
     assert faltung.peak("deconvolve", "in.npy", *flags, "--memory", limit) < least + limit
     whole = restore(faltung, "in.npy", "--preview", "whole.png", psf="cube.npy", iterations=2)
     assert np.linalg.norm(np.load("tiled.npy") - whole) < 0.01 * np.linalg.norm(whole)
     tiled_look, whole_look = (np.asarray(Image.open(name), float) for name in ("tiled.png", "whole.png"))
     assert abs(tiled_look - whole_look).mean() < 1
+
+
+def test_the_least_limit_works_and_plans_that_were_tried_do_not_stay_in_memory(faltung):
+    np.save("in.npy", np.ones((32, 192, 192), "uint16"))
+    np.save("small.npy", np.ones((8, 16, 16), "uint16"))
+    flags = ["-o", "out.npy", "--iterations", 1, "--threads", 1]
+    arguments = ["deconvolve", "in.npy", "disk:7,15,15", *flags, "--memory"]
+    limit = int(re.search(r"works is (\d+) bytes", faltung.refuse(*arguments, 1))[1])
+    least = faltung.peak("deconvolve", "small.npy", "disk:1", *flags)
+    assert faltung.peak(*arguments, limit) < least + 1.1 * limit
+
+
+def test_tiles_of_a_tiff_equal_those_of_a_plain_file(faltung):
+    image = np.moveaxis(photographed(spots((2, 200, 240))), 0, -1)
+    tifffile.imwrite("in.tif", image, photometric="minisblack", extrasamples=["unassalpha"], software=False)
+    np.save("in.npy", image[..., 0])
+    flags = ["psf.npy", "--memory", "400K", "--nodata", 10]
+    notes = [search(faltung, f"in.{kind}", *flags, "-o", f"{kind}.npy") for kind in ("tif", "npy")]
+    assert numbers_in(notes[0]) == numbers_in(notes[1])
+    assert_close(np.load("tif.npy"), np.stack([np.load("npy.npy"), image[..., 1]], axis=-1))
+    assert set(faltung.contents()) == {"in.tif", "in.npy", "psf.npy", "tif.npy", "npy.npy"}
+
+
+@pytest.mark.parametrize("flags", [[], ["--memory", "1G"]])
+@pytest.mark.parametrize("dtype", ["uint16", "int16", "float16"])
+def test_peaks_that_the_type_cannot_hold_are_refused(faltung, dtype, flags):
+    np.save("in.npy", photographed(spots((30, 40), 150_000)))
+    assert np.load("in.npy").max() < 32767
+    arguments = ["in.npy", "psf.npy", "-o", "out.npy", "--iterations", 40, "--dtype", dtype, *flags]
+    message = faltung.refuse("deconvolve", *arguments)
+    assert f"holds {restore(faltung, 'in.npy', iterations=40).max():.6g}, which {dtype} cannot" in message
+
+
+def test_a_picture_is_clipped_with_a_note_that_leaves_out_alpha(faltung):
+    image = np.stack([photographed(spots((30, 40), 900)), np.full((30, 40), 65535, "uint16")], axis=-1)
+    tifffile.imwrite("in.tif", image, photometric="minisblack", extrasamples=["unassalpha"], software=False)
+    light = restore(faltung, "in.tif", iterations=20)[..., 0]
+    note = search(faltung, "in.tif", "psf.npy", "-o", "out.png", "--iterations", 20, "--dtype", "uint8")
+    assert f"{(light > 255.5).sum()} values of up to {light.max():.6g} clipped to 255" in note
+    np.testing.assert_array_equal(np.asarray(Image.open("out.png"))[..., 0], light.clip(0, 255).round())
+
+
+def test_a_background_above_all_samples_is_named_as_the_cause_of_a_dark_result(faltung):
+    np.save("in.npy", photographed(spots((20, 30))))
+    note = search(faltung, "in.npy", "psf.npy", "-o", "out.npy", "--background", 5000)
+    assert "no sample is above the background" in note
+    assert not np.load("out.npy").any()
 
 
 def test_a_terminal_sees_the_time_left_and_ctrl_c_leaves_nothing(faltung):

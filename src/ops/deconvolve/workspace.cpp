@@ -43,8 +43,15 @@ class Fitter {
       if (may_fit || !finer) {
         // On a device, each recipe that is tried costs a compile.
         const double slowdown = !finer ? 8 : device_.memory == Memory::host ? 1.5 : 1;
-        auto estimator = std::make_unique<Estimator>(request_, psfs_, window, device_,
-                                                     Thrift{(limit - arrays) / 2, slowdown});
+        const auto build = [&](std::int64_t bytes) {
+          return std::make_unique<Estimator>(request_, psfs_, window, device_, Thrift{bytes, slowdown});
+        };
+        auto estimator = build((limit - arrays) / 2);
+        if (!finer && arrays < limit && arrays + estimator->scratch_bytes() > limit) {
+          // One convolution may need more than its half, and the other can spare it.
+          estimator.reset();
+          estimator = build(0);
+        }
         const std::int64_t scratch = estimator->scratch_bytes();
         if (arrays + scratch <= limit || !finer) return {tiling, std::move(estimator), arrays + scratch};
         scratch_share = static_cast<double>(scratch) / static_cast<double>(arrays);
