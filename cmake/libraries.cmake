@@ -1,4 +1,4 @@
-# Finds what the library needs, or stops with the one command that installs all that is missing.
+# Finds what the build needs, or stops with the one command that installs all that is missing.
 find_package(Threads REQUIRED)
 find_package(fmt QUIET)
 find_package(nlohmann_json QUIET)
@@ -16,6 +16,24 @@ set(evidence fmt_FOUND nlohmann_json_FOUND TBB_FOUND PKG_CONFIG_FOUND highway_FO
              gmp_FOUND crypto_FOUND OPENCL_INCLUDE_DIR)
 set(packages libfmt-dev nlohmann-json3-dev libtbb-dev pkg-config libhwy-dev libxxhash-dev libgmp-dev
              libssl-dev opencl-c-headers)
+if(FALTUNG_BUILD_PROGRAM OR FALTUNG_BUILD_PYTHON)
+  if(PKG_CONFIG_FOUND)
+    pkg_check_modules(tiff QUIET libtiff-4>=4.5)
+    pkg_check_modules(spng QUIET spng>=0.7)
+    pkg_check_modules(cfitsio QUIET cfitsio)
+    pkg_check_modules(expat QUIET expat)
+    pkg_check_modules(zlib QUIET zlib)
+  endif()
+  find_package(BZip2 QUIET)
+  list(APPEND evidence tiff_FOUND spng_FOUND cfitsio_FOUND expat_FOUND zlib_FOUND BZip2_FOUND)
+  list(APPEND packages libtiff-dev libspng-dev libcfitsio-dev libexpat1-dev zlib1g-dev libbz2-dev)
+endif()
+if(FALTUNG_BUILD_PROGRAM)
+  find_package(CLI11 QUIET)
+  list(APPEND evidence CLI11_FOUND)
+  list(APPEND packages libcli11-dev)
+endif()
+
 set(missing "")
 foreach(found package IN ZIP_LISTS evidence packages)
   if(NOT ${found})

@@ -1,4 +1,4 @@
-find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 if(NOT Python_FOUND)
   message(FATAL_ERROR "Python 3.11 or later with its headers is missing. On Debian and Ubuntu, run\n"
                       "  sudo apt-get install python3-dev")
@@ -11,23 +11,15 @@ if(NOT nanobind_FOUND)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
-nanobind_add_module(faltung_python NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
-target_link_libraries(faltung_python PRIVATE faltung_internal)
-target_link_options(faltung_python PRIVATE LINKER:--exclude-libs,ALL)
+nanobind_add_module(faltung_python STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE ${sources})
+target_link_libraries(faltung_python PRIVATE faltung_io)
+# With one name exported, nothing in the module can stand in for another library's code, nor the reverse.
+file(CONFIGURE OUTPUT exports.map CONTENT "{ global: PyInit__native; local: *; };\n")
+target_link_options(faltung_python PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map)
+set_target_properties(faltung_python PROPERTIES OUTPUT_NAME _native
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/faltung)
 
-# dlopen searches the run path of its caller, and these are the folders of NVIDIA's wheels for CUDA 13 and 12.
-set(wheel_folders cu13 cuda_nvrtc cufft)
-list(TRANSFORM wheel_folders REPLACE ".+" "$ORIGIN/../nvidia/\\0/lib")
-set_target_properties(
-  faltung_python
-  PROPERTIES OUTPUT_NAME _native
-             LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/faltung
-             INSTALL_RPATH "${wheel_folders}"
-             INSTALL_RPATH_USE_LINK_PATH ON)
-
-if(SKBUILD)
-  install(TARGETS faltung_python LIBRARY DESTINATION faltung COMPONENT python)
-else()
+if(NOT SKBUILD)
   # Links beside the module make this folder importable, with edits to the sources in effect at once.
   file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/faltung)
   file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} faltung/*)

@@ -1,5 +1,8 @@
 """What can be checked without compiling the library again. scripts/test-packages does the rest."""
 
+import os
+import shutil
+import signal
 import subprocess
 import sys
 import tarfile
@@ -41,3 +44,18 @@ def test_missing_libraries_stop_the_build_with_the_line_that_installs_them(unpac
     )
     assert done.returncode != 0
     assert b"sudo apt-get install libfmt-dev libtbb-dev\n" in done.stderr
+
+
+def test_the_command_becomes_the_program_and_dies_of_a_closed_pipe(tmp_path):
+    shutil.copy(ROOT / "python/_faltung_command.py", tmp_path)
+    (tmp_path / "faltung").mkdir()
+    (tmp_path / "faltung/faltung").symlink_to(os.environ.get("FALTUNG_PROGRAM", ROOT / "build/bin/faltung"))
+    command = [sys.executable, "-c", "import _faltung_command; _faltung_command.main()"]
+
+    done = subprocess.run([*command, "info", b"no \xb5.tif"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 2 and done.stderr.startswith(b"faltung: no ")
+
+    unread, pipe = os.pipe()
+    os.close(unread)
+    assert subprocess.run([*command, "--help"], cwd=tmp_path, stdout=pipe).returncode == -signal.SIGPIPE
+    os.close(pipe)
