@@ -14,12 +14,14 @@ from faltung._convolve import ConvolutionPlan, convolve, correlate
 from faltung._deconvolve import DeconvolutionPlan, DeconvolutionReport, deconvolve
 from faltung._exact import ExactPlan, convolve_exact, multiply
 from faltung._fft_plan import FftPlan
+from faltung._files import Calibration, read, write
 from faltung._mask_operands import PackedMask
 from faltung._masks import compare, confusion_matrix, count_masks, label_components, pack_mask
 from faltung._process import Device, devices, get_num_threads, set_num_threads
 from faltung._scores import ConfusionMatrix, Counts, Score
 
 __all__ = [
+    "Calibration",
     "ConfusionMatrix",
     "ConvolutionPlan",
     "Counts",
@@ -45,7 +47,9 @@ __all__ = [
     "label_components",
     "multiply",
     "pack_mask",
+    "read",
     "set_num_threads",
+    "write",
 ]
 
 __version__: str = _native.version()

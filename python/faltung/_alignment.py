@@ -1,12 +1,15 @@
-"""Lays a prediction along its reference where either is an image with a geometry."""
+"""Lays a prediction along its reference where either is a file or an image with a geometry."""
 
+import os
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from faltung import _native
 from faltung._arrays import Array
-from faltung._images import Grid, Image, image_of, segments_of
+from faltung._files.labels import label_image
+from faltung._images import Grid, Image, image_of
 from faltung._mask_operands import PackedMask, array_of, mask_operand
 from faltung._options import flag
 
@@ -46,23 +49,32 @@ def _reversed(image: Image) -> Image:
     shape, spacing, directions, origin = image.grid
     values = np.moveaxis(image.values, image.spatial_axes, image.spatial_axes[::-1])
     grid = Grid(shape[::-1], spacing[::-1], directions[::-1], origin)
-    return Image(values, image.spatial_axes, grid, not image.is_x_first)
+    return image._replace(values=values, grid=grid, is_x_first=not image.is_x_first)
 
 
 def _turned(image: Image, axes: list[int], flips: list[bool]) -> Array:
     """Axes that either image lacks have length 1."""
-    first, count = image.spatial_axes[0], len(image.spatial_axes)
+    spatial = image.spatial_axes
+    first, count = spatial[0], len(spatial)
     values = np.flip(
-        image.values, tuple(first + axis for axis, flip in zip(axes, flips, strict=True) if flip)
+        image.values, tuple(spatial[axis] for axis, flip in zip(axes, flips, strict=True) if flip)
     )
     order = [axis for axis in axes if axis >= 0] + [axis for axis in range(count) if axis not in axes]
-    values = np.moveaxis(values, [first + axis for axis in order], image.spatial_axes)
+    values = np.moveaxis(values, [spatial[axis] for axis in order], spatial)
+    if sorted(axes) == list(range(count)):
+        return values
     shape = [image.grid.shape[axis] if axis >= 0 else 1 for axis in axes]
     return values.reshape(*values.shape[:first], *shape, *values.shape[first + count :])
 
 
-def _require_same_segments(prediction: Any, reference: Any) -> None:
-    predicted, actual = segments_of(prediction), segments_of(reference)
+def _image(given: Any, named: NamedAxes, ignore: object) -> Image | None:
+    if isinstance(given, str | os.PathLike):
+        return label_image(Path(given), *named, ignore)
+    return image_of(given)
+
+
+def _require_same_segments(prediction: Image, reference: Image) -> None:
+    predicted, actual = prediction.segments, reference.segments
     if predicted and actual and (predicted != actual or len({layer for _, layer, _ in actual}) > 1):
         raise ValueError(
             "the images are segmentations of 3D Slicer whose segments differ in their names or values, or "
@@ -72,16 +84,22 @@ def _require_same_segments(prediction: Any, reference: Any) -> None:
 
 
 def aligned(
-    prediction: Any, reference: Any, ignore_geometry: bool, named: NamedAxes, distances: bool = False
+    prediction: Any,
+    reference: Any,
+    ignore_geometry: bool,
+    named: NamedAxes,
+    ignore: object,
+    distances: bool = False,
 ) -> Aligned:
     """An array beside an image is taken to be in the order of that image's own arrays."""
     by_index = flag("ignore_geometry", ignore_geometry)
-    first, second = image_of(prediction), image_of(reference)
+    first, second = _image(prediction, named, ignore), _image(reference, named, ignore)
     if first is None and second is None:
         return Aligned(prediction, reference)
-    _require_same_segments(prediction, reference)
-    if first is not None and second is not None and first.is_x_first != second.is_x_first:
-        first = _reversed(first)
+    if first is not None and second is not None:
+        _require_same_segments(first, second)
+        if first.is_x_first != second.is_x_first:
+            first = _reversed(first)
     grids = _grid(prediction, first, named, "prediction"), _grid(reference, second, named, "reference")
     axes, flips, spacing = _native.align_grids(*grids, by_index, distances)
     return Aligned(

@@ -31,6 +31,31 @@ class Image(NamedTuple):
     spatial_axes: tuple[int, ...]
     grid: Grid
     is_x_first: bool
+    #: The name, layer and value of each, in a file of 3D Slicer.
+    segments: frozenset[tuple[str, str, str]] = frozenset()
+
+
+def rounded_labels(values: NDArray[Any], step: float) -> NDArray[Any]:
+    """Labels that a file stores as scaled integers come back within half a step of their values."""
+    whole: NDArray[Any] = np.rint(values)
+    are_labels = np.all(np.abs(values - whole) <= min(_LABEL_ROUNDING + step / 2, 0.5 - _LABEL_ROUNDING))
+    return whole if are_labels else values
+
+
+def _slicer_segments(image: Any) -> frozenset[tuple[str, str, str]]:
+    fields: dict[str, str] = {
+        key: image.GetMetaData(key) for key in image.GetMetaDataKeys() if key.startswith("Segment")
+    }
+    numbers = (match[1] for key in fields if (match := re.fullmatch(r"Segment(\d+)_Name", key)))
+    # Older files have a layer for each segment, and do not say so.
+    return frozenset(
+        (
+            fields[f"Segment{number}_Name"],
+            fields.get(f"Segment{number}_Layer", str(number)),
+            fields.get(f"Segment{number}_LabelValue", "1"),
+        )
+        for number in numbers
+    )
 
 
 def _of_simpleitk(image: Any) -> Image:
@@ -47,18 +72,16 @@ def _of_simpleitk(image: Any) -> Image:
         tuple((steps * _FROM_LPS)[::-1].tolist()),
         tuple((origin * _FROM_LPS).tolist()),
     )
-    return Image(values, tuple(range(size - rank, size)), grid, is_x_first=False)
+    return Image(
+        values, tuple(range(size - rank, size)), grid, is_x_first=False, segments=_slicer_segments(image)
+    )
 
 
 def _nibabel_values(image: Any) -> NDArray[Any]:
-    """Labels that a file stores as scaled integers come back within half a step of their values."""
     values: NDArray[Any] = np.asanyarray(image.dataobj)
     stored = getattr(image.dataobj, "dtype", values.dtype)
     if values.dtype.kind == "f" and stored.kind in "iu":
-        step = abs(float(getattr(image.dataobj, "slope", 0)))
-        whole: NDArray[Any] = np.rint(values)
-        if np.all(np.abs(values - whole) <= min(_LABEL_ROUNDING + step / 2, 0.5 - _LABEL_ROUNDING)):
-            return whole
+        return rounded_labels(values, abs(float(getattr(image.dataobj, "slope", 0))))
     return values
 
 
@@ -103,26 +126,6 @@ def _reader_of(given: type) -> Callable[[Any], Image] | None:
 def is_image(given: Any) -> bool:
     given_type: type = type(given)
     return _reader_of(given_type) is not None
-
-
-def segments_of(given: Any) -> set[tuple[str, str, str]]:
-    """The name, layer and value of each segment, where SimpleITK has read a file of 3D Slicer."""
-    given_type: type = type(given)
-    if _reader_of(given_type) is not _of_simpleitk:
-        return set()
-    fields: dict[str, str] = {
-        key: given.GetMetaData(key) for key in given.GetMetaDataKeys() if key.startswith("Segment")
-    }
-    numbers = (match[1] for key in fields if (match := re.fullmatch(r"Segment(\d+)_Name", key)))
-    # Older files have a layer for each segment, and do not say so.
-    return {
-        (
-            fields[f"Segment{number}_Name"],
-            fields.get(f"Segment{number}_Layer", str(number)),
-            fields.get(f"Segment{number}_LabelValue", "1"),
-        )
-        for number in numbers
-    }
 
 
 def image_of(given: Array) -> Image | None:

@@ -52,10 +52,10 @@ def compare(
     """Scores a segmentation against a reference, and waits for the result.
 
     Args:
-        prediction, reference: Arrays of one shape on one device, of any real types or bfloat16, packed masks,
-            or images of SimpleITK or nibabel, which are aligned by their geometry. Floating-point labels
-            within 0.001 of a whole number are rounded. With a threshold, if either is bool or packed, or for
-            0 and 255 against 0 and 1, both are masks of the one label 1.
+        prediction, reference: Arrays of one shape on one device, of any real types or bfloat16, or packed
+            masks. Paths of files, and images of SimpleITK or nibabel, are aligned by their geometry.
+            Floating-point labels within 0.001 of a whole number are rounded. With a threshold, if either is
+            bool or packed, or for 0 and 255 against 0 and 1, both are masks of the one label 1.
         labels: Those to score. By default all that occur in either operand, except 0 and `ignore`. Where
             masks are compared, the reference's is the union of these.
         regions: Names for unions of labels, such as `{"lungs": [2, 3]}`, which are scored as well.
@@ -88,7 +88,9 @@ def compare(
         None if channel_axis is None else integer("channel_axis", channel_axis),
     )
     measures = flag("distances", distances)
-    prediction, reference, own_spacing = aligned(prediction, reference, ignore_geometry, named, measures)
+    prediction, reference, own_spacing = aligned(
+        prediction, reference, ignore_geometry, named, ignore, measures
+    )
     with on_stream(array_of(prediction), stream) as predicted:
         pair = pair_of(predicted, prediction, reference)
         options = CompareOptions(
@@ -131,7 +133,7 @@ def count_masks(
     The counts are then NumPy arrays of the shape of those axes. The other arguments are those of `compare`.
     """
     rank = integer("batch_axes", batch_axes)
-    prediction, reference, _ = aligned(prediction, reference, ignore_geometry, NamedAxes())
+    prediction, reference, _ = aligned(prediction, reference, ignore_geometry, NamedAxes(), ignore)
     with on_stream(array_of(prediction), stream) as predicted:
         pair = pair_of(predicted, prediction, reference)
         options = CountOptions(
@@ -161,7 +163,7 @@ def confusion_matrix(
     """Counts the voxels of each pair of labels that occurs. The arguments are those of `compare`."""
     if isinstance(prediction, PackedMask) or isinstance(reference, PackedMask):
         raise TypeError("an operand is a packed mask, which has no labels; use count_masks")
-    prediction, reference, _ = aligned(prediction, reference, ignore_geometry, NamedAxes())
+    prediction, reference, _ = aligned(prediction, reference, ignore_geometry, NamedAxes(), ignore)
     with on_stream(array_of(prediction), stream) as predicted:
         pair = pair_of(predicted, prediction, reference)
         found, pairs = pair.run(_native.confusion_matrix, pair.ignored(ignore), pair.device(device))

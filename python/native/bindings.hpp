@@ -10,6 +10,7 @@ void bind_views(nb::module_& module);
 void bind_process(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_deconvolution(nb::module_& module);
+void bind_files(nb::module_& module);
 void bind_masks(nb::module_& module);
 void bind_mersenne(nb::module_& module);
 void bind_plans(nb::module_& module);

@@ -37,7 +37,8 @@ void translate(const std::exception_ptr& thrown, void* overflow_error) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
-    PyErr_SetString(exception_for(error.kind(), static_cast<PyObject*>(overflow_error)), error.what());
+    // Unlike PyErr_SetString, this takes the bytes of a file's name that are not UTF-8.
+    PyErr_Format(exception_for(error.kind(), static_cast<PyObject*>(overflow_error)), "%s", error.what());
   }
 }
 
@@ -115,6 +116,7 @@ NB_MODULE(_native, module) {
   bind_kernels(module);
   bind_plans(module);
   bind_deconvolution(module);
+  bind_files(module);
   bind_masks(module);
   bind_mersenne(module);
   module.def("version", faltung::version);
