@@ -1,7 +1,6 @@
-"""What calls from Python cost: one-shot calls on the CPU beside the peers, and plans and scores on CUDA."""
+"""What calls from Python cost on CUDA, beside the same calls from C++."""
 
 import argparse
-import itertools
 import json
 import statistics
 import subprocess
@@ -14,11 +13,9 @@ from typing import Any
 import numpy as np
 
 import faltung
-from peers.convolution import CPU_PEERS, Image, Variant
-from peers.time_convolution import median_ms, random_kernel, relative_error
+from peers.convolution import Variant
+from peers.time_convolution import median_ms, random_kernel
 
-CPU_SIDE = 2048
-CPU_KERNELS = (3, 5, 7, 11, 15, 31, 63, 127)
 # So small that the GPU is done before the host has queued the next call.
 GPU_SIDE = 64
 ROUNDS = 5
@@ -28,28 +25,6 @@ def in_turns_ms(variants: list[Variant], budget_ms: float) -> list[float]:
     """The variants alternate, so that a busy spell of the machine falls on all of them."""
     rounds = [[median_ms(variant, budget_ms / ROUNDS) for variant in variants] for _ in range(ROUNDS)]
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
-
-
-def with_new_taps(image: Any, kernel: Image) -> Callable[[], Any]:
-    """Each call must plan."""
-    calls = itertools.count(1)
-    return lambda: faltung.convolve(image, kernel * (1 + next(calls) / 1e6), device="cpu")
-
-
-def time_cpu(budget_ms: float) -> None:
-    faltung.set_num_threads(1)
-    image = np.random.default_rng(1).random((CPU_SIDE, CPU_SIDE), dtype=np.float32) - 0.5
-    print(f"{CPU_SIDE} x {CPU_SIDE} float32 on one thread of {faltung.devices()[0].name}, in ms\n")
-    print(f"| K | Same taps | New taps | {' | '.join(CPU_PEERS)} | Best peer over new taps |")
-    print("|---" * (len(CPU_PEERS) + 4) + "|")
-    for taps in CPU_KERNELS:
-        kernel = random_kernel(taps)
-        repeated = partial(faltung.convolve, image, kernel, device="cpu")
-        if (error := relative_error(repeated(), image, kernel)) > 1e-5:
-            raise RuntimeError(f"the result is off by {error} at K = {taps}")
-        peers = [next(peer.variants(image, kernel)) for peer in CPU_PEERS.values()]
-        times = in_turns_ms([Variant(repeated), Variant(with_new_taps(image, kernel)), *peers], budget_ms)
-        print(f"| {taps} | {' | '.join(f'{ms:.1f}' for ms in times)} | {min(times[2:]) / times[1]:.1f} |")
 
 
 def gpu_images() -> Iterator[tuple[str, Any, Callable[[], object]]]:
@@ -106,13 +81,11 @@ def reading_ms(compare: Callable[[], Any], budget_ms: float) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=("cpu", "cuda", "compare"))
+    parser.add_argument("table", choices=("cuda", "compare"))
     parser.add_argument("--program", type=Path, default=Path(__file__).parents[1] / "build/bin/faltung")
     parser.add_argument("--milliseconds", type=float, default=300, help="how long to time each cell")
     arguments = parser.parse_args()
-    if arguments.table == "cpu":
-        time_cpu(arguments.milliseconds)
-    elif arguments.table == "compare":
+    if arguments.table == "compare":
         time_compare(arguments.program, arguments.milliseconds)
     else:
         time_gpu(arguments.program, arguments.milliseconds)
