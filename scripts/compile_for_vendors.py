@@ -1,7 +1,7 @@
 """Compiles what write_gpu_programs wrote for AMD's and Intel's cards, and fails on errors and large spills.
 
-Usage: compile_for_vendors.py PROGRAMS CACHE, with clang-15 and ocloc on the PATH. What a compile spills is kept
-in CACHE, under a hash of the program, the command and the compilers' versions.
+Usage: compile_for_vendors.py PROGRAMS CACHE, with clang-15 and ocloc on the PATH. What a compile spills is
+kept in CACHE, under a hash of the program, the command and the compilers' versions.
 """
 
 import hashlib
@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-#: The bytes that a thread may keep in memory for want of registers: half of what Intel's threads have in them.
+#: The bytes that a thread may keep in memory for want of registers: half of what Intel's have in them.
 MOST_SPILLED = 256
 #: This kernel works only on tiles of hard data, and holds all the state of their repair.
 MOST_SPILLED_BY = {"faltung_convolve_bands": 768}
@@ -66,7 +66,9 @@ class Build:
 
 
 def builds(programs: Path) -> list[Build]:
-    amd = [Build(target, file) for file in sorted(programs.glob("amd/*.cl")) for target in ("gfx1030", "gfx90a")]
+    amd = [
+        Build(target, file) for file in sorted(programs.glob("amd/*.cl")) for target in ("gfx1030", "gfx90a")
+    ]
     # Arc has no float64, so the older HD Graphics stands in for the programs that need it.
     needs_float64 = re.compile(r'#define \w+_TYPE double|#line 1 ".*wide_float64')
     intel = [

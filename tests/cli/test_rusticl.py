@@ -32,7 +32,10 @@ def result_of(command, out):
 @pytest.mark.parametrize(
     "command",
     [
-        *(f"convolve a.npy box:5 -o out.npy --method {each}" for each in ("auto", "direct", "fft", "separable")),
+        *(
+            f"convolve a.npy box:5 -o out.npy --method {each}"
+            for each in ("auto", "direct", "fft", "separable")
+        ),
         "deconvolve a.npy gaussian:1 -o out.npy --iterations 2",
         "convert a.npy -o out.npy --dtype float32 --transpose 1,0",
         "fft a.npy -o out.npy",

@@ -14,8 +14,13 @@ namespace {
 using Path = std::filesystem::path;
 using Paths = std::vector<Path>;
 
-std::set<Path> folders_of_loaded_libraries() {
-  std::set<Path> folders;
+Path folder_of_program() {
+  std::error_code ignored;
+  return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path();
+}
+
+std::set<Path> folders_of_loaded_code() {
+  std::set<Path> folders{folder_of_program()};
   dl_iterate_phdr(
       [](dl_phdr_info* library, std::size_t, void* found) {
         static_cast<std::set<Path>*>(found)->insert(Path(library->dlpi_name).parent_path());
@@ -52,16 +57,14 @@ Paths toolkit_folders() {
   Paths folders;
   add_prefix_in(folders, "CUDA_HOME");
   add_prefix_in(folders, "CUDA_PATH");  // CuPy's name for it.
-  for (const Path& folder : folders_of_loaded_libraries()) {
+  for (const Path& folder : folders_of_loaded_code()) {
     folders.push_back(folder);
     for (Path above = folder; above.has_relative_path(); above = above.parent_path()) {
       if (above.filename() == "site-packages" || above.filename() == "dist-packages")
         add_packages(folders, above);
     }
   }
-  std::error_code failure;
-  const Path program = std::filesystem::read_symlink("/proc/self/exe", failure);
-  if (!failure) add_prefix(folders, program.parent_path().parent_path());
+  if (const Path own = folder_of_program(); own.is_absolute()) add_prefix(folders, own.parent_path());
   add_prefix_in(folders, "CONDA_PREFIX");
   add_prefix(folders, "/usr/local/cuda");
   return folders;
