@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "convolve/convolution.hpp"
+#include "memory.hpp"
 #include "ops/convolve/solver.hpp"
 #include "options.hpp"
 
@@ -65,6 +66,7 @@ void add_convolve_command(CLI::App& program) {
     request->history = history_of(command, request->kernel);
     std::error_code ignored;
     request->is_for_folder = std::filesystem::is_directory(request->files.input, ignored);
+    if (request->options.memory_limit > 0) hold_no_spare_memory(request->options.memory_limit);
     Convolution convolution(*request);
     run_on_file_or_folder(request->files, convolution, request->kernel);
   });

@@ -33,7 +33,7 @@ Signature signature(const Problem& problem) {
 /// A stack is timed for itself, but its estimates learn from the times of single kernels.
 std::string restriction(const Problem& problem) {
   if (problem.parts != Parts::real) return " as complex";
-  const std::string layout = problem.channels == 1 ? "" : fmt::format(" with {} channels", problem.channels);
+  std::string layout = problem.channels == 1 ? "" : fmt::format(" with {} channels", problem.channels);
   if (problem.kernels == 1) return layout;
   return fmt::format("{} by {} kernels in banks of {}", layout, problem.kernels, problem.bank);
 }

@@ -68,8 +68,8 @@ std::vector<Block> blocks_of(const PsfVolume& psf) {
 /// The mean of the blocks that noise alone sets apart from the darkest, which by itself would be too dark.
 Block floor_of(const std::vector<Block>& blocks) {
   const std::size_t dark = std::max<std::size_t>(blocks.size() / 4, 2);
-  std::vector<double> variances;
-  for (std::size_t index = 0; index < dark; ++index) variances.push_back(blocks[index].variance);
+  std::vector<double> variances(dark);
+  for (std::size_t index = 0; index < dark; ++index) variances[index] = blocks[index].variance;
   std::ranges::sort(variances);
   Block floor{.variance = variances[dark / 2]};
   double used = 0;

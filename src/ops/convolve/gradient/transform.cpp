@@ -121,7 +121,8 @@ std::unique_ptr<PartialSums> by_transform(const Problem& problem, const Device& 
   if (!is_canonical(posed)) return nullptr;
   const std::vector<Candidate> ranking = rank_candidates(planner.search(posed, device, "fft"));
   // Estimates leave out the survey and the transform of the taps, which here are as many as the samples.
-  const double runs = (posed.taps_on_device ? 2.5 : 6.0) * static_cast<double>(problem.batch / posed.batch);
+  const std::int64_t launches = problem.batch / posed.batch;
+  const double runs = (posed.taps_on_device ? 2.5 : 6.0) * static_cast<double>(launches);
   if (ranking.empty() || ranking.front().seconds * runs >= seconds) return nullptr;
   return std::make_unique<TransformSums>(problem, ranking.front(), device);
 }

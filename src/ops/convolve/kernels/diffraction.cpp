@@ -152,7 +152,8 @@ void diffract(const Objective& objective, const std::array<double, 3>& steps, co
   const double widths = std::hypot(reach(y_axis), reach(x_axis)) / objective.width();
   const double radii = widths * radii_per_width + 4;
   const double angles = 2.5 * (widths + reach(z_axis) / objective.depth()) + 16;
-  const auto slices = static_cast<double>(std::ssize(slab) * (shape[z_axis] / 2 + 1));
+  const std::int64_t planes = shape[z_axis] / 2 + 1;
+  const auto slices = static_cast<double>(std::ssize(slab) * planes);
   const auto points = static_cast<double>(volume(shape) * std::ssize(down.rule) * std::ssize(along.rule));
   if (angles > most_angles || slices * radii * angles + points > most_products)
     reject("the PSF would reach too many wavelengths from the focus to be computed; give a smaller size");
