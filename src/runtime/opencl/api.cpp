@@ -69,9 +69,11 @@ std::string Api::device_text(cl_device_id device, cl_device_info what) const {
   return text;
 }
 
-cl_int wait_for_queue(cl_command_queue queue) {
+cl_int wait_for_queue(cl_command_queue queue, bool is_untried) {
+  cl_int status = api().clFinish(queue);
+  if (status != CL_SUCCESS || !is_untried) return status;
   cl_event marker = nullptr;
-  cl_int status = api().clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker);
+  status = api().clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker);
   if (status != CL_SUCCESS) return status;
   status = api().clWaitForEvents(1, &marker);
   api().clReleaseEvent(marker);

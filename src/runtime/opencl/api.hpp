@@ -60,8 +60,10 @@ struct Api {
 /// Throws unless `status` is success. `action` completes "OpenCL failed to ...".
 void check(cl_int status, std::string_view action);
 
-/// Waits for all that is on the queue. The `clFinish` of Mesa 22.3's rusticl ignores what was flushed before.
-cl_int wait_for_queue(cl_command_queue queue);
+/// Waits for all that is on the queue. An untried driver is also waited for on an event, since the `clFinish`
+/// of Mesa 22.3's rusticl ignores what was flushed before. The event alone will not do: PoCL 3.1 may crash
+/// when a marker joins running commands.
+cl_int wait_for_queue(cl_command_queue queue, bool is_untried);
 
 /// One reference to an OpenCL object.
 template <class Handle>

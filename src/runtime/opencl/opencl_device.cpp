@@ -96,9 +96,9 @@ std::shared_ptr<void> OpenclDevice::allocate_pinned(std::int64_t bytes) const {
   void* mapped = api().clEnqueueMapBuffer(queue({}), buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                                           bytes, 0, nullptr, nullptr, &status);
   check(status, "map pinned host memory");
-  return {mapped, [queue = own_queue_, buffer](void* pointer) {
+  return {mapped, [queue = own_queue_, buffer, is_untried = has_untried_driver](void* pointer) {
             api().clEnqueueUnmapMemObject(queue.get(), buffer.get(), pointer, 0, nullptr, nullptr);
-            wait_for_queue(queue.get());
+            wait_for_queue(queue.get(), is_untried);
           }};
 }
 
@@ -160,8 +160,8 @@ void OpenclDevice::copy(const Address& source, const Address& destination, std::
 }
 
 void OpenclDevice::synchronize(Stream stream) const {
-  if (Sequence* sequence = SequencedStream::sequence_of(stream)) return sequence->wait();
-  check(wait_for_queue(queue(stream)), "finish queued work");
+  if (Sequence* sequence = SequencedStream::sequence_of(stream)) return sequence->wait(has_untried_driver);
+  check(wait_for_queue(queue(stream), has_untried_driver), "finish queued work");
 }
 
 std::string OpenclDevice::compiler_identity(const ProgramSource& source) const {

@@ -56,7 +56,9 @@ Owned<cl_event> Sequence::event() {
   return {marker, api().clReleaseEvent};
 }
 
-void Sequence::wait() {
+void Sequence::wait(bool is_untried_driver) {
+  if (is_in_order_ && waits_.empty())
+    return check(wait_for_queue(queue_, is_untried_driver), "finish queued work");
   const Owned<cl_event> owner = event();
   cl_event last = owner.get();
   check(api().clWaitForEvents(1, &last), "finish queued work");

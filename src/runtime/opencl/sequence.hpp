@@ -27,7 +27,7 @@ class Sequence {
   /// An event that completes with all that was enqueued so far.
   [[nodiscard]] Owned<cl_event> event();
 
-  void wait();
+  void wait(bool is_untried_driver);
 
   /// Gives the caller the event that the stream asks for.
   void finish();
