@@ -59,11 +59,12 @@ def test_a_failed_write_leaves_the_older_output(faltung, out, side):
 
 def test_running_out_of_memory_is_a_failure_of_the_run(faltung):
     def limit_memory():
-        resource.setrlimit(resource.RLIMIT_AS, (2**33, 2**33))
+        resource.setrlimit(resource.RLIMIT_AS, (2**32, 2**32))
 
-    np.save("column.npy", np.ones((100_000, 1)))
-    np.save("row.npy", np.ones((1, 100_000), "uint8"))
-    arguments = ["convolve", "row.npy", "column.npy", "--mode", "full", "-o", "out.npy"]
+    np.save("column.npy", np.ones((30_000, 1), "uint8"))
+    np.save("row.npy", np.ones((1, 30_000), "uint8"))
+    # Unlike convolve, this command holds its whole result.
+    arguments = ["exact", "row.npy", "column.npy", "--mode", "full", "-o", "out.npy"]
     assert "memory" in faltung.refuse(*arguments, status=1, preexec_fn=limit_memory)
 
 

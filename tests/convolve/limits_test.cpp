@@ -5,6 +5,7 @@
 #include <cmath>
 #include <random>
 
+#include "ops/convolve/gpu/band_blocks.hpp"
 #include "ops/convolve/solver.hpp"
 #include "recipes.hpp"
 #include "support/devices.hpp"
@@ -111,13 +112,20 @@ TEST(Scratch, StaysWithinWhatEachMethodPromises) {
   const PrivateCache cache;
   Device roomy = typical_gpu();
   roomy.limits.shared_bytes = 227 << 10;
-  for (const Device& description : {roomy, typical_gpu(), small_gpu(32)}) {
+  for (Device description : {roomy, typical_gpu(), small_gpu(32)}) {
     const FakeAccelerator device(description);
+    description.info.has_float64 = false;
+    const FakeAccelerator without_second_try(description);
     for (const std::int64_t side : {2048, 8192}) {
       for (const std::int64_t taps : {2, 3, 7, 15, 31, 63, 100, 127, 191, 255}) {
         SCOPED_TRACE(fmt::format("{} taps on {}, {} shared bytes", taps, side, device.limits.shared_bytes));
         const Problem problem = same_size({1, side, side}, {1, taps, taps});
-        EXPECT_LE(build_best(problem, device, "fft")->scratch_bytes(), 10 * side * side);
+        const std::int64_t image = 4 * (side + taps - 1) * (side + taps - 1);
+        const std::int64_t passes = image * 24 / 10;
+        const std::int64_t hard_spectrum = gpu::choose_band_blocks(problem, device, passes).spectra_bytes();
+        EXPECT_LE(build_best(problem, without_second_try, "fft")->scratch_bytes(),
+                  passes + hard_spectrum + (1 << 20));
+        EXPECT_LE(build_best(problem, device, "fft")->scratch_bytes(), 2 * passes);
         EXPECT_LE(build_best(problem, device, "direct")->scratch_bytes(), 1 << 20);
         EXPECT_LE(build_best(problem, device, "tile-fft")->scratch_bytes(), 4 * side * side + (8 << 20));
       }

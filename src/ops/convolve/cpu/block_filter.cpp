@@ -30,8 +30,8 @@ BlockFilter<T>::BlockFilter(const Problem& problem, Taps taps, const floating::B
       noise_(summed_in(element_type_of<T>(), problem), taps),
       tap_exponent_(excess_tap_exponent(noise_.exponent)),
       raw_norm_(std::ldexp(noise_.norm, noise_.exponent - tap_exponent_)),
-      points_(
-          static_cast<double>(volume(layout().shape) / (layout().transforms_x ? 1 : layout().shape[x_axis]))),
+      points_(static_cast<double>(layout().shape[z_axis] * layout().shape[y_axis] *
+                                  (layout().transforms_x ? layout().shape[x_axis] : 1))),
       spectrum_(std::move(spectrum)) {
   std::fill_n(spectrum_.data(), layout().elements(), T{0});
   const auto& [depth, height, width] = layout().shape;

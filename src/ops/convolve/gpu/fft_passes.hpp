@@ -66,6 +66,6 @@ struct FftPasses {
   return problem.parts == Parts::real ? width : width / 2;
 }
 
-[[nodiscard]] std::vector<Recipe> fft_recipes(const Problem& problem, const Device& device);
+[[nodiscard]] std::vector<Recipe> fft_recipes(const Problem& given, const Device& device);
 
 }  // namespace faltung::convolution::gpu

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
-#include "memory/device_copy.hpp"
+#include "memory/convert_kernel.hpp"
 #include "ops/convolve/gpu/waves.hpp"
 
 namespace faltung::convolution::gpu {
@@ -49,8 +49,8 @@ class RetryingExecutor final : public Executor {
     criteria_.derive(taps_, stream);
     first_.set_taps(first_buffers(), stream);
     const Shape all{taps_.bytes / size_of(ElementType::float32)};
-    enqueue_copy(ConstView(taps_.address, ElementType::float32, all),
-                 View(wide_taps_.on_device(stream).address, ElementType::float64, all), stream);
+    launch_convert(device_, ConstView(taps_.address, ElementType::float32, all),
+                   View(wide_taps_.on_device(stream).address, ElementType::float64, all), {}, stream);
     bands_.set_taps(wide_taps_, stream);
     second_.set_taps(bands_.for_waves(), stream);
   }

@@ -81,7 +81,7 @@ std::optional<Grid> Grid::finer() const {
   const std::size_t axis = axis_to_cut();
   if (element_count(tile_) > fewest_outputs && tile_[axis] > 1 && !is_whole(axis)) return cut_along(axis);
   // Each kernel may bring scratch memory of its own.
-  if (const Grid fewer = with_kernels(kernels_per_tile() / 2); fewer.tile_ != tile_) return fewer;
+  if (Grid fewer = with_kernels(kernels_per_tile() / 2); fewer.tile_ != tile_) return fewer;
   return {};
 }
 
