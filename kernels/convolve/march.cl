@@ -79,9 +79,11 @@ KERNEL faltung_convolve_march(GLOBAL const Input* RESTRICT source, GLOBAL Output
   SHARED Index* const tables = (SHARED Index*)(filtered + (IS_VOLUME ? SLAB_HEIGHT * TILE_WIDTH : 0));
   Corner corner = locate_tile(&frame, group_index());
   corner.item *= CHANNELS;
-  const Inlet inlet = open_inlet(source, tables, margins, &frame, corner, batch);
+  Inlet inlet;
+  open_inlet(&inlet, source, tables, margins, &frame, corner, batch);
   const Destination arrays = {output, first_other, second_other};
-  Outlet outlet = open_outlet(arrays, &frame, corner, batch);
+  Outlet outlet;
+  open_outlet(&outlet, arrays, &frame, corner, batch);
   OwnTaps taps;
   take_taps(&taps, &given, stack, &frame, corner, batch);
   Real rings[4 * RING * (IS_VOLUME ? ROWS : 1)];

@@ -9,26 +9,24 @@ typedef struct {
   GLOBAL OutputQuad* quad;  // Moves with the march, and so starts before the first row or plane.
 } Outlet;
 
-FUNCTION Outlet open_outlet(Destination arrays, const Frame* frame, Corner corner, uint batch) {
-  Outlet outlet;
+FUNCTION void open_outlet(Outlet* outlet, Destination arrays, const Frame* frame, Corner corner, uint batch) {
   const int row = IS_VOLUME ? own_row() * ROWS : 0;
-  outlet.planes = outputs_from(&frame->z, corner.z);
-  outlet.rows = GREATER(outputs_from(&frame->y, corner.y) - row, 0);
-  outlet.columns = 0;
-  outlet.has_quads = (frame->y.output_stride | frame->z.output_stride) % 4 == 0;
+  outlet->planes = outputs_from(&frame->z, corner.z);
+  outlet->rows = GREATER(outputs_from(&frame->y, corner.y) - row, 0);
+  outlet->columns = 0;
+  outlet->has_quads = (frame->y.output_stride | frame->z.output_stride) % 4 == 0;
   corner.y += row;
   UNROLLED_FOR (int x = 0; x < 4; ++x) {
     const int column = own_column() + x;
     const bool exists =
         column < outputs_from(&frame->x, corner.x) * CHANNELS && corner.item + column % CHANNELS < batch;
-    outlet.first[x] = destination_of(arrays, frame, at_column(corner, column, batch));
-    outlet.columns |= (uint)exists << x;
-    outlet.has_quads &= exists && outlet.first[x].output == outlet.first[0].output + x;
+    outlet->first[x] = destination_of(arrays, frame, at_column(corner, column, batch));
+    outlet->columns |= (uint)exists << x;
+    outlet->has_quads &= exists && outlet->first[x].output == outlet->first[0].output + x;
   }
-  outlet.has_quads &= (size_t)outlet.first[0].output % sizeof(OutputQuad) == 0;
-  outlet.quad = (GLOBAL OutputQuad*)outlet.first[0].output -
-                (RING - 1) * ((IS_VOLUME ? frame->z.output_stride : frame->y.output_stride) >> 2);
-  return outlet;
+  outlet->has_quads &= (size_t)outlet->first[0].output % sizeof(OutputQuad) == 0;
+  outlet->quad = (GLOBAL OutputQuad*)outlet->first[0].output -
+                 (RING - 1) * ((IS_VOLUME ? frame->z.output_stride : frame->y.output_stride) >> 2);
 }
 
 FUNCTION void write_quad(GLOBAL OutputQuad* quad, const Real* values, bool exists) {

@@ -64,13 +64,14 @@ FUNCTION void find_interior(SHARED Interior* interior, const Frame* frame, Corne
 }
 
 // Fills the tables, which may be read after a barrier.
-FUNCTION Inlet open_inlet(GLOBAL const Input* source, SHARED Index* tables, Margins margins,
-                          const Frame* frame, Corner corner, uint batch) {
+FUNCTION void open_inlet(Inlet* inlet, GLOBAL const Input* source, SHARED Index* tables, Margins margins,
+                         const Frame* frame, Corner corner, uint batch) {
   SHARED Index* const planes = tables + SLAB_WIDTH + TABLE_ROWS;
   SHARED Interior* const interior = (SHARED Interior*)(planes + TABLE_PLANES);
-  Inlet inlet = {source, tables, tables + SLAB_WIDTH, planes, interior};
-  inlet.body = PHASE + frame->x.lead * CHANNELS;
-  inlet.has_quads = body_has_quads(source, frame, corner, batch);
+  const Inlet opened = {source, tables, tables + SLAB_WIDTH, planes, interior};
+  *inlet = opened;
+  inlet->body = PHASE + frame->x.lead * CHANNELS;
+  inlet->has_quads = body_has_quads(source, frame, corner, batch);
   corner.x -= frame->x.lead;
   corner.y -= frame->y.lead;
   corner.z -= frame->z.lead;
@@ -85,7 +86,6 @@ FUNCTION Inlet open_inlet(GLOBAL const Input* source, SHARED Index* tables, Marg
   PRIVATE_FOR (int z = thread_index(); IS_VOLUME && z < frame->z.step + RING; z += THREADS)
     planes[z] = folded_offset(&frame->z, margins, corner.z + z) * sizeof(Input);
   if (thread_index() == 0) find_interior(interior, frame, corner);
-  return inlet;
 }
 
 // Single samples go to neighbouring threads, so that their loads merge.
