@@ -32,6 +32,8 @@ def faults_of_binary(path: Path, exports: list[str]) -> Iterator[str]:
     names = output_of("nm", "--dynamic", "--defined-only", "--just-symbols", path).split()
     if (names := [name for name in names if "@GLIBC" not in name]) != exports:
         yield f"exports {names[:10]}; expected {exports}"
+    if weak := re.findall(r" w (\w+)$", output_of("nm", "--dynamic", path), re.MULTILINE):
+        yield f"would take {weak} from any library that offers them"
     contents = path.read_bytes()
     yield from (f"holds the text {text!r}" for text in FORBIDDEN_TEXT if text in contents)
 

@@ -12,5 +12,6 @@ set(PKG_CONFIG_ARGN --static)
 
 # The C++ library of a system with glibc 2.28 is too old for C++20. libgcc stays the system's, because glibc unwinds
 # an ending thread with that one.
-set(CMAKE_EXE_LINKER_FLAGS_INIT "-static-libstdc++ -Wl,--as-needed,--gc-sections,--exclude-libs,ALL,-z,relro,-z,now")
-set(CMAKE_MODULE_LINKER_FLAGS_INIT ${CMAKE_EXE_LINKER_FLAGS_INIT})
+add_link_options(-static-libstdc++ LINKER:--as-needed,--gc-sections,--exclude-libs,ALL,-z,relro,-z,now)
+# oneTBB and zstd have weak references, which would bind to another package's copies of them.
+add_link_options(LINKER:-z,nodynamic-undefined-weak)
