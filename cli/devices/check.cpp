@@ -57,7 +57,7 @@ int check_device(const DeviceInfo& info) {
   int faults = 0;
   for (const KernelFamily& family : all_families()) {
     // If the driver crashes, the last line says in which test.
-    fmt::print("  {:<36}", name_of(family));
+    fmt::print("  {:<36}", family_name(family));
     std::fflush(stdout);
     const DriverVerdict verdict = test_afresh(family, device);
     fmt::print("{}{}{}\n", words.at(verdict.outcome), verdict.reason.empty() ? "" : ": ",

@@ -3,6 +3,7 @@
 // Takes: JUDGED, ROW_STEP.
 
 #include "dialect/private_loops.cl"
+#include "dialect/prefetch.cl"
 #include "arith/element.cl"
 #include "convolve/parts/frame.cl"
 #include "convolve/parts/memory_source.cl"
@@ -22,6 +23,7 @@
 #include "convolve/checks/flush.cl"
 #include "convolve/checks/witness.cl"
 #include "convolve/parts/pair_store.cl"
+#include "convolve/parts/pair_prefetch.cl"
 #include "convolve/parts/block_rows.cl"
 #include "convolve/parts/block_spans.cl"
 
@@ -42,6 +44,10 @@ FUNCTION void finish_rows(uint group, SHARED Real* shared, Destination arrays, R
   Element values[VALUES];
   GLOBAL const Element* const own = scratch + rows.offset + thread_in_scratch();
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = own[value_in_scratch(i)];
+  if (ROWS_ARE_DENSE) {
+    prefetch_others(arrays, frame, rows.pair.first, shift);
+    prefetch_others(arrays, frame, rows.pair.second, shift);
+  }
   if (STAGES == 1) synchronize_group();
   inverse_lines(values, shared, roots);
   const Products products = {source, taps, true};

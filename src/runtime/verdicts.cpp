@@ -29,7 +29,7 @@ bool is_exempt(const KernelFamily& family, const Device& device) {
 
 std::optional<std::filesystem::path> file_of(const KernelFamily& family, const Device& device) {
   const auto folder = driver_folder(device);
-  return folder ? std::optional(*folder / name_of(family)) : std::nullopt;
+  return folder ? std::optional(*folder / family_name(family)) : std::nullopt;
 }
 
 std::optional<DriverVerdict> stored(const KernelFamily& family, const Device& device) {
@@ -133,12 +133,12 @@ std::optional<std::string> fault_in(const DriverVerdict& verdict, const KernelFa
       "the driver of {0} ({1}) has not passed the known-answer test of {2}: {3}; use another device, or "
       "update the "
       "driver and run 'faltung devices --check'",
-      device.info.id, device.info.name, name_of(family), verdict.reason);
+      device.info.id, device.info.name, family_name(family), verdict.reason);
 }
 
 }  // namespace
 
-std::string name_of(const KernelFamily& family) {
+std::string family_name(const KernelFamily& family) {
   return fmt::format("{}{}{}", family.operation, family.method.empty() ? "" : " by ", family.method);
 }
 

@@ -27,7 +27,7 @@ struct DriverVerdict {
 };
 
 /// Such as "convolve by tile-fft".
-[[nodiscard]] std::string name_of(const KernelFamily& family);
+[[nodiscard]] std::string family_name(const KernelFamily& family);
 
 /// Runs the test on any driver, and puts the verdict in the place of an earlier one.
 [[nodiscard]] DriverVerdict test_afresh(const KernelFamily& family, const Device& device);

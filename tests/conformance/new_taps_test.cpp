@@ -143,7 +143,9 @@ TEST_P(NewSeparableTaps, BringTheirOwnFillAndMustStaySeparable) {
   const ConvolutionOptions options{.fill = 3};
   ConvolutionPlan plan(copy_to(image, device()), scaled("gaussian", 1), on_target(options));
   Tensor signs{taps, {}};
-  for (int tap = 0; tap < 25; ++tap) signs.values.push_back((tap % 5 - 3) * (tap / 5 + 1));
+  for (int row = 1; row <= 5; ++row) {
+    for (int column = -3; column < 2; ++column) signs.values.push_back(column * row);
+  }
   plan.set_kernel(array_of(signs));
   EXPECT_TRUE(
       fails_with(ErrorKind::unsupported, "not a product", [&] { plan.set_kernel(scaled("disk", 1)); }));

@@ -111,7 +111,7 @@ TEST_P(HonestDriver, HasItsRateOfFloat64MeasuredOnce) {
   double stored = 0;
   std::ifstream(driver_folder(device).value() / "float64 share") >> stored;
   EXPECT_EQ(stored, rate);
-  device.info.id = "another of the same model";
+  device.info.id = "another of the same model as " + GetParam();
   EXPECT_EQ(float64_rate(device), rate);
 }
 

@@ -50,6 +50,7 @@ ProgramSource program_of(const Problem& problem, const BoxTile& tile, const Limi
                     problem);
 }
 
+/// Fitted to an H100. The times of other direct sums say nothing about it.
 double estimate(const Problem& problem, const BoxTile& tile, const ProgramSource& program,
                 const Device& device) {
   constexpr double line_bytes = 64;  // Shorter pieces of a row waste some of what memory moves.
@@ -67,7 +68,7 @@ double estimate(const Problem& problem, const BoxTile& tile, const ProgramSource
                            .cache_bytes = waste * (loads * input_size + stored * output_size),
                            .local_words = 5 * loads + later + stored,
                            .real_operations = 2 * loads + later + stored,
-                           .other_instructions = 30 * loads + 3 * later},
+                           .other_instructions = 50 * loads + 8 * later},
                           program, device);
 }
 
@@ -75,7 +76,7 @@ double estimate(const Problem& problem, const BoxTile& tile, const ProgramSource
 std::vector<std::array<std::int64_t, 2>> tile_shapes(bool is_along_x, const Device& device) {
   if (!device.info.is_gpu) return {{64, 4}, {64, 1}, {512, 1}};
   if (is_along_x) return {{256, 16}, {256, 8}, {256, 4}, {256, 2}, {256, 1}, {512, 1}};
-  return {{512, 32}, {256, 16}, {512, 16}, {512, 8}, {1024, 16}, {1024, 8}, {1024, 4}};
+  return {{256, 16}, {512, 16}, {512, 8}, {1024, 8}, {1024, 4}};
 }
 
 class BoxExecutor final : public Executor {
@@ -118,7 +119,7 @@ std::vector<Recipe> box_recipes(const Problem& problem, const Device& device) {
     const ProgramSource program = program_of(problem, tile, device.limits);
     if (tile.step[tile.axis] > 0 && threads <= device.limits.group_size &&
         program.shared_bytes <= device.limits.shared_bytes)
-      recipes.push_back({parameters, estimate(problem, tile, program, device)});
+      recipes.push_back({parameters, estimate(problem, tile, program, device), Basis::tuning});
   }
   return recipes;
 }

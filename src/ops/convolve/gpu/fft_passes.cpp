@@ -167,6 +167,9 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
   sources.push_back(with_court(with_element_types(outer.program("convolve/fft_last", limits), stored)));
   for (const char* unread : {"INPUT_IS_REAL", "MAY_BE_NON_FINITE"}) sources.back().integers.erase(unread);
   sources.back().integers["TWISTED"] = static_cast<int>(outer.is_twisted);
+  // These stores hold the elements of their other arrays for eight outputs at once.
+  if (problem.combination.rule == Rule::ratio || problem.combination.rule == Rule::update)
+    sources.back().resident_groups = std::max<std::int64_t>(sources.back().resident_groups * 3 / 4, 1);
   for (ProgramSource& source : sources) {
     source.integers["ROW_STEP"] = row_step;
     source.integers["UNPAIRED"] = static_cast<int>(row_step > 0 && problem.parts == Parts::real);

@@ -50,11 +50,13 @@ double estimate(const Problem& problem, const FftPasses& passes, const Device& d
     const double scratch_bytes = scratch * points * element_bytes;
     const double narrowness = std::max(1.0, 128 / element_bytes / real(fft.columns()));
     // Fitted to an H100. The step of an odd radix stalls a group twice, and a product takes two such steps.
+    // Threads that share a short segment of a row load it in pieces.
     const double slowness =
         1.1 +
         (fft.segments == 1 ? 0
          : transforms > 1  ? 0.6
                            : 0.12) +
+        (fft.segments > 1 && fft.along_x && !fft.along_y && fft.columns() < 64 * fft.segments ? 0.5 : 0) +
         (index > 0 || pads_with_zeros(problem) ? 0 : 0.7 * share_at_edge(problem, outer_step));
     return slowness *
            estimate_seconds(
@@ -91,6 +93,10 @@ double estimate(const Problem& problem, const FftPasses& passes, const Device& d
 
 bool is_power_of_two(std::int64_t length) { return std::has_single_bit(static_cast<std::uint64_t>(length)); }
 
+/// With segments of 16, each thread would load a piece of the row by itself, which takes several times as
+/// long.
+bool suits_rows(std::int64_t width) { return width % 32 == 0; }
+
 /// From the least that is worth a transform to the least power of two that holds the whole axis.
 std::vector<std::int64_t> block_lengths(const Problem& problem, Axis axis, const Device& device) {
   const std::int64_t taps = problem.kernel[axis];
@@ -109,7 +115,10 @@ std::vector<std::int64_t> block_lengths(const Problem& problem, Axis axis, const
     offer(length);
     if (is_whole(length)) break;
     for (const std::int64_t eighths : {9, 10, 12, 14}) {
-      if (device.info.is_gpu && length >= 2 * shortest && length < longest_line) offer(length / 8 * eighths);
+      const std::int64_t odd = length / 8 * eighths;
+      if (device.info.is_gpu && length >= 2 * shortest && length < longest_line &&
+          (axis != x_axis || suits_rows(odd)))
+        offer(odd);
     }
   }
   return lengths;
@@ -126,7 +135,7 @@ std::vector<std::int64_t> half_widths(const Problem& problem, const Device& devi
        power *= 2) {
     for (const std::int64_t eighths : {5, 6, 7, 8, 9}) {
       const std::int64_t width = power / 8 * eighths;
-      const bool is_offered = eighths == 8 || (device.info.is_gpu && width > narrowest);
+      const bool is_offered = eighths == 8 || (device.info.is_gpu && width > narrowest && suits_rows(width));
       if (is_offered && width < outputs && step_along(problem, x_axis, 2 * width) >= outputs)
         widths.push_back(width);
     }
@@ -159,7 +168,9 @@ std::vector<Triple> blocks_to_try(const Problem& problem, const Device& device, 
         const Triple block{depth, height, width};
         const auto odd_sides = static_cast<double>(3 - std::ranges::count_if(block, is_power_of_two));
         if (odd_sides == 0) blocks.push_back(block);
-        if (odd_sides > 0) others.emplace_back(points(block) * std::pow(worthwhile_share, -odd_sides), block);
+        // An odd depth slows the product, which is the longest pass.
+        const double handicap = std::pow(worthwhile_share, -odd_sides - (is_power_of_two(depth) ? 0 : 3));
+        if (odd_sides > 0) others.emplace_back(points(block) * handicap, block);
       }
     }
   }
@@ -177,7 +188,9 @@ void add_recipes(std::vector<Recipe>& recipes, const Problem& problem, const Tri
                  const Parameters& form, const Device& device) {
   if (!has_room_for_spectra(problem, block_bytes(problem, block), device)) return;
   // One block and the spectrum must fit in any case; a recipe that overdraws for them is the last resort.
-  const double overdraft = 2.0 * static_cast<double>(block_bytes(problem, block)) /
+  // A folded line fills only half of its block, so it may take twice as much.
+  const double overdraft = (form.contains("folded") ? 1.0 : 2.0) *
+                           static_cast<double>(block_bytes(problem, block)) /
                            static_cast<double>(fft_scratch_budget(problem, device));
   for (const std::int64_t planes : {0, 1}) {
     if (planes == 1 &&
