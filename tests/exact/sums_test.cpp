@@ -121,6 +121,15 @@ TEST_P(ExactSums, SumsThatFitComeBackThoughTheBoundIsFarPastInt64) {
   }
 }
 
+TEST_P(ExactSums, CyclicLinesOfATransformsLengthWrapByThemselves) {
+  for (const Shape& shape : {Shape{128}, {384}, {896}, {1152}, {640}, {512, 1}, {16, 16}}) {
+    const Terms a = make_terms(int64, shape, Pattern::random, 1 << 25);
+    const Terms b = make_terms(int64, shape, Pattern::random, 1 << 25, 1);
+    EXPECT_TRUE(convolves(a, b, {.mode = cyclic}));
+    EXPECT_TRUE(convolves(a, b, {.mode = cyclic, .modulus = 998'244'353}));
+  }
+}
+
 TEST_P(ExactSums, ZerosGiveZeros) {
   const Terms zeros = line_of(int64, {});
   EXPECT_TRUE(convolves(zeros, zeros));

@@ -29,6 +29,17 @@ Wide largest_sum(const Problem& problem) {
 
 }  // namespace
 
+Problem with_natural_wrap(Problem problem) {
+  constexpr std::int64_t shortest_row = 128;
+  const std::int64_t length = volume(problem.output);
+  const std::int64_t row = length & -length;
+  const std::int64_t odd = length / row;
+  problem.is_periodic = problem.wrap == Wrap::cyclic && full_length(problem) == 2 * length - 1 &&
+                        row >= shortest_row && (odd == 1 || odd == 3 || odd == 7 || odd == 9);
+  if (problem.is_periodic) problem.wrap = Wrap::none;
+  return problem;
+}
+
 Triple full_extents(const Problem& problem) {
   Triple extents{};
   std::ranges::transform(problem.a.extents, problem.b.extents, extents.begin(),
@@ -46,6 +57,7 @@ std::int64_t span_of(const Triple& extents, const Problem& problem) {
 }
 
 std::int64_t least_cyclic_length(const Problem& problem) {
+  if (problem.is_periodic) return volume(problem.output);
   if (problem.wrap != Wrap::none) return full_length(problem);
   const std::int64_t first = place_of(problem.start, problem);
   return std::max({span_of(problem.a.extents, problem), span_of(problem.b.extents, problem),

@@ -99,6 +99,7 @@ std::vector<LineShape> shapes_for(const Problem& problem) {
     return LineShape{odd, power_of_two(std::max(ceil_log2(ceil_div(length, odd)), 5))};
   };
   const std::int64_t whole = least_cyclic_length(problem);
+  if (problem.is_periodic) return {shortest(whole / (whole & -whole), whole)};
   std::vector<LineShape> shapes;
   for (const std::int64_t odd : {1, 3, 7, 9}) shapes.push_back(shortest(odd, whole));
   if (problem.wrap != Wrap::none) return shapes;
@@ -110,8 +111,14 @@ std::vector<LineShape> shapes_for(const Problem& problem) {
   return shapes;
 }
 
+/// Here the Galois transform packs halves, so its own wrap is negacyclic.
+Problem as_transformed(const Problem& problem, Method method) {
+  return method == Method::ntt ? with_natural_wrap(problem) : problem;
+}
+
 template <Method Which>
-std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
+std::vector<Recipe> recipes(const Problem& given, const Device& device) {
+  const Problem problem = as_transformed(given, Which);
   std::vector<Recipe> recipes;
   for (const LineShape& shape : shapes_for(problem)) {
     const std::optional<Design> design = design_for(problem, Which, shape, device);
@@ -126,7 +133,8 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
 }
 
 template <Method Which>
-std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parameters, const Device& device) {
+std::unique_ptr<Executor> build(const Problem& given, const Parameters& parameters, const Device& device) {
+  const Problem problem = as_transformed(given, Which);
   const std::int64_t length = parameters.at("length");
   const std::int64_t row_length = length & -length;
   const Design design = design_for(problem, Which, {length / row_length, row_length}, device).value();

@@ -84,6 +84,8 @@ std::optional<Layout> layout_of(bool is_galois, const Problem& problem, const Pa
   Layout layout{parameters.at("odd"), 0, {}};
   layout.row_bits = std::max<std::int64_t>(ceil_log2(ceil_div(least_cyclic_length(problem), 2 * layout.odd)),
                                            least_row_bits);
+  if (problem.is_periodic && 2 * layout.odd << layout.row_bits != least_cyclic_length(problem))
+    return std::nullopt;
   const std::int64_t tile_bits = ceil_log2(parameters.at("tile"));
   const Moduli moduli = is_galois ? mersenne_primes_for(problem) : Moduli{};
   for (const std::uint64_t prime : moduli) {
@@ -99,7 +101,8 @@ std::optional<Layout> layout_of(bool is_galois, const Problem& problem, const Pa
 }
 
 template <bool IsGalois>
-std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
+std::vector<Recipe> recipes(const Problem& given, const Device& device) {
+  const Problem problem = with_natural_wrap(given);
   std::vector<Recipe> found;
   const std::int64_t least = least_cyclic_length(problem);
   for (const std::int64_t odd : {1, 3, 7, 9}) {
@@ -121,7 +124,8 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
 }
 
 template <bool IsGalois>
-std::optional<std::string> objection(const Problem& problem, const Device& device) {
+std::optional<std::string> objection(const Problem& given, const Device& device) {
+  const Problem problem = with_natural_wrap(given);
   for (const std::int64_t odd : {1, 3, 7, 9}) {
     if (layout_of(IsGalois, problem, {{"odd", odd}, {"tile", 4096}}, device)) return std::nullopt;
   }
@@ -131,7 +135,8 @@ std::optional<std::string> objection(const Problem& problem, const Device& devic
 }
 
 template <bool IsGalois>
-std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parameters, const Device& device) {
+std::unique_ptr<Executor> build(const Problem& given, const Parameters& parameters, const Device& device) {
+  const Problem problem = with_natural_wrap(given);
   const Accelerator& accelerator = as_accelerator(device);
   const Layout layout = layout_of(IsGalois, problem, parameters, device).value();
   std::vector<Channels> channels;
