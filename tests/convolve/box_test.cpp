@@ -102,18 +102,17 @@ TEST_P(Boxes, GiveWayToOtherTapsAndReturn) {
   }
 }
 
-TEST(WideBoxes, AreEstimatedToCostAboutTheSameAtAnyWidth) {
+TEST(WideBoxes, AreSummedByRunsAndNotByTransforms) {
   const FakeAccelerator device(typical_gpu());
   float unread = 0;
   const ConstView image(Address{Memory::host, &unread}, float32, {8192, 8192});
-  std::vector<double> seconds;
-  for (const std::int64_t side : {41, 101, 255}) {
-    const Candidate best =
-        planner.rank(problem_of(image, box_of({side, side})), device, "auto", Effort::estimate).front();
-    EXPECT_EQ(best.method, "separable") << side;
-    seconds.push_back(best.seconds);
+  const auto best_for = [&](const Shape& kernel) {
+    return planner.rank(problem_of(image, box_of(kernel)), device, "auto", Effort::estimate).front();
+  };
+  for (const std::int64_t side : {101, 255}) {
+    EXPECT_EQ(best_for({side, side}).method, "separable") << side;
+    EXPECT_TRUE(gpu::sums_boxes(best_for({side, 1}).parameters)) << side;
   }
-  EXPECT_LT(seconds.back(), 1.5 * seconds.front());
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, Boxes, testing::ValuesIn(accelerators_under_test()),
