@@ -131,8 +131,7 @@ std::optional<std::string> fault_in(const DriverVerdict& verdict, const KernelFa
   if (verdict.outcome == DriverVerdict::passed) return std::nullopt;
   return fmt::format(
       "the driver of {0} ({1}) has not passed the known-answer test of {2}: {3}; use another device, or "
-      "update the "
-      "driver and run 'faltung devices --check'",
+      "update the driver and run 'faltung devices --check'",
       device.info.id, device.info.name, family_name(family), verdict.reason);
 }
 
