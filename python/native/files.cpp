@@ -132,6 +132,9 @@ void bind_headers(nb::module_& module) {
   bind_text(header, "name", &ImageHeader::name);
   bind_text(header, "value_unit", &ImageHeader::value_unit);
 
+  module.def("unit_factor", [](const nb::str& from, const nb::str& to) {
+    return io::unit_factor(from_python(from), from_python(to));
+  });
   module.def("stacked", [](const std::vector<ImageHeader>& images) { return io::stacked(images); });
 }
 

@@ -204,6 +204,68 @@ def test_integers_are_never_changed_to_suit_the_no_data_value():
     assert faltung.read("mask.tif")[0].tolist() == masked.tolist()
 
 
+@pytest.mark.parametrize("name", ["out.tif", "out.fits", "out.nii"])
+@pytest.mark.parametrize("dtype", ["int16", "float32"])
+def test_a_no_data_value_of_ones_own_marks_the_gaps_of_a_plain_array(name, dtype):
+    heights = np.where(IMAGE > 3500, -9999, IMAGE.astype(dtype))
+    _, of_file = sky_map(heights)
+    for calibration in (faltung.Calibration(nodata=-9999), replace(of_file, nodata=-9999)):
+        faltung.write(name, np.asfortranarray(heights), calibration)
+        found = np.ma.masked_invalid(faltung.read(name)[0])
+        assert np.array_equal(found.mask, IMAGE > 3500) and np.ma.allequal(found, heights)
+
+
+def test_a_masked_array_has_no_gaps_but_its_own():
+    faltung.write("out.tif", np.ma.array([[0, 1]]), faltung.Calibration(nodata=0))
+    assert faltung.read("out.tif")[0].tolist() == [[0, 1]]
+
+
+def test_long_integers_are_not_rounded_to_make_room_for_nan():
+    values = np.ma.array([[-(2**53), 2**53 + 1]], mask=[[False, True]])
+    faltung.write("out.npy", values)
+    assert np.array_equal(np.load("out.npy"), [[-(2**53), np.nan]], equal_nan=True)
+    with pytest.raises(ValueError, match="cannot mark gaps among int64"):
+        faltung.write("out.npy", np.ma.array(values.data, mask=~values.mask))
+
+
+def test_the_spatial_axes_have_one_unit():
+    sizes = {"PhysicalSizeZ": 0.25, "PhysicalSizeY": 100, "PhysicalSizeX": 100}
+    units = {"PhysicalSizeYUnit": "nm", "PhysicalSizeXUnit": "nm"}
+    tifffile.imwrite("cells.ome.tif", STACK, metadata={"axes": "ZCYX", **sizes, **units})
+    values, calibration = faltung.read("cells.ome.tif")
+    assert (calibration.spacing, calibration.units) == ((250, None, 100, 100), ("nm", "", "nm", "nm"))
+    for name in ("out.ome.tif", "out.fits"):
+        faltung.write(name, blurred(values), calibration)
+        assert faltung.read(name)[1].spacing == calibration.spacing
+
+    cube = faltung.Calibration(axes="ZYX", spacing=(5, 7200, 1), units=("nm", "arcsec", "deg"))
+    faltung.write("cube.fits", STACK[:, 0], cube)
+    found = faltung.read("cube.fits")[1]
+    assert found.units == ("nm", "deg", "deg") and np.allclose(found.spacing, (5, 2, 1))
+
+
+def test_the_pair_that_read_gives_is_not_taken_for_an_array():
+    for pair in (sky_map(), with_gaps()):
+        for call in (blurred, lambda x: faltung.write("out.tif", x), lambda x: faltung.compare(x, IMAGE)):
+            with pytest.raises(TypeError, match="unpack it"):
+                call(pair)
+
+
+def test_an_image_is_not_written_without_its_geometry():
+    itk = pytest.importorskip("SimpleITK")
+    for image in (itk.GetImageFromArray(IMAGE), nibabel.Nifti1Image(IMAGE, AFFINE)):
+        with pytest.raises(TypeError, match="whose geometry would be lost"):
+            faltung.write("out.nii", image)
+
+
+def test_refusals_speak_of_what_a_caller_can_do():
+    values, calibration = sky_map()
+    with pytest.raises(ValueError, match=r"subsampled.*a Calibration of your own"):
+        faltung.write("out.fits", values[::2, ::2], calibration)
+    with pytest.raises(ValueError, match=r"^image: names image 0 twice"):
+        faltung.read("map.fits", image=[0, 0])
+
+
 def test_metadata_that_cannot_be_carried_over_is_not_dropped_in_silence():
     values, calibration = sky_map()
     with pytest.raises(ValueError, match=r"spacing differs.*source=None"):

@@ -43,6 +43,8 @@ def _split_masks(items: Sequence[Array]) -> tuple[Array, NDArray[np.bool_] | Non
     """The same for a list, whose items' masks NumPy would drop."""
     if set(map(type, items)) <= {bool, int, float, complex}:
         return items, None
+    if (type(items[-1]).__module__, type(items[-1]).__name__) == ("faltung", "Calibration"):
+        raise TypeError("`read` gives a pair, not an array; unpack it as values, calibration = read(path)")
     parts = [split_mask(item) for item in items]
     if all(mask is None for _, mask in parts):
         return items, None

@@ -1,5 +1,6 @@
 """What a file says about its samples, and how that passes to and from the formats' one header."""
 
+import itertools
 import math
 import os
 from dataclasses import dataclass, field, replace
@@ -25,6 +26,7 @@ class Provenance(NamedTuple):
     stamp: tuple[int, int]
     dtype: str
     axes: str
+    nodata: float | None
     across: Vector
     #: The header's other fields, which hold as long as the axes do.
     fields: dict[str, Any]
@@ -41,11 +43,13 @@ class Calibration:
             for the samples of a pixel, C for channel, T for time, and R for a run of separate images.
         spacing: From a sample to the next along each axis, or None where that is not known.
         units: Of `spacing` and `start`, such as "um", "deg" or "s". One string serves for all spatial axes.
+            `read` gives all spatial lengths one unit, and so too all angles.
         start: The first sample's coordinate along each axis that has one, such as a stage's position.
         origin, directions: In a patient, the first voxel's centre in millimetres and RAS, and a unit vector
             for each axis, which is zero unless the axis is spatial.
         value_unit: Such as "Jy/beam".
-        nodata: The number that marks a gap in the file.
+        nodata: The number that marks a gap in the file. If you set it, it also marks those in your array,
+            unless that is a masked array.
         name: Of a FITS extension or an OME series.
         shape: Of the grid that it describes, or None for any.
         source: The file that was read. An output of its format gets all else in it that is still true.
@@ -88,8 +92,24 @@ def _vector(name: str, values: Any) -> Vector:
     return float(values[0]), float(values[1]), float(values[2])
 
 
-def calibration_of(header: _native.Header) -> Calibration:
+def _in_unit(scale: _native.AxisScale, unit: str) -> _native.AxisScale:
+    """As it is, if the unit measures something else."""
+    factor = _native.unit_factor(scale.unit, unit)
+    if factor is None:
+        return scale
+    return _native.AxisScale(scale.step * factor, unit, None if scale.start is None else scale.start * factor)
+
+
+def _scales_of(header: _native.Header) -> list[_native.AxisScale]:
+    """A file may have nanometres along x and micrometres along z, but an option `spacing` takes one unit."""
     scales = header.scales or [_native.AxisScale(0, "", None)] * len(header.shape)
+    for slower, faster in itertools.combinations(header.spatial_axes(), 2):
+        scales[slower] = _in_unit(scales[slower], scales[faster].unit)
+    return scales
+
+
+def calibration_of(header: _native.Header) -> Calibration:
+    scales = _scales_of(header)
     pose, nodata = header.pose, header.nodata
     return Calibration(
         axes=header.axes,
@@ -111,8 +131,11 @@ def calibration_as_read(
     fields = {name: getattr(header, name) for name in ("alpha", "is_vector", "vector_frame", "is_print_size")}
     across = _vector("directions", header.pose.across) if header.pose else (0, 0, 0)
     loss = header.meaning_lost_in(_native.Format.fits)
-    provenance = Provenance(format_, tuple(images), stamp, header.dtype, header.axes, across, fields, loss)
-    return replace(calibration_of(header), source=path.absolute(), _provenance=provenance)
+    calibration = calibration_of(header)
+    provenance = Provenance(
+        format_, tuple(images), stamp, header.dtype, header.axes, calibration.nodata, across, fields, loss
+    )
+    return replace(calibration, source=path.absolute(), _provenance=provenance)
 
 
 def changed_field(calibration: Calibration, original: _native.Header) -> str | None:

@@ -13,6 +13,8 @@ from faltung._convert import convert
 
 Mask = NDArray[np.bool_]
 
+_GREATEST_EXACT_INTEGER = 2**53  # In float64.
+
 
 def view_of(array: NDArray[Any]) -> _native.View:
     return _native.View.of_buffer(array, array.dtype.name)
@@ -67,6 +69,10 @@ def _with_marks(
     return numbers
 
 
+def _fit_float64(integers: NDArray[Any]) -> bool:
+    return max(-int(integers.min(initial=0)), int(integers.max(initial=0))) <= _GREATEST_EXACT_INTEGER
+
+
 def numbers_to_store(
     values: NDArray[Any], mask: Mask | None, dtype: str | None, header: _native.Header, path: Path
 ) -> NDArray[Any]:
@@ -84,7 +90,7 @@ def numbers_to_store(
         header.nodata = None
         if gaps is None:
             return numbers
-        if dtype or format_ == _native.Format.png:
+        if dtype or format_ == _native.Format.png or not _fit_float64(values[~gaps]):
             raise ValueError(
                 f"{path}: cannot mark gaps among {header.dtype}; fill them, or write .tif or .fits"
             )

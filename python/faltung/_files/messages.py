@@ -21,7 +21,7 @@ def with_keywords() -> Iterator[None]:
     except ValueError as error:
         message = str(error)
         for flag, keyword in _KEYWORD_OF_FLAG.items():
-            message = re.sub(f"(?<= ){flag}", keyword, message)
+            message = re.sub(f"(?<![^ ]){flag}", keyword, message)
         if message == str(error):
             raise
         raise ValueError(message) from None

@@ -19,9 +19,10 @@ from faltung._files.calibration import (
     path_of,
     stamp_of,
 )
-from faltung._files.gaps import Mask, numbers_to_store, view_of
+from faltung._files.gaps import Mask, marked_gaps, numbers_to_store, view_of
 from faltung._files.messages import warn_caller, with_keywords
 from faltung._files.reading import joint_header, numbers_of, samples_of
+from faltung._images import is_image
 from faltung._options import Integers, flag, integers, real
 
 _HISTORY = f"faltung {_native.version()}: values computed in Python"
@@ -32,6 +33,8 @@ class Request(NamedTuple):
     path: Path
     values: NDArray[Any]
     mask: Mask | None
+    #: Whether the samples that equal `nodata` are gaps. A file's own value says nothing about new samples.
+    is_marked: bool
     calibration: Calibration
     offset: tuple[int, ...]
     dtype: str | None
@@ -56,7 +59,10 @@ def _offset(given: Integers | None, shape: tuple[int, ...], calibration: Calibra
     if len(grid) != len(shape):
         raise ValueError(f"{fault}; describe other axes with a Calibration of your own")
     if given is None and grid != shape:
-        raise ValueError(f"{fault}; give the indices of the array's first element in that grid as offset")
+        raise ValueError(
+            f"{fault}; give the indices of the array's first element in that grid as offset or, if you have "
+            "binned, subsampled or transposed it, a Calibration of your own"
+        )
     offset = integers("offset", given, 64) or (0,) * len(shape)
     if len(offset) != len(shape):
         raise ValueError(f"offset is {offset}, but the array is {shape}; expected an index for each axis")
@@ -65,7 +71,11 @@ def _offset(given: Integers | None, shape: tuple[int, ...], calibration: Calibra
 
 def _result(request: Request, header: _native.Header) -> Result:
     header = header.on_shifted_grid(request.values.shape, request.offset)
-    return Result(header, numbers_to_store(request.values, request.mask, request.dtype, header, request.path))
+    mask = request.mask
+    if request.is_marked:
+        marked = marked_gaps(np.asarray(request.values, order="C"), header)
+        mask = marked if marked is not None and marked.any() else None
+    return Result(header, numbers_to_store(request.values, mask, request.dtype, header, request.path))
 
 
 def _described_result(request: Request) -> Result:
@@ -172,17 +182,23 @@ def write(
         calibration = Calibration()
     if not isinstance(calibration, Calibration):
         raise TypeError(f"calibration is of type {type(calibration).__name__}; expected a Calibration")
-    samples, mask = split_mask(values)
-    samples = host_values(samples, "array")
+    if is_image(values):
+        raise TypeError(
+            "the array is an image, whose geometry would be lost; save it with its own library, or give its "
+            "array and a Calibration"
+        )
+    known = calibration._provenance
+    bare, mask = split_mask(values)
+    samples = host_values(bare, "array")
     request = Request(
         file,
         samples,
         None if mask is None else np.broadcast_to(mask, samples.shape),
+        bare is values and calibration.nodata != (known.nodata if known else None),
         calibration,
         _offset(offset, samples.shape, calibration),
         None if dtype is None else dtype_name(dtype),
     )
-    known = calibration._provenance
     source = None if calibration.source is None else path_of(calibration.source)
     if source and not known:
         raise ValueError(
