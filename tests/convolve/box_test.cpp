@@ -106,12 +106,13 @@ TEST(WideBoxes, AreSummedByRunsAndNotByTransforms) {
   const FakeAccelerator device(typical_gpu());
   float unread = 0;
   const ConstView image(Address{Memory::host, &unread}, float32, {8192, 8192});
-  const auto best_for = [&](const Shape& kernel) {
-    return planner.rank(problem_of(image, box_of(kernel)), device, "auto", Effort::estimate).front();
+  const auto best_for = [&](const Shape& kernel, const char* method) {
+    return planner.rank(problem_of(image, box_of(kernel)), device, method, Effort::estimate).front();
   };
   for (const std::int64_t side : {101, 255}) {
-    EXPECT_EQ(best_for({side, side}).method, "separable") << side;
-    EXPECT_TRUE(gpu::sums_boxes(best_for({side, 1}).parameters)) << side;
+    EXPECT_EQ(best_for({side, side}, "auto").method, "separable") << side;
+    // As the pass along y is planned.
+    EXPECT_TRUE(gpu::sums_boxes(best_for({side, 1}, "direct").parameters)) << side;
   }
 }
 
