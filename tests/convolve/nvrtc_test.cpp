@@ -7,8 +7,11 @@
 
 #include "core/embedded_files.hpp"
 #include "declared_constants.hpp"
+#include "ops/convolve/solver.hpp"
+#include "recipes.hpp"
 #include "support/assertions.hpp"
 #include "support/environment.hpp"
+#include "support/fake_accelerator.hpp"
 #include "typical_programs.hpp"
 
 namespace faltung::test {
@@ -67,6 +70,33 @@ TEST_F(Nvrtc, DirectSumsAreStoredAsWholeQuads) {
     const std::string ptx = compiler->compile(programs.at({entry, ""}), gives_ptx_for_sm_90).binary;
     EXPECT_NE(ptx.find("st.global.v4"), std::string::npos) << entry;
   }
+}
+
+TEST_F(Nvrtc, TheLastPassPrefetchesWhatADeconvolutionUpdates) {
+  constexpr int gives_ptx_for_sm_90 = 91;
+  const PrivateCache cache;
+  const FakeAccelerator device(typical_gpu());
+  const std::pair<Triple, Triple> shapes[]{
+      {{1, 1, 100'000}, {1, 1, 9001}}, {{1, 900, 900}, {1, 99, 99}}, {{40, 90, 90}, {9, 9, 9}}};
+  for (const auto& [image, kernel] : shapes) {
+    const convolution::Problem problem{
+        .input = image,
+        .output = image,
+        .kernel = kernel,
+        .is_judged = false,
+        .combination = {convolution::Rule::update, {ElementType::float32, ElementType::float32}}};
+    (void)convolution::planner.build(
+        convolution::planner.rank(problem, device, "fft", Effort::estimate).front(), problem, device);
+  }
+  std::size_t last_passes = 0;
+  for (const ProgramSource& program : device.compiled()) {
+    if (program.entry != "convolve/fft_last") continue;
+    ++last_passes;
+    const auto [ptx, log] = compiler->compile(program, gives_ptx_for_sm_90);
+    EXPECT_NE(ptx.find("prefetch.global.L2"), std::string::npos);
+    EXPECT_EQ(log.find("warning"), std::string::npos) << log;
+  }
+  EXPECT_EQ(last_passes, std::size(shapes));
 }
 
 struct NvrtcFor : Nvrtc, testing::WithParamInterface<int> {};
