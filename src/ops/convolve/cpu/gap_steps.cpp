@@ -230,8 +230,39 @@ WeightedSum sum_small_window(const GapWindow<T>& window) {
 }
 
 template <class T>
-constexpr GapCode<T> code{weigh<T, T>, weigh<T, double>, zero_nan<T>, rank<T>,       dilate,
-                          least_rank,  mark_nan<T>,      divide<T>,   sum_window<T>, sum_small_window<T>};
+std::int64_t sum_neighbours(const GapWindow<T>& window, NeighbourSums& found) {
+  static_assert(lanes_of<double> <= NeighbourSums::most);
+  const hn::ScalableTag<double> d;
+  const auto [depth, height, width] = window.kernel;
+  const double* taps = window.taps;
+  auto sums = hn::Zero(d);
+  auto weights = sums;
+  for (std::int64_t z = 0; z < depth; ++z) {
+    const T* row = window.samples + z * window.shape[y_axis] * window.shape[x_axis];
+    for (std::int64_t y = 0; y < height; ++y, row += window.shape[x_axis], taps += width) {
+      // Each row has sums of its own, so that the processor can work on several at once.
+      auto row_sums = hn::Zero(d);
+      auto row_weights = row_sums;
+      for (std::int64_t x = 0; x < width; ++x) {
+        const auto values = load_as<double>(row + x);
+        const auto is_used = hn::Eq(values, values);
+        const auto tap = hn::IfThenElseZero(is_used, hn::Set(d, taps[x]));
+        row_sums = hn::MulAdd(tap, hn::IfThenElseZero(is_used, values), row_sums);
+        row_weights = hn::Add(row_weights, tap);
+      }
+      sums = hn::Add(sums, row_sums);
+      weights = hn::Add(weights, row_weights);
+    }
+  }
+  hn::StoreU(sums, d, found.sums.data());
+  hn::StoreU(weights, d, found.weights.data());
+  return lanes_of<double>;
+}
+
+template <class T>
+constexpr GapCode<T> code{weigh<T, T>,   weigh<T, double>,    zero_nan<T>,      rank<T>,
+                          dilate,        least_rank,          mark_nan<T>,      divide<T>,
+                          sum_window<T>, sum_small_window<T>, sum_neighbours<T>};
 
 }  // namespace
 

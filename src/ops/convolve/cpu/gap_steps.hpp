@@ -2,6 +2,7 @@
 
 // The vector loops around gaps. Counts are whole vectors.
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -47,6 +48,12 @@ struct WeightedSum {
   double weight = 0;
 };
 
+struct NeighbourSums {
+  static constexpr std::size_t most = 8;
+  std::array<double, most> sums;
+  std::array<double, most> weights;
+};
+
 template <class T>
 struct GapCode {
   /// 0 for NaN, and 1 for the rest.
@@ -68,6 +75,9 @@ struct GapCode {
   WeightedSum (*sum_window)(const GapWindow<T>&);
   /// In one running sum, and without skips.
   WeightedSum (*sum_small_window)(const GapWindow<T>&);
+  /// Likewise for the window and the next ones along x, with a lane for each, and returns how many those are.
+  /// Its weights are too coarse for float64 results.
+  std::int64_t (*sum_neighbours)(const GapWindow<T>&, NeighbourSums&);
 };
 
 template <class T>

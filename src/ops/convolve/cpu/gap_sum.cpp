@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <type_traits>
 
 #include "ops/convolve/cpu/direct_sum.hpp"
 #include "runtime/cpu/interruption.hpp"
@@ -55,12 +56,24 @@ std::span<const T> GapSum<T>::interpolate(const T* samples, const Triple& shape,
   GapWindow<T> window{taps_.data(), std::isfinite(8 * norm) ? norm : 0, kernel_, shape};
   results_.clear();
   std::int64_t unpolled = 0;
-  for (const std::int64_t index : indices) {
-    window.samples = samples + index;
-    if (skips) window.skips = &skips_[index];
-    const auto [sum, weight] = sum_window(window);
+  const auto append = [&](double sum, double weight) {
     results_.push_back(weight == 0 ? std::numeric_limits<T>::quiet_NaN()
                                    : static_cast<T>(sum / weight * tap_sum_));
+  };
+  while (results_.size() < indices.size()) {
+    const std::span<const std::int64_t> rest = indices.subspan(results_.size());
+    window.samples = samples + rest.front();
+    // A NaN reaches a run of outputs in each row.
+    if (std::is_same_v<T, float> && is_small && rest.size() > 2 && rest[2] == rest.front() + 2) {
+      NeighbourSums found;
+      const std::int64_t lanes = std::min(gap_code<T>().sum_neighbours(window, found), std::ssize(rest));
+      for (std::int64_t lane = 0; lane < lanes && rest[lane] == rest.front() + lane; ++lane)
+        append(found.sums[lane], found.weights[lane]);
+    } else {
+      if (skips) window.skips = &skips_[rest.front()];
+      const auto [sum, weight] = sum_window(window);
+      append(sum, weight);
+    }
     if ((unpolled += taps) < taps_between_polls) continue;
     unpolled = 0;
     Interruption::poll();
