@@ -45,8 +45,11 @@ def draw_methods(axes: Axes, trials: list[Trial]) -> None:
 def draw_distribution(all_trials: Iterable[Trial], path: Path) -> None:
     trials = checked(all_trials)
     figure = Figure(figsize=(10, 4.6), layout="constrained")
-    draw_peers(figure.add_subplot(1, 2, 1), trials)
-    draw_methods(figure.add_subplot(1, 2, 2), trials)
+    # Where no other method was timed, `auto` would seem to be the best on every problem.
+    compares = any(sum("ms" in each for each in trial["methods"].values()) > 1 for trial in trials)
+    draw_peers(figure.add_subplot(1, 1 + compares, 1), trials)
+    if compares:
+        draw_methods(figure.add_subplot(1, 2, 2), trials)
     figure.suptitle(f"{len(trials)} random problems on {trials[0]['name']}")
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, dpi=110)
