@@ -54,6 +54,8 @@ void tune(const TuneFlags& flags, const std::string& title, const Planner& plann
   fmt::print("{}:\n", title);
   if (const Objection objection = planner.objection_to(method, problem, device))
     return fmt::print("  {} cannot serve: {}\n", method, *objection);
+  // This tests an untried driver, and refuses one that fails. Trials would only come out as infinite times.
+  if (device.has_untried_driver) (void)planner.rank(problem, device, method, Effort::estimate);
   std::vector<Candidate> ranking =
       measure_candidates(planner.search(problem, device, method), flags.thoroughness);
   std::erase_if(ranking, [](const Candidate& candidate) { return !candidate.was_timed(); });

@@ -62,6 +62,14 @@ def test_a_command_is_right_or_refused(faltung, rusticl, command):
         assert np.allclose(result_of(command, out), expected, rtol=1e-4, atol=1e-3)
 
 
+@pytest.mark.parametrize("work", ["convolve --size 64,64 --kernels 3", "fft --sizes 64", "exact --terms 100"])
+def test_tuning_is_refused(faltung, rusticl, work):
+    process = faltung.start("tune", *work.split(), "--device", "opencl:0", environment=rusticl)
+    said = "".join(process.communicate())
+    assert re.search(REFUSAL, said)
+    assert "measured" not in said
+
+
 def test_the_check_reports_on_every_family_and_fails_if_one_does(faltung, rusticl):
     process = faltung.start("devices", "--check", environment=rusticl)
     out, errors = process.communicate()
