@@ -10,7 +10,8 @@ from types import ModuleType
 from faltung import _native, kernels
 from faltung._cache import clear_cache
 from faltung._convert import convert
-from faltung._convolve import ConvolutionPlan, convolve, correlate
+from faltung._convolution_plan import ConvolutionPlan
+from faltung._convolve import convolve, correlate
 from faltung._deconvolve import DeconvolutionPlan, DeconvolutionReport, deconvolve
 from faltung._exact import ExactPlan, convolve_exact, multiply
 from faltung._fft_plan import FftPlan
