@@ -45,42 +45,88 @@ HWY_INLINE void store_scaled(const WholeRow& row, const hn::Vec<Shorts>* sums, R
   if constexpr (std::is_integral_v<Result>) store_four_rounded(d, scaled, to);
 }
 
-template <class Sample, class Result, bool Scales>
-void sum_row(const WholeRow& given, void* results) {
-  const WholeRow row = given;  // Stores cannot alias a copy.
+/// Sums blocks of `Vectors`, to which `add_terms` adds the terms of the outputs from a place on.
+template <int Vectors, class Result, bool Scales>
+HWY_INLINE void sum_blocks(const WholeRow& row, Result* results, const auto& add_terms) {
   const Shorts d;
-  constexpr std::int64_t block = block_vectors * short_lanes;
+  constexpr std::int64_t block = Vectors * short_lanes;
   for (std::int64_t next = 0; next < row.width; next += block) {
     const std::int64_t at = std::min(next, row.width - block);
-    hn::Vec<Shorts> sums[block_vectors];
+    hn::Vec<Shorts> sums[Vectors];
     FALTUNG_UNROLL
     for (auto& sum : sums) sum = hn::Set(d, static_cast<std::int16_t>(-row.centre));
     if (!Scales && row.start != nullptr) {
       FALTUNG_UNROLL
-      for (int v = 0; v < block_vectors; ++v) sums[v] = hn::LoadU(d, row.start + at + v * short_lanes);
+      for (int v = 0; v < Vectors; ++v) sums[v] = hn::LoadU(d, row.start + at + v * short_lanes);
     }
-    for (const WholeTerm& term : row.terms) {
-      const Sample* const run = static_cast<const Sample*>(row.samples) + at + term.offset;
-      const auto add = [&](auto weighted) HWY_ATTR {
-        FALTUNG_UNROLL
-        for (int v = 0; v < block_vectors; ++v)
-          sums[v] = hn::Add(sums[v], weighted(load_as<std::int16_t>(run + v * short_lanes)));
-      };
-      if (term.tap == 1) {
-        add([](auto samples) HWY_ATTR { return samples; });
-      } else {
-        add([&](auto samples) HWY_ATTR { return hn::Mul(hn::Set(d, term.tap), samples); });
-      }
-    }
+    add_terms(at, sums);
     FALTUNG_UNROLL
-    for (int v = 0; v < block_vectors; ++v) {
-      Result* const to = static_cast<Result*>(results) + at + v * short_lanes;
+    for (int v = 0; v < Vectors; ++v) {
+      Result* const to = results + at + v * short_lanes;
       if constexpr (Scales) {
         if (v % 2 == 0) store_scaled(row, sums + v, to);
       } else {
         hn::StoreU(sums[v], d, to);
       }
     }
+  }
+}
+
+/// Long blocks share the cost of reading each term.
+template <class Sample, class Result, bool Scales>
+void sum_many_terms(const WholeRow row, Result* results) {
+  sum_blocks<block_vectors, Result, Scales>(
+      row, results, [&](std::int64_t at, hn::Vec<Shorts>* sums) HWY_ATTR {
+        for (const WholeTerm& term : row.terms) {
+          const Sample* const run = static_cast<const Sample*>(row.samples) + at + term.offset;
+          const auto add = [&](auto weighted) HWY_ATTR {
+            FALTUNG_UNROLL
+            for (int v = 0; v < block_vectors; ++v)
+              sums[v] = hn::Add(sums[v], weighted(load_as<std::int16_t>(run + v * short_lanes)));
+          };
+          if (term.tap == 1) {
+            add([](auto samples) HWY_ATTR { return samples; });
+          } else {
+            add([&](auto samples) HWY_ATTR { return hn::Mul(hn::Set(Shorts(), term.tap), samples); });
+          }
+        }
+      });
+}
+
+/// A few terms stay in registers, and short blocks let loads and stores overlap.
+template <int Terms, class Sample, class Result, bool Scales>
+void sum_few_terms(const WholeRow row, Result* results) {
+  const Sample* runs[Terms];
+  hn::Vec<Shorts> taps[Terms];
+  FALTUNG_UNROLL
+  for (int term = 0; term < Terms; ++term) {
+    runs[term] = static_cast<const Sample*>(row.samples) + row.terms[term].offset;
+    taps[term] = hn::Set(Shorts(), row.terms[term].tap);
+  }
+  sum_blocks<2, Result, Scales>(row, results, [&](std::int64_t at, hn::Vec<Shorts>* sums) HWY_ATTR {
+    FALTUNG_UNROLL
+    for (int term = 0; term < Terms; ++term) {
+      FALTUNG_UNROLL
+      for (int v = 0; v < 2; ++v)
+        sums[v] =
+            hn::Add(sums[v], hn::Mul(taps[term], load_as<std::int16_t>(runs[term] + at + v * short_lanes)));
+    }
+  });
+}
+
+/// The loops take the row by value, since stores cannot alias a copy.
+template <class Sample, class Result, bool Scales>
+void sum_row(const WholeRow& row, void* results) {
+  auto* const to = static_cast<Result*>(results);
+  switch (row.terms.size()) {
+    case 2:
+      return sum_few_terms<2, Sample, Result, Scales>(row, to);
+    case 3:
+      return sum_few_terms<3, Sample, Result, Scales>(row, to);
+    case 5:
+      return sum_few_terms<5, Sample, Result, Scales>(row, to);
+    default:
+      return sum_many_terms<Sample, Result, Scales>(row, to);
   }
 }
 
