@@ -116,12 +116,8 @@ void add_convert_command(CLI::App& program) {
   ConvertOptions& options = request->options;
   CLI::App& command =
       *program.add_subcommand("convert", "Change an image's type, scale, axis order or format");
-  command.add_option("IN", request->files.input, std::string(input_formats) + or_folder)
-      ->required()
-      ->type_name("");
-  command.add_option("-o,--output", request->files.output, std::string(output_formats) + or_folder)
-      ->required()
-      ->type_name("OUT");
+  add_input_or_folder(command, "IN", request->files);
+  add_output_or_folder(command, request->files);
   add_dtype_option(command, options.dtype);
   add_value_option(command, "--scale", "S", "Each value x becomes x S + O; S is 1 by default",
                    [&options](const std::string& text) { options.scale = parse_real(text); });

@@ -43,9 +43,7 @@ void add_planning(CLI::App& command, Request& request) {
 void add_convolve_command(CLI::App& program) {
   const auto request = std::make_shared<Request>();
   CLI::App& command = *program.add_subcommand("convolve", "Convolve an image with a kernel");
-  command.add_option("IMAGE", request->files.input, std::string(input_formats) + or_folder)
-      ->required()
-      ->type_name("");
+  add_input_or_folder(command, "IMAGE", request->files);
   command
       .add_option("KERNEL", request->kernel,
                   "An image file, a text table, '[1 2; 3 4]', gaussian:S, disk:R or box:N; a width may be "
@@ -53,9 +51,7 @@ void add_convolve_command(CLI::App& program) {
                   "widefield:na=1.4,wavelength=520nm,index=1.515")
       ->required()
       ->type_name("");
-  command.add_option("-o,--output", request->files.output, std::string(output_formats) + or_folder)
-      ->required()
-      ->type_name("OUT");
+  add_output_or_folder(command, request->files);
   add_semantics(command, request->options);
   add_nodata_option(command, request->nodata);
   add_planning(command, *request);

@@ -77,18 +77,14 @@ void run(Request& request, const CLI::App& command) {
 void add_deconvolve_command(CLI::App& program) {
   const auto request = std::make_shared<Request>();
   CLI::App& command = *program.add_subcommand("deconvolve", "Undo the blur of a microscope or telescope");
-  command.add_option("IMAGE", request->files.input, std::string(input_formats) + or_folder)
-      ->required()
-      ->type_name("");
+  add_input_or_folder(command, "IMAGE", request->files);
   command
       .add_option("PSF", request->psf,
                   "The image of a point: a file, a table, a built-in kernel such as gaussian:2, or "
                   "widefield:na=1.4,wavelength=520nm,index=1.515")
       ->required()
       ->type_name("");
-  command.add_option("-o,--output", request->files.output, std::string(output_formats) + or_folder)
-      ->required()
-      ->type_name("OUT");
+  add_output_or_folder(command, request->files);
   add_semantics(command, *request);
   add_value_option(command, "--preview", "FILE.png",
                    "Draw the first image before and after, with the curve that decided when to stop",

@@ -14,6 +14,21 @@
 
 namespace faltung::cli {
 
+void add_input_or_folder(CLI::App& command, const std::string& name, FolderOptions& files) {
+  command.add_option(name, files.input, std::string(input_formats) + ", or a folder")
+      ->required()
+      ->type_name("");
+}
+
+void add_output_or_folder(CLI::App& command, FolderOptions& files) {
+  command
+      .add_option(
+          "-o,--output", files.output,
+          "The result: .tif, .png, .fits, .nii, .nii.gz, .nrrd, .nhdr, .mha, .mhd, .npy or .raw, or a folder")
+      ->required()
+      ->type_name("OUT");
+}
+
 void add_value_option(CLI::App& command, const std::string& name, const std::string& value_name,
                       const std::string& description, std::function<void(const std::string&)> store) {
   const auto callback = [name, store = std::move(store)](const CLI::results_t& values) {

@@ -18,9 +18,9 @@ namespace faltung::cli {
 inline const std::vector<std::string> boundary_names{"constant", "nearest", "reflect", "mirror", "wrap"};
 
 inline constexpr const char* input_formats = "A TIFF, PNG, FITS, NIfTI, NRRD, MetaImage, .npy or raw file";
-inline constexpr const char* or_folder = ", or a folder";
-inline constexpr const char* output_formats =
-    "The result: .tif, .png, .fits, .nii, .nii.gz, .nrrd, .nhdr, .mha, .mhd, .npy or .raw";
+
+void add_input_or_folder(CLI::App& command, const std::string& name, FolderOptions& files);
+void add_output_or_folder(CLI::App& command, FolderOptions& files);
 
 /// An option with one value, which may start with a minus sign. Errors from `store` name the option.
 void add_value_option(CLI::App& command, const std::string& name, const std::string& value_name,
