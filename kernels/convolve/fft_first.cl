@@ -23,6 +23,7 @@
 #include "convolve/parts/pair_load.cl"
 #include "convolve/parts/block_rows.cl"
 #include "convolve/parts/block_spans.cl"
+#include "convolve/parts/wave.cl"
 
 FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLOBAL Element* RESTRICT scratch,
                              Margins margins, Roots roots, GLOBAL Tally* RESTRICT tallies, const Frame* frame,

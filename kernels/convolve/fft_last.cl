@@ -26,6 +26,7 @@
 #include "convolve/parts/pair_prefetch.cl"
 #include "convolve/parts/block_rows.cl"
 #include "convolve/parts/block_spans.cl"
+#include "convolve/parts/wave.cl"
 
 FUNCTION void finish_rows(uint group, SHARED Real* shared, Destination arrays, Run run,
                           GLOBAL const Element* RESTRICT scratch, Roots roots, SOURCE source,

@@ -19,6 +19,7 @@ typedef REAL_TYPE Real;
 #include "convolve/parts/spectrum.cl"
 #include "convolve/parts/strip.cl"
 #include "convolve/parts/block_spans.cl"
+#include "convolve/parts/wave.cl"
 #include "convolve/checks/court.cl"
 
 // Strips run in bundles, and each bundle through all blocks: neighbours share memory pages, and blocks share
@@ -67,7 +68,7 @@ FUNCTION void transform_lines(uint group, SHARED Real* shared, GLOBAL Element* R
   const uint strip = line % strips;
   const uint plane = line / strips;
 
-  const TilePair pair = locate_pair(frame, wave.first + block);
+  const TilePair pair = locate_block(frame, wave.first + block);
   const BlockSpans spans = spans_of(frame, pair, wave, run);
   MAY_LEAVE_IF(!ALONG_Z && (FORWARD ? !holds(spans.planes, plane) : (int)plane >= spans.kept_planes));
 

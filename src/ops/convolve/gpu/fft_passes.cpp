@@ -91,6 +91,10 @@ std::int64_t rows_of_outputs(const Problem& problem, std::int64_t height, std::i
   return std::max(height - taps + 1, wraps ? outputs : 0);
 }
 
+std::int64_t items_of_run(const Problem& problem) {
+  return problem.channels > 1 && problem.kernels == 1 ? problem.channels : problem.batch;
+}
+
 std::int64_t FftPasses::count_blocks(const Problem& problem) const {
   return row_step > 0 ? count_tiles(problem, step) : count_pairs(problem, step);
 }
@@ -108,10 +112,10 @@ FftPasses::FftPasses(const Problem& problem, const Parameters& parameters, const
       kept[axis] = step[axis] = step_along(problem, axis, block[axis]);
   }
   if (parameters.contains("halves")) kept[x_axis] = step[x_axis] = width;
-  const std::int64_t blocks = problem.batch * count_blocks(problem);
-  const std::int64_t room =
-      std::max<std::int64_t>(fft_scratch_budget(problem, device) / block_bytes(problem, block) - 1, 1);
-  blocks_per_wave = ceil_div(blocks, ceil_div(blocks, room));
+  const std::int64_t places = items_of_run(problem) / problem.channels * count_blocks(problem);
+  const std::int64_t room = std::max<std::int64_t>(
+      (fft_scratch_budget(problem, device) / block_bytes(problem, block) - 1) / problem.channels, 1);
+  blocks_per_wave = problem.channels * ceil_div(places, ceil_div(places, room));
   outer = outer_fft(problem, block, parameters, limits);
 
   const floating::GroupFft columns = strip_fft(problem.sum_type, height, width, parameters, limits);
@@ -143,6 +147,7 @@ ProgramSource first_pass_program(Problem problem, const floating::GroupFft& fft,
   for (const char* unread : {"FIRST_OTHER", "SECOND_OTHER"}) program.types.erase(unread);
   program.integers["TWISTED"] = static_cast<int>(fft.is_twisted);
   program.integers["ROW_STEP"] = program.integers["GATED"] = 0;
+  program.integers["CHANNELS"] = 1;
   return program;
 }
 
@@ -173,6 +178,7 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
   for (ProgramSource& source : sources) {
     source.integers["ROW_STEP"] = row_step;
     source.integers["UNPAIRED"] = static_cast<int>(row_step > 0 && problem.parts == Parts::real);
+    source.integers["CHANNELS"] = problem.channels;
     source.integers["GATED"] = static_cast<int>(is_gated);
   }
   return sources;

@@ -45,13 +45,16 @@ struct FftPasses {
   /// Where a long line is folded into the rows of a block, how far apart they start. Otherwise 0.
   std::int64_t row_step = 0;
   Triple kept{};  ///< The planes and rows of a block that hold outputs.
-  std::int64_t blocks_per_wave = 1;
+  std::int64_t blocks_per_wave = 1;  ///< A multiple of the problem's channels.
   bool is_gated = false;     ///< See `Waves::run`.
   floating::GroupFft outer;  ///< Of the first and last passes.
   std::vector<MiddlePass> middle;
 };
 
 [[nodiscard]] std::int64_t block_bytes(const Problem& problem, const Triple& block);
+
+/// Images whose channels share a kernel come one by one.
+[[nodiscard]] std::int64_t items_of_run(const Problem& problem);
 
 /// The outputs of a block of `length` along an axis. Zeros on both sides of a whole axis can be the same
 /// ones.

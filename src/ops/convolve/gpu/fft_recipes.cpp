@@ -187,10 +187,10 @@ std::vector<Triple> blocks_to_try(const Problem& problem, const Device& device, 
 void add_recipes(std::vector<Recipe>& recipes, const Problem& problem, const Triple& block,
                  const Parameters& form, const Device& device) {
   if (!has_room_for_spectra(problem, block_bytes(problem, block), device)) return;
-  // One block and the spectrum must fit in any case; a recipe that overdraws for them is the last resort.
-  // A folded line fills only half of its block, so it may take twice as much.
-  const double overdraft = (form.contains("folded") ? 1.0 : 2.0) *
-                           static_cast<double>(block_bytes(problem, block)) /
+  // The spectrum and a block of each channel must fit in any case, and a recipe that overdraws for them is the
+  // last resort. A folded line fills only half of its block, so it may take twice as much.
+  const double overdraft = (form.contains("folded") ? 0.5 : 1.0) *
+                           static_cast<double>((1 + problem.channels) * block_bytes(problem, block)) /
                            static_cast<double>(fft_scratch_budget(problem, device));
   for (const std::int64_t planes : {0, 1}) {
     if (planes == 1 &&

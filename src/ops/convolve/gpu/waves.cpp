@@ -32,6 +32,7 @@ Waves::Waves(const Problem& problem, FftPasses passes, const std::vector<Program
              const Accelerator& device)
     : passes_(std::move(passes)),
       parts_(problem.parts),
+      channels_(problem.kernels == 1 ? problem.channels : 1),
       pairs_per_item_(passes_.count_blocks(paired(problem))),
       wave_bytes_(passes_.blocks_per_wave * block_bytes(problem, passes_.block)),
       // A gated pass mostly has nothing to do, which few groups find out sooner.
@@ -94,7 +95,8 @@ void Waves::make_spectra(const WaveBuffers& buffers, const Address& gate, Run ru
 void Waves::run(const Operands& operands, const WaveBuffers& buffers, const Address& gate, Stream stream) {
   if (const auto run = schedule_.run_before_use(images_.run, stream))
     make_spectra(buffers, gate, *run, stream);
-  const Operands pairs = paired(operands, parts_);
+  Operands pairs = paired(operands, parts_);
+  if (channels_ > 1 && pairs.batch % channels_ == 0) pairs.stack = {.count = channels_, .step = 0};
   const std::int64_t blocks = checked_group_count(pairs.batch * pairs_per_item_);
   for (std::int64_t first = 0; first < blocks; first += passes_.blocks_per_wave) {
     Wave wave = wave_of(first, blocks);

@@ -34,6 +34,7 @@ class Waves {
 
   FftPasses passes_;
   Parts parts_;
+  std::int64_t channels_;  ///< That share one kernel.
   std::int64_t pairs_per_item_;
   std::int64_t wave_bytes_;
   std::int64_t most_groups_;
