@@ -1,7 +1,9 @@
 // The fft method's first pass: loads, converts and pads, transforms rows (or whole planes), and writes
 // scratch. Each group also leaves a tally of its rows and of its share of the block's probes, for the middle
 // pass to judge.
-// Takes: JUDGED, ROW_STEP, UNPAIRED.
+//
+// With PARTS, each part of a complex block is probed as a real one, and the better part answers for both.
+// Takes: JUDGED, PARTS, ROW_STEP, UNPAIRED.
 
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"
@@ -28,19 +30,21 @@
 FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLOBAL Element* RESTRICT scratch,
                              Margins margins, Roots roots, GLOBAL Tally* RESTRICT tallies, const Frame* frame,
                              const ProbeLattice* lattice, Wave wave, Run run, Real fill) {
-  const BlockRows rows = locate_rows(frame, wave, group, wave.depth, wave.height);
+  BlockRows rows = locate_rows(frame, wave, group, wave.depth, wave.height);
+  if (PARTS) rows.pair.second = rows.pair.first;
   const BlockSpans spans = spans_of(frame, rows.pair, wave, run);
   const Span bands = bands_over(spans.rows, TILE_ROWS);
   const bool is_needed = holds(spans.planes, rows.z) && holds(bands, rows.y / TILE_ROWS);
   MAY_LEAVE_IF(!is_needed);
   SHARED Court* const court = JUDGED ? open_court(shared) : court_in(shared);
+  SHARED uint* const imaginary_probe = &court->removed;  // Only the last pass removes anything.
   if (JUDGED) synchronize_group();
 
   Element values[VALUES];
   const Shift shift = shift_to_row(rows.z, rows.y, run);
   TilePair loaded = rows.pair;
-  if (UNPAIRED) loaded.second.x = loaded.first.x + ROW_STEP;  // The second half of a folded row.
-  load_pair(values, shared, source, margins, frame, loaded, shift.z, shift.y, shift.x, fill, run);
+  if (UNPAIRED && !PARTS) loaded.second.x = loaded.first.x + ROW_STEP;  // The second half of a folded row.
+  load_tiles(values, shared, source, margins, frame, loaded, shift.z, shift.y, shift.x, fill, run, PARTS);
   const uint member =
       is_needed ? (rows.z - spans.planes.first) * length_of(bands) + rows.y / TILE_ROWS - bands.first : 0;
   const uint probes = is_needed && !run.holds_taps ? probes_in_tile(lattice) : 0;
@@ -48,7 +52,9 @@ FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLO
     // In whole rounds, which most groups are then spared.
     const uint share =
         CEIL_DIV(probes, length_of(spans.planes) * length_of(bands) * (THREADS / 2)) * (THREADS / 2);
-    read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, frame, lattice, rows.pair,
+    SHARED uint* const faintest = &court->tally.faintest_probe;
+    read_probes(faintest, PARTS ? imaginary_probe - faintest : 0, &court->tally.findings,
+                source + (PARTS && thread_index() >= THREADS / 2), frame, lattice, rows.pair,
                 member * share, min((member + 1) * share, probes));
     if (!run.holds_taps) tally_peak(court, values);  // Taps that are not finite must reach the spectrum.
     tally_faintest(court, values);
@@ -63,7 +69,9 @@ FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLO
   GLOBAL Element* const own = scratch + rows.offset + thread_in_scratch();
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) own[value_in_scratch(i)] = values[i];
   if (JUDGED && thread_index() == 0 && is_needed) {
-    tallies[rows.block * wave.depth * (wave.height / TILE_ROWS) + member] = tally_in(court, 2 * TILE_POINTS);
+    Tally tally = tally_in(court, 2 * TILE_POINTS);
+    if (PARTS) tally.faintest_probe = min(tally.faintest_probe, *imaginary_probe);
+    tallies[rows.block * wave.depth * (wave.height / TILE_ROWS) + member] = tally;
   }
 }
 

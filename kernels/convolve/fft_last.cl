@@ -1,6 +1,6 @@
 // The fft method's last pass: transforms rows (or whole planes) of scratch back, carries out the block's
 // verdict, crops, converts and stores.
-// Takes: JUDGED, ROW_STEP.
+// Takes: COMPLEX, JUDGED, ROW_STEP.
 
 #include "dialect/private_loops.cl"
 #include "dialect/prefetch.cl"
@@ -51,7 +51,9 @@ FUNCTION void finish_rows(uint group, SHARED Real* shared, Destination arrays, R
   }
   if (STAGES == 1) synchronize_group();
   inverse_lines(values, shared, roots);
-  const Products products = {source, taps, true};
+  // A complex kernel takes twice the room in its stack.
+  const Index imaginary = COMPLEX ? pitch_of_taps(2 * count_taps(frame)) - pitch_of_taps(count_taps(frame)) : 0;
+  const Products products = {source, taps + kernel_of(frame, rows.pair.first.item) * imaginary, true};
   const bool lost_too_much = flush_doubtful(values, court, verdict, products, frame, rows.pair, shift);
   store_pair(values, arrays, frame, rows.pair, shift, take_gain(values, verdict.exponent));
   if (lost_too_much && atomic_xchg(&court->has_reported, 1) == 0) {

@@ -45,6 +45,17 @@ TEST_P(Complex, EitherOperandMayBeComplex) {
   }
 }
 
+TEST_P(Complex, VolumesTakeEitherKindOfKernel) {
+  const Array image = random_array(complex64, {2, 5, 70, 200});
+  for (const ElementType kernel_type : {complex64, float32}) {
+    const Array kernel = random_array(kernel_type, {3, 4, 5}, 2);
+    for (const ConvolutionOptions& options : {ConvolutionOptions{.boundary = Boundary::reflect}, {.fill = 0.5}})
+      expect_complex_result(result_of(image, kernel, options), image, kernel, options);
+    const ConstView one(image.data(), complex64, {5, 70, 200});
+    expect_complex_result(result_of(one, kernel), one, kernel, {});
+  }
+}
+
 TEST_P(Complex, DoublePrecisionOnTheHostStaysDouble) {
   const Array image = random_array(complex128, {40, 70});
   const Array kernel = random_array(complex128, {3, 3}, 2);

@@ -48,6 +48,10 @@ void expect_complex_pixels(const Array& out, const Array& image, const Array& ke
   const auto actual = complex_values_of(out);
   for (std::size_t i = 0; i < actual.size(); ++i) {
     const std::complex exact(terms[0][i] - terms[1][i], terms[2][i] + terms[3][i]);
+    if (!std::isfinite(std::abs(exact))) {
+      ASSERT_FALSE(std::isfinite(actual[i].real()) || std::isfinite(actual[i].imag())) << "output " << i;
+      continue;
+    }
     const double limit =
         bounds[i].signs == reference::all_zero ? 0 : bounds[i].error + 2 * bounds[i].underflow;
     ASSERT_LE(std::abs(actual[i] - exact), limit)
@@ -61,6 +65,26 @@ TEST_P(ComposedPixels, HoldForComplexData) {
        {std::pair("stars", "sparse"), {"mask", "sparse"}, {"blob", "negative decay"}, {"terraces", "tiny"}}) {
     SCOPED_TRACE(testing::Message() << real << " and " << imaginary);
     const Array image = complex_of(image_of(real), image_of(imaginary, 2));
+    expect_complex_pixels(result_of(image, kernel), image, kernel);
+  }
+}
+
+TEST_P(ComposedPixels, HoldForComplexVolumes) {
+  const Shape shape{5, 70, 200};
+  const Shape taps{3, 4, 5};
+  const Array kernel = complex_of(kernel_named("bell", taps), kernel_named("ripple", taps));
+  const Painter noise = [](Site& site) { return site.noise(); };
+  const Painter zeros = [](Site&) { return 0.0; };
+  // Direct sums mend its outputs in whole tiles, which reach into blocks that one transform has finished.
+  const Painter infinite_column = [](Site& site) { return site.x == 50 && site.y == 55 ? INFINITY : 0.0; };
+  for (const auto& [real, imaginary] : {std::pair(noise, noise),
+                                        {scene_named("stars"), scene_named("sparse")},
+                                        {zeros, noise},
+                                        {noise, with_gaps(noise, scene_named("infinities among gaps"))},
+                                        {with_gaps(noise, infinite_column), noise},
+                                        {scene_named("mask"), scene_named("sparse")},
+                                        {scene_named("blob"), scene_named("negative decay")}}) {
+    const Array image = complex_of(array_of(painted(shape, real)), array_of(painted(shape, imaginary, 2)));
     expect_complex_pixels(result_of(image, kernel), image, kernel);
   }
 }

@@ -72,14 +72,21 @@ FUNCTION void load_part(Real* samples, SHARED Real* shared, SOURCE source, Margi
   }
 }
 
-// (z, y, x) is the tiles' distance from the samples under the first tap at the pair's corners.
-FUNCTION void load_pair(Element* values, SHARED Real* shared, SOURCE source, Margins margins,
-                        const Frame* frame, TilePair pair, int z, int y, int x, Real fill, Run run) {
+// (z, y, x) is the tiles' distance from the samples under the first tap at the pair's corners. Where the two
+// `are_parts` of complex data, the imaginary ones follow each real sample, or all the real taps.
+FUNCTION void load_tiles(Element* values, SHARED Real* shared, SOURCE source, Margins margins,
+                         const Frame* frame, TilePair pair, int z, int y, int x, Real fill, Run run,
+                         bool are_parts) {
   Real first[VALUES];
   Real second[VALUES];
   load_part(first, shared, source, margins, frame, window_at(frame, margins, pair.first, z, y, x), fill, run);
   Window window = window_at(frame, margins, pair.second, z, y, x);
-  if (COMPLEX) window.plane_offset += frame->z.input_stride;
-  load_part(second, shared, source, margins, frame, window, fill, run);
+  if (are_parts) window.plane_offset += run.holds_taps ? frame->z.samples * frame->z.input_stride : 1;
+  load_part(second, shared, source, margins, frame, window, are_parts ? (Real)0 : fill, run);
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = make_element(first[i], second[i]);
+}
+
+FUNCTION void load_pair(Element* values, SHARED Real* shared, SOURCE source, Margins margins,
+                        const Frame* frame, TilePair pair, int z, int y, int x, Real fill, Run run) {
+  load_tiles(values, shared, source, margins, frame, pair, z, y, x, fill, run, COMPLEX);
 }

@@ -14,6 +14,7 @@ typedef REAL_TYPE Real;
 // As in src/ops/convolve/gpu/criteria.hpp. The first probes from `low` to `high` lie over the input for all
 // outputs near its start, and the second for those near its end.
 typedef struct {
+  int taps;  // Of a complex kernel, only the real parts are weighed.
   int length, spacing;
   int low[2], high[2];
 } ProbeReach;
@@ -45,10 +46,8 @@ FUNCTION bool reaches(const ProbeReach* axis, int end, int place) {
 
 // The weights of the probes in one phase of the lattice: under the whole kernel, and the least of those under
 // the taps that remain at each corner of the input.
-FUNCTION void weigh_phase(SHARED Shares* shares, GLOBAL const Real* taps, const Pieces* parts,
-                          const ProbeReaches* probes, uint phase) {
-  const int depth = parts->kernel_extents[0], height = parts->kernel_extents[1],
-            width = parts->kernel_extents[2];
+FUNCTION void weigh_phase(SHARED Shares* shares, GLOBAL const Real* taps, const ProbeReaches* probes, uint phase) {
+  const int depth = probes->z.taps, height = probes->y.taps, width = probes->x.taps;
   const int first_x = phase % probes->x.spacing;
   const int first_y = phase / probes->x.spacing % probes->y.spacing;
   const int first_z = phase / probes->x.spacing / probes->y.spacing;
@@ -104,7 +103,7 @@ KERNEL faltung_convolve_taps_survey(GLOBAL const Real* RESTRICT stack, GLOBAL Fi
   if (largest > 0 && isfinite(largest)) atomic_max(&shares->exponent, (uint)(ilogb(largest) - NO_EXPONENT));
   const uint phases = probes.z.spacing * probes.y.spacing * probes.x.spacing;
   PRIVATE_FOR (uint phase = own * THREADS + thread_index(); phase < phases; phase += groups * THREADS)
-    weigh_phase(shares, taps, &parts, &probes, phase);
+    weigh_phase(shares, taps, &probes, phase);
   synchronize_group();
 
   Findings found = {

@@ -1,12 +1,12 @@
 #include "ops/convolve/assembly.hpp"
 
 #include <algorithm>
-#include <functional>
+#include <utility>
 
 #include "core/element_traits.hpp"
 #include "memory/device_copy.hpp"
 #include "ops/convolve/adjoint.hpp"
-#include "runtime/registry.hpp"
+#include "ops/convolve/terms.hpp"
 
 namespace faltung::convolution {
 
@@ -21,37 +21,37 @@ ProgramSource normalize_program(ElementType real_type) {
 Assembly::Assembly(const Reduction& reduction, const Problem& problem, const Candidate& candidate,
                    const Device& device)
     : problem_(paired(problem)),
-      extents_(reduction.folded_into ? reduction.folded_into->input : problem.output),
-      normalizes_(reduction.normalizes) {
-  const auto add = [&](Part taps, Part input, Part output, const Combination& combination = {}) {
-    Problem term = problem;
-    term.combination = combination;
-    if (input == imaginary) term.fill = 0;  // The fill value is real.
-    // The errors of the real convolutions add up to at most twice the bound of one, in modulus.
-    if (is_complex(reduction.output_type)) term.tolerance_share = 0.5;
-    terms_.push_back({reduction.folded_into ? build_folding(candidate, term, *reduction.folded_into, device)
-                                            : planner.build(candidate, term, device),
-                      taps, input, output});
-    while (stacks_.size() <= taps) stacks_.emplace_back(problem_, device);
+      parts_(problem.parts),
+      normalizes_(reduction.normalizes),
+      has_parts_as_channels_(is_complex(reduction.input_type) && problem.channels > 1) {
+  problem_.parts = Parts::real;
+  const auto build = [&](const Problem& step) {
+    return reduction.folded_into ? build_folding(candidate, step, *reduction.folded_into, device)
+                                 : planner.build(candidate, step, device);
   };
-  if (!is_complex(reduction.output_type)) {
-    add(real, real, real,
-        reduction.marks_gaps ? Combination{Rule::keep_gaps, {problem.input_type}} : problem.combination);
-  } else if (problem.parts == Parts::as_planes) {
-    add(imaginary, real, real);
-    planes_.emplace(problem, device);
+  Problem step = problem;
+  if (reduction.marks_gaps) step.combination = {Rule::keep_gaps, {problem.input_type}};
+  // The errors of the real convolutions add up to at most twice the bound of one, in modulus.
+  if (is_complex(reduction.output_type)) step.tolerance_share = 0.5;
+
+  if (!is_complex(reduction.output_type) || has_parts_as_channels_) {
+    steps_.push_back({build(step), real, real, real});
+  } else if (parts_ != Parts::real) {
+    steps_.push_back({build(step), imaginary, real, real});
+    planes_.emplace(step, device);
   } else if (!is_complex(reduction.input_type)) {
-    for (const Part part : {real, imaginary}) add(part, real, part);
+    for (const Part part : {real, imaginary}) steps_.push_back({build(step), part, real, part});
   } else if (!reduction.has_complex_taps) {
-    for (const Part part : {real, imaginary}) add(real, part, part);
+    steps_.push_back({build(step), real, real, real});
+    step.fill = 0;  // The fill value is real.
+    steps_.push_back({build(step), real, imaginary, imaginary});
   } else {
-    const Combination added{Rule::add, {problem.output_type}};
-    add(real, imaginary, in_scratch);
-    add(imaginary, real, imaginary, added);
-    add(real, real, in_scratch);
-    add(negated_imaginary, imaginary, real, added);
-    scratch_ = allocate_on(device, problem.batch * volume(extents_) * size_of(problem.output_type));
+    step.parts = Parts::as_pair;
+    const Triple& extents = reduction.folded_into ? reduction.folded_into->input : problem.output;
+    steps_.push_back({std::make_unique<Terms>(step, extents, build, device), imaginary, real, real});
+    planes_.emplace(step, device);
   }
+  while (stacks_.size() <= steps_.back().taps) stacks_.emplace_back(problem_, device);
   if (problem.taps_on_device && reduction.needs_sums())
     normalize_ = as_accelerator(device).make_kernel(normalize_program(problem.sum_type));
 }
@@ -63,38 +63,33 @@ void Assembly::set_kernels(const Kernels& kernels, Stream stream) {
     stacks_[real].assign(kernels.factors, kernels.on_host.empty() ? Taps() : kernels.on_host.front());
   }
   if (stacks_.size() > imaginary && std::max(kernels.on_device.size(), kernels.on_host.size()) <= imaginary) {
-    const std::vector<double> zeros(problem_.kernels * volume(problem_.kernel));
-    for (std::size_t part = imaginary; part < stacks_.size(); ++part) stacks_[part].assign(zeros);
+    stacks_[imaginary].assign(std::vector<double>(problem_.kernels * volume(problem_.kernel)));
   } else if (stacks_.size() > imaginary && !problem_.taps_on_device) {
-    std::vector<double> values = kernels.on_host.back();
-    for (std::size_t part = imaginary; part < stacks_.size(); ++part) {
-      stacks_[part].assign(values);
-      std::ranges::transform(values, values.begin(), std::negate{});
-    }
+    stacks_[imaginary].assign(kernels.on_host.back());
   }
-  if (planes_) lay_out_planes(kernels, stream);
-  for (const Term& term : terms_) term.executor->set_taps(planes_ ? *planes_ : stacks_[term.taps], stream);
+  if (planes_) lay_out_planes(stream);
+  for (const Step& step : steps_) step.executor->set_taps(planes_ ? *planes_ : stacks_[step.taps], stream);
 }
 
-/// The real part of the result takes the planes (re, -im), and the imaginary part (im, re).
-void Assembly::lay_out_planes(const Kernels& kernels, Stream stream) {
-  constexpr std::array<std::pair<Part, double>, 4> sources{
-      {{real, 1}, {imaginary, -1}, {imaginary, 1}, {real, 1}}};
+/// The real part of the result takes the planes (re, -im). In a bank of two, the imaginary part takes (im, re).
+void Assembly::lay_out_planes(Stream stream) {
+  std::vector<std::pair<Part, double>> sources{{real, 1}, {imaginary, -1}};
+  if (parts_ == Parts::as_planes) sources.insert(sources.end(), {{imaginary, 1}, {real, 1}});
   if (!problem_.taps_on_device) {
     std::vector<double> values;
-    for (const auto& [part, sign] : sources) {
-      for (const double tap : stacks_[part][0]) values.push_back(sign * tap);
+    for (std::int64_t kernel = 0; kernel < problem_.kernels; ++kernel) {
+      for (const auto& [part, sign] : sources) {
+        for (const double tap : stacks_[part][kernel]) values.push_back(sign * tap);
+      }
     }
     return planes_->assign(values);
   }
-  const std::int64_t count = kernels.on_device.front().size();
-  const View room = planes_->room_for({2, 2, count});
-  for (std::int64_t index = 0; const auto& [part, sign] : sources) {
-    const Address target =
-        advanced(room.address(), index / 2 * room.strides()[0] + index % 2 * room.strides()[1]);
-    enqueue_copy(ConstView(stacks_[part].on_device(stream).address, room.type(), {count}),
-                 View(target, room.type(), {count}), stream, {.scale = sign});
-    ++index;
+  const std::int64_t count = volume(problem_.kernel);
+  const Buffer& room = planes_->on_device(stream);
+  for (int index = 0; const auto& [part, sign] : sources) {
+    View target = plane_of(room, problem_, count, index % 2);
+    if (index++ >= 2) target = View(advanced(target.address(), room.bytes / 2), target.type(), target.shape());
+    enqueue_copy(plane_of(stacks_[part].on_device(stream), problem_, count, 0), target, stream, {.scale = sign});
   }
 }
 
@@ -117,33 +112,39 @@ void Assembly::copy_on_device(const Kernels& kernels, Stream stream) {
          static_cast<float>(least_share_of_sum)},
         stream);
   }
-  if (is_complex != 0 && stacks_.size() > negated_imaginary)
-    enqueue_copy(held_.on_device.back(), stacks_[negated_imaginary].room_for(shape), stream, negated);
 }
 
 void Assembly::run(const Operands& operands, Stream stream) {
-  const Operand scratch = dense_operand(scratch_.address, extents_, problem_.output_type);
-  for (const Term& term : terms_) {
+  const std::int64_t input_size = size_of(problem_.input_type);
+  const std::int64_t output_size = size_of(problem_.output_type);
+  if (has_parts_as_channels_) {
+    for (std::int64_t image = 0; image < operands.batch; ++image) {
+      const auto channels_of = [&](const Operand& operand, std::int64_t size) {
+        return Operand{advanced(operand.address, image * operand.batch_stride), operand.strides, size};
+      };
+      steps_.front().executor->run(
+          {channels_of(operands.input, input_size), channels_of(operands.output, output_size), 2}, stream);
+    }
+    return;
+  }
+  for (const Step& step : steps_) {
     Operands parts = operands;
-    if (planes_) {
-      const std::int64_t size = size_of(problem_.output_type);
-      parts.input.strides[z_axis] = size_of(problem_.input_type);
+    if (parts_ == Parts::as_planes) {
+      parts.input.strides[z_axis] = input_size;
       parts.input.round_stride = std::exchange(parts.input.batch_stride, 0);
-      parts.output.round_stride = std::exchange(parts.output.batch_stride, size) - 2 * size;
+      parts.output.round_stride = std::exchange(parts.output.batch_stride, output_size) - 2 * output_size;
       parts.batch *= 2;
       parts.stack = {.count = 2};
     }
-    if (term.input == imaginary) parts.input.address.offset += size_of(problem_.input_type);
-    if (term.output == imaginary) parts.output.address.offset += size_of(problem_.output_type);
-    if (term.output == in_scratch) parts.output = scratch;
-    if (scratch_.bytes > 0) parts.others[0] = scratch;
-    term.executor->run(parts, stream);
+    if (step.input == imaginary) parts.input.address.offset += input_size;
+    if (step.output == imaginary) parts.output.address.offset += output_size;
+    step.executor->run(parts, stream);
   }
 }
 
 std::int64_t Assembly::scratch_bytes() const {
-  std::int64_t bytes = scratch_.bytes;
-  for (const Term& term : terms_) bytes += term.executor->scratch_bytes();
+  std::int64_t bytes = 0;
+  for (const Step& step : steps_) bytes += step.executor->scratch_bytes();
   return bytes;
 }
 

@@ -7,9 +7,8 @@
 
 namespace faltung::convolution {
 
-/// The executors of a whole reduction with their taps, from one candidate for its real problem. Unless that
-/// has the parts as planes, complex data takes up to four real convolutions on strided views of them. Where a
-/// part of the result has two terms, the first goes to scratch memory and the second is stored added to it.
+/// The executors of a whole reduction with their taps, from one candidate for its problem. Where only
+/// the image or the kernel is complex, each part of the result is a real convolution on strided views.
 class Assembly {
  public:
   Assembly(const Reduction& reduction, const Problem& problem, const Candidate& candidate,
@@ -25,25 +24,25 @@ class Assembly {
   [[nodiscard]] std::int64_t scratch_bytes() const;
 
  private:
-  enum Part { real, imaginary, negated_imaginary, in_scratch };
+  enum Part { real, imaginary };
 
-  struct Term {
+  struct Step {
     std::unique_ptr<Executor> executor;
     Part taps, input, output;
   };
 
   void copy_on_device(const Kernels& kernels, Stream stream);
-  void lay_out_planes(const Kernels& kernels, Stream stream);
+  void lay_out_planes(Stream stream);
 
-  Problem problem_;  ///< With one plane for each kernel.
-  Triple extents_;
+  Problem problem_;  ///< Real, and with the caller's kernels.
+  Parts parts_;
   bool normalizes_;
-  std::deque<TapStack> stacks_;  ///< By `Part`.
-  std::optional<TapStack> planes_;
-  std::vector<Term> terms_;
+  bool has_parts_as_channels_;
+  std::deque<TapStack> stacks_;     ///< By `Part`.
+  std::optional<TapStack> planes_;  ///< For an executor that takes both parts of the taps.
+  std::vector<Step> steps_;
   std::unique_ptr<Kernel> normalize_;  ///< Null unless taps on a device need their sums.
   Kernels held_;
-  Buffer scratch_;
 };
 
 [[nodiscard]] ProgramSource normalize_program(ElementType real_type);

@@ -1,9 +1,10 @@
 #include <array>
 #include <cmath>
 
+#include "ops/convolve/cpu/complex_fft.hpp"
 #include "ops/convolve/factors.hpp"
 #include "ops/convolve/known_answer.hpp"
-#include "ops/convolve/solver.hpp"
+#include "ops/convolve/terms.hpp"
 #include "plan/timing.hpp"
 #include "plan/trial.hpp"
 #include "runtime/registry.hpp"
@@ -12,10 +13,10 @@ namespace faltung::convolution {
 namespace {
 
 constexpr auto methods = std::to_array<Planner::Method>({
-    {"direct", cpu::solver<"direct">, gpu::solver<"direct">},
-    {"texture", nullptr, gpu::solver<"texture">},
-    {"tile-fft", nullptr, gpu::solver<"tile-fft">},
-    {"fft", cpu::solver<"fft">, gpu::solver<"fft">},
+    {"direct", with_terms<cpu::solver<"direct">>, with_terms<gpu::solver<"direct">>},
+    {"texture", nullptr, with_terms<gpu::solver<"texture">>},
+    {"tile-fft", nullptr, with_terms<gpu::solver<"tile-fft">>},
+    {"fft", with_terms<cpu::solver<"fft">, cpu::needs_terms>, gpu::solver<"fft">},
     {"separable", cpu::solver<"separable">, gpu::solver<"separable">},
 });
 
@@ -32,8 +33,9 @@ Signature signature(const Problem& problem) {
 
 /// A stack is timed for itself, but its estimates learn from the times of single kernels.
 std::string restriction(const Problem& problem) {
-  if (problem.parts != Parts::real) return " as complex";
+  if (problem.parts == Parts::as_planes) return " as complex";
   std::string layout = problem.channels == 1 ? "" : fmt::format(" with {} channels", problem.channels);
+  if (is_pair(problem)) layout = " with complex taps";
   if (problem.kernels == 1) return layout;
   return fmt::format("{} by {} kernels in banks of {}", layout, problem.kernels, problem.bank);
 }
@@ -65,14 +67,19 @@ std::optional<Problem> resized(Problem problem, std::span<const std::int64_t> si
 std::vector<double> time(std::span<const Candidate> candidates, const Problem& given, const Device& device) {
   Problem problem = given;
   problem.combination = {};  // It costs every method about the same, and is no part of the signature.
+  const std::int64_t parts = is_pair(problem) ? 2 : 1;
   const Buffer input =
-      random_buffer(device, problem.input_type, problem.batch / problem.bank * volume(problem.input));
+      random_buffer(device, problem.input_type, parts * problem.batch / problem.bank * volume(problem.input));
   const Buffer output =
-      allocate_on(device, problem.batch * volume(problem.output) * size_of(problem.output_type));
+      allocate_on(device, parts * problem.batch * volume(problem.output) * size_of(problem.output_type));
   Operands operands{dense_operand(input.address, problem.input, problem.input_type),
                     dense_operand(output.address, problem.output, problem.output_type),
                     problem.batch,
                     {.count = problem.bank > 1 ? problem.bank : problem.kernels}};
+  for (Operand* operand : {&operands.input, &operands.output}) {
+    operand->batch_stride *= parts;
+    for (std::int64_t& stride : operand->strides) stride *= parts;
+  }
   if (problem.bank > 1) std::swap(operands.input.batch_stride, operands.input.round_stride);
   if (problem.parts == Parts::as_planes) {
     const auto interleave = [](Operand& operand, std::int64_t size) {
@@ -92,7 +99,7 @@ std::vector<double> time(std::span<const Candidate> candidates, const Problem& g
       for (std::int64_t& stride : operand->strides) stride *= problem.channels;
     }
   }
-  const std::vector<double> taps(problem.kernels * volume(problem.kernel), 1);
+  const std::vector<double> taps(problem.kernels * volume(extents_of_taps(problem)), 1);
   return time_trials(device, candidates, [&](const Candidate& candidate) -> Trial {
     return [&, executor = std::shared_ptr(build_with(taps, candidate, problem, device))] {
       for (std::int64_t item = 0; item < problem.batch; item += operands.batch) executor->run(operands, {});

@@ -34,7 +34,7 @@ Problem paired(Problem problem) {
 }
 
 Operands paired(Operands operands, Parts parts) {
-  if (parts == Parts::real) return operands;
+  if (parts != Parts::as_planes) return operands;
   for (Operand* operand : {&operands.input, &operands.output})
     operand->batch_stride = 2 * operand->batch_stride + std::exchange(operand->round_stride, 0);
   operands.batch /= 2;

@@ -43,7 +43,7 @@ enum class Parts {
   /// sample. A bank of two kernels, two planes deep, makes the parts of the result, which lie side by side.
   /// Any solver may take it as it stands.
   as_planes,
-  /// The same as a transform sees it, with one plane and one kernel, and the parts riding as a pair of tiles.
+  /// It is complex as it stands, and a transform takes the parts as a pair of tiles. See terms.hpp.
   as_pair,
 };
 

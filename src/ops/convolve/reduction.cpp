@@ -152,8 +152,6 @@ std::array<int, 3> assign_axes(const ConstView& image, const std::vector<AxisPla
 
 std::int64_t count_channels(const Reduction& reduction, const ConstView& image) {
   constexpr std::int64_t most_channels = 4;
-  // Images whose channels share a kernel run one by one, which does not pay for many small ones.
-  constexpr std::int64_t fewest_pixels = 1 << 18;
   const Problem& problem = reduction.problem;
   const int x = reduction.image_axes[x_axis];
   if (x < 0 || problem.bank > 1 || is_complex(reduction.output_type)) return 1;
@@ -166,7 +164,7 @@ std::int64_t count_channels(const Reduction& reduction, const ConstView& image) 
         image.strides()[x - added] == extent * size) {
       const bool run_together =
           problem.kernels > 1 ? reduction.stack_shape[axis + added] == problem.kernels
-                              : problem.batch < extent * extent || volume(problem.output) >= fewest_pixels;
+                              : problem.batch < extent * extent || volume(problem.output) >= fewest_channel_pixels;
       return run_together ? extent : 1;
     }
   }

@@ -9,6 +9,9 @@
 
 namespace faltung::convolution {
 
+/// Images whose channels share a kernel run one by one, which does not pay for many small ones.
+constexpr std::int64_t fewest_channel_pixels = 1 << 18;
+
 /// What `scipy.ndimage` means by a convolution, where options cannot say it. They are for direct sums of real
 /// data under one kernel of at most 256 taps, without interpolation.
 struct Conventions {

@@ -4,6 +4,7 @@
 
 #include "core/arithmetic.hpp"
 #include "ops/convolve/kernels/lines.hpp"
+#include "ops/convolve/terms.hpp"
 
 namespace faltung::convolution {
 namespace {
@@ -17,7 +18,7 @@ TapStack::TapStack(const Problem& problem, const Device& device)
     : device_(device),
       type_(problem.sum_type),
       kernels_(problem.kernels),
-      count_(volume(problem.kernel)),
+      count_(volume(extents_of_taps(problem))),
       pitch_(round_up(count_ + trailing_values, 4)) {}
 
 void TapStack::assign(Taps values, Taps fills) {

@@ -114,18 +114,25 @@ bool are_long_boxes(const Problem& problem, const Kernels& kernels) {
          has_equal_taps(kernels.on_host.front());
 }
 
-/// A real kernel gains from that only where a transform wins, since half of the planes' taps are then zeros.
-Problem with_parts_as_planes(const Reduction& reduction, Problem problem) {
+/// The form in which solvers see a complex image. Where none fits, each real convolution is a problem by itself.
+Problem with_parts(const Reduction& reduction, Problem problem) {
+  if (!is_complex(reduction.input_type) || problem.output_type != problem.sum_type || reduction.folded_into)
+    return problem;
+  // A real kernel gains from planes only where a transform wins, since half of their taps are then zeros.
   constexpr std::int64_t most_direct_taps = 100;
   const bool gains =
       reduction.has_complex_taps || (!problem.is_separable && volume(problem.kernel) > most_direct_taps);
-  const bool has_room =
-      problem.kernels == 1 && problem.kernel[z_axis] == 1 && problem.fill == 0 && !reduction.folded_into;
-  if (!is_complex(reduction.input_type) || problem.output_type != problem.sum_type || !gains || !has_room)
-    return problem;
-  problem.parts = Parts::as_planes;
-  problem.input[z_axis] = problem.kernel[z_axis] = problem.kernels = problem.bank = 2;
-  problem.batch *= 2;
+  const bool treats_parts_alike = problem.kernels == 1 && problem.fill == 0;
+  if (gains && treats_parts_alike && problem.kernel[z_axis] == 1) {
+    problem.parts = Parts::as_planes;
+    problem.input[z_axis] = problem.kernel[z_axis] = problem.kernels = problem.bank = 2;
+    problem.batch *= 2;
+  } else if (reduction.has_complex_taps) {
+    problem.parts = Parts::as_pair;
+  } else if (treats_parts_alike && (problem.batch == 1 || volume(problem.output) >= fewest_channel_pixels)) {
+    problem.channels = 2;
+    problem.batch *= 2;
+  }
   return problem;
 }
 
@@ -255,14 +262,14 @@ Problem problem_with(const Reduction& reduction, const Kernels& kernels) {
   Problem problem = reduction.problem;
   if (element_count(reduction.output_shape) == 0) return problem;
   problem.taps_on_device = !kernels.on_device.empty();
-  if (problem.taps_on_device) return with_parts_as_planes(reduction, problem);
+  if (problem.taps_on_device) return with_parts(reduction, problem);
 
   problem = with_wide_enough_sums(problem, kernels);
   problem.is_separable = !kernels.factors.empty();
   problem.is_box = are_long_boxes(problem, kernels);
   problem.is_only_factors =
       kernels.on_host.empty() && !reduction.names_dense_method && !is_cheap_to_expand(problem);
-  return with_parts_as_planes(reduction, problem);
+  return with_parts(reduction, problem);
 }
 
 }  // namespace faltung::convolution

@@ -6,28 +6,28 @@
 namespace faltung::convolution::cpu {
 
 template <class T>
-ComplexBlock<T>::ComplexBlock(const Problem& as_planes, const PairPlan<T>& plan, const Judge& judge)
+ComplexBlock<T>::ComplexBlock(const PairPlan<T>& plan, const Judge& judge)
     : plan_(plan),
       judge_(judge),
-      planes_reader_(as_planes),
       block_(plan.layout()),
       numbers_(2 * plan.layout().leaf_size),
-      signs_(plan, as_planes, planes_reader_) {}
+      signs_(plan) {}
 
 template <class T>
-Levels ComplexBlock<T>::load(Item item, const Box& outputs) const {
+Levels ComplexBlock<T>::load(const std::array<Item, 2>& items, const Box& outputs) const {
   const floating::BlockLayout& layout = plan_.layout();
   const Triple& shape = layout.leaf_shape;
-  const bool is_dense = item.input.strides[x_axis] == 2 * item.input.strides[z_axis];
-  item.channels = is_dense ? 2 : 1;
+  const bool is_dense = items[0].input.strides[x_axis] == 2 * size_of(plan_.problem.input_type);
+  Item both = items[0];
+  both.channels = 2;
   Levels levels;
   block_.for_each_leaf([&](std::int64_t leaf, int part) {
-    const Box box{moved(moved(outputs.origin, plan_.leaf_origins[leaf]), {part, 0, 0}), shape};
+    const Box box{moved(outputs.origin, plan_.leaf_origins[leaf]), shape};
     T* const samples = block_.leaf(leaf, part);
     if (!is_dense) {
-      planes_reader_.read(item, box, dense_grid(samples, shape[y_axis], shape[x_axis]));
+      plan_.reader.read(items[part], box, dense_grid(samples, shape[y_axis], shape[x_axis]));
     } else if (part == 0) {
-      plan_.reader.read(item, box, dense_grid(numbers_.data(), shape[y_axis], 2 * shape[x_axis]));
+      plan_.reader.read(both, box, dense_grid(numbers_.data(), shape[y_axis], 2 * shape[x_axis]));
       code_.split(numbers_.data(), samples, block_.leaf(leaf, 1), layout.leaf_size);
     }
     levels += levels_of(samples, layout.leaf_size, std::numeric_limits<T>::infinity(), levels);
@@ -53,7 +53,7 @@ bool ComplexBlock<T>::convolve(const std::array<Item, 2>& items, const Box& outp
                                const ComplexKernel<T>& kernel) {
   const BlockFilter<T>& filter = kernel.filter;
   const Gain gain = filter.gain(1);
-  const Levels levels = load(items[0], outputs);
+  const Levels levels = load(items, outputs);
   if (levels.has_nan || levels.has_infinity || levels.peak == 0 || excess_exponent<T>(levels.peak) != 0)
     return false;
   const double floor = filter.floor_of(levels.squares) * levels.peak;
@@ -72,7 +72,7 @@ bool ComplexBlock<T>::convolve(const std::array<Item, 2>& items, const Box& outp
     if (!is_settled) return;
     if (gain.first != 1 || gain.second != 1) band_code<T>().amplify(sums, plan_.layout().leaf_size, gain);
     const Triple origin = moved(outputs.origin, wanted.origin);
-    signs_.settle(sums, items[part], kernel.planes[part], origin);
+    signs_.settle(sums, {{items[part], kernel.real}, {items[1 - part], kernel.imaginary, part == 0 ? -1.0 : 1.0}}, origin);
     if (part == 1) store(leaf, items, {origin, wanted.extent});
   };
   filter.convolve(

@@ -10,32 +10,30 @@
 
 namespace faltung::convolution::cpu {
 
-/// A complex kernel as the transform and the real problem see it.
+/// A complex kernel as the transform and direct sums see it.
 template <class T>
 struct ComplexKernel {
   const BlockFilter<T>& filter;
-  std::array<Taps, 2> planes;  ///< For each part of the result.
+  Taps real, imaginary;
 };
 
 /// Convolves a block of complex samples by one transform, if it is easy. It serves one thread.
 template <class T>
 class ComplexBlock {
  public:
-  /// The plan and the judge are those of the `paired` problem.
-  ComplexBlock(const Problem& as_planes, const PairPlan<T>& plan, const Judge& judge);
+  ComplexBlock(const PairPlan<T>& plan, const Judge& judge);
 
-  /// The items make the two parts of the result. On failure their outputs may hold anything.
+  /// The items are the two parts of the samples and of the result. On failure their outputs may hold anything.
   [[nodiscard]] bool convolve(const std::array<Item, 2>& items, const Box& outputs,
                               const ComplexKernel<T>& kernel);
   [[nodiscard]] std::int64_t bytes() const { return block_.bytes() + numbers_.bytes(); }
 
  private:
-  [[nodiscard]] Levels load(Item item, const Box& outputs) const;
+  [[nodiscard]] Levels load(const std::array<Item, 2>& items, const Box& outputs) const;
   void store(std::int64_t leaf, const std::array<Item, 2>& items, const Box& box) const;
 
   const PairPlan<T>& plan_;
   const Judge& judge_;
-  BoxReader planes_reader_;
   PairBlock<T> block_;
   Scratch<T> numbers_;  ///< A leaf with its parts side by side.
   SignCheck<T> signs_;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The FFT method for a complex problem that comes as `Parts::as_planes`.
+// The FFT method for a complex problem that comes as planes or as a pair.
 
 #include "ops/convolve/solver.hpp"
 
@@ -9,7 +9,12 @@ namespace faltung::convolution::cpu {
 /// Whether the two parts of each block can ride through one transform.
 [[nodiscard]] bool pairs_parts(const Problem& problem);
 
-/// The parameters name a block of the `paired` problem.
+[[nodiscard]] inline bool needs_terms(const Problem& problem) {
+  return problem.parts == Parts::as_pair && !pairs_parts(problem);
+}
+
+[[nodiscard]] std::vector<Recipe> complex_fft_recipes(const Problem& problem, const Device& device);
+
 [[nodiscard]] std::unique_ptr<Executor> build_complex_fft(const Problem& problem,
                                                           const Parameters& parameters, const Device& device);
 

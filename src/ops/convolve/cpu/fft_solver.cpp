@@ -101,7 +101,8 @@ class FftExecutor final : public Executor {
 };
 
 std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
-  return block_recipes(pairs_parts(problem) ? paired(problem) : Orientation(problem).problem(), device);
+  if (pairs_parts(problem)) return complex_fft_recipes(problem, device);
+  return block_recipes(Orientation(problem).problem(), device);
 }
 
 std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parameters, const Device& device) {

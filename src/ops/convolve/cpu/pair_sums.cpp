@@ -18,7 +18,7 @@ PairSums<T>::PairSums(const PairPlan<T>& plan)
       block_(plan.layout()),
       leaf_levels_(layout().leaves),
       wanted_(layout().leaves),
-      signs_(plan, plan.problem, plan.reader) {
+      signs_(plan) {
   if (plan.problem.bank > 1) bank_ = Bank{PairBlock<T>(layout()), PairBlock<T>(layout())};
 }
 
@@ -242,7 +242,7 @@ void PairSums<T>::complete(std::int64_t leaf, int part, const LeafWork& finish) 
   const Box& wanted = wanted_[leaf][part];
   if (volume(wanted.extent) == 0) return;
   if (bright_) bright_->add_to(block_.leaf(leaf, part), part, wanted);
-  signs_.settle(block_.leaf(leaf, part), pair_.item, kernel_->oriented.taps,
+  signs_.settle(block_.leaf(leaf, part), {{pair_.item, kernel_->oriented.taps}},
                 moved(pair_.outputs[part].origin, wanted.origin));
   finish(leaf, part);
 }

@@ -28,49 +28,52 @@ bool SignCheck<T>::find(const T* sums, const Triple& extent, T floor) {
 }
 
 template <class T>
-void SignCheck<T>::settle(T* sums, const Item& item, Taps taps, const Triple& origin) {
+void SignCheck<T>::settle(T* sums, std::initializer_list<Window> windows, const Triple& origin) {
   for (const std::int64_t index : found_) {
-    settle_one(sums[index], item, taps, moved(origin, place_in(plan_.layout().leaf_shape, index)));
+    const Triple output = moved(origin, place_in(plan_.layout().leaf_shape, index));
+    Sums direct;
+    if (std::ranges::none_of(windows, [&](const Window& each) { return add_up(direct, each, output); }))
+      sums[index] = static_cast<T>(direct.positive + direct.negative);
   }
   found_.clear();
 }
 
 template <class T>
-void SignCheck<T>::settle_one(T& sum, const Item& item, Taps taps, const Triple& output) {
+bool SignCheck<T>::add_up(Sums& sums, const Window& window, const Triple& output) {
   constexpr std::int64_t stretch = 32;  // Of a row, read at a time.
   constexpr double read_seconds = 40e-9;
   constexpr double tap_seconds = 2e-9;
-  Box met{{}, problem_.kernel};  // The taps that may meet samples other than zero.
-  for (std::size_t axis = 0; axis < 3 && pads_with_zeros(problem_); ++axis) {
-    const std::int64_t first = problem_.lead[axis] - output[axis];
+  const Problem& problem = plan_.problem;
+  Box met{{}, problem.kernel};  // The taps that may meet samples other than zero.
+  for (std::size_t axis = 0; axis < 3 && pads_with_zeros(problem); ++axis) {
+    const std::int64_t first = problem.lead[axis] - output[axis];
     met.origin[axis] = std::max<std::int64_t>(first, 0);
     met.extent[axis] = std::max<std::int64_t>(
-        std::min(first + problem_.input[axis], met.extent[axis]) - met.origin[axis], 0);
+        std::min(first + problem.input[axis], met.extent[axis]) - met.origin[axis], 0);
   }
   const auto [depth, height, width] = met.extent;
-  long double positive = 0;
-  long double negative = 0;
+  auto& [positive, negative] = sums;
   std::int64_t reads = 0;
   for (std::int64_t turn = 0; turn < depth * height; ++turn) {
     // The first rows may all hold the fill value, or lie under the kernel's rim of zeros.
     const std::int64_t row = (depth / 2 * height + height / 2 + turn) % (depth * height);
     const Triple start = moved(met.origin, {row / height, row % height, 0});
-    const double* tap = taps.data() + index_in(problem_.kernel, start);
+    const double* tap = window.taps.data() + index_in(problem.kernel, start);
     for (std::int64_t x = 0; x < width; x += stretch) {
       row_.resize(std::min(stretch, width - x));
       if (++reads % 64 == 0) Interruption::poll();
       seconds_left_ -= read_seconds + tap_seconds * static_cast<double>(row_.size());
-      reader_.read(item, {moved(moved(output, start), {0, 0, x}), {1, 1, std::ssize(row_)}},
+      plan_.reader.read(window.item, {moved(moved(output, start), {0, 0, x}), {1, 1, std::ssize(row_)}},
                    dense_grid(row_.data(), 1, std::ssize(row_)));
       for (const T sample : row_) {
-        const double product = *tap++ * sample;
+        const double product = window.sign * *tap++ * sample;
         positive += std::max(product, 0.0);
         negative += std::min(product, 0.0);
-        if (positive > 0 && negative < 0) return;
+        if (positive > 0 && negative < 0) return true;
       }
     }
   }
-  sum = static_cast<T>(positive + negative);
+  return false;
 }
 
 template class SignCheck<float>;

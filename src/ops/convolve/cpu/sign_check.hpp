@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <vector>
 
 #include "ops/convolve/cpu/pair_plan.hpp"
@@ -8,16 +9,20 @@
 
 namespace faltung::convolution::cpu {
 
+/// The samples and taps whose products make a sum. A part of a complex sum has two such.
+struct Window {
+  const Item& item;
+  Taps taps;
+  double sign = 1;
+};
+
 /// Spares dense data the flushing of its few sums under the noise floor. Where a window's products have both
 /// signs, as one row usually shows, no rule speaks of the sign and the sum stays. Otherwise it is
 /// summed directly.
 template <class T>
 class SignCheck {
  public:
-  /// The windows are those of `problem`, which `reader` reads. It is the plan's own unless the data is
-  /// complex.
-  SignCheck(const PairPlan<T>& plan, const Problem& problem, const BoxReader& reader)
-      : plan_(plan), problem_(problem), reader_(reader) {}
+  explicit SignCheck(const PairPlan<T>& plan) : plan_(plan) {}
 
   /// An interruption may leave some noted.
   void forget() { found_.clear(); }
@@ -30,14 +35,18 @@ class SignCheck {
   [[nodiscard]] bool find(const T* sums, const Triple& extent, T floor);
 
   /// Settles those that were noted. The leaf starts at output `origin`.
-  void settle(T* sums, const Item& item, Taps taps, const Triple& origin);
+  void settle(T* sums, std::initializer_list<Window> windows, const Triple& origin);
 
  private:
-  void settle_one(T& sum, const Item& item, Taps taps, const Triple& output);
+  struct Sums {
+    long double positive = 0;
+    long double negative = 0;
+  };
+
+  /// Returns true, and stops, once the sums have both signs.
+  bool add_up(Sums& sums, const Window& window, const Triple& output);
 
   const PairPlan<T>& plan_;
-  const Problem& problem_;
-  const BoxReader& reader_;
   double seconds_left_ = 0;
   std::vector<std::int64_t> found_;
   std::vector<T> row_;

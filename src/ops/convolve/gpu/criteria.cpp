@@ -5,6 +5,7 @@
 #include "core/arithmetic.hpp"
 #include "ops/convolve/noise_floor.hpp"
 #include "ops/convolve/probes.hpp"
+#include "ops/convolve/terms.hpp"
 
 namespace faltung::convolution::gpu {
 namespace {
@@ -41,7 +42,7 @@ Criteria::Bounds Criteria::bounds_of(const Problem& problem, const Pieces& parts
           .flush_tolerance = static_cast<float>(of_one_tap.flush_tolerance),
           .most_trust = most_trust,
           .kernels = narrow(problem.kernels),
-          .taps = narrow(volume(problem.kernel)),
+          .taps = narrow(volume(extents_of_taps(problem))),
           .parts = narrow(parts.per_kernel()),
           .slices = narrow(
               std::min(ceil_div(parts.pitch, taps_in_slice), ceil_div(most_slices, parts.per_kernel()))),
@@ -49,7 +50,7 @@ Criteria::Bounds Criteria::bounds_of(const Problem& problem, const Pieces& parts
 }
 
 Criteria::Criteria(const Problem& problem, const Triple& part, const Accelerator& device)
-    : parts_(problem.kernel, part),
+    : parts_(extents_of_taps(problem), part),
       bounds_(bounds_of(problem, parts_)),
       survey_(device.make_kernel(programs(problem).front())),
       derive_(device.make_kernel(programs(problem).back())),
@@ -59,6 +60,7 @@ Criteria::Criteria(const Problem& problem, const Triple& part, const Accelerator
   const std::array<ProbeAxis, 3> axes = probe_axes(problem);
   for (const Axis axis : {z_axis, y_axis, x_axis}) {
     ProbeReach& reach = probes_[axis];
+    reach.taps = static_cast<std::int32_t>(problem.kernel[axis]);
     reach.length = static_cast<std::int32_t>(axes[axis].length);
     reach.spacing = static_cast<std::int32_t>(axes[axis].spacing);
     for (const int end : {0, 1}) {

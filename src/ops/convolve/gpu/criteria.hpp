@@ -27,7 +27,7 @@ class Criteria {
  private:
   /// As in kernels/convolve/taps/survey.cl.
   struct ProbeReach {
-    std::int32_t length, spacing;
+    std::int32_t taps, length, spacing;
     std::array<std::int32_t, 2> low, high;
   };
 

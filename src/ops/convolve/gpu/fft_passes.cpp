@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "core/arithmetic.hpp"
 #include "ops/convolve/gpu/spectral.hpp"
@@ -148,6 +149,7 @@ ProgramSource first_pass_program(Problem problem, const floating::GroupFft& fft,
   program.integers["TWISTED"] = static_cast<int>(fft.is_twisted);
   program.integers["ROW_STEP"] = program.integers["GATED"] = 0;
   program.integers["CHANNELS"] = 1;
+  program.integers["UNPAIRED"] = program.integers["PARTS"] = std::exchange(program.integers["COMPLEX"], 0);
   return program;
 }
 
@@ -177,7 +179,7 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
     sources.back().resident_groups = std::max<std::int64_t>(sources.back().resident_groups * 3 / 4, 1);
   for (ProgramSource& source : sources) {
     source.integers["ROW_STEP"] = row_step;
-    source.integers["UNPAIRED"] = static_cast<int>(row_step > 0 && problem.parts == Parts::real);
+    source.integers["UNPAIRED"] |= static_cast<int>(row_step > 0 && problem.parts == Parts::real);
     source.integers["CHANNELS"] = problem.channels;
     source.integers["GATED"] = static_cast<int>(is_gated);
   }

@@ -8,6 +8,7 @@
 
 #include "core/arithmetic.hpp"
 #include "memory/convert_kernel.hpp"
+#include "ops/convolve/gpu/term_bands.hpp"
 #include "ops/convolve/gpu/waves.hpp"
 
 namespace faltung::convolution::gpu {
@@ -29,16 +30,18 @@ Triple largest_tile(const Problem& problem) {
   return tile;
 }
 
+template <class AnyBands>
 class RetryingExecutor final : public Executor {
  public:
   RetryingExecutor(const Problem& problem, const FftPasses& passes, const FftPasses& wide_passes,
                    const BandBlocks& blocks, std::int64_t budget, const Accelerator& device)
       : device_(device),
         first_(problem, passes, other_programs(problem, wide_passes, blocks, device), device),
-        criteria_(problem, problem.kernel, device),
+        criteria_(problem, extents_of_taps(problem), device),
         grid_(problem, largest_tile(problem)),
-        failures_(make_worklist(problem.batch * count_tiles(problem, largest_tile(problem)), device)),
-        no_failures_(make_worklist(problem.batch * count_tiles(problem, largest_tile(problem)), device)),
+        failures_(make_worklist(
+            (is_pair(problem) ? 2 : 1) * problem.batch * count_tiles(problem, largest_tile(problem)), device)),
+        no_failures_(device.make_buffer(std::vector<std::byte>(failures_.bytes))),
         wide_taps_(widened(problem), device),
         second_(widened(problem), wide_passes, {}, device),
         bands_(widened(problem), blocks, budget, std::max(first_.wave_bytes(), second_.wave_bytes()),
@@ -70,7 +73,7 @@ class RetryingExecutor final : public Executor {
  private:
   static std::vector<ProgramSource> other_programs(const Problem& problem, const FftPasses& wide_passes,
                                                    const BandBlocks& blocks, const Device& device) {
-    std::vector<ProgramSource> programs = band_programs(widened(problem), blocks, device);
+    std::vector<ProgramSource> programs = hard_programs(widened(problem), blocks, device);
     std::ranges::copy(wide_passes.programs(paired(widened(problem)), device.limits),
                       std::back_inserter(programs));
     std::ranges::copy(Criteria::programs(problem), std::back_inserter(programs));
@@ -90,7 +93,7 @@ class RetryingExecutor final : public Executor {
   Buffer no_failures_;
   TapStack wide_taps_;
   Waves second_;
-  Bands bands_;
+  AnyBands bands_;
 };
 
 }  // namespace
@@ -134,8 +137,10 @@ std::unique_ptr<Executor> build_with_retry(const Problem& problem, const FftPass
   wide_passes.blocks_per_wave =
       std::clamp<std::int64_t>(room / bytes_of(recipe), 1, wide_passes.blocks_per_wave);
   const std::int64_t budget = std::max(room, bytes_of(recipe));
-  return std::make_unique<RetryingExecutor>(problem, passes, wide_passes,
-                                            choose_band_blocks(wide, device, budget), budget, device);
+  const BandBlocks blocks = choose_hard_blocks(wide, device, budget);
+  if (is_pair(problem))
+    return std::make_unique<RetryingExecutor<TermBands>>(problem, passes, wide_passes, blocks, budget, device);
+  return std::make_unique<RetryingExecutor<Bands>>(problem, passes, wide_passes, blocks, budget, device);
 }
 
 }  // namespace faltung::convolution::gpu

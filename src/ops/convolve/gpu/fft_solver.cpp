@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "ops/convolve/gpu/fft_retry.hpp"
+#include "ops/convolve/gpu/term_bands.hpp"
 #include "ops/convolve/gpu/waves.hpp"
 
 namespace faltung::convolution::gpu {
@@ -18,11 +19,12 @@ std::int64_t band_budget(const Problem& problem, const FftPasses& passes, const 
                   passes.blocks_per_wave * block_bytes(problem, passes.block));
 }
 
+template <class AnyBands>
 class FftExecutor final : public Executor {
  public:
   FftExecutor(const Problem& problem, const FftPasses& passes, const BandBlocks& blocks,
               const Accelerator& device)
-      : waves_(problem, passes, band_programs(problem, blocks, device), device),
+      : waves_(problem, passes, hard_programs(problem, blocks, device), device),
         bands_(problem, blocks, band_budget(problem, passes, device), waves_.wave_bytes(), device) {}
 
   void set_taps(const TapStack& taps, Stream stream) override {
@@ -41,7 +43,7 @@ class FftExecutor final : public Executor {
 
  private:
   Waves waves_;
-  Bands bands_;
+  AnyBands bands_;
 };
 
 std::optional<std::string> objection(const Problem& problem, const Device& device) {
@@ -53,12 +55,14 @@ std::optional<std::string> objection(const Problem& problem, const Device& devic
 
 std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parameters, const Device& device) {
   const FftPasses passes(paired(problem), parameters, device);
-  const BandBlocks blocks = choose_band_blocks(problem, device, band_budget(problem, passes, device));
+  const BandBlocks blocks = choose_hard_blocks(problem, device, band_budget(problem, passes, device));
   if (is_worth_retrying(problem, passes, blocks, device)) {
     if (std::unique_ptr<Executor> executor = build_with_retry(problem, passes, as_accelerator(device)))
       return executor;
   }
-  return std::make_unique<FftExecutor>(problem, passes, blocks, as_accelerator(device));
+  if (is_pair(problem))
+    return std::make_unique<FftExecutor<TermBands>>(problem, passes, blocks, as_accelerator(device));
+  return std::make_unique<FftExecutor<Bands>>(problem, passes, blocks, as_accelerator(device));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "core/arithmetic.hpp"
 #include "core/thread_start.hpp"
 #include "ops/convolve/gpu/criteria.hpp"
+#include "ops/convolve/terms.hpp"
 
 namespace faltung::convolution::gpu {
 namespace {
@@ -19,13 +20,11 @@ Problem problem_of_parts(const Triple& part, ElementType real_type) {
           .sum_type = real_type};
 }
 
-/// The two planes of a complex kernel that rides as a pair stay together. They are the first kernel of its
-/// bank.
+/// The two halves of a complex kernel that rides as a pair stay together.
 Pieces pieces_of(const Problem& problem, const Triple& part, std::int64_t row_step) {
-  Triple kernel = problem.kernel;
   Triple piece = row_step > 0 ? Triple{1, 1, volume(part)} : part;
-  if (problem.parts == Parts::as_pair) kernel[z_axis] = piece[z_axis] = 2;
-  return {kernel, piece};
+  if (is_pair(problem)) piece[z_axis] *= 2;
+  return {extents_of_taps(problem), piece};
 }
 
 }  // namespace
@@ -111,6 +110,7 @@ TapImages::TapImages(const Problem& problem, const Triple& part, const Triple& e
       points_(points) {
   const std::int64_t images = problem.kernels * pieces_of(problem, part, row_step).per_kernel();
   operands = {dense_operand(parts_.values().address, part, problem.sum_type), {}, images};
+  if (is_pair(problem)) operands.input.batch_stride *= 2;
   for (const Axis axis : {y_axis, x_axis}) {
     if (part[axis] == 1) operands.input.strides[axis] = 0;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "ops/convolve/terms.hpp"
 
 namespace faltung::convolution::gpu {
 namespace {
@@ -39,7 +40,7 @@ Waves::Waves(const Problem& problem, FftPasses passes, const std::vector<Program
       most_groups_(passes_.is_gated && device.info.is_gpu ? 4 * device.info.compute_units : power_of_two(31)),
       kernels_(make_kernels(passes_.programs(paired(problem), device.limits), others, device)),
       geometry_(paired(problem), passes_.step, device),
-      lattice_(paired(problem), passes_.step),
+      lattice_(is_pair(problem) ? problem_of(terms.front(), problem) : paired(problem), passes_.step),
       images_(tap_images(paired(problem), passes_, device)),
       schedule_(device),
       spectra_(device.allocate(paired(problem).kernels * block_bytes(problem, passes_.block))),
