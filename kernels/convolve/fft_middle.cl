@@ -1,7 +1,7 @@
 // The fft method's passes along y or z, in place on scratch, with a strip for each group. The innermost pass
 // is both FORWARD and INVERSE. Its first group in each block also judges the block, from the tallies of the
-// first pass.
-// Takes: ALONG_Z, FORWARD, INVERSE, JUDGED, PITCH, X_BITS, REAL_TYPE.
+// first pass. In a BANK, the passes before it serve all kernels, and leave their blocks in `sources`.
+// Takes: ALONG_Z, BANK, FORWARD, INVERSE, JUDGED, PITCH, X_BITS, REAL_TYPE.
 
 typedef REAL_TYPE Real;
 #include "dialect/private_loops.cl"
@@ -56,7 +56,7 @@ FUNCTION Verdict judge_block(SHARED Real* shared, GLOBAL const Tally* tallies, u
   return verdict;
 }
 
-FUNCTION void transform_lines(uint group, SHARED Real* shared, GLOBAL Element* RESTRICT scratch,
+FUNCTION void transform_lines(uint group, SHARED Real* shared, GLOBAL const Element* sources, GLOBAL Element* RESTRICT scratch,
                               GLOBAL Element* RESTRICT spectra, Roots roots,
                               GLOBAL const Criteria* RESTRICT criteria, GLOBAL const Tally* RESTRICT tallies,
                               GLOBAL Verdict* RESTRICT verdicts, GLOBAL Worklist* list, const Frame* frame,
@@ -73,11 +73,13 @@ FUNCTION void transform_lines(uint group, SHARED Real* shared, GLOBAL Element* R
   MAY_LEAVE_IF(!ALONG_Z && (FORWARD ? !holds(spans.planes, plane) : (int)plane >= spans.kept_planes));
 
   const uint member = kernel_of(frame, pair.first.item);
+  const bool is_shared = BANK && FORWARD && !run.holds_taps;
+  const uint source = is_shared ? rounds_in(frame, wave.first + block) - rounds_in(frame, wave.first) : block;
   const bool judges = line == 0 && !run.holds_taps;
   if (JUDGED && FORWARD && INVERSE)
     MAY_SKIP_UNLESS (judges) {
       const Verdict verdict = judge_block(
-          shared, tallies + block * wave.depth * (wave.height / wave.outer_rows),
+          shared, tallies + source * wave.depth * (wave.height / wave.outer_rows),
           judges ? length_of(spans.planes) * length_of(bands_over(spans.rows, wave.outer_rows)) : 0,
           criteria + member, 2.0f * wave.depth * wave.height * wave.width, list);
       if (judges && thread_index() == 0) verdicts[block] = verdict;
@@ -87,15 +89,15 @@ FUNCTION void transform_lines(uint group, SHARED Real* shared, GLOBAL Element* R
       }
     }
 
-  GLOBAL Element* const first =
-      scratch + ((Index)block * wave.depth + plane) * wave.height * wave.width + (strip << X_BITS);
   const Index block_points = (Index)wave.depth * wave.height * wave.width;
+  const Index start = (Index)plane * wave.height * wave.width + (strip << X_BITS);
+  GLOBAL Element* const first = scratch + block * block_points + start;
   GLOBAL Element* const spectrum = spectra + (run.holds_taps ? wave.first + block : member) * block_points;
-  transform_strip(first, shared, roots, spectrum, strip, ALONG_Z ? spans.planes : spans.rows,
+  transform_strip_from(is_shared ? sources + source * block_points + start : first, first, shared, roots, spectrum, strip, ALONG_Z ? spans.planes : spans.rows,
                   ALONG_Z ? spans.kept_planes : spans.kept_rows, FORWARD, INVERSE, run.holds_taps);
 }
 
-KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Element* RESTRICT spectra,
+KERNEL faltung_convolve_fft_middle(GLOBAL const Element* sources, GLOBAL Element* RESTRICT scratch, GLOBAL Element* RESTRICT spectra,
                                    Roots roots, GLOBAL const Criteria* RESTRICT criteria,
                                    GLOBAL const Tally* RESTRICT tallies, GLOBAL Verdict* RESTRICT verdicts,
                                    GLOBAL Worklist* list, GLOBAL const Worklist* gate, const Frame frame,
@@ -104,7 +106,7 @@ KERNEL faltung_convolve_fft_middle(GLOBAL Element* RESTRICT scratch, GLOBAL Elem
   MAY_LEAVE_IF(is_spared(gate, run));
   uint group = group_index();
   do {
-    transform_lines(group, shared, scratch, spectra, roots, criteria, tallies, verdicts, list, &frame, &grid,
+    transform_lines(group, shared, sources, scratch, spectra, roots, criteria, tallies, verdicts, list, &frame, &grid,
                     wave, run);
   } while (goes_on(&group, wave));
 }

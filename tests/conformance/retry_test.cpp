@@ -1,5 +1,6 @@
 /// The fft method's second try in float64, which only kernels far too large for an oracle get by themselves.
 
+#include "conformance/complex_values.hpp"
 #include "conformance/hard_data.hpp"
 #include "conformance/target.hpp"
 #include "ops/convolve/gpu/fft_retry.hpp"
@@ -40,6 +41,42 @@ TEST_P(Retry, KeepsTheRulesOnCleanAndHardDataInTurn) {
     for_each_batch(reduction, copy_to(image, GetParam()), out,
                    [&](const Operands& operands) { executor->run(operands, {}); });
     EXPECT_TRUE(within_bound(out, reference::convolve(image, kernel, options)));
+  }
+}
+
+// Samples of a (1 - i) under taps of k i make both parts of the result the convolution of a with k.
+TEST_P(Retry, TakesAComplexPairAndLeavesTheRestToItsTerms) {
+  const Accelerator& device = as_accelerator(find_device(GetParam()));
+  if (!device.info.has_float64) GTEST_SKIP() << "the device has no float64";
+  const Shape shape{70, 90};
+  const Array kernel = kernel_named("bell", {21, 33});
+  const ConvolutionOptions options{.mode = Mode::full, .correlate = true};
+  const Reduction reduction = reduce(Array(complex64, shape), kernel, options);
+  Problem problem = reduction.problem;
+  problem.parts = Parts::as_pair;
+  problem.tolerance_share = 0.5;
+  const gpu::FftPasses passes(
+      problem, {{"depth", 1}, {"height", 64}, {"width", 64}, {"planes", 0}, {"values", 16}}, device);
+  const auto executor = gpu::build_with_retry(problem, passes, device);
+  ASSERT_TRUE(executor);
+  std::vector<double> halves(kernel.size());
+  for (const double tap : values_of(kernel)) halves.push_back(-tap);
+  TapStack taps(problem, device);
+  taps.assign(halves);
+  executor->set_taps(taps, {});
+  for (const char* scene : {"half zeros", "crowded stars", "blob"}) {
+    const Array real = array_of(painted(shape, scene_named(scene)));
+    Array image(complex64, shape);
+    std::ranges::transform(values_of(real), image.data<std::complex<float>>(),
+                           [](double a) { return std::complex<float>(std::complex(a, -a)); });
+    const Array out(complex64, reduction.output_shape, GetParam());
+    for_each_batch(reduction, copy_to(image, GetParam()), out,
+                   [&](const Operands& operands) { executor->run(operands, {}); });
+    for (const int part : {0, 1}) {
+      EXPECT_TRUE(within_bound(array_of(reference::tensor_of(part_of(out, part))),
+                               reference::convolve(real, kernel, options)))
+          << scene;
+    }
   }
 }
 

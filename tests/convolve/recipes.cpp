@@ -5,6 +5,7 @@
 #include "ops/convolve/solver.hpp"
 #include "ops/convolve/taps.hpp"
 #include "runtime/registry.hpp"
+#include "support/allocation_limit.hpp"
 #include "support/assertions.hpp"
 #include "support/guarded_array.hpp"
 #include "support/random.hpp"
@@ -36,20 +37,6 @@ Candidate in_form(const char* form, const Triple& block) {
   candidate.parameters[form] = 1;
   return candidate;
 }
-
-/// Lowers a device's limit on allocations while it lives.
-class AllocationLimit {
- public:
-  AllocationLimit(const Device& device, std::int64_t bytes)
-      : limit_(const_cast<Device&>(device).limits.allocation_bytes), own_(limit_) {
-    if (bytes != 0) limit_ = bytes;
-  }
-  ~AllocationLimit() { limit_ = own_; }
-
- private:
-  std::int64_t& limit_;
-  std::int64_t own_;
-};
 
 }  // namespace
 

@@ -97,6 +97,10 @@ Programs typical_programs(const Device& card) {
   deep.interpolate = false;
   deep.combination = {Rule::keep_gaps, {ElementType::float16}};
   (void)planner.build(rank_candidates(planner.search(deep, device, "tile-fft")).front(), deep, device);
+  Problem complex = deep;
+  complex.combination = {};
+  complex.parts = Parts::as_pair;
+  (void)planner.build(rank_candidates(planner.search(complex, device, "fft")).front(), complex, device);
   Problem box = problem;
   box.kernel = {1, 100, 1};
   box.lead = {0, 50, 0};

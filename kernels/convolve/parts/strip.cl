@@ -3,7 +3,8 @@
 // A pass along y or z over a strip of 2^X_BITS neighbouring lines in scratch memory, whose rows are PITCH
 // apart. One that goes both forward and back has the product in between. Only the `filled` rows are
 // read, since the rest are known to be zero, and only the first `kept` are written back.
-FUNCTION void transform_strip(GLOBAL Element* first, SHARED Part* shared, Roots roots,
+// The name is pasted together, since convolve/bands.cl renames `transform_strip` for each of its passes.
+FUNCTION void JOIN(transform_strip, _from)(GLOBAL const Element* from, GLOBAL Element* first, SHARED Part* shared, Roots roots,
                               GLOBAL Element* spectrum, uint strip, Span filled, int kept, bool forward,
                               bool inverse, bool holds_taps) {
   const int entry = forward ? 0 : STAGES - 1;
@@ -11,7 +12,7 @@ FUNCTION void transform_strip(GLOBAL Element* first, SHARED Part* shared, Roots 
   Element values[VALUES];
 
   const int entry_row = row_of(thread_position(entry));
-  GLOBAL const Element* const source = first + (Index)entry_row * PITCH + column_of(thread_position(entry));
+  GLOBAL const Element* const source = from + (Index)entry_row * PITCH + column_of(thread_position(entry));
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     const uint position = value_position(entry, i);
     values[i] = make_element(0, 0);
@@ -37,4 +38,10 @@ FUNCTION void transform_strip(GLOBAL Element* first, SHARED Part* shared, Roots 
       destination[(Index)row_of(position) * PITCH + column_of(position)] = values[i];
     }
   }
+}
+
+FUNCTION void transform_strip(GLOBAL Element* first, SHARED Part* shared, Roots roots,
+                              GLOBAL Element* spectrum, uint strip, Span filled, int kept, bool forward,
+                              bool inverse, bool holds_taps) {
+  JOIN(transform_strip, _from)(first, first, shared, roots, spectrum, strip, filled, kept, forward, inverse, holds_taps);
 }

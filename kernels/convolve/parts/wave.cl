@@ -1,17 +1,19 @@
 // Which block of a wave, and which of its rows, a group of the fft method works on. A block is a pair of real
 // boxes in scratch memory.
 //
-// Interleaved channels share their sectors of memory. So the blocks at one place of all CHANNELS follow one
-// another, and neighbouring groups take the same rows of each.
-// Takes: CHANNELS.
+// The CHANNELS of an image, or the kernels of a BANK, are one round of the batch. They share their samples'
+// sectors or the samples themselves, so all their blocks at one place follow one another.
+// Takes: BANK, CHANNELS.
 
-// The channels of an image are one round of the batch.
-FUNCTION bool has_channels(const Frame* frame) { return CHANNELS > 1 && frame->stack.count == CHANNELS; }
+FUNCTION uint rounds_in(const Frame* frame, uint count) {
+  return (ulong)count * frame->stack.reciprocal >> frame->stack.shift;
+}
 
 FUNCTION TilePair locate_block(const Frame* frame, uint index) {
-  if (!has_channels(frame)) return locate_pair(frame, index);
-  TilePair pair = locate_pair(frame, index / CHANNELS);
-  pair.first.item = pair.second.item = pair.first.item * CHANNELS + index % CHANNELS;
+  if (!CHANNELS && !BANK) return locate_pair(frame, index);
+  const uint place = rounds_in(frame, index);
+  TilePair pair = locate_pair(frame, place);
+  pair.first.item = pair.second.item = ((uint)pair.first.item - place) * frame->stack.count + index;
   return pair;
 }
 
@@ -23,14 +25,16 @@ typedef struct {
   Index offset;  // In scratch memory.
 } BlockRows;
 
-// Groups exist for the first `depth` planes and `height` rows of each block.
+// Groups exist for the first `depth` planes and `height` rows of each block. Neighbours take the same rows of
+// each channel.
 FUNCTION BlockRows locate_rows(const Frame* frame, Wave wave, uint group, uint depth, uint height) {
   const uint bands = CEIL_DIV(height, (uint)TILE_ROWS);
-  const uint band = has_channels(frame) ? group / CHANNELS : group;
+  const bool alternates = CHANNELS && rounds_in(frame, wave.count) * frame->stack.count == wave.count;
+  const uint band = alternates ? rounds_in(frame, group) : group;
   const uint plane = band / bands;
   const uint place = plane / depth;
   BlockRows rows;
-  rows.block = has_channels(frame) ? place * CHANNELS + group % CHANNELS : place;
+  rows.block = alternates ? (place - band) * frame->stack.count + group : place;
   rows.pair = locate_block(frame, wave.first + rows.block);
   rows.z = plane - place * depth;
   rows.y = (band - plane * bands) * TILE_ROWS;

@@ -100,6 +100,18 @@ std::int64_t FftPasses::count_blocks(const Problem& problem) const {
   return row_step > 0 ? count_tiles(problem, step) : count_pairs(problem, step);
 }
 
+void FftPasses::fit_waves(const Problem& problem, std::int64_t blocks) {
+  const auto evened = [](std::int64_t count, std::int64_t most) {
+    return ceil_div(count, ceil_div(count, std::max<std::int64_t>(most, 1)));
+  };
+  const std::int64_t round = problem.channels * problem.bank;
+  const std::int64_t places = ceil_div(items_of_run(problem), round) * count_blocks(problem);
+  const bool is_bank = problem.bank > 1;
+  places_per_wave = evened(places, blocks / (is_bank ? round + 1 : round));
+  blocks_per_wave = places_per_wave * round;
+  if (is_bank && blocks <= round) blocks_per_wave = evened(round, blocks - 1);
+}
+
 FftPasses::FftPasses(const Problem& problem, const Parameters& parameters, const Device& device)
     : block{parameters.at("depth"), parameters.at("height"), parameters.at("width")}, step{} {
   const Limits& limits = device.limits;
@@ -113,10 +125,7 @@ FftPasses::FftPasses(const Problem& problem, const Parameters& parameters, const
       kept[axis] = step[axis] = step_along(problem, axis, block[axis]);
   }
   if (parameters.contains("halves")) kept[x_axis] = step[x_axis] = width;
-  const std::int64_t places = items_of_run(problem) / problem.channels * count_blocks(problem);
-  const std::int64_t room = std::max<std::int64_t>(
-      (fft_scratch_budget(problem, device) / block_bytes(problem, block) - 1) / problem.channels, 1);
-  blocks_per_wave = problem.channels * ceil_div(places, ceil_div(places, room));
+  fit_waves(problem, fft_scratch_budget(problem, device) / block_bytes(problem, block) - 1);
   outer = outer_fft(problem, block, parameters, limits);
 
   const floating::GroupFft columns = strip_fft(problem.sum_type, height, width, parameters, limits);
@@ -148,7 +157,7 @@ ProgramSource first_pass_program(Problem problem, const floating::GroupFft& fft,
   for (const char* unread : {"FIRST_OTHER", "SECOND_OTHER"}) program.types.erase(unread);
   program.integers["TWISTED"] = static_cast<int>(fft.is_twisted);
   program.integers["ROW_STEP"] = program.integers["GATED"] = 0;
-  program.integers["CHANNELS"] = 1;
+  program.integers["CHANNELS"] = program.integers["BANK"] = 0;
   program.integers["UNPAIRED"] = program.integers["PARTS"] = std::exchange(program.integers["COMPLEX"], 0);
   return program;
 }
@@ -159,6 +168,7 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
     const bool divides = pass.forward && pass.inverse && problem.interpolate;
     sources.push_back(with_court(pass.fft.program("convolve/fft_middle", limits)));
     sources.back().integers.insert({{"FORWARD", pass.forward},
+                                    {"BANK", pass.inverse && problem.bank > 1},
                                     {"INVERSE", pass.inverse},
                                     {"ALONG_Z", pass.axis == z_axis},
                                     {"PITCH", block[x_axis] * (pass.axis == z_axis ? block[y_axis] : 1)},
@@ -174,13 +184,14 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
   sources.push_back(with_court(with_element_types(outer.program("convolve/fft_last", limits), stored)));
   for (const char* unread : {"INPUT_IS_REAL", "MAY_BE_NON_FINITE"}) sources.back().integers.erase(unread);
   sources.back().integers["TWISTED"] = static_cast<int>(outer.is_twisted);
+  sources.back().integers["BANK"] = static_cast<int>(problem.bank > 1);
   // These stores hold the elements of their other arrays for eight outputs at once.
   if (problem.combination.rule == Rule::ratio || problem.combination.rule == Rule::update)
     sources.back().resident_groups = std::max<std::int64_t>(sources.back().resident_groups * 3 / 4, 1);
   for (ProgramSource& source : sources) {
     source.integers["ROW_STEP"] = row_step;
     source.integers["UNPAIRED"] |= static_cast<int>(row_step > 0 && problem.parts == Parts::real);
-    source.integers["CHANNELS"] = problem.channels;
+    source.integers["CHANNELS"] = static_cast<int>(problem.channels > 1);
     source.integers["GATED"] = static_cast<int>(is_gated);
   }
   return sources;

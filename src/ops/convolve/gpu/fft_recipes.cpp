@@ -7,6 +7,7 @@
 #include "core/arithmetic.hpp"
 #include "ops/convolve/gpu/fft_passes.hpp"
 #include "ops/convolve/gpu/spectral.hpp"
+#include "ops/convolve/terms.hpp"
 #include "plan/cost_model.hpp"
 
 namespace faltung::convolution::gpu {
@@ -72,15 +73,17 @@ double estimate(const Problem& problem, const FftPasses& passes, const Device& d
       real((problem.parts == Parts::as_pair ? 2 : 1) * problem.batch * volume(problem.output)) / waves;
   const double in = filled[z_axis] * filled[y_axis];
   const double out = kept[z_axis] * kept[y_axis];
-  double seconds = pass_seconds(0, passes.outer, in, 1, in, elements * real(size_of(problem.input_type))) +
+  // A bank's kernels share the passes before the product.
+  const double own = 1 / real(problem.bank);
+  double seconds = pass_seconds(0, passes.outer, own * in, 1, own * in, own * elements * real(size_of(problem.input_type))) +
                    pass_seconds(programs.size() - 1, passes.outer, out, 1, out,
                                 elements * real(size_of(problem.output_type)));
   for (std::size_t index = 0; index < passes.middle.size(); ++index) {
     const MiddlePass& pass = passes.middle[index];
     const bool is_product = pass.forward && pass.inverse;
-    const double share = is_product ? 1 : pass.forward ? filled[z_axis] : kept[z_axis];
+    const double share = is_product ? 1 : pass.forward ? own * filled[z_axis] : kept[z_axis];
     const double moved =
-        share * ((pass.forward ? filled[pass.axis] : 1) + (pass.inverse ? kept[pass.axis] : 1));
+        share * ((is_product ? own : 1) * (pass.forward ? filled[pass.axis] : 1) + (pass.inverse ? kept[pass.axis] : 1));
     const double spectrum =
         is_product
             ? real(std::min(problem.kernels, passes.blocks_per_wave) * block_bytes(problem, passes.block))
@@ -190,7 +193,7 @@ void add_recipes(std::vector<Recipe>& recipes, const Problem& problem, const Tri
   // The spectrum and a block of each channel must fit in any case, and a recipe that overdraws for them is the
   // last resort. A folded line fills only half of its block, so it may take twice as much.
   const double overdraft = (form.contains("folded") ? 0.5 : 1.0) *
-                           static_cast<double>((1 + problem.channels) * block_bytes(problem, block)) /
+                           static_cast<double>((problem.bank > 1 ? 3 : 1 + problem.channels) * block_bytes(problem, block)) /
                            static_cast<double>(fft_scratch_budget(problem, device));
   for (const std::int64_t planes : {0, 1}) {
     if (planes == 1 &&
@@ -250,6 +253,8 @@ std::vector<Recipe> fft_recipes(const Problem& given, const Device& device) {
   for (const Triple& block : blocks_to_try(problem, device, true))
     add_recipes(recipes, problem, block, {{"halves", 1}}, device);
   add_folded_recipes(recipes, problem, device);
+  constexpr double idle_terms_seconds = 20e-6;
+  for (Recipe& recipe : recipes) recipe.estimated_seconds += is_pair(given) ? idle_terms_seconds : 0;
   return recipes;
 }
 

@@ -134,8 +134,7 @@ std::unique_ptr<Executor> build_with_retry(const Problem& problem, const FftPass
     return nullptr;
   FftPasses wide_passes(paired(wide), recipe.parameters, device);
   wide_passes.is_gated = true;
-  wide_passes.blocks_per_wave =
-      std::clamp<std::int64_t>(room / bytes_of(recipe), 1, wide_passes.blocks_per_wave);
+  wide_passes.fit_waves(paired(wide), room / bytes_of(recipe));
   const std::int64_t budget = std::max(room, bytes_of(recipe));
   const BandBlocks blocks = choose_hard_blocks(wide, device, budget);
   if (is_pair(problem))

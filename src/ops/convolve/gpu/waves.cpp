@@ -44,6 +44,9 @@ Waves::Waves(const Problem& problem, FftPasses passes, const std::vector<Program
       images_(tap_images(paired(problem), passes_, device)),
       schedule_(device),
       spectra_(device.allocate(paired(problem).kernels * block_bytes(problem, passes_.block))),
+      shared_blocks_(paired(problem).bank > 1
+                         ? device.allocate(passes_.places_per_wave * block_bytes(problem, passes_.block))
+                         : Buffer()),
       tallies_(
           device.allocate(outer_groups(wave_of(0, passes_.blocks_per_wave), passes_.block) * tally_bytes)),
       verdicts_(device.allocate(passes_.blocks_per_wave * verdict_bytes)) {
@@ -51,8 +54,8 @@ Waves::Waves(const Problem& problem, FftPasses passes, const std::vector<Program
   for (const MiddlePass& pass : passes_.middle) roots_.push_back(pass.fft.make_roots(device));
 }
 
-Wave Waves::wave_of(std::int64_t first, std::int64_t blocks) const {
-  return {first, std::min(passes_.blocks_per_wave, blocks - first), passes_.block, passes_.outer.rows()};
+Wave Waves::wave_of(std::int64_t first, std::int64_t count) const {
+  return {first, std::min(passes_.blocks_per_wave, count), passes_.block, passes_.outer.rows()};
 }
 
 std::int64_t Waves::outer_groups(const Wave& wave, const Triple& extents) const {
@@ -64,20 +67,34 @@ std::int64_t Waves::deal_out(Wave& wave, std::int64_t groups) const {
   return std::min(groups, most_groups_);
 }
 
-void Waves::transform(const Geometry& geometry, const Operands& operands, const WaveBuffers& buffers,
-                      const Address& gate, Wave wave, Run run, Stream stream) {
-  const Frame frame = geometry.frame(operands);
+void Waves::transform(const Job& job, const Buffer& blocks, Wave wave) {
+  const auto& [geometry, operands, buffers, gate, run, stream] = job;
   kernels_.front()->launch(deal_out(wave, outer_groups(wave, passes_.block)),
-                           {operands.input.address, buffers.scratch, geometry.margins(), roots_.front(),
-                            tallies_, gate, frame, lattice_, wave, run, geometry.fill()},
+                           {operands.input.address, blocks, geometry.margins(), roots_.front(), tallies_, gate,
+                            geometry.frame(operands), lattice_, wave, run, geometry.fill()},
                            stream);
-  for (std::size_t index = 0; index < passes_.middle.size(); ++index) {
-    kernels_[index + 1]->launch(
-        deal_out(wave, wave.count * volume(passes_.block) / passes_.middle[index].fft.points()),
-        {buffers.scratch, spectra_, roots_[index + 1], buffers.criteria, tallies_, verdicts_, buffers.list,
-         gate, frame, buffers.grid, wave, run},
-        stream);
-  }
+  for (std::size_t index = 0; !passes_.middle[index].inverse; ++index) launch_middle(job, index, blocks, wave);
+}
+
+void Waves::launch_middle(const Job& job, std::size_t index, const Buffer& blocks, Wave wave) {
+  const auto& [geometry, operands, buffers, gate, run, stream] = job;
+  kernels_[index + 1]->launch(
+      deal_out(wave, wave.count * volume(passes_.block) / passes_.middle[index].fft.points()),
+      {shared_blocks_, blocks, spectra_, roots_[index + 1], buffers.criteria, tallies_, verdicts_, buffers.list,
+       gate, geometry.frame(operands), buffers.grid, wave, run},
+      stream);
+}
+
+void Waves::finish(const Job& job, Wave wave) {
+  const auto& [geometry, operands, buffers, gate, run, stream] = job;
+  for (std::size_t index = passes_.middle.size() / 2; index < passes_.middle.size(); ++index)
+    launch_middle(job, index, buffers.scratch, wave);
+  kernels_.back()->launch(
+      deal_out(wave, outer_groups(wave, passes_.kept)),
+      {buffers.scratch, operands.output.address, operands.others[0].address, operands.others[1].address,
+       roots_.front(), operands.input.address, buffers.taps, buffers.criteria, verdicts_, buffers.list, gate,
+       geometry.frame(operands), buffers.grid, wave},
+      stream);
 }
 
 void Waves::set_taps(const WaveBuffers& buffers, Stream stream) {
@@ -89,8 +106,12 @@ void Waves::set_taps(const WaveBuffers& buffers, Stream stream) {
 
 void Waves::make_spectra(const WaveBuffers& buffers, const Address& gate, Run run, Stream stream) {
   const std::int64_t kernels = images_.operands.batch;
-  for (std::int64_t first = 0; first < kernels; first += passes_.blocks_per_wave)
-    transform(images_.geometry, images_.operands, buffers, gate, wave_of(first, kernels), run, stream);
+  const Job job{images_.geometry, images_.operands, buffers, gate, run, stream};
+  for (std::int64_t first = 0; first < kernels; first += passes_.blocks_per_wave) {
+    const Wave wave = wave_of(first, kernels - first);
+    transform(job, buffers.scratch, wave);
+    launch_middle(job, passes_.middle.size() / 2, buffers.scratch, wave);
+  }
 }
 
 void Waves::run(const Operands& operands, const WaveBuffers& buffers, const Address& gate, Stream stream) {
@@ -99,22 +120,29 @@ void Waves::run(const Operands& operands, const WaveBuffers& buffers, const Addr
   Operands pairs = paired(operands, parts_);
   if (channels_ > 1 && pairs.batch % channels_ == 0) pairs.stack = {.count = channels_, .step = 0};
   const std::int64_t blocks = checked_group_count(pairs.batch * pairs_per_item_);
-  for (std::int64_t first = 0; first < blocks; first += passes_.blocks_per_wave) {
-    Wave wave = wave_of(first, blocks);
-    transform(geometry_, pairs, buffers, gate, wave,
-              {.pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U}, stream);
-    kernels_.back()->launch(
-        deal_out(wave, outer_groups(wave, passes_.kept)),
-        {buffers.scratch, pairs.output.address, pairs.others[0].address, pairs.others[1].address,
-         roots_.front(), pairs.input.address, buffers.taps, buffers.criteria, verdicts_, buffers.list, gate,
-         geometry_.frame(pairs), buffers.grid, wave},
-        stream);
+  const Run run{.pads_with_zeros = geometry_.pads_with_zeros() ? 1U : 0U};
+  const Job job{geometry_, pairs, buffers, gate, run, stream};
+  if (shared_blocks_.bytes == 0) {
+    for (std::int64_t first = 0; first < blocks; first += passes_.blocks_per_wave) {
+      transform(job, buffers.scratch, wave_of(first, blocks - first));
+      finish(job, wave_of(first, blocks - first));
+    }
+    return;
+  }
+  const Operands images{pairs.input, pairs.output};
+  const std::int64_t kernels = pairs.stack.count;
+  for (std::int64_t place = 0; place < blocks / kernels; place += passes_.places_per_wave) {
+    const std::int64_t places = std::min(passes_.places_per_wave, blocks / kernels - place);
+    transform({geometry_, images, buffers, gate, run, stream}, shared_blocks_, wave_of(place, places));
+    const std::int64_t end = (place + places) * kernels;
+    for (std::int64_t first = place * kernels; first < end; first += passes_.blocks_per_wave)
+      finish(job, wave_of(first, end - first));
   }
 }
 
 std::int64_t Waves::scratch_bytes() const {
   std::int64_t bytes =
-      geometry_.margins().bytes + spectra_.bytes + images_.scratch_bytes() + tallies_.bytes + verdicts_.bytes;
+      geometry_.margins().bytes + spectra_.bytes + shared_blocks_.bytes + images_.scratch_bytes() + tallies_.bytes + verdicts_.bytes;
   for (const Buffer& roots : roots_) bytes += roots.bytes;
   return bytes;
 }

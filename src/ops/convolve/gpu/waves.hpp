@@ -23,14 +23,26 @@ class Waves {
   [[nodiscard]] std::int64_t scratch_bytes() const;
 
  private:
-  [[nodiscard]] Wave wave_of(std::int64_t first, std::int64_t blocks) const;
+  /// What every pass over some blocks needs.
+  struct Job {
+    const Geometry& geometry;
+    const Operands& operands;
+    const WaveBuffers& buffers;
+    const Address& gate;
+    Run run;
+    Stream stream;
+  };
+
+  [[nodiscard]] Wave wave_of(std::int64_t first, std::int64_t count) const;
   [[nodiscard]] std::int64_t outer_groups(const Wave& wave, const Triple& extents) const;
   /// Notes the work of a pass in the wave, and returns the groups to launch for it.
   [[nodiscard]] std::int64_t deal_out(Wave& wave, std::int64_t groups) const;
   void make_spectra(const WaveBuffers& buffers, const Address& gate, Run run, Stream stream);
-  /// Every pass but the last.
-  void transform(const Geometry& geometry, const Operands& operands, const WaveBuffers& buffers,
-                 const Address& gate, Wave wave, Run run, Stream stream);
+  /// The passes before the product.
+  void transform(const Job& job, const Buffer& blocks, Wave wave);
+  void launch_middle(const Job& job, std::size_t index, const Buffer& blocks, Wave wave);
+  /// The product, and the passes after it.
+  void finish(const Job& job, Wave wave);
 
   FftPasses passes_;
   Parts parts_;
@@ -44,6 +56,7 @@ class Waves {
   TapImages images_;
   RareSpectra schedule_;
   Buffer spectra_;
+  Buffer shared_blocks_;       ///< Only in a bank.
   Buffer tallies_;             ///< From each group of the first pass.
   Buffer verdicts_;            ///< For each block of a wave.
   std::vector<Buffer> roots_;  ///< For the outer passes, then for each middle one.
