@@ -54,8 +54,8 @@ FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLO
         CEIL_DIV(probes, length_of(spans.planes) * length_of(bands) * (THREADS / 2)) * (THREADS / 2);
     SHARED uint* const faintest = &court->tally.faintest_probe;
     read_probes(faintest, PARTS ? imaginary_probe - faintest : 0, &court->tally.findings,
-                source + (PARTS && thread_index() >= THREADS / 2), frame, lattice, rows.pair,
-                member * share, min((member + 1) * share, probes));
+                source + (PARTS && thread_index() >= THREADS / 2), frame, lattice, rows.pair, member * share,
+                min((member + 1) * share, probes));
     if (!run.holds_taps) tally_peak(court, values);  // Taps that are not finite must reach the spectrum.
     tally_faintest(court, values);
     synchronize_group();

@@ -52,7 +52,8 @@ FUNCTION void finish_rows(uint group, SHARED Real* shared, Destination arrays, R
   if (STAGES == 1) synchronize_group();
   inverse_lines(values, shared, roots);
   // A complex kernel takes twice the room in its stack.
-  const Index imaginary = COMPLEX ? pitch_of_taps(2 * count_taps(frame)) - pitch_of_taps(count_taps(frame)) : 0;
+  const Index imaginary =
+      COMPLEX ? pitch_of_taps(2 * count_taps(frame)) - pitch_of_taps(count_taps(frame)) : 0;
   const Products products = {source, taps + kernel_of(frame, rows.pair.first.item) * imaginary, true};
   const bool lost_too_much = flush_doubtful(values, court, verdict, products, frame, rows.pair, shift);
   store_pair(values, arrays, frame, rows.pair, shift, take_gain(values, verdict.exponent));

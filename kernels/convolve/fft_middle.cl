@@ -56,8 +56,8 @@ FUNCTION Verdict judge_block(SHARED Real* shared, GLOBAL const Tally* tallies, u
   return verdict;
 }
 
-FUNCTION void transform_lines(uint group, SHARED Real* shared, GLOBAL const Element* sources, GLOBAL Element* RESTRICT scratch,
-                              GLOBAL Element* RESTRICT spectra, Roots roots,
+FUNCTION void transform_lines(uint group, SHARED Real* shared, GLOBAL const Element* sources,
+                              GLOBAL Element* RESTRICT scratch, GLOBAL Element* RESTRICT spectra, Roots roots,
                               GLOBAL const Criteria* RESTRICT criteria, GLOBAL const Tally* RESTRICT tallies,
                               GLOBAL Verdict* RESTRICT verdicts, GLOBAL Worklist* list, const Frame* frame,
                               const TileGrid* grid, Wave wave, Run run) {
@@ -93,12 +93,14 @@ FUNCTION void transform_lines(uint group, SHARED Real* shared, GLOBAL const Elem
   const Index start = (Index)plane * wave.height * wave.width + (strip << X_BITS);
   GLOBAL Element* const first = scratch + block * block_points + start;
   GLOBAL Element* const spectrum = spectra + (run.holds_taps ? wave.first + block : member) * block_points;
-  transform_strip_from(is_shared ? sources + source * block_points + start : first, first, shared, roots, spectrum, strip, ALONG_Z ? spans.planes : spans.rows,
-                  ALONG_Z ? spans.kept_planes : spans.kept_rows, FORWARD, INVERSE, run.holds_taps);
+  transform_strip_from(is_shared ? sources + source * block_points + start : first, first, shared, roots,
+                       spectrum, strip, ALONG_Z ? spans.planes : spans.rows,
+                       ALONG_Z ? spans.kept_planes : spans.kept_rows, FORWARD, INVERSE, run.holds_taps);
 }
 
-KERNEL faltung_convolve_fft_middle(GLOBAL const Element* sources, GLOBAL Element* RESTRICT scratch, GLOBAL Element* RESTRICT spectra,
-                                   Roots roots, GLOBAL const Criteria* RESTRICT criteria,
+KERNEL faltung_convolve_fft_middle(GLOBAL const Element* sources, GLOBAL Element* RESTRICT scratch,
+                                   GLOBAL Element* RESTRICT spectra, Roots roots,
+                                   GLOBAL const Criteria* RESTRICT criteria,
                                    GLOBAL const Tally* RESTRICT tallies, GLOBAL Verdict* RESTRICT verdicts,
                                    GLOBAL Worklist* list, GLOBAL const Worklist* gate, const Frame frame,
                                    const TileGrid grid, const Wave wave, const Run run) {
@@ -106,7 +108,7 @@ KERNEL faltung_convolve_fft_middle(GLOBAL const Element* sources, GLOBAL Element
   MAY_LEAVE_IF(is_spared(gate, run));
   uint group = group_index();
   do {
-    transform_lines(group, shared, sources, scratch, spectra, roots, criteria, tallies, verdicts, list, &frame, &grid,
-                    wave, run);
+    transform_lines(group, shared, sources, scratch, spectra, roots, criteria, tallies, verdicts, list,
+                    &frame, &grid, wave, run);
   } while (goes_on(&group, wave));
 }

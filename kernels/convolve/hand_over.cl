@@ -1,5 +1,5 @@
-// Hands the pairs that the fft method listed for complex data to the four real terms, each of which has a list
-// for convolve/bands.cl. The second and the fourth add their sums to those of the term before. Since
+// Hands the pairs that the fft method listed for complex data to the four real terms, each of which has a
+// list for convolve/bands.cl. The second and the fourth add their sums to those of the term before. Since
 // convolve/resum.cl stores whole tiles of its own, those earlier sums must also exist within its `reach`.
 // Takes: REAL_TYPE.
 
@@ -24,7 +24,8 @@ KERNEL faltung_convolve_hand_over(GLOBAL Worklist* listed, GLOBAL Worklist* firs
                                   const int reach_y, const int reach_x) {
   const uint pairs = (tiles_in(&grid) + 1) / 2;
   const uint own = group_index() * THREADS + thread_index();
-  if (own == 0) first->brightest = second->brightest = third->brightest = fourth->brightest = listed->brightest;
+  if (own == 0)
+    first->brightest = second->brightest = third->brightest = fourth->brightest = listed->brightest;
   // Both parts of each item are listed, so one stands for the first tile of the pair and one for the second.
   PRIVATE_FOR (uint index = own; index < listed->length; index += group_count() * THREADS) {
     const uint queued = entry_at(listed, index)->queued;
@@ -37,7 +38,8 @@ KERNEL faltung_convolve_hand_over(GLOBAL Worklist* listed, GLOBAL Worklist* firs
     const int z = tile / grid.tiles[2] % grid.tiles[0];
     const int y = tile / grid.tiles[2] / grid.tiles[0];
     PRIVATE_FOR (int row = max(y - reach_y, 0); row < min(y + reach_y + 1, (int)grid.tiles[1]); ++row) {
-      PRIVATE_FOR (int column = max(x - reach_x, 0); column < min(x + reach_x + 1, (int)grid.tiles[2]); ++column)
+      PRIVATE_FOR (int column = max(x - reach_x, 0); column < min(x + reach_x + 1, (int)grid.tiles[2]);
+                   ++column)
         enlist_twice(first, third, start + tile_number(&grid, z, row, column) / 2, 0);
     }
   }

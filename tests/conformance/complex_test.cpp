@@ -49,7 +49,8 @@ TEST_P(Complex, VolumesTakeEitherKindOfKernel) {
   const Array image = random_array(complex64, {2, 5, 70, 200});
   for (const ElementType kernel_type : {complex64, float32}) {
     const Array kernel = random_array(kernel_type, {3, 4, 5}, 2);
-    for (const ConvolutionOptions& options : {ConvolutionOptions{.boundary = Boundary::reflect}, {.fill = 0.5}})
+    for (const ConvolutionOptions& options :
+         {ConvolutionOptions{.boundary = Boundary::reflect}, {.fill = 0.5}})
       expect_complex_result(result_of(image, kernel, options), image, kernel, options);
     const ConstView one(image.data(), complex64, {5, 70, 200});
     expect_complex_result(result_of(one, kernel), one, kernel, {});

@@ -1,6 +1,7 @@
 /// How the fft method deals banks and interleaved channels out to waves, which small images never fill.
 
 #include "conformance/stacks.hpp"
+#include "core/layout.hpp"
 #include "ops/convolve/gpu/fft_passes.hpp"
 #include "ops/convolve/taps.hpp"
 #include "runtime/registry.hpp"
@@ -20,7 +21,8 @@ struct InWaves : testing::TestWithParam<std::string> {
     const Array input = copy_to(image, GetParam());
     const Reduction reduction = reduce(input, kernels, options);
     const Candidate candidate{
-        "fft", {{"depth", block[0]}, {"height", block[1]}, {"width", block[2]}, {"planes", 0}, {"values", 16}}};
+        "fft",
+        {{"depth", block[0]}, {"height", block[1]}, {"width", block[2]}, {"planes", 0}, {"values", 16}}};
     const AllocationLimit limit(device, room * gpu::block_bytes(reduction.problem, block));
     const gpu::FftPasses passes(reduction.problem, candidate.parameters, device);
     ASSERT_EQ((std::array{passes.places_per_wave, passes.blocks_per_wave}), waves);
@@ -43,7 +45,7 @@ TEST_P(InWaves, ABankSharesThePassesBeforeTheProduct) {
 TEST_P(InWaves, TheChannelsOfAPlaceGoTogether) {
   const Array planar = items_of({3}, {100, 150}, {scene_named("half zeros"), scene_named("stars")});
   const Array image(float32, {100, 150, 3});
-  copy(transposed(planar.view(), std::vector{1, 2, 0}), image);
+  copy(transposed(ConstView(planar), std::vector{1, 2, 0}), image);
   expect_right(image, stack_of({}, {5, 5}, {"random"}), {.axes = {0, 1}}, {1, 64, 64}, 8, {2, 6});
 }
 

@@ -1,5 +1,5 @@
-// Where a group keeps whole rows of a block in scratch memory, once they are transformed. The order within one
-// transform is free, so it is the coalesced one.
+// Where a group keeps whole rows of a block in scratch memory, once they are transformed. The order within
+// one transform is free, so it is the coalesced one.
 
 #define LINE_THREADS ((1 << TOP_BIT) / VALUES)
 

@@ -4,9 +4,10 @@
 // apart. One that goes both forward and back has the product in between. Only the `filled` rows are
 // read, since the rest are known to be zero, and only the first `kept` are written back.
 // The name is pasted together, since convolve/bands.cl renames `transform_strip` for each of its passes.
-FUNCTION void JOIN(transform_strip, _from)(GLOBAL const Element* from, GLOBAL Element* first, SHARED Part* shared, Roots roots,
-                              GLOBAL Element* spectrum, uint strip, Span filled, int kept, bool forward,
-                              bool inverse, bool holds_taps) {
+FUNCTION void JOIN(transform_strip, _from)(GLOBAL const Element* from, GLOBAL Element* first,
+                                           SHARED Part* shared, Roots roots, GLOBAL Element* spectrum,
+                                           uint strip, Span filled, int kept, bool forward, bool inverse,
+                                           bool holds_taps) {
   const int entry = forward ? 0 : STAGES - 1;
   const int exit = inverse ? 0 : STAGES - 1;
   Element values[VALUES];
@@ -43,5 +44,6 @@ FUNCTION void JOIN(transform_strip, _from)(GLOBAL const Element* from, GLOBAL El
 FUNCTION void transform_strip(GLOBAL Element* first, SHARED Part* shared, Roots roots,
                               GLOBAL Element* spectrum, uint strip, Span filled, int kept, bool forward,
                               bool inverse, bool holds_taps) {
-  JOIN(transform_strip, _from)(first, first, shared, roots, spectrum, strip, filled, kept, forward, inverse, holds_taps);
+  JOIN(transform_strip, _from)
+  (first, first, shared, roots, spectrum, strip, filled, kept, forward, inverse, holds_taps);
 }

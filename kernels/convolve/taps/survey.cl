@@ -46,7 +46,8 @@ FUNCTION bool reaches(const ProbeReach* axis, int end, int place) {
 
 // The weights of the probes in one phase of the lattice: under the whole kernel, and the least of those under
 // the taps that remain at each corner of the input.
-FUNCTION void weigh_phase(SHARED Shares* shares, GLOBAL const Real* taps, const ProbeReaches* probes, uint phase) {
+FUNCTION void weigh_phase(SHARED Shares* shares, GLOBAL const Real* taps, const ProbeReaches* probes,
+                          uint phase) {
   const int depth = probes->z.taps, height = probes->y.taps, width = probes->x.taps;
   const int first_x = phase % probes->x.spacing;
   const int first_y = phase / probes->x.spacing % probes->y.spacing;

@@ -71,7 +71,8 @@ void Assembly::set_kernels(const Kernels& kernels, Stream stream) {
   for (const Step& step : steps_) step.executor->set_taps(planes_ ? *planes_ : stacks_[step.taps], stream);
 }
 
-/// The real part of the result takes the planes (re, -im). In a bank of two, the imaginary part takes (im, re).
+/// The real part of the result takes the planes (re, -im). In a bank of two, the imaginary part takes (im,
+/// re).
 void Assembly::lay_out_planes(Stream stream) {
   std::vector<std::pair<Part, double>> sources{{real, 1}, {imaginary, -1}};
   if (parts_ == Parts::as_planes) sources.insert(sources.end(), {{imaginary, 1}, {real, 1}});
@@ -88,8 +89,10 @@ void Assembly::lay_out_planes(Stream stream) {
   const Buffer& room = planes_->on_device(stream);
   for (int index = 0; const auto& [part, sign] : sources) {
     View target = plane_of(room, problem_, count, index % 2);
-    if (index++ >= 2) target = View(advanced(target.address(), room.bytes / 2), target.type(), target.shape());
-    enqueue_copy(plane_of(stacks_[part].on_device(stream), problem_, count, 0), target, stream, {.scale = sign});
+    if (index++ >= 2)
+      target = View(advanced(target.address(), room.bytes / 2), target.type(), target.shape());
+    enqueue_copy(plane_of(stacks_[part].on_device(stream), problem_, count, 0), target, stream,
+                 {.scale = sign});
   }
 }
 

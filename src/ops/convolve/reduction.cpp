@@ -162,9 +162,9 @@ std::int64_t count_channels(const Reduction& reduction, const ConstView& image) 
     if (extent > 1 && extent <= most_channels &&
         std::ranges::count(reduction.image_axes, axis + added) == 0 && image.strides()[axis] == size &&
         image.strides()[x - added] == extent * size) {
-      const bool run_together =
-          problem.kernels > 1 ? reduction.stack_shape[axis + added] == problem.kernels
-                              : problem.batch < extent * extent || volume(problem.output) >= fewest_channel_pixels;
+      const bool run_together = problem.kernels > 1 ? reduction.stack_shape[axis + added] == problem.kernels
+                                                    : problem.batch < extent * extent ||
+                                                          volume(problem.output) >= fewest_channel_pixels;
       return run_together ? extent : 1;
     }
   }

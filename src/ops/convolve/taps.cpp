@@ -114,7 +114,8 @@ bool are_long_boxes(const Problem& problem, const Kernels& kernels) {
          has_equal_taps(kernels.on_host.front());
 }
 
-/// The form in which solvers see a complex image. Where none fits, each real convolution is a problem by itself.
+/// The form in which solvers see a complex image. Where none fits, each real convolution is a problem by
+/// itself.
 Problem with_parts(const Reduction& reduction, Problem problem) {
   if (!is_complex(reduction.input_type) || problem.output_type != problem.sum_type || reduction.folded_into)
     return problem;

@@ -46,7 +46,8 @@ void Terms::set_taps(const TapStack& taps, Stream stream) {
     } else {
       std::vector<double> values;
       for (std::int64_t kernel = 0; kernel < problem_.kernels; ++kernel) {
-        for (const double tap : taps[kernel].subspan(term.taps * count, count)) values.push_back(term.sign * tap);
+        for (const double tap : taps[kernel].subspan(term.taps * count, count))
+          values.push_back(term.sign * tap);
       }
       own.assign(values);
     }

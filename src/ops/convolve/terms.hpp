@@ -1,8 +1,8 @@
 #pragma once
 
-// In a problem that has its parts `as_pair`, the imaginary part of each sample and result follows the real one.
-// Each kernel holds its real parts, and then its negated imaginary parts. What cannot take that through one
-// transform makes it of four real convolutions on strided views of the parts, which are its terms.
+// In a problem that has its parts `as_pair`, the imaginary part of each sample and result follows the real
+// one. Each kernel holds its real parts, and then its negated imaginary parts. What cannot take that through
+// one transform makes it of four real convolutions on strided views of the parts, which are its terms.
 
 #include <deque>
 #include <functional>

@@ -72,7 +72,9 @@ bool ComplexBlock<T>::convolve(const std::array<Item, 2>& items, const Box& outp
     if (!is_settled) return;
     if (gain.first != 1 || gain.second != 1) band_code<T>().amplify(sums, plan_.layout().leaf_size, gain);
     const Triple origin = moved(outputs.origin, wanted.origin);
-    signs_.settle(sums, {{items[part], kernel.real}, {items[1 - part], kernel.imaginary, part == 0 ? -1.0 : 1.0}}, origin);
+    signs_.settle(sums,
+                  {{items[part], kernel.real}, {items[1 - part], kernel.imaginary, part == 0 ? -1.0 : 1.0}},
+                  origin);
     if (part == 1) store(leaf, items, {origin, wanted.extent});
   };
   filter.convolve(

@@ -23,7 +23,8 @@ class ComplexBlock {
  public:
   ComplexBlock(const PairPlan<T>& plan, const Judge& judge);
 
-  /// The items are the two parts of the samples and of the result. On failure their outputs may hold anything.
+  /// The items are the two parts of the samples and of the result. On failure their outputs may hold
+  /// anything.
   [[nodiscard]] bool convolve(const std::array<Item, 2>& items, const Box& outputs,
                               const ComplexKernel<T>& kernel);
   [[nodiscard]] std::int64_t bytes() const { return block_.bytes() + numbers_.bytes(); }

@@ -62,7 +62,8 @@ class ComplexExecutor final : public Executor {
     const Operands operands = paired(given, parts_);
     if (operands.batch == 0) return;
     derive_spectra();  // In case that was interrupted.
-    const Schedule schedule(operands.batch * pairs_.size(), static_cast<double>(operands.batch) * item_seconds_);
+    const Schedule schedule(operands.batch * pairs_.size(),
+                            static_cast<double>(operands.batch) * item_seconds_);
     while (std::ssize(workers_) < schedule.workers()) workers_.emplace_back(plan_, judge_);
     schedule.run([&](std::int64_t index, int thread) {
       convolve(operands, job_at(index, operands, pairs_.size()), workers_[thread]);
@@ -106,8 +107,8 @@ class ComplexExecutor final : public Executor {
   void derive_spectra() {
     for (Kernel& kernel : kernels_) {
       if (kernel.filter) continue;
-      kernel.filter.emplace(plan_.problem, Taps(kernel.taps).first(2 * kernel.third(0).size()), plan_.transform,
-                            kernel.spectrum);
+      kernel.filter.emplace(plan_.problem, Taps(kernel.taps).first(2 * kernel.third(0).size()),
+                            plan_.transform, kernel.spectrum);
     }
   }
 
@@ -146,14 +147,17 @@ class ComplexExecutor final : public Executor {
     Kernel& kernel = kernels_[index];
     const std::scoped_lock lock(mutex_);
     if (!real_plan_) {
-      first_terms_ = allocate_on(device_, plan_.problem.batch * volume(plan_.problem.output) * std::int64_t{sizeof(T)});
+      first_terms_ =
+          allocate_on(device_, plan_.problem.batch * volume(plan_.problem.output) * std::int64_t{sizeof(T)});
       real_plan_.emplace(problem_of(terms.back(), plan_.problem), plan_.layout(), device_);
     }
     while (kernel.slots.size() < 3) kernel.slots.emplace_back(*real_plan_);
     const std::int64_t third = term.taps == 0 ? 0 : term.sign < 0 ? 1 : 2;
     const Taps taps = kernel.third(third);
-    return kernel.slots[third].take(
-        {.taps = taps, .rounded = &kernel.rounded[third * taps.size()], .fill = {}, .serial = 3 * (serial_ * most_kernels + index) + third});
+    return kernel.slots[third].take({.taps = taps,
+                                     .rounded = &kernel.rounded[third * taps.size()],
+                                     .fill = {},
+                                     .serial = 3 * (serial_ * most_kernels + index) + third});
   }
 
   Parts parts_;

@@ -48,8 +48,8 @@ bool SignCheck<T>::add_up(Sums& sums, const Window& window, const Triple& output
   for (std::size_t axis = 0; axis < 3 && pads_with_zeros(problem); ++axis) {
     const std::int64_t first = problem.lead[axis] - output[axis];
     met.origin[axis] = std::max<std::int64_t>(first, 0);
-    met.extent[axis] = std::max<std::int64_t>(
-        std::min(first + problem.input[axis], met.extent[axis]) - met.origin[axis], 0);
+    met.extent[axis] =
+        std::max<std::int64_t>(std::min(first + problem.input[axis], met.extent[axis]) - met.origin[axis], 0);
   }
   const auto [depth, height, width] = met.extent;
   auto& [positive, negative] = sums;
@@ -64,7 +64,7 @@ bool SignCheck<T>::add_up(Sums& sums, const Window& window, const Triple& output
       if (++reads % 64 == 0) Interruption::poll();
       seconds_left_ -= read_seconds + tap_seconds * static_cast<double>(row_.size());
       plan_.reader.read(window.item, {moved(moved(output, start), {0, 0, x}), {1, 1, std::ssize(row_)}},
-                   dense_grid(row_.data(), 1, std::ssize(row_)));
+                        dense_grid(row_.data(), 1, std::ssize(row_)));
       for (const T sample : row_) {
         const double product = window.sign * *tap++ * sample;
         positive += std::max(product, 0.0);

@@ -48,12 +48,12 @@ struct FftPasses {
   /// Where a long line is folded into the rows of a block, how far apart they start. Otherwise 0.
   std::int64_t row_step = 0;
   Triple kept{};  ///< The planes and rows of a block that hold outputs.
-  /// Each place has a block for each channel, or for each kernel of a bank and one that they share. Only a bank
-  /// may take several waves for one place.
+  /// Each place has a block for each channel, or for each kernel of a bank and one that they share. Only a
+  /// bank may take several waves for one place.
   std::int64_t places_per_wave = 1;
   std::int64_t blocks_per_wave = 1;  ///< Without the shared ones.
-  bool is_gated = false;     ///< See `Waves::run`.
-  floating::GroupFft outer;  ///< Of the first and last passes.
+  bool is_gated = false;             ///< See `Waves::run`.
+  floating::GroupFft outer;          ///< Of the first and last passes.
   std::vector<MiddlePass> middle;
 };
 

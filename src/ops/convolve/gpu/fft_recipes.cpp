@@ -75,15 +75,16 @@ double estimate(const Problem& problem, const FftPasses& passes, const Device& d
   const double out = kept[z_axis] * kept[y_axis];
   // A bank's kernels share the passes before the product.
   const double own = 1 / real(problem.bank);
-  double seconds = pass_seconds(0, passes.outer, own * in, 1, own * in, own * elements * real(size_of(problem.input_type))) +
+  double seconds = pass_seconds(0, passes.outer, own * in, 1, own * in,
+                                own * elements * real(size_of(problem.input_type))) +
                    pass_seconds(programs.size() - 1, passes.outer, out, 1, out,
                                 elements * real(size_of(problem.output_type)));
   for (std::size_t index = 0; index < passes.middle.size(); ++index) {
     const MiddlePass& pass = passes.middle[index];
     const bool is_product = pass.forward && pass.inverse;
     const double share = is_product ? 1 : pass.forward ? own * filled[z_axis] : kept[z_axis];
-    const double moved =
-        share * ((is_product ? own : 1) * (pass.forward ? filled[pass.axis] : 1) + (pass.inverse ? kept[pass.axis] : 1));
+    const double moved = share * ((is_product ? own : 1) * (pass.forward ? filled[pass.axis] : 1) +
+                                  (pass.inverse ? kept[pass.axis] : 1));
     const double spectrum =
         is_product
             ? real(std::min(problem.kernels, passes.blocks_per_wave) * block_bytes(problem, passes.block))
@@ -190,11 +191,12 @@ std::vector<Triple> blocks_to_try(const Problem& problem, const Device& device, 
 void add_recipes(std::vector<Recipe>& recipes, const Problem& problem, const Triple& block,
                  const Parameters& form, const Device& device) {
   if (!has_room_for_spectra(problem, block_bytes(problem, block), device)) return;
-  // The spectrum and a block of each channel must fit in any case, and a recipe that overdraws for them is the
-  // last resort. A folded line fills only half of its block, so it may take twice as much.
-  const double overdraft = (form.contains("folded") ? 0.5 : 1.0) *
-                           static_cast<double>((problem.bank > 1 ? 3 : 1 + problem.channels) * block_bytes(problem, block)) /
-                           static_cast<double>(fft_scratch_budget(problem, device));
+  // The spectrum and a block of each channel must fit in any case, and a recipe that overdraws for them is
+  // the last resort. A folded line fills only half of its block, so it may take twice as much.
+  const double overdraft =
+      (form.contains("folded") ? 0.5 : 1.0) *
+      static_cast<double>((problem.bank > 1 ? 3 : 1 + problem.channels) * block_bytes(problem, block)) /
+      static_cast<double>(fft_scratch_budget(problem, device));
   for (const std::int64_t planes : {0, 1}) {
     if (planes == 1 &&
         (block[z_axis] == 1 || block[y_axis] == 1 || !is_power_of_two(block[x_axis]) || !form.empty()))

@@ -40,7 +40,8 @@ class RetryingExecutor final : public Executor {
         criteria_(problem, extents_of_taps(problem), device),
         grid_(problem, largest_tile(problem)),
         failures_(make_worklist(
-            (is_pair(problem) ? 2 : 1) * problem.batch * count_tiles(problem, largest_tile(problem)), device)),
+            (is_pair(problem) ? 2 : 1) * problem.batch * count_tiles(problem, largest_tile(problem)),
+            device)),
         no_failures_(device.make_buffer(std::vector<std::byte>(failures_.bytes))),
         wide_taps_(widened(problem), device),
         second_(widened(problem), wide_passes, {}, device),
@@ -138,7 +139,8 @@ std::unique_ptr<Executor> build_with_retry(const Problem& problem, const FftPass
   const std::int64_t budget = std::max(room, bytes_of(recipe));
   const BandBlocks blocks = choose_hard_blocks(wide, device, budget);
   if (is_pair(problem))
-    return std::make_unique<RetryingExecutor<TermBands>>(problem, passes, wide_passes, blocks, budget, device);
+    return std::make_unique<RetryingExecutor<TermBands>>(problem, passes, wide_passes, blocks, budget,
+                                                         device);
   return std::make_unique<RetryingExecutor<Bands>>(problem, passes, wide_passes, blocks, budget, device);
 }
 

@@ -33,7 +33,12 @@ Problem with_taps_on_device(Problem problem) {
 ProgramSource hand_over_program() {
   return {.entry = "convolve/hand_over",
           .threads = 128,
-          .integers = {{"COMPLEX", 1}, {"STACKED", 0}, {"UNPAIRED", 0}, {"INTERPOLATE", 0}, {"JUDGED", 1}, {"OUTPUT_HOLDS_SUMS", 0}},
+          .integers = {{"COMPLEX", 1},
+                       {"STACKED", 0},
+                       {"UNPAIRED", 0},
+                       {"INTERPOLATE", 0},
+                       {"JUDGED", 1},
+                       {"OUTPUT_HOLDS_SUMS", 0}},
           .types = {{"REAL", ElementType::float32}}};
 }
 

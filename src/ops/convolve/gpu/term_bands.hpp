@@ -35,7 +35,8 @@ class TermBands {
 };
 
 /// These are `choose_band_blocks` and `band_programs` for either kind of bands.
-[[nodiscard]] BandBlocks choose_hard_blocks(const Problem& problem, const Device& device, std::int64_t budget);
+[[nodiscard]] BandBlocks choose_hard_blocks(const Problem& problem, const Device& device,
+                                            std::int64_t budget);
 [[nodiscard]] std::vector<ProgramSource> hard_programs(const Problem& problem, const BandBlocks& blocks,
                                                        const Device& device);
 

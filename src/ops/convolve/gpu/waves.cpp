@@ -70,18 +70,19 @@ std::int64_t Waves::deal_out(Wave& wave, std::int64_t groups) const {
 void Waves::transform(const Job& job, const Buffer& blocks, Wave wave) {
   const auto& [geometry, operands, buffers, gate, run, stream] = job;
   kernels_.front()->launch(deal_out(wave, outer_groups(wave, passes_.block)),
-                           {operands.input.address, blocks, geometry.margins(), roots_.front(), tallies_, gate,
-                            geometry.frame(operands), lattice_, wave, run, geometry.fill()},
+                           {operands.input.address, blocks, geometry.margins(), roots_.front(), tallies_,
+                            gate, geometry.frame(operands), lattice_, wave, run, geometry.fill()},
                            stream);
-  for (std::size_t index = 0; !passes_.middle[index].inverse; ++index) launch_middle(job, index, blocks, wave);
+  for (std::size_t index = 0; !passes_.middle[index].inverse; ++index)
+    launch_middle(job, index, blocks, wave);
 }
 
 void Waves::launch_middle(const Job& job, std::size_t index, const Buffer& blocks, Wave wave) {
   const auto& [geometry, operands, buffers, gate, run, stream] = job;
   kernels_[index + 1]->launch(
       deal_out(wave, wave.count * volume(passes_.block) / passes_.middle[index].fft.points()),
-      {shared_blocks_, blocks, spectra_, roots_[index + 1], buffers.criteria, tallies_, verdicts_, buffers.list,
-       gate, geometry.frame(operands), buffers.grid, wave, run},
+      {shared_blocks_, blocks, spectra_, roots_[index + 1], buffers.criteria, tallies_, verdicts_,
+       buffers.list, gate, geometry.frame(operands), buffers.grid, wave, run},
       stream);
 }
 
@@ -141,8 +142,8 @@ void Waves::run(const Operands& operands, const WaveBuffers& buffers, const Addr
 }
 
 std::int64_t Waves::scratch_bytes() const {
-  std::int64_t bytes =
-      geometry_.margins().bytes + spectra_.bytes + shared_blocks_.bytes + images_.scratch_bytes() + tallies_.bytes + verdicts_.bytes;
+  std::int64_t bytes = geometry_.margins().bytes + spectra_.bytes + shared_blocks_.bytes +
+                       images_.scratch_bytes() + tallies_.bytes + verdicts_.bytes;
   for (const Buffer& roots : roots_) bytes += roots.bytes;
   return bytes;
 }
