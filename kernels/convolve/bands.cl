@@ -113,8 +113,7 @@ KERNEL faltung_convolve_bands(SOURCE source, GLOBAL Output* output, OTHERS, Marg
   ROLLED_FOR (uint turn = 0;; ++turn) {
     if (thread_index() == 0) take_pair(state, list, &frame, &layout, all_criteria, run, turn);
     synchronize_group_globally();
-    const uint reasons = state->claimed.request.reasons;
-    if (reasons == 0) break;
+    if (state->claimed.request.reasons == 0) break;
     read_probes(&state->descents[0].faintest_probe, sizeof(Descent) / 4, &state->findings, source, &frame,
                 &lattice, state->pair, 0, state->is_recomputed ? probes_in_tile(&lattice) : 0);
 
@@ -145,6 +144,7 @@ KERNEL faltung_convolve_bands(SOURCE source, GLOBAL Output* output, OTHERS, Marg
 
     synchronize_group_globally();
     sort_lists((SHARED Listed*)shared, scratch.lists, state);
+    const uint reasons = state->claimed.request.reasons;
     Work work;
     work.parts = partition.count;
     work.has_missing = INTERPOLATE && (reasons & HOLDS_NAN) && needs_weights(state);

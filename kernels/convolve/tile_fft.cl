@@ -1,11 +1,21 @@
 // Overlap-save in one launch: each group loads a pair of tiles, judges it, transforms it, multiplies by the
 // kernel's spectrum, transforms back and stores the valid part.
-// Takes: COMPLEX, INTERPOLATE, JUDGED, MAY_BE_NON_FINITE.
+// Takes: CHANNELS, COMPLEX, INTERPOLATE, JUDGED, MAY_BE_NON_FINITE, TWISTED.
 
 #include "dialect/private_loops.cl"
 #include "convolve/checks/judged_pair.cl"
+#include "convolve/parts/halves.cl"
 #include "convolve/parts/dilation.cl"
 #include "convolve/parts/pair_gaps.cl"
+
+// Interleaved channels share their sectors of memory, so neighbouring groups take the same place in each.
+FUNCTION uint own_pair(const Frame* frame) {
+  const uint tiles = frame->x.tiles * frame->y.tiles * frame->z.tiles;
+  const uint pairs = COMPLEX || TWISTED ? tiles : (tiles + 1) / 2;
+  if (CHANNELS == 1 || group_count() / pairs % CHANNELS != 0) return group_index();
+  const uint place = group_index() / CHANNELS;
+  return (place / pairs * CHANNELS + group_index() % CHANNELS) * pairs + place % pairs;
+}
 
 // Most pairs pass on their peak and their probes alone, and are spared the rest of the tally.
 typedef struct {
@@ -26,11 +36,15 @@ FUNCTION Glance glance_at(SHARED const Court* court, SHARED const Criteria* crit
   return glance;
 }
 
-// For real data convolve/bands.cl has these very tiles, so a pair goes on its list by the group's number.
+// For two real tiles convolve/bands.cl has the very same, so a pair goes on its list by its number.
+// Its pairs otherwise take in sums of neighbours that were divided here already, and must be made anew.
 FUNCTION void hand_over(GLOBAL Worklist* list, const TileGrid* grid, const Frame* frame, Request request) {
-  if (COMPLEX)
-    report(list, grid, frame, locate_pair(frame, group_index()), 0, 0, 1, frame->y.step, request, 0, 1);
-  if (!COMPLEX) enlist(list, group_index(), request);
+  if (COMPLEX || TWISTED) {
+    report(list, grid, frame, locate_pair(frame, own_pair(frame)), 0, 0, 1, frame->y.step,
+           INTERPOLATE ? as_hard(request) : request, 0, 1);
+  } else {
+    enlist(list, own_pair(frame), request);
+  }
 }
 
 // Leaves the verdict of a pair that is not calm in the court. A pair whose only reason is NaN is finished
@@ -72,7 +86,7 @@ FUNCTION Real settle_sums(Element* sums, SHARED Court* court, SHARED const Crite
     tally.faintest_sample = ~0U;  // It was not looked for.
     verdict = judge(criteria, tally, 2 << TILE_BITS, 1, true);
   }
-  *is_spoiled = flush_doubtful(sums, court, verdict, products, frame, pair, no_shift());
+  *is_spoiled = flush_doubtful(sums, court, verdict, products, frame, pair, shift_of_halves());
   if (MAY_BE_NON_FINITE && !INTERPOLATE && verdict.request.reasons == HOLDS_NAN) {
     mark_values(sums, gap_bits(court)[thread_index()], NAN);
   }
@@ -99,10 +113,11 @@ FUNCTION bool divide_by_weights(Element* values, const Element* sums, SHARED con
 
 // A zero that the compiler cannot see through. Added to an index, it keeps what the passes read, and the sums
 // that wait, out of the registers.
-FUNCTION uint hidden_zero(SHARED volatile const Court* court) { return INTERPOLATE ? court->zero : 0; }
+FUNCTION uint hidden_zero(SHARED volatile const Court* court, bool hides) { return hides ? court->zero : 0; }
 
 FUNCTION TilePair pair_again(TilePair pair, const Frame* frame, SHARED const Court* court) {
-  return INTERPOLATE ? locate_pair(frame, group_index() + hidden_zero(court)) : pair;
+  if (INTERPOLATE || TWISTED) pair = locate_pair(frame, own_pair(frame) + hidden_zero(court, true));
+  return halves_to_store(pair);
 }
 
 CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OTHERS, Margins margins,
@@ -115,17 +130,19 @@ CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OT
   admit_next_kernel();
   SHARED Court* const court = open_court(shared);
   SHARED const Criteria* const criteria = &court->criteria;
-  const TilePair pair = locate_pair(&frame, group_index());
+  const TilePair pair = locate_pair(&frame, own_pair(&frame));
   const uint member = kernel_of(&frame, pair.first.item);
   const uint fetched = fetch_criteria(all_criteria + member);
-  synchronize_group();
   Element values[VALUES];
   // The probes' loads overlap with the others where there are registers for both.
-  if (VALUES > 16) load_pair(values, shared, source, margins, &frame, pair, 0, 0, 0, fill, run);
+  if (VALUES > 16)
+    load_pair(values, shared, source, margins, &frame, halves_to_load(pair), 0, 0, 0, fill, run);
+  synchronize_group();
   read_probes(&court->tally.faintest_probe, 0, &court->tally.findings, source, &frame, &lattice, pair, 0,
               is_judged(run) ? probes_in_tile(&lattice) : 0);
   keep_criteria(court, fetched);
-  if (VALUES <= 16) load_pair(values, shared, source, margins, &frame, pair, 0, 0, 0, fill, run);
+  if (VALUES <= 16)
+    load_pair(values, shared, source, margins, &frame, halves_to_load(pair), 0, 0, 0, fill, run);
   if (is_judged(run)) {  // Taps are scaled already, and an empty tally changes nothing.
     GapBits gaps = tally_peak(court, values);
     if (COMPLEX) gaps.x = gaps.y = gaps.x | gaps.y;
@@ -143,13 +160,14 @@ CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OT
   Real gain = 1;
   bool is_spoiled = false;
   ROLLED_FOR (int pass = 0; pass < BARRIER_ROUNDS(passes); ++pass) {
-    const uint zero = hidden_zero(court);
+    const uint zero = hidden_zero(court, INTERPOLATE);
     forward_fft(values, shared, roots + zero);
-    if (run.holds_taps) store_spectrum(values, spectra, group_index());
+    if (run.holds_taps) store_spectrum(values, spectra, own_pair(&frame));
     MAY_LEAVE_IF(run.holds_taps);
     if (!run.holds_taps) multiply_by_spectrum(values, spectra, member + zero);
     if (STAGES == 1) synchronize_group();
     inverse_fft(values, shared, roots + zero);
+    untwist_halves(values, roots + zero);
     if (pass == 0) {
       // Under the small kernels of small tiles a flush costs little accuracy, and witnesses would spill
       // registers.
@@ -161,7 +179,8 @@ CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OT
       is_spoiled |= !divide_by_weights(values, sums, court, criteria);
     }
   }
-  if (!run.holds_taps) store_pair(values, arrays, &frame, pair_again(pair, &frame, court), no_shift(), gain);
+  if (!run.holds_taps)
+    store_pair(values, arrays, &frame, pair_again(pair, &frame, court), shift_of_halves(), gain);
   if (is_spoiled && atomic_xchg(&court->has_reported, 1) == 0)
     hand_over(list, &grid, &frame, as_hard(court->verdict.request));
 }

@@ -63,6 +63,8 @@ FUNCTION ulong multiply_add(uint a, uint b, ulong sum) {
 
 #define WARP 32
 
+FUNCTION void synchronize_warp() { __syncwarp(); }
+
 FUNCTION uint sum_over_warp(uint value) {
   UNROLLED_FOR (int lanes = (THREADS < WARP ? THREADS : WARP) / 2; lanes > 0; lanes /= 2)
     value += __shfl_xor_sync(~0U, value, lanes);

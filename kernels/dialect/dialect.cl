@@ -56,6 +56,8 @@ FUNCTION void admit_next_kernel() {}
 FUNCTION void await_earlier_kernel() {}
 #endif
 
+#include "dialect/gates.cl"
+
 typedef long Index;
 
 // The bits of a float that is not negative, raised to those of another's magnitude. NaN beats every number.

@@ -61,6 +61,7 @@ FUNCTION float quick_divide(float a, float b) { return a / b; }
 
 // OpenCL 1.2 has no shuffles, so each thread is a warp of its own.
 #define WARP 1
+FUNCTION void synchronize_warp() {}
 FUNCTION uint sum_over_warp(uint value) { return value; }
 
 // Half to even, saturating, and 0 for NaN.

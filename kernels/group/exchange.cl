@@ -5,7 +5,7 @@
 //
 // A group may hold several SEGMENTS, each such a tile, whose number stands above a position's bits. They
 // follow one another along y if that is transformed, and else along x. See group/segments.cl.
-// Takes: REGISTER_BITS, SEGMENTS, SPLIT_EXCHANGE, TRANSFORM_X, TRANSFORM_Y, X_BITS, Y_BITS.
+// Takes: REGISTER_BITS, SEGMENTS, SPLIT_EXCHANGE, TEAMS, TRANSFORM_X, TRANSFORM_Y, X_BITS, Y_BITS.
 
 #define VALUES (1 << REGISTER_BITS)
 #define TILE_BITS (X_BITS + Y_BITS)
@@ -59,21 +59,55 @@ FUNCTION SHARED Part* own_slots(SHARED Part* shared, int stage) {
 
 FUNCTION int slot_of(int stage, int value) { return SLOT_PARTS * padded(value_position(stage, value)); }
 
+// After the first stage, the threads that trade values may all be of one warp.
+FUNCTION void synchronize_exchange(int from, int to) {
+  if (LESSER(from, to) > 0 && 1 << lowest_held_bit(LESSER(from, to)) <= WARP) {
+    synchronize_warp();
+  } else {
+    synchronize_group();
+  }
+}
+
+// Threads in step leave the arithmetic units idle during an exchange, and shared memory during a stage. So
+// the TEAMS of a group take their values in turn, and each then computes while the next one reads.
+#define TEAM_THREADS (THREADS / TEAMS)
+
+// A group that has its unit to itself also starts in turn: the later teams as the others begin to write.
+#define STAGGERS_START (TEAMS > 2 && RESIDENT_GROUPS == 1 && !SPLIT_EXCHANGE)
+
+FUNCTION void start_in_turn(Element* values) {
+  if (!STAGGERS_START) return;
+  if (thread_index() >= THREADS / 2) wait_at_gate(TEAMS, THREADS);
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i)
+    values[i] = make_element(held_back(values[i].x), held_back(values[i].y));
+}
+
+FUNCTION void receive_in_turn(Element* values, SHARED const Part* received, int from, int to) {
+  const bool takes_turns = TEAMS > 1 && LESSER(from, to) == 0;
+  const uint team = thread_index() / TEAM_THREADS;
+  if (takes_turns && team > 0) wait_at_gate(TEAMS == 2 ? 1 : team, 2 * TEAM_THREADS);
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = *(SHARED const Element*)(received + slot_of(to, i));
+  if (takes_turns && team + 1 < TEAMS) open_gate(TEAMS == 2 ? 1 : team + 1, 2 * TEAM_THREADS);
+}
+
 // SPLIT_EXCHANGE passes the two parts in turn, which halves the shared memory for two more barriers.
 FUNCTION void exchange(Element* values, SHARED Part* shared, int from, int to) {
   SHARED Part* const sent = own_slots(shared, from);
   SHARED const Part* const received = own_slots(shared, to);
   if (SPLIT_EXCHANGE) {
     UNROLLED_FOR (int i = 0; i < VALUES; ++i) sent[slot_of(from, i)] = values[i].x;
-    synchronize_group();
+    synchronize_exchange(from, to);
     UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i].x = received[slot_of(to, i)];
-    synchronize_group();
+    synchronize_exchange(from, to);
     UNROLLED_FOR (int i = 0; i < VALUES; ++i) sent[slot_of(from, i)] = values[i].y;
-    synchronize_group();
+    synchronize_exchange(from, to);
     UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i].y = received[slot_of(to, i)];
   } else {
-    UNROLLED_FOR (int i = 0; i < VALUES; ++i) *(SHARED Element*)(sent + slot_of(from, i)) = values[i];
-    synchronize_group();
-    UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = *(SHARED const Element*)(received + slot_of(to, i));
+    UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
+      *(SHARED Element*)(sent + slot_of(from, i)) = values[i];
+      if (STAGGERS_START && i == 0 && from == 0 && thread_index() < THREADS / 2) open_gate(TEAMS, THREADS);
+    }
+    synchronize_exchange(from, to);
+    receive_in_turn(values, received, from, to);
   }
 }

@@ -42,8 +42,10 @@ FUNCTION void inverse_step(Element* values, int stage, int held_bit, Roots roots
     if (stage > 0) exchange(values, shared, stage, stage - 1); \
   }
 
-FUNCTION void forward_fft(Element* values, SHARED Part* shared,
-                          Roots roots){FORWARD_STAGE(0) FORWARD_STAGE(1) FORWARD_STAGE(2) FORWARD_STAGE(3)}
+FUNCTION void forward_fft(Element* values, SHARED Part* shared, Roots roots) {
+  start_in_turn(values);
+  FORWARD_STAGE(0) FORWARD_STAGE(1) FORWARD_STAGE(2) FORWARD_STAGE(3)
+}
 
 FUNCTION void inverse_fft(Element* values, SHARED Part* shared, Roots roots) {
   INVERSE_STAGE(3) INVERSE_STAGE(2) INVERSE_STAGE(1) INVERSE_STAGE(0)

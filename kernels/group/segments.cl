@@ -1,6 +1,6 @@
 // Extends the group FFT to lengths of SEGMENTS times a power of two, where that is 3, 5, 7 or 9. A first step
 // of that radix, in shared memory, leaves each segment of the line to be transformed by itself.
-// Takes: ROOTS_PITCH, SEGMENTS, TRANSFORM_X, TRANSFORM_Y, TWISTED, X_BITS, Y_BITS.
+// Takes: SEGMENTS, TRANSFORM_Y, TWISTED, X_BITS, Y_BITS.
 
 #include "arith/odd_roots.cl"
 #define OF_STAGE(name) JOIN(name, of_segments)
@@ -8,9 +8,6 @@
 #include "thread/odd_radix.cl"
 
 #define SEGMENT_LENGTH (1 << (TRANSFORM_Y ? Y_BITS : X_BITS))
-
-// The twiddles follow the group FFT's own roots.
-#define FIRST_TWIDDLE ((GREATER(TRANSFORM_Y ? Y_BITS : 0, TRANSFORM_X ? X_BITS : 0) + 1) * ROOTS_PITCH)
 
 // The inverse DFT is the forward one with its frequencies in reverse.
 FUNCTION void mix_points(SHARED Element* first, Roots twiddles, bool is_inverse) {
@@ -55,7 +52,7 @@ FUNCTION void twist(Element* values, Roots roots, bool is_inverse) {
 }
 
 FUNCTION void forward_lines(Element* values, SHARED Part* shared, Roots roots) {
-  twist(values, roots, false);
+  if (!FOLDS_TWIST) twist(values, roots, false);
   mix_segments(values, shared, roots, false);
   forward_fft(values, shared, roots);
 }

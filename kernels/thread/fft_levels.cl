@@ -5,23 +5,31 @@
 // from an axis's top bit down and leave the axis in bit-reversed order; inverse levels run back up. Either
 // way a twiddle depends only on the bits already done: those held in registers select it at compile time, and
 // where there are no others it is a constant. src/transform/float/group_fft.cpp lays out the others' table.
-// Takes: REGISTER_BITS, ROOTS_PITCH, X_BITS.
+// Takes: REGISTER_BITS, ROOTS_PITCH, SEGMENTS, TRANSFORM_X, TRANSFORM_Y, TWISTED, X_BITS, Y_BITS.
 
 #include "thread/butterfly.cl"
 
 #define Roots GLOBAL const Element* RESTRICT
+
+// Where the twiddles of segments and twists start in the table of roots.
+#define FIRST_TWIDDLE ((GREATER(TRANSFORM_Y ? Y_BITS : 0, TRANSFORM_X ? X_BITS : 0) + 1) * ROOTS_PITCH)
+
+// Without segments, a forward transform takes the twist of group/segments.cl into its own twiddles.
+#define FOLDS_TWIST (TWISTED && SEGMENTS == 1)
 
 FUNCTION void forward_level(Element* values, int low, int bit, uint base, Roots roots) {
   const int axis_top = bit >= X_BITS ? TILE_BITS : X_BITS;
   const int held_top = LESSER(axis_top, low + REGISTER_BITS);
   const int done_held = held_top - bit - 1;
   const int done_elsewhere = axis_top - held_top;
-  Roots own = roots + (1 + done_elsewhere) * ROOTS_PITCH + low_bits(base >> held_top, done_elsewhere);
+  const bool is_twisted = FOLDS_TWIST && axis_top == TOP_BIT;
+  Roots own = roots + (is_twisted ? FIRST_TWIDDLE : 0) + (1 + done_elsewhere) * ROOTS_PITCH +
+              low_bits(base >> held_top, done_elsewhere);
   const int span = 1 << (bit - low);
   UNROLLED_FOR (int pair = 0; pair < VALUES / 2; ++pair) {
     Element* const a = values + pair + (pair & -span);
     const int held = low_bits(pair >> (bit - low), done_held);
-    if (done_elsewhere == 0) {
+    if (done_elsewhere == 0 && !is_twisted) {
       constant_butterfly(a, a + span, held);
     } else {
       const Element root = own[((1 << done_held) + (held & ~1)) << done_elsewhere];

@@ -23,6 +23,11 @@ Candidate tile(std::int64_t height, std::int64_t width, std::int64_t values) {
   return {"tile-fft", {{"height", height}, {"width", width}, {"values", values}}};
 }
 
+Candidate in_halves(Candidate candidate) {
+  candidate.parameters["halves"] = 1;
+  return candidate;
+}
+
 Candidate blocks(const Triple& block, std::int64_t values, std::int64_t planes = 0) {
   return {"fft",
           {{"depth", block[0]},
@@ -58,6 +63,8 @@ std::vector<Variant> variants() {
           {"TileThreeStages", {290, 190}, {20, 12}, tile(128, 64, 32)},
           {"TileAlongX", {9, 700}, {1, 40}, tile(4, 256, 16)},
           {"TileAlongY", {330, 50}, {40, 1}, tile(128, 16, 16)},
+          {"TileHalves", {150, 100}, {37, 12}, in_halves(tile(32, 64, 32))},
+          {"TileHalvesAlongY", {330, 50}, {40, 1}, in_halves(tile(64, 16, 16))},
           {"TilePartitioned", {4, 60, 70}, {2, 30, 27}, tile(32, 32, 16)},
           {"TileFloat64", {90, 150}, {6, 9}, tile(32, 64, 32), ElementType::float64},
           {"FftWaves", {46, 1500}, {60, 3}, blocks({1, 64, 512}, 32)},
@@ -83,6 +90,7 @@ std::vector<Variant> small_variants() {
   shrink("DirectCutPatches", {40, 150}, {11, 39});
   // Two taps need no margin before the image, so the first tile along that axis is an interior one.
   shrink("TileThreeStages", {230, 64}, {20, 2});
+  shrink("TileHalves", {100, 64}, {20, 2});
   shrink("FftLongColumns", {990, 64}, {30, 2});
   shrink("FftFivePasses", {9, 16, 64}, {5, 2, 2});
   shrink("FftPlanes", {9, 32, 64}, {5, 2, 2});

@@ -36,14 +36,16 @@ FUNCTION bool needs_sweep(SHARED const Descent* descent) {
   return descent->top >= 0 && descent->waiting.high < 0;
 }
 
-FUNCTION void sweep(GLOBAL Listed* list, SHARED Descent* descent, SOURCE source, Margins margins,
-                    const Frame* frame, SHARED const Criteria* criteria, Corner corner, uint batches,
-                    Real fill, Run run) {
+// It also looks for NaN, which a method that has other tiles may have dealt with and not reported.
+FUNCTION void sweep(GLOBAL Listed* list, SHARED Descent* descent, SHARED uint* findings, SOURCE source,
+                    Margins margins, const Frame* frame, SHARED const Criteria* criteria, Corner corner,
+                    uint batches, Real fill, Run run) {
   const uint limit = level_above(min(descent->top, BINS - 1));
   const uint cut = level_above(cut_of(descent, criteria));
   uint peak = 0;
   uint peak_below = 0;
   bool has_room = true;
+  bool met_nan = false;
   PRIVATE_FOR (uint batch = 0; batch < batches; ++batch) {
     Real samples[BATCH];
     read_batch(samples, source, margins, frame, corner, batch, fill, run.pads_with_zeros);
@@ -55,6 +57,7 @@ FUNCTION void sweep(GLOBAL Listed* list, SHARED Descent* descent, SOURCE source,
     }
     UNROLLED_FOR (int i = 0; i < BATCH; ++i) {
       const uint level = level_of(samples[i]);
+      met_nan |= samples[i] != samples[i];
       if (level < cut) peak_below = max(peak_below, level);
       if (level < cut || level >= limit) continue;
       peak = max(peak, level);
@@ -66,6 +69,7 @@ FUNCTION void sweep(GLOBAL Listed* list, SHARED Descent* descent, SOURCE source,
       list[place].key = own_key(batch, i);
     }
   }
+  if (met_nan) atomic_or(findings, HOLDS_NAN);
   raise_to(&descent->peak, peak);
   raise_to(&descent->peak_below, peak_below);
 }
@@ -116,6 +120,10 @@ FUNCTION void choose_layer(SHARED State* state, const Layout* layout, SHARED con
     if (needs_sweep(descent) && descent->top <= last_bin(descent, criteria))
       take_last_band(descent, criteria);
   }
+  if (state->findings & ~state->claimed.request.reasons & HOLDS_NAN) {
+    state->claimed.request.reasons |= HOLDS_NAN;
+    if (INTERPOLATE) state->last_layer = MISSING_LAYER;
+  }
   state->layer = NO_LAYER;
   if (!needs_sweep(descents) && !needs_sweep(descents + 1)) {
     const bool has_bands = max(descents[0].waiting.high, descents[1].waiting.high) >= 0;
@@ -142,8 +150,8 @@ FUNCTION void descend(SHARED State* state, GLOBAL Listed* lists, SOURCE source, 
   PRIVATE_FOR (int which = 0; which < 2; ++which) {
     SHARED Descent* const descent = state->descents + which;
     const bool sweeps = needs_sweep(descent) && descent->top > last_bin(descent, criteria);
-    sweep(lists + which * MOST_LISTED, descent, source, margins, frame, criteria, tile_corner(state, which),
-          sweeps ? count_batches(frame, state) : 0, fill, run);
+    sweep(lists + which * MOST_LISTED, descent, &state->findings, source, margins, frame, criteria,
+          tile_corner(state, which), sweeps ? count_batches(frame, state) : 0, fill, run);
   }
   synchronize_group_globally();
   if (thread_index() == 0) choose_layer(state, layout, criteria);

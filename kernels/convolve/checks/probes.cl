@@ -1,5 +1,5 @@
 // Reads the probes of a tile, which src/ops/convolve/probes.hpp describes.
-// Takes: COMPLEX, INTERPOLATE.
+// Takes: COMPLEX, INTERPOLATE, UNPAIRED.
 
 #define LONGEST_PROBE 8
 #define FEWEST_TO_SKIP_PEAK 4
@@ -91,20 +91,22 @@ FUNCTION uint probes_in_tile(const ProbeLattice* lattice) {
   return lattice->z.at_edge.count * lattice->y.at_edge.count * lattice->x.at_edge.count;
 }
 
-// Half the threads read each tile's probes from `begin` to `end`. `faintest_probes` takes the complement of
+#define PROBE_READERS (COMPLEX || UNPAIRED ? THREADS : THREADS / 2)
+
+// The threads share out each tile's probes from `begin` to `end`. `faintest_probes` takes the complement of
 // their levels, at index `pitch` for the second tile.
 FUNCTION void read_probes(SHARED uint* faintest_probes, int pitch, SHARED uint* findings, SOURCE source,
                           const Frame* frame, const ProbeLattice* lattice, TilePair pair, uint begin,
                           uint end) {
-  const bool second = thread_index() >= THREADS / 2;
-  const uint own = begin + thread_index() % (THREADS / 2);
+  const bool second = thread_index() >= PROBE_READERS;
+  const uint own = begin + thread_index() % PROBE_READERS;
   const Corner corner = corner_of(pair, second);
   const bool is_inside =
       lies_inside(&frame->z, corner.z) & lies_inside(&frame->y, corner.y) & lies_inside(&frame->x, corner.x);
   const uint inside = lattice->z.inside.count * lattice->y.inside.count * lattice->x.inside.count;
   const uint own_end = is_inside ? min(end, inside) : corner.x < frame->x.outputs ? end : 0;
   uint faintest = 0;
-  PRIVATE_FOR (uint done = 0; begin + done < end; done += THREADS / 2) {
+  PRIVATE_FOR (uint done = 0; begin + done < end; done += PROBE_READERS) {
     uint probe = own + done;
     if (probe >= own_end) continue;
     Corner place = corner;

@@ -68,9 +68,10 @@ FUNCTION bool are_witnessed(Element* sums, SHARED const Court* court, Verdict ve
     const uint bits = first != 0 ? first : second;
     const uint position = thread_position(0) + value_position(0, 31 - clz(bits & -bits));
     Corner output = corner_of(pair, first == 0);
-    output.z += shift.z;
-    output.y += shift.y + row_of(position);
-    output.x += shift.x + column_of(position);
+    const Shift own = shift_of(shift, first == 0);
+    output.z += own.z;
+    output.y += own.y + row_of(position);
+    output.x += own.x + column_of(position);
     are_spared = has_witness(products, frame, output,
                              (bits & -bits & (first != 0 ? negative_first : negative_second)) != 0);
     second = first != 0 ? second : bits & (bits - 1);
@@ -100,7 +101,7 @@ FUNCTION bool flush_doubtful(Element* sums, SHARED Court* court, Verdict verdict
   if (verdict.is_dense) {
     if (least_magnitude(sums) > verdict.floor) return false;
     lift_unstored(sums, false, verdict.floor, frame, pair.first, shift);
-    lift_unstored(sums, true, verdict.floor, frame, pair.second, shift);
+    lift_unstored(sums, true, verdict.floor, frame, pair.second, shift_of(shift, true));
     if (products.are_asked && are_witnessed(sums, court, verdict, products, frame, pair, shift)) return false;
   }
   const uint excess =

@@ -1,13 +1,14 @@
 // The NaN samples of a pair of tiles that one group transforms whole. Each thread keeps a bit for each of its
 // values, in shared memory just before the court.
-// Takes: X_BITS.
+// Takes: TWISTED, X_BITS.
 
 typedef PAIR_OF(uint) GapBits;
 
 FUNCTION SHARED GapBits* gap_bits(SHARED Court* court) { return (SHARED GapBits*)court - THREADS; }
 
 // Turns the bits of the samples into those of the outputs whose windows hold them. A thread's values lie
-// `lanes` apart, so the bits of the places any distance further on are another thread's, shifted.
+// `lanes` apart, so the bits of the places any distance further on are another thread's, shifted. The bits of
+// a second half go on from those of the first.
 FUNCTION void spread_gaps(SHARED GapBits* bits, const Frame* frame, bool is_wanted) {
   const uint lanes = 1U << lowest_held_bit(0);
   const uint lane = thread_index() % lanes;
@@ -20,8 +21,9 @@ FUNCTION void spread_gaps(SHARED GapBits* bits, const Frame* frame, bool is_want
       const uint place = lane + (dilation_distance(taps, step < x_steps ? step : step - x_steps, i)
                                  << (step < x_steps ? 0 : X_BITS));
       const GapBits other = bits[thread_index() - lane + place % lanes];
-      own.x |= other.x >> place / lanes;
-      own.y |= other.y >> place / lanes;
+      const ulong halves = ((ulong)other.y << VALUES | other.x) >> place / lanes;
+      own.x |= TWISTED ? (uint)halves : other.x >> place / lanes;
+      own.y |= TWISTED ? (uint)(halves >> VALUES) : other.y >> place / lanes;
     }
     synchronize_group();
     bits[thread_index()] = own;

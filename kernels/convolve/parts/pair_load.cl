@@ -22,15 +22,13 @@ FUNCTION PAIR_OF(uint) offsets_inside(const Axis* axis, Index first, int extent)
   return range;
 }
 
-// Where all that lies outside is zero, as it is by default, an edge tile needs no table.
-FUNCTION void load_clipped(Real* samples, SOURCE source, const Frame* frame, Window window) {
+// What lies outside the input becomes zero. `own` starts at the thread's first sample.
+FUNCTION void load_clipped(Real* samples, SOURCE source, const Frame* frame, Window own) {
   const Index y_stride = frame->y.input_stride;
   const Index x_stride = frame->x.input_stride;
-  window.y += row_of(thread_position(0));
-  window.x += column_of(thread_position(0));
-  const PAIR_OF(uint) rows = offsets_inside(&frame->y, window.y, window.plane < 0 ? 0 : TILE_ROWS);
-  const PAIR_OF(uint) columns = offsets_inside(&frame->x, window.x, TILE_COLUMNS);
-  Index line = first_offset(frame, window);
+  const PAIR_OF(uint) rows = offsets_inside(&frame->y, own.y, own.plane < 0 ? 0 : TILE_ROWS);
+  const PAIR_OF(uint) columns = offsets_inside(&frame->x, own.x, TILE_COLUMNS);
+  Index line = first_offset(frame, own);
   Index next = line;
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * y_stride;
@@ -43,32 +41,64 @@ FUNCTION void load_clipped(Real* samples, SOURCE source, const Frame* frame, Win
   }
 }
 
-// Registers cannot be indexed in a rolled loop, so the samples pass through the thread's own slots.
-FUNCTION void load_anywhere(Real* samples, SHARED Real* shared, SOURCE source, Margins margins,
-                            const Frame* frame, Window window, Real fill, Run run) {
-  SHARED Real* const own = own_slots(shared, 0);
-  PRIVATE_FOR (int start = 0; start < VALUES; start += 8) {
-    Real some[8];
-    UNROLLED_FOR (int i = 0; i < 8; ++i) {
+#define LOADED_AT_ONCE 8
+
+// Whether some of the values from `start` on lie outside the input, and some reach an output.
+FUNCTION bool meets_margin(const Frame* frame, Window own, int start) {
+  const uint first = value_position(0, start);
+  const uint last = value_position(0, start + LOADED_AT_ONCE - 1);
+  own.y += row_of(first);
+  own.x += column_of(first);
+  return own.y < frame->y.samples + frame->y.trail && own.x < frame->x.samples + frame->x.trail &&
+         !is_interior(frame, own, row_of(last - first) + 1, column_of(last - first) + 1);
+}
+
+// By the table of margins. Registers cannot be indexed in a rolled loop, so the samples go to the
+// thread's own slots. Returns a bit for the first of each batch that did.
+FUNCTION uint load_margins(SHARED Real* slots, SOURCE source, Margins margins, const Frame* frame,
+                           Window window, Window own, Real fill, Run run) {
+  uint loaded = 0;
+  PRIVATE_FOR (int start = 0; start < VALUES; start += LOADED_AT_ONCE) {
+    if (!meets_margin(frame, own, start)) continue;
+    loaded |= 1U << start;
+    Real some[LOADED_AT_ONCE];
+    UNROLLED_FOR (int i = 0; i < LOADED_AT_ONCE; ++i) {
       const uint position = thread_position(0) + value_position(0, start + i);
       const Place place = place_of(frame, margins, window, row_of(position), column_of(position));
       some[i] = !INPUT_IS_REAL && run.holds_taps && place.mark >= 0
                     ? ((GLOBAL const Real*)source)[place.offset]
                     : load_sample(source, place, fill);
     }
-    UNROLLED_FOR (int i = 0; i < 8; ++i) own[slot_of(0, start + i)] = some[i];
+    UNROLLED_FOR (int i = 0; i < LOADED_AT_ONCE; ++i) slots[slot_of(0, start + i)] = some[i];
   }
-  UNROLLED_FOR (int i = 0; i < VALUES; ++i) samples[i] = own[slot_of(0, i)];
+  return loaded;
+}
+
+// A thread whose samples share a column or a row applies the boundary rule to that once.
+FUNCTION Index fold_shared(const Axis* axis, Margins margins, Index index) {
+  const Index folded = fold(axis, margins, index);
+  return folded >= 0 ? folded : index;
 }
 
 FUNCTION void load_part(Real* samples, SHARED Real* shared, SOURCE source, Margins margins,
                         const Frame* frame, Window window, Real fill, Run run) {
   if (!run.holds_taps && is_interior(frame, window, TILE_ROWS, TILE_COLUMNS)) {
     load_interior(samples, source, frame, window);
-  } else if (run.pads_with_zeros) {
-    load_clipped(samples, source, frame, window);
-  } else {
-    load_anywhere(samples, shared, source, margins, frame, window, fill, run);
+    return;
+  }
+  Window own = window;
+  own.y += row_of(thread_position(0));
+  own.x += column_of(thread_position(0));
+  if (!run.pads_with_zeros && LATTICE_COLUMNS == 1) own.x = fold_shared(&frame->x, margins, own.x);
+  if (!run.pads_with_zeros && LATTICE_COLUMNS == VALUES) own.y = fold_shared(&frame->y, margins, own.y);
+  if (!INPUT_IS_REAL && run.holds_taps) own.plane = READS_FILL;  // They are not of the input's type.
+  SHARED Real* const slots = own_slots(shared, 0);
+  const uint loaded =
+      run.pads_with_zeros ? 0 : load_margins(slots, source, margins, frame, window, own, fill, run);
+  load_clipped(samples, source, frame, own);
+  if (loaded == 0) return;
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
+    if (loaded >> (i - i % LOADED_AT_ONCE) & 1) samples[i] = slots[slot_of(0, i)];
   }
 }
 

@@ -48,5 +48,5 @@ FUNCTION void store_part(const Element* values, bool second, Destination arrays,
 FUNCTION void store_pair(const Element* values, Destination arrays, const Frame* frame, TilePair pair,
                          Shift shift, Real gain) {
   store_part(values, false, arrays, frame, pair.first, shift, gain);
-  if (!COMPLEX) store_part(values, true, arrays, frame, pair.second, shift, gain);
+  if (!COMPLEX) store_part(values, true, arrays, frame, pair.second, shift_of(shift, true), gain);
 }

@@ -51,10 +51,17 @@ FUNCTION int pair_samples(const Axis* axis, Index first, Index second) {
 // How far a group's share of a pair lies from the corners, and how many of its columns may be outputs.
 typedef struct {
   int z, y, x, most_columns;
+  int second_y, second_x;  // How much further the second tile's share lies.
 } Shift;
 
 FUNCTION Shift no_shift() {
-  const Shift shift = {0, 0, 0, 0x7fffffff};
+  const Shift shift = {0, 0, 0, 0x7fffffff, 0, 0};
+  return shift;
+}
+
+FUNCTION Shift shift_of(Shift shift, bool second) {
+  shift.y += second ? shift.second_y : 0;
+  shift.x += second ? shift.second_x : 0;
   return shift;
 }
 

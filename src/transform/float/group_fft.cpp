@@ -90,6 +90,8 @@ ProgramSource GroupFft::program(std::string entry, const Limits& limits, int cop
                        {"TRANSFORM_Y", along_y},
                        {"REGISTER_BITS", register_bits},
                        {"SEGMENTS", segments},
+                       {"TEAMS", 1},
+                       {"TWISTED", is_twisted},
                        {"SPLIT_EXCHANGE", split},
                        {"ROOTS_PITCH", power_of_two(longest_axis_bits(*this))}},
           .types = {{"REAL", real_type}}};
@@ -99,7 +101,7 @@ ProgramSource GroupFft::program(std::string entry, const Limits& limits, int cop
 // (2^held + j) 2^elsewhere + t of a section, where j and t are the values of those bits. So neighbouring
 // threads read neighbouring entries. Section 0 serves the inverse, and section 1 + elsewhere the forward
 // levels, whose done bits stand in reverse order. The twiddles of the segments after the first follow, and
-// then the twist.
+// then the twist. A transform that folds the twist in has its forward sections once more after that.
 Buffer GroupFft::make_roots(const Accelerator& device) const {
   const std::int64_t bits = longest_axis_bits(*this);
   const std::int64_t pitch = power_of_two(bits);
@@ -128,6 +130,18 @@ Buffer GroupFft::make_roots(const Accelerator& device) const {
   for (std::int64_t index = 0; is_twisted && index < length; ++index)
     roots.push_back(
         std::polar(1.0, std::numbers::pi / 2 * static_cast<double>(index) / static_cast<double>(length)));
+  if (is_twisted && segments == 1) {
+    const std::int64_t first = (bits + 1) * pitch;
+    roots.resize(2 * first);
+    for (std::int64_t done = 0; done < bits; ++done) {
+      const std::int64_t count = power_of_two(done);
+      const std::complex<double> turn = std::polar(1.0, std::numbers::pi / 4 / static_cast<double>(count));
+      for (std::int64_t start = pitch + count; start < first; start += pitch) {
+        for (std::int64_t index = start; index < start + count; ++index)
+          roots[first + index] = roots[index] * turn;
+      }
+    }
+  }
   return device.make_buffer(
       real_bytes({reinterpret_cast<const double*>(roots.data()), 2 * roots.size()}, real_type));
 }

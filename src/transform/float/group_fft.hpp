@@ -26,7 +26,7 @@ struct GroupFft {
   std::int64_t register_bits = 4;
   /// 1, 3, 5, 7 or 9 times as many rows if y is transformed, and else columns. See kernels/group/segments.cl.
   std::int64_t segments = 1;
-  bool is_twisted = false;  ///< Likewise, and only along x.
+  bool is_twisted = false;  ///< Along the same axis. See there too.
 
   [[nodiscard]] std::int64_t rows() const;
   [[nodiscard]] std::int64_t columns() const;

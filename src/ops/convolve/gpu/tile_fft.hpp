@@ -10,8 +10,10 @@ struct TileCut : KernelCut {
 
   [[nodiscard]] bool is_whole() const { return volume(counts) == 1; }
   [[nodiscard]] ProgramSource program(const Problem& problem, const Device& device) const;
+  [[nodiscard]] std::int64_t spectra_bytes() const;  ///< Of one kernel.
+  [[nodiscard]] double estimate(const Problem& problem, const Device& device) const;
 
-  /// A whole kernel keeps its tiles there, so that no other pair is done again with a hard one.
+  /// A whole kernel keeps its pairs of tiles there, so that no other pair is done again with a hard one.
   [[nodiscard]] BandBlocks band_blocks(const Problem& problem, const Device& device) const;
   [[nodiscard]] static std::int64_t band_budget(const Problem& problem, const Device& device);
 

@@ -4,11 +4,9 @@
 // tile's size.
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/arithmetic.hpp"
 #include "ops/convolve/gpu/tile_fft.hpp"
-#include "plan/cost_model.hpp"
 
 namespace faltung::convolution::gpu {
 namespace {
@@ -18,6 +16,9 @@ constexpr std::int64_t most_parts = 4096;
 
 /// For each thread, in kernels/convolve/parts/pair_gaps.cl.
 constexpr std::int64_t gap_bytes = 8;
+
+/// One warp for each scheduler of a unit. See kernels/group/exchange.cl.
+constexpr std::int64_t team_threads = 128;
 
 /// The most scratch memory for hard tiles, in images of the sum type.
 constexpr double band_scratch_images = 1;
@@ -79,44 +80,43 @@ class WholeKernelExecutor final : public TileExecutor {
   }
 };
 
-std::int64_t spectra_bytes(const Problem& problem, const TileCut& tiling) {
-  return volume(tiling.counts) * tiling.fft.points() * 2 * size_of(problem.sum_type);
-}
-
 TapImages tap_images(const Problem& problem, const TileCut& tiling, const Accelerator& device) {
   const Triple extents{1, (tiling.fft.along_y ? tiling.part : tiling.step)[y_axis],
                        (tiling.fft.along_x ? tiling.part : tiling.step)[x_axis]};
   return {problem, tiling.part, extents, power_of_two(tiling.fft.levels()), device};
 }
 
-class ComplexExecutor final : public TileExecutor {
+/// For a pair that is one tile: its two parts, or its two halves. Hard tiles then have spectra of their own.
+class SingleTileExecutor final : public TileExecutor {
  public:
-  ComplexExecutor(const Problem& problem, const TileCut& tiling, const BandBlocks& blocks,
-                  const Accelerator& device)
+  SingleTileExecutor(const Problem& problem, const TileCut& tiling, const BandBlocks& blocks,
+                     const Accelerator& device)
       : TileExecutor(problem, tiling, blocks, device),
+        parts_(problem.parts),
         images_(tap_images(paired(problem), tiling, device)),
-        spectrum_(device.allocate(spectra_bytes(problem, tiling))) {}
+        spectra_(device.allocate(paired(problem).kernels * tiling.spectra_bytes())) {}
 
   void set_taps(const TapStack& taps, Stream stream) override {
     bands_.set_taps(taps, stream);
     images_.fill(bands_.taps(), bands_.criteria(), stream);
-    launch_whole(images_.geometry, images_.operands, 1, spectrum_, images_.run, stream);
+    launch_whole(images_.geometry, images_.operands, images_.operands.batch, spectra_, images_.run, stream);
   }
 
   void run(const Operands& operands, Stream stream) override {
-    const Operands pairs = paired(operands, Parts::as_planes);
-    launch_whole(geometry_, pairs, pairs.batch * geometry_.tiles_per_item(), spectrum_, run_on_image(),
+    const Operands pairs = paired(operands, parts_);
+    launch_whole(geometry_, pairs, pairs.batch * geometry_.tiles_per_item(), spectra_, run_on_image(),
                  stream);
     bands_(operands, stream);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {
-    return TileExecutor::scratch_bytes() + images_.scratch_bytes() + spectrum_.bytes;
+    return TileExecutor::scratch_bytes() + images_.scratch_bytes() + spectra_.bytes;
   }
 
  private:
+  Parts parts_;
   TapImages images_;
-  Buffer spectrum_;
+  Buffer spectra_;
 };
 
 class PartsExecutor final : public TileExecutor {
@@ -126,7 +126,7 @@ class PartsExecutor final : public TileExecutor {
       : TileExecutor(problem, tiling, blocks, device),
         partition_(tiling),
         images_(tap_images(problem, tiling, device)),
-        spectra_(device.allocate(problem.kernels * spectra_bytes(problem, tiling))) {}
+        spectra_(device.allocate(problem.kernels * tiling.spectra_bytes())) {}
 
   void set_taps(const TapStack& taps, Stream stream) override {
     bands_.set_taps(taps, stream);
@@ -159,40 +159,6 @@ class PartsExecutor final : public TileExecutor {
   Buffer spectra_;
 };
 
-double estimate(const Problem& problem, const TileCut& tiling, const Device& device) {
-  const auto pairs = static_cast<double>(problem.batch * count_pairs(problem, tiling.step));
-  const double points = pairs * static_cast<double>(tiling.fft.points());
-  const auto parts = static_cast<double>(volume(tiling.counts));
-  const auto outputs =
-      static_cast<double>((problem.parts == Parts::as_pair ? 2 : 1) * problem.batch * volume(problem.output));
-  const auto input_size = static_cast<double>(size_of(problem.input_type));
-  const auto output_size = static_cast<double>(size_of(problem.output_type));
-  // Rows narrower than a cache line waste the rest of it.
-  const double narrowness = std::max(1.0, 32.0 / static_cast<double>(power_of_two(tiling.fft.x_bits)));
-  const auto spectrum_bytes = static_cast<double>(spectra_bytes(problem, tiling));
-  const auto kernels = static_cast<double>(problem.kernels);
-  const auto bank = static_cast<double>(problem.bank);
-  // Taps from the device mostly change with each run.
-  const double of_taps = problem.taps_on_device ? kernels / pairs : 0;
-  const double transforms = 1 + parts * (of_taps + (shares_transforms(problem, tiling) ? 1 / bank : 1));
-  const ProgramSource program = tiling.program(problem, device);
-  const double seconds = estimate_seconds(
-      {.groups = pairs * (pads_with_zeros(problem) ? 3 : 1),
-       .memory_bytes = outputs * (input_size / bank + output_size) + (kernels - 1) * spectrum_bytes,
-       .cache_bytes = 2 * points * parts * input_size + outputs * output_size +
-                      (kernels * spectrum_bytes > 32768 ? pairs * spectrum_bytes : 0),
-       .local_words = points * (transforms * (tiling.fft.local_words() + 3 * narrowness) + 2 * parts),
-       .real_operations = points * (transforms * tiling.fft.operations() + 6 * parts),
-       .other_instructions = points * transforms * (8 + tiling.fft.local_words())},
-      program, device);
-  // Fitted to an H100. Groups that share a unit are at different places in a program that outgrows its
-  // instruction cache, and tiles at an edge take other paths through it, most of all by the table of margins.
-  constexpr double fixed_seconds = 9e-6;
-  const double crowding = std::log2(static_cast<double>(program.resident_groups));
-  const double at_edge = share_at_edge(problem, tiling.step) * (pads_with_zeros(problem) ? 0.23 : 0.97);
-  return fixed_seconds + seconds * (1 + 0.18 * crowding) * (1 + at_edge * (1 + 0.26 * crowding));
-}
-
 /// Prunes the search. An axis without taps is only as long as it takes to fill a group or a cache line.
 bool is_sensible(const Problem& problem, const TileCut& tiling, const Limits& limits) {
   constexpr int sector_bits = 3;        // Floats in 32 bytes, the least that a load fetches.
@@ -205,7 +171,9 @@ bool is_sensible(const Problem& problem, const TileCut& tiling, const Limits& li
   if (fft.along_y && !fft.along_x && fft.x_bits > cache_line_bits) return false;
   const bool may_stack_rows = fft.y_bits + fft.x_bits <= stacked_rows_bits &&
                               fft.x_bits >= shortest_row_bits && problem.output[y_axis] > 1;
-  if (!fft.along_y && fft.y_bits > 0 && !may_stack_rows) return false;
+  if (!fft.along_y && fft.y_bits > 0 && (!may_stack_rows || fft.is_twisted)) return false;
+  if (fft.is_twisted)
+    return problem.parts == Parts::real && tiling.is_whole() && !shares_transforms(problem, tiling);
   // Parts hold their sum beside each tile, and so twice the registers.
   const std::int64_t registers = power_of_two(fft.register_bits) * size_of(problem.sum_type) / 2;
   return volume(tiling.counts) == 1 || (volume(tiling.counts) <= most_parts && registers <= 64 &&
@@ -217,27 +185,41 @@ Problem as_tiles_see(const Problem& problem, const Parameters& parameters) {
   return TileCut(paired(problem), parameters).is_whole() ? paired(problem) : problem;
 }
 
-std::vector<Recipe> recipes(const Problem& given, const Device& device) {
+void add_recipe(std::vector<Recipe>& found, const Problem& given, const Parameters& parameters,
+                const Device& device) {
+  const Problem problem = as_tiles_see(given, parameters);
+  const TileCut tiling(problem, parameters);
+  const floating::GroupFft& fft = tiling.fft;
+  // A CPU compiles slowly, so it gets few shapes.
+  if (!device.info.is_gpu && fft.along_x && fft.along_y && fft.y_bits != fft.x_bits) return;
+  if (fft.threads() >= device.limits.lanes && fft.fits(device.limits) &&
+      is_sensible(problem, tiling, device.limits) &&
+      has_room_for_spectra(problem, tiling.spectra_bytes(), device))
+    found.push_back({parameters, tiling.estimate(problem, device)});
+}
+
+std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
   std::vector<Recipe> found;
   for (int bits = 10; bits <= (device.info.is_gpu ? 14 : 12); bits += device.info.is_gpu ? 1 : 2) {
     for (int y_bits = 0; y_bits <= bits - 3; ++y_bits) {
       for (int register_bits = 4; register_bits <= (device.info.is_gpu ? 5 : 4); ++register_bits) {
-        const Parameters parameters{{"height", power_of_two(y_bits)},
-                                    {"width", power_of_two(bits - y_bits)},
-                                    {"values", power_of_two(register_bits)}};
-        const Problem problem = as_tiles_see(given, parameters);
-        const TileCut tiling(problem, parameters);
-        // A CPU compiles slowly, so it gets few shapes.
-        if (!device.info.is_gpu && tiling.fft.along_x && tiling.fft.along_y && 2 * y_bits != bits) continue;
-        if (tiling.fft.threads() < device.limits.lanes || !tiling.fft.fits(device.limits) ||
-            !is_sensible(problem, tiling, device.limits) ||
-            !has_room_for_spectra(problem, spectra_bytes(problem, tiling), device))
-          continue;
-        found.push_back({parameters, estimate(problem, tiling, device)});
+        Parameters parameters{{"height", power_of_two(y_bits)},
+                              {"width", power_of_two(bits - y_bits)},
+                              {"values", power_of_two(register_bits)}};
+        add_recipe(found, problem, parameters, device);
+        parameters["halves"] = 1;
+        if (volume(problem.kernel) > 1) add_recipe(found, problem, parameters, device);
       }
     }
   }
   return found;
+}
+
+/// The samples of a tile. Halves follow one another along the slowest axis that is transformed.
+Triple tile_extents(const Problem& problem, const Parameters& parameters) {
+  Triple extents{1, parameters.at("height"), parameters.at("width")};
+  if (parameters.contains("halves")) extents[problem.kernel[y_axis] > 1 ? y_axis : x_axis] *= 2;
+  return extents;
 }
 
 std::optional<std::string> objection(const Problem& problem, const Device& device) {
@@ -252,8 +234,8 @@ std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parame
   const TileCut tiling(seen, parameters);
   if (shares_transforms(problem, tiling)) return build_bank(problem, tiling, accelerator);
   const BandBlocks blocks = tiling.band_blocks(problem, device);
-  if (seen.parts == Parts::as_pair)
-    return std::make_unique<ComplexExecutor>(problem, tiling, blocks, accelerator);
+  if (seen.parts == Parts::as_pair || tiling.fft.is_twisted)
+    return std::make_unique<SingleTileExecutor>(problem, tiling, blocks, accelerator);
   if (tiling.is_whole()) return std::make_unique<WholeKernelExecutor>(problem, tiling, blocks, accelerator);
   seen.parts = Parts::real;
   return std::make_unique<PartsExecutor>(seen, tiling, blocks, accelerator);
@@ -262,25 +244,41 @@ std::unique_ptr<Executor> build(const Problem& problem, const Parameters& parame
 }  // namespace
 
 TileCut::TileCut(const Problem& problem, const Parameters& parameters)
-    : KernelCut(problem.kernel, {1, parameters.at("height"), parameters.at("width")}),
+    : KernelCut(problem.kernel, tile_extents(problem, parameters)),
       fft{.real_type = problem.sum_type,
           .y_bits = ceil_log2(parameters.at("height")),
           .x_bits = ceil_log2(parameters.at("width")),
           .along_y = problem.kernel[y_axis] > 1,
           .along_x = problem.kernel[x_axis] > 1,
-          .register_bits = ceil_log2(parameters.at("values"))} {}
+          .register_bits = ceil_log2(parameters.at("values")),
+          .is_twisted = parameters.contains("halves")} {
+  // Stores of whole cache lines repay a few lost columns. Other tiles share their steps with hard ones.
+  constexpr std::int64_t line_floats = 32;
+  constexpr std::int64_t least_kept_per_lost = 48;
+  const std::int64_t lost = step[x_axis] % line_floats;
+  if (fft.is_twisted && fft.along_y && lost * least_kept_per_lost <= step[x_axis]) step[x_axis] -= lost;
+}
+
+std::int64_t TileCut::spectra_bytes() const {
+  return volume(counts) * fft.points() * 2 * size_of(fft.real_type);
+}
 
 ProgramSource TileCut::program(const Problem& problem, const Device& device) const {
   ProgramSource source =
       with_element_types(fft.program(is_whole() ? "convolve/tile_fft" : "convolve/tile_fft_parts",
                                      device.limits, is_whole() ? 1 : 2),
                          problem);
-  if (is_whole()) source.shared_bytes += source.threads * gap_bytes;
+  if (is_whole()) {
+    source.shared_bytes += source.threads * gap_bytes;
+    source.integers["UNPAIRED"] = static_cast<int>(fft.is_twisted);
+    source.integers["CHANNELS"] = problem.channels;
+    source.integers["TEAMS"] = std::max<std::int64_t>(source.threads / team_threads, 1);
+  }
   return with_court(source);
 }
 
 BandBlocks TileCut::band_blocks(const Problem& problem, const Device& device) const {
-  if (!is_whole()) return choose_band_blocks(problem, device, band_budget(problem, device));
+  if (!is_whole() || fft.is_twisted) return choose_band_blocks(problem, device, band_budget(problem, device));
   return {problem, {1, power_of_two(fft.y_bits), power_of_two(fft.x_bits)}, fft};
 }
 

@@ -1,0 +1,29 @@
+// A gate lets some threads of a group wait for others, which open it and go on. Gates are numbered from 1,
+// and `threads` counts both kinds. They only shape the timing, so where there are none they do nothing.
+
+FUNCTION void wait_at_gate(uint gate, int threads) {
+#ifdef __CUDACC_RTC__
+  asm volatile("bar.sync %0, %1;" ::"r"(gate), "r"(threads) : "memory");
+#endif
+}
+
+FUNCTION void open_gate(uint gate, int threads) {
+#ifdef __CUDACC_RTC__
+  asm volatile("bar.arrive %0, %1;" ::"r"(gate), "r"(threads) : "memory");
+#endif
+}
+
+// Keeps the compiler from starting work on a value before a gate.
+#ifdef __CUDACC_RTC__
+FUNCTION float held_back(float value) {
+  asm volatile("" : "+f"(value));
+  return value;
+}
+
+FUNCTION double held_back(double value) {
+  asm volatile("" : "+d"(value));
+  return value;
+}
+#else
+#define held_back(value) (value)
+#endif
