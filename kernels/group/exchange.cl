@@ -5,7 +5,7 @@
 //
 // A group may hold several SEGMENTS, each such a tile, whose number stands above a position's bits. They
 // follow one another along y if that is transformed, and else along x. See group/segments.cl.
-// Takes: REGISTER_BITS, SEGMENTS, SPLIT_EXCHANGE, TEAMS, TRANSFORM_X, TRANSFORM_Y, X_BITS, Y_BITS.
+// Takes: REGISTER_BITS, SEGMENTS, SPLIT_EXCHANGE, TEAMS, TRANSFORM_X, TRANSFORM_Y, TWISTED, X_BITS, Y_BITS.
 
 #define VALUES (1 << REGISTER_BITS)
 #define TILE_BITS (X_BITS + Y_BITS)
@@ -33,6 +33,9 @@ FUNCTION uint value_position(int stage, uint value) { return value << lowest_hel
 #define TILE_ROWS (SEGMENTS / SEGMENTS_ACROSS << Y_BITS)
 #define TILE_COLUMNS (SEGMENTS_ACROSS << X_BITS)
 #define TILE_POINTS (SEGMENTS << TILE_BITS)
+
+// Without segments, a forward transform takes the twist of group/segments.cl into its own twiddles.
+#define FOLDS_TWIST (TWISTED && SEGMENTS == 1)
 
 FUNCTION int row_of(uint position) {
   return (SEGMENTS_ACROSS > 1 ? low_bits(position, TILE_BITS) : position) >> X_BITS;
@@ -74,13 +77,6 @@ FUNCTION void synchronize_exchange(int from, int to) {
 
 // A group that has its unit to itself also starts in turn: the later teams as the others begin to write.
 #define STAGGERS_START (TEAMS > 2 && RESIDENT_GROUPS == 1 && !SPLIT_EXCHANGE)
-
-FUNCTION void start_in_turn(Element* values) {
-  if (!STAGGERS_START) return;
-  if (thread_index() >= THREADS / 2) wait_at_gate(TEAMS, THREADS);
-  UNROLLED_FOR (int i = 0; i < VALUES; ++i)
-    values[i] = make_element(held_back(values[i].x), held_back(values[i].y));
-}
 
 FUNCTION void receive_in_turn(Element* values, SHARED const Part* received, int from, int to) {
   const bool takes_turns = TEAMS > 1 && LESSER(from, to) == 0;

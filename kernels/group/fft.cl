@@ -1,6 +1,6 @@
 // An unscaled power-of-two FFT of a tile in a group's registers. The spectrum stays in bit-reversed order,
 // which a product does not mind. The including file provides Element and its arithmetic.
-// Takes: REGISTER_BITS.
+// Takes: REGISTER_BITS, TEAMS.
 
 #include "group/exchange.cl"
 #include "thread/fft_levels.cl"
@@ -41,6 +41,13 @@ FUNCTION void inverse_step(Element* values, int stage, int held_bit, Roots roots
     inverse_step(values, stage, 4, roots);                     \
     if (stage > 0) exchange(values, shared, stage, stage - 1); \
   }
+
+FUNCTION void start_in_turn(Element* values) {
+  if (!STAGGERS_START) return;
+  if (thread_index() >= THREADS / 2) wait_at_gate(TEAMS, THREADS);
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i)
+    values[i] = make_element(held_back(values[i].x), held_back(values[i].y));
+}
 
 FUNCTION void forward_fft(Element* values, SHARED Part* shared, Roots roots) {
   start_in_turn(values);

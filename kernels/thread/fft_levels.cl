@@ -5,7 +5,7 @@
 // from an axis's top bit down and leave the axis in bit-reversed order; inverse levels run back up. Either
 // way a twiddle depends only on the bits already done: those held in registers select it at compile time, and
 // where there are no others it is a constant. src/transform/float/group_fft.cpp lays out the others' table.
-// Takes: REGISTER_BITS, ROOTS_PITCH, SEGMENTS, TRANSFORM_X, TRANSFORM_Y, TWISTED, X_BITS, Y_BITS.
+// Takes: REGISTER_BITS, ROOTS_PITCH, TRANSFORM_X, TRANSFORM_Y, X_BITS, Y_BITS.
 
 #include "thread/butterfly.cl"
 
@@ -13,9 +13,6 @@
 
 // Where the twiddles of segments and twists start in the table of roots.
 #define FIRST_TWIDDLE ((GREATER(TRANSFORM_Y ? Y_BITS : 0, TRANSFORM_X ? X_BITS : 0) + 1) * ROOTS_PITCH)
-
-// Without segments, a forward transform takes the twist of group/segments.cl into its own twiddles.
-#define FOLDS_TWIST (TWISTED && SEGMENTS == 1)
 
 FUNCTION void forward_level(Element* values, int low, int bit, uint base, Roots roots) {
   const int axis_top = bit >= X_BITS ? TILE_BITS : X_BITS;
