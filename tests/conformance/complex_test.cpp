@@ -57,6 +57,13 @@ TEST_P(Complex, VolumesTakeEitherKindOfKernel) {
   }
 }
 
+TEST(ComplexVolume, TakesManyRealTapsAsComplex) {
+  const Array image = random_array(complex64, {9, 12, 40});
+  const Array kernel = random_array(float32, {7, 7, 7}, 2);
+  for (const char* method : {"direct", "fft"})
+    expect_complex_result(convolve(image, kernel, {.method = method, .device = "cpu"}), image, kernel, {});
+}
+
 TEST_P(Complex, DoublePrecisionOnTheHostStaysDouble) {
   const Array image = random_array(complex128, {40, 70});
   const Array kernel = random_array(complex128, {3, 3}, 2);

@@ -26,6 +26,7 @@ FUNCTION void JOIN(transform_strip, _from)(GLOBAL const Element* from, GLOBAL El
   if (forward) forward_lines(values, shared, roots);
   if (forward && inverse) {
     if (holds_taps) store_spectrum(values, spectrum, strip);
+    MAY_LEAVE_IF(holds_taps);  // Where the two ways join again, the compiler spills registers.
     if (!holds_taps) multiply_by_spectrum(values, spectrum, strip);
   }
   if (inverse) inverse_lines(values, shared, roots);

@@ -119,16 +119,17 @@ bool are_long_boxes(const Problem& problem, const Kernels& kernels) {
 Problem with_parts(const Reduction& reduction, Problem problem) {
   if (!is_complex(reduction.input_type) || problem.output_type != problem.sum_type || reduction.folded_into)
     return problem;
-  // A real kernel gains from planes only where a transform wins, since half of their taps are then zeros.
-  constexpr std::int64_t most_direct_taps = 100;
+  // A real kernel counts as complex only where a transform wins, since half of its taps are then zeros.
+  const bool is_flat = problem.kernel[z_axis] == 1;
+  const std::int64_t most_direct_taps = is_flat ? 100 : 300;
   const bool gains =
       reduction.has_complex_taps || (!problem.is_separable && volume(problem.kernel) > most_direct_taps);
   const bool treats_parts_alike = problem.kernels == 1 && problem.fill == 0;
-  if (gains && treats_parts_alike && problem.kernel[z_axis] == 1) {
+  if (gains && treats_parts_alike && is_flat) {
     problem.parts = Parts::as_planes;
     problem.input[z_axis] = problem.kernel[z_axis] = problem.kernels = problem.bank = 2;
     problem.batch *= 2;
-  } else if (reduction.has_complex_taps) {
+  } else if (reduction.has_complex_taps || (gains && treats_parts_alike)) {
     problem.parts = Parts::as_pair;
   } else if (treats_parts_alike && (problem.batch == 1 || volume(problem.output) >= fewest_channel_pixels)) {
     problem.channels = 2;
