@@ -63,7 +63,7 @@ typedef struct faltung_convolution_options {
   /// float64 images and integers over 16 bits, and else float32; complex if either operand is.
   faltung_element_type dtype;
   faltung_effort effort;
-  /// "auto", "direct", "texture", "tile-fft", "fft" or "separable".
+  /// "auto", "direct", "texture", "tensor", "tile-fft", "fft" or "separable".
   const char* method;
   /// "auto", "cpu", "cuda[:N]" or "opencl[:N]". "auto" is where the image lives; for an image on the host it
   /// is `FALTUNG_DEVICE` if that is set, and else the device that finishes first, transfers included.

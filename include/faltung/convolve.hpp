@@ -47,7 +47,7 @@ struct ConvolutionOptions {
   /// The result's type. By default float64 for float64 images and integers over 16 bits, and else float32;
   /// complex if either operand is. Integer results are rounded half to even and saturate, and NaN becomes 0.
   std::optional<ElementType> dtype = {};
-  /// "auto", "direct", "texture", "tile-fft", "fft" or "separable".
+  /// "auto", "direct", "texture", "tensor", "tile-fft", "fft" or "separable".
   std::string method = "auto";
   /// "auto", "cpu", "cuda[:N]" or "opencl[:N]". "auto" is where the image lives; for an image on the host it
   /// is `FALTUNG_DEVICE` if that is set, and else the device that finishes first, transfers included.

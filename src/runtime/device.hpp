@@ -29,6 +29,7 @@ struct Rates {
   double float32_fmas = 0;
   double float64_fmas = 0;  ///< On a GPU, ask `float64_rate`, which measures it where it is only a guess.
   bool is_float64_guessed = false;
+  double matrix_fmas = 0;  ///< Of the products in kernels/dialect/matrix.cl, or 0 without tensor cores.
 };
 
 struct Capabilities {

@@ -262,13 +262,14 @@ class CudaDevice final : public Gpu {
   [[nodiscard]] Rates query_rates() const {
     constexpr double achieved_share = 0.88;
     const double transfers = 2e3 * attribute(Attribute::memory_clock_kilohertz);
-    const double fmas =
-        1e3 * attribute(Attribute::clock_kilohertz) * info.compute_units * nvidia_lanes_per_unit(capability_);
+    const double cycles = 1e3 * attribute(Attribute::clock_kilohertz) * info.compute_units;
+    const double fmas = cycles * nvidia_lanes_per_unit(capability_);
     const double bytes = achieved_share * transfers * attribute(Attribute::memory_bus_bits) / 8;
     // Integrated GPUs may report no memory clock.
     return {.memory_bytes = bytes > 0 ? bytes : fmas / 20,
             .float32_fmas = fmas,
-            .float64_fmas = fmas / attribute(Attribute::float32_to_float64_ratio)};
+            .float64_fmas = fmas / attribute(Attribute::float32_to_float64_ratio),
+            .matrix_fmas = cycles * nvidia_matrix_fmas_per_unit(capability_)};
   }
 
   std::shared_ptr<const Libraries> libraries_;
