@@ -18,4 +18,7 @@ struct Work {
 /// The time of the busiest unit, with a share for the others, which overlap it only in part.
 [[nodiscard]] double estimate_seconds(const Work& work, const ProgramSource& program, const Device& device);
 
+/// What the host needs for a call, which bounds small problems.
+[[nodiscard]] constexpr double seconds_to_launch(int launches) { return 10e-6 + launches * 3.5e-6; }
+
 }  // namespace faltung

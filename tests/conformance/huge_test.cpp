@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "support/devices.hpp"
@@ -36,6 +37,22 @@ TEST_P(Huge, AnImageOfOverFourBillionElementsIsRightToItsEnd) {
     EXPECT_TRUE(within_bound(ConstView(first, uint8, {checked_rows, side - 2}),
                              reference::convolve(rows, kernel, options)));
   }
+}
+
+TEST_P(Huge, TwoLargeImagesOfNoiseKeepTheSmallSumsAtTheirRim) {
+  if (!is_gpu() || target().method != "fft") GTEST_SKIP() << "too slow without a GPU's method fft";
+  const Array image = random_array(float32, {4096, 4096});
+  const Array kernel = random_array(float32, {4096, 4096}, 2);
+  const std::vector<double> sums = values_of(result_of(image, kernel, {.mode = Mode::full}));
+  const std::vector<double> exact =
+      values_of(result_of(image, kernel, {.mode = Mode::full, .dtype = float64}));
+  double errors = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    errors += (sums[i] - exact[i]) * (sums[i] - exact[i]);
+    squares += exact[i] * exact[i];
+  }
+  EXPECT_LT(std::sqrt(errors / squares), 2e-5);
 }
 
 }  // namespace

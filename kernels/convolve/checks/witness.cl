@@ -3,7 +3,8 @@
 // and may stay.
 // Takes: COMPLEX.
 
-#define MOST_DOUBTS 4  // For each thread and tile. With more, the data is not noise.
+#define MOST_DOUBTS 4                   // For each thread and tile. With more, the data is not noise,
+#define TAPS_OF_A_HIGH_FLOOR (1 << 23)  // except under so many taps, whose run is long enough to ask for all.
 #define MOST_WITNESSES 16
 
 // Where a kernel finds the products of a pair's windows.
@@ -58,7 +59,8 @@ FUNCTION bool are_witnessed(Element* sums, SHARED const Court* court, Verdict ve
     if (sums[i].x < 0) negative_first |= 1U << i;
     if (sums[i].y < 0) negative_second |= 1U << i;
   }
-  bool are_spared = max(popcount(first), popcount(second)) <= MOST_DOUBTS;
+  bool are_spared =
+      max(popcount(first), popcount(second)) <= MOST_DOUBTS || count_taps(frame) >= TAPS_OF_A_HIGH_FLOOR;
   // Where registers are few, the sums wait in memory. Otherwise the compiler would spill them on the common
   // path too.
   Element waiting[VALUES];

@@ -6,6 +6,7 @@
 
 #include "core/arithmetic.hpp"
 #include "ops/convolve/gpu/tile_fft.hpp"
+#include "plan/cost_model.hpp"
 #include "plan/float64_rate.hpp"
 
 namespace faltung::convolution::gpu {
@@ -32,6 +33,11 @@ double slots_of_transform(const Problem& problem, const floating::GroupFft& fft,
   return arithmetic + (0.4 * fft.local_words() + 6 + 12 * waste) * (is_wide ? 2 : 1) + for_each_thread;
 }
 
+/// However few the groups, each waits for its loads and exchanges, in one transform after another.
+double least_seconds_of_transform(const Problem& problem, const floating::GroupFft& fft) {
+  return (fft.register_bits > 4 ? 4.4e-6 : 3e-6) + (pads_with_zeros(problem) ? 0 : 3e-6);
+}
+
 }  // namespace
 
 double TileCut::estimate(const Problem& problem, const Device& device) const {
@@ -56,7 +62,11 @@ double TileCut::estimate(const Problem& problem, const Device& device) const {
       (outputs * (real(size_of(problem.input_type)) / bank + real(size_of(problem.output_type))) +
        real((problem.kernels - 1) * spectra_bytes())) /
       device.rates.memory_bytes;
-  return fixed_seconds + std::max(computing + moving * (0.3 + 0.55 / resident), 1.2 * moving);
+  // Parts keep a sum beside each tile, which halves the threads that a unit holds.
+  const double busy = (computing + moving * (0.3 + 0.55 / resident)) * (is_whole() ? 1 : 1.6);
+  const double waiting = is_whole() ? 0 : transforms * least_seconds_of_transform(problem, fft);
+  constexpr int launches = 3;
+  return std::max(fixed_seconds + std::max({busy, waiting, 1.2 * moving}), seconds_to_launch(launches));
 }
 
 }  // namespace faltung::convolution::gpu
