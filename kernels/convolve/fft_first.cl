@@ -40,22 +40,24 @@ FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLO
   SHARED uint* const imaginary_probe = &court->removed;  // Only the last pass removes anything.
   if (JUDGED) synchronize_group();
 
+  // The probes come before the samples, which leave no registers for them.
+  const uint member =
+      is_needed ? (rows.z - spans.planes.first) * length_of(bands) + rows.y / TILE_ROWS - bands.first : 0;
+  const uint probes = is_needed && !run.holds_taps ? probes_in_tile(lattice) : 0;
+  // In whole rounds, which most groups are then spared.
+  const uint share =
+      CEIL_DIV(probes, length_of(spans.planes) * length_of(bands) * PROBE_READERS) * PROBE_READERS;
+  UNROLLED_FOR (int part = 0; part < (!JUDGED ? 0 : PARTS ? 2 : 1); ++part) {
+    read_probes(part == 0 ? &court->tally.faintest_probe : imaginary_probe, 0, &court->tally.findings,
+                source + part, frame, lattice, rows.pair, member * share, min((member + 1) * share, probes));
+  }
+
   Element values[VALUES];
   const Shift shift = shift_to_row(rows.z, rows.y, run);
   TilePair loaded = rows.pair;
   if (UNPAIRED && !PARTS) loaded.second.x = loaded.first.x + ROW_STEP;  // The second half of a folded row.
   load_tiles(values, shared, source, margins, frame, loaded, shift.z, shift.y, shift.x, fill, run, PARTS);
-  const uint member =
-      is_needed ? (rows.z - spans.planes.first) * length_of(bands) + rows.y / TILE_ROWS - bands.first : 0;
-  const uint probes = is_needed && !run.holds_taps ? probes_in_tile(lattice) : 0;
   if (JUDGED) {
-    // In whole rounds, which most groups are then spared.
-    const uint share =
-        CEIL_DIV(probes, length_of(spans.planes) * length_of(bands) * (THREADS / 2)) * (THREADS / 2);
-    SHARED uint* const faintest = &court->tally.faintest_probe;
-    read_probes(faintest, PARTS ? imaginary_probe - faintest : 0, &court->tally.findings,
-                source + (PARTS && thread_index() >= THREADS / 2), frame, lattice, rows.pair, member * share,
-                min((member + 1) * share, probes));
     if (!run.holds_taps) tally_peak(court, values);  // Taps that are not finite must reach the spectrum.
     tally_faintest(court, values);
     synchronize_group();
