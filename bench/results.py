@@ -186,8 +186,14 @@ class ExactRun(TypedDict):
     rates: list[Rate]
 
 
+WRAPPED_CASES = ("cyclic", "negacyclic")
+
+
 def operands_of(row: ExactCase) -> str:
-    return f"{row['terms']:,} terms modulo {row['modulus']}" if row["modulus"] else f"{row['bits']:,} bits"
+    if not row["modulus"]:
+        return f"{row['bits']:,} bits"
+    wrap = f", `{row['case']}`" if row["case"] in WRAPPED_CASES else ""
+    return f"{row['terms']:,} terms modulo {row['modulus']}{wrap}"
 
 
 class MersenneRow(TypedDict):

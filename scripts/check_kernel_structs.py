@@ -95,10 +95,16 @@ HOST: dict[str, dict[str, Mirror | Size]] = {
         "exact/direct.cl Layout": Size(f"== sizeof({EXACT}Layout)"),
         "exact/parts/wide_sum.cl Divisor": Mirror(EXACT + "Divisor"),
     },
-    "ops/exact/gpu/spreader.cpp": {
-        "exact/spread.cl Channel": Mirror(EXACT + "Channel"),
-        "exact/spread.cl Source": Mirror(EXACT + "Source"),
+    "ops/exact/gpu/ntt_convolver.cpp": {
+        "exact/parts/ntt_tile.cl Factor": Mirror(EXACT + "Factor"),
+        "exact/parts/ntt_tile.cl Pass": Mirror(EXACT + "Pass"),
+        "exact/parts/ntt_tile.cl Prime": Mirror(EXACT + "Prime"),
     },
+    "ops/exact/gpu/operand.hpp": {
+        "exact/parts/operand.cl Modulus": Mirror(EXACT + "Modulus"),
+        "exact/parts/operand.cl Source": Mirror(EXACT + "Source"),
+    },
+    "ops/exact/gpu/spreader.cpp": {"exact/spread.cl Channel": Mirror(EXACT + "Channel")},
     "ops/fft/cufft/fixups.hpp": {"fft/symmetrize.cl Planes": Mirror("fourier::cufft::Symmetrizer::Planes")},
     "ops/fft/gpu/line_layout.hpp": {
         "fft/parts/lines.cl Divider": Mirror("fourier::gpu::LineLayout::Divider"),

@@ -27,9 +27,9 @@ Json result_of(const ExactCase& each, const ExactJob& job, const std::string& me
                  {"modulus", each.modulus == 0 ? Json() : Json(each.modulus)},
                  {"method", method}};
   return completed(row, [&]() -> Json {
-    const ExactFigures figures = method == "float64"
-                                     ? time_float64_fft(job, device.id, flags.effort, flags.milliseconds)
-                                     : time_exact(job, method, device.id, flags.effort, flags.milliseconds);
+    const ExactFigures figures =
+        method == "float64" ? time_float64_fft(job, device.id, flags.effort, flags.milliseconds)
+                            : time_exact(job, each.mode, method, device.id, flags.effort, flags.milliseconds);
     return {{"status", figures.is_right ? "ok" : "wrong"},
             {"ms", figures.ms},
             {"scratch_bytes", figures.scratch_bytes},
@@ -105,13 +105,16 @@ std::vector<ExactCase> cases_for(const DeviceInfo& device, const ExactFlags& fla
   for (const std::int64_t bits : flags.bits.empty() ? usual_bits : flags.bits)
     cases.push_back({"integers", bits, 0, device.id == "cpu" ? Names{"auto", "gmp"} : Names{"auto"}});
   cases.push_back({"polynomials", terms(24, 20), transform_prime, {"auto"}});
+  cases.push_back({"cyclic", terms(24, 20), transform_prime, {"auto"}, ExactMode::cyclic});
+  cases.push_back({"negacyclic", terms(24, 20), transform_prime, {"auto"}, ExactMode::negacyclic});
   cases.push_back({"methods", terms(20, 20), other_prime, transforms_and_float64()});
   for (const std::int64_t size : {terms(22, 20) / 4 * 3, terms(22, 20)})
     cases.push_back({"lengths", size, other_prime, {"ntt", "galois"}});
   std::erase_if(cases, [&](const ExactCase& each) { return !is_wanted(each.name, flags); });
   for (ExactCase& each : cases) {
     if (!flags.methods.empty()) each.methods = flags.methods;
-    std::erase(each.methods, each.modulus == 0 ? "float64" : "gmp");
+    if (each.modulus != 0) std::erase(each.methods, "gmp");
+    if (each.modulus == 0 || each.mode != ExactMode::full) std::erase(each.methods, "float64");
   }
   return cases;
 }

@@ -5,12 +5,13 @@
 #include <vector>
 
 #include "commands.hpp"
+#include "faltung/exact.hpp"
 #include "faltung/plan.hpp"
 
 namespace faltung::bench {
 
-inline const std::vector<std::string> exact_case_names{"integers", "polynomials", "methods", "lengths",
-                                                       "rates"};
+inline const std::vector<std::string> exact_case_names{"integers", "polynomials", "cyclic", "negacyclic",
+                                                       "methods",  "lengths",     "rates"};
 
 /// The flags of `faltung bench exact`. An empty list or 0 asks for the default.
 struct ExactFlags {
@@ -30,6 +31,7 @@ struct ExactCase {
   std::int64_t size = 0;
   std::uint64_t modulus = 0;
   std::vector<std::string> methods;
+  ExactMode mode = ExactMode::full;
 };
 
 /// --bits and --terms.

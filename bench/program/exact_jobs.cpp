@@ -53,6 +53,21 @@ std::uint64_t value_at(std::uint64_t point, const ConstView& polynomial, const f
   return value;
 }
 
+/// Whether sums on the host are those of the full product, wrapped. A modulus need not have a point at which
+/// they could be checked by themselves.
+bool has_wrapped_product(const ExactJob& job, ExactMode mode, const Array& sums, const std::string& device) {
+  const Array full = convolve_exact(job.a, job.b, {.modulus = job.modulus, .device = device});
+  const std::span terms(full.data<std::uint64_t>(), full.size());
+  const field::Ring ring{job.modulus};
+  std::vector<std::uint64_t> wrapped(terms.begin(), terms.begin() + job.size);
+  std::ranges::transform(
+      terms.subspan(job.size), wrapped, wrapped.begin(), [&](std::uint64_t upper, std::uint64_t lower) {
+        return mode == ExactMode::cyclic ? ring.add(lower, upper) : ring.subtract(lower, upper);
+      });
+  return job.has_product(full) &&
+         std::ranges::equal(wrapped, std::span(sums.data<std::uint64_t>(), sums.size()));
+}
+
 }  // namespace
 
 ExactJob::ExactJob(std::int64_t given_size, std::uint64_t given_modulus)
@@ -73,20 +88,25 @@ bool ExactJob::has_product(const ConstView& product) const {
          ring.mul(value_of(a), value_of(b)) == value_of(product);
 }
 
-ExactFigures time_exact(const ExactJob& job, const std::string& method, const std::string& device,
-                        Effort effort, double budget_ms) {
+ExactFigures time_exact(const ExactJob& job, ExactMode mode, const std::string& method,
+                        const std::string& device, Effort effort, double budget_ms) {
   const Array a = copy_to(job.a, device);
   const Array b = copy_to(job.b, device);
-  const Array out = poisoned(ElementType::uint64, {2 * a.size() - (job.modulus == 0 ? 0 : 1)}, device);
+  const bool wraps = mode != ExactMode::full;
+  const Array out =
+      poisoned(ElementType::uint64, {wraps ? a.size() : 2 * a.size() - (job.modulus == 0 ? 0 : 1)}, device);
   const auto figures_of = [&](const auto& plan, const Work& work) {
     const double ms = time_work(work, device, budget_ms).run_ms;
-    return ExactFigures{ms, job.has_product(copy_to(out)), plan.scratch_bytes(), plan.summary()};
+    const bool is_right =
+        wraps ? has_wrapped_product(job, mode, copy_to(out), device) : job.has_product(copy_to(out));
+    return ExactFigures{ms, is_right, plan.scratch_bytes(), plan.summary()};
   };
   if (job.modulus == 0) {
     MultiplyPlan plan(a, b, {.method = method, .device = device, .effort = effort});
     return figures_of(plan, [&] { plan.run(a, b, out); });
   }
-  ExactPlan plan(a, b, {.modulus = job.modulus, .method = method, .device = device, .effort = effort});
+  ExactPlan plan(
+      a, b, {.mode = mode, .modulus = job.modulus, .method = method, .device = device, .effort = effort});
   return figures_of(plan, [&] {
     plan.replace(b);
     plan.run(a, out);

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "faltung/array.hpp"
-#include "faltung/effort.hpp"
+#include "faltung/exact.hpp"
 
 namespace faltung::bench {
 
@@ -31,7 +31,8 @@ struct ExactFigures {
   std::string plan;
 };
 
-[[nodiscard]] ExactFigures time_exact(const ExactJob& job, const std::string& method,
+/// For polynomials the mode may be one that wraps.
+[[nodiscard]] ExactFigures time_exact(const ExactJob& job, ExactMode mode, const std::string& method,
                                       const std::string& device, Effort effort, double budget_ms);
 
 /// Polynomials by a floating-point FFT. Terms are split into two signed halves of 15 bits, which ride as one

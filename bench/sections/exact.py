@@ -2,7 +2,7 @@
 
 import json
 
-from results import operands_of
+from results import WRAPPED_CASES, operands_of
 from runner import CPU_MILLISECONDS, FULL_SIDE, Benchmark, built_peer
 
 
@@ -27,7 +27,8 @@ def exact_cpu(benchmark: Benchmark) -> None:
         benchmark.notice(f"GMP and NTL: skipped, since {name} is not in build/exact-peers or on the PATH")
         return
     run = benchmark.results.exact.get("one thread")
-    for operands, row in {operands_of(row): row for row in (run["results"] if run else [])}.items():
+    products = [row for row in run["results"] if row["case"] not in WRAPPED_CASES] if run else []
+    for operands, row in {operands_of(row): row for row in products}.items():
         sizes = [row["terms"], row["modulus"]] if row["modulus"] else [row["bits"]]
         output, succeeded = benchmark.output_of(name, [program, *map(str, [CPU_MILLISECONDS, *sizes])], {})
         if succeeded and (timed := json.loads(output))["status"] == "ok":

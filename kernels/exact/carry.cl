@@ -1,57 +1,36 @@
-// Adds to each limb what the one below it left over, with all carries, in three launches: within each group's
-// limbs, then among the groups, and then into each group that receives one.
+// Adds one to each group of limbs that receives a carry from those below it, as exact/combine.cl left their
+// `states`. A thread takes `run` such groups. There are at most THREADS groups of threads, so that each
+// thread can also look at the share of one of those.
 
-#define WITHIN_GROUPS 0
-#define AMONG_GROUPS 1
-#define INTO_GROUPS 2
+#include "exact/parts/carries.cl"
 
-// What a run of limbs does to the carry.
-#define STOPS 0
-#define STARTS 1
-#define PASSES 2
-
-FUNCTION uint joined(uint lower, uint upper) { return upper == PASSES ? lower : upper; }
-
-// What the runs of the threads below this one do together. Runs that pass a carry on are rare.
-FUNCTION uint joined_below(SHARED uint* shared, uint own) {
-  shared[thread_index()] = own;
-  synchronize_group();
+FUNCTION uint state_of_run(GLOBAL const uchar* states, uint first, uint end) {
   uint state = PASSES;
-  for (uint thread = thread_index(); thread > 0 && state == PASSES; --thread) state = shared[thread - 1];
+  for (; end > first && state == PASSES; --end) state = states[end - 1];
   return state;
 }
 
-KERNEL faltung_exact_carry(int step, GLOBAL ulong* all_limbs, Index offset, uint count,
-                           GLOBAL const ulong* RESTRICT extra, GLOBAL uchar* states) {
-  DECLARE_SHARED(uint, shared);
-  GLOBAL ulong* const limbs = all_limbs + offset;
-  const uint index = group_index() * THREADS + thread_index();
-  const uint groups = CEIL_DIV(count, THREADS);
-  const uint share = CEIL_DIV(groups, THREADS);
-  const uint end = LESSER((index + 1) * share, groups);
+FUNCTION void increment(GLOBAL ulong* limbs, uint first, uint end) {
+  while (first < end && ++limbs[first] == 0) ++first;
+}
 
-  ulong sum = 0;
-  uint own = PASSES;
-  if (step == WITHIN_GROUPS && index < count) {
-    const ulong added = index == 0 ? 0 : extra[index - 1];
-    sum = limbs[index] + added;
-    own = sum < added ? STARTS : sum == ~0UL ? PASSES : STOPS;
-  } else if (step == AMONG_GROUPS) {
-    for (uint group = index * share; group < end; ++group) own = joined(own, states[group]);
-  }
-  uint state = joined_below(shared, own);
-
-  if (step == WITHIN_GROUPS) {
-    if (index < count) limbs[index] = sum + (state == STARTS);
-    if (thread_index() == THREADS - 1) states[group_index()] = joined(state, own);
-  } else if (step == AMONG_GROUPS) {
-    for (uint group = index * share; group < end; ++group) {
-      const uint next = joined(state, states[group]);
-      states[group] = state;
-      state = next;
-    }
-  } else if (index < groups && states[index] == STARTS) {
-    for (uint limb = index * THREADS; limb < LESSER((index + 1) * THREADS, count) && ++limbs[limb] == 0;)
-      ++limb;
+KERNEL faltung_exact_carry(GLOBAL ulong* limbs, Index offset, uint count, GLOBAL const uchar* states,
+                           uint run) {
+  DECLARE_SHARED(uint, of_shares);
+  SHARED uint* const of_runs = of_shares + THREADS;
+  const uint thread = thread_index(), share = THREADS * run;
+  const uint first = group_index() * share + thread * run,
+             end = LESSER(first + run, CEIL_DIV(count, GROUP_LIMBS));
+  await_earlier_kernel();
+  of_shares[thread] =
+      thread < group_index() ? state_of_run(states, thread * share, (thread + 1) * share) : PASSES;
+  of_runs[thread] = state_of_run(states, first, end);
+  synchronize_group();
+  uint state = joined(joined_below(of_shares, group_index()), joined_below(of_runs, thread));
+  for (uint group = first; group < first + run; ++group) {
+    if (group >= end) continue;
+    if (state == STARTS)
+      increment(limbs + offset, group * GROUP_LIMBS, LESSER((group + 1) * GROUP_LIMBS, count));
+    state = joined(state, states[group]);
   }
 }

@@ -1,9 +1,10 @@
 // Puts each sum together from its residues, by Garner's form of the Chinese remainder theorem: as digits
 // whose radices are the moduli, with 2^61 - 1 the lowest if it is one. Sums that may be negative are first
 // raised by half of the moduli's product. src/ops/exact/gpu/combiner.cpp has the same structure.
-// Takes: RESULT.
+// Takes: HAS_WIDE, MODULI, RESULT.
 
 #include "arith/modular.cl"
+#include "exact/parts/carries.cl"
 
 #define MOST_MODULI 8
 
@@ -42,14 +43,18 @@ typedef struct {
   GLOBAL const ulong* wide;
 } Lines;
 
+// A GPU gains from constants, while a CPU would rather share the program. Then they are negative.
+FUNCTION int moduli_of(const Plan* plan) { return MODULI >= 0 ? MODULI : plan->moduli; }
+FUNCTION bool has_wide(const Plan* plan) { return HAS_WIDE >= 0 ? HAS_WIDE : plan->has_wide; }
+
 FUNCTION void add_term(Digits* sums, Lines lines, const Plan* plan, uint place, bool is_negated) {
   Index index = place;
-  if (plan->has_wide) {
+  if (has_wide(plan)) {
     sums->wide = is_negated ? minus(sums->wide, lines.wide[index], plan->fields[0])
                             : plus(sums->wide, lines.wide[index], plan->fields[0]);
   }
   UNROLLED_FOR (int i = 0; i < MOST_MODULI; ++i, index += plan->line_length) {
-    if (i >= plan->moduli) break;
+    if (i >= moduli_of(plan)) break;
     const Field field = plan->fields[i];
     const uint residue = canonical(lines.narrow[index], field);
     sums->narrow[i] =
@@ -58,9 +63,14 @@ FUNCTION void add_term(Digits* sums, Lines lines, const Plan* plan, uint place, 
 }
 
 FUNCTION void gather(Digits* sums, Lines lines, const Plan* plan, uint index) {
-  sums->wide = plan->is_signed && plan->has_wide ? M61 / 2 : 0;
+  const bool is_signed = RESULT != LIMBS && plan->is_signed;
+  sums->wide = is_signed && has_wide(plan) ? M61 / 2 : 0;
   UNROLLED_FOR (int i = 0; i < MOST_MODULI; ++i)
-    sums->narrow[i] = plan->is_signed ? plan->fields[i].modulus / 2 : 0;
+    sums->narrow[i] = is_signed ? plan->fields[i].modulus / 2 : 0;
+  if (RESULT == LIMBS) {
+    add_term(sums, lines, plan, index, false);
+    return;
+  }
   uint z = 0, y = 0, x = index;
   if (plan->output[0] * plan->output[1] > 1) {
     x = index % plan->output[2];
@@ -81,10 +91,10 @@ FUNCTION void gather(Digits* sums, Lines lines, const Plan* plan, uint index) {
 FUNCTION void to_digits(Digits* digits, const Plan* plan) {
   digits->wide = canonical(digits->wide, plan->fields[0]);
   UNROLLED_FOR (int i = 0; i < MOST_MODULI; ++i) {
-    if (i >= plan->moduli) break;
+    if (i >= moduli_of(plan)) break;
     const Field field = plan->fields[i];
     uint digit = times(digits->narrow[i], plan->weights[i][i], field);
-    if (plan->has_wide) {
+    if (has_wide(plan)) {
       digit = minus(digit, times((uint)digits->wide, plan->wide_weights[i][0], field), field);
       digit = minus(digit, times((uint)(digits->wide >> 32), plan->wide_weights[i][1], field), field);
     }
@@ -121,7 +131,7 @@ FUNCTION void sum_at(ulong* words, Lines lines, const Plan* plan, uint index) {
   to_digits(&digits, plan);
   words[0] = words[1] = words[2] = 0;
   UNROLLED_FOR (int i = MOST_MODULI - 1; i >= -1; --i) {
-    if (i < 0 ? !plan->has_wide : i >= plan->moduli) continue;
+    if (i < 0 ? !has_wide(plan) : i >= moduli_of(plan)) continue;
     const ulong radix = i < 0 ? M61 : plan->fields[GREATER(i, 0)].modulus;
     const ulong digit = i < 0 ? digits.wide : digits.narrow[GREATER(i, 0)];
     if (RESULT == RESIDUES)
@@ -129,6 +139,7 @@ FUNCTION void sum_at(ulong* words, Lines lines, const Plan* plan, uint index) {
     else
       append(words, radix, digit);
   }
+  if (RESULT == LIMBS) return;
   const bool borrows = words[0] < plan->raised_by[0];
   words[0] -= plan->raised_by[0];
   if (RESULT == RESIDUES) words[0] = (words[0] + (borrows ? plan->divisor : 0)) >> plan->shift;
@@ -147,26 +158,45 @@ FUNCTION void widen(GLOBAL const uint* line, const Plan* plan, GLOBAL ulong* out
   }
 }
 
-// A limb takes two sums. What passes its 64 bits goes to `extra`, which for integers flags overflow.
-KERNEL faltung_exact_combine(GLOBAL const uint* RESTRICT narrow, GLOBAL const ulong* RESTRICT wide, Plan plan,
-                             GLOBAL ulong* RESTRICT out, Index offset, GLOBAL ulong* RESTRICT extra) {
+// A limb takes two sums, and what passes its 64 bits goes to the next. The group settles the carries among
+// its own limbs, and leaves its state for exact/carry.cl.
+FUNCTION void make_limbs(Lines lines, const Plan* plan, GLOBAL ulong* limbs, GLOBAL uchar* group_states,
+                         SHARED ulong* excess) {
+  SHARED uint* const states = (SHARED uint*)(excess + THREADS);
+  const uint thread = thread_index(), index = group_index() * GROUP_LIMBS + thread - 1;
+  const bool exists = index < plan->count;
+  ulong lower[3], upper[3];
+  sum_at(lower, lines, plan, exists ? 2 * index : 0);
+  sum_at(upper, lines, plan, exists ? 2 * index + 1 : 0);
+  const ulong limb = lower[0] + (upper[0] << 32);
+  // In this order no funnel shift is formed, which Oclgrind cannot run.
+  excess[thread] = exists ? (upper[0] >> 32) + lower[1] + (limb < upper[0] << 32) + (upper[1] << 32) : 0;
+  synchronize_group();
+  const ulong sum = limb + excess[max(thread, 1U) - 1];
+  states[thread] = thread == 0 ? PASSES : sum < limb ? STARTS : sum == ~0UL ? PASSES : STOPS;
+  synchronize_group();
+  const uint below = joined_below(states, thread);
+  if (exists && thread > 0) limbs[index] = sum + (below == STARTS);
+  if (thread == THREADS - 1) group_states[group_index()] = joined(below, states[thread]);
+}
+
+// `flags` are the states of the groups of limbs, or for integers a word that tells of overflow.
+KERNEL faltung_exact_combine(GLOBAL const uint* narrow, GLOBAL const ulong* wide, Plan plan,
+                             GLOBAL ulong* RESTRICT out, Index offset, GLOBAL uint* RESTRICT flags) {
+  DECLARE_SHARED(ulong, shared);
+  const Lines lines = {narrow, wide};
+  const uint index = group_index() * THREADS + thread_index();
+  admit_next_kernel();
+  await_earlier_kernel();
   if (RESULT == OWN_RESIDUES) {
     widen(narrow + plan.start[2], &plan, out + offset);
-    return;
+  } else if (RESULT == LIMBS) {
+    make_limbs(lines, &plan, out + offset, (GLOBAL uchar*)flags, shared);
+  } else if (index < plan.count) {
+    ulong words[3];
+    sum_at(words, lines, &plan, index);
+    const ulong sign = (ulong)((long)words[0] >> 63);
+    if (RESULT == INTEGERS && (words[1] != sign || words[2] != sign)) atomic_or(flags, 1);
+    out[offset + index] = words[0];
   }
-  const uint index = group_index() * THREADS + thread_index();
-  if (index >= plan.count) return;
-  const Lines lines = {narrow, wide};
-  ulong words[3];
-  sum_at(words, lines, &plan, RESULT == LIMBS ? 2 * index : index);
-  if (RESULT == LIMBS) {
-    ulong upper[3];
-    sum_at(upper, lines, &plan, 2 * index + 1);
-    words[0] += upper[0] << 32;
-    // In this order no funnel shift is formed, which Oclgrind cannot run.
-    extra[index] = (upper[0] >> 32) + words[1] + (words[0] < upper[0] << 32) + (upper[1] << 32);
-  }
-  const ulong sign = (ulong)((long)words[0] >> 63);
-  if (RESULT == INTEGERS && (words[1] != sign || words[2] != sign)) atomic_or((GLOBAL uint*)extra, 1);
-  out[offset + index] = words[0];
 }

@@ -18,15 +18,15 @@ FUNCTION Element root_at(uint point, GLOBAL const Element* RESTRICT roots) {
 }
 
 KERNEL faltung_exact_galois_product(GLOBAL Element* first, GLOBAL const Element* RESTRICT second,
-                                    Index offset, uint row_bits, uint rows,
-                                    GLOBAL const Element* RESTRICT roots, Part scale) {
+                                    uint row_bits, uint rows, GLOBAL const Element* RESTRICT roots,
+                                    Part scale) {
   const uint thread = group_index() * THREADS + thread_index();
   const uint row = thread >> (row_bits - 1);
   if (row >= rows) return;
   const uint rank = thread - (row << (row_bits - 1));
   const uint octave = rank == 0 ? 0 : 0x80000000U >> clz(rank);
-  first += offset + ((Index)row << row_bits);
-  second += offset + ((Index)row << row_bits);
+  first += (Index)row << row_bits;
+  second += (Index)row << row_bits;
   // Points 0 and 1 are their own mirror images.
   ROLLED_FOR (uint point = rank + octave; point <= GREATER(rank + octave, 1U); ++point) {
     const uint mirror = rank == 0 ? point : point ^ (2 * octave - 1);

@@ -3,7 +3,7 @@
 // `is_inverse`, it undoes both in place instead, up to a factor of ODD.
 // Takes: ODD, REAL_TYPE.
 
-#include "arith/modular.cl"
+#include "exact/parts/operand.cl"
 
 typedef REAL_TYPE Part;
 
@@ -30,49 +30,12 @@ FUNCTION Residue reduced(Residue a) { return a; }
 #define COLUMNS (ODD == 1 ? 4 : 1)
 
 typedef struct {
-  Field field;
-  uint powers[2];  // 2^32 and 2^64.
+  Modulus modulus;
   ulong factors[2][10];
 } Channel;
 
-// The operand lies in the line at the pitches of the full convolution.
-typedef struct {
-  Index offset;
-  ulong modulus;
-  uint term_bytes, is_signed;
-  uint depth, height, width;
-  uint full_height, full_width;
-  uint is_line;
-} Source;
-
-FUNCTION ulong read_term(GLOBAL const uchar* terms, Source source, uint place) {
-  uint index = place;
-  bool exists = place < source.width;
-  if (!source.is_line) {
-    const uint row = place / source.full_width, x = place % source.full_width;
-    const uint z = row / source.full_height, y = row % source.full_height;
-    index = (z * source.height + y) * source.width + x;
-    exists = z < source.depth && y < source.height && x < source.width;
-  }
-  if (!exists) return 0;
-  if (source.term_bytes == 8) return ((GLOBAL const ulong*)terms)[index];
-  if (source.term_bytes == 4) return ((GLOBAL const uint*)terms)[index];
-  return source.term_bytes == 2 ? ((GLOBAL const ushort*)terms)[index] : terms[index];
-}
-
-FUNCTION Part residue_of(ulong bits, Source source, GLOBAL const Channel* channel) {
-  const ulong sign = source.is_signed ? bits & 1UL << (8 * source.term_bytes - 1) : 0;
-  ulong magnitude = sign != 0 ? 2 * sign - bits : bits;
-  if (source.modulus != 0) {
-    if (magnitude >= source.modulus) magnitude %= source.modulus;
-    if (sign != 0 && magnitude != 0) magnitude = source.modulus - magnitude;
-  }
-  const Field field = channel->field;
-  const Part residue = sizeof(Part) == 8
-                           ? folded(magnitude)
-                           : plus(times((uint)magnitude, channel->powers[0], field),
-                                  times((uint)(magnitude >> 32), channel->powers[1], field), field);
-  return sign != 0 && source.modulus == 0 ? minus((Part)0, residue, field) : residue;
+FUNCTION Part residue_of(ulong bits, Source source, Modulus modulus) {
+  return sizeof(Part) == 8 ? wide_residue(bits, source, modulus) : narrow_residue(bits, source, modulus);
 }
 
 // Moves x[i] to x[i + steps], round the end, by choices instead of an index that only memory would allow.
@@ -106,19 +69,19 @@ KERNEL faltung_exact_spread(GLOBAL const uchar* RESTRICT terms, Source source, G
     else if (ODD > 1 && is_inverse)
       bits[i] = line[((uint)(i % ODD) << row_bits) + column];
     else
-      bits[i] = read_term(terms + source.offset, source, place_of(i % ODD, column, row_bits, row_inverse));
+      bits[i] = read_term(terms, source, place_of(i % ODD, column, row_bits, row_inverse));
   }
   UNROLLED_FOR (int i = 0; i < COLUMNS; ++i) {
     const uint column = first + i * THREADS;
     if (column >> row_bits != 0) continue;
     Part x[ODD];
     UNROLLED_FOR (int row = 0; row < ODD; ++row) {
-      x[row] = ODD > 1 && is_inverse ? canonical((Part)bits[row], channel->field)
-                                     : residue_of(bits[i * ODD + row], source, channel);
+      x[row] = ODD > 1 && is_inverse ? canonical((Part)bits[row], channel->modulus.field)
+                                     : residue_of(bits[i * ODD + row], source, channel->modulus);
     }
     if (!is_inverse) rotate_by(x, column % ODD);
     Residue v[MOST_ODD];
-    UNROLLED_FOR (int row = 0; row < ODD; ++row) v[row] = in_field(x[row], channel->field);
+    UNROLLED_FOR (int row = 0; row < ODD; ++row) v[row] = in_field(x[row], channel->modulus.field);
     odd_point_dft(v, factors, false);
     UNROLLED_FOR (int row = 0; row < ODD; ++row) x[row] = v[row].part;
     if (is_inverse) rotate_by(x, (ODD - column % ODD) % ODD);

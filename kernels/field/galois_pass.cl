@@ -63,8 +63,7 @@ FUNCTION void inverse_levels(Element* values, int levels, uint block, Roots root
 
 #include "group/tree_pass.cl"
 
-KERNEL faltung_field_galois_pass(GLOBAL Element* rows, Index offset, uint row_bits, uint low_bit,
-                                 Roots roots) {
+KERNEL faltung_field_galois_pass(GLOBAL Element* rows, uint row_bits, uint low_bit, Roots roots) {
   DECLARE_SHARED(Part, shared);
-  tree_pass(rows + offset, row_bits, low_bit, shared, roots);
+  tree_pass(rows, row_bits, low_bit, shared, roots);
 }

@@ -14,7 +14,7 @@ def test_each_case_is_timed_and_checked(faltung):
     assert {*transforms} >= {"ntt", "galois", "nussbaumer", "float64"}
     assert rows == [
         *(("integers", bits, method) for bits in (1, 70001) for method in ("auto", "gmp")),
-        ("polynomials", 5000, "auto"),
+        *((case, 5000, "auto") for case in ("polynomials", "cyclic", "negacyclic")),
         *(("methods", 5000, method) for method in transforms),
         *(("lengths", terms, method) for terms in (3750, 5000) for method in ("ntt", "galois")),
     ]

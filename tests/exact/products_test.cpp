@@ -28,8 +28,7 @@ TEST_P(Products, BalancedAndUnbalancedEqualGmps) {
 TEST_P(Products, CarriesRunTheWholeLength) {
   std::vector<std::int64_t> sizes{63};
   // A device's transforms share their carries, so where a length is dear, one of them takes the long ones.
-  if (!compiles_slowly() || method() == "ntt")
-    sizes.push_back(compiles_slowly() || method() == "direct" ? 575 : 70'000);
+  if (!compiles_slowly() || method() == "ntt") sizes.push_back(method() == "direct" ? 575 : 70'000);
   for (const std::int64_t size : sizes) {
     Words ends(size + 1);
     ends.front() = ends.back() = 1;

@@ -154,6 +154,29 @@ TEST_P(ExactRecipes, BothSidesOfEveryChangeOfWidth) {
   });
 }
 
+// Small tiles give a short line the passes of a long one.
+TEST_P(ExactRecipes, SeveralPassesAndLongLeaves) {
+  if (device() == "cpu" || method() != "ntt") GTEST_SKIP() << "only a GPU's ntt has these";
+  const std::vector<Candidate> small_tiles{{"ntt", {{"odd", 5}, {"tile", 64}}}};
+  Lines{uint32, 2560, 2561, 2'013'265'920, {.modulus = 2'013'265'921}}.expect_right(small_tiles, device());
+  // This prime has roots of unity for 32 leaves.
+  const std::vector<Candidate> few_roots{{"ntt", {{"odd", 3}, {"tile", 4096}}}};
+  Lines{uint32, 384, 384, 96, {.mode = ExactMode::negacyclic, .modulus = 97}}.expect_right(few_roots,
+                                                                                           device());
+}
+
+TEST_P(ExactRecipes, LinesThatWrapByThemselvesTakeHalfTheMemory) {
+  if (method() != "ntt") GTEST_SKIP() << "only ntt has both wraps";
+  const auto bytes = [](ExactMode mode) {
+    const Problem problem =
+        Lines{uint32, 512, 512, 998'244'352, {.mode = mode, .modulus = 998'244'353}}.problem();
+    return exact::planner.build(recipes_for(problem, GetParam()).at(0), problem, find_device(device()))
+        ->scratch_bytes();
+  };
+  for (const ExactMode mode : {ExactMode::cyclic, ExactMode::negacyclic})
+    EXPECT_LT(bytes(mode), bytes(ExactMode::full) * 2 / 3);
+}
+
 FALTUNG_EXACT_SUITE_OF(ProductRecipes, Recipes, Serves::products);
 
 TEST_P(ProductRecipes, EveryLengthFamilyFilledToItsEnd) {

@@ -122,11 +122,17 @@ TEST_P(ExactSums, SumsThatFitComeBackThoughTheBoundIsFarPastInt64) {
 }
 
 TEST_P(ExactSums, CyclicLinesOfATransformsLengthWrapByThemselves) {
-  for (const Shape& shape : {Shape{128}, {384}, {896}, {1152}, {640}, {512, 1}, {16, 16}}) {
+  std::vector<Shape> shapes{{128}, {384}, {128, 1}, {8, 8}};
+  if (!compiles_slowly()) shapes.insert(shapes.end(), {{640}, {896}, {1152}, {1920}, {17 << 7}});
+  for (const Shape& shape : shapes) {
     const Terms a = make_terms(int64, shape, Pattern::random, 1 << 25);
     const Terms b = make_terms(int64, shape, Pattern::random, 1 << 25, 1);
-    EXPECT_TRUE(convolves(a, b, {.mode = cyclic}));
-    EXPECT_TRUE(convolves(a, b, {.mode = cyclic, .modulus = 998'244'353}));
+    const Terms wide = make_terms(int64, shape);
+    for (const ExactMode mode : {cyclic, negacyclic}) {
+      EXPECT_TRUE(convolves(a, b, {.mode = mode}));
+      EXPECT_TRUE(convolves(a, b, {.mode = mode, .modulus = 998'244'353}));
+      EXPECT_TRUE(convolves(wide, b, {.mode = mode, .modulus = all_ones}));
+    }
   }
 }
 
@@ -169,6 +175,10 @@ TEST_P(ExactSanitized, SumsAndResidues) {
   EXPECT_TRUE(convolves(a, make_terms(int64, {5, 3}, Pattern::random, 1 << 20)));
   const Terms line = make_terms(int64, {127});
   EXPECT_TRUE(convolves(line, line, {.mode = negacyclic, .modulus = 1'000'000'007}));
+  if (method() != "ntt") return;
+  // Long enough for an exchange, with the operands read and the result written by the transform's own passes.
+  EXPECT_TRUE(convolves(make_terms(uint32, {16'000}), make_terms(uint32, {9}),
+                        {.mode = same, .modulus = 998'244'353}));
 }
 
 }  // namespace

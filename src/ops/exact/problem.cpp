@@ -29,14 +29,13 @@ Wide largest_sum(const Problem& problem) {
 
 }  // namespace
 
-Problem with_natural_wrap(Problem problem) {
+Problem with_natural_wrap(Problem problem, std::span<const std::int64_t> odd_factors) {
   constexpr std::int64_t shortest_row = 128;
   const std::int64_t length = volume(problem.output);
   const std::int64_t row = length & -length;
-  const std::int64_t odd = length / row;
-  problem.is_periodic = problem.wrap == Wrap::cyclic && full_length(problem) == 2 * length - 1 &&
-                        row >= shortest_row && (odd == 1 || odd == 3 || odd == 7 || odd == 9);
-  if (problem.is_periodic) problem.wrap = Wrap::none;
+  if (full_length(problem) == 2 * length - 1 && row >= shortest_row &&
+      std::ranges::count(odd_factors, length / row) != 0)
+    std::swap(problem.wrap, problem.natural_wrap);
   return problem;
 }
 
@@ -57,7 +56,7 @@ std::int64_t span_of(const Triple& extents, const Problem& problem) {
 }
 
 std::int64_t least_cyclic_length(const Problem& problem) {
-  if (problem.is_periodic) return volume(problem.output);
+  if (problem.natural_wrap != Wrap::none) return volume(problem.output);
   if (problem.wrap != Wrap::none) return full_length(problem);
   const std::int64_t first = place_of(problem.start, problem);
   return std::max({span_of(problem.a.extents, problem), span_of(problem.b.extents, problem),
@@ -65,7 +64,8 @@ std::int64_t least_cyclic_length(const Problem& problem) {
 }
 
 bool may_be_negative(const Problem& problem) {
-  return problem.a.may_be_negative || problem.b.may_be_negative || problem.wrap == Wrap::negacyclic;
+  return problem.a.may_be_negative || problem.b.may_be_negative || problem.wrap == Wrap::negacyclic ||
+         problem.natural_wrap == Wrap::negacyclic;
 }
 
 bool is_determined_by(std::span<const std::uint64_t> moduli, const Problem& problem) {

@@ -39,13 +39,13 @@ struct Problem {
   Result result = Result::integers;
   std::uint64_t modulus = 0;
   ExactMode mode = ExactMode::full;  ///< What placed the output, so that it can be placed for other extents.
-  /// Only a transform as long as the operands will do, since its own wrap is the one that is wanted.
-  bool is_periodic = false;
+  /// With one, only a transform as long as the operands and with this wrap of its own will do.
+  Wrap natural_wrap = Wrap::none;
 };
 
-/// A cyclic line whose length is that of a transform needs neither padding nor folding. Others stay as they
-/// are.
-[[nodiscard]] Problem with_natural_wrap(Problem problem);
+/// A line that wraps needs neither padding nor folding if a transform has its length: one of the odd factors
+/// times a power of two. Other problems stay as they are.
+[[nodiscard]] Problem with_natural_wrap(Problem problem, std::span<const std::int64_t> odd_factors);
 
 [[nodiscard]] inline bool has_smaller_a(const Problem& problem) {
   return volume(problem.a.extents) < volume(problem.b.extents);

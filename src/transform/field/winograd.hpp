@@ -7,6 +7,8 @@
 
 namespace faltung::field {
 
+constexpr std::array<std::int64_t, 4> winograd_lengths{1, 3, 7, 9};
+
 /// The factors of Winograd's DFT of 3, 7 or 9 points with the root w, in 2, 8 or 10 products. With c(j) and
 /// s(j) the half sum and half difference of w^j and w^-j:
 ///

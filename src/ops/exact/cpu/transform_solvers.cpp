@@ -6,6 +6,7 @@
 #include "core/arithmetic.hpp"
 #include "ops/exact/cpu/joiner.hpp"
 #include "ops/exact/cpu/transform_executor.hpp"
+#include "transform/field/winograd.hpp"
 
 namespace faltung::exact::cpu {
 namespace {
@@ -72,6 +73,7 @@ double seconds_of(const Problem& problem, const Design& design, const Device& de
 /// Where primes with the roots are too few, or the modulus lacks them, longer leaves need fewer.
 std::optional<Design> design_for(const Problem& problem, Method method, LineShape shape,
                                  const Device& device) {
+  shape.is_negacyclic = problem.natural_wrap == Wrap::negacyclic;
   std::optional<Design> best;
   const auto consider = [&](const Design& design) {
     if (design.primes.empty()) return;
@@ -80,7 +82,7 @@ std::optional<Design> design_for(const Problem& problem, Method method, LineShap
   const std::uint64_t modulus =
       problem.result == Result::residues && method == Method::ntt ? problem.modulus : 0;
   for (; shape.leaf <= LineShape::longest_leaf && shape.leaves() >= 4; shape.leaf *= 2) {
-    const std::uint64_t order = shape.odd * shape.leaves();
+    const std::uint64_t order = shape.odd * shape.order();
     if (modulus < field::mersenne_31 && modulus % order == 1 && field::is_prime(modulus)) {
       consider({shape, {modulus}});
       break;
@@ -93,16 +95,28 @@ std::optional<Design> design_for(const Problem& problem, Method method, LineShap
   return best;
 }
 
-/// The shortest line of each family that takes the whole problem, and a few that take it in chunks.
-std::vector<LineShape> shapes_for(const Problem& problem) {
+/// For a line of this length. Here the Galois transform packs halves, so its own wrap is negacyclic.
+Problem as_transformed(const Problem& problem, Method method, std::int64_t length) {
+  const bool is_natural =
+      length == volume(problem.output) && (method == Method::ntt || problem.wrap == Wrap::negacyclic);
+  return is_natural ? with_natural_wrap(problem, field::winograd_lengths) : problem;
+}
+
+/// The shortest line of each family that takes the whole problem, and a few that take it in chunks. A line
+/// that wraps by itself need not be the best, since the modulus may lack the roots for its length.
+std::vector<LineShape> shapes_for(const Problem& problem, Method method) {
   const auto shortest = [](std::int64_t odd, std::int64_t length) {
     return LineShape{odd, power_of_two(std::max(ceil_log2(ceil_div(length, odd)), 5))};
   };
   const std::int64_t whole = least_cyclic_length(problem);
-  if (problem.is_periodic) return {shortest(whole / (whole & -whole), whole)};
   std::vector<LineShape> shapes;
-  for (const std::int64_t odd : {1, 3, 7, 9}) shapes.push_back(shortest(odd, whole));
-  if (problem.wrap != Wrap::none) return shapes;
+  for (const std::int64_t odd : field::winograd_lengths) shapes.push_back(shortest(odd, whole));
+  if (problem.wrap != Wrap::none) {
+    const std::int64_t period = volume(problem.output);
+    if (as_transformed(problem, method, period).natural_wrap != Wrap::none)
+      shapes.push_back(shortest(period / (period & -period), period));
+    return shapes;
+  }
   for (const std::int64_t odd : {1, 3}) {
     LineShape shape = shortest(odd, std::max<std::int64_t>(Chunks::overlap(problem) * 3 / 2, 512));
     for (int step = 0; step < 4 && shape.length() < whole; ++step, shape.row_length *= 2)
@@ -111,16 +125,11 @@ std::vector<LineShape> shapes_for(const Problem& problem) {
   return shapes;
 }
 
-/// Here the Galois transform packs halves, so its own wrap is negacyclic.
-Problem as_transformed(const Problem& problem, Method method) {
-  return method == Method::ntt ? with_natural_wrap(problem) : problem;
-}
-
 template <Method Which>
 std::vector<Recipe> recipes(const Problem& given, const Device& device) {
-  const Problem problem = as_transformed(given, Which);
   std::vector<Recipe> recipes;
-  for (const LineShape& shape : shapes_for(problem)) {
+  for (const LineShape& shape : shapes_for(given, Which)) {
+    const Problem problem = as_transformed(given, Which, shape.length());
     const std::optional<Design> design = design_for(problem, Which, shape, device);
     if (!design) continue;
     const double seconds = seconds_of(problem, *design, device);
@@ -134,8 +143,8 @@ std::vector<Recipe> recipes(const Problem& given, const Device& device) {
 
 template <Method Which>
 std::unique_ptr<Executor> build(const Problem& given, const Parameters& parameters, const Device& device) {
-  const Problem problem = as_transformed(given, Which);
   const std::int64_t length = parameters.at("length");
+  const Problem problem = as_transformed(given, Which, length);
   const std::int64_t row_length = length & -length;
   const Design design = design_for(problem, Which, {length / row_length, row_length}, device).value();
   return make_transform_executor(problem, design.shape, design.primes, seconds_of(problem, design, device));

@@ -15,19 +15,16 @@ constexpr std::int64_t own_at_once = 4;
 
 }  // namespace
 
+bool needs_no_combining(const Problem& problem, std::span<const std::uint64_t> moduli) {
+  return moduli.size() == 1 && moduli.front() == problem.modulus && problem.modulus <= field::mersenne_31 &&
+         problem.wrap == Wrap::none && full_length(problem) == full_extents(problem).back();
+}
+
 Combiner::Combiner(const Problem& problem, std::int64_t line_length, std::span<const std::uint64_t> moduli,
                    const Accelerator& device)
     : device_(device),
       threads_(plain_threads(device)),
-      may_overflow_(problem.result == Result::integers && bound_bits(problem) > 63),
-      only_widens_(moduli.size() == 1 && moduli.front() == problem.modulus &&
-                   problem.modulus <= field::mersenne_31 && problem.wrap == Wrap::none &&
-                   full_length(problem) == full_extents(problem).back()),
-      combine_(device.make_kernel(
-          {.entry = "exact/combine",
-           .threads = threads_,
-           .resident_groups = 4,
-           .integers = {{"RESULT", only_widens_ ? own_residues : static_cast<int>(problem.result)}}})) {
+      may_overflow_(problem.result == Result::integers && bound_bits(problem) > 63) {
   if (!is_determined_by(moduli, problem))
     fail(ErrorKind::unsupported, "the moduli do not cover sums of {} bits", bound_bits(problem));
   plan_.has_wide = moduli.front() == field::mersenne_61 ? 1 : 0;
@@ -40,10 +37,23 @@ Combiner::Combiner(const Problem& problem, std::int64_t line_length, std::span<c
   set_weights(moduli.subspan(plan_.has_wide));
   set_range(problem, moduli);
 
-  extra_ = device.allocate(problem.result == Result::limbs ? std::int64_t{8} * plan_.count : 8);
-  if (problem.result != Result::limbs) return;
-  carry_ = device.make_kernel({.entry = "exact/carry", .threads = threads_, .shared_bytes = 4 * threads_});
-  states_ = device.allocate(ceil_div(plan_.count, threads_));
+  const bool only_widens = needs_no_combining(problem, moduli);
+  const bool makes_limbs = problem.result == Result::limbs;
+  const auto if_gpu = [&](std::int64_t value) { return device.info.is_gpu ? value : -1; };
+  combine_ = device.make_kernel(
+      {.entry = "exact/combine",
+       .threads = threads_,
+       .shared_bytes = makes_limbs ? 12 * threads_ : 8,
+       .resident_groups = 4,
+       .integers = {{"RESULT", only_widens ? own_residues : static_cast<int>(problem.result)},
+                    {"MODULI", if_gpu(plan_.moduli)},
+                    {"HAS_WIDE", if_gpu(plan_.has_wide)}},
+       .may_start_early = true});
+  groups_ = ceil_div(plan_.count, makes_limbs ? threads_ - 1 : threads_ * (only_widens ? own_at_once : 1));
+  flags_ = device.allocate(makes_limbs ? groups_ : 4);
+  if (makes_limbs)
+    carry_ = device.make_kernel(
+        {.entry = "exact/carry", .threads = threads_, .shared_bytes = 8 * threads_, .may_start_early = true});
 }
 
 void Combiner::set_weights(std::span<const std::uint64_t> narrow) {
@@ -86,22 +96,18 @@ void Combiner::set_range(const Problem& problem, std::span<const std::uint64_t> 
 
 bool Combiner::run(const Buffer& narrow, const Buffer& wide, const Address& out, Stream stream) const {
   static constexpr std::uint32_t zero = 0;
-  if (may_overflow_) device_.upload(&zero, extra_.address, sizeof zero, stream);
-  combine_->launch(ceil_div(plan_.count, threads_ * (only_widens_ ? own_at_once : 1)),
-                   {narrow, wide, plan_, out, out.offset / 8, extra_}, stream);
-  if (carry_) carry(out, stream);
+  if (may_overflow_) device_.upload(&zero, flags_.address, sizeof zero, stream);
+  combine_->launch(groups_, {narrow, wide, plan_, out, out.offset / 8, flags_}, stream);
+  if (carry_) {
+    const std::uint32_t run = ceil_div(groups_, threads_ * threads_);
+    carry_->launch(ceil_div(groups_, threads_ * run), {out, out.offset / 8, plan_.count, flags_, run},
+                   stream);
+  }
   if (!may_overflow_) return true;
   std::uint32_t overflows = 0;
-  device_.download(extra_.address, &overflows, sizeof overflows, stream);
+  device_.download(flags_.address, &overflows, sizeof overflows, stream);
   device_.synchronize(stream);
   return overflows == 0;
-}
-
-void Combiner::carry(const Address& out, Stream stream) const {
-  const std::int64_t groups = ceil_div(plan_.count, threads_);
-  std::int32_t step = 0;
-  for (const std::int64_t launched : {groups, std::int64_t{1}, ceil_div(groups, threads_)})
-    carry_->launch(launched, {step++, out, out.offset / 8, plan_.count, extra_, states_}, stream);
 }
 
 }  // namespace faltung::exact::gpu

@@ -8,7 +8,10 @@
 
 namespace faltung::exact::gpu {
 
-/// Makes a problem's result from lines of residues; see kernels/exact/combine.cl and exact_carry.cl.
+/// Whether the result is a run of one line of residues, as they are.
+[[nodiscard]] bool needs_no_combining(const Problem& problem, std::span<const std::uint64_t> moduli);
+
+/// Makes a problem's result from lines of residues; see kernels/exact/combine.cl and carry.cl.
 class Combiner {
  public:
   static constexpr std::size_t most_moduli = 8;
@@ -19,7 +22,7 @@ class Combiner {
   /// False if a sum does not fit.
   [[nodiscard]] bool run(const Buffer& narrow, const Buffer& wide, const Address& out, Stream stream) const;
 
-  [[nodiscard]] std::int64_t scratch_bytes() const { return extra_.bytes + states_.bytes; }
+  [[nodiscard]] std::int64_t scratch_bytes() const { return flags_.bytes; }
 
  private:
   struct Plan {
@@ -35,17 +38,15 @@ class Combiner {
 
   void set_weights(std::span<const std::uint64_t> narrow);
   void set_range(const Problem& problem, std::span<const std::uint64_t> moduli);
-  void carry(const Address& out, Stream stream) const;
 
   const Accelerator& device_;
   std::int64_t threads_;
   Plan plan_{};
   bool may_overflow_;
-  bool only_widens_;
   std::unique_ptr<Kernel> combine_;
   std::unique_ptr<Kernel> carry_;  ///< Only for limbs.
-  Buffer extra_;
-  Buffer states_;
+  std::int64_t groups_ = 0;
+  Buffer flags_;
 };
 
 }  // namespace faltung::exact::gpu

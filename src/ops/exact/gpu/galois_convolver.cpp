@@ -1,4 +1,5 @@
 #include "core/arithmetic.hpp"
+#include "ops/exact/gpu/spreader.hpp"
 #include "ops/exact/gpu/transforms.hpp"
 #include "transform/field/galois.hpp"
 
@@ -8,8 +9,10 @@ namespace {
 template <class Part>
 class GaloisConvolver final : public LineConvolver {
  public:
-  GaloisConvolver(std::int64_t odd, const field::TreeShape& shape, const Accelerator& device)
-      : odd_(odd),
+  GaloisConvolver(const Problem& problem, std::int64_t odd, const field::TreeShape& shape,
+                  const Accelerator& device)
+      : spreader_(problem, odd, std::int64_t{2} << shape.row_bits, std::array{ring.modulus}, device),
+        odd_(odd),
         row_bits_(shape.row_bits),
         threads_(plain_threads(device)),
         scale_(ring.inverse(odd << shape.row_bits)),
@@ -29,13 +32,18 @@ class GaloisConvolver final : public LineConvolver {
     device.synchronize({});
   }
 
-  void hold(const Address& b, Stream stream) override { transform_.run(false, b, stream, table_); }
+  void hold(const Address& terms, const Address& b, Stream stream) override {
+    spreader_.spread_b(terms, b, stream);
+    transform_.run(false, b, table_, stream);
+  }
 
-  void convolve(const Address& a, const Address& b, Stream stream) override {
-    transform_.run(false, a, stream, table_);
-    product_->launch(ceil_div(odd_ << (row_bits_ - 1), threads_),
-                     {a, b, transform_.first_element(a), row_bits_, odd_, table_, scale_}, stream);
-    transform_.run(true, a, stream, table_);
+  void convolve(const Address& terms, const Address& a, const Address& b, Stream stream) override {
+    spreader_.spread_a(terms, a, stream);
+    transform_.run(false, a, table_, stream);
+    product_->launch(ceil_div(odd_ << (row_bits_ - 1), threads_), {a, b, row_bits_, odd_, table_, scale_},
+                     stream);
+    transform_.run(true, a, table_, stream);
+    spreader_.restore_rows(a, stream);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override { return table_.bytes; }
@@ -48,6 +56,7 @@ class GaloisConvolver final : public LineConvolver {
         {.entry = entry, .threads = threads_, .types = {{"REAL", element_type_of<Part>()}}});
   }
 
+  Spreader spreader_;
   std::uint32_t odd_;
   std::uint32_t row_bits_;
   std::int64_t threads_;
@@ -59,11 +68,12 @@ class GaloisConvolver final : public LineConvolver {
 
 }  // namespace
 
-std::unique_ptr<LineConvolver> make_galois_convolver(std::int64_t odd, const field::TreeShape& shape,
+std::unique_ptr<LineConvolver> make_galois_convolver(const Problem& problem, std::int64_t odd,
+                                                     const field::TreeShape& shape,
                                                      const Accelerator& device) {
   if (shape.part == ElementType::uint64)
-    return std::make_unique<GaloisConvolver<std::uint64_t>>(odd, shape, device);
-  return std::make_unique<GaloisConvolver<std::uint32_t>>(odd, shape, device);
+    return std::make_unique<GaloisConvolver<std::uint64_t>>(problem, odd, shape, device);
+  return std::make_unique<GaloisConvolver<std::uint32_t>>(problem, odd, shape, device);
 }
 
 }  // namespace faltung::exact::gpu

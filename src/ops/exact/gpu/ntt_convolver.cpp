@@ -1,9 +1,36 @@
+// Convolution modulo primes with roots of unity. The first pass down the columns reads the operand, and one
+// kernel takes each row to its leaves, through their products and back.
+
 #include "core/arithmetic.hpp"
+#include "ops/exact/gpu/operand.hpp"
 #include "ops/exact/gpu/transforms.hpp"
-#include "transform/field/gpu/field.hpp"
+#include "runtime/cpu/cpu.hpp"
 
 namespace faltung::exact::gpu {
 namespace {
+
+// These three are as in kernels/exact/parts/ntt_tile.cl.
+struct alignas(8) Factor {
+  std::uint32_t value, quotient;
+};
+
+struct Prime {
+  Modulus modulus;
+  std::uint32_t reciprocal, bound;
+  Factor scale;
+};
+
+struct Pass {
+  std::int64_t offset;
+  std::uint32_t lines, line_length, table_length;
+  std::uint32_t first_block;
+  std::uint32_t pitch;
+  std::uint32_t unused;
+};
+
+Factor factor_of(std::uint64_t value, std::uint64_t prime) {
+  return {static_cast<std::uint32_t>(value), static_cast<std::uint32_t>((value << 32) / prime)};
+}
 
 /// What kernels/exact/ntt_roots.cl takes for one table.
 void append_bases(std::vector<std::uint32_t>& bases, const field::Ring& field, std::uint64_t root,
@@ -14,75 +41,156 @@ void append_bases(std::vector<std::uint32_t>& bases, const field::Ring& field, s
     bases[first + bits - 1] = field::montgomery_form(field, root);
 }
 
+Buffer make_tables(std::span<const std::uint64_t> primes, std::int64_t order, const Accelerator& device) {
+  std::vector<field::Field> fields;
+  std::vector<std::uint32_t> bases;
+  for (const std::uint64_t prime : primes) {
+    const field::Ring field{prime};
+    const std::uint64_t root = field.root_of_unity(order);
+    fields.push_back(field::field_of(prime));
+    append_bases(bases, field, root, order);
+    append_bases(bases, field, field.inverse(root), order);
+  }
+  const std::uint32_t length = order / 2;
+  const std::uint32_t count = 2 * primes.size();
+  const std::int64_t threads = plain_threads(device);
+  Buffer tables = device.allocate(std::int64_t{sizeof(Factor)} * length * count);
+  const Buffer listed_bases = device.make_buffer(bases);
+  const Buffer listed_fields = device.make_buffer(fields);
+  device.make_kernel({.entry = "exact/ntt_roots", .threads = threads})
+      ->launch(ceil_div(length, threads), {tables, length, count, listed_bases, listed_fields}, {});
+  device.synchronize({});
+  return tables;
+}
+
+Buffer make_primes(std::span<const std::uint64_t> primes, const NttShape& shape, const Accelerator& device) {
+  std::vector<Prime> listed;
+  for (const std::uint64_t prime : primes) {
+    const field::Ring field{prime};
+    listed.push_back({Modulus::of(prime), factor_of(1, prime).quotient,
+                      static_cast<std::uint32_t>(prime << (shape.is_lazy ? 1 : 0)),
+                      factor_of(field::montgomery_form(field, field.inverse(shape.leaves())), prime)});
+  }
+  return device.make_buffer(listed);
+}
+
 class NttConvolver final : public LineConvolver {
  public:
-  NttConvolver(std::span<const std::uint64_t> primes, std::int64_t odd, const field::TreeShape& shape,
+  NttConvolver(const Problem& problem, std::span<const std::uint64_t> primes, const NttShape& shape,
                const Accelerator& device)
-      : odd_(odd),
-        row_points_(power_of_two(shape.row_bits - shape.lowest_bit)),
-        threads_(plain_threads(device)),
-        channels_(std::ssize(primes)),
-        transform_(shape, odd * channels_, device),
-        product_(device.make_kernel({.entry = "exact/ntt_product",
-                                     .threads = threads_,
-                                     .resident_groups = 4,
-                                     .integers = {{"BLOCK", 2 << shape.lowest_bit}}})),
-        tables_(device.allocate(4 * channels_ * row_points_)) {
-    std::vector<field::Field> fields;
-    std::vector<std::uint32_t> scales;
-    std::vector<std::uint32_t> bases;
-    for (const std::uint64_t prime : primes) {
-      const field::Ring field{prime};
-      const std::uint64_t root = field.root_of_unity(row_points_);
-      fields.push_back(field::field_of(prime));
-      scales.push_back(
-          field::montgomery_form(field, field::montgomery_form(field, field.inverse(odd * row_points_))));
-      append_bases(bases, field, root, row_points_);
-      append_bases(bases, field, field.inverse(root), row_points_);
+      : problem_(problem),
+        tables_(make_tables(primes, shape.order(), device)),
+        primes_(make_primes(primes, shape, device)) {
+    Pass pass{.offset = 0,
+              .lines = static_cast<std::uint32_t>(primes.size()),
+              .line_length = static_cast<std::uint32_t>(shape.length()),
+              .table_length = static_cast<std::uint32_t>(shape.order() / 2),
+              .first_block = shape.is_negacyclic ? 1U : 0U,
+              .pitch = static_cast<std::uint32_t>(shape.length()),
+              .unused = 0};
+    std::vector<ProgramSource> programs;
+    const auto add = [&](const char* entry, const NttTile& tile) {
+      programs.push_back(shape.program(entry, tile, device.limits));
+      launches_.push_back({nullptr, std::ssize(primes) * shape.length() / tile.words(), pass});
+    };
+    for (const NttTile& tile : shape.tiles) {
+      pass.pitch >>= tile.levels;
+      const bool is_row = &tile == &shape.tiles.back();
+      add(is_row ? "exact/ntt_rows" : "exact/ntt_forward", tile);
+      if (!is_row) add("exact/ntt_inverse", tile);
+      pass.first_block <<= tile.levels;
     }
-    fields_ = device.make_buffer(fields);
-    scales_ = device.make_buffer(scales);
-    const Buffer listed = device.make_buffer(bases);
-    device.make_kernel({.entry = "exact/ntt_roots", .threads = threads_})
-        ->launch(ceil_div(row_points_ / 2, threads_),
-                 {tables_, row_points_ / 2, static_cast<std::uint32_t>(2 * channels_), listed, fields_}, {});
-    device.synchronize({});
+    // The kernels compile side by side.
+    parallel_for(std::ssize(programs), num_threads(), [&](std::int64_t index, int) {
+      launches_[index].kernel = device.make_kernel(programs[index]);
+    });
   }
 
-  void hold(const Address& b, Stream stream) override { transform(false, b, stream); }
+  void hold(const Address& terms, const Address& b, Stream stream) override {
+    forward(problem_.b, terms, b, stream);
+    run(launches_.back(), b, stream, b, 1U);
+  }
 
-  void convolve(const Address& a, const Address& b, Stream stream) override {
-    transform(false, a, stream);
-    const std::uint32_t points = odd_ * row_points_;
-    product_->launch(channels_ * ceil_div(points, threads_),
-                     {a, b, transform_.first_element(a), points, row_points_, tables_, fields_, scales_},
-                     stream);
-    transform(true, a, stream);
+  void convolve(const Address& terms, const Address& a, const Address& b, Stream stream) override {
+    convolve_into(terms, a, b, {}, 0, stream);
+  }
+
+  /// With a `count`, so many sums go to the output instead of the lines.
+  void convolve_into(const Address& terms, const Address& a, const Address& b, const Address& out,
+                     std::uint32_t count, Stream stream) const {
+    forward(problem_.a, terms, a, stream);
+    run(launches_.back(), a, stream, b, 0U);
+    const std::uint32_t start = problem_.start.back();
+    for (std::int64_t index = std::ssize(launches_) - 2; index > 0; index -= 2)
+      run(launches_[index], a, stream, out, out.offset / 8, start, index == 1 ? count : 0);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override { return tables_.bytes; }
 
  private:
-  void transform(bool is_inverse, const Address& rows, Stream stream) const {
-    transform_.run(is_inverse, rows, stream, tables_, row_points_ / 2, fields_, odd_);
+  struct Launch {
+    std::unique_ptr<Kernel> kernel;
+    std::int64_t groups;
+    Pass pass;
+  };
+
+  template <class... Rest>
+  void run(const Launch& launch, const Address& lines, Stream stream, const Rest&... rest) const {
+    Pass pass = launch.pass;
+    pass.offset = lines.offset / 4;
+    launch.kernel->launch(launch.groups, {lines, pass, tables_, primes_, rest...}, stream);
   }
 
-  std::uint32_t odd_;
-  std::uint32_t row_points_;
-  std::int64_t threads_;
-  std::int64_t channels_;
-  field::TreeTransform transform_;
-  std::unique_ptr<Kernel> product_;
+  void forward(const Operand& operand, const Address& terms, const Address& lines, Stream stream) const {
+    const Source source = Source::of(operand, problem_, terms);
+    const std::uint32_t reciprocal = source.modulus < 2 ? 0 : (std::uint64_t{1} << 32) / source.modulus;
+    for (std::size_t index = 0; index + 1 < launches_.size(); index += 2)
+      run(launches_[index], lines, stream, index == 0 ? 1U : 0U, terms, source, reciprocal);
+  }
+
+  Problem problem_;
   Buffer tables_;
-  Buffer fields_;
-  Buffer scales_;
+  Buffer primes_;
+  std::vector<Launch> launches_;  ///< Forward and inverse for each pass down the columns, and last the rows.
+};
+
+class OwnPrimeExecutor final : public Executor {
+ public:
+  OwnPrimeExecutor(const Problem& problem, const NttShape& shape, const Accelerator& device)
+      : convolver_(problem, std::array{problem.modulus}, shape, device),
+        count_(volume(problem.output)),
+        a_(device.allocate(4 * shape.length())),
+        b_(device.allocate(a_.bytes)) {}
+
+  void hold(const Address& b, Stream stream) override { convolver_.hold(b, b_.address, stream); }
+
+  bool run(const Address& a, const Address& out, Stream stream) override {
+    convolver_.convolve_into(a, a_.address, b_.address, out, count_, stream);
+    return true;
+  }
+
+  [[nodiscard]] std::int64_t scratch_bytes() const override {
+    return a_.bytes + b_.bytes + convolver_.scratch_bytes();
+  }
+
+ private:
+  NttConvolver convolver_;
+  std::uint32_t count_;
+  Buffer a_;
+  Buffer b_;
 };
 
 }  // namespace
 
-std::unique_ptr<LineConvolver> make_ntt_convolver(std::span<const std::uint64_t> primes, std::int64_t odd,
-                                                  const field::TreeShape& shape, const Accelerator& device) {
-  return std::make_unique<NttConvolver>(primes, odd, shape, device);
+std::unique_ptr<LineConvolver> make_ntt_convolver(const Problem& problem,
+                                                  std::span<const std::uint64_t> primes,
+                                                  const NttShape& shape, const Accelerator& device) {
+  return std::make_unique<NttConvolver>(problem, primes, shape, device);
+}
+
+std::unique_ptr<Executor> make_own_prime_executor(const Problem& problem, const NttShape& shape,
+                                                  const Accelerator& device) {
+  return std::make_unique<OwnPrimeExecutor>(problem, shape, device);
 }
 
 }  // namespace faltung::exact::gpu

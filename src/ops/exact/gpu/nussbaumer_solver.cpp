@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "ops/exact/gpu/residue_executor.hpp"
+#include "ops/exact/gpu/spreader.hpp"
 #include "ops/exact/nussbaumer_lines.hpp"
 #include "transform/field/nussbaumer/gpu_steps.hpp"
 
@@ -18,15 +19,17 @@ constexpr std::int64_t word_bytes = sizeof(std::uint32_t);
 
 class Convolver final : public LineConvolver {
  public:
-  Convolver(const NussbaumerLines& lines, const Accelerator& device)
-      : line_{.bits = lines.bits, .is_cyclic = true},
+  Convolver(const Problem& problem, const NussbaumerLines& lines, const Accelerator& device)
+      : spreader_(problem, 1, lines.length(), lines.moduli, device),
+        line_{.bits = lines.bits, .is_cyclic = true},
         steps_(Split(lines.bits).ring_bits, 2 * lines.length(), 2 * lines.length(), device),
         spectrum_(device.allocate(2 * lines.line_bytes())) {
     for (const std::uint64_t modulus : lines.moduli)
       held_.push_back({OddModulus(modulus), device.allocate(spectrum_.bytes)});
   }
 
-  void hold(const Address& b, Stream stream) override {
+  void hold(const Address& terms, const Address& b, Stream stream) override {
+    spreader_.spread_b(terms, b, stream);
     Address line = b;
     for (const auto& [modulus, spectrum] : held_) {
       steps_.forward(line_, line, spectrum, modulus, stream);
@@ -34,7 +37,8 @@ class Convolver final : public LineConvolver {
     }
   }
 
-  void convolve(const Address& a, const Address&, Stream stream) override {
+  void convolve(const Address& terms, const Address& a, const Address&, Stream stream) override {
+    spreader_.spread_a(terms, a, stream);
     Address line = a;
     for (const auto& [modulus, held] : held_) {
       steps_.forward(line_, line, spectrum_, modulus, stream);
@@ -54,6 +58,7 @@ class Convolver final : public LineConvolver {
     Buffer spectrum;
   };
 
+  Spreader spreader_;
   Batch line_;
   field::nussbaumer::GpuSteps steps_;
   Buffer spectrum_;
@@ -76,16 +81,17 @@ std::optional<std::string> objection(const Problem& problem, const Device& devic
 std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
   const NussbaumerLines lines(problem);
   const double each = field::nussbaumer::gpu_seconds({.bits = lines.bits, .is_cyclic = true}, device);
+  const std::int64_t words = lines.count() * lines.length();
   return {{{{"length", lines.length()}, {"moduli", lines.count()}},
-           static_cast<double>(lines.count()) * each +
-               residue_seconds(problem, 1, lines.count() * lines.length(), device)}};
+           static_cast<double>(lines.count()) * each + Spreader::seconds(1, words, device) +
+               combining_seconds(problem, words, device) + transfer_seconds(problem, device)}};
 }
 
 std::unique_ptr<Executor> build(const Problem& problem, const Parameters&, const Device& device) {
   const NussbaumerLines lines(problem);
   std::vector<Channels> channels;
-  channels.push_back({lines.moduli, std::make_unique<Convolver>(lines, as_accelerator(device))});
-  return make_residue_executor(problem, 1, lines.length(), std::move(channels), as_accelerator(device));
+  channels.push_back({lines.moduli, std::make_unique<Convolver>(problem, lines, as_accelerator(device))});
+  return make_residue_executor(problem, lines.length(), std::move(channels), as_accelerator(device));
 }
 
 }  // namespace

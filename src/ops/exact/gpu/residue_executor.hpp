@@ -11,15 +11,15 @@
 
 namespace faltung::exact::gpu {
 
-/// Cyclic convolutions of lines of residues from 0 up, one line after the other for each of some moduli.
+/// Convolves the operands in lines of residues, one line after the other for each of some moduli.
 class LineConvolver {
  public:
   virtual ~LineConvolver() = default;
 
-  /// May transform the lines in place. They stay untouched until the next call.
-  virtual void hold(const Address& b, Stream stream) = 0;
-  /// Replaces the lines of `a`.
-  virtual void convolve(const Address& a, const Address& b, Stream stream) = 0;
+  /// Keeps the second operand's terms in the lines `b`, which stay untouched until the next call.
+  virtual void hold(const Address& terms, const Address& b, Stream stream) = 0;
+  /// Leaves the sums in the lines `a`, in order and below twice their modulus.
+  virtual void convolve(const Address& terms, const Address& a, const Address& b, Stream stream) = 0;
   [[nodiscard]] virtual std::int64_t scratch_bytes() const = 0;
 };
 
@@ -30,15 +30,16 @@ struct Channels {
 };
 
 /// The moduli are coprime and at most 8, determine the problem with none to spare, and start with 2^61 - 1 if
-/// that is one. Each line is `odd` rows of `row_length`, a power of two, after Winograd's DFT across them; so
-/// the moduli must be primes with such roots unless `odd` is 1. The convolvers work on each row by itself.
-[[nodiscard]] std::unique_ptr<Executor> make_residue_executor(const Problem& problem, std::int64_t odd,
-                                                              std::int64_t row_length,
+/// that is one.
+[[nodiscard]] std::unique_ptr<Executor> make_residue_executor(const Problem& problem,
+                                                              std::int64_t line_length,
                                                               std::vector<Channels> channels,
                                                               const Accelerator& device);
 
-/// The time that it takes besides its convolvers, for `words` uint32 of residues in all.
-[[nodiscard]] double residue_seconds(const Problem& problem, std::int64_t odd, std::int64_t words,
-                                     const Device& device);
+/// The time to read the operands and to write the result.
+[[nodiscard]] double transfer_seconds(const Problem& problem, const Device& device);
+
+/// The time to put the sums together, from `words` uint32 of residues in all.
+[[nodiscard]] double combining_seconds(const Problem& problem, std::int64_t words, const Device& device);
 
 }  // namespace faltung::exact::gpu

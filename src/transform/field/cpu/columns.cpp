@@ -50,7 +50,7 @@ class Strip {
     const LineShape shape = columns_.shape;
     const std::int64_t width = columns_.width();
     for (std::int64_t row = 0; row < shape.odd; ++row) {
-      const bool changes_sign = is_mersenne(columns_.prime) && row % 2 == 1;
+      const bool changes_sign = (shape.is_negacyclic || is_mersenne(columns_.prime)) && row % 2 == 1;
       Element* const line = in_line(row);
       std::int64_t power = (first_ + row * shape.row_length) / shape.leaf % shape.odd;
       for (std::int64_t at = 0; at < width; at += lanes) {

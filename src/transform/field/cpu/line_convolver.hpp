@@ -8,7 +8,7 @@
 namespace faltung::field {
 
 /// Convolves lines of residues modulo one prime: negacyclically by the Galois transform if it is a Mersenne
-/// prime, and else cyclically. Several threads may use it at once.
+/// prime, and else as the shape says. Several threads may use it at once.
 class LineConvolver {
  public:
   LineConvolver(std::uint64_t prime, const LineShape& shape);

@@ -26,9 +26,9 @@ PrimeRoots::PrimeRoots(std::uint64_t modulus, const LineShape& shape)
       prime(static_cast<std::uint32_t>(modulus)),
       negated_inverse(static_cast<std::uint32_t>(two_to_32 - Ring{two_to_32}.inverse(modulus))) {
   const Ring field{prime};
-  const std::uint64_t root = field.root_of_unity(shape.leaves());
-  forward = table_of(*this, root, shape.leaves() / 2);
-  inverse = table_of(*this, field.inverse(root), shape.leaves() / 2);
+  const std::uint64_t root = field.root_of_unity(shape.order());
+  forward = table_of(*this, root, shape.order() / 2);
+  inverse = table_of(*this, field.inverse(root), shape.order() / 2);
   const std::uint64_t odd_root = field.root_of_unity(shape.odd);
   for (std::int64_t row = 0; row < shape.odd; ++row)
     of_row.at(row) = static_cast<std::uint32_t>(field.mul(field.power(odd_root, row), two_to_32));

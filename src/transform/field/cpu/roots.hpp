@@ -16,7 +16,7 @@ struct PrimeRoots {
   PrimeRoots(std::uint64_t modulus, const LineShape& shape);
 
   [[nodiscard]] Node top(std::int64_t row) const {
-    return {row, 0, row * shape.row_length, shape.row_length};
+    return {row, shape.is_negacyclic ? 1 : 0, row * shape.row_length, shape.row_length};
   }
   [[nodiscard]] std::uint64_t gain() const;
   [[nodiscard]] std::int64_t bytes() const { return 2 * std::ssize(forward) * std::int64_t{sizeof(Factor)}; }

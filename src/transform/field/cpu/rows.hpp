@@ -18,9 +18,12 @@ struct LineShape {
   std::int64_t odd = 1;
   std::int64_t row_length = 0;  ///< At least four leaves.
   std::int64_t leaf = shortest_leaf;
+  bool is_negacyclic = false;  ///< Modulo a Mersenne prime, every line is.
 
   [[nodiscard]] std::int64_t length() const { return odd * row_length; }
   [[nodiscard]] std::int64_t leaves() const { return row_length / leaf; }
+  /// Of the root of unity that the tree of a row needs.
+  [[nodiscard]] std::int64_t order() const { return leaves() * (is_negacyclic ? 2 : 1); }
 };
 
 enum class Direction { forward, inverse };
@@ -55,7 +58,7 @@ class Rows {
   [[nodiscard]] virtual std::int64_t table_bytes() const = 0;
 };
 
-/// Cyclic, for a prime below 2^31 that is 1 modulo `odd` times the leaves of a row.
+/// For a prime below 2^31 that is 1 modulo `odd` times the order.
 [[nodiscard]] std::unique_ptr<Rows> make_prime_rows(std::uint64_t prime, const LineShape& shape);
 
 /// Negacyclic, for 2^31 - 1 on uint32 or 2^61 - 1 on uint64.

@@ -11,22 +11,17 @@ namespace {
 
 constexpr std::int64_t least_column_bits = 2;
 
-std::int64_t register_bits_of(const TreeShape& shape) { return shape.is_galois ? 3 : 4; }
+constexpr std::int64_t held = 3;  ///< The levels in a stage.
 
 /// Integer instructions for one level of one element. They issue at about two thirds of the rate of float32.
-double instructions_per_level(const TreeShape& shape) {
-  if (!shape.is_galois) return shape.is_lazy ? 11 : 13;
-  return shape.part == ElementType::uint64 ? 45 : 16;
-}
+double instructions_per_level(const TreeShape& shape) { return shape.part == ElementType::uint64 ? 45 : 16; }
 
 /// The last pass takes as many levels as it can, and the others share the rest evenly.
 std::optional<std::vector<TreePass>> passes_with(const TreeShape& shape, std::int64_t tile_bits) {
-  const std::int64_t held = register_bits_of(shape);
-  const std::int64_t levels = shape.row_bits - shape.lowest_bit;
-  std::int64_t last = std::min(levels, tile_bits - shape.lowest_bit);
-  // The Galois table would be up to four times as long for a last stage that is not whole.
-  while (last >= held && ((shape.is_galois && last % held != 0) || (last < levels && levels - last < held)))
-    --last;
+  const std::int64_t levels = shape.row_bits;
+  std::int64_t last = std::min(levels, tile_bits);
+  // The table would be up to four times as long for a last stage that is not whole.
+  while (last >= held && (last % held != 0 || (last < levels && levels - last < held))) --last;
   if (last < held) return std::nullopt;
   const auto pass = [&](std::int64_t low_bit, std::int64_t bits) {
     return TreePass{low_bit, {shape.part, bits, std::min(low_bit, tile_bits - bits), true, false, held}};
@@ -37,32 +32,31 @@ std::optional<std::vector<TreePass>> passes_with(const TreeShape& shape, std::in
     const std::int64_t bits = ceil_div(rest, count);
     if (bits < held) return std::nullopt;
     rest -= bits;
-    passes.push_back(pass(shape.lowest_bit + last + rest, bits));
+    passes.push_back(pass(last + rest, bits));
   }
-  passes.push_back(pass(shape.lowest_bit, last));
+  passes.push_back(pass(0, last));
   return passes;
-}
-
-}  // namespace
-
-std::optional<std::vector<TreePass>> tree_passes(const TreeShape& shape, const Limits& limits) {
-  for (std::int64_t bits = shape.tile_bits; bits > register_bits_of(shape) + least_column_bits; --bits) {
-    auto passes = passes_with(shape, bits);
-    if (passes && std::ranges::all_of(*passes, [&](const TreePass& pass) { return pass.tile.fits(limits); }))
-      return passes;
-  }
-  return std::nullopt;
 }
 
 ProgramSource program_of(const TreePass& pass, const TreeShape& shape, bool is_inverse,
                          const Limits& limits) {
   // Products of 61 bits need twice the registers that their values suggest.
-  ProgramSource program = pass.tile.program(shape.is_galois ? "field/galois_pass" : "field/ntt_pass", limits,
-                                            shape.part == ElementType::uint64 ? 2 : 1);
+  ProgramSource program =
+      pass.tile.program("field/galois_pass", limits, shape.part == ElementType::uint64 ? 2 : 1);
   program.integers.erase("ROOTS_PITCH");
   program.integers["IS_INVERSE"] = is_inverse ? 1 : 0;
-  if (!shape.is_galois) program.integers["IS_LAZY"] = shape.is_lazy ? 1 : 0;
   return program;
+}
+
+}  // namespace
+
+std::optional<std::vector<TreePass>> tree_passes(const TreeShape& shape, const Limits& limits) {
+  for (std::int64_t bits = shape.tile_bits; bits > held + least_column_bits; --bits) {
+    auto passes = passes_with(shape, bits);
+    if (passes && std::ranges::all_of(*passes, [&](const TreePass& pass) { return pass.tile.fits(limits); }))
+      return passes;
+  }
+  return std::nullopt;
 }
 
 double convolution_seconds(const TreeShape& shape, std::int64_t rows, const Device& device) {
@@ -81,15 +75,13 @@ double convolution_seconds(const TreeShape& shape, std::int64_t rows, const Devi
                                      .other_instructions = instructions},
                                     program_of(pass, shape, false, device.limits), device);
   }
-  const auto terms = static_cast<double>(power_of_two(shape.lowest_bit + 1));
-  const double products =
-      shape.is_galois ? 8 * instructions_per_level(shape) : (6 * terms + 60) * (terms > 8 ? 4 : 1);
+  const double products = 8 * instructions_per_level(shape);
   return seconds + 3e-6 +
          std::max(3 * bytes / device.rates.memory_bytes, elements * products / device.rates.float32_fmas);
 }
 
 TreeTransform::TreeTransform(const TreeShape& shape, std::int64_t rows, const Accelerator& device)
-    : row_bits_(shape.row_bits), element_bytes_(2 * size_of(shape.part)) {
+    : row_bits_(shape.row_bits) {
   const std::vector<TreePass> passes = tree_passes(shape, device.limits).value();
   const std::int64_t count = std::ssize(passes);
   forward_.resize(count);
@@ -102,6 +94,11 @@ TreeTransform::TreeTransform(const TreeShape& shape, std::int64_t rows, const Ac
     launch = {device.make_kernel(program_of(pass, shape, is_inverse, device.limits)),
               (rows << shape.row_bits) / pass.tile.points(), static_cast<std::uint32_t>(pass.low_bit)};
   });
+}
+
+void TreeTransform::run(bool is_inverse, const Address& rows, const Buffer& roots, Stream stream) const {
+  for (const Launch& launch : is_inverse ? inverse_ : forward_)
+    launch.kernel->launch(launch.groups, {rows, row_bits_, launch.low_bit, roots}, stream);
 }
 
 }  // namespace faltung::field

@@ -7,14 +7,11 @@
 
 namespace faltung::field {
 
-/// A transform of rows of elements, each two residues, by kernels/group/tree_pass.cl.
+/// A Galois transform of rows of elements, each two residues, by kernels/field/galois_pass.cl.
 struct TreeShape {
-  bool is_galois = false;
   ElementType part = ElementType::uint32;
   std::int64_t row_bits = 0;
-  std::int64_t lowest_bit = 0;  ///< Where it stops.
   std::int64_t tile_bits = 12;  ///< The most.
-  bool is_lazy = false;
 };
 
 struct TreePass {
@@ -25,9 +22,6 @@ struct TreePass {
 /// In the forward order. None if the device's groups are too small.
 [[nodiscard]] std::optional<std::vector<TreePass>> tree_passes(const TreeShape& shape, const Limits& limits);
 
-[[nodiscard]] ProgramSource program_of(const TreePass& pass, const TreeShape& shape, bool is_inverse,
-                                       const Limits& limits);
-
 /// Of two forward transforms of `rows` rows, their product and its inverse.
 [[nodiscard]] double convolution_seconds(const TreeShape& shape, std::int64_t rows, const Device& device);
 
@@ -36,15 +30,8 @@ class TreeTransform {
  public:
   TreeTransform(const TreeShape& shape, std::int64_t rows, const Accelerator& device);
 
-  /// `rest` are the arguments that follow `low_bit`.
-  template <class... Rest>
-  void run(bool is_inverse, const Address& rows, Stream stream, const Rest&... rest) const {
-    for (const Launch& launch : is_inverse ? inverse_ : forward_)
-      launch.kernel->launch(launch.groups, {rows, first_element(rows), row_bits_, launch.low_bit, rest...},
-                            stream);
-  }
-
-  [[nodiscard]] std::int64_t first_element(const Address& rows) const { return rows.offset / element_bytes_; }
+  /// The rows start their buffer.
+  void run(bool is_inverse, const Address& rows, const Buffer& roots, Stream stream) const;
 
  private:
   struct Launch {
@@ -54,7 +41,6 @@ class TreeTransform {
   };
 
   std::uint32_t row_bits_;
-  std::int64_t element_bytes_;
   std::vector<Launch> forward_;
   std::vector<Launch> inverse_;
 };

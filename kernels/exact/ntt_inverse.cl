@@ -1,0 +1,27 @@
+// A pass of the inverse transform down the columns of the lines. If the one prime is the problem's modulus,
+// the last pass writes the `count` sums from `start` to the output instead.
+
+#include "exact/parts/ntt_tile.cl"
+
+KERNEL faltung_exact_ntt_inverse(GLOBAL uint* lines, Pass pass, GLOBAL const Factor* RESTRICT tables,
+                                 GLOBAL const Prime* RESTRICT primes, GLOBAL ulong* out, Index offset,
+                                 uint start, uint count) {
+  DECLARE_SHARED(uint, shared);
+  admit_next_kernel();
+  const Tile tile = own_tile(pass, tables, primes);
+  GLOBAL uint* const line = lines + start_of_line(pass, tile);
+  uint values[VALUES];
+  await_earlier_kernel();
+  load_values(values, line, tile, pass.pitch, STAGES - 1);
+  inverse_stages(values, shared, tile, pass);
+  if (count == 0) {
+    store_values(values, line, tile, pass.pitch, 0);
+  } else {
+    GLOBAL ulong* const sums = out + offset;
+    uint index = first_place(tile, pass.pitch, 0) - start;
+    UNROLLED_FOR (int i = 0; i < VALUES; ++i, index += step_of(pass.pitch, 0)) {
+      const ulong sum = reduced_once(values[i], tile.prime);
+      if (index < count) sums[index] = sum;
+    }
+  }
+}
