@@ -159,6 +159,7 @@ using uchar = unsigned char;
 using Index = long;
 using Real = double;
 using WidePart = ulong;
+using WideWeight = uint;
 constexpr int TAPS_ARE_ARGUMENTS = 1, PATCH_TAPS = 9, MARCH_TAPS = 9, WORDS = 8;
 template <class T> constexpr bool is_real = std::is_floating_point_v<std::remove_all_extents_t<T>>;
 template <class T, std::size_t N> constexpr bool is_real<std::array<T, N>> = is_real<T>;

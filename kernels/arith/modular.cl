@@ -20,6 +20,16 @@ FUNCTION uint montgomery_reduced(ulong value, Field field) {
 // Of any a, and a residue b that carries 2^32.
 FUNCTION uint times(uint a, uint b, Field field) { return montgomery_reduced((ulong)a * b, field); }
 
+// Two words modulo a divisor that has its top bit set and is greater than the high one, after Moeller and
+// Granlund. The reciprocal is (2^128 - 1) / divisor - 2^64.
+FUNCTION ulong remainder_of(ulong high, ulong low, ulong divisor, ulong reciprocal) {
+  const ulong fraction = high * reciprocal + low;
+  const ulong quotient = mul_hi(high, reciprocal) + high + (fraction < low) + 1;
+  ulong rest = low - quotient * divisor;
+  if (rest > fraction) rest += divisor;
+  return rest >= divisor ? rest - divisor : rest;
+}
+
 // Residues of 61 bits may be up to 7 more than the modulus, until they are made canonical.
 #define M61 0x1fffffffffffffffUL
 

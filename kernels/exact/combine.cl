@@ -23,9 +23,11 @@ typedef struct {
   // Digit i is its residue times entry [i][i], less earlier digits times [i][j] and the wide one's halves.
   uint weights[MOST_MODULI][MOST_MODULI];
   uint wide_weights[MOST_MODULI][2];
-  ulong raised_by[3];  // For residues, its first word is that modulo the divisor.
-  ulong divisor;       // The problem's modulus, shifted up to the top bit.
-  ulong reciprocal;    // (2^128 - 1) / divisor - 2^64
+  ulong raised_by[3];
+  // For residues: the digits' place values modulo the divisor, shifted like it, and what undoes the raising.
+  ulong places[MOST_MODULI], lowering;
+  ulong divisor;     // The problem's modulus, shifted up to the top bit.
+  ulong reciprocal;  // (2^128 - 1) / divisor - 2^64
   uint shift;
   int moduli;
   uint has_wide, is_signed, wrap;
@@ -67,8 +69,8 @@ FUNCTION void gather(Digits* sums, Lines lines, const Plan* plan, uint index) {
   sums->wide = is_signed && has_wide(plan) ? M61 / 2 : 0;
   UNROLLED_FOR (int i = 0; i < MOST_MODULI; ++i)
     sums->narrow[i] = is_signed ? plan->fields[i].modulus / 2 : 0;
-  if (RESULT == LIMBS) {
-    add_term(sums, lines, plan, index, false);
+  if (RESULT == LIMBS || (plan->wrap == NO_WRAP && plan->full[0] * plan->full[1] == 1)) {
+    add_term(sums, lines, plan, plan->start[2] + index, false);
     return;
   }
   uint z = 0, y = 0, x = index;
@@ -105,15 +107,18 @@ FUNCTION void to_digits(Digits* digits, const Plan* plan) {
   }
 }
 
-// (value radix + digit) modulo the divisor, with the digit shifted like it: Moeller and Granlund's division.
-FUNCTION ulong append_modulo(ulong value, ulong radix, ulong digit, const Plan* plan) {
-  const ulong low = value * radix + (digit << plan->shift);
-  const ulong high = mul_hi(value, radix) + (digit >> 1 >> (63 - plan->shift)) + (low < digit << plan->shift);
-  const ulong fraction = high * plan->reciprocal + low;
-  const ulong quotient = mul_hi(high, plan->reciprocal) + high + 1 + (fraction < low);
-  ulong rest = low - quotient * plan->divisor;
-  if (rest > fraction) rest += plan->divisor;
-  return rest >= plan->divisor ? rest - plan->divisor : rest;
+FUNCTION void add_product(ulong* high, ulong* low, ulong digit, ulong place) {
+  *low += digit * place;
+  *high += mul_hi(digit, place) + (*low < digit * place);
+}
+
+FUNCTION ulong residue_of(const Digits* digits, const Plan* plan) {
+  ulong high = 0, low = plan->lowering;
+  if (has_wide(plan)) add_product(&high, &low, digits->wide, 1UL << plan->shift);
+  UNROLLED_FOR (int i = 0; i < MOST_MODULI; ++i) {
+    if (i < moduli_of(plan)) add_product(&high, &low, digits->narrow[i], plan->places[i]);
+  }
+  return remainder_of(high, low, plan->divisor, plan->reciprocal) >> plan->shift;
 }
 
 FUNCTION void append(ulong* words, ulong radix, ulong carry) {
@@ -130,19 +135,19 @@ FUNCTION void sum_at(ulong* words, Lines lines, const Plan* plan, uint index) {
   gather(&digits, lines, plan, index);
   to_digits(&digits, plan);
   words[0] = words[1] = words[2] = 0;
+  if (RESULT == RESIDUES) {
+    words[0] = residue_of(&digits, plan);
+    return;
+  }
   UNROLLED_FOR (int i = MOST_MODULI - 1; i >= -1; --i) {
     if (i < 0 ? !has_wide(plan) : i >= moduli_of(plan)) continue;
     const ulong radix = i < 0 ? M61 : plan->fields[GREATER(i, 0)].modulus;
     const ulong digit = i < 0 ? digits.wide : digits.narrow[GREATER(i, 0)];
-    if (RESULT == RESIDUES)
-      words[0] = append_modulo(words[0], radix, digit, plan);
-    else
-      append(words, radix, digit);
+    append(words, radix, digit);
   }
   if (RESULT == LIMBS) return;
   const bool borrows = words[0] < plan->raised_by[0];
   words[0] -= plan->raised_by[0];
-  if (RESULT == RESIDUES) words[0] = (words[0] + (borrows ? plan->divisor : 0)) >> plan->shift;
   words[2] -=
       plan->raised_by[2] + (words[1] < plan->raised_by[1] || (words[1] == plan->raised_by[1] && borrows));
   words[1] -= plan->raised_by[1] + borrows;

@@ -4,30 +4,47 @@
 
 #define TERMS_AT_ONCE LESSER(VALUES, 8)
 
-// Lines of uint32, as digits and most residues are, need no more than Barrett's reductions.
-FUNCTION void read_words(uint* values, GLOBAL const uchar* terms, Source source, uint reciprocal, uint place,
-                         uint step, Prime prime) {
-  GLOBAL const uint* const words = (GLOBAL const uint*)(terms + source.offset);
-  UNROLLED_FOR (int i = 0; i < VALUES; ++i, place += step)
-    values[i] = place < source.width ? words[place] : 0;
-  const uint modulus = source.modulus;
+// A term that is not negative and fits a word needs no more than Barrett's reductions.
+FUNCTION void reduce_words(uint* words, int count, Source source, uint reciprocal, Prime prime) {
+  const uint modulus = source.modulus, own = prime.modulus.field.modulus;
   if (reciprocal != 0) {
-    UNROLLED_FOR (int i = 0; i < VALUES; ++i)
-      values[i] = reduced_once(values[i] - mul_hi(values[i], reciprocal) * modulus, modulus);
+    UNROLLED_FOR (int i = 0; i < count; ++i)
+      words[i] = reduced_once(words[i] - mul_hi(words[i], reciprocal) * modulus, modulus);
   }
-  if (source.modulus == prime.modulus.field.modulus) return;
-  UNROLLED_FOR (int i = 0; i < VALUES; ++i)
-    values[i] -= mul_hi(values[i], prime.reciprocal) * prime.modulus.field.modulus;
+  if (source.modulus != own) {
+    UNROLLED_FOR (int i = 0; i < count; ++i) words[i] -= mul_hi(words[i], prime.reciprocal) * own;
+  }
+}
+
+// Lines of int64 are the most common, and the quickest to address.
+FUNCTION void read_run(ulong* bits, GLOBAL const uchar* terms, Source source, uint place, uint step) {
+  if (source.is_line && source.term_bytes == 8) {
+    GLOBAL const ulong* const longs = (GLOBAL const ulong*)(terms + source.offset);
+    UNROLLED_FOR (int i = 0; i < TERMS_AT_ONCE; ++i, place += step)
+      bits[i] = place < source.width ? longs[place] : 0;
+  } else {
+    UNROLLED_FOR (int i = 0; i < TERMS_AT_ONCE; ++i, place += step) bits[i] = read_term(terms, source, place);
+  }
 }
 
 // The code for any term is long, so it takes turns, and leaves the residues in shared memory.
-FUNCTION void read_terms(SHARED uint* own, GLOBAL const uchar* terms, Source source, uint place, uint step,
-                         Modulus modulus) {
+FUNCTION void read_terms(SHARED uint* own, GLOBAL const uchar* terms, Source source, uint reciprocal,
+                         uint place, uint step, Prime prime) {
+  const uint word_bits = min(8 * source.term_bytes - source.is_signed, 32U);
   PRIVATE_FOR (int first = 0; first < VALUES; first += TERMS_AT_ONCE) {
-    ulong bits[TERMS_AT_ONCE];
-    UNROLLED_FOR (int i = 0; i < TERMS_AT_ONCE; ++i, place += step) bits[i] = read_term(terms, source, place);
+    ulong bits[TERMS_AT_ONCE], any_bits = 0;
+    uint residues[TERMS_AT_ONCE];
+    read_run(bits, terms, source, place + first * step, step);
+    UNROLLED_FOR (int i = 0; i < TERMS_AT_ONCE; ++i) any_bits |= bits[i];
+    if (any_bits >> word_bits == 0) {
+      UNROLLED_FOR (int i = 0; i < TERMS_AT_ONCE; ++i) residues[i] = bits[i];
+      reduce_words(residues, TERMS_AT_ONCE, source, reciprocal, prime);
+    } else {
+      UNROLLED_FOR (int i = 0; i < TERMS_AT_ONCE; ++i)
+        residues[i] = narrow_residue(bits[i], source, prime.modulus);
+    }
     UNROLLED_FOR (int i = 0; i < TERMS_AT_ONCE; ++i)
-      own[slot_of((first + i) << lowest_held_bit(0))] = narrow_residue(bits[i], source, modulus);
+      own[slot_of((first + i) << lowest_held_bit(0))] = residues[i];
   }
 }
 
@@ -45,9 +62,12 @@ KERNEL faltung_exact_ntt_forward(GLOBAL uint* lines, Pass pass, GLOBAL const Fac
   if (!is_first) {
     load_values(values, line, tile, pass.pitch, 0);
   } else if (source.is_line && source.term_bytes == 4 && !source.is_signed) {
-    read_words(values, terms, source, reciprocal, place, step, primes[tile.channel]);
+    GLOBAL const uint* const words = (GLOBAL const uint*)(terms + source.offset);
+    UNROLLED_FOR (int i = 0; i < VALUES; ++i)
+      values[i] = place + i * step < source.width ? words[place + i * step] : 0;
+    reduce_words(values, VALUES, source, reciprocal, primes[tile.channel]);
   } else {
-    read_terms(own_slots(shared, 0), terms, source, place, step, primes[tile.channel].modulus);
+    read_terms(own_slots(shared, 0), terms, source, reciprocal, place, step, primes[tile.channel]);
     take_values(values, shared, 0);
   }
   forward_stages(values, shared, tile);

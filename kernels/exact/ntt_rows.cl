@@ -3,7 +3,6 @@
 // x^WIDTH - T[p / 2], or + for odd p. A held row is scaled, and has the same term of all its leaves together.
 // Takes: IS_LAZY, LEVELS, WIDTH.
 
-#include "dialect/prefetch.cl"
 #include "exact/parts/ntt_tile.cl"
 
 #define POINTS (1 << LEVELS)
@@ -64,11 +63,6 @@ KERNEL faltung_exact_ntt_rows(GLOBAL uint* lines, Pass pass, GLOBAL const Factor
   uint values[VALUES];
   await_earlier_kernel();
   load_values(values, line, tile, WIDTH, 0);
-#ifndef NO_PREFETCH
-  if (!is_holding) {
-    UNROLLED_FOR (int i = 0; i < VALUES / 16; ++i) prefetch_line(held + 16 * (i * THREADS + thread_index()));
-  }
-#endif
   forward_stages(values, shared, tile);
   share_values(values, shared, STAGES - 1);
   synchronize_group_globally();

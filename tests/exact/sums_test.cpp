@@ -80,6 +80,8 @@ TEST_P(ExactSums, EveryKindOfModulus) {
       EXPECT_TRUE(convolves(make_terms(int64, {128}), make_terms(int64, {128}, Pattern::random, all_ones, 1),
                             options));
       EXPECT_TRUE(convolves(maximal, maximal, options));
+      EXPECT_TRUE(convolves(make_terms(uint32, {128}),
+                            make_terms(int64, {128}, Pattern::highest, all_ones >> 32), options));
       EXPECT_TRUE(convolves(make_terms(uint64, {128}), make_terms(uint64, {128}, Pattern::highest), options));
     }
   }

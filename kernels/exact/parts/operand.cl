@@ -1,6 +1,7 @@
 // An operand's terms as residues, at their places in the line of the full convolution.
 
 #include "arith/modular.cl"
+#include "exact/parts/any_integer.cl"
 
 typedef struct {
   Index offset;
@@ -26,34 +27,29 @@ FUNCTION ulong read_term(GLOBAL const uchar* terms, Source source, uint place) {
     index = (z * source.height + y) * source.width + x;
     exists = z < source.depth && y < source.height && x < source.width;
   }
-  if (!exists) return 0;
-  terms += source.offset;
-  if (source.term_bytes == 8) return ((GLOBAL const ulong*)terms)[index];
-  if (source.term_bytes == 4) return ((GLOBAL const uint*)terms)[index];
-  return source.term_bytes == 2 ? ((GLOBAL const ushort*)terms)[index] : terms[index];
+  return exists ? load_bits(terms + source.offset, index, source.term_bytes) : 0;
 }
 
-// With a modulus, a term counts as its residue from 0 up, and is not negative.
-FUNCTION ulong magnitude_of(ulong bits, Source source, bool* is_negative) {
-  const ulong sign = source.is_signed ? bits & 1UL << (8 * source.term_bytes - 1) : 0;
-  ulong magnitude = sign != 0 ? 2 * sign - bits : bits;
-  *is_negative = sign != 0 && source.modulus == 0;
-  if (source.modulus == 0) return magnitude;
-  if (magnitude >= source.modulus) magnitude %= source.modulus;
-  return sign != 0 && magnitude != 0 ? source.modulus - magnitude : magnitude;
+// With a modulus, a term counts as its residue from 0 up.
+FUNCTION AnyInteger term_of(ulong bits, Source source) {
+  AnyInteger term = integer_of(bits, source.term_bytes, source.is_signed);
+  if (source.modulus == 0) return term;
+  if (term.magnitude >= source.modulus) term.magnitude %= source.modulus;
+  if (term.is_negative && term.magnitude != 0) term.magnitude = source.modulus - term.magnitude;
+  term.is_negative = false;
+  return term;
 }
 
 FUNCTION uint narrow_residue(ulong bits, Source source, Modulus modulus) {
-  bool is_negative;
-  const ulong magnitude = magnitude_of(bits, source, &is_negative);
-  const uint residue = plus(times((uint)magnitude, modulus.powers[0], modulus.field),
-                            times((uint)(magnitude >> 32), modulus.powers[1], modulus.field), modulus.field);
-  return is_negative ? minus(0U, residue, modulus.field) : residue;
+  const AnyInteger term = term_of(bits, source);
+  const Field field = modulus.field;
+  const uint residue = plus(times((uint)term.magnitude, modulus.powers[0], field),
+                            times((uint)(term.magnitude >> 32), modulus.powers[1], field), field);
+  return term.is_negative ? minus(0U, residue, field) : residue;
 }
 
 // Modulo 2^61 - 1.
 FUNCTION ulong wide_residue(ulong bits, Source source, Modulus modulus) {
-  bool is_negative;
-  const ulong residue = folded(magnitude_of(bits, source, &is_negative));
-  return is_negative ? minus(0UL, residue, modulus.field) : residue;
+  const AnyInteger term = term_of(bits, source);
+  return term.is_negative ? minus(0UL, folded(term.magnitude), modulus.field) : folded(term.magnitude);
 }

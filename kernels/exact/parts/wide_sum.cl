@@ -1,5 +1,7 @@
 // Sums of products of 64-bit magnitudes with signs, in 192 bits of two's complement.
 
+#include "arith/modular.cl"
+
 typedef struct {
   ulong low, middle, high;
 } WideSum;
@@ -27,19 +29,11 @@ typedef struct {
   ulong reciprocal;  // (2^128 - 1) / multiple - 2^64.
 } Divisor;
 
-// Two words modulo the multiple, which is greater than the high one, after Moller and Granlund.
-FUNCTION ulong remainder_of(ulong high, ulong low, Divisor divisor) {
-  const ulong fraction = high * divisor.reciprocal + low;
-  const ulong quotient = mul_hi(high, divisor.reciprocal) + high + (fraction < low) + 1;
-  ulong rest = low - quotient * divisor.multiple;
-  if (rest > fraction) rest += divisor.multiple;
-  return rest >= divisor.multiple ? rest - divisor.multiple : rest;
-}
-
 // A negative sum is -1 less its complement.
 FUNCTION ulong residue_of(WideSum sum, Divisor divisor) {
   const ulong sign = (long)sum.high >> 63;
-  const ulong upper = remainder_of(sum.high ^ sign, sum.middle ^ sign, divisor);
-  const ulong rest = remainder_of(upper, sum.low ^ sign, divisor) % divisor.modulus;
+  const ulong upper = remainder_of(sum.high ^ sign, sum.middle ^ sign, divisor.multiple, divisor.reciprocal);
+  const ulong rest =
+      remainder_of(upper, sum.low ^ sign, divisor.multiple, divisor.reciprocal) % divisor.modulus;
   return sign != 0 ? divisor.modulus - 1 - rest : rest;
 }

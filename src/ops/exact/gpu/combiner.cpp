@@ -91,7 +91,12 @@ void Combiner::set_range(const Problem& problem, std::span<const std::uint64_t> 
   plan_.shift = std::countl_zero(problem.modulus);
   plan_.divisor = problem.modulus << plan_.shift;
   plan_.reciprocal = static_cast<std::uint64_t>(~field::Uint128{0} / plan_.divisor);
-  plan_.raised_by = {residue << plan_.shift};
+  plan_.lowering = ring.subtract(0, residue) << plan_.shift;
+  std::uint64_t place = plan_.has_wide != 0 ? field::mersenne_61 % ring.modulus : 1;
+  for (std::size_t digit = 0; digit < plan_.moduli; ++digit) {
+    plan_.places.at(digit) = place << plan_.shift;
+    place = ring.mul(place, plan_.fields.at(digit).modulus);
+  }
 }
 
 bool Combiner::run(const Buffer& narrow, const Buffer& wide, const Address& out, Stream stream) const {

@@ -30,7 +30,8 @@ class Combiner {
     std::array<std::array<std::uint32_t, most_moduli>, most_moduli> weights;
     std::array<std::array<std::uint32_t, 2>, most_moduli> wide_weights;
     std::array<std::uint64_t, 3> raised_by;
-    std::uint64_t divisor, reciprocal;
+    std::array<std::uint64_t, most_moduli> places;
+    std::uint64_t lowering, divisor, reciprocal;
     std::uint32_t shift, moduli, has_wide, is_signed, wrap;
     std::array<std::uint32_t, 3> start, output, full;
     std::uint32_t count, line_length;

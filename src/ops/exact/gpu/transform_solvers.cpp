@@ -149,8 +149,8 @@ std::vector<Recipe> recipes(const Problem& given, const Device& device) {
   for (const std::int64_t odd : families) {
     for (const std::int64_t tile : {usual_tile, Which == Method::ntt ? 2 * usual_tile : usual_tile / 2}) {
       // Short lines do not fill the tiles of either size.
-      const std::int64_t filling = Which == Method::ntt ? usual_tile * usual_tile / 2 : 2 * odd * tile;
-      if (tile != usual_tile && least_cyclic_length(problem) < filling) continue;
+      const std::int64_t filling = Which == Method::ntt ? usual_tile * usual_tile : 2 * odd * tile;
+      if (tile != usual_tile && length_of(odd, problem, Which) < filling) continue;
       const Parameters parameters{{"odd", odd}, {"tile", tile}};
       const auto layout = layout_of(Which, problem, parameters, device);
       if (!layout) continue;
