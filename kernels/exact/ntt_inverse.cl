@@ -17,11 +17,11 @@ KERNEL faltung_exact_ntt_inverse(GLOBAL uint* lines, Pass pass, GLOBAL const Fac
   if (count == 0) {
     store_values(values, line, tile, pass.pitch, 0);
   } else {
-    GLOBAL ulong* const sums = out + offset;
-    uint index = first_place(tile, pass.pitch, 0) - start;
-    UNROLLED_FOR (int i = 0; i < VALUES; ++i, index += step_of(pass.pitch, 0)) {
-      const ulong sum = reduced_once(values[i], tile.prime);
-      if (index < count) sums[index] = sum;
+    const uint step = step_of(pass.pitch, 0);
+    uint place = first_place(tile, pass.pitch, 0);
+    GLOBAL ulong* sum = out + (offset + place - start);
+    UNROLLED_FOR (int i = 0; i < VALUES; ++i, place += step, sum += step) {
+      if (place >= start && place < start + count) *sum = reduced_once(values[i], tile.prime);
     }
   }
 }
