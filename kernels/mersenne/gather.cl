@@ -17,10 +17,11 @@ KERNEL faltung_mersenne_gather(GLOBAL long* RESTRICT state, GLOBAL const Wide* R
   run_odd_stages(wide_tile, narrow_tile, &factors, thread, true);
   float worst = 0;
   FOR_EACH(position, POINTS) {
-    const Place place = place_of(weights, tile, position, words);
+    Weight own[2];
+    find_weights(own, weights, tile, position, words);
     long carry = 0;
-    const PAIR_OF(long) pair = unweight_and_carry(wide_tile, narrow_tile, weights, tile, position, place,
-                                                  words, decrement, &carry, &worst);
+    const PAIR_OF(long) pair =
+        unweight_and_carry(wide_tile, narrow_tile, own, tile, position, words, decrement, &carry, &worst);
     store_words(state, words.count / 2, tile * POINTS + position, pair.x, pair.y, carry);
   }
   report_round_off(worst_round_off, worst);

@@ -21,11 +21,10 @@ FUNCTION long await_carry(GLOBAL long* slot, int parity) {
 }
 
 KERNEL faltung_mersenne_relay(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL const Wide* wide_roots,
-                              GLOBAL const Narrow* narrow_roots,
-                              GLOBAL const Weight* RESTRICT inverse_weights,
-                              GLOBAL const Weight* RESTRICT weights, OddFactors inverse_factors,
-                              OddFactors factors, Words words, Decrement decrement,
-                              GLOBAL uint* worst_round_off, GLOBAL long* carries, int parity) {
+                              GLOBAL const Narrow* narrow_roots, GLOBAL const Weight* weights,
+                              OddFactors inverse_factors, OddFactors factors, Words words,
+                              Decrement decrement, GLOBAL uint* worst_round_off, GLOBAL long* carries,
+                              int parity) {
   DECLARE_TILES(POINTS);
   SHARED PAIR_OF(long)* const waiting = (SHARED PAIR_OF(long)*)wide_tile;
   const int thread = thread_index();
@@ -40,11 +39,12 @@ KERNEL faltung_mersenne_relay(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL c
     long carry = 0;
     UNROLLED_FOR (int column = 0; column < COLUMNS; ++column) {
       const uint position = chain_row(chain, column) * COLUMNS + column;
-      const Place place = place_of(weights, tile, position, words);
-      const PAIR_OF(long) pair = unweight_and_carry(wide_tile, narrow_tile, inverse_weights, tile, position,
-                                                    place, words, decrement, &carry, &worst);
+      Weight own[2];
+      find_weights(own, weights, tile, position, words);
+      const PAIR_OF(long) pair =
+          unweight_and_carry(wide_tile, narrow_tile, own, tile, position, words, decrement, &carry, &worst);
       if (column == 0) waiting[swizzled(position)] = pair;
-      if (column != 0) weight_words(wide_tile, narrow_tile, weights, position, place, pair, words);
+      if (column != 0) weight_words(wide_tile, narrow_tile, own, position, pair, words);
     }
     const uint next = chain_row(chain, COLUMNS);
     post(carries + group * CHAINS + (group == 0 ? next / ROWS * ROWS + (next + 1) % ROWS : next),
@@ -57,10 +57,11 @@ KERNEL faltung_mersenne_relay(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL c
     if (group == tiles) await_carry(carries + chain, parity);
     const long carry = group == 0 ? 0 : await_carry(carries + (group - 1) * CHAINS + chain, parity);
     const uint position = chain * COLUMNS;
-    const Place place = place_of(weights, tile, position, words);
+    Weight own[2];
+    find_weights(own, weights, tile, position, words);
     const PAIR_OF(long) pair =
-        with_carry(waiting[swizzled(position)], carry, is_word_long(place, 0, words), words);
-    weight_words(wide_tile, narrow_tile, weights, position, place, pair, words);
+        with_carry(waiting[swizzled(position)], carry, is_long(own[0].fraction, words), words);
+    weight_words(wide_tile, narrow_tile, own, position, pair, words);
   }
   synchronize_group();
 

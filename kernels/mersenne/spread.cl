@@ -41,13 +41,14 @@ KERNEL faltung_mersenne_spread(GLOBAL const long* RESTRICT state, GLOBAL Wide* w
     UNROLLED_FOR (int i = 0; i < BATCH; ++i) {
       const int position = first + i * THREADS;
       if (POINTS % (BATCH * THREADS) != 0 && position >= POINTS) continue;
-      const Place place = place_of(weights, tile, position, words);
-      PAIR_OF(long) pair = with_carry(pairs[i], carries[i], is_word_long(place, 0, words), words);
+      Weight own[2];
+      find_weights(own, weights, tile, position, words);
+      PAIR_OF(long) pair = with_carry(pairs[i], carries[i], is_long(own[0].fraction, words), words);
       if (CARRIES_FAR) {
-        pair.x += overflow_before(state, tile * POINTS + position, place.z, words);
-        pair.y = low_bits(pair.y, is_word_long(place, 1, words), words);
+        pair.x += overflow_before(state, tile * POINTS + position, own[0].fraction, words);
+        pair.y = low_bits(pair.y, is_long(own[1].fraction, words), words);
       }
-      weight_words(wide_tile, narrow_tile, weights, position, place, pair, words);
+      weight_words(wide_tile, narrow_tile, own, position, pair, words);
     }
   }
   synchronize_group();

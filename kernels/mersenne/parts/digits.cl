@@ -4,12 +4,13 @@
 #include "mersenne/parts/columns.cl"
 #include "mersenne/parts/words.cl"
 
-// A word's weight is its row's times its column's. Each column has a second entry, for where their fractions
-// pass a whole bit.
+// A word's weight is its row's times its column's, and twice that unless their fractions pass a whole bit. It
+// also divides by the transform's gain. A product then has that factor once, so the weight's inverse removes
+// it.
 typedef struct __attribute__((aligned(16))) {
   uint fraction;
-  uint narrow;
-  WidePart wide;
+  uint narrow;  // The exponent of a power of two.
+  WideWeight wide;
 } Weight;
 
 // What a Lucas-Lehmer step subtracts from the words of one point.
@@ -17,26 +18,20 @@ typedef struct {
   long even, odd, point;
 } Decrement;
 
-// Of a point's two words, their columns' entries in x and y and their fractions in z and w. It serves both
-// directions.
-typedef QUAD_OF(uint) Place;
-
-// After the rows' entries each column has four: two words, with two entries each.
-FUNCTION Place place_of(GLOBAL const Weight* weights, uint tile, uint position, Words words) {
-  const uint entry = ODD * ROWS + 4 * (tile * COLUMNS + position % COLUMNS),
-             row = weights[position / COLUMNS].fraction;
-  const uint even = row + weights[entry].fraction, odd = row + weights[entry + 2].fraction;
-  Place place;
-  place.x = even < words.count ? entry : entry + 1;
-  place.y = odd < words.count ? entry + 2 : entry + 3;
-  place.z = reduced_once(even, words.count);
-  place.w = reduced_once(odd, words.count);
-  return place;
+// Of a point's even or odd word. The rows' entries come first.
+FUNCTION Weight weight_of(GLOBAL const Weight* weights, uint tile, uint position, int side, Words words) {
+  const Weight row = weights[position / COLUMNS];
+  const Weight column = weights[ODD * ROWS + 2 * (tile * COLUMNS + position % COLUMNS) + side];
+  const bool is_doubled = row.fraction + column.fraction < words.count;
+  Weight weight;
+  weight.fraction = reduced_once(row.fraction + column.fraction, words.count);
+  weight.narrow = reduced_once(row.narrow + column.narrow + is_doubled, 31);
+  weight.wide = joined_weights(row.wide, column.wide, is_doubled);
+  return weight;
 }
 
-FUNCTION uint column_entry(Place place, int side) { return side == 0 ? place.x : place.y; }
-FUNCTION bool is_word_long(Place place, int side, Words words) {
-  return is_long(side == 0 ? place.z : place.w, words);
+FUNCTION void find_weights(Weight* own, GLOBAL const Weight* weights, uint tile, uint position, Words words) {
+  UNROLLED_FOR (int side = 0; side < 2; ++side) own[side] = weight_of(weights, tile, position, side, words);
 }
 
 // Splits quotient (2^31 - 1) + rest, which may have 92 bits, into a word and a carry.
@@ -50,26 +45,24 @@ FUNCTION long split_sum(long quotient, long rest, bool is_long, Words words, lon
 
 // Takes a carry in, and leaves one. `worst` keeps the largest round-off.
 FUNCTION PAIR_OF(long) unweight_and_carry(SHARED const Wide* wide_tile, SHARED const Narrow* narrow_tile,
-                                          GLOBAL const Weight* weights, uint tile, uint position, Place place,
-                                          Words words, Decrement decrement, long* carry, float* worst) {
+                                          const Weight* own, uint tile, uint position, Words words,
+                                          Decrement decrement, long* carry, float* worst) {
   const Wide sums = wide_tile[swizzled(position)];
   const Narrow residues = HAS_NARROW ? narrow_tile[swizzled(position)] : make_element(0, 0);
-  const Weight row = weights[position / COLUMNS];
   long parts[2];
   UNROLLED_FOR (int side = 0; side < 2; ++side) {
-    GLOBAL const Weight* const column = weights + column_entry(place, side);
-    const WidePart sum = weighted(side == 0 ? sums.x : sums.y, row.wide, column->wide);
-    const uint residue = weighted(side == 0 ? residues.x : residues.y, row.narrow, column->narrow);
+    const WidePart sum = unweighted(side == 0 ? sums.x : sums.y, own[side].wide);
+    const uint residue = rotated(side == 0 ? residues.x : residues.y, 31 - (int)own[side].narrow);
     if (position == (uint)decrement.point - tile * POINTS)
       *carry -= side == 0 ? decrement.even : decrement.odd;
     if (HAS_NARROW) {
       const WidePart quotient = crt_quotient(sum, residue);
       *worst = fmax(*worst, round_off(quotient));
-      parts[side] = split_sum(nearest_integer(quotient), residue + *carry, is_word_long(place, side, words),
+      parts[side] = split_sum(nearest_integer(quotient), residue + *carry, is_long(own[side].fraction, words),
                               words, carry);
     } else {
       parts[side] =
-          split_sum(0, nearest_integer(sum) + *carry, is_word_long(place, side, words), words, carry);
+          split_sum(0, nearest_integer(sum) + *carry, is_long(own[side].fraction, words), words, carry);
     }
   }
   PAIR_OF(long) pair;
@@ -84,16 +77,14 @@ FUNCTION void report_round_off(GLOBAL uint* thousandths, float worst) {
     atomic_max(thousandths, (uint)(worst * 1000));
 }
 
-FUNCTION void weight_words(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, GLOBAL const Weight* weights,
-                           uint position, Place place, PAIR_OF(long) pair, Words words) {
-  const Weight row = weights[position / COLUMNS];
+FUNCTION void weight_words(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, const Weight* own,
+                           uint position, PAIR_OF(long) pair, Words words) {
   WidePart wide[2];
   uint narrow[2];
   UNROLLED_FOR (int side = 0; side < 2; ++side) {
-    GLOBAL const Weight* const column = weights + column_entry(place, side);
-    const long digit = (side == 0 ? pair.x : pair.y) - half_range(is_word_long(place, side, words), words);
-    wide[side] = weighted(as_wide_part(digit), row.wide, column->wide);
-    narrow[side] = weighted(as_narrow_part(digit), row.narrow, column->narrow);
+    const long digit = (side == 0 ? pair.x : pair.y) - half_range(is_long(own[side].fraction, words), words);
+    wide[side] = weighted(as_wide_part(digit), own[side].wide);
+    narrow[side] = rotated(as_narrow_part(digit), (int)own[side].narrow);
   }
   wide_tile[swizzled(position)] = make_wide(wide[0], wide[1]);
   if (HAS_NARROW) narrow_tile[swizzled(position)] = make_element(narrow[0], narrow[1]);

@@ -41,11 +41,6 @@ FUNCTION Narrow squared(Narrow a) {
                       from_two_products((ulong)(2 * a.x) * (2 * a.y)));
 }
 
-// A weight is a power of two, and so a rotation.
-FUNCTION uint weighted(uint part, uint row_weight, uint column_weight) {
-  return rotated(part, (int)reduced_once(row_weight + column_weight, 31));
-}
-
 // Of a digit within 2^41, which this multiple of the modulus makes positive.
 FUNCTION uint as_narrow_part(long digit) {
   const ulong positive = digit + ((ulong)M31 << 11);

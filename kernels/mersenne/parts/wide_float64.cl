@@ -45,9 +45,18 @@ FUNCTION Wide root_power(GLOBAL const Wide* roots, int step, int power) {
   return lowest < 4 && power > 4 ? product(root, roots[4 * step]) : root;
 }
 
-FUNCTION double weighted(double part, double row_weight, double column_weight) {
-  return part * (row_weight * column_weight);
+typedef struct {
+  double forward, inverse;
+} WideWeight;
+
+FUNCTION WideWeight joined_weights(WideWeight row, WideWeight column, bool is_doubled) {
+  const WideWeight weight = {row.forward * column.forward * (is_doubled ? 2.0 : 1.0),
+                             row.inverse * column.inverse * (is_doubled ? 0.5 : 1.0)};
+  return weight;
 }
+
+FUNCTION double weighted(double part, WideWeight weight) { return part * weight.forward; }
+FUNCTION double unweighted(double part, WideWeight weight) { return part * weight.inverse; }
 FUNCTION double as_wide_part(long digit) { return (double)digit; }
 FUNCTION double crt_quotient(double part, uint residue) { return (part - residue) * (1.0 / M31); }
 FUNCTION long nearest_integer(double part) { return (long)rint(part); }

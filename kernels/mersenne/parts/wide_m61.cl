@@ -153,9 +153,13 @@ FUNCTION WideValue product(WideValue a, WideValue b) {
 }
 
 // A weight is a power of two, and so a rotation. The part is reduced, and stays so.
-FUNCTION ulong weighted(ulong part, ulong row_weight, ulong column_weight) {
-  return rotated(part, (int)reduced_once((uint)row_weight + (uint)column_weight, 61));
+typedef uint WideWeight;
+
+FUNCTION uint joined_weights(uint row, uint column, bool is_doubled) {
+  return reduced_once(row + column + is_doubled, 61);
 }
+FUNCTION ulong weighted(ulong part, uint weight) { return rotated(part, (int)weight); }
+FUNCTION ulong unweighted(ulong part, uint weight) { return rotated(part, 61 - (int)weight); }
 
 FUNCTION ulong as_wide_part(long digit) { return digit + M61; }
 

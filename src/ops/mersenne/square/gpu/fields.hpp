@@ -25,6 +25,11 @@ struct MersenneField : field::GaloisField {
   }
 
   [[nodiscard]] auto odd_factors(std::int64_t points) const { return winograd_factors(ring, points); }
+
+  /// The exponent of a power of two.
+  [[nodiscard]] std::uint32_t as_weight(std::int64_t numerator, std::int64_t length) const {
+    return static_cast<std::uint32_t>(weight(numerator, length));
+  }
 };
 
 /// Complex numbers, with spare bits so that each constant is rounded once.
@@ -63,9 +68,10 @@ struct ComplexField {
     });
   }
 
-  static Part weight(std::int64_t numerator, std::int64_t length) {
-    return static_cast<double>(
-        std::exp2(static_cast<long double>(numerator) / static_cast<long double>(length)));
+  /// With its inverse.
+  static std::array<Part, 2> as_weight(std::int64_t numerator, std::int64_t length) {
+    const long double bits = static_cast<long double>(numerator) / static_cast<long double>(length);
+    return {static_cast<double>(std::exp2(bits)), static_cast<double>(std::exp2(-bits))};
   }
 };
 

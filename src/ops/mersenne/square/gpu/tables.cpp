@@ -53,39 +53,39 @@ auto odd_factors(const F& field, std::int64_t points, bool is_inverse) {
 }
 
 template <class Wide>
-struct Weight {
+OddFactors make_odd_factors(std::int64_t points, bool is_inverse) {
+  OddFactors factors{std::bit_cast<decltype(factors.wide)>(odd_factors(Wide(), points, is_inverse)), {}};
+  std::ranges::copy(odd_factors(Narrow(), points, is_inverse), factors.narrow.begin());
+  return factors;
+}
+
+template <class Wide>
+struct alignas(16) Weight {
   std::uint32_t fraction;
-  Narrow::Part narrow;
-  typename Wide::Part wide;
+  std::uint32_t narrow;
+  decltype(Wide().as_weight(0, 1)) wide;
 };
 
 template <class Wide>
-Direction make_direction(std::int64_t exponent, const Split& split, bool is_inverse,
-                         const Accelerator& device) {
+Buffer make_weights(std::int64_t exponent, const Split& split, const Accelerator& device) {
   const Narrow narrow;
   const Wide wide;
   std::vector<Weight<Wide>> weights;
   const std::int64_t length = split.length();
-  const auto append = [&](std::int64_t word, int spare_bits) {
+  const auto append = [&](std::int64_t word, int halvings) {
     const std::int64_t fraction = floor_mod(-exponent * word, length);
-    const std::int64_t numerator = (fraction + spare_bits * length) * (is_inverse ? -1 : 1);
-    weights.push_back({static_cast<std::uint32_t>(fraction),
-                       static_cast<Narrow::Part>(narrow.weight(numerator, length)),
-                       static_cast<typename Wide::Part>(wide.weight(numerator, length))});
+    const std::int64_t numerator = fraction - halvings * length;
+    weights.push_back({static_cast<std::uint32_t>(fraction), narrow.as_weight(numerator, length),
+                       wide.as_weight(numerator, length)});
   };
   // The real-FFT split doubles both operands, and the inverse transform leaves its length.
-  const int scale_bits = is_inverse ? 2 + split.height_bits + split.row_bits : 0;
+  const int gain_bits = 2 + split.height_bits + split.row_bits;
   for (std::int64_t row = 0; row < split.odd << split.height_bits; ++row)
     append(split.word_at(row >> split.height_bits, row % power_of_two(split.height_bits) << split.row_bits),
-           scale_bits);
-  for (std::int64_t place = 0; place < power_of_two(split.row_bits); ++place) {
-    for (const int wraps : {0, 1}) append(split.word_at(place % 2 % split.odd, place), -wraps);
-  }
-  Direction direction{device.make_buffer(weights), {}};
-  direction.factors.wide =
-      std::bit_cast<decltype(direction.factors.wide)>(odd_factors(wide, split.odd, is_inverse));
-  std::ranges::copy(odd_factors(narrow, split.odd, is_inverse), direction.factors.narrow.begin());
-  return direction;
+           gain_bits);
+  for (std::int64_t place = 0; place < power_of_two(split.row_bits); ++place)
+    append(split.word_at(place % 2 % split.odd, place), 1);
+  return device.make_buffer(weights);
 }
 
 template <class Wide>
@@ -101,8 +101,8 @@ Tables make_tables_in(std::int64_t exponent, Field field, const Split& split, co
   std::vector<int> row_stages = split.cutting_stages();
   std::ranges::copy(split.piece_stages(), std::back_inserter(row_stages));
   return {roots_below({0}, split.column_stages()), roots_below(rows, row_stages),
-          make_direction<Wide>(exponent, split, false, device),
-          make_direction<Wide>(exponent, split, true, device)};
+          make_weights<Wide>(exponent, split, device), make_odd_factors<Wide>(split.odd, false),
+          make_odd_factors<Wide>(split.odd, true)};
 }
 
 }  // namespace

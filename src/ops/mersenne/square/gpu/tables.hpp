@@ -22,22 +22,16 @@ struct OddFactors {
   std::array<std::uint32_t, count + 1> narrow{};  ///< Padded to the alignment of the others.
 };
 
-/// What the columns need on their way into or out of the spectrum.
-struct Direction {
-  /// One for each row of each plane. Then for each word of a row two, the second for where fractions wrap.
-  Buffer weights;
-  OddFactors factors;
-};
-
 /// Power j of the root that splits block b, in a stage with n blocks, is at j n + b.
 struct Tables {
   Buffers column_roots;
   Buffers row_roots;  ///< For each row of a plane's half spectrum, as many as it has words.
-  Direction forward;
-  Direction inverse;
+  Buffer weights;     ///< One for each row of each plane, and then one for each word of a row.
+  OddFactors forward;
+  OddFactors inverse;
 
   [[nodiscard]] std::int64_t bytes() const {
-    return column_roots.bytes() + row_roots.bytes() + forward.weights.bytes + inverse.weights.bytes;
+    return column_roots.bytes() + row_roots.bytes() + weights.bytes;
   }
 };
 

@@ -166,7 +166,7 @@ class TransformEngine final : public Engine {
   void spread(const Buffer& state) {
     spread_->launch(split_.tiles(),
                     {state, spectrum_.wide, spectrum_.narrow, tables_.column_roots.wide,
-                     tables_.column_roots.narrow, tables_.forward.weights, tables_.forward.factors, words_},
+                     tables_.column_roots.narrow, tables_.weights, tables_.forward, words_},
                     {});
   }
 
@@ -191,15 +191,15 @@ class TransformEngine final : public Engine {
     gather_->launch(
         split_.tiles(),
         {state, spectrum_.wide, spectrum_.narrow, tables_.column_roots.wide, tables_.column_roots.narrow,
-         tables_.inverse.weights, tables_.inverse.factors, words_, decrement, worst_round_off_},
+         tables_.weights, tables_.inverse, words_, decrement, worst_round_off_},
         {});
   }
 
   void relay(const Decrement& decrement) {
     relay_->launch(split_.tiles() + 1,
                    {spectrum_.wide, spectrum_.narrow, tables_.column_roots.wide, tables_.column_roots.narrow,
-                    tables_.inverse.weights, tables_.forward.weights, tables_.inverse.factors,
-                    tables_.forward.factors, words_, decrement, worst_round_off_, relayed_, 1 - parity_},
+                    tables_.weights, tables_.inverse, tables_.forward, words_, decrement, worst_round_off_,
+                    relayed_, 1 - parity_},
                    {});
     parity_ = 1 - parity_;
   }
