@@ -64,15 +64,7 @@ FUNCTION void add_term(Digits* sums, Lines lines, const Plan* plan, uint place, 
   }
 }
 
-FUNCTION void gather(Digits* sums, Lines lines, const Plan* plan, uint index) {
-  const bool is_signed = RESULT != LIMBS && plan->is_signed;
-  sums->wide = is_signed && has_wide(plan) ? M61 / 2 : 0;
-  UNROLLED_FOR (int i = 0; i < MOST_MODULI; ++i)
-    sums->narrow[i] = is_signed ? plan->fields[i].modulus / 2 : 0;
-  if (RESULT == LIMBS || (plan->wrap == NO_WRAP && plan->full[0] * plan->full[1] == 1)) {
-    add_term(sums, lines, plan, plan->start[2] + index, false);
-    return;
-  }
+FUNCTION void add_folded_terms(Digits* sums, Lines lines, const Plan* plan, uint index) {
   uint z = 0, y = 0, x = index;
   if (plan->output[0] * plan->output[1] > 1) {
     x = index % plan->output[2];
@@ -88,6 +80,17 @@ FUNCTION void gather(Digits* sums, Lines lines, const Plan* plan, uint index) {
     add_term(sums, lines, plan, (full_z * plan->full[1] + full_y) * plan->full[2] + full_x,
              plan->wrap == NEGACYCLIC && popcount(axes) % 2 == 1);
   }
+}
+
+FUNCTION void gather(Digits* sums, Lines lines, const Plan* plan, uint index) {
+  const bool is_signed = RESULT != LIMBS && plan->is_signed;
+  sums->wide = is_signed && has_wide(plan) ? M61 / 2 : 0;
+  UNROLLED_FOR (int i = 0; i < MOST_MODULI; ++i)
+    sums->narrow[i] = is_signed ? plan->fields[i].modulus / 2 : 0;
+  if (RESULT == LIMBS || (plan->wrap == NO_WRAP && plan->full[0] * plan->full[1] == 1))
+    add_term(sums, lines, plan, plan->start[2] + index, false);
+  else
+    add_folded_terms(sums, lines, plan, index);
 }
 
 FUNCTION void to_digits(Digits* digits, const Plan* plan) {
@@ -112,15 +115,6 @@ FUNCTION void add_product(ulong* high, ulong* low, ulong digit, ulong place) {
   *high += mul_hi(digit, place) + (*low < digit * place);
 }
 
-FUNCTION ulong residue_of(const Digits* digits, const Plan* plan) {
-  ulong high = 0, low = plan->lowering;
-  if (has_wide(plan)) add_product(&high, &low, digits->wide, 1UL << plan->shift);
-  UNROLLED_FOR (int i = 0; i < MOST_MODULI; ++i) {
-    if (i < moduli_of(plan)) add_product(&high, &low, digits->narrow[i], plan->places[i]);
-  }
-  return remainder_of(high, low, plan->divisor, plan->reciprocal) >> plan->shift;
-}
-
 FUNCTION void append(ulong* words, ulong radix, ulong carry) {
   UNROLLED_FOR (int i = 0; i < 3; ++i) {
     const ulong low = words[i] * radix + carry;
@@ -129,28 +123,45 @@ FUNCTION void append(ulong* words, ulong radix, ulong carry) {
   }
 }
 
-// In two's complement, or for residues in the first word.
+FUNCTION void find_digits(Digits* digits, Lines lines, const Plan* plan, uint index) {
+  gather(digits, lines, plan, index);
+  to_digits(digits, plan);
+}
+
+// In three words, and still raised.
 FUNCTION void sum_at(ulong* words, Lines lines, const Plan* plan, uint index) {
   Digits digits;
-  gather(&digits, lines, plan, index);
-  to_digits(&digits, plan);
+  find_digits(&digits, lines, plan, index);
   words[0] = words[1] = words[2] = 0;
-  if (RESULT == RESIDUES) {
-    words[0] = residue_of(&digits, plan);
-    return;
+  UNROLLED_FOR (int i = MOST_MODULI - 1; i >= 0; --i) {
+    if (i < moduli_of(plan)) append(words, plan->fields[i].modulus, digits.narrow[i]);
   }
-  UNROLLED_FOR (int i = MOST_MODULI - 1; i >= -1; --i) {
-    if (i < 0 ? !has_wide(plan) : i >= moduli_of(plan)) continue;
-    const ulong radix = i < 0 ? M61 : plan->fields[GREATER(i, 0)].modulus;
-    const ulong digit = i < 0 ? digits.wide : digits.narrow[GREATER(i, 0)];
-    append(words, radix, digit);
-  }
-  if (RESULT == LIMBS) return;
+  if (has_wide(plan)) append(words, M61, digits.wide);
+}
+
+// Sets the flag if the sum does not fit.
+FUNCTION ulong integer_at(Lines lines, const Plan* plan, uint index, GLOBAL uint* flag) {
+  ulong words[3];
+  sum_at(words, lines, plan, index);
   const bool borrows = words[0] < plan->raised_by[0];
   words[0] -= plan->raised_by[0];
   words[2] -=
       plan->raised_by[2] + (words[1] < plan->raised_by[1] || (words[1] == plan->raised_by[1] && borrows));
   words[1] -= plan->raised_by[1] + borrows;
+  const ulong sign = (ulong)((long)words[0] >> 63);
+  if (words[1] != sign || words[2] != sign) atomic_or(flag, 1);
+  return words[0];
+}
+
+FUNCTION ulong residue_at(Lines lines, const Plan* plan, uint index) {
+  Digits digits;
+  find_digits(&digits, lines, plan, index);
+  ulong high = 0, low = plan->lowering;
+  if (has_wide(plan)) add_product(&high, &low, digits.wide, 1UL << plan->shift);
+  UNROLLED_FOR (int i = 0; i < MOST_MODULI; ++i) {
+    if (i < moduli_of(plan)) add_product(&high, &low, digits.narrow[i], plan->places[i]);
+  }
+  return remainder_of(high, low, plan->divisor, plan->reciprocal) >> plan->shift;
 }
 
 FUNCTION void widen(GLOBAL const uint* line, const Plan* plan, GLOBAL ulong* out) {
@@ -198,10 +209,7 @@ KERNEL faltung_exact_combine(GLOBAL const uint* narrow, GLOBAL const ulong* wide
   } else if (RESULT == LIMBS) {
     make_limbs(lines, &plan, out + offset, (GLOBAL uchar*)flags, shared);
   } else if (index < plan.count) {
-    ulong words[3];
-    sum_at(words, lines, &plan, index);
-    const ulong sign = (ulong)((long)words[0] >> 63);
-    if (RESULT == INTEGERS && (words[1] != sign || words[2] != sign)) atomic_or(flags, 1);
-    out[offset + index] = words[0];
+    out[offset + index] =
+        RESULT == RESIDUES ? residue_at(lines, &plan, index) : integer_at(lines, &plan, index, flags);
   }
 }
