@@ -26,6 +26,7 @@
 #include "convolve/parts/block_rows.cl"
 #include "convolve/parts/block_spans.cl"
 #include "convolve/parts/wave.cl"
+#include "convolve/parts/plane_layout.cl"
 
 FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLOBAL Element* RESTRICT scratch,
                              Margins margins, Roots roots, GLOBAL Tally* RESTRICT tallies, const Frame* frame,
@@ -68,8 +69,8 @@ FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLO
 
   if (STAGES == 1) synchronize_group();
   forward_lines(values, shared, roots);
-  GLOBAL Element* const own = scratch + rows.offset + thread_in_scratch();
-  UNROLLED_FOR (int i = 0; i < VALUES; ++i) own[value_in_scratch(i)] = values[i];
+  GLOBAL Element* const own = scratch + thread_in_block(rows);
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) own[value_in_block(i)] = values[i];
   if (JUDGED && thread_index() == 0 && is_needed) {
     Tally tally = tally_in(court, 2 * TILE_POINTS);
     if (PARTS) tally.faintest_probe = min(tally.faintest_probe, *imaginary_probe);

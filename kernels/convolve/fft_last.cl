@@ -27,6 +27,7 @@
 #include "convolve/parts/block_rows.cl"
 #include "convolve/parts/block_spans.cl"
 #include "convolve/parts/wave.cl"
+#include "convolve/parts/plane_layout.cl"
 
 FUNCTION void finish_rows(uint group, SHARED Real* shared, Destination arrays, Run run,
                           GLOBAL const Element* RESTRICT scratch, Roots roots, SOURCE source,
@@ -43,8 +44,8 @@ FUNCTION void finish_rows(uint group, SHARED Real* shared, Destination arrays, R
   MAY_LEAVE_IF(verdict.request.reasons & IS_HARD);
   SHARED Court* const court = open_court(shared);
   Element values[VALUES];
-  GLOBAL const Element* const own = scratch + rows.offset + thread_in_scratch();
-  UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = own[value_in_scratch(i)];
+  GLOBAL const Element* const own = scratch + thread_in_block(rows);
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = own[value_in_block(i)];
   if (ROWS_ARE_DENSE) {
     prefetch_others(arrays, frame, rows.pair.first, shift);
     prefetch_others(arrays, frame, rows.pair.second, shift);

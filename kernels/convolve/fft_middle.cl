@@ -1,7 +1,7 @@
 // The fft method's passes along y or z, in place on scratch, with a strip for each group. The innermost pass
 // is both FORWARD and INVERSE. Its first group in each block also judges the block, from the tallies of the
 // first pass. In a BANK, the passes before it serve all kernels, and leave their blocks in `sources`.
-// Takes: ALONG_Z, BANK, FORWARD, INVERSE, JUDGED, PITCH, X_BITS, REAL_TYPE.
+// Takes: ALONG_Z, BAND_BITS, BANK, FORWARD, INVERSE, JUDGED, PITCH, X_BITS, REAL_TYPE.
 
 typedef REAL_TYPE Real;
 #include "dialect/private_loops.cl"
@@ -90,10 +90,10 @@ FUNCTION void transform_lines(uint group, SHARED Real* shared, GLOBAL const Elem
     }
 
   const Index block_points = (Index)wave.depth * wave.height * wave.width;
-  const Index start = (Index)plane * wave.height * wave.width + (strip << X_BITS);
+  const Index start = (Index)plane * wave.height * wave.width + (strip << (X_BITS + BAND_BITS));
   GLOBAL Element* const first = scratch + block * block_points + start;
   GLOBAL Element* const spectrum = spectra + (run.holds_taps ? wave.first + block : member) * block_points;
-  transform_strip_from(is_shared ? sources + source * block_points + start : first, first, shared, roots,
+  transform_strip_from(is_shared ? sources + source * block_points + start : first, first, BAND_BITS, shared, roots,
                        spectrum, strip, ALONG_Z ? spans.planes : spans.rows,
                        ALONG_Z ? spans.kept_planes : spans.kept_rows, FORWARD, INVERSE, run.holds_taps);
 }

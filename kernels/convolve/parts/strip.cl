@@ -1,10 +1,14 @@
-// Takes: PITCH.
+// Takes: PITCH, X_BITS.
+
+#define IN_STRIP(position) \
+  ((Index)(row_of(position) >> band_bits << band_bits) * PITCH + ((position) & ((1U << (band_bits + X_BITS)) - 1)))
 
 // A pass along y or z over a strip of 2^X_BITS neighbouring lines in scratch memory, whose rows are PITCH
 // apart. One that goes both forward and back has the product in between. Only the `filled` rows are
 // read, since the rest are known to be zero, and only the first `kept` are written back.
+// Each band of 2^`band_bits` rows of the strip lies together. See convolve/parts/plane_layout.cl.
 // The name is pasted together, since convolve/bands.cl renames `transform_strip` for each of its passes.
-FUNCTION void JOIN(transform_strip, _from)(GLOBAL const Element* from, GLOBAL Element* first,
+FUNCTION void JOIN(transform_strip, _from)(GLOBAL const Element* from, GLOBAL Element* first, int band_bits,
                                            SHARED Part* shared, Roots roots, GLOBAL Element* spectrum,
                                            uint strip, Span filled, int kept, bool forward, bool inverse,
                                            bool holds_taps) {
@@ -13,13 +17,13 @@ FUNCTION void JOIN(transform_strip, _from)(GLOBAL const Element* from, GLOBAL El
   Element values[VALUES];
 
   const int entry_row = row_of(thread_position(entry));
-  GLOBAL const Element* const source = from + (Index)entry_row * PITCH + column_of(thread_position(entry));
+  GLOBAL const Element* const source = from + IN_STRIP(thread_position(entry));
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     const uint position = value_position(entry, i);
     values[i] = make_element(0, 0);
     if (!forward ||
         (uint)(row_of(position) + (entry_row - filled.first)) < (uint)(filled.end - filled.first)) {
-      values[i] = source[(Index)row_of(position) * PITCH + column_of(position)];
+      values[i] = source[IN_STRIP(position)];
     }
   }
 
@@ -33,11 +37,11 @@ FUNCTION void JOIN(transform_strip, _from)(GLOBAL const Element* from, GLOBAL El
   if (entry != exit) synchronize_group_globally();  // Threads overwrite what others read.
 
   const int exit_row = row_of(thread_position(exit));
-  GLOBAL Element* const destination = first + (Index)exit_row * PITCH + column_of(thread_position(exit));
+  GLOBAL Element* const destination = first + IN_STRIP(thread_position(exit));
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     const uint position = value_position(exit, i);
     if (!inverse || row_of(position) < kept - exit_row) {
-      destination[(Index)row_of(position) * PITCH + column_of(position)] = values[i];
+      destination[IN_STRIP(position)] = values[i];
     }
   }
 }
@@ -46,5 +50,5 @@ FUNCTION void transform_strip(GLOBAL Element* first, SHARED Part* shared, Roots 
                               GLOBAL Element* spectrum, uint strip, Span filled, int kept, bool forward,
                               bool inverse, bool holds_taps) {
   JOIN(transform_strip, _from)
-  (first, first, shared, roots, spectrum, strip, filled, kept, forward, inverse, holds_taps);
+  (first, first, 0, shared, roots, spectrum, strip, filled, kept, forward, inverse, holds_taps);
 }

@@ -22,7 +22,7 @@ typedef struct {
   TilePair pair;
   uint block;  // Within the wave.
   uint z, y;
-  Index offset;  // In scratch memory.
+  Index offset;  // Of the plane in scratch memory.
 } BlockRows;
 
 // Groups exist for the first `depth` planes and `height` rows of each block. Neighbours take the same rows of
@@ -38,6 +38,6 @@ FUNCTION BlockRows locate_rows(const Frame* frame, Wave wave, uint group, uint d
   rows.pair = locate_block(frame, wave.first + rows.block);
   rows.z = plane - place * depth;
   rows.y = (band - plane * bands) * TILE_ROWS;
-  rows.offset = (((Index)rows.block * wave.depth + rows.z) * wave.height + rows.y) * TILE_COLUMNS;
+  rows.offset = ((Index)rows.block * wave.depth + rows.z) * wave.height * TILE_COLUMNS;
   return rows;
 }

@@ -40,6 +40,13 @@ floating::GroupFft strip_fft(ElementType real_type, std::int64_t length, std::in
   }
 }
 
+/// See kernels/convolve/parts/plane_layout.cl.
+std::int64_t band_bits_of(const floating::GroupFft& strip) {
+  constexpr std::int64_t piece_bytes = 512;
+  const std::int64_t row_bytes = strip.columns() * 2 * size_of(strip.real_type);
+  return std::min(floor_log2(std::max<std::int64_t>(piece_bytes / row_bytes, 1)), strip.y_bits);
+}
+
 /// Of whole planes, or of enough rows to fill a group, or a warp with each segment.
 floating::GroupFft outer_fft(const Problem& problem, const Triple& block, const Parameters& parameters,
                              const Limits& limits) {
@@ -129,6 +136,7 @@ FftPasses::FftPasses(const Problem& problem, const Parameters& parameters, const
   outer = outer_fft(problem, block, parameters, limits);
 
   const floating::GroupFft columns = strip_fft(problem.sum_type, height, width, parameters, limits);
+  if (!outer.along_y && height > 1) band_bits = band_bits_of(columns);
   if (depth == 1) {
     middle = {{columns, y_axis, true, true}};
     return;
@@ -157,7 +165,7 @@ ProgramSource first_pass_program(Problem problem, const floating::GroupFft& fft,
   for (const char* unread : {"FIRST_OTHER", "SECOND_OTHER"}) program.types.erase(unread);
   program.integers["TWISTED"] = static_cast<int>(fft.is_twisted);
   program.integers["ROW_STEP"] = program.integers["GATED"] = 0;
-  program.integers["CHANNELS"] = program.integers["BANK"] = 0;
+  for (const char* unused : {"CHANNELS", "BANK", "BAND_BITS", "STRIP_BITS"}) program.integers[unused] = 0;
   program.integers["UNPAIRED"] = program.integers["PARTS"] = std::exchange(program.integers["COMPLEX"], 0);
   return program;
 }
@@ -168,7 +176,8 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
     const bool divides = pass.forward && pass.inverse && problem.interpolate;
     sources.push_back(with_court(pass.fft.program("convolve/fft_middle", limits)));
     sources.back().integers.insert({{"FORWARD", pass.forward},
-                                    {"BANK", pass.inverse && problem.bank > 1},
+                                    {"BAND_BITS", pass.axis == y_axis ? band_bits : 0},
+{"BANK", pass.inverse && problem.bank > 1},
                                     {"INVERSE", pass.inverse},
                                     {"ALONG_Z", pass.axis == z_axis},
                                     {"PITCH", block[x_axis] * (pass.axis == z_axis ? block[y_axis] : 1)},
@@ -188,6 +197,10 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
   // These stores hold the elements of their other arrays for eight outputs at once.
   if (problem.combination.rule == Rule::ratio || problem.combination.rule == Rule::update)
     sources.back().resident_groups = std::max<std::int64_t>(sources.back().resident_groups * 3 / 4, 1);
+  for (ProgramSource* source : {&sources.front(), &sources.back()}) {
+    source->integers["BAND_BITS"] = band_bits;
+    source->integers["STRIP_BITS"] = band_bits > 0 ? middle.front().fft.x_bits : 0;
+  }
   for (ProgramSource& source : sources) {
     source.integers["ROW_STEP"] = row_step;
     source.integers["UNPAIRED"] |= static_cast<int>(row_step > 0 && problem.parts == Parts::real);

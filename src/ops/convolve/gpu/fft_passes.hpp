@@ -52,6 +52,7 @@ struct FftPasses {
   /// bank may take several waves for one place.
   std::int64_t places_per_wave = 1;
   std::int64_t blocks_per_wave = 1;  ///< Without the shared ones.
+  std::int64_t band_bits = 0;  ///< Of the rows that each strip has together in scratch memory.
   bool is_gated = false;             ///< See `Waves::run`.
   floating::GroupFft outer;          ///< Of the first and last passes.
   std::vector<MiddlePass> middle;
