@@ -3,7 +3,7 @@
 // pass to judge.
 //
 // With PARTS, each part of a complex block is probed as a real one, and the better part answers for both.
-// Takes: JUDGED, PARTS, ROW_STEP, UNPAIRED.
+// Takes: CLOSES_GATE, JUDGED, PARTS, ROW_STEP, UNPAIRED.
 
 #include "dialect/private_loops.cl"
 #include "arith/element.cl"
@@ -45,12 +45,14 @@ FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLO
   const uint member =
       is_needed ? (rows.z - spans.planes.first) * length_of(bands) + rows.y / TILE_ROWS - bands.first : 0;
   const uint probes = is_needed && !run.holds_taps ? probes_in_tile(lattice) : 0;
-  // In whole rounds, which most groups are then spared.
-  const uint share =
-      CEIL_DIV(probes, length_of(spans.planes) * length_of(bands) * PROBE_READERS) * PROBE_READERS;
-  UNROLLED_FOR (int part = 0; part < (!JUDGED ? 0 : PARTS ? 2 : 1); ++part) {
-    read_probes(part == 0 ? &court->tally.faintest_probe : imaginary_probe, 0, &court->tally.findings,
-                source + part, frame, lattice, rows.pair, member * share, min((member + 1) * share, probes));
+  if (JUDGED && member < CEIL_DIV(probes, PROBE_READERS)) {
+    // In whole rounds, which most groups are then spared.
+    const uint share =
+        CEIL_DIV(probes, length_of(spans.planes) * length_of(bands) * PROBE_READERS) * PROBE_READERS;
+    UNROLLED_FOR (int part = 0; part < (PARTS ? 2 : 1); ++part) {
+      read_probes(part == 0 ? &court->tally.faintest_probe : imaginary_probe, 0, &court->tally.findings,
+                  source + part, frame, lattice, rows.pair, member * share, min((member + 1) * share, probes));
+    }
   }
 
   Element values[VALUES];
@@ -69,8 +71,7 @@ FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLO
 
   if (STAGES == 1) synchronize_group();
   forward_lines(values, shared, roots);
-  GLOBAL Element* const own = scratch + thread_in_block(rows);
-  UNROLLED_FOR (int i = 0; i < VALUES; ++i) own[value_in_block(i)] = values[i];
+  write_rows(values, scratch, rows);
   if (JUDGED && thread_index() == 0 && is_needed) {
     Tally tally = tally_in(court, 2 * TILE_POINTS);
     if (PARTS) tally.faintest_probe = min(tally.faintest_probe, *imaginary_probe);
@@ -78,12 +79,20 @@ FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLO
   }
 }
 
+// A first try begins by forgetting what the last one listed.
+FUNCTION void close_gate(GLOBAL Worklist* gate) {
+  PRIVATE_FOR (uint index = 0; index < gate->length; ++index)
+    entry_at(gate, entry_at(gate, index)->queued)->request.reasons = 0;
+  gate->length = 0;
+}
+
 KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratch, Margins margins,
-                                  Roots roots, GLOBAL Tally* RESTRICT tallies, GLOBAL const Worklist* gate,
+                                  Roots roots, GLOBAL Tally* RESTRICT tallies, GLOBAL Worklist* gate,
                                   const Frame frame, const ProbeLattice lattice, const Wave wave,
                                   const Run run, const Real fill) {
   DECLARE_SHARED(Real, shared);
   MAY_LEAVE_IF(is_spared(gate, run));
+  if (CLOSES_GATE && !run.holds_taps && wave.first + group_index() + thread_index() == 0) close_gate(gate);
   uint group = group_index();
   do {
     transform_rows(group, shared, source, scratch, margins, roots, tallies, &frame, &lattice, wave, run,

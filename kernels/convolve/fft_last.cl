@@ -1,6 +1,6 @@
 // The fft method's last pass: transforms rows (or whole planes) of scratch back, carries out the block's
 // verdict, crops, converts and stores.
-// Takes: COMPLEX, JUDGED, ROW_STEP.
+// Takes: COMPLEX, GATED, JUDGED, ROW_STEP.
 
 #include "dialect/private_loops.cl"
 #include "dialect/prefetch.cl"
@@ -44,8 +44,7 @@ FUNCTION void finish_rows(uint group, SHARED Real* shared, Destination arrays, R
   MAY_LEAVE_IF(verdict.request.reasons & IS_HARD);
   SHARED Court* const court = open_court(shared);
   Element values[VALUES];
-  GLOBAL const Element* const own = scratch + thread_in_block(rows);
-  UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = own[value_in_block(i)];
+  read_rows(values, scratch, rows);
   if (ROWS_ARE_DENSE) {
     prefetch_others(arrays, frame, rows.pair.first, shift);
     prefetch_others(arrays, frame, rows.pair.second, shift);
@@ -71,7 +70,7 @@ KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL 
                                  const Wave wave) {
   DECLARE_SHARED(Real, shared);
   const Destination arrays = {output, first_other, second_other};
-  admit_next_kernel();
+  if (!GATED) admit_next_kernel();
   const Run run = {false, false};
   MAY_LEAVE_IF(is_spared(gate, run));
   uint group = group_index();

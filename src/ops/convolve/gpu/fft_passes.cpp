@@ -165,7 +165,7 @@ ProgramSource first_pass_program(Problem problem, const floating::GroupFft& fft,
   for (const char* unread : {"FIRST_OTHER", "SECOND_OTHER"}) program.types.erase(unread);
   program.integers["TWISTED"] = static_cast<int>(fft.is_twisted);
   program.integers["ROW_STEP"] = program.integers["GATED"] = 0;
-  for (const char* unused : {"CHANNELS", "BANK", "BAND_BITS", "STRIP_BITS"}) program.integers[unused] = 0;
+  for (const char* unused : {"CHANNELS", "BANK", "BAND_BITS", "STRIP_BITS", "IN_QUADS", "CLOSES_GATE"}) program.integers[unused] = 0;
   program.integers["UNPAIRED"] = program.integers["PARTS"] = std::exchange(program.integers["COMPLEX"], 0);
   return program;
 }
@@ -197,7 +197,9 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
   // These stores hold the elements of their other arrays for eight outputs at once.
   if (problem.combination.rule == Rule::ratio || problem.combination.rule == Rule::update)
     sources.back().resident_groups = std::max<std::int64_t>(sources.back().resident_groups * 3 / 4, 1);
+  sources.front().integers["CLOSES_GATE"] = static_cast<int>(attempt == Attempt::first);
   for (ProgramSource* source : {&sources.front(), &sources.back()}) {
+    source->integers["IN_QUADS"] = static_cast<int>(problem.sum_type == ElementType::float32 && (band_bits == 0 || middle.front().fft.x_bits > 0));
     source->integers["BAND_BITS"] = band_bits;
     source->integers["STRIP_BITS"] = band_bits > 0 ? middle.front().fft.x_bits : 0;
   }
@@ -205,7 +207,8 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
     source.integers["ROW_STEP"] = row_step;
     source.integers["UNPAIRED"] |= static_cast<int>(row_step > 0 && problem.parts == Parts::real);
     source.integers["CHANNELS"] = static_cast<int>(problem.channels > 1);
-    source.integers["GATED"] = static_cast<int>(is_gated);
+    source.integers["GATED"] = static_cast<int>(attempt == Attempt::second);
+    source.may_start_early = attempt == Attempt::second;
   }
   return sources;
 }

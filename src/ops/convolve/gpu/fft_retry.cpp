@@ -42,7 +42,6 @@ class RetryingExecutor final : public Executor {
         failures_(make_worklist(
             (is_pair(problem) ? 2 : 1) * problem.batch * count_tiles(problem, largest_tile(problem)),
             device)),
-        no_failures_(device.make_buffer(std::vector<std::byte>(failures_.bytes))),
         wide_taps_(widened(problem), device),
         second_(widened(problem), wide_passes, {}, device),
         bands_(widened(problem), blocks, budget, std::max(first_.wave_bytes(), second_.wave_bytes()),
@@ -60,14 +59,13 @@ class RetryingExecutor final : public Executor {
   }
 
   void run(const Operands& operands, Stream stream) override {
-    device_.copy(no_failures_.address, failures_.address, failures_.bytes, stream);
-    first_.run(operands, first_buffers(), {}, stream);
+    first_.run(operands, first_buffers(), failures_.address, stream);
     second_.run(operands, bands_.for_waves(), failures_.address, stream);
     bands_(operands, stream);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {
-    return first_.scratch_bytes() + criteria_.scratch_bytes() + 2 * failures_.bytes + taps_.bytes +
+    return first_.scratch_bytes() + criteria_.scratch_bytes() + failures_.bytes + taps_.bytes +
            second_.scratch_bytes() + bands_.scratch_bytes();
   }
 
@@ -91,7 +89,6 @@ class RetryingExecutor final : public Executor {
   Buffer taps_;
   TileGrid grid_;
   Buffer failures_;
-  Buffer no_failures_;
   TapStack wide_taps_;
   Waves second_;
   AnyBands bands_;
@@ -117,8 +114,8 @@ bool is_worth_retrying(const Problem& problem, const FftPasses& passes, const Ba
   return of_one_group >= fewest_points && of_one_group * device.info.compute_units >= least_ratio * of_method;
 }
 
-std::unique_ptr<Executor> build_with_retry(const Problem& problem, const FftPasses& passes,
-                                           const Accelerator& device) {
+std::unique_ptr<Executor> build_with_retry(const Problem& problem, FftPasses passes, const Accelerator& device) {
+  passes.attempt = Attempt::first;
   const Problem wide = widened(problem);
   const std::int64_t room = passes.blocks_per_wave * block_bytes(problem, passes.block);
   const auto bytes_of = [&](const Recipe& recipe) {
@@ -134,7 +131,7 @@ std::unique_ptr<Executor> build_with_retry(const Problem& problem, const FftPass
   if (bytes_of(recipe) > std::min(device.limits.allocation_bytes, device.info.memory_bytes / 16))
     return nullptr;
   FftPasses wide_passes(paired(wide), recipe.parameters, device);
-  wide_passes.is_gated = true;
+  wide_passes.attempt = Attempt::second;
   wide_passes.fit_waves(paired(wide), room / bytes_of(recipe));
   const std::int64_t budget = std::max(room, bytes_of(recipe));
   const BandBlocks blocks = choose_hard_blocks(wide, device, budget);

@@ -10,7 +10,7 @@ namespace faltung::convolution::gpu {
                                      const BandBlocks& blocks, const Device& device);
 
 /// The fft method with a second try in float64. Null if the device cannot hold one.
-[[nodiscard]] std::unique_ptr<Executor> build_with_retry(const Problem& problem, const FftPasses& passes,
+[[nodiscard]] std::unique_ptr<Executor> build_with_retry(const Problem& problem, FftPasses passes,
                                                          const Accelerator& device);
 
 }  // namespace faltung::convolution::gpu

@@ -12,10 +12,10 @@ class Waves {
   Waves(const Problem& problem, FftPasses passes, const std::vector<ProgramSource>& others,
         const Accelerator& device);
 
-  /// Makes the spectra. Gated passes may put that off.
+  /// Makes the spectra. A second attempt may put that off.
   void set_taps(const WaveBuffers& buffers, Stream stream);
 
-  /// Passes that are gated do nothing unless the list `gate` has an entry.
+  /// See `Attempt` for the gate.
   void run(const Operands& operands, const WaveBuffers& buffers, const Address& gate, Stream stream);
 
   /// What it needs of `WaveBuffers::scratch`, and what it holds itself.
