@@ -117,14 +117,15 @@ bool is_worth_retrying(const Problem& problem, const FftPasses& passes, const Ba
 std::unique_ptr<Executor> build_with_retry(const Problem& problem, FftPasses passes, const Accelerator& device) {
   passes.attempt = Attempt::first;
   const Problem wide = widened(problem);
-  const std::int64_t room = passes.blocks_per_wave * block_bytes(problem, passes.block);
+  // Smaller blocks than the first try's would need many more waves, whose idle launches slow clean data.
+  const std::int64_t room = std::max<std::int64_t>(passes.blocks_per_wave, 2) * block_bytes(problem, passes.block);
   const auto bytes_of = [&](const Recipe& recipe) {
     return block_bytes(
         wide, {recipe.parameters.at("depth"), recipe.parameters.at("height"), recipe.parameters.at("width")});
   };
   const std::vector<Recipe> recipes = fft_recipes(wide, device);
   if (recipes.empty()) return nullptr;
-  // The fastest that fits the first try's scratch memory, or else the smallest.
+  // The fastest that fits that room, or else the smallest.
   const Recipe& recipe = *std::ranges::min_element(recipes, {}, [&](const Recipe& each) {
     return std::pair(std::max(bytes_of(each), room), each.estimated_seconds);
   });
