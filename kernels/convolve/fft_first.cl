@@ -51,7 +51,8 @@ FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLO
         CEIL_DIV(probes, length_of(spans.planes) * length_of(bands) * PROBE_READERS) * PROBE_READERS;
     UNROLLED_FOR (int part = 0; part < (PARTS ? 2 : 1); ++part) {
       read_probes(part == 0 ? &court->tally.faintest_probe : imaginary_probe, 0, &court->tally.findings,
-                  source + part, frame, lattice, rows.pair, member * share, min((member + 1) * share, probes));
+                  source + part, frame, lattice, rows.pair, member * share,
+                  min((member + 1) * share, probes));
     }
   }
 

@@ -93,8 +93,8 @@ FUNCTION void transform_lines(uint group, SHARED Real* shared, GLOBAL const Elem
   const Index start = (Index)plane * wave.height * wave.width + (strip << (X_BITS + BAND_BITS));
   GLOBAL Element* const first = scratch + block * block_points + start;
   GLOBAL Element* const spectrum = spectra + (run.holds_taps ? wave.first + block : member) * block_points;
-  transform_strip_from(is_shared ? sources + source * block_points + start : first, first, BAND_BITS, shared, roots,
-                       spectrum, strip, ALONG_Z ? spans.planes : spans.rows,
+  transform_strip_from(is_shared ? sources + source * block_points + start : first, first, BAND_BITS, shared,
+                       roots, spectrum, strip, ALONG_Z ? spans.planes : spans.rows,
                        ALONG_Z ? spans.kept_planes : spans.kept_rows, FORWARD, INVERSE, run.holds_taps);
 }
 

@@ -1,7 +1,8 @@
 // Takes: PITCH, X_BITS.
 
-#define IN_STRIP(position) \
-  ((Index)(row_of(position) >> band_bits << band_bits) * PITCH + ((position) & ((1U << (band_bits + X_BITS)) - 1)))
+#define IN_STRIP(position)                                       \
+  ((Index)(row_of(position) >> band_bits << band_bits) * PITCH + \
+   ((position) & ((1U << (band_bits + X_BITS)) - 1)))
 
 // A pass along y or z over a strip of 2^X_BITS neighbouring lines in scratch memory, whose rows are PITCH
 // apart. One that goes both forward and back has the product in between. Only the `filled` rows are

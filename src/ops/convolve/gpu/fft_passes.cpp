@@ -165,7 +165,8 @@ ProgramSource first_pass_program(Problem problem, const floating::GroupFft& fft,
   for (const char* unread : {"FIRST_OTHER", "SECOND_OTHER"}) program.types.erase(unread);
   program.integers["TWISTED"] = static_cast<int>(fft.is_twisted);
   program.integers["ROW_STEP"] = program.integers["GATED"] = 0;
-  for (const char* unused : {"CHANNELS", "BANK", "BAND_BITS", "STRIP_BITS", "IN_QUADS", "CLOSES_GATE"}) program.integers[unused] = 0;
+  for (const char* unused : {"CHANNELS", "BANK", "BAND_BITS", "STRIP_BITS", "IN_QUADS", "CLOSES_GATE"})
+    program.integers[unused] = 0;
   program.integers["UNPAIRED"] = program.integers["PARTS"] = std::exchange(program.integers["COMPLEX"], 0);
   return program;
 }
@@ -177,7 +178,7 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
     sources.push_back(with_court(pass.fft.program("convolve/fft_middle", limits)));
     sources.back().integers.insert({{"FORWARD", pass.forward},
                                     {"BAND_BITS", pass.axis == y_axis ? band_bits : 0},
-{"BANK", pass.inverse && problem.bank > 1},
+                                    {"BANK", pass.inverse && problem.bank > 1},
                                     {"INVERSE", pass.inverse},
                                     {"ALONG_Z", pass.axis == z_axis},
                                     {"PITCH", block[x_axis] * (pass.axis == z_axis ? block[y_axis] : 1)},
@@ -199,7 +200,8 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
     sources.back().resident_groups = std::max<std::int64_t>(sources.back().resident_groups * 3 / 4, 1);
   sources.front().integers["CLOSES_GATE"] = static_cast<int>(attempt == Attempt::first);
   for (ProgramSource* source : {&sources.front(), &sources.back()}) {
-    source->integers["IN_QUADS"] = static_cast<int>(problem.sum_type == ElementType::float32 && (band_bits == 0 || middle.front().fft.x_bits > 0));
+    source->integers["IN_QUADS"] = static_cast<int>(problem.sum_type == ElementType::float32 &&
+                                                    (band_bits == 0 || middle.front().fft.x_bits > 0));
     source->integers["BAND_BITS"] = band_bits;
     source->integers["STRIP_BITS"] = band_bits > 0 ? middle.front().fft.x_bits : 0;
   }

@@ -30,7 +30,8 @@ struct MiddlePass {
   bool inverse;
 };
 
-/// A first attempt lists what it cannot answer for in a gate, and a second does nothing unless that has an entry.
+/// A first attempt lists what it cannot answer for in a gate, and a second does nothing unless that has an
+/// entry.
 enum class Attempt { only, first, second };
 
 /// How the fft method cuts a problem into blocks and passes. The problem has no parts as planes.
@@ -55,9 +56,9 @@ struct FftPasses {
   /// bank may take several waves for one place.
   std::int64_t places_per_wave = 1;
   std::int64_t blocks_per_wave = 1;  ///< Without the shared ones.
-  std::int64_t band_bits = 0;  ///< Of the rows that each strip has together in scratch memory.
+  std::int64_t band_bits = 0;        ///< Of the rows that each strip has together in scratch memory.
   Attempt attempt = Attempt::only;
-  floating::GroupFft outer;          ///< Of the first and last passes.
+  floating::GroupFft outer;  ///< Of the first and last passes.
   std::vector<MiddlePass> middle;
 };
 

@@ -114,11 +114,13 @@ bool is_worth_retrying(const Problem& problem, const FftPasses& passes, const Ba
   return of_one_group >= fewest_points && of_one_group * device.info.compute_units >= least_ratio * of_method;
 }
 
-std::unique_ptr<Executor> build_with_retry(const Problem& problem, FftPasses passes, const Accelerator& device) {
+std::unique_ptr<Executor> build_with_retry(const Problem& problem, FftPasses passes,
+                                           const Accelerator& device) {
   passes.attempt = Attempt::first;
   const Problem wide = widened(problem);
   // Smaller blocks than the first try's would need many more waves, whose idle launches slow clean data.
-  const std::int64_t room = std::max<std::int64_t>(passes.blocks_per_wave, 2) * block_bytes(problem, passes.block);
+  const std::int64_t room =
+      std::max<std::int64_t>(passes.blocks_per_wave, 2) * block_bytes(problem, passes.block);
   const auto bytes_of = [&](const Recipe& recipe) {
     return block_bytes(
         wide, {recipe.parameters.at("depth"), recipe.parameters.at("height"), recipe.parameters.at("width")});

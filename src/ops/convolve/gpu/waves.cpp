@@ -37,7 +37,8 @@ Waves::Waves(const Problem& problem, FftPasses passes, const std::vector<Program
       pairs_per_item_(passes_.count_blocks(paired(problem))),
       wave_bytes_(passes_.blocks_per_wave * block_bytes(problem, passes_.block)),
       // A gated pass mostly has nothing to do, which few groups find out sooner.
-      most_groups_(passes_.attempt == Attempt::second && device.info.is_gpu ? 4 * device.info.compute_units : power_of_two(31)),
+      most_groups_(passes_.attempt == Attempt::second && device.info.is_gpu ? 4 * device.info.compute_units
+                                                                            : power_of_two(31)),
       kernels_(make_kernels(passes_.programs(paired(problem), device.limits), others, device)),
       geometry_(paired(problem), passes_.step, device),
       lattice_(is_pair(problem) ? problem_of(terms.front(), problem) : paired(problem), passes_.step),
