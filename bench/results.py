@@ -18,6 +18,8 @@ FFT_ROUTES = {
     "cuFFT, staged `cl_mem`": ("opencl", "cufft-staged"),
     "cuFFT, through the host": ("opencl", "cufft-host"),
 }
+# The type of each cube that is transformed, and how many times its side goes into the main image's.
+FFT_VOLUMES = {"complex64": 16, "complex128": 32}
 FFT_THREADS = {"faltung": 1, "faltung, two threads": 2}
 
 

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
 from page import Table
-from results import BOUNDARIES, FFT_ROUTES, FFT_THREADS, Results, Trial, operands_of, shape_text
+from results import BOUNDARIES, FFT_ROUTES, FFT_THREADS, FFT_VOLUMES, Results, Trial, operands_of, shape_text
 from trials.summary import best_peer, checked, notable, peer_ratio, verdict
 
 Kernel = tuple[int, ...]
@@ -149,6 +149,20 @@ def fft_tables(results: Results, title: str, names: Sequence[str], peers: Sequen
     yield from table(title, f"{device}, complex64 in place, in ms.", columns, "Size")
     errors = {name: {tuple(row["size"]): f"{row['error']:.1e}" for row in rows[name]} for name in names}
     yield from table(f"{title}: errors", "Relative to float64, in the L2 norm.", errors, "Size")
+
+
+def fft_volumes_table(results: Results) -> Iterator[Table]:
+    names = ("faltung, OpenCL", "faltung, CUDA", "cuFFT")
+    rows = [["Volume", *names, "cuFFT / faltung, CUDA"], ["---"] + ["---:"] * (len(names) + 1)]
+    for dtype in FFT_VOLUMES:
+        timed = {name: row for name in names for row in results.fft.get(f"{name}: {dtype} volume", [])}
+        if own := timed.get("faltung, CUDA"):
+            cells = [time_text(timed[name]["ms"]) if name in timed else "" for name in names]
+            ratio = f"{timed['cuFFT']['ms'] / own['ms']:.2f}" if "cuFFT" in timed else ""
+            rows.append([f"{shape_text(own['size'])} {dtype}", *cells, ratio])
+            caption = f"{own['name']}, in ms. cuFFT is called directly, forward and without scaling."
+    if len(rows) > 2:
+        yield Table("FFT of volumes", caption, rows)
 
 
 def exact_tables(results: Results) -> Iterator[Table]:
@@ -349,6 +363,7 @@ def tables(results: Results) -> Iterator[Table]:
     yield from kernels_as_data_table(results)
     yield from deconvolution_tables(results)
     yield from fft_tables(results, "FFT on the GPU", [*FFT_ROUTES, "VkFFT", "clFFT"], ["cuFFT", "VkFFT"])
+    yield from fft_volumes_table(results)
     cpu_peers = ["scipy.fft", "FFTW"]
     yield from fft_tables(results, "FFT on the CPU", [*FFT_THREADS, *cpu_peers], cpu_peers)
     yield from exact_tables(results)

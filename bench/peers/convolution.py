@@ -6,6 +6,8 @@ convolution. Each imports its own libraries, so that any of them may be absent.
 
 import ctypes
 import functools
+import importlib.metadata
+import itertools
 import math
 import subprocess
 import tempfile
@@ -19,6 +21,11 @@ from numpy.typing import NDArray
 
 Image = NDArray[np.float32]
 
+VKFFT_STEPS = (128, 256, 540)  # These give smooth lengths above 2048 and 8192.
+# The lengths that cufftdx_convolution.cu is compiled for.
+CUFFTDX_HEIGHTS = (512, 1024, 1296)
+CUFFTDX_WIDTHS = (512, 1024, 2048, 2187)
+
 
 @dataclass(frozen=True)
 class Variant:
@@ -27,13 +34,42 @@ class Variant:
 
 
 @functools.cache
-def npp_library() -> ctypes.CDLL:
+def cuda_library(name: str, *flags: str) -> ctypes.CDLL:
+    """Compiles a file of this folder."""
     with tempfile.TemporaryDirectory() as folder:
-        library = f"{folder}/libnpp_filter.so"
-        source = str(Path(__file__).with_name("npp_filter.cu"))
-        flags = ["-O2", "-shared", "-Xcompiler", "-fPIC", "-lnppif", "-lnppc"]
-        subprocess.run(["nvcc", source, "-o", library, *flags], check=True)
+        library = f"{folder}/lib{name}.so"
+        source = str(Path(__file__).with_name(f"{name}.cu"))
+        subprocess.run(["nvcc", source, "-o", library, "-shared", "-Xcompiler", "-fPIC", *flags], check=True)
         return ctypes.CDLL(library)
+
+
+def npp_library() -> ctypes.CDLL:
+    return cuda_library("npp_filter", "-O2", "-lnppif", "-lnppc")
+
+
+def check(status: int, library: str) -> None:
+    if status != 0:
+        raise RuntimeError(f"{library} returned status {status}")
+
+
+def pointers(*arrays: Any) -> list[ctypes.c_void_p]:
+    return [ctypes.c_void_p(array.data.ptr) for array in arrays]
+
+
+def copy_to_corner(source: Any, padded: Any) -> None:
+    from cupy.cuda import runtime
+
+    to, kind, width = padded.data.ptr, runtime.memcpyDeviceToDevice, source.strides[0]
+    runtime.memcpy2DAsync(to, padded.strides[0], source.data.ptr, width, width, len(source), kind, 0)
+
+
+def wrapped(kernel: Image, shape: tuple[int, int], origin: int) -> Any:
+    """The kernel among zeros on the device, with its tap (origin, origin) in the corner."""
+    import cupy
+
+    block = cupy.zeros(shape, np.float32)
+    block[: len(kernel), : len(kernel)] = cupy.asarray(kernel)
+    return cupy.roll(block, (-origin, -origin), (0, 1))
 
 
 def npp(image: Image, kernel: Image) -> Iterator[Variant]:
@@ -71,8 +107,7 @@ def padded_cufft(source: Any, kernel: Image, shape: tuple[int, ...]) -> Variant:
 
     def run() -> Any:
         if source.ndim == 2:
-            to, kind, width = padded.data.ptr, runtime.memcpyDeviceToDevice, source.strides[0]
-            runtime.memcpy2DAsync(to, padded.strides[0], source.data.ptr, width, width, len(source), kind, 0)
+            copy_to_corner(source, padded)
         else:
             cupy.copyto(corner, source)
         forward.fft(padded, spectrum, cufft.CUFFT_FORWARD)
@@ -91,6 +126,77 @@ def planned_cufft(image: Image, kernel: Image) -> Iterator[Variant]:
     least = len(image) + len(kernel) - 1
     for side in {next_fast_len(least), next_fast_len(least, real=True), math.ceil(least / 1024) * 1024}:
         yield padded_cufft(source, kernel, (side, side))
+
+
+def padded_vkfft(source: Any, kernel: Image, padded: int) -> Iterator[Variant]:
+    """Pad, and convolve in place. The result is a view, not a copy."""
+    import cupy
+
+    library = cuda_library("vkfft_convolution", "-w", "-lcuda", "-lnvrtc")
+    side = len(source)
+    work, response = (cupy.zeros((padded, padded + 2), np.float32) for _ in range(2))
+    response[:, :padded] = wrapped(kernel, (padded, padded), len(kernel) // 2)
+    plan = ctypes.c_void_p()
+    check(library.vkfft_plan(ctypes.byref(plan), *pointers(work, response), padded), "VkFFT")
+
+    def run() -> Any:
+        copy_to_corner(source, work)
+        work[side:] = work[:side, side:] = 0
+        check(library.vkfft_run(plan), "VkFFT")
+        return work[:side, :side]
+
+    yield Variant(run, cupy.cuda.runtime.deviceSynchronize)
+    library.vkfft_free(plan)
+
+
+def vkfft(image: Image, kernel: Image) -> Iterator[Variant]:
+    import cupy
+
+    source = cupy.asarray(image)
+    least = len(image) + len(kernel) // 2
+    for padded in {math.ceil(least / step) * step for step in VKFFT_STEPS}:
+        yield from padded_vkfft(source, kernel, padded)
+
+
+def cufftdx_library() -> ctypes.CDLL:
+    import cupy
+
+    folder = Path(str(importlib.metadata.distribution("nvidia-mathdx").locate_file("nvidia/mathdx")))
+    capability = cupy.cuda.Device().compute_capability
+    includes = (f"-I{folder / part}" for part in ("include", "external/cutlass/include"))
+    flags = ("-std=c++20", "-w", f"-arch=sm_{capability}", f"-DARCHITECTURE={capability}0")
+    return cuda_library("cufftdx_convolution", *flags, *includes)
+
+
+def blocked_cufftdx(source: Any, kernel: Image, block: tuple[int, int], across: int, pairs: int) -> Variant:
+    import cupy
+
+    function = cufftdx_library().cufftdx_convolve
+    out, work = cupy.empty_like(source), cupy.empty((pairs, *block), np.complex64)
+    spectrum = cupy.fft.fft2(wrapped(kernel, block, len(kernel) - 1), norm="forward")
+    response = cupy.ascontiguousarray(spectrum.T)
+    sizes = (len(source), len(kernel), *block, across, pairs)
+
+    def run() -> Any:
+        check(function(*pointers(source, out, work, response), *sizes), "cuFFTDx")
+        return out
+
+    return Variant(run, cupy.cuda.runtime.deviceSynchronize)
+
+
+def cufftdx(image: Image, kernel: Image) -> Iterator[Variant]:
+    """Tries each shape of block that transforms at most a third more points than the leanest."""
+    import cupy
+
+    source = cupy.asarray(image)
+    cuts = {}
+    for block in itertools.product(CUFFTDX_HEIGHTS, CUFFTDX_WIDTHS):
+        down, across = (math.ceil(len(image) / (length - len(kernel) + 1)) for length in block)
+        cuts[block] = across, math.ceil(down * across / 2)
+    points = {block: math.prod(block) * pairs for block, (_, pairs) in cuts.items()}
+    for block, cut in cuts.items():
+        if 3 * points[block] <= 4 * min(points.values()):
+            yield blocked_cufftdx(source, kernel, block, *cut)
 
 
 def cupy_ndimage(image: Image, kernel: Image) -> Iterator[Variant]:
@@ -151,5 +257,7 @@ GPU_PEERS = {
     "PyTorch conv2d": Peer(torch_conv2d, 31),
     "CuPy fftconvolve": Peer(cupy_fftconvolve),
     "cuFFT": Peer(planned_cufft),
+    "VkFFT": Peer(vkfft),
+    "cuFFTDx": Peer(cufftdx),
 }
 CPU_PEERS = {"OpenCV filter2D": Peer(opencv_filter2d), "SciPy fftconvolve": Peer(scipy_fftconvolve)}

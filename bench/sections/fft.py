@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from results import FFT_ROUTES, FFT_THREADS, FftTime, shape_text
+from results import FFT_ROUTES, FFT_THREADS, FFT_VOLUMES, FftTime, shape_text
 from runner import CPU_MILLISECONDS, PEER_ERROR_LIMIT, Benchmark, built_peer, joined, json_lines
 
 FFT_MILLISECONDS = 100
 AWKWARD_FFT_SIDES = (1000, 1009)
 
 
-def fft_rows(benchmark: Benchmark, sides: Sequence[int], **flags: object) -> list[Any]:
-    sizes = joined(f"{side}x{side}" for side in sides)
+def fft_rows(benchmark: Benchmark, sides: Sequence[int], rank: int = 2, **flags: object) -> list[Any]:
+    sizes = joined("x".join([str(side)] * rank) for side in sides)
     report = benchmark.report(f"FFT on {flags['device']}", "fft", {"sizes": sizes, **flags}, {})
     return report["results"] if report else []
 
@@ -49,6 +49,18 @@ def fft(benchmark: Benchmark) -> None:
             record_fft(benchmark, title, (row for row in rows if (api, row["route"]) == route))
 
 
+def fft_volumes(benchmark: Benchmark) -> None:
+    for dtype, divisor in FFT_VOLUMES.items():
+        side = benchmark.side // divisor
+        for title, (api, route) in FFT_ROUTES.items():
+            if route == "native":
+                flags = {"device": benchmark.gpu_under(api), "routes": route, "dtype": dtype}
+                rows = fft_rows(benchmark, [side], 3, milliseconds=FFT_MILLISECONDS, **flags)
+                record_fft(benchmark, f"{title}: {dtype} volume", rows)
+        rows = benchmark.rows_of("cuFFT", "peers.time_cufft", str(FFT_MILLISECONDS), str(side), dtype)
+        record_fft(benchmark, f"cuFFT: {dtype} volume", rows)
+
+
 def fft_peers(benchmark: Benchmark) -> None:
     if not benchmark.has_gpu(benchmark.gpu_under("opencl")):
         benchmark.notice("VkFFT and clFFT: skipped, since there is no GPU 'opencl'")
@@ -67,4 +79,4 @@ def fft_cpu(benchmark: Benchmark) -> None:
     time_built_fft_peer(benchmark, "FFTW", sides, CPU_MILLISECONDS)
 
 
-SECTIONS = (fft, fft_peers, fft_cpu)
+SECTIONS = (fft, fft_volumes, fft_peers, fft_cpu)
