@@ -107,9 +107,10 @@ HOST: dict[str, dict[str, Mirror | Size]] = {
     "ops/exact/gpu/spreader.cpp": {"exact/spread.cl Channel": Mirror(EXACT + "Channel")},
     "ops/fft/cufft/fixups.hpp": {"fft/symmetrize.cl Planes": Mirror("fourier::cufft::Symmetrizer::Planes")},
     "ops/fft/gpu/line_layout.hpp": {
-        "fft/parts/lines.cl Divider": Mirror("fourier::gpu::LineLayout::Divider"),
-        "fft/parts/lines.cl Layout": Mirror("fourier::gpu::LineLayout"),
-        "fft/parts/lines.cl Side": Mirror("fourier::gpu::LineLayout::Side"),
+        "fft/fused.cl Slabs": Mirror("fourier::gpu::SlabLayout"),
+        "fft/parts/layout.cl Divider": Mirror("fourier::gpu::LineLayout::Divider"),
+        "fft/parts/layout.cl Layout": Mirror("fourier::gpu::LineLayout"),
+        "fft/parts/layout.cl Side": Mirror("fourier::gpu::LineLayout::Side"),
     },
     "ops/masks/gpu/components.cpp": {
         "masks/component_runs.cl LabelKind": Mirror("masks::LabelKind"),

@@ -2,12 +2,14 @@
 //
 // Lines that lie across the threads are stored straight from its bit-reversed order. With IS_CHIRPED, lines
 // of any length are convolved with a chirp (Bluestein's algorithm), between two products with `weights`.
-// Takes: INPUT_ACROSS, IS_CHIRPED, REGISTER_BITS, STORE_FORM, Y_BITS.
+// Takes: INPUT_ACROSS, IS_CHIRPED, LINES, REGISTER_BITS, STORE_FORM, Y_BITS.
 
 #define LOAD_COUNT (VALUES >> IS_CHIRPED)
 #define STORE_COUNT LOAD_COUNT
 
 #include "arith/complex.cl"
+#include "dialect/streaming.cl"
+#include "fft/parts/layout.cl"
 #include "fft/parts/lines.cl"
 #include "group/fft.cl"
 #include "fft/parts/line_load.cl"
@@ -17,8 +19,10 @@ KERNEL faltung_fft_binary(GLOBAL const Part* input, GLOBAL Part* output, Layout 
                           Element scale, Factors roots, Factors turns, Factors weights, Factors spectrum) {
   DECLARE_SHARED(Part, shared);
   Element values[VALUES];
+  const LineRange range = {group_index() * LINES, layout.lines};
   const uint rank = rank_in_line(INPUT_ACROSS);
-  load_points(values, rank, LINE_THREADS, find_line(layout, false), input, layout, sign, turns, weights);
+  load_points(values, rank, LINE_THREADS, find_line(layout, range, false), input, layout, sign, turns,
+              weights);
   UNROLLED_FOR (int i = LOAD_COUNT; i < VALUES; ++i) values[i] = make_element(0, 0);
 
   forward_fft(values, shared, roots);
@@ -33,7 +37,7 @@ KERNEL faltung_fft_binary(GLOBAL const Part* input, GLOBAL Part* output, Layout 
   UNROLLED_FOR (int i = 0; i < STORE_COUNT; ++i)
     ordered[i] = values[IS_CHIRPED ? i : reverse_bits(i, REGISTER_BITS)];
   const uint first = IS_CHIRPED ? rank : reverse_bits(rank, GREATER(Y_BITS - REGISTER_BITS, 0));
-  const Line target = find_line(layout, true);
+  const Line target = find_line(layout, range, true);
   store_points(ordered, first, LINE_THREADS, target, output, layout, scale, weights, folded_line(shared));
   if (STORE_FORM == FOLDED) {
     synchronize_group();

@@ -119,6 +119,9 @@ Programs typical_programs(const Device& card) {
   const fourier::Problem transform{.shape = {1024, 1000}, .axes = {0, 1}};
   (void)fourier::gpu::solver<"native">().build(
       transform, fourier::gpu::solver<"native">().recipes(transform, device).front().parameters, device);
+  (void)fourier::gpu::solver<"native">().build(
+      {.shape = {60, 64, 48}, .axes = {1, 2}},
+      {{"row_values", 16}, {"column_values", 16}, {"column_lines", 8}, {"fused_lines", 8}}, device);
   const Accumulator accumulator(ElementType::float32, device);
   const fourier::cufft::Scaler scaler(ElementType::float32, 2, device);
   const fourier::cufft::Symmetrizer symmetrizer(ElementType::float32,

@@ -49,8 +49,7 @@ TEST(Schedule, EveryLengthFitsEveryCard) {
       ASSERT_FALSE(recipes.empty());
       for (const Recipe& recipe : recipes) {
         EXPECT_TRUE(std::isfinite(recipe.estimated_seconds) && recipe.estimated_seconds > 0);
-        const std::vector<gpu::AxisPass> passes =
-            gpu::schedule(problem, recipe.parameters, card.limits).value();
+        const std::vector<gpu::AxisPass> passes = gpu::schedule(problem, recipe.parameters, card).value();
         EXPECT_EQ(passes.back().output.place, gpu::Place::output);
         for (const gpu::AxisPass& pass : passes) {
           EXPECT_LE(pass.program.shared_bytes, card.limits.shared_bytes);

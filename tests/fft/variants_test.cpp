@@ -63,7 +63,9 @@ TEST_P(SanitizedPasses, MatchTheReference) {
     GTEST_SKIP() << id << " has no float64";
   const Parameters style{
       {"row_values", variant.values}, {"column_values", variant.values}, {"column_lines", 4}};
-  const auto passes = gpu::schedule(problem, style, {variant.shared_bytes, variant.group_size}).value();
+  Device small;
+  small.limits = {variant.shared_bytes, variant.group_size};
+  const auto passes = gpu::schedule(problem, style, small).value();
   ASSERT_EQ(passes.size(), variant.passes);
 
   const Array input = random_input(problem);

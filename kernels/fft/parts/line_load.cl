@@ -1,6 +1,6 @@
 // Loads LOAD_COUNT evenly spaced points of a line: from their form in memory, conjugated if `sign` is -1,
 // times their weights (LOAD_WEIGHTED) and times the twiddles between passes (IS_TWIDDLED).
-// Takes: IS_TWIDDLED, LOAD_FORM, LOAD_WEIGHTED.
+// Takes: IS_TWIDDLED, LOAD_FORM, LOAD_STREAMS, LOAD_WEIGHTED.
 
 // `turns` holds 2^fine_bits consecutive powers of the root, and then every 2^fine_bits-th.
 FUNCTION Element long_root(Factors turns, uint fine_bits, uint power) {
@@ -18,7 +18,9 @@ FUNCTION void turn_points(Element* values, uint first_power, uint power_step, Fa
   }
 }
 
-FUNCTION Element element_at(GLOBAL const Part* place) { return *(GLOBAL const Element*)place; }
+FUNCTION Element element_at(GLOBAL const Part* place) {
+  return LOAD_STREAMS ? load_streaming((GLOBAL const Element*)place) : *(GLOBAL const Element*)place;
+}
 
 FUNCTION Element read_halved(GLOBAL const Part* start, Index stride, uint index, uint count) {
   const Element kept = element_at(start + min(index, count - index) * stride);

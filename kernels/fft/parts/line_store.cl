@@ -1,6 +1,6 @@
 // Stores STORE_COUNT evenly spaced points of a line: each part times its `scale`, then times their weights
 // (STORE_WEIGHTED), in their form in memory. FOLDED points go to shared memory, for `unfold_line`.
-// Takes: FOLDED_PITCH, OUTPUT_ACROSS, STORE_FORM, STORE_WEIGHTED.
+// Takes: FOLDED_PITCH, OUTPUT_ACROSS, STORE_FORM, STORE_STREAMS, STORE_WEIGHTED.
 
 FUNCTION SHARED Element* folded_line(SHARED Part* shared) {
   return (SHARED Element*)shared + line_in_group(OUTPUT_ACROSS) * FOLDED_PITCH;
@@ -13,7 +13,9 @@ FUNCTION void write_points(const Element* values, GLOBAL Part* start, Index stri
   UNROLLED_FOR (int i = 0; i < STORE_COUNT; ++i, place += distance) {
     const uint index = first + i * step;
     if (STORE_FORM == HALVED ? index > count / 2 : STORE_WEIGHTED && index >= count) continue;
-    if (as_elements)
+    if (as_elements && STORE_STREAMS)
+      store_streaming((GLOBAL Element*)place, values[i]);
+    else if (as_elements)
       *(GLOBAL Element*)place = values[i];
     else
       *place = values[i].x;

@@ -4,9 +4,7 @@
 // Takes: DONE_*, EARLIER_PADDING_*, INPUT_ACROSS, LENGTH, OUTPUT_ACROSS, PADDING_*, RADIX_*, SPLIT_EXCHANGE.
 // Takes: STAGES.
 
-#include "arith/odd_roots.cl"
-
-#define OF_STAGE(name) JOIN(name, STAGE)
+#define OF_STAGE(name) OF_PASS(JOIN(name, STAGE))
 #define RADIX OF_STAGE(RADIX_)
 #define DONE OF_STAGE(DONE_)
 #define PADDING OF_STAGE(PADDING_)
@@ -54,20 +52,20 @@ FUNCTION void read_slot(SHARED Part* slot, Element* value, int part) {
 // The global fence keeps stores behind the other threads' loads, for transforms in place.
 #define PASS_ON(from, to, part)                  \
   if (from > 0 || part > 0) synchronize_group(); \
-  send_##from(values, shared, part);             \
+  OF_PASS(send_##from)(values, shared, part);    \
   synchronize_group_globally();                  \
-  receive_##to(values, shared, part)
+  OF_PASS(receive_##to)(values, shared, part)
 
-#define NEXT_STAGE(from, to)       \
-  if (to < STAGES) {               \
-    PASS_ON(from, to, 0);          \
-    if (SPLIT_EXCHANGE) {          \
-      PASS_ON(from, to, 1);        \
-    }                              \
-    transform_##to(values, roots); \
+#define NEXT_STAGE(from, to)                \
+  if (to < STAGES) {                        \
+    PASS_ON(from, to, 0);                   \
+    if (SPLIT_EXCHANGE) {                   \
+      PASS_ON(from, to, 1);                 \
+    }                                       \
+    OF_PASS(transform_##to)(values, roots); \
   }
 
 FUNCTION void stockham_fft(Element* values, SHARED Part* shared, Factors roots) {
-  transform_0(values, roots);
+  OF_PASS(transform_0)(values, roots);
   NEXT_STAGE(0, 1) NEXT_STAGE(1, 2) NEXT_STAGE(2, 3) NEXT_STAGE(3, 4)
 }

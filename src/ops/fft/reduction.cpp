@@ -121,6 +121,16 @@ ElementType output_type_of(const Problem& problem) {
   return problem.kind == Kind::real_inverse ? problem.real_type : complex_of(problem.real_type);
 }
 
+std::vector<int> axes_in_turn(const Problem& problem) {
+  std::vector<int> axes = problem.axes;
+  if (problem.is_real()) axes.pop_back();
+  std::erase_if(axes, [&](int axis) { return problem.shape[axis] == 1; });
+  std::ranges::sort(axes, std::greater{});
+  if (problem.is_real() || axes.empty()) axes.insert(axes.begin(), problem.axes.back());
+  if (problem.kind == Kind::real_inverse) std::ranges::reverse(axes);
+  return axes;
+}
+
 double point_count(const Problem& problem) {
   double count = 1;
   for (const int axis : problem.axes) count *= static_cast<double>(problem.shape[axis]);

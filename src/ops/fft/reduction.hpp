@@ -29,6 +29,10 @@ struct Reduction {
 [[nodiscard]] ElementType input_type_of(const Problem& problem);
 [[nodiscard]] ElementType output_type_of(const Problem& problem);
 
+/// A real transform meets its samples first or last, and the fastest of the other axes is next to them.
+/// Complex axes of one point are left out, unless no other would copy the input.
+[[nodiscard]] std::vector<int> axes_in_turn(const Problem& problem);
+
 /// The product of the lengths that are transformed.
 [[nodiscard]] double point_count(const Problem& problem);
 

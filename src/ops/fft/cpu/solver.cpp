@@ -4,9 +4,9 @@
 #include "ops/fft/solver.hpp"
 
 #include <algorithm>
-#include <functional>
 
 #include "core/layout.hpp"
+#include "ops/fft/reduction.hpp"
 #include "runtime/cpu/caches.hpp"
 #include "transform/float/cpu/axis_transform.hpp"
 #include "transform/float/cpu/sweep.hpp"
@@ -22,17 +22,6 @@ struct Step {
   int axis;
   AxisPlan plan;
 };
-
-/// Complex axes of one element change nothing, and are left out unless no other would copy the input.
-std::vector<int> axes_in_turn(const fourier::Problem& problem) {
-  std::vector<int> axes(problem.axes.begin(), problem.axes.end() - (problem.is_real() ? 1 : 0));
-  std::erase_if(axes, [&](int axis) { return problem.shape[axis] == 1; });
-  std::ranges::sort(axes, std::greater{});
-  if (problem.is_real() || axes.empty()) {
-    axes.insert(problem.kind == Kind::real_inverse ? axes.end() : axes.begin(), problem.axes.back());
-  }
-  return axes;
-}
 
 std::vector<Step> steps_of(const fourier::Problem& problem, const Device& device) {
   const std::vector<int> axes = axes_in_turn(problem);

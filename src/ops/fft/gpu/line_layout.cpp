@@ -1,5 +1,7 @@
 #include "ops/fft/gpu/line_layout.hpp"
 
+#include <algorithm>
+
 #include "core/arithmetic.hpp"
 
 namespace faltung::fourier::gpu {
@@ -17,6 +19,12 @@ AxisPair take_fastest(std::vector<AxisPair>& axes, std::int64_t& lines) {
   return fastest;
 }
 
+/// Whether `merged` leaves the axes in their order.
+bool descend(const std::vector<AxisPair>& axes) {
+  return std::ranges::is_sorted(axes, std::greater{},
+                                [](const AxisPair& axis) { return std::abs(axis.output_stride); });
+}
+
 }  // namespace
 
 LineLayout::Divider::Divider(std::int64_t value)
@@ -29,10 +37,11 @@ LineWalk walk_lines(const AxisPass& pass, const Shape& shape, const Strides& inp
   std::vector<AxisPair> before;
   std::vector<AxisPair> after;
   for (int axis = 0; axis < std::ssize(shape); ++axis) {
-    if (axis != pass.axis)
+    if (axis != pass.axis && shape[axis] > 1)
       (axis < pass.axis ? before : after).push_back({shape[axis], input[axis], output[axis]});
   }
   std::int64_t lines = pass.total / pass.length;
+  const bool has_usual_order = descend(before) && descend(after);
   after = merged(after);
   const AxisPair inner = take_fastest(after, lines);
   before.insert(before.end(), after.begin(), after.end());
@@ -40,6 +49,7 @@ LineWalk walk_lines(const AxisPass& pass, const Shape& shape, const Strides& inp
   walk.loops = merged(before);
   const AxisPair outer = take_fastest(walk.loops, lines);
   const AxisPair outermost = take_fastest(walk.loops, lines);
+  walk.is_in_order = has_usual_order && after.empty() && walk.loops.empty();
 
   const std::int64_t part = size_of(real_type);
   const auto side = [&](const Strides& strides, std::int64_t AxisPair::*stride) {

@@ -8,7 +8,7 @@
 
 namespace faltung::fourier::gpu {
 
-/// The `Layout` of kernels/fft/parts/lines.cl.
+/// The `Layout` of kernels/fft/parts/layout.cl.
 struct LineLayout {
   /// Divides values below 2^31 by a product and a shift.
   struct Divider {
@@ -33,6 +33,15 @@ struct LineLayout {
 struct LineWalk {
   LineLayout layout;
   std::vector<AxisPair> loops;
+  /// Whether one launch numbers all lines as it would in dense arrays.
+  bool is_in_order = false;
+};
+
+/// The `Slabs` of kernels/fft/fused.cl.
+struct SlabLayout {
+  LineLayout::Divider step;
+  std::uint32_t count = 1, lag = 0;
+  std::uint32_t first_groups = 0, first_lines = 0, second_lines = 0;
 };
 
 /// `shape` gives the extents of the axes besides the pass's. The layout's offsets are left zero.

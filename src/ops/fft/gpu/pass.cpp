@@ -109,6 +109,8 @@ std::optional<ProgramSource> program_of(const AxisPass& pass, ElementType real_t
                             {"OUTPUT_ACROSS", pass.output.is_across},
                             {"LOAD_FORM", static_cast<int>(pass.input.form)},
                             {"STORE_FORM", static_cast<int>(pass.output.form)},
+                            {"LOAD_STREAMS", pass.input.streams},
+                            {"STORE_STREAMS", pass.output.streams},
                             {"LOAD_WEIGHTED", pass.input.weights != Weights::none},
                             {"STORE_WEIGHTED", pass.output.weights != Weights::none}});
   return program;

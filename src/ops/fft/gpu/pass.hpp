@@ -9,7 +9,7 @@
 
 namespace faltung::fourier::gpu {
 
-/// How points are kept in memory; see kernels/fft/parts/lines.cl.
+/// How points are kept in memory; see kernels/fft/parts/layout.cl.
 enum class Form { complex, real, paired, halved, folded };
 
 /// The caller's views, the spectrum on the way to a real inverse, and two arrays that long axes pass through.
@@ -25,9 +25,19 @@ struct Port {
   Weights weights = Weights::none;
   bool conjugates = false;
   bool is_across = false;  ///< Whether neighbouring lines lie closer than neighbouring points.
+  bool streams = false;    ///< Whether the caches should drop these points first.
 };
 
-/// One launch: transforms of `length` points along one axis.
+/// How a pass shares its launch with the next; see kernels/fft/fused.cl. Lines are those of one slab.
+struct Fusion {
+  ProgramSource program;
+  std::int64_t slabs = 1;
+  std::int64_t lag = 1;
+  std::int64_t first_lines = 1;
+  std::int64_t second_lines = 1;
+};
+
+/// Transforms of `length` points along one axis.
 struct AxisPass {
   int axis = 0;
   std::int64_t length = 1;
@@ -41,11 +51,13 @@ struct AxisPass {
   std::variant<Radices, floating::GroupFft> transform;
   std::int64_t lines = 1;  ///< In a group.
   ProgramSource program;
+  std::optional<Fusion> fusion = {};
 
-  /// Whether the launch is the whole of Bluestein's algorithm.
+  /// Whether the pass is the whole of Bluestein's algorithm.
   [[nodiscard]] bool is_chirped() const {
     return input.weights == Weights::chirp && output.weights == Weights::chirp;
   }
+  [[nodiscard]] bool is_in_place() const { return input.place == output.place; }
   [[nodiscard]] bool is_folded() const { return input.form == Form::folded || output.form == Form::folded; }
 };
 

@@ -1,6 +1,7 @@
 // Each axis takes one pass if a group can hold its lines: Stockham's for smooth lengths, and else
 // Bluestein's. A longer smooth axis is factored into pieces, a pass each. What remains is Bluestein's
-// algorithm over two such transforms, with its three products fused into their loads and stores.
+// algorithm over two such transforms, with its three products fused into their loads and stores. Passes
+// may then be joined in pairs; see fusion.hpp.
 
 #include "ops/fft/gpu/schedule.hpp"
 
@@ -10,6 +11,8 @@
 
 #include "core/arithmetic.hpp"
 #include "core/layout.hpp"
+#include "ops/fft/gpu/fusion.hpp"
+#include "ops/fft/reduction.hpp"
 
 namespace faltung::fourier::gpu {
 namespace {
@@ -56,6 +59,22 @@ class Scheduler {
     return in_pieces(whole, Place::first, is_real ? Place::second : whole.output.place);
   }
 
+  /// Two complex axes as a short piece of the columns, the rows, and the
+  /// rest of the columns. The first two can be fused over as many rows as the piece has points.
+  [[nodiscard]] std::optional<Passes> rows_between_pieces(AxisPass rows, AxisPass columns) const {
+    if (!is_smooth(rows.count) || !is_smooth(columns.count)) return std::nullopt;
+    std::int64_t length = thread_values(columns, problem_, style_);
+    while (columns.count % length != 0) --length;
+    if (length == 1 || length == columns.count) return std::nullopt;
+    columns.input.place = rows.input.place;
+    rows.input = rows.output = {.place = Place::first, .is_across = rows.input.is_across};
+    auto passes = in_pieces(columns, {length, columns.count / length}, Place::first, columns.output.place);
+    const auto middle = tiled(rows);
+    if (!passes || !middle) return std::nullopt;
+    passes->insert(passes->begin() + 1, *middle);
+    return passes;
+  }
+
  private:
   /// An even number of real samples are half as many complex ones.
   [[nodiscard]] AxisPass as_pairs(AxisPass pass) const {
@@ -100,33 +119,39 @@ class Scheduler {
 
   [[nodiscard]] std::optional<Passes> in_pieces(const AxisPass& whole, Place first, Place second) const {
     for (int count = 2; count <= most_pieces; ++count) {
-      Passes passes;
-      std::int64_t done = 1;
-      for (const std::int64_t length : balanced_factors(whole.total, count)) {
-        const std::size_t index = passes.size();
-        AxisPass piece = whole;
-        piece.length = length;
-        piece.done = std::exchange(done, done * length);
-        if (index > 0) piece.input = {passes.back().output.place};
-        if (std::cmp_less(index + 1, count)) {
-          piece.output = {index % 2 == 0 ? first : second};
-          piece.scale = 1;
-        }
-        piece.input.is_across = true;
-        piece.output.is_across = whole.output.is_across || index > 0;
-        const auto pass = tiled(piece);
-        if (!pass) break;
-        passes.push_back(*pass);
-      }
-      if (std::ssize(passes) == count) return passes;
+      if (auto passes = in_pieces(whole, balanced_factors(whole.total, count), first, second)) return passes;
     }
     return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<Passes> in_pieces(const AxisPass& whole,
+                                                const std::vector<std::int64_t>& lengths, Place first,
+                                                Place second) const {
+    Passes passes;
+    std::int64_t done = 1;
+    for (const std::int64_t length : lengths) {
+      const std::size_t index = passes.size();
+      AxisPass piece = whole;
+      piece.length = length;
+      piece.done = std::exchange(done, done * length);
+      if (index > 0) piece.input = {passes.back().output.place};
+      if (index + 1 < lengths.size()) {
+        piece.output = {index % 2 == 0 ? first : second};
+        piece.scale = 1;
+      }
+      piece.input.is_across = true;
+      piece.output.is_across = whole.output.is_across || index > 0;
+      const auto pass = tiled(piece);
+      if (!pass) return std::nullopt;
+      passes.push_back(*pass);
+    }
+    return passes;
   }
 
   /// The pass with its transform and as many lines as fill a group.
   [[nodiscard]] std::optional<AxisPass> tiled(AxisPass pass) const {
     const bool is_across = pass.input.is_across;
-    const std::int64_t values = style_.at(is_across ? "column_values" : "row_values") / width_;
+    const std::int64_t values = thread_values(pass, problem_, style_);
     const std::int64_t wanted = is_across ? ceil_div(style_.at("column_lines"), width_) : 1;
     // Narrow columns cost less than the passes of a long chirp.
     const std::int64_t least = pass.is_chirped() ? 1 : wanted;
@@ -143,9 +168,7 @@ class Scheduler {
       pass.transform = *radices;
       line_threads = radices->threads;
     }
-    std::int64_t filling = std::max<std::int64_t>(group_threads / line_threads, 1);
-    if (is_across) filling = power_of_two(ceil_log2(filling));
-    for (pass.lines = std::max(wanted, filling); pass.lines >= least; pass.lines /= 2) {
+    for (pass.lines = lines_of_group(pass, line_threads, wanted); pass.lines >= least; pass.lines /= 2) {
       if (is_binary) pass.transform = group_fft(pass, values);
       if (auto program = program_of(pass, problem_.real_type, limits_)) {
         pass.program = std::move(*program);
@@ -171,23 +194,8 @@ class Scheduler {
   std::int64_t width_;  ///< Of a real part, in float32s.
 };
 
-/// A real transform meets its samples first or last. Other axes go from the fastest, except those of one
-/// point.
-std::vector<int> axes_in_turn(const Problem& problem) {
-  std::vector<int> axes = problem.axes;
-  if (problem.is_real()) axes.pop_back();
-  std::erase_if(axes, [&](int axis) { return problem.shape[axis] == 1; });
-  std::ranges::sort(axes, std::greater{});
-  if (problem.is_real() || axes.empty()) {
-    axes.insert(problem.kind == Kind::real_forward ? axes.begin() : axes.end(), problem.axes.back());
-  }
-  return axes;
-}
-
-}  // namespace
-
-std::optional<Passes> schedule(const Problem& problem, const Parameters& style, const Limits& limits) {
-  const Scheduler scheduler(problem, style, limits);
+/// Each axis in turn, as if one pass did it.
+Passes whole_axes(const Problem& problem) {
   const std::vector<int> axes = axes_in_turn(problem);
   Passes passes;
   for (const int axis : axes) {
@@ -209,11 +217,55 @@ std::optional<Passes> schedule(const Problem& problem, const Parameters& style, 
       whole.input.form = problem.is_inverse() ? Form::halved : Form::real;
       whole.output.form = problem.is_inverse() ? Form::real : Form::halved;
     }
-    const auto more = scheduler.passes_for(whole);
+    passes.push_back(whole);
+  }
+  return passes;
+}
+
+/// Whether the planes of the first two axes outgrow a slab, and their columns are better done in pieces.
+bool suits_rows_between_pieces(const Problem& problem, const Passes& axes, const Device& device) {
+  if (problem.is_real() || axes.size() < 2) return false;
+  const std::int64_t points = element_count(std::span(problem.shape).subspan(axes[1].axis));
+  // Of a strip of whole columns, whose points may fill half of a unit's registers.
+  const std::int64_t run_bytes = 2 * device.limits.unit_registers / axes[1].count;
+  // Pieces take a scratch array, which narrow runs can do without if memory is short.
+  const bool has_room = 8 * spectrum_bytes(problem) <= device.info.memory_bytes;
+  return points * 2 * size_of(problem.real_type) > most_slab_bytes && run_bytes < (has_room ? 64 : 32);
+}
+
+}  // namespace
+
+std::optional<Passes> schedule(const Problem& problem, const Parameters& style, const Device& device) {
+  const Scheduler scheduler(problem, style, device.limits);
+  const bool is_fused = style.contains("fused_lines");
+  const Passes axes = whole_axes(problem);
+  Passes passes;
+  for (std::size_t index = 0; index < axes.size(); ++index) {
+    const bool takes_two = is_fused && index == 0 && suits_rows_between_pieces(problem, axes, device);
+    const auto more =
+        takes_two ? scheduler.rows_between_pieces(axes[0], axes[++index]) : scheduler.passes_for(axes[index]);
     if (!more) return std::nullopt;
     passes.insert(passes.end(), more->begin(), more->end());
   }
-  return passes;
+  if (!is_fused) return passes;
+  for (std::size_t index = 0; index + 1 < passes.size(); ++index) {
+    if (fuse(passes[index], passes[index + 1], problem, style, device)) ++index;
+  }
+  const auto has_fusion = [](const AxisPass& pass) { return pass.fusion.has_value(); };
+  return std::ranges::any_of(passes, has_fusion) ? std::optional(passes) : std::nullopt;
+}
+
+std::int64_t lines_of_group(const AxisPass& pass, std::int64_t line_threads, std::int64_t least) {
+  const std::int64_t filling = std::max<std::int64_t>(group_threads / line_threads, 1);
+  return std::max(least, pass.input.is_across ? power_of_two(ceil_log2(filling)) : filling);
+}
+
+std::int64_t spectrum_bytes(const Problem& problem) {
+  return element_count(problem.spectrum_shape()) * 2 * size_of(problem.real_type);
+}
+
+std::int64_t thread_values(const AxisPass& pass, const Problem& problem, const Parameters& style) {
+  return style.at(pass.input.is_across ? "column_values" : "row_values") * 4 / size_of(problem.real_type);
 }
 
 Shape scratch_shape(const Problem& problem, const AxisPass& pass, Place place) {
