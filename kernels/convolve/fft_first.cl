@@ -31,10 +31,11 @@
 FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLOBAL Element* RESTRICT scratch,
                              Margins margins, Roots roots, GLOBAL Tally* RESTRICT tallies, const Frame* frame,
                              const ProbeLattice* lattice, Wave wave, Run run, Real fill) {
-  BlockRows rows = locate_rows(frame, wave, group, wave.depth, wave.height);
+  BlockRows rows = locate_rows(frame, wave, group, depth_of(wave), wave.height);
   if (PARTS) rows.pair.second = rows.pair.first;
   const BlockSpans spans = spans_of(frame, rows.pair, wave, run);
-  const Span bands = bands_over(spans.rows, TILE_ROWS);
+  const Span bands = bands_over(
+      without_borrowed(spans.rows, to_lender(frame, rows.pair, rows.block, wave, run), frame), TILE_ROWS);
   const bool is_needed = holds(spans.planes, rows.z) && holds(bands, rows.y / TILE_ROWS);
   MAY_LEAVE_IF(!is_needed);
   SHARED Court* const court = JUDGED ? open_court(shared) : court_in(shared);
@@ -76,7 +77,7 @@ FUNCTION void transform_rows(uint group, SHARED Real* shared, SOURCE source, GLO
   if (JUDGED && thread_index() == 0 && is_needed) {
     Tally tally = tally_in(court, 2 * TILE_POINTS);
     if (PARTS) tally.faintest_probe = min(tally.faintest_probe, *imaginary_probe);
-    tallies[rows.block * wave.depth * (wave.height / TILE_ROWS) + member] = tally;
+    tallies[rows.block * depth_of(wave) * (wave.height / TILE_ROWS) + member] = tally;
   }
 }
 
@@ -89,11 +90,12 @@ FUNCTION void close_gate(GLOBAL Worklist* gate) {
 
 KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratch, Margins margins,
                                   Roots roots, GLOBAL Tally* RESTRICT tallies, GLOBAL Worklist* gate,
-                                  const Frame frame, const ProbeLattice lattice, const Wave wave,
+                                  const Frame given, const ProbeLattice lattice, const Wave wave,
                                   const Run run, const Real fill) {
   DECLARE_SHARED(Real, shared);
   MAY_LEAVE_IF(is_spared(gate, run));
   if (CLOSES_GATE && !run.holds_taps && wave.first + group_index() + thread_index() == 0) close_gate(gate);
+  const Frame frame = with_known_depth(given);
   uint group = group_index();
   do {
     transform_rows(group, shared, source, scratch, margins, roots, tallies, &frame, &lattice, wave, run,

@@ -39,12 +39,12 @@ FUNCTION void finish_rows(uint group, SHARED Real* shared, Destination arrays, R
   const BlockSpans spans = spans_of(frame, rows.pair, wave, run);
   const Shift shift = shift_to_row(rows.z, rows.y, run);
   MAY_LEAVE_IF((int)rows.z >= spans.kept_planes || (int)rows.y >= spans.kept_rows);
+  Element values[VALUES];
+  read_rows(values, scratch + start_of_results(frame, wave, run), rows);
   const int tap_exponent = criteria[kernel_of(frame, rows.pair.first.item)].exponent;
   const Verdict verdict = JUDGED ? verdicts[rows.block] : acquittal(tap_exponent);
   MAY_LEAVE_IF(verdict.request.reasons & IS_HARD);
   SHARED Court* const court = open_court(shared);
-  Element values[VALUES];
-  read_rows(values, scratch, rows);
   if (ROWS_ARE_DENSE) {
     prefetch_others(arrays, frame, rows.pair.first, shift);
     prefetch_others(arrays, frame, rows.pair.second, shift);
@@ -66,13 +66,14 @@ KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL 
                                  OTHERS, Roots roots, SOURCE source, GLOBAL const Real* taps,
                                  GLOBAL const Criteria* RESTRICT criteria,
                                  GLOBAL const Verdict* RESTRICT verdicts, GLOBAL Worklist* list,
-                                 GLOBAL const Worklist* gate, const Frame frame, const TileGrid grid,
+                                 GLOBAL const Worklist* gate, const Frame given, const TileGrid grid,
                                  const Wave wave) {
   DECLARE_SHARED(Real, shared);
   const Destination arrays = {output, first_other, second_other};
   if (!GATED) admit_next_kernel();
   const Run run = {false, false};
   MAY_LEAVE_IF(is_spared(gate, run));
+  const Frame frame = with_known_depth(given);
   uint group = group_index();
   do {
     finish_rows(group, shared, arrays, run, scratch, roots, source, taps, criteria, verdicts, list, &frame,

@@ -65,6 +65,25 @@ floating::GroupFft outer_fft(const Problem& problem, const Triple& block, const 
   return with_best_radix(fft, parameters.at("values"), limits);
 }
 
+bool is_flat(const Problem& problem) {
+  return problem.input[z_axis] == 1 && problem.output[z_axis] == 1 && problem.kernel[z_axis] == 1;
+}
+
+/// The step along y with which blocks can borrow rows, or 0. It is a whole number of the outer passes' rows
+/// and of bands, and each block must lie right above another one.
+std::int64_t step_to_borrow(const Problem& problem, const FftPasses& passes) {
+  const std::int64_t unit = std::max(passes.outer.rows(), power_of_two(passes.band_bits));
+  const std::int64_t step = passes.step[y_axis] / unit * unit;
+  const std::int64_t outputs = problem.output[y_axis];
+  const std::int64_t across = ceil_div(problem.output[x_axis], passes.step[x_axis]);
+  const bool is_possible = is_flat(problem) && passes.row_step == 0 && problem.bank == 1 &&
+                           (problem.parts == Parts::as_pair || across % 2 == 0) &&
+                           2 * step > passes.block[y_axis];
+  const bool gains = is_possible && problem.kernel[y_axis] > 1 && step < outputs &&
+                     ceil_div(outputs, step) == ceil_div(outputs, passes.step[y_axis]);
+  return gains ? step : 0;
+}
+
 }  // namespace
 
 std::int64_t block_bytes(const Problem& problem, const Triple& block) {
@@ -138,6 +157,9 @@ FftPasses::FftPasses(const Problem& problem, const Parameters& parameters, const
   const floating::GroupFft columns = strip_fft(problem.sum_type, height, width, parameters, limits);
   if (!outer.along_y && height > 1) band_bits = band_bits_of(columns);
   if (depth == 1) {
+    const std::int64_t shorter = step_to_borrow(problem, *this);
+    borrows = shorter > 0;
+    if (borrows) kept[y_axis] = step[y_axis] = shorter;
     middle = {{columns, y_axis, true, true}};
     return;
   }
@@ -165,8 +187,10 @@ ProgramSource first_pass_program(Problem problem, const floating::GroupFft& fft,
   for (const char* unread : {"FIRST_OTHER", "SECOND_OTHER"}) program.types.erase(unread);
   program.integers["TWISTED"] = static_cast<int>(fft.is_twisted);
   program.integers["ROW_STEP"] = program.integers["GATED"] = 0;
-  for (const char* unused : {"CHANNELS", "BANK", "BAND_BITS", "STRIP_BITS", "IN_QUADS", "CLOSES_GATE"})
+  for (const char* unused :
+       {"CHANNELS", "BANK", "BAND_BITS", "STRIP_BITS", "IN_QUADS", "CLOSES_GATE", "BORROWS"})
     program.integers[unused] = 0;
+  program.integers["FLAT"] = static_cast<int>(is_flat(problem));
   program.integers["UNPAIRED"] = program.integers["PARTS"] = std::exchange(program.integers["COMPLEX"], 0);
   return program;
 }
@@ -180,6 +204,7 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
                                     {"BAND_BITS", pass.axis == y_axis ? band_bits : 0},
                                     {"BANK", pass.inverse && problem.bank > 1},
                                     {"INVERSE", pass.inverse},
+                                    {"PREFETCHES", 1},
                                     {"ALONG_Z", pass.axis == z_axis},
                                     {"PITCH", block[x_axis] * (pass.axis == z_axis ? block[y_axis] : 1)},
                                     {"STACKED", problem.kernels > 1},
@@ -209,6 +234,8 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
     source.integers["ROW_STEP"] = row_step;
     source.integers["UNPAIRED"] |= static_cast<int>(row_step > 0 && problem.parts == Parts::real);
     source.integers["CHANNELS"] = static_cast<int>(problem.channels > 1);
+    source.integers["FLAT"] = static_cast<int>(is_flat(problem));
+    source.integers["BORROWS"] = static_cast<int>(borrows);
     source.integers["GATED"] = static_cast<int>(attempt == Attempt::second);
     source.may_start_early = attempt == Attempt::second;
   }

@@ -57,6 +57,7 @@ struct FftPasses {
   std::int64_t places_per_wave = 1;
   std::int64_t blocks_per_wave = 1;  ///< Without the shared ones.
   std::int64_t band_bits = 0;        ///< Of the rows that each strip has together in scratch memory.
+  bool borrows = false;              ///< See kernels/convolve/parts/wave.cl.
   Attempt attempt = Attempt::only;
   floating::GroupFft outer;  ///< Of the first and last passes.
   std::vector<MiddlePass> middle;

@@ -42,6 +42,11 @@ double estimate(const Problem& problem, const FftPasses& passes, const Device& d
                                : outputs + real(problem.kernel[x_axis]);
     filled[y_axis] = std::min(samples / real(passes.row_step * passes.block[y_axis]), 1.0);
   }
+  if (passes.borrows) {
+    filled[y_axis] =
+        kept[y_axis] + real(problem.kernel[y_axis] - 1) /
+                           real(passes.block[y_axis] * ceil_div(problem.output[y_axis], passes.step[y_axis]));
+  }
   if (passes.outer.along_y) filled[y_axis] = kept[y_axis] = 1;
 
   const std::vector<ProgramSource> programs = passes.programs(problem, device.limits);
