@@ -39,12 +39,12 @@ FUNCTION void finish_rows(uint group, SHARED Real* shared, Destination arrays, R
   const BlockSpans spans = spans_of(frame, rows.pair, wave, run);
   const Shift shift = shift_to_row(rows.z, rows.y, run);
   MAY_LEAVE_IF((int)rows.z >= spans.kept_planes || (int)rows.y >= spans.kept_rows);
-  Element values[VALUES];
-  read_rows(values, scratch + start_of_results(frame, wave, run), rows);
   const int tap_exponent = criteria[kernel_of(frame, rows.pair.first.item)].exponent;
   const Verdict verdict = JUDGED ? verdicts[rows.block] : acquittal(tap_exponent);
   MAY_LEAVE_IF(verdict.request.reasons & IS_HARD);
   SHARED Court* const court = open_court(shared);
+  Element values[VALUES];
+  read_rows(values, scratch + start_of_results(frame, wave, run), rows);
   if (ROWS_ARE_DENSE) {
     prefetch_others(arrays, frame, rows.pair.first, shift);
     prefetch_others(arrays, frame, rows.pair.second, shift);

@@ -1,5 +1,5 @@
 // Loads two real tiles into the registers of the group FFT's first stage.
-// Takes: COMPLEX, INPUT_IS_REAL.
+// Takes: COMPLEX, INPUT_IS_REAL, SEGMENTS.
 
 FUNCTION void load_interior(Real* samples, SOURCE source, const Frame* frame, Window window) {
   const Index y_stride = frame->y.input_stride;
@@ -41,7 +41,8 @@ FUNCTION void load_clipped(Real* samples, SOURCE source, const Frame* frame, Win
   }
 }
 
-#define LOADED_AT_ONCE 8
+// Groups of several segments have fewer registers.
+#define LOADED_AT_ONCE (SEGMENTS > 1 ? 4 : 8)
 
 // Whether some of the values from `start` on lie outside the input, and some reach an output.
 FUNCTION bool meets_margin(const Frame* frame, Window own, int start) {
@@ -82,13 +83,17 @@ FUNCTION Index fold_shared(const Axis* axis, Margins margins, Index index) {
 
 FUNCTION void load_part(Real* samples, SHARED Real* shared, SOURCE source, Margins margins,
                         const Frame* frame, Window window, Real fill, Run run) {
-  if (!run.holds_taps && is_interior(frame, window, TILE_ROWS, TILE_COLUMNS)) {
-    load_interior(samples, source, frame, window);
-    return;
-  }
   Window own = window;
   own.y += row_of(thread_position(0));
   own.x += column_of(thread_position(0));
+  // Of a line at the edge, most segments still lie inside.
+  const uint last = value_position(0, VALUES - 1);
+  const bool is_inside = SEGMENTS > 1 ? is_interior(frame, own, row_of(last) + 1, column_of(last) + 1)
+                                      : is_interior(frame, window, TILE_ROWS, TILE_COLUMNS);
+  if (!run.holds_taps && is_inside) {
+    load_interior(samples, source, frame, window);
+    return;
+  }
   if (!run.pads_with_zeros && LATTICE_COLUMNS == 1) own.x = fold_shared(&frame->x, margins, own.x);
   if (!run.pads_with_zeros && LATTICE_COLUMNS == VALUES) own.y = fold_shared(&frame->y, margins, own.y);
   if (!INPUT_IS_REAL && run.holds_taps) own.plane = READS_FILL;  // They are not of the input's type.

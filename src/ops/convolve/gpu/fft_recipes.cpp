@@ -134,12 +134,12 @@ std::vector<std::int64_t> block_lengths(const Problem& problem, Axis axis, const
 }
 
 /// Of blocks whose pair is the two halves of a whole row. That saves the overlap between them, which only a
-/// wide kernel repays.
+/// wide kernel repays: one hard sample would spoil the whole row.
 std::vector<std::int64_t> half_widths(const Problem& problem, const Device& device) {
   constexpr std::int64_t narrowest = 128;
   const std::int64_t outputs = problem.output[x_axis];
   std::vector<std::int64_t> widths;
-  if (problem.parts != Parts::real || 128 * problem.kernel[x_axis] < outputs) return widths;
+  if (problem.parts != Parts::real || 16 * problem.kernel[x_axis] < outputs) return widths;
   for (std::int64_t power = narrowest; power <= longest_line && std::ranges::none_of(widths, is_power_of_two);
        power *= 2) {
     for (const std::int64_t eighths : {5, 6, 7, 8, 9}) {
