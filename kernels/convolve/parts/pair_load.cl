@@ -41,8 +41,7 @@ FUNCTION void load_clipped(Real* samples, SOURCE source, const Frame* frame, Win
   }
 }
 
-// Groups of several segments have fewer registers.
-#define LOADED_AT_ONCE (SEGMENTS > 1 ? 4 : 8)
+#define LOADED_AT_ONCE 8
 
 // Whether some of the values from `start` on lie outside the input, and some reach an output.
 FUNCTION bool meets_margin(const Frame* frame, Window own, int start) {
@@ -81,25 +80,45 @@ FUNCTION Index fold_shared(const Axis* axis, Margins margins, Index index) {
   return folded >= 0 ? folded : index;
 }
 
-FUNCTION void load_part(Real* samples, SHARED Real* shared, SOURCE source, Margins margins,
-                        const Frame* frame, Window window, Real fill, Run run) {
-  Window own = window;
-  own.y += row_of(thread_position(0));
-  own.x += column_of(thread_position(0));
-  // Of a line at the edge, most segments still lie inside.
-  const uint last = value_position(0, VALUES - 1);
-  const bool is_inside = SEGMENTS > 1 ? is_interior(frame, own, row_of(last) + 1, column_of(last) + 1)
-                                      : is_interior(frame, window, TILE_ROWS, TILE_COLUMNS);
-  if (!run.holds_taps && is_inside) {
-    load_interior(samples, source, frame, window);
-    return;
-  }
+FUNCTION Window of_thread(Window window) {
+  window.y += row_of(thread_position(0));
+  window.x += column_of(thread_position(0));
+  return window;
+}
+
+FUNCTION Window folded_for_thread(Margins margins, const Frame* frame, Window window, Run run) {
+  Window own = of_thread(window);
   if (!run.pads_with_zeros && LATTICE_COLUMNS == 1) own.x = fold_shared(&frame->x, margins, own.x);
   if (!run.pads_with_zeros && LATTICE_COLUMNS == VALUES) own.y = fold_shared(&frame->y, margins, own.y);
   if (!INPUT_IS_REAL && run.holds_taps) own.plane = READS_FILL;  // They are not of the input's type.
-  SHARED Real* const slots = own_slots(shared, 0);
-  const uint loaded =
-      run.pads_with_zeros ? 0 : load_margins(slots, source, margins, frame, window, own, fill, run);
+  return own;
+}
+
+// Of a line at the edge, most segments still lie inside.
+FUNCTION bool needs_no_edge(const Frame* frame, Window window, Run run) {
+  const uint last = value_position(0, VALUES - 1);
+  return !run.holds_taps &&
+         (SEGMENTS > 1 ? is_interior(frame, of_thread(window), row_of(last) + 1, column_of(last) + 1)
+                       : is_interior(frame, window, TILE_ROWS, TILE_COLUMNS));
+}
+
+// Groups of several segments have few registers, so both tiles' margins come before any other sample.
+FUNCTION uint load_margins_early(SHARED Real* slots, SOURCE source, Margins margins, const Frame* frame,
+                                 Window window, Real fill, Run run) {
+  if (SEGMENTS == 1 || run.pads_with_zeros || needs_no_edge(frame, window, run)) return 0;
+  return load_margins(slots, source, margins, frame, window, folded_for_thread(margins, frame, window, run),
+                      fill, run);
+}
+
+FUNCTION void load_part(Real* samples, SHARED Real* slots, uint loaded, SOURCE source, Margins margins,
+                        const Frame* frame, Window window, Real fill, Run run) {
+  if (needs_no_edge(frame, window, run)) {
+    load_interior(samples, source, frame, window);
+    return;
+  }
+  const Window own = folded_for_thread(margins, frame, window, run);
+  if (SEGMENTS == 1 && !run.pads_with_zeros)
+    loaded = load_margins(slots, source, margins, frame, window, own, fill, run);
   load_clipped(samples, source, frame, own);
   if (loaded == 0) return;
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
@@ -114,10 +133,16 @@ FUNCTION void load_tiles(Element* values, SHARED Real* shared, SOURCE source, Ma
                          bool are_parts) {
   Real first[VALUES];
   Real second[VALUES];
-  load_part(first, shared, source, margins, frame, window_at(frame, margins, pair.first, z, y, x), fill, run);
-  Window window = window_at(frame, margins, pair.second, z, y, x);
-  if (are_parts) window.plane_offset += run.holds_taps ? frame->z.samples * frame->z.input_stride : 1;
-  load_part(second, shared, source, margins, frame, window, are_parts ? (Real)0 : fill, run);
+  const Window one = window_at(frame, margins, pair.first, z, y, x);
+  Window other = window_at(frame, margins, pair.second, z, y, x);
+  if (are_parts) other.plane_offset += run.holds_taps ? frame->z.samples * frame->z.input_stride : 1;
+  const Real other_fill = are_parts ? (Real)0 : fill;
+  SHARED Real* const slots = own_slots(shared, 0);
+  SHARED Real* const other_slots = slots + (SEGMENTS > 1);
+  const uint loaded = load_margins_early(slots, source, margins, frame, one, fill, run);
+  const uint other_loaded = load_margins_early(other_slots, source, margins, frame, other, other_fill, run);
+  load_part(first, slots, loaded, source, margins, frame, one, fill, run);
+  load_part(second, other_slots, other_loaded, source, margins, frame, other, other_fill, run);
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = make_element(first[i], second[i]);
 }
 
