@@ -1,4 +1,4 @@
-/// How the fft method deals banks and interleaved channels out to waves, which small images never fill.
+/// How the fft method deals blocks out to waves, which small images never fill.
 
 #include "conformance/stacks.hpp"
 #include "core/layout.hpp"
@@ -26,6 +26,7 @@ struct InWaves : testing::TestWithParam<std::string> {
     const AllocationLimit limit(device, room * gpu::block_bytes(reduction.problem, block));
     const gpu::FftPasses passes(reduction.problem, candidate.parameters, device);
     ASSERT_EQ((std::array{passes.places_per_wave, passes.blocks_per_wave}), waves);
+    ASSERT_EQ(passes.borrows, block[z_axis] == 1);
     const auto executor =
         build_with(read_taps(reduction, kernels).on_host.front(), candidate, reduction.problem, device);
     const Array out(float32, reduction.output_shape, GetParam());
@@ -43,10 +44,23 @@ TEST_P(InWaves, ABankSharesThePassesBeforeTheProduct) {
 }
 
 TEST_P(InWaves, TheChannelsOfAPlaceGoTogether) {
-  const Array planar = items_of({3}, {100, 150}, {scene_named("half zeros"), scene_named("stars")});
-  const Array image(float32, {100, 150, 3});
+  const Array planar = items_of({3}, {400, 200}, {scene_named("half zeros"), scene_named("stars")});
+  const Array image(float32, {400, 200, 3});
   copy(transposed(ConstView(planar), std::vector{1, 2, 0}), image);
-  expect_right(image, stack_of({}, {5, 5}, {"random"}), {.axes = {0, 1}}, {1, 64, 64}, 8, {2, 6});
+  const Array kernel = stack_of({}, {21, 5}, {"random"});
+  expect_right(image, kernel, {.axes = {0, 1}}, {1, 256, 64}, 8, {2, 6});
+  expect_right(image, kernel, {.axes = {0, 1}}, {1, 256, 64}, 13, {4, 12});
+}
+
+// Rows 214 to 233 belong to the first two rows of blocks.
+TEST_P(InWaves, ABlockAnswersForTheRowsThatItBorrows) {
+  const Array kernel = stack_of({}, {21, 5}, {"bell"});
+  for (const double odd : {0.5, 1e9, double{NAN}}) {
+    const Array image = array_of(painted(
+        {600, 200}, [&](Site& site) { return site.y == 230 && site.x == 30 ? odd : 1 + site.uniform(); }));
+    expect_right(image, kernel, {.axes = {0, 1}}, {1, 256, 64}, 7, {6, 6});
+    expect_right(image, kernel, {.boundary = Boundary::reflect, .axes = {0, 1}}, {1, 256, 64}, 4, {3, 3});
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, InWaves, testing::ValuesIn(accelerators_under_test()),

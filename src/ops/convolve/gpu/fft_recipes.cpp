@@ -57,8 +57,9 @@ double estimate(const Problem& problem, const FftPasses& passes, const Device& d
     const double narrowness = std::max(1.0, 128 / element_bytes / real(fft.columns()));
     // Fitted to an H100. The step of an odd radix stalls a group twice, and a product takes two such steps.
     // Threads that share a short segment of a row load it in pieces.
+    // Interleaved channels fill only a part of each sector that they load or store.
     const double slowness =
-        1.1 +
+        1.1 + (fft.along_x ? 0.2 * real(problem.channels - 1) : 0) +
         (fft.segments == 1 ? 0
          : transforms > 1  ? 0.6
                            : 0.12) +
@@ -97,7 +98,13 @@ double estimate(const Problem& problem, const FftPasses& passes, const Device& d
     seconds += pass_seconds(index + 1, pass.fft, share, is_product ? 2.2 : 1, moved, spectrum);
   }
   // Taps from the device mostly change with each run, and the transform of a kernel costs half a block.
-  return waves * seconds * (problem.taps_on_device ? 1 + real(problem.kernels) / 2 / blocks : 1);
+  seconds *= waves * (problem.taps_on_device ? 1 + real(problem.kernels) / 2 / blocks : 1);
+  constexpr double idle_launch_seconds = 3e-6;
+  const int idle_launches = problem.is_judged ? 2 : 0;
+  const double launching =
+      seconds_to_launch(static_cast<int>(std::min(waves * real(std::ssize(programs)), 1e6)) + idle_launches);
+  // Where the host is the limit, the device's time still decides between recipes.
+  return std::max(seconds + idle_launches * idle_launch_seconds, launching + seconds / 16);
 }
 
 bool is_power_of_two(std::int64_t length) { return std::has_single_bit(static_cast<std::uint64_t>(length)); }
@@ -260,7 +267,8 @@ std::vector<Recipe> fft_recipes(const Problem& given, const Device& device) {
   for (const Triple& block : blocks_to_try(problem, device, true))
     add_recipes(recipes, problem, block, {{"halves", 1}}, device);
   add_folded_recipes(recipes, problem, device);
-  constexpr double idle_terms_seconds = 20e-6;
+  // Each real term of a complex pair has launches of its own for hard tiles.
+  constexpr double idle_terms_seconds = 25e-6;
   for (Recipe& recipe : recipes) recipe.estimated_seconds += is_pair(given) ? idle_terms_seconds : 0;
   return recipes;
 }
