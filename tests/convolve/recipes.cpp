@@ -98,7 +98,8 @@ std::vector<Variant> small_variants() {
   shrink("FftSevenAndNine", {5, 9, 64}, {3, 2, 2});
   shrink("FftOddPlanes", {9, 32, 64}, {5, 2, 2});
   shrink("FftFolded", {1, 7000}, {1, 600});
-  shrink("FftHalves", {9, 400}, {2, 3});
+  // The first block borrows a row from the second.
+  shrink("FftHalves", {34, 400}, {2, 3}).candidate.parameters["height"] = 32;
   std::erase_if(all, [](const Variant& each) { return each.name == "FftFoldedWhole"; });
   // Room for three blocks makes a wave of two and a wave of one.
   shrink("FftWaves", {10, 2100}, {3, 3}).largest_allocation = 3 * 64 * 512 * 8;
