@@ -171,7 +171,9 @@ std::vector<Triple> blocks_to_try(const Problem& problem, const Device& device, 
     const auto blocks = static_cast<double>(problem.batch * count_pairs(problem, step));
     const auto planes =
         static_cast<double>(std::min(block[z_axis], (block[z_axis] + 3 * problem.input[z_axis]) / 4));
-    return (blocks * planes + static_cast<double>(block[z_axis]) / 6) *
+    // Tall strips are narrow, or leave room for few groups.
+    const double tallness = std::max(std::log2(static_cast<double>(block[y_axis]) / 1024), 0.0);
+    return (blocks * planes + static_cast<double>(block[z_axis]) / 6) * (1 + 0.1 * tallness) *
            static_cast<double>(block[y_axis] * block[x_axis]);
   };
   std::vector<Triple> blocks;
@@ -184,8 +186,9 @@ std::vector<Triple> blocks_to_try(const Problem& problem, const Device& device, 
         const Triple block{depth, height, width};
         const auto odd_sides = static_cast<double>(3 - std::ranges::count_if(block, is_power_of_two));
         if (odd_sides == 0) blocks.push_back(block);
-        // An odd depth slows the product, which is the longest pass.
-        const double handicap = std::pow(worthwhile_share, -odd_sides - (is_power_of_two(depth) ? 0 : 3));
+        // An odd length slows the product, which is the longest pass.
+        const bool slows = !is_power_of_two(depth > 1 ? depth : height);
+        const double handicap = std::pow(worthwhile_share, -odd_sides - (slows ? 3 : 0));
         if (odd_sides > 0) others.emplace_back(points(block) * handicap, block);
       }
     }
