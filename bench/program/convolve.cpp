@@ -49,6 +49,7 @@ Shape default_size(const DeviceInfo& device) {
 std::vector<std::string> default_methods(const DeviceInfo& device) {
   std::vector<std::string> methods = convolution::planner.names(&find_device(device.id));
   std::erase(methods, "separable");  // The kernels are random.
+  if (find_device(device.id).rates.matrix_fmas == 0) std::erase(methods, "tensor");
   std::ranges::rotate(methods, methods.begin() + 1);
   return methods;
 }

@@ -210,7 +210,7 @@ def convolve(
             over 16 bits, and float32 for the rest; complex if either operand is. Integer results are rounded
             half to even and saturate, and those over 16 bits are summed in float64.
         out: Where the result goes: an array of the kind and device of `x` that does not overlap it.
-        method: "auto", "direct", "texture", "tile-fft", "fft" or "separable".
+        method: "auto", "direct", "texture", "tensor", "tile-fft", "fft" or "separable".
         device: "auto", "cpu", "cuda[:N]" or "opencl[:N]". "auto" is where `x` lies; for host memory it is
             `FALTUNG_DEVICE` if that is set, and else the device that finishes first.
         stream: The CUDA stream or OpenCL queue to use instead of the current one.

@@ -15,8 +15,8 @@ std::vector<Target> targets() {
   std::vector<Target> all;
   for (const std::string& device : devices_under_test()) {
     for (const std::string& method : methods_of(convolution::planner, device)) {
-      if (method != "separable")
-        all.push_back({device, method});  // It takes few kernels, and has its own suite.
+      // These take few kernels, and have their own suites.
+      if (method != "separable" && method != "tensor") all.push_back({device, method});
     }
     all.push_back({device, "auto"});
   }

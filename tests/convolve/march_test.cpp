@@ -115,6 +115,11 @@ TEST_P(Marches, FilterVolumes) {
     expect_right(march(64, 2, 32, 1, 3), with_exceptions(shape), products({}, {5, 4, 3}));
 }
 
+TEST_P(Marches, FilterVolumesByAWholeKernel) {
+  for (const Shape& shape : {Shape{9, 40, 104}, {3, 19, 37}})
+    expect_right(march(64, 2, 32, 1), with_exceptions(shape), random_array(float32, {3, 4, 2}, 2));
+}
+
 TEST_P(Marches, LeaveALongLineToAPassOfItsOwn) {
   expect_right(march(32, 4, 128, 1, 2), random_array(float32, {8, 12, 20}), products({}, {3, 6, 9}));
 }

@@ -83,7 +83,8 @@ FUNCTION void open_inlet(Inlet* inlet, GLOBAL const Input* source, SHARED Index*
   const Index plane = IS_VOLUME ? 0 : corner.z * frame->z.input_stride;
   PRIVATE_FOR (int row = thread_index(); row < rows; row += THREADS)
     tables[SLAB_WIDTH + row] = (plane + folded_offset(&frame->y, margins, corner.y + row)) * sizeof(Input);
-  PRIVATE_FOR (int z = thread_index(); IS_VOLUME && z < frame->z.step + RING; z += THREADS)
+  PRIVATE_FOR (int z = thread_index(); IS_VOLUME && z < TABLE_PLANES - LONGEST_MARCH + frame->z.step;
+               z += THREADS)
     planes[z] = folded_offset(&frame->z, margins, corner.z + z) * sizeof(Input);
   if (thread_index() == 0) find_interior(interior, frame, corner);
 }
@@ -165,36 +166,51 @@ FUNCTION void put_samples(SHARED Real* slab, const Fetched* fetched, const Inlet
       UNROLLED_FOR (int x = 0; x < 4; ++x)
         values[x] = value_of(sample_of_quad(fetched->samples[i], fetched->words[i], x), is_fill, fill);
       if (row < SLAB_HEIGHT)
-        ((SHARED RealQuad*)slab)[row * (SLAB_WIDTH / 4) + (inlet->body + own_column()) / 4] = quad_of(values);
+        ((SHARED RealQuad*)slab)[row * (ROW_PITCH / 4) + (inlet->body + own_column()) / 4] = quad_of(values);
     }
   } else {
     UNROLLED_FOR (int i = 0; i < 4 * OWN_SLAB_ROWS; ++i) {
       const int row = own_row() + i / 4 * THREADS_DOWN;
       const int column = single_column(inlet, i % 4);
       if (row >= SLAB_HEIGHT) continue;
-      slab[row * SLAB_WIDTH + column] = value_of(to_real(fetched->samples[i / 4][i % 4]),
-                                                 meets_fill && !contains(inside, row, column), fill);
+      slab[row * ROW_PITCH + column] = value_of(to_real(fetched->samples[i / 4][i % 4]),
+                                                meets_fill && !contains(inside, row, column), fill);
     }
   }
   UNROLLED_FOR (int i = 0; i < OWN_HALO_SAMPLES; ++i) {
     const int row = halo_row(i);
     const int column = halo_column(inlet, i);
     if (row >= SLAB_HEIGHT) continue;
-    slab[row * SLAB_WIDTH + column] =
+    slab[row * ROW_PITCH + column] =
         value_of(to_real(fetched->halo[i]), meets_fill && !contains(inside, row, column), fill);
   }
+}
+
+FUNCTION Rectangle inside_of_slab(const Inlet* inlet, int behind) {
+  Rectangle inside = inlet->interior->area;
+  if (!IS_VOLUME) inside.top -= behind;
+  if (IS_VOLUME && (uint)(behind - inlet->interior->first_plane) >= inlet->interior->planes)
+    inside.height = 0;
+  return inside;
+}
+
+FUNCTION bool covers_slab(Rectangle inside) {
+  return contains(inside, 0, 0) && contains(inside, SLAB_HEIGHT - 1, SLAB_WIDTH - 1);
 }
 
 // If the boundary `pads`, all that lies outside the image is `fill`.
 FUNCTION void put_slab(SHARED Real* slab, const Fetched* fetched, const Inlet* inlet, int behind, bool pads,
                        Real fill) {
-  Rectangle inside = inlet->interior->area;
-  if (!IS_VOLUME) inside.top -= behind;
-  if (IS_VOLUME && (uint)(behind - inlet->interior->first_plane) >= inlet->interior->planes)
-    inside.height = 0;
-  if (pads && !(contains(inside, 0, 0) && contains(inside, SLAB_HEIGHT - 1, SLAB_WIDTH - 1))) {
+  const Rectangle inside = inside_of_slab(inlet, behind);
+  if (pads && !covers_slab(inside)) {
     put_samples(slab, fetched, inlet, inside, true, fill);
   } else {
     put_samples(slab, fetched, inlet, inside, false, fill);
   }
+}
+
+// The samples that four neighbouring outputs need from one row.
+FUNCTION void read_line(Real* line, SHARED const Real* samples) {
+  UNROLLED_FOR (int i = 0; i < LINE_LENGTH; i += 4)
+    unpack_quad(*(SHARED const RealQuad*)(samples + i), line + i);
 }

@@ -6,9 +6,9 @@
 #define LINE_TAPS(extent) ((extent) > 1 ? (extent) : 0)
 #define FIRST_Y_TAP LINE_TAPS(KERNEL_WIDTH)
 #define FIRST_Z_TAP (FIRST_Y_TAP + LINE_TAPS(KERNEL_HEIGHT))
-#define MARCH_TAPS (IS_PRODUCT ? FIRST_Z_TAP + LINE_TAPS(KERNEL_DEPTH) : KERNEL_HEIGHT * KERNEL_WIDTH)
+#define MARCH_TAPS \
+  (IS_PRODUCT ? FIRST_Z_TAP + LINE_TAPS(KERNEL_DEPTH) : KERNEL_DEPTH * KERNEL_HEIGHT * KERNEL_WIDTH)
 #define OWN_KERNELS (STACKED ? CHANNELS : 1)
-#define LINE_LENGTH (SLAB_WIDTH - TILE_WIDTH + 4)
 
 typedef struct {
   Real values[TAPS_ARE_ARGUMENTS ? MARCH_TAPS : 1];
@@ -29,11 +29,6 @@ FUNCTION void take_taps(OwnTaps* taps, const MarchTaps* given, GLOBAL const Real
 }
 
 FUNCTION Real tap_of(const OwnTaps* taps, int x, int index) { return taps->values[x % OWN_KERNELS][index]; }
-
-FUNCTION void read_line(Real* line, SHARED const Real* samples) {
-  UNROLLED_FOR (int i = 0; i < LINE_LENGTH; i += 4)
-    unpack_quad(*(SHARED const RealQuad*)(samples + i), line + i);
-}
 
 FUNCTION void filter_line(Real* sums, const Real* line, const OwnTaps* taps) {
   UNROLLED_FOR (int x = 0; x < 4; ++x) sums[x] = KERNEL_WIDTH > 1 ? 0 : line[PHASE + x];
@@ -67,11 +62,14 @@ FUNCTION void turn_ring(Real* finished, Real* ring, const Real* values, const Ow
   }
 }
 
-FUNCTION void turn_ring_by_rows(Real* finished, Real* ring, const Real* line, const OwnTaps* taps) {
-  UNROLLED_FOR (int row = RING - 1; row >= 0; --row) {
-    Real* const next = row == RING - 1 ? finished : ring + 4 * (row + 1);
+// The same for a kernel that is given whole. In a volume a sum moves on with the first row `y` of each plane
+// of taps, and takes the other rows where it then stands.
+FUNCTION void turn_ring_by_rows(Real* finished, Real* ring, const Real* line, const OwnTaps* taps, int y) {
+  UNROLLED_FOR (int place = RING - 1; place >= 0; --place) {
+    Real* const next = place == RING - 1 ? finished : ring + 4 * (place + 1);
+    const int row = IS_VOLUME ? place * KERNEL_HEIGHT + y : place;
     UNROLLED_FOR (int x = 0; x < 4; ++x) {
-      Real sum = ring[4 * row + x];
+      Real sum = y == 0 ? ring[4 * place + x] : next[x];
       UNROLLED_FOR (int tap = 0; tap < KERNEL_WIDTH; ++tap) {
         const Real weight = tap_of(taps, x, row * KERNEL_WIDTH + tap);
         if (!lies_outside(weight)) sum = fma(line[PHASE + x + tap * CHANNELS], weight, sum);

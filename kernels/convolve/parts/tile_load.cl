@@ -103,7 +103,8 @@ FUNCTION void load_tile(SHARED Real* tile, Reader* reader, SOURCE source, Margin
   Rectangle inside = {0, 0, SHARED_HEIGHT, SHARED_WIDTH};
 
   if (is_interior(frame, window, SHARED_HEIGHT, SHARED_WIDTH)) {
-    if (x_stride == 1 && y_stride % 4 == 0 && starts_a_quad(first)) {
+    // A quad of 32 bytes takes two loads, each of which wastes half of its sectors.
+    if (sizeof(Input) < 8 && x_stride == 1 && y_stride % 4 == 0 && starts_a_quad(first)) {
       load_quads(tile, reader, source, first, y_stride, inside);
     } else {
       load_singles(tile, reader, source, first, y_stride, x_stride, inside, true);

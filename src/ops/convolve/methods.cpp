@@ -15,6 +15,7 @@ namespace {
 constexpr auto methods = std::to_array<Planner::Method>({
     {"direct", with_terms<cpu::solver<"direct">>, with_terms<gpu::solver<"direct">>},
     {"texture", nullptr, with_terms<gpu::solver<"texture">>},
+    {"tensor", nullptr, with_terms<gpu::solver<"tensor">>},
     {"tile-fft", nullptr, with_terms<gpu::solver<"tile-fft">>},
     {"fft", with_terms<cpu::solver<"fft">, cpu::needs_terms>, gpu::solver<"fft">},
     {"separable", cpu::solver<"separable">, gpu::solver<"separable">},

@@ -105,7 +105,9 @@ Nvrtc::Output Nvrtc::compile(const ProgramSource& source, int architecture) cons
   require_support(architecture);
   const auto newer = std::ranges::upper_bound(architectures_, architecture);
   const bool native = *(newer - 1) == architecture;
-  const std::string target = fmt::format("-arch={}_{}", native ? "sm" : "compute", *(newer - 1));
+  // Only code for sm_90a may multiply matrices with a whole group. It runs on every card of sm_90.
+  const std::string target = fmt::format("-arch={}_{}{}", native ? "sm" : "compute", *(newer - 1),
+                                         native && architecture == 90 ? "a" : "");
   std::vector<const char*> arguments(options.begin(), options.end());
   arguments.push_back(target.c_str());
 

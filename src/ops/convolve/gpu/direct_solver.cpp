@@ -23,12 +23,13 @@ class DirectExecutor final : public Executor {
   DirectLaunch launch_;
 };
 
-/// A march pays where tiles are bound by their instructions, or would read each channel by itself.
+/// A march pays where tiles are bound by their instructions, or would read each channel by itself, or each
+/// plane of a volume several times.
 std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
   std::vector<Recipe> found = direct_recipes(problem, device);
   std::ranges::move(box_recipes(problem, device), std::back_inserter(found));
   const bool is_narrow = device.info.is_gpu && size_of(problem.input_type) < 4;
-  if (found.empty() || (problem.channels == 1 && !is_narrow)) return found;
+  if (found.empty() || (problem.channels == 1 && !is_narrow && problem.kernel[z_axis] == 1)) return found;
   std::ranges::move(march_recipes(problem, TapForm::whole, device), std::back_inserter(found));
   return found;
 }

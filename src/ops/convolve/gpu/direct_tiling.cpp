@@ -76,9 +76,13 @@ double estimate(const Problem& problem, const Tiling& tiling, const ProgramSourc
   const double singles = problem.channels > 1 ? 4 * (loads + outputs) : 0;
   // These factors are fitted to an H100.
   const double slowness = 1 + 0.4 * share_at_edge(problem, {1, tiling.height, tiling.width}) +
-                          (volume(problem.kernel) > 60 ? 0.13 : 0) + (tiling.is_one_patch ? 0 : 0.1);
-  // However few the groups, each waits for the loads of one chunk after another.
-  const double latency = 3e-6 + chunks * (pads_with_zeros(problem) ? 1.2e-6 : 2e-6);
+                          (volume(problem.kernel) > 60 ? 0.13 : 0) + (tiling.is_one_patch ? 0 : 0.1) +
+                          (tiling.is_one_patch && volume(problem.kernel) > 128 ? 0.2 : 0) +
+                          (problem.kernel[z_axis] > 1 ? 0.3 : 0);
+  // However few the groups, each loads and sums one chunk after another.
+  const bool has_margins = problem.output[x_axis] + problem.kernel[x_axis] - 1 > problem.input[x_axis];
+  const double latency = 3e-6 + chunks * (has_margins ? 2.5e-6 : 1.5e-6) +
+                         5e-9 * static_cast<double>(tiling.rows * volume(problem.kernel));
   return std::max(
       latency,
       slowness * estimate_seconds({.groups = 2 * groups,  // Its last wave is short.

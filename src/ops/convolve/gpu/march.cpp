@@ -16,11 +16,6 @@ constexpr std::int64_t other_argument_bytes = sizeof(Frame) + 96;
 
 bool taps_are_arguments(const Problem& problem) { return problem.kernels == 1 && !problem.taps_on_device; }
 
-/// Images whose channels share a kernel come one by one.
-std::int64_t items_at_once(const Problem& problem) {
-  return problem.channels > 1 && problem.kernels == 1 ? problem.channels : problem.batch;
-}
-
 struct March {
   March(const Problem& problem, TapForm tap_form, const Parameters& parameters, const Device& device)
       : form(tap_form),
@@ -38,12 +33,9 @@ struct March {
         shared_bytes(count_shared_bytes(problem)),
         resident(count_resident(device.limits)),
         step{1, 4 * rows * threads / width, width / channels / 4 * 4} {
-    // Marches are as long as they can be while their groups fill the device so many times.
-    step[axis] = problem.output[axis];
-    const std::int64_t abreast = ceil_div(items_at_once(problem), channels) * count_tiles(problem, step);
     const std::int64_t slots = parameters.at("waves") * resident * device.info.compute_units;
-    const std::int64_t pieces = std::max(slots / abreast, ceil_div(step[axis], longest_march));
-    step[axis] = std::max(ceil_div(step[axis], pieces), is_volume ? 1 : rows);
+    step[axis] =
+        std::max(march_length(problem, step, axis, slots, channels, longest_march), is_volume ? 1 : rows);
     groups = ceil_div(problem.batch, channels) * count_tiles(problem, step);
   }
 
@@ -51,8 +43,11 @@ struct March {
     constexpr std::int64_t uniform_taps = 28;  // So many arguments need no register of a thread's own.
     const std::int64_t ring = 4 * (problem.kernel[axis] - 1) * (is_volume ? rows : 1);
     const std::int64_t fetched = 4 * ceil_div(slab_height * width / 4, threads) + ceil_div(halo(), threads);
-    const std::int64_t own_taps = taps_are_arguments(problem) ? std::max<std::int64_t>(taps - uniform_taps, 0)
-                                                              : taps * (problem.kernels > 1 ? channels : 1);
+    // A volume's whole kernel is read from the arguments anew at each step.
+    const std::int64_t held_taps = is_volume && form == TapForm::whole ? 0 : taps;
+    const std::int64_t own_taps = taps_are_arguments(problem)
+                                      ? std::max<std::int64_t>(held_taps - uniform_taps, 0)
+                                      : taps * (problem.kernels > 1 ? channels : 1);
     const std::int64_t line = slab_width - width + 4;
     const std::int64_t addresses = (is_volume ? 48 : 32) + (problem.kernels > 1 ? 8 : 0) +
                                    (size_of(problem.input_type) < 4 ? 16 : 0) +
@@ -64,7 +59,8 @@ struct March {
     constexpr std::int64_t for_interior = 3;
     const std::int64_t entries =
         slab_width + slab_height + longest_march + problem.kernel[axis] + for_interior;
-    return slab_height * (slab_width + (is_volume ? width : 0)) * size_of(problem.sum_type) +
+    return slab_height * (slab_width + (is_volume && form == TapForm::lines ? width : 0)) *
+               size_of(problem.sum_type) +
            entries * size_of(ElementType::int64);
   }
 
@@ -116,10 +112,11 @@ double estimate(const Problem& problem, const March& march, const Device& device
   const double loads = slabs * real(march.slab_height * march.slab_width);
   const double along_x = slabs * real(march.slab_height * march.width);
   const double sums = slabs * real(4 * march.rows * march.threads);
-  const double reads =
-      along_x * real(march.slab_width - march.width + 4) / 4 +
-      (march.is_volume ? along_x + sums * real(march.rows + problem.kernel[y_axis] - 1) / real(march.rows)
-                       : 0);
+  const double along_y = sums * real(march.rows + problem.kernel[y_axis] - 1) / real(march.rows);
+  const double line = real(march.slab_width - march.width + 4) / 4;
+  const double reads = !march.is_volume               ? along_x * line
+                       : march.form == TapForm::lines ? along_x * (line + 1) + along_y
+                                                      : along_y * line;
   const double stored = real(problem.batch * volume(problem.output));
   const double read_bytes =
       stored * real(size_of(problem.input_type) * length) / real(march.step[march.axis]);
@@ -127,21 +124,30 @@ double estimate(const Problem& problem, const March& march, const Device& device
   // Channels that take turns share their sectors, and so do the stores of rows that start on no quad.
   const double turns = real(problem.channels) / real(march.channels);
   const bool has_quads = turns == 1 && problem.output[x_axis] * march.channels % 4 == 0;
+  // A last tile that overhangs the rows takes its samples one by one.
+  const std::int64_t across = ceil_div(problem.output[x_axis], march.step[x_axis]);
+  const std::int64_t whole_tiles = std::min(problem.input[x_axis] / march.step[x_axis], across);
+  const bool reads_quads = turns == 1 && problem.input[x_axis] * march.channels % 4 == 0;
+  const double share_of_quads = reads_quads ? real(whole_tiles) / real(across) : 0;
   ProgramSource program = program_of(problem, march);
   // A group loads while it computes, as two groups would that did so in turn.
   program.resident_groups *= 2;
+  const double products =
+      sums * real(march.taps) +
+      (along_x - sums) * (march.form == TapForm::lines ? real(problem.kernel[x_axis]) : 0);
   const double seconds = estimate_seconds(
       {.groups = 1e9,
        .memory_bytes = turns * (read_bytes + stored_bytes),
        .cache_bytes =
-           turns * (loads * real(size_of(problem.input_type)) + stored_bytes * (has_quads ? 1 : 4)),
+           turns * (loads * real(size_of(problem.input_type)) + stored_bytes * (has_quads ? 1 : 5.5)),
        .local_words = 2 * loads + reads + sums,
-       .real_operations = sums * real(march.taps) + (along_x - sums) * real(problem.kernel[x_axis]),
-       .other_instructions = loads * (has_quads ? 2 : 5) + reads / 4 + sums * (has_quads ? 4 : 8) +
+       .real_operations = 1.25 * products,
+       .other_instructions = loads * (9 - 7 * share_of_quads) + reads / 4 + sums * (has_quads ? 4 : 8) +
                              real(march.threads) * (400 * real(march.groups) + 80 * slabs)},
       program, device);
   // The last wave takes at least half as long as a full one, and no step is quicker than memory answers.
-  constexpr double step_seconds = 0.6e-6;
+  const double step_seconds = 0.45e-6 + 1.3 * products / slabs * real(size_of(problem.sum_type) / 4) *
+                                            device.info.compute_units / device.rates.float32_fmas;
   const double launches = real(problem.batch) / real(items_at_once(problem));
   const double waves = real(march.groups) / launches / real(march.resident * device.info.compute_units);
   const double idle = (std::ceil(waves) - waves) / 2;
@@ -150,9 +156,10 @@ double estimate(const Problem& problem, const March& march, const Device& device
 }
 
 /// Threads, rows for each, and the tile's width.
-std::vector<Triple> tile_shapes(const Problem& problem, const Device& device) {
+std::vector<Triple> tile_shapes(const Problem& problem, TapForm form, const Device& device) {
   if (problem.kernel[z_axis] > 1) {
     if (!device.info.is_gpu) return {{64, 2, 32}};
+    if (form == TapForm::whole) return {{256, 4, 128}, {128, 2, 64}, {128, 2, 32}, {256, 1, 64}};
     return {{256, 2, 64}, {256, 1, 64}, {128, 2, 64}, {512, 1, 64}, {512, 2, 128}, {256, 2, 32}};
   }
   if (!device.info.is_gpu) return {{16, 4, 64}};
@@ -200,6 +207,13 @@ class MarchExecutor final : public Executor {
 
 }  // namespace
 
+std::int64_t march_length(const Problem& problem, Triple step, Axis axis, std::int64_t slots,
+                          std::int64_t channels, std::int64_t longest) {
+  step[axis] = problem.output[axis];
+  const std::int64_t abreast = ceil_div(items_at_once(problem), channels) * count_tiles(problem, step);
+  return ceil_div(step[axis], std::max(slots / abreast, ceil_div(step[axis], longest)));
+}
+
 Problem with_taps_as(TapForm form, Problem problem) {
   if (form == TapForm::whole) return problem;
   std::int64_t taps = 0;
@@ -212,13 +226,13 @@ std::vector<Recipe> march_recipes(const Problem& problem, TapForm form, const De
   const Limits& limits = device.limits;
   const std::int64_t taps = volume(with_taps_as(form, problem).kernel);
   std::vector<Recipe> recipes;
-  if (problem.interpolate || problem.fills_differ || (form == TapForm::whole && problem.kernel[z_axis] > 1) ||
+  if (problem.interpolate || problem.fills_differ ||
       other_argument_bytes + taps * size_of(problem.sum_type) > limits.argument_bytes)
     return recipes;
   // Each channel is filtered by itself only where nothing else fits.
   for (std::int64_t channels = problem.channels; channels > 0 && recipes.empty();
        channels = channels > 1 ? 1 : 0) {
-    for (const auto& [threads, rows, width] : tile_shapes(problem, device)) {
+    for (const auto& [threads, rows, width] : tile_shapes(problem, form, device)) {
       for (const std::int64_t waves : {1, 3}) {
         const Parameters parameters{
             {"threads", threads}, {"rows", rows}, {"width", width}, {"channels", channels}, {"waves", waves}};

@@ -81,6 +81,11 @@ struct Way {
 /// H100.
 std::vector<Way> ways_for(const Problem& problem) {
   const ElementType type = problem.input_type;
+  // A row of float64 taps is bound by shared memory, whose path plain loads take too.
+  constexpr std::int64_t long_row = 24;
+  if (type == ElementType::float64 && problem.output[y_axis] == 1 && problem.kernel[x_axis] >= long_row &&
+      volume(problem.output) >= power_of_two(22))
+    return {{{type}, 0.85}};
   if (!is_integer(type) || size_of(type) > 2) return {{{type}, 1.24}};
   const Texel raw{type};
   const Texel converting{type, 1, true};
