@@ -155,6 +155,7 @@ Problem same_size(const Triple& image, const Triple& kernel) {
 
 Device with_tensor_cores(double over_float32) {
   Device device = typical_gpu();
+  device.limits.unit_shared_bytes = 228 << 10;
   device.rates.matrix_fmas = over_float32 * device.rates.float32_fmas;
   return device;
 }

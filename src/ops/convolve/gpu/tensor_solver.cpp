@@ -204,8 +204,9 @@ double estimate(const Problem& problem, const TensorMarch& march, const Device& 
   const double bytes = real(items_at_once(problem) * volume(problem.output) * problem.channels) *
                        (real(size_of(problem.input_type) * (length + march.lag)) / real(length) +
                         real(size_of(problem.output_type)));
-  const double moving = 0.91 * bytes / device.rates.memory_bytes;
-  return launches * (3.5e-6 + std::sqrt(std::hypot(busy * busy, waiting * waiting, moving * moving)));
+  const double moving = bytes / device.rates.memory_bytes;
+  const double together = std::sqrt(std::hypot(busy * busy, waiting * waiting, 0.83 * moving * moving));
+  return launches * (3.5e-6 + std::max(together, 1.2 * moving));
 }
 
 std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
