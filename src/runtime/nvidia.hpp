@@ -26,12 +26,12 @@ constexpr bool is_nvidia_data_centre_chip(int capability) {
   return capability >= 60 && capability <= 100 && capability % 10 == 0;
 }
 
-/// Products of float16 that are summed in float32, by one unit in one cycle. Single warps reach five eighths
-/// of sm_90's peak. Outside data centres the rate is that of the consumer cards.
+/// Products of float16 that are summed in float32, by one unit in one cycle. Only on sm_90 do whole groups
+/// multiply. Outside data centres the rate is that of the consumer cards.
 constexpr int nvidia_matrix_fmas_per_unit(int capability) {
   if (capability < 80) return 0;
   if (!is_nvidia_data_centre_chip(capability)) return 256;
-  return capability == 90 ? 1280 : 1024;
+  return capability == 90 ? 2048 : 1024;
 }
 
 }  // namespace faltung
