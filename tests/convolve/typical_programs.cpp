@@ -103,7 +103,7 @@ Programs typical_programs(const Device& card) {
   (void)planner.build(rank_candidates(planner.search(complex, device, "fft")).front(), complex, device);
   Problem dense = problem;
   dense.interpolate = dense.is_separable = false;
-  (void)planner.build({"tensor", {{"width", 128}, {"blocks", 4}, {"waves", 1}}}, dense, device);
+  (void)planner.build({"tensor", {{"width", 128}, {"blocks", 2}, {"waves", 1}}}, dense, device);
   Problem box = problem;
   box.kernel = {1, 100, 1};
   box.lead = {0, 50, 0};

@@ -30,7 +30,7 @@ FUNCTION void widen(Range* range, SHARED const float* samples, uint ceiling, boo
 FUNCTION Range survey(SHARED const float* samples, uint ceiling, bool takes_all) {
   Range range = {0, ~0U};
   SHARED const float* const first = samples - thread_index() % TEAM / 4 * 4;
-  UNROLLED_FOR (int i = 0; i < TEAM / SHARERS; ++i) {
+  PRIVATE_FOR (int i = 0; i < TEAM / SHARERS; ++i) {
     const int lane = thread_index() % SHARERS + i;
     const int quad = lane / 4;
     UNROLLED_FOR (int block = 0; block < SAMPLE_BLOCKS; ++block)
