@@ -7,12 +7,12 @@ KERNEL faltung_mersenne_gather(GLOBAL long* RESTRICT state, GLOBAL const Wide* R
                                GLOBAL const Narrow* RESTRICT narrow, GLOBAL const Wide* RESTRICT wide_roots,
                                GLOBAL const Narrow* RESTRICT narrow_roots,
                                GLOBAL const Weight* RESTRICT weights, OddFactors factors, Words words,
-                               Decrement decrement, GLOBAL uint* worst_round_off) {
+                               Decrement decrement, GLOBAL uint* alarm) {
   DECLARE_TILES(POINTS);
   const int thread = thread_index();
   const uint tile = group_index();
 
-  load_spectrum(wide_tile, narrow_tile, wide, narrow, tile, group_count(), thread);
+  load_spectrum(wide_tile, narrow_tile, wide, narrow, wide_roots, narrow_roots, tile, group_count(), thread);
   run_column_stages(wide_tile, narrow_tile, wide_roots, narrow_roots, thread, true);
   run_odd_stages(wide_tile, narrow_tile, &factors, thread, true);
   float worst = 0;
@@ -24,5 +24,5 @@ KERNEL faltung_mersenne_gather(GLOBAL long* RESTRICT state, GLOBAL const Wide* R
         unweight_and_carry(wide_tile, narrow_tile, own, tile, position, words, decrement, &carry, &worst);
     store_words(state, words.count / 2, tile * POINTS + position, pair.x, pair.y, carry);
   }
-  report_round_off(worst_round_off, worst);
+  report_round_off(alarm, worst);
 }

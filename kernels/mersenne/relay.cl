@@ -23,14 +23,14 @@ FUNCTION long await_carry(GLOBAL long* slot, int parity) {
 KERNEL faltung_mersenne_relay(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL const Wide* wide_roots,
                               GLOBAL const Narrow* narrow_roots, GLOBAL const Weight* weights,
                               OddFactors inverse_factors, OddFactors factors, Words words,
-                              Decrement decrement, GLOBAL uint* worst_round_off, GLOBAL long* carries,
-                              int parity) {
+                              Decrement decrement, GLOBAL uint* alarm, GLOBAL long* carries, int parity) {
   DECLARE_TILES(POINTS);
   SHARED PAIR_OF(long)* const waiting = (SHARED PAIR_OF(long)*)wide_tile;
   const int thread = thread_index();
   const uint group = group_index(), tiles = group_count() - 1, tile = (group == 0 ? tiles : group) - 1;
 
-  load_spectrum(wide_tile, narrow_tile, wide, narrow, tile, tiles, thread);
+  await_earlier_kernel();
+  load_spectrum(wide_tile, narrow_tile, wide, narrow, wide_roots, narrow_roots, tile, tiles, thread);
   run_column_stages(wide_tile, narrow_tile, wide_roots, narrow_roots, thread, true);
   run_odd_stages(wide_tile, narrow_tile, &inverse_factors, thread, true);
 
@@ -50,7 +50,7 @@ KERNEL faltung_mersenne_relay(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL c
     post(carries + group * CHAINS + (group == 0 ? next / ROWS * ROWS + (next + 1) % ROWS : next),
          2 * carry + parity);
   }
-  report_round_off(worst_round_off, worst);
+  report_round_off(alarm, worst);
   MAY_LEAVE_IF(group == 0);
   FOR_EACH(chain, CHAINS) {
     // The last tile may be overwritten only once the extra group has read it.
@@ -67,5 +67,6 @@ KERNEL faltung_mersenne_relay(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL c
 
   run_odd_stages(wide_tile, narrow_tile, &factors, thread, false);
   run_column_stages(wide_tile, narrow_tile, wide_roots, narrow_roots, thread, false);
-  if (group != 0) store_spectrum(wide_tile, narrow_tile, wide, narrow, tile, tiles, thread);
+  if (group != 0)
+    store_spectrum(wide_tile, narrow_tile, wide, narrow, wide_roots, narrow_roots, tile, tiles, thread);
 }

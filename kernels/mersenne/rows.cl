@@ -18,6 +18,14 @@ FUNCTION int stored_at(int word) {
 #include "mersenne/parts/as_narrow.cl"
 #include "mersenne/parts/row_steps.cl"
 
+// The last two stages exchange their points among eight neighbouring threads.
+FUNCTION void synchronize_after(int stage, int next) {
+  if (WARP >= 8 && STAGES > 2 && stage + next == 2 * STAGES - 3)
+    synchronize_warp();
+  else
+    synchronize_group();
+}
+
 FUNCTION void run_row_stage(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, GLOBAL const Wide* wide_roots,
                             GLOBAL const Narrow* narrow_roots, int piece, int thread, int stage,
                             bool is_inverse) {
@@ -27,18 +35,20 @@ FUNCTION void run_row_stage(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, 
     run_stage(wide_tile, wide_roots + block, step, butterfly, stage, true, is_inverse);
     if (HAS_NARROW) run_stage(narrow_tile, narrow_roots + block, step, butterfly, stage, true, is_inverse);
   }
-  synchronize_group();
+  synchronize_after(stage, is_inverse ? stage - 1 : stage + 1);
 }
 
 KERNEL faltung_mersenne_rows(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL const Wide* wide_roots,
                              GLOBAL const Narrow* narrow_roots, GLOBAL Wide* wide_held,
                              GLOBAL Narrow* narrow_held, int operation) {
   DECLARE_TILES(POINTS);
-  const int thread = thread_index(), piece = group_index() % PIECES;
+  int thread = thread_index();
+  const int piece = group_index() % PIECES;
   const uint start = group_index() * POINTS, first_root = group_index() / (ODD * PIECES) * (PIECES * POINTS);
   wide_roots += first_root;
   narrow_roots += first_root;
 
+  await_earlier_kernel();
   FOR_EACH(butterfly, POINTS >> stage_bits(0)) {
     first_row_stage(wide_tile, wide + start, wide_roots + piece, butterfly);
     if (HAS_NARROW) first_row_stage(narrow_tile, narrow + start, narrow_roots + piece, butterfly);
@@ -52,7 +62,9 @@ KERNEL faltung_mersenne_rows(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL co
     if (HAS_NARROW)
       multiply_row(narrow_tile, narrow_held + start, narrow_roots + block, butterfly, operation);
   }
-  synchronize_group();
+  synchronize_after(STAGES - 1, STAGES - 2);
+  // Addresses that were kept for the way back would overflow the registers.
+  thread = opaque((uint)thread) % THREADS;
   UNROLLED_FOR (int stage = STAGES - 2; stage > 0; --stage)
     run_row_stage(wide_tile, narrow_tile, wide_roots, narrow_roots, piece, thread, stage, true);
   FOR_EACH(butterfly, POINTS >> stage_bits(0)) {

@@ -54,5 +54,5 @@ KERNEL faltung_mersenne_spread(GLOBAL const long* RESTRICT state, GLOBAL Wide* w
   synchronize_group();
   run_odd_stages(wide_tile, narrow_tile, &factors, thread, false);
   run_column_stages(wide_tile, narrow_tile, wide_roots, narrow_roots, thread, false);
-  store_spectrum(wide_tile, narrow_tile, wide, narrow, tile, group_count(), thread);
+  store_spectrum(wide_tile, narrow_tile, wide, narrow, wide_roots, narrow_roots, tile, group_count(), thread);
 }

@@ -41,7 +41,7 @@ INSTANTIATE_TEST_SUITE_P(, GpuTransform, testing::ValuesIn(test::accelerators_un
                          [](const auto& info) { return test::as_test_name(info.param); });
 
 TEST_P(GpuTransform, CutsLongRowsIntoPiecesAndCarriesFarInShortWords) {
-  // Two cutting stages, two stages down a column, and a tile that is no multiple of a group.
+  // Two cutting stages, two levels after the real-FFT split, and a tile that is no multiple of a group.
   const Problem problem{1'300'021, Safety::guaranteed};
   const Candidate candidate = recipe("m31-m61", 3 << 15, 1024);
   ASSERT_TRUE(gpu::carries_far(problem, 3 << 15));
@@ -53,14 +53,16 @@ TEST_P(GpuTransform, GivesOneResultWithAndWithoutTheRelay) {
     GTEST_SKIP() << "only on NVIDIA's cards do groups wait for each other";
   // With more groups than any card holds at once.
   for (const bool relays : {false, true})
-    expect_right_squares(recipe("m31-m61", 9 << 16, 8192, relays), {20'000'003, Safety::guaranteed});
+    expect_right_squares(recipe("m31-m61", 9 << 17, 8192, relays), {40'000'003, Safety::guaranteed});
 }
 
 TEST_P(GpuTransform, RaisesTheAlarmOnceForWordsTooLongForFloat64) {
   if (!device().info.has_float64) GTEST_SKIP() << "the device has no float64";
-  expect_right_squares(recipe("float64-m31", 512, 64), {18'000, Safety::statistical});
-  const auto engine = planner.build(recipe("float64-m31", 512, 64), {20'400, Safety::statistical}, device());
-  engine->set(0, random_residue(20'400));
+  // One level follows the real-FFT split, which pairs different planes.
+  const Candidate candidate = recipe("float64-m31", 3 << 10, 64);
+  expect_right_squares(candidate, {105'001, Safety::statistical});
+  const auto engine = planner.build(candidate, {121'001, Safety::statistical}, device());
+  engine->set(0, random_residue(121'001));
   engine->square(0, 3);
   EXPECT_TRUE(engine->take_alarm());
   EXPECT_FALSE(engine->take_alarm());

@@ -23,18 +23,42 @@ FUNCTION void run_odd_stage(SHARED POINT* tile, int position, const FACTOR* fact
   }
 }
 
-// The real-FFT split: a bin z and its mirror m hold the spectra of the even and odd words as z + conj(m) and
-// (z - conj(m)) / i.
-FUNCTION void real_fft_split(SHARED const POINT* tile, GLOBAL POINT* even_word, uint bin) {
-  const VALUE z = reduced(as_value(tile[swizzled(bin_position(bin))], LAZY));
-  const VALUE mirror = conjugate(as_value(tile[swizzled(mirror_position(bin, ROOTS_ARE_REAL))], LAZY));
-  even_word[0] = as_point(add(z, mirror), LAZY);
-  even_word[COLUMNS] = as_point(times_i(subtract(mirror, z)), LAZY);
+// The real-FFT split: a point z and its mirror m hold the remainders of the even and odd words as z + conj(m)
+// and (z - conj(m)) / i. Each of those then takes the last levels by itself.
+FUNCTION void store_bin(SHARED const POINT* points, GLOBAL POINT* spectrum, GLOBAL const POINT* roots,
+                        uint bin, uint tile, uint tiles) {
+  VALUE v[2][8];
+  UNROLLED_FOR (int row = 0; row < BLOCK_ROWS; ++row) {
+    const VALUE z = reduced(as_value(points[swizzled(bin_position(bin), row * COLUMNS)], LAZY));
+    const VALUE mirror =
+        conjugate(as_value(points[swizzled(mirror_position(bin, ROOTS_ARE_REAL), row * COLUMNS)], LAZY));
+    v[0][row] = add(z, mirror);
+    v[1][row] = times_i(subtract(mirror, z));
+  }
+  UNROLLED_FOR (int side = 0; side < 2; ++side)
+    split_block(v[side], EDGE_LEVELS, roots + own_block(bin), BLOCKS, true);
+  UNROLLED_FOR (int word = 0; word < 2 * BLOCK_ROWS; ++word)
+    spectrum[spectrum_index(bin, word / 2, tile, tiles) + word % 2 * COLUMNS] =
+        as_point(v[word % 2][word / 2], LAZY);
 }
 
-FUNCTION void real_fft_join(SHARED POINT* tile, POINT even_word, POINT odd_word, uint bin) {
-  const VALUE even = as_value(even_word, REDUCED), odd = times_i(as_value(odd_word, REDUCED));
-  tile[swizzled(bin_position(bin))] = as_point(add(even, odd), REDUCED);
-  if (octave_of(bin) != 0)
-    tile[swizzled(mirror_position(bin, ROOTS_ARE_REAL))] = as_point(conjugate(subtract(even, odd)), REDUCED);
+// The even and the odd word of each row in turn.
+FUNCTION void load_bin(POINT* words, GLOBAL const POINT* spectrum, uint bin, uint tile, uint tiles) {
+  UNROLLED_FOR (int word = 0; word < 2 * BLOCK_ROWS; ++word)
+    words[word] = load_once(spectrum + spectrum_index(bin, word / 2, tile, tiles) + word % 2 * COLUMNS);
+}
+
+FUNCTION void join_bin(SHARED POINT* points, const POINT* words, GLOBAL const POINT* roots, uint bin) {
+  VALUE v[2][8];
+  UNROLLED_FOR (int word = 0; word < 2 * BLOCK_ROWS; ++word)
+    v[word % 2][word / 2] = as_value(words[word], REDUCED);
+  UNROLLED_FOR (int side = 0; side < 2; ++side)
+    join_block(v[side], EDGE_LEVELS, roots + own_block(bin), BLOCKS, true);
+  UNROLLED_FOR (int row = 0; row < BLOCK_ROWS; ++row) {
+    const VALUE even = reduced(v[0][row]), odd = times_i(reduced(v[1][row]));
+    points[swizzled(bin_position(bin), row * COLUMNS)] = as_point(add(even, odd), REDUCED);
+    if (octave_of(bin) != 0)
+      points[swizzled(mirror_position(bin, ROOTS_ARE_REAL), row * COLUMNS)] =
+          as_point(conjugate(subtract(even, odd)), REDUCED);
+  }
 }

@@ -1,18 +1,16 @@
-// A tile of COLUMNS neighbouring columns: ODD planes of 2^LEVELS rows. src/ops/mersenne/square/gpu/split.hpp
-// describes the layout.
-// Takes: HAS_NARROW, LEVELS, LOW_BITS, ODD.
+// A tile of COLUMNS neighbouring columns: ODD planes of ROWS rows. Whole stages in shared memory split a
+// column into BLOCKS blocks, and its last EDGE_LEVELS levels are done on the way to and from the spectrum.
+// src/ops/mersenne/square/gpu/split.hpp describes the layout.
+// Takes: EDGE_LEVELS, HAS_NARROW, LEVELS, LOW_BITS, ODD.
 
 #include "mersenne/parts/stages.cl"
 
-#define ROWS (1 << LEVELS)
-#define COLUMNS (1 << LOW_BITS)
+#define BLOCKS (1 << LEVELS)
+#define BLOCK_ROWS (1 << EDGE_LEVELS)
+#define ROWS (BLOCKS * BLOCK_ROWS)
+#define COLUMNS (1 << (LOW_BITS - EDGE_LEVELS))
 #define PLANE (ROWS * COLUMNS)
 #define POINTS (ODD * PLANE)
-// The columns are real, so half the spectrum is enough. In bit-reversed order rows 0 and 1 are their own
-// conjugates, and the others pair up within their octave. The half spectrum has row 0, the first half of each
-// octave, and last row 1. A bin is one of its points, and a rank one of its rows.
-#define HALF_ROWS (ROWS / 2 + 1)
-#define BINS (ODD * HALF_ROWS * COLUMNS)
 
 // Winograd's ten factors and the scale, as in thread/odd_dft.cl.
 typedef struct {
@@ -20,19 +18,45 @@ typedef struct {
   uint narrow[11 + 1];  // Padded to the alignment of the others.
 } OddFactors;
 
-FUNCTION uint plane_of(uint bin) { return bin / (HALF_ROWS * COLUMNS); }
-FUNCTION uint rank_of(uint bin) { return bin / COLUMNS - plane_of(bin) * HALF_ROWS; }
-FUNCTION uint octave_of(uint bin) {
-  return rank_of(bin) == 0 || rank_of(bin) == ROWS / 2 ? 0 : 0x80000000U >> clz(rank_of(bin));
-}
-FUNCTION uint row_of(uint bin) { return rank_of(bin) == ROWS / 2 ? 1 : rank_of(bin) + octave_of(bin); }
-FUNCTION uint bin_position(uint bin) { return plane_of(bin) * PLANE + row_of(bin) * COLUMNS + bin % COLUMNS; }
+// The columns are real, so half the spectrum is enough. In bit-reversed order blocks 0 and 1 are their own
+// conjugates, and the others pair up within their octave. The half spectrum has block 0, the first half of
+// each octave, and last block 1. A rank is one of its blocks, and a bin is one column of that in one plane.
+#define LAST_RANK (BLOCKS / 2)
+#define BINS (ODD * (LAST_RANK + 1) * COLUMNS)
 
-// Conjugation inverts the odd roots only if they are complex. Row r of 2 o to 4 o - 1 pairs with 6 o - 1 - r.
+FUNCTION bool is_of_last_rank(uint bin) { return bin >= ODD * LAST_RANK * COLUMNS; }
+FUNCTION uint plane_of(uint bin) {
+  return is_of_last_rank(bin) ? bin / COLUMNS - ODD * LAST_RANK : bin / (LAST_RANK * COLUMNS);
+}
+
+// Neighbouring threads take blocks that the swizzle puts in different banks.
+FUNCTION uint rank_of(uint bin) {
+  const uint rank = bin / COLUMNS;
+  return is_of_last_rank(bin) ? LAST_RANK
+                              : (rank ^ (EDGE_LEVELS > 0 ? (rank & 3) << (3 - EDGE_LEVELS) : 0)) % LAST_RANK;
+}
+
+FUNCTION uint octave_of(uint bin) {
+  return rank_of(bin) % LAST_RANK == 0 ? 0 : 0x80000000U >> clz(rank_of(bin));
+}
+FUNCTION uint own_block(uint bin) { return is_of_last_rank(bin) ? 1 : rank_of(bin) + octave_of(bin); }
+FUNCTION uint bin_position(uint bin) {
+  return plane_of(bin) * PLANE + (own_block(bin) << LOW_BITS) + bin % COLUMNS;
+}
+
+// Conjugation inverts the odd roots only if they are complex. Block b of 2 o to 4 o - 1 pairs with 6 o - 1 -
+// b.
 FUNCTION uint mirror_position(uint bin, bool are_roots_real) {
   const uint plane = are_roots_real || plane_of(bin) == 0 ? plane_of(bin) : ODD - plane_of(bin);
-  const uint row = octave_of(bin) == 0 ? row_of(bin) : 5 * octave_of(bin) - 1 - rank_of(bin);
-  return plane * PLANE + row * COLUMNS + bin % COLUMNS;
+  const uint block = octave_of(bin) == 0 ? own_block(bin) : 5 * octave_of(bin) - 1 - rank_of(bin);
+  return plane * PLANE + (block << LOW_BITS) + bin % COLUMNS;
+}
+
+// Where the even word of a bin's row lies in the spectrum. The planes of a row are neighbours, since they
+// share roots.
+FUNCTION uint spectrum_index(uint bin, int row, uint tile, uint tiles) {
+  return (((rank_of(bin) * BLOCK_ROWS + row) * ODD + plane_of(bin)) * tiles + tile) * 2 * COLUMNS +
+         bin % COLUMNS;
 }
 
 #include "mersenne/parts/as_wide.cl"
@@ -66,42 +90,37 @@ FUNCTION void run_odd_stages(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile,
   }
 }
 
-// Where the even word of a bin lies in the spectrum. The planes of a row are neighbours, since they
-// share roots.
-FUNCTION uint spectrum_index(uint bin, uint tile, uint tiles) {
-  return ((rank_of(bin) * ODD + plane_of(bin)) * tiles + tile) * 2 * COLUMNS + bin % COLUMNS;
-}
-
-// Loads in flight for each thread, in points.
+// Points whose loads a thread has in flight.
 #define BATCH 4
 
 FUNCTION void load_spectrum(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, GLOBAL const Wide* wide,
-                            GLOBAL const Narrow* narrow, uint tile, uint tiles, int thread) {
-  const int batch = LESSER(BATCH + 1, CEIL_DIV(BINS, THREADS));
+                            GLOBAL const Narrow* narrow, GLOBAL const Wide* wide_roots,
+                            GLOBAL const Narrow* narrow_roots, uint tile, uint tiles, int thread) {
+  const int batch = LESSER((BATCH + 1) / BLOCK_ROWS, CEIL_DIV(BINS, THREADS));
   FOR_BATCHES(first, BINS, batch) {
-    Wide wide_words[BATCH + 1][2];
-    Narrow narrow_words[BATCH + 1][2];
+    if (first >= BINS) continue;
+    Wide wide_words[2 * (BATCH + 1)];
+    Narrow narrow_words[2 * (BATCH + 1)];
     UNROLLED_FOR (int i = 0; i < batch; ++i) {
-      const uint word = spectrum_index(min(first + i * THREADS, BINS - 1), tile, tiles);
-      UNROLLED_FOR (int side = 0; side < 2; ++side) {
-        wide_words[i][side] = wide[word + side * COLUMNS];
-        if (HAS_NARROW) narrow_words[i][side] = narrow[word + side * COLUMNS];
-      }
+      const uint bin = min(first + i * THREADS, BINS - 1);
+      if (HAS_NARROW) load_bin(narrow_words + 2 * BLOCK_ROWS * i, narrow, bin, tile, tiles);
+      load_bin(wide_words + 2 * BLOCK_ROWS * i, wide, bin, tile, tiles);
     }
     UNROLLED_FOR (int i = 0; i < batch; ++i) {
       const uint bin = first + i * THREADS;
       if (bin >= BINS) continue;
-      real_fft_join(wide_tile, wide_words[i][0], wide_words[i][1], bin);
-      if (HAS_NARROW) real_fft_join(narrow_tile, narrow_words[i][0], narrow_words[i][1], bin);
+      if (HAS_NARROW) join_bin(narrow_tile, narrow_words + 2 * BLOCK_ROWS * i, narrow_roots, bin);
+      join_bin(wide_tile, wide_words + 2 * BLOCK_ROWS * i, wide_roots, bin);
     }
   }
   synchronize_group();
 }
 
 FUNCTION void store_spectrum(SHARED const Wide* wide_tile, SHARED const Narrow* narrow_tile,
-                             GLOBAL Wide* wide, GLOBAL Narrow* narrow, uint tile, uint tiles, int thread) {
+                             GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL const Wide* wide_roots,
+                             GLOBAL const Narrow* narrow_roots, uint tile, uint tiles, int thread) {
   FOR_EACH(bin, BINS) {
-    real_fft_split(wide_tile, wide + spectrum_index(bin, tile, tiles), bin);
-    if (HAS_NARROW) real_fft_split(narrow_tile, narrow + spectrum_index(bin, tile, tiles), bin);
+    store_bin(wide_tile, wide, wide_roots, bin, tile, tiles);
+    if (HAS_NARROW) store_bin(narrow_tile, narrow, narrow_roots, bin, tile, tiles);
   }
 }

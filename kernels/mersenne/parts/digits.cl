@@ -71,10 +71,11 @@ FUNCTION PAIR_OF(long) unweight_and_carry(SHARED const Wide* wide_tile, SHARED c
   return pair;
 }
 
-// As an integer, for which there is an atomic maximum.
-FUNCTION void report_round_off(GLOBAL uint* thousandths, float worst) {
-  if (!WIDE_ROOTS_ARE_REAL && (uint)(worst * 1000) > peek(thousandths))
-    atomic_max(thousandths, (uint)(worst * 1000));
+// From a half on, a sum is rounded to the wrong integer.
+#define MOST_ROUND_OFF 0.4F
+
+FUNCTION void report_round_off(GLOBAL uint* alarm, float worst) {
+  if (worst > MOST_ROUND_OFF) atomic_or(alarm, 1);
 }
 
 FUNCTION void weight_words(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, const Weight* own,

@@ -2,6 +2,7 @@
 
 #define REAL_TYPE uint
 #include "arith/galois.cl"
+#include "dialect/hints.cl"
 
 typedef Element Narrow;
 

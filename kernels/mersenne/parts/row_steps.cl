@@ -6,7 +6,8 @@
 FUNCTION void first_row_stage(SHARED POINT* tile, GLOBAL const POINT* row, GLOBAL const POINT* roots,
                               int butterfly) {
   VALUE v[8];
-  read_points(v, stage_bits(0), row + stored_at(butterfly), 1 << stride_bits(0), LAZY);
+  UNROLLED_FOR (int j = 0; j < 1 << stage_bits(0); ++j)
+    v[j] = as_value(load_once(row + stored_at(butterfly) + (j << stride_bits(0))), LAZY);
   split_block(v, stage_bits(0), roots, PIECES, true);
   store_points(v, tile, butterfly, 0, LAZY);
 }

@@ -1,13 +1,11 @@
-// How a tile's LEVELS levels fall into stages of three, and where its points lie in shared memory. The stage
-// SHORT_STAGE takes what is left over. Below the levels, LOW_BITS bits of a position tell columns apart.
-// Takes: LEVELS, LOW_BITS, SHORT_STAGE.
+// How a tile's LEVELS levels fall into stages of three, and where its points lie in shared memory. The first
+// stage takes what is left over. Below the levels, a position has LOW_BITS more bits.
+// Takes: LEVELS, LOW_BITS.
 
 #define STAGES CEIL_DIV(LEVELS, 3)
 
-FUNCTION int stage_bits(int stage) { return stage == SHORT_STAGE ? LEVELS - 3 * (STAGES - 1) : 3; }
-FUNCTION int bits_before(int stage) {
-  return stage > SHORT_STAGE ? LEVELS - 3 * (STAGES - stage) : 3 * stage;
-}
+FUNCTION int stage_bits(int stage) { return stage == 0 ? LEVELS - 3 * (STAGES - 1) : 3; }
+FUNCTION int bits_before(int stage) { return stage > 0 ? LEVELS - 3 * (STAGES - stage) : 0; }
 FUNCTION int stride_bits(int stage) { return LOW_BITS + LEVELS - bits_before(stage) - stage_bits(stage); }
 
 FUNCTION int first_position(int butterfly, int stage) {

@@ -98,7 +98,7 @@ FUNCTION uint low_half(ulong part, bool is_reduced) {
   return ((uint)part & M31) + (is_reduced ? 0 : (uint)(part >> 61));
 }
 FUNCTION uint high_half(ulong part, bool is_reduced) {
-  return (uint)(part >> 31) & (is_reduced ? ~0U : LOW_30_BITS);
+  return is_reduced ? (uint)(part >> 31) : opaque((uint)(part >> 31) & LOW_30_BITS);
 }
 
 // Each of the four outer terms is at most (17 / 16)^2 moduli, and the middle ones add at most two.

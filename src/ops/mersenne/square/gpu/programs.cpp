@@ -50,7 +50,7 @@ Programs programs_of(const Problem& problem, Field field, const Parameters& para
     const bool is_alone = resident_groups(1, bytes, device) == 1;
     const std::int64_t threads =
         threads_for(butterflies, is_alone ? threads_per_unit(device) : most_threads, device);
-    integers.insert({{"HAS_NARROW", has_narrow(field) ? 1 : 0}, {"LOW_BITS", 0}, {"SHORT_STAGE", 0}});
+    integers.insert({{"HAS_NARROW", has_narrow(field) ? 1 : 0}, {"LOW_BITS", 0}});
     return ProgramSource{
         entry,
         threads,
@@ -63,9 +63,9 @@ Programs programs_of(const Problem& problem, Field field, const Parameters& para
   const auto column_program = [&](const char* entry) {
     return program(entry, split.tile_points(), split.tile_points() / (split.odd == 7 ? 7 : 8), column_threads,
                    {{"ODD", split.odd},
-                    {"LEVELS", split.height_bits},
-                    {"LOW_BITS", split.column_bits},
-                    {"SHORT_STAGE", split.short_column_stage()},
+                    {"LEVELS", split.height_bits - split.edge_bits()},
+                    {"LOW_BITS", split.column_bits + split.edge_bits()},
+                    {"EDGE_LEVELS", split.edge_bits()},
                     {"SHORT_BITS", device.info.is_gpu ? problem.exponent / split.length() : 0}});
   };
   const std::int64_t piece = power_of_two(split.piece_bits);
@@ -78,7 +78,11 @@ Programs programs_of(const Problem& problem, Field field, const Parameters& para
                     column_program("mersenne/gather"),
                     {.entry = "mersenne/reorder", .threads = plain_threads, .integers = {{"SHORT_BITS", 0}}}};
   programs.spread.integers["CARRIES_FAR"] = carries_far(problem, split.length()) ? 1 : 0;
-  if (parameters.at("relay") != 0) programs.relay = column_program("mersenne/relay");
+  programs.rows.may_start_early = true;
+  if (parameters.at("relay") != 0) {
+    programs.relay = column_program("mersenne/relay");
+    programs.relay->may_start_early = true;
+  }
   for (const int levels : split.cutting_stages()) {
     const auto cut = [&](int is_inverse) {
       return program("mersenne/pieces", 0, power_of_two(split.row_bits - levels), plain_threads,

@@ -1,5 +1,6 @@
 #include "ops/mersenne/square/gpu/split.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "core/arithmetic.hpp"
@@ -7,9 +8,9 @@
 namespace faltung::mersenne::gpu {
 namespace {
 
-std::vector<int> stages_of(int levels, int short_stage) {
+std::vector<int> stages_of(int levels) {
   std::vector<int> stages(ceil_div(levels, 3), 3);
-  if (levels % 3 != 0) stages[short_stage] = levels % 3;
+  if (levels % 3 != 0) stages.front() = levels % 3;
   return stages;
 }
 
@@ -23,9 +24,14 @@ Split Split::of(const Parameters& parameters) {
           ceil_log2(parameters.at("columns"))};
 }
 
-std::vector<int> Split::column_stages() const { return stages_of(height_bits, short_column_stage()); }
-std::vector<int> Split::cutting_stages() const { return stages_of(row_bits - piece_bits, 0); }
-std::vector<int> Split::piece_stages() const { return stages_of(piece_bits, 0); }
+std::vector<int> Split::column_stages() const {
+  std::vector<int> stages = stages_of(height_bits);
+  std::ranges::reverse(stages);
+  return stages;
+}
+
+std::vector<int> Split::cutting_stages() const { return stages_of(row_bits - piece_bits); }
+std::vector<int> Split::piece_stages() const { return stages_of(piece_bits); }
 
 std::int64_t Split::word_at(std::int64_t plane, std::int64_t place) const {
   while (place % odd != plane) place += length() / odd;

@@ -28,17 +28,19 @@ struct Split {
   [[nodiscard]] std::int64_t length() const { return odd << (height_bits + row_bits); }
   [[nodiscard]] std::int64_t tile_points() const { return odd << (height_bits + column_bits); }
   [[nodiscard]] std::int64_t tiles() const { return length() / 2 / tile_points(); }
-  /// Of one plane's half spectrum.
-  [[nodiscard]] std::int64_t half_rows() const { return (std::int64_t{1} << height_bits) / 2 + 1; }
+  /// The last levels down a column, which fill no stage of three. They come after the real-FFT split.
+  [[nodiscard]] int edge_bits() const { return height_bits % 3; }
+  /// Of one plane's half spectrum. It has all rows of the two blocks that the split leaves as their own
+  /// mirrors.
+  [[nodiscard]] std::int64_t half_rows() const {
+    return (std::int64_t{1} << height_bits) / 2 + (1 << edge_bits());
+  }
   [[nodiscard]] std::int64_t spectrum_points() const { return odd * half_rows() << row_bits; }
 
   /// The levels in each stage: down a column, from a row to its pieces, and along a piece.
   [[nodiscard]] std::vector<int> column_stages() const;
   [[nodiscard]] std::vector<int> cutting_stages() const;
   [[nodiscard]] std::vector<int> piece_stages() const;
-
-  /// The stage of a column that may have fewer than three levels. The first needs no twiddles, so it is full.
-  [[nodiscard]] int short_column_stage() const { return height_bits > 3 ? 1 : 0; }
 
   /// The word in that plane and at that place.
   [[nodiscard]] std::int64_t word_at(std::int64_t plane, std::int64_t place) const;

@@ -95,9 +95,13 @@ Tables make_tables_in(std::int64_t exponent, Field field, const Split& split, co
                    has_narrow(field) ? root_table<Narrow>(tops, stages, device) : Buffer()};
   };
   // In the order of kernels/mersenne/parts/columns.cl.
-  std::vector<std::int64_t> rows(split.half_rows(), 1);
-  for (std::size_t rank = 0; rank + 1 < rows.size(); ++rank)
-    rows[rank] = static_cast<std::int64_t>(rank + std::bit_floor(rank));
+  const auto block_rows = static_cast<std::size_t>(power_of_two(split.edge_bits()));
+  std::vector<std::int64_t> rows(split.half_rows());
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    const std::size_t rank = row / block_rows;
+    const std::size_t block = row + block_rows < rows.size() ? rank + std::bit_floor(rank) : 1;
+    rows[row] = static_cast<std::int64_t>(block * block_rows + row % block_rows);
+  }
   std::vector<int> row_stages = split.cutting_stages();
   std::ranges::copy(split.piece_stages(), std::back_inserter(row_stages));
   return {roots_below({0}, split.column_stages()), roots_below(rows, row_stages),

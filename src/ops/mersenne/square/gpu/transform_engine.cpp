@@ -58,7 +58,7 @@ class TransformEngine final : public Engine {
         reorder_groups_(split.length() / 2 / programs.reorder.threads),
         tables_(make_tables(exponent, field, split, device)),
         spectrum_(allocate_spectrum()),
-        worst_round_off_(device.make_buffer(std::vector<std::uint32_t>{0})) {
+        alarm_(device.make_buffer(std::vector<std::uint32_t>{0})) {
     int done_bits = 0;
     for (const int levels : split.cutting_stages()) {
       const auto& [forward, inverse] = programs.cuts[cuts_.size()];
@@ -117,15 +117,13 @@ class TransformEngine final : public Engine {
   void synchronize() override { device_.synchronize({}); }
 
   bool take_alarm() override {
-    constexpr std::uint32_t most_thousandths = 400;
     constexpr std::uint32_t none = 0;
     if (field_ != Field::float64_m31) return false;
-    std::uint32_t thousandths = 0;
-    device_.download(worst_round_off_.address, &thousandths, sizeof thousandths, {});
-    device_.upload(&none, worst_round_off_.address, sizeof none, {});
+    std::uint32_t is_raised = 0;
+    device_.download(alarm_.address, &is_raised, sizeof is_raised, {});
+    device_.upload(&none, alarm_.address, sizeof none, {});
     synchronize();
-
-    return thousandths > most_thousandths;
+    return is_raised != 0;
   }
 
   [[nodiscard]] std::int64_t traffic_bytes() const override {
@@ -191,16 +189,16 @@ class TransformEngine final : public Engine {
     gather_->launch(
         split_.tiles(),
         {state, spectrum_.wide, spectrum_.narrow, tables_.column_roots.wide, tables_.column_roots.narrow,
-         tables_.weights, tables_.inverse, words_, decrement, worst_round_off_},
+         tables_.weights, tables_.inverse, words_, decrement, alarm_},
         {});
   }
 
   void relay(const Decrement& decrement) {
-    relay_->launch(split_.tiles() + 1,
-                   {spectrum_.wide, spectrum_.narrow, tables_.column_roots.wide, tables_.column_roots.narrow,
-                    tables_.weights, tables_.inverse, tables_.forward, words_, decrement, worst_round_off_,
-                    relayed_, 1 - parity_},
-                   {});
+    relay_->launch(
+        split_.tiles() + 1,
+        {spectrum_.wide, spectrum_.narrow, tables_.column_roots.wide, tables_.column_roots.narrow,
+         tables_.weights, tables_.inverse, tables_.forward, words_, decrement, alarm_, relayed_, 1 - parity_},
+        {});
     parity_ = 1 - parity_;
   }
 
@@ -232,7 +230,7 @@ class TransformEngine final : public Engine {
   Tables tables_;
   Buffers spectrum_;
   Buffers held_;
-  Buffer worst_round_off_;
+  Buffer alarm_;
   Buffer relayed_;
   std::int32_t parity_ = 0;
   std::map<Register, Buffer> states_;
