@@ -15,13 +15,15 @@ KERNEL faltung_mersenne_gather(GLOBAL long* RESTRICT state, GLOBAL const Wide* R
   load_spectrum(wide_tile, narrow_tile, wide, narrow, wide_roots, narrow_roots, tile, group_count(), thread);
   run_column_stages(wide_tile, narrow_tile, wide_roots, narrow_roots, thread, true);
   run_odd_stages(wide_tile, narrow_tile, &factors, thread, true);
+  subtract_decrement(wide_tile, narrow_tile, weights, tile, decrement, words);
+
   float worst = 0;
   FOR_EACH(position, POINTS) {
     Weight own[2];
     find_weights(own, weights, tile, position, words);
     long carry = 0;
     const PAIR_OF(long) pair =
-        unweight_and_carry(wide_tile, narrow_tile, own, tile, position, words, decrement, &carry, &worst);
+        unweight_and_carry(wide_tile, narrow_tile, own, position, words, &carry, &worst);
     store_words(state, words.count / 2, tile * POINTS + position, pair.x, pair.y, carry);
   }
   report_round_off(alarm, worst);

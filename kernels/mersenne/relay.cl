@@ -11,7 +11,9 @@
 // column.
 #define CHAINS (ODD * ROWS)
 
-FUNCTION uint chain_row(uint chain, int column) { return (chain + 2 * column % ODD * ROWS) % CHAINS; }
+FUNCTION uint chain_row(uint chain, int column) {
+  return ODD == 1 ? chain : reduced_once(chain + 2 * column % ODD * ROWS, CHAINS);
+}
 
 // The lowest bit tells this launch's carries from the last one's.
 FUNCTION long await_carry(GLOBAL long* slot, int parity) {
@@ -33,6 +35,7 @@ KERNEL faltung_mersenne_relay(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL c
   load_spectrum(wide_tile, narrow_tile, wide, narrow, wide_roots, narrow_roots, tile, tiles, thread);
   run_column_stages(wide_tile, narrow_tile, wide_roots, narrow_roots, thread, true);
   run_odd_stages(wide_tile, narrow_tile, &inverse_factors, thread, true);
+  subtract_decrement(wide_tile, narrow_tile, weights, tile, decrement, words);
 
   float worst = 0;
   FOR_EACH(chain, CHAINS) {
@@ -42,7 +45,7 @@ KERNEL faltung_mersenne_relay(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL c
       Weight own[2];
       find_weights(own, weights, tile, position, words);
       const PAIR_OF(long) pair =
-          unweight_and_carry(wide_tile, narrow_tile, own, tile, position, words, decrement, &carry, &worst);
+          unweight_and_carry(wide_tile, narrow_tile, own, position, words, &carry, &worst);
       if (column == 0) waiting[swizzled(position)] = pair;
       if (column != 0) weight_words(wide_tile, narrow_tile, own, position, pair, words);
     }

@@ -54,11 +54,11 @@ FUNCTION void join_bin(SHARED POINT* points, const POINT* words, GLOBAL const PO
     v[word % 2][word / 2] = as_value(words[word], REDUCED);
   UNROLLED_FOR (int side = 0; side < 2; ++side)
     join_block(v[side], EDGE_LEVELS, roots + own_block(bin), BLOCKS, true);
+  // A block without a mirror of its own is written twice, which is quicker than a branch.
+  const uint mirror = octave_of(bin) == 0 ? bin_position(bin) : mirror_position(bin, ROOTS_ARE_REAL);
   UNROLLED_FOR (int row = 0; row < BLOCK_ROWS; ++row) {
     const VALUE even = reduced(v[0][row]), odd = times_i(reduced(v[1][row]));
+    points[swizzled(mirror, row * COLUMNS)] = as_point(conjugate(subtract(even, odd)), REDUCED);
     points[swizzled(bin_position(bin), row * COLUMNS)] = as_point(add(even, odd), REDUCED);
-    if (octave_of(bin) != 0)
-      points[swizzled(mirror_position(bin, ROOTS_ARE_REAL), row * COLUMNS)] =
-          as_point(conjugate(subtract(even, odd)), REDUCED);
   }
 }

@@ -22,7 +22,7 @@ typedef struct {
 FUNCTION Weight weight_of(GLOBAL const Weight* weights, uint tile, uint position, int side, Words words) {
   const Weight row = weights[position / COLUMNS];
   const Weight column = weights[ODD * ROWS + 2 * (tile * COLUMNS + position % COLUMNS) + side];
-  const bool is_doubled = row.fraction + column.fraction < words.count;
+  const uint is_doubled = (row.fraction + column.fraction - words.count) >> 31;
   Weight weight;
   weight.fraction = reduced_once(row.fraction + column.fraction, words.count);
   weight.narrow = reduced_once(row.narrow + column.narrow + is_doubled, 31);
@@ -32,6 +32,32 @@ FUNCTION Weight weight_of(GLOBAL const Weight* weights, uint tile, uint position
 
 FUNCTION void find_weights(Weight* own, GLOBAL const Weight* weights, uint tile, uint position, Words words) {
   UNROLLED_FOR (int side = 0; side < 2; ++side) own[side] = weight_of(weights, tile, position, side, words);
+}
+
+FUNCTION void weight_digits(Wide* wide, Narrow* narrow, const Weight* own, long even, long odd) {
+  *wide = make_wide(weighted(as_wide_part(even), own[0].wide), weighted(as_wide_part(odd), own[1].wide));
+  *narrow = make_element(rotated(as_narrow_part(even), (int)own[0].narrow),
+                         rotated(as_narrow_part(odd), (int)own[1].narrow));
+}
+
+// From the sums, if the point lies in this tile.
+FUNCTION void subtract_decrement(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile,
+                                 GLOBAL const Weight* weights, uint tile, Decrement decrement, Words words) {
+  const uint position = (uint)decrement.point - tile * POINTS;
+  MAY_SKIP_UNLESS (position < POINTS) {
+    if (position < POINTS && thread_index() == 0) {
+      Weight own[2];
+      Wide wide;
+      Narrow narrow;
+      find_weights(own, weights, tile, position, words);
+      weight_digits(&wide, &narrow, own, decrement.even, decrement.odd);
+      const int slot = swizzled(position);
+      wide_tile[slot] =
+          as_point(subtract(as_value(wide_tile[slot], REDUCED), as_value(wide, REDUCED)), REDUCED);
+      if (HAS_NARROW) narrow_tile[slot] = subtract(narrow_tile[slot], narrow);
+    }
+    synchronize_group();
+  }
 }
 
 // Splits quotient (2^31 - 1) + rest, which may have 92 bits, into a word and a carry.
@@ -44,17 +70,15 @@ FUNCTION long split_sum(long quotient, long rest, bool is_long, Words words, lon
 }
 
 // Takes a carry in, and leaves one. `worst` keeps the largest round-off.
-FUNCTION PAIR_OF(long) unweight_and_carry(SHARED const Wide* wide_tile, SHARED const Narrow* narrow_tile,
-                                          const Weight* own, uint tile, uint position, Words words,
-                                          Decrement decrement, long* carry, float* worst) {
+FUNCTION PAIR_OF(long)
+    unweight_and_carry(SHARED const Wide* wide_tile, SHARED const Narrow* narrow_tile, const Weight* own,
+                       uint position, Words words, long* carry, float* worst) {
   const Wide sums = wide_tile[swizzled(position)];
   const Narrow residues = HAS_NARROW ? narrow_tile[swizzled(position)] : make_element(0, 0);
   long parts[2];
   UNROLLED_FOR (int side = 0; side < 2; ++side) {
     const WidePart sum = unweighted(side == 0 ? sums.x : sums.y, own[side].wide);
     const uint residue = rotated(side == 0 ? residues.x : residues.y, 31 - (int)own[side].narrow);
-    if (position == (uint)decrement.point - tile * POINTS)
-      *carry -= side == 0 ? decrement.even : decrement.odd;
     if (HAS_NARROW) {
       const WidePart quotient = crt_quotient(sum, residue);
       *worst = fmax(*worst, round_off(quotient));
@@ -80,13 +104,10 @@ FUNCTION void report_round_off(GLOBAL uint* alarm, float worst) {
 
 FUNCTION void weight_words(SHARED Wide* wide_tile, SHARED Narrow* narrow_tile, const Weight* own,
                            uint position, PAIR_OF(long) pair, Words words) {
-  WidePart wide[2];
-  uint narrow[2];
-  UNROLLED_FOR (int side = 0; side < 2; ++side) {
-    const long digit = (side == 0 ? pair.x : pair.y) - half_range(is_long(own[side].fraction, words), words);
-    wide[side] = weighted(as_wide_part(digit), own[side].wide);
-    narrow[side] = rotated(as_narrow_part(digit), (int)own[side].narrow);
-  }
-  wide_tile[swizzled(position)] = make_wide(wide[0], wide[1]);
-  if (HAS_NARROW) narrow_tile[swizzled(position)] = make_element(narrow[0], narrow[1]);
+  Wide wide;
+  Narrow narrow;
+  weight_digits(&wide, &narrow, own, pair.x - half_range(is_long(own[0].fraction, words), words),
+                pair.y - half_range(is_long(own[1].fraction, words), words));
+  wide_tile[swizzled(position)] = wide;
+  if (HAS_NARROW) narrow_tile[swizzled(position)] = narrow;
 }

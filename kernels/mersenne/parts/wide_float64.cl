@@ -49,7 +49,7 @@ typedef struct {
   double forward, inverse;
 } WideWeight;
 
-FUNCTION WideWeight joined_weights(WideWeight row, WideWeight column, bool is_doubled) {
+FUNCTION WideWeight joined_weights(WideWeight row, WideWeight column, uint is_doubled) {
   const WideWeight weight = {row.forward * column.forward * (is_doubled ? 2.0 : 1.0),
                              row.inverse * column.inverse * (is_doubled ? 0.5 : 1.0)};
   return weight;

@@ -155,7 +155,7 @@ FUNCTION WideValue product(WideValue a, WideValue b) {
 // A weight is a power of two, and so a rotation. The part is reduced, and stays so.
 typedef uint WideWeight;
 
-FUNCTION uint joined_weights(uint row, uint column, bool is_doubled) {
+FUNCTION uint joined_weights(uint row, uint column, uint is_doubled) {
   return reduced_once(row + column + is_doubled, 61);
 }
 FUNCTION ulong weighted(ulong part, uint weight) { return rotated(part, (int)weight); }
@@ -170,6 +170,9 @@ FUNCTION ulong crt_quotient(ulong part, uint residue) {
 }
 
 // For values of either sign, up to 8 short of half the modulus.
-FUNCTION long nearest_integer(ulong part) { return folded(part + (1UL << 60)) - (1UL << 60); }
+FUNCTION long nearest_integer(ulong part) {
+  const uint high = part >> 32, moduli = (high + (1U << 28)) >> 29;
+  return ((ulong)opaque(high - (moduli << 29)) << 32 | (uint)part) + moduli;
+}
 
 FUNCTION float round_off(ulong part) { return 0; }

@@ -13,7 +13,9 @@ namespace {
 constexpr std::int64_t stage_levels = 5;
 constexpr std::int64_t least_column_bits = 3;  // A sector of memory.
 constexpr std::int64_t most_column_bits = 8;
-constexpr std::int64_t thread_registers = 64;
+// Rows of an odd size leave many registers unused, unless their threads make do with fewer.
+constexpr std::int64_t column_registers = 64;
+constexpr std::int64_t row_registers = 56;
 
 NttTile tile_of(std::int64_t levels, std::int64_t width) {
   return {levels, width, std::min(levels, stage_levels)};
@@ -64,7 +66,8 @@ ProgramSource NttShape::program(const char* entry, const NttTile& tile, const Li
           .threads = tile.threads(),
           .shared_bytes = tile.shared_bytes(),
           .resident_groups =
-              floating::resident_groups(round_up(tile.threads(), limits.lanes), thread_registers, limits),
+              floating::resident_groups(round_up(tile.threads(), limits.lanes),
+                                        &tile == &tiles.back() ? row_registers : column_registers, limits),
           .integers = {{"LEVELS", tile.levels},
                        {"WIDTH", tile.width},
                        {"REGISTER_BITS", tile.register_bits},

@@ -31,6 +31,7 @@ struct NttShape {
   [[nodiscard]] std::int64_t length() const { return leaf * leaves(); }
   /// Of the root of unity that it needs.
   [[nodiscard]] std::int64_t order() const { return leaves() * (is_negacyclic ? 2 : 1); }
+  /// For one of its own tiles.
   [[nodiscard]] ProgramSource program(const char* entry, const NttTile& tile, const Limits& limits) const;
   /// Of two forward transforms of so many lines, their product and its inverse.
   [[nodiscard]] double seconds(std::int64_t lines, const Device& device) const;
