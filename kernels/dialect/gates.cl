@@ -20,6 +20,11 @@ FUNCTION float held_back(float value) {
   return value;
 }
 
+FUNCTION uint held_back(uint value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
 FUNCTION double held_back(double value) {
   asm volatile("" : "+d"(value));
   return value;

@@ -54,22 +54,22 @@ KERNEL faltung_exact_ntt_forward(GLOBAL uint* lines, Pass pass, GLOBAL const Fac
                                  GLOBAL const uchar* terms, Source source, uint reciprocal) {
   DECLARE_SHARED(uint, shared);
   admit_next_kernel();
-  const Tile tile = own_tile(pass, tables, primes);
-  GLOBAL uint* const line = lines + start_of_line(pass, tile);
+  Tile tile = own_tile(pass, tables, primes);
   const uint place = first_place(tile, pass.pitch, 0), step = step_of(pass.pitch, 0);
   uint values[VALUES];
   await_earlier_kernel();
   if (!is_first) {
-    load_values(values, line, tile, pass.pitch, 0);
+    load_values(values, lines + start_of_line(pass, tile), tile, pass.pitch, 0);
   } else if (source.is_line && source.term_bytes == 4 && !source.is_signed) {
     GLOBAL const uint* const words = (GLOBAL const uint*)(terms + source.offset);
     UNROLLED_FOR (int i = 0; i < VALUES; ++i)
       values[i] = place + i * step < source.width ? words[place + i * step] : 0;
     reduce_words(values, VALUES, source, reciprocal, primes[tile.channel]);
   } else {
-    read_terms(own_slots(shared, 0), terms, source, reciprocal, place, step, primes[tile.channel]);
-    take_values(values, shared, 0);
+    read_terms(own_slots(shared, tile, 0), terms, source, reciprocal, place, step, primes[tile.channel]);
+    take_values(values, shared, tile, 0);
   }
+  tile = own_tile(pass, tables, primes);
   forward_stages(values, shared, tile);
-  store_values(values, line, tile, pass.pitch, STAGES - 1);
+  store_values(values, lines + start_of_line(pass, tile), tile, pass.pitch, STAGES - 1);
 }

@@ -8,14 +8,14 @@ KERNEL faltung_exact_ntt_inverse(GLOBAL uint* lines, Pass pass, GLOBAL const Fac
                                  uint start, uint count) {
   DECLARE_SHARED(uint, shared);
   admit_next_kernel();
-  const Tile tile = own_tile(pass, tables, primes);
-  GLOBAL uint* const line = lines + start_of_line(pass, tile);
+  Tile tile = own_tile(pass, tables, primes);
   uint values[VALUES];
   await_earlier_kernel();
-  load_values(values, line, tile, pass.pitch, STAGES - 1);
+  load_values(values, lines + start_of_line(pass, tile), tile, pass.pitch, STAGES - 1);
   inverse_stages(values, shared, tile, pass);
+  tile.thread = held_back(tile.thread) % THREADS;
   if (count == 0) {
-    store_values(values, line, tile, pass.pitch, 0);
+    store_values(values, lines + start_of_line(pass, tile), tile, pass.pitch, 0);
   } else {
     const uint step = step_of(pass.pitch, 0);
     uint place = first_place(tile, pass.pitch, 0);

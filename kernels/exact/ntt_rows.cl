@@ -56,15 +56,14 @@ KERNEL faltung_exact_ntt_rows(GLOBAL uint* lines, Pass pass, GLOBAL const Factor
                               GLOBAL const Prime* RESTRICT primes, GLOBAL uint* held_lines, uint is_holding) {
   DECLARE_SHARED(uint, shared);
   admit_next_kernel();
-  const Tile tile = own_tile(pass, tables, primes);
-  const Prime prime = primes[tile.channel];
-  GLOBAL uint* const line = lines + start_of_line(pass, tile);
-  GLOBAL uint* const held = held_lines + start_of_line(pass, tile) + tile.place;
+  Tile tile = own_tile(pass, tables, primes);
   uint values[VALUES];
   await_earlier_kernel();
-  load_values(values, line, tile, WIDTH, 0);
+  load_values(values, lines + start_of_line(pass, tile), tile, WIDTH, 0);
   forward_stages(values, shared, tile);
-  share_values(values, shared, STAGES - 1);
+  share_values(values, shared, tile, STAGES - 1);
+  const Prime prime = primes[tile.channel];
+  GLOBAL uint* const held = held_lines + start_of_line(pass, tile) + tile.place;
   synchronize_group_globally();
   PRIVATE_FOR (uint first = 0; first < POINTS; first += THREADS) {
     const uint point = first + thread_index();
@@ -76,8 +75,9 @@ KERNEL faltung_exact_ntt_rows(GLOBAL uint* lines, Pass pass, GLOBAL const Factor
                     prime.bound);
   }
   MAY_LEAVE_IF(is_holding);
+  tile = own_tile(pass, tables, primes);
   synchronize_group();
-  take_values(values, shared, STAGES - 1);
+  take_values(values, shared, tile, STAGES - 1);
   inverse_stages(values, shared, tile, pass);
-  if (!is_holding) store_values(values, line, tile, WIDTH, 0);
+  if (!is_holding) store_values(values, lines + start_of_line(pass, tile), tile, WIDTH, 0);
 }

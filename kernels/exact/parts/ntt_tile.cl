@@ -42,14 +42,17 @@ typedef struct {
 typedef struct {
   GLOBAL const Factor* roots;  // T, and `table_length` further the inverses.
   uint prime, bound, block;
+  uint thread;
   uint channel, place;  // Of the tile's first residue.
 } Tile;
 
 // Neighbouring groups take the same tile of each line, so that they share what they read of an operand.
+// Finding it again is cheaper than the registers that would keep all that follows from it.
 FUNCTION Tile own_tile(Pass pass, GLOBAL const Factor* tables, GLOBAL const Prime* primes) {
-  const uint index = group_index() / pass.lines, across = pass.pitch / WIDTH;
+  const uint group = held_back(group_index()), index = group / pass.lines, across = pass.pitch / WIDTH;
   Tile tile;
-  tile.channel = group_index() % pass.lines;
+  tile.channel = group % pass.lines;
+  tile.thread = held_back(thread_index()) % THREADS;
   tile.roots = tables + (Index)(2 * tile.channel) * pass.table_length;
   tile.prime = primes[tile.channel].modulus.field.modulus;
   tile.bound = primes[tile.channel].bound;
@@ -88,9 +91,9 @@ FUNCTION void butterfly(uint* a, uint* b, Factor root, Tile tile, bool is_invers
 FUNCTION int lowest_held_bit(int stage) { return GREATER(LEVELS - (stage + 1) * REGISTER_BITS, 0); }
 
 // The point of a thread's first value. Its others follow 2^lowest_held_bit apart.
-FUNCTION uint first_point(int stage) {
+FUNCTION uint first_point(Tile tile, int stage) {
   const int low = lowest_held_bit(stage);
-  const uint rank = thread_index() / WIDTH;
+  const uint rank = tile.thread / WIDTH;
   return rank >> low << (low + REGISTER_BITS) | (rank & ((1U << low) - 1));
 }
 
@@ -114,7 +117,7 @@ FUNCTION void run_level(uint* values, int bit, Tile tile, uint block, bool is_in
 FUNCTION void run_stage(uint* values, int stage, Tile tile, bool is_inverse) {
   const int top = lowest_held_bit(stage) + REGISTER_BITS;
   const int levels = LESSER(LEVELS - stage * REGISTER_BITS, REGISTER_BITS);
-  const uint block = tile.block << (LEVELS - top) | (stage == 0 ? 0 : first_point(stage) >> top);
+  const uint block = tile.block << (LEVELS - top) | (stage == 0 ? 0 : first_point(tile, stage) >> top);
   UNROLLED_FOR (int done = 0; done < REGISTER_BITS; ++done) {
     if (done < levels) run_level(values, is_inverse ? done : levels - 1 - done, tile, block, is_inverse);
   }
@@ -124,48 +127,48 @@ FUNCTION void run_stage(uint* values, int stage, Tile tile, bool is_inverse) {
 FUNCTION uint slot_of(uint point) { return (point + (point >> REGISTER_BITS)) * WIDTH; }
 
 // No other thread touches these from the exchange that begins the stage to the one that ends it.
-FUNCTION SHARED uint* own_slots(SHARED uint* shared, int stage) {
-  return shared + slot_of(first_point(stage)) + thread_index() % WIDTH;
+FUNCTION SHARED uint* own_slots(SHARED uint* shared, Tile tile, int stage) {
+  return shared + slot_of(first_point(tile, stage)) + tile.thread % WIDTH;
 }
 
-FUNCTION void share_values(const uint* values, SHARED uint* shared, int stage) {
-  SHARED uint* const own = own_slots(shared, stage);
+FUNCTION void share_values(const uint* values, SHARED uint* shared, Tile tile, int stage) {
+  SHARED uint* const own = own_slots(shared, tile, stage);
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) own[slot_of(i << lowest_held_bit(stage))] = values[i];
 }
 
-FUNCTION void take_values(uint* values, SHARED uint* shared, int stage) {
-  SHARED const uint* const own = own_slots(shared, stage);
+FUNCTION void take_values(uint* values, SHARED uint* shared, Tile tile, int stage) {
+  SHARED const uint* const own = own_slots(shared, tile, stage);
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = own[slot_of(i << lowest_held_bit(stage))];
 }
 
 // The barrier is global too, since no store to the tile may pass another thread's load.
-FUNCTION void exchange(uint* values, SHARED uint* shared, int from, int to) {
-  share_values(values, shared, from);
+FUNCTION void exchange(uint* values, SHARED uint* shared, Tile tile, int from, int to) {
+  share_values(values, shared, tile, from);
   synchronize_group_globally();
-  take_values(values, shared, to);
+  take_values(values, shared, tile, to);
 }
 
 // There are at most three stages.
 FUNCTION void forward_stages(uint* values, SHARED uint* shared, Tile tile) {
   run_stage(values, 0, tile, false);
-  if (STAGES > 1) exchange(values, shared, 0, 1);
+  if (STAGES > 1) exchange(values, shared, tile, 0, 1);
   if (STAGES > 1) run_stage(values, 1, tile, false);
-  if (STAGES > 2) exchange(values, shared, 1, 2);
+  if (STAGES > 2) exchange(values, shared, tile, 1, 2);
   if (STAGES > 2) run_stage(values, 2, tile, false);
 }
 
 FUNCTION void inverse_stages(uint* values, SHARED uint* shared, Tile tile, Pass pass) {
   tile.roots += pass.table_length;
   if (STAGES > 2) run_stage(values, 2, tile, true);
-  if (STAGES > 2) exchange(values, shared, 2, 1);
+  if (STAGES > 2) exchange(values, shared, tile, 2, 1);
   if (STAGES > 1) run_stage(values, 1, tile, true);
-  if (STAGES > 1) exchange(values, shared, 1, 0);
+  if (STAGES > 1) exchange(values, shared, tile, 1, 0);
   run_stage(values, 0, tile, true);
 }
 
 // Where a thread's first value lies in its line, and how far apart its values do.
 FUNCTION uint first_place(Tile tile, uint pitch, int stage) {
-  return tile.place + first_point(stage) * pitch + thread_index() % WIDTH;
+  return tile.place + first_point(tile, stage) * pitch + tile.thread % WIDTH;
 }
 FUNCTION uint step_of(uint pitch, int stage) { return pitch << lowest_held_bit(stage); }
 
