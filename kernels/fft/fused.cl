@@ -34,10 +34,11 @@ FUNCTION LineRange range_in_slab(uint slab, uint slab_lines, uint first, Layout 
 }
 
 // Each group adds one to its slab's counter, and the last leaves it at zero for the next launch.
-KERNEL faltung_fft_fused(GLOBAL const Part* input, GLOBAL Part* middle, GLOBAL Part* output, Slabs slabs,
-                         GLOBAL uint* counters, Layout first, Part first_sign, Element first_scale,
-                         Factors first_roots, Factors first_turns, Layout second, Part second_sign,
-                         Element second_scale, Factors second_roots, Factors second_turns) {
+CAPPED_KERNEL faltung_fft_fused(GLOBAL const Part* input, GLOBAL Part* middle, GLOBAL Part* output,
+                                Slabs slabs, GLOBAL uint* counters, Layout first, Part first_sign,
+                                Element first_scale, Factors first_roots, Factors first_turns, Layout second,
+                                Part second_sign, Element second_scale, Factors second_roots,
+                                Factors second_turns) {
   DECLARE_SHARED(Part, shared);
   uint slab = group_index();
   const uint group = take_digit(&slab, slabs.step);
