@@ -20,7 +20,7 @@ FUNCTION int stored_at(int word) {
 
 // The last two stages exchange their points among eight neighbouring threads.
 FUNCTION void synchronize_after(int stage, int next) {
-  if (WARP >= 8 && STAGES > 2 && stage + next == 2 * STAGES - 3)
+  if (WARP >= 8 && stage + next == 2 * STAGES - 3 && LESSER(stage, next) > 0)
     synchronize_warp();
   else
     synchronize_group();
