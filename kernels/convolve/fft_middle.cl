@@ -1,11 +1,10 @@
 // The fft method's passes along y or z, in place on scratch, with a strip for each group. The innermost pass
 // is both FORWARD and INVERSE. Its first group in each block also judges the block, from the tallies of the
 // first pass. In a BANK, the passes before it serve all kernels, and leave their blocks in `sources`.
-// Takes: ALONG_Z, BAND_BITS, BANK, BORROWS, FORWARD, INVERSE, JUDGED, PITCH, PREFETCHES, X_BITS, REAL_TYPE.
+// Takes: ALONG_Z, BAND_BITS, BANK, BORROWS, FORWARD, INVERSE, JUDGED, PITCH, X_BITS, REAL_TYPE.
 
 typedef REAL_TYPE Real;
 #include "dialect/private_loops.cl"
-#include "dialect/prefetch.cl"
 #include "convolve/parts/frame.cl"
 #include "arith/complex.cl"
 #include "convolve/parts/tile_pair.cl"
@@ -115,11 +114,6 @@ FUNCTION void transform_lines(uint group, SHARED Real* shared, GLOBAL const Elem
   const Index start = (Index)plane * wave.height * wave.width + (strip << (X_BITS + BAND_BITS));
   GLOBAL Element* const first = scratch + block * block_points + start;
   GLOBAL Element* const spectrum = spectra + (run.holds_taps ? wave.first + block : member) * block_points;
-  if (PREFETCHES && FORWARD && INVERSE && !run.holds_taps) {
-    UNROLLED_FOR (int i = 0; i < VALUES * (int)sizeof(Element) / 64; ++i)
-      prefetch_line(spectrum + (Index)strip * TILE_POINTS +
-                    (i * THREADS + thread_index()) * (64 / sizeof(Element)));
-  }
   GLOBAL const Element* const from = is_shared ? sources + source * block_points + start : first;
   const Index to_borrowed = lender > 0 ? lender * block_points - (Index)frame->y.step * PITCH : 0;
   const StripPlaces places = {from,          from + to_borrowed, first + start_of_results(frame, wave, run),

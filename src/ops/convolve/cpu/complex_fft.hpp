@@ -7,7 +7,7 @@
 namespace faltung::convolution::cpu {
 
 /// Whether the two parts of each block can ride through one transform.
-[[nodiscard]] bool pairs_parts(const Problem& problem);
+[[nodiscard]] bool pairs_parts(const Problem& given);
 
 [[nodiscard]] inline bool needs_terms(const Problem& problem) {
   return problem.parts == Parts::as_pair && !pairs_parts(problem);

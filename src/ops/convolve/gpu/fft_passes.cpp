@@ -204,7 +204,6 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
                                     {"BAND_BITS", pass.axis == y_axis ? band_bits : 0},
                                     {"BANK", pass.inverse && problem.bank > 1},
                                     {"INVERSE", pass.inverse},
-                                    {"PREFETCHES", 1},
                                     {"ALONG_Z", pass.axis == z_axis},
                                     {"PITCH", block[x_axis] * (pass.axis == z_axis ? block[y_axis] : 1)},
                                     {"STACKED", problem.kernels > 1},

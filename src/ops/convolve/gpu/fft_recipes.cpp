@@ -15,16 +15,16 @@ namespace {
 
 constexpr std::int64_t longest_line = 16384;
 
-double estimate(const Problem& problem, const FftPasses& passes, const Device& device) {
-  const auto real = [](std::int64_t value) { return static_cast<double>(value); };
-  const double blocks = real(problem.batch * passes.count_blocks(problem));
-  const double waves = std::ceil(blocks / real(passes.blocks_per_wave));
-  const double points = blocks * real(volume(passes.block)) / waves;
-  const double element_bytes = 2 * real(size_of(problem.sum_type));
+double real(std::int64_t value) { return static_cast<double>(value); }
 
-  // The share of each axis of a block that holds samples, and that is kept.
+/// The share of each axis of a block that the first pass fills, and that is kept.
+struct Shares {
   std::array<double, 3> filled{};
   std::array<double, 3> kept{};
+};
+
+Shares shares_of(const Problem& problem, const FftPasses& passes) {
+  auto [filled, kept] = Shares();
   for (const Axis axis : {z_axis, y_axis}) {
     const double outputs =
         real(problem.output[axis]) / real(ceil_div(problem.output[axis], passes.step[axis]));
@@ -48,24 +48,36 @@ double estimate(const Problem& problem, const FftPasses& passes, const Device& d
                            real(passes.block[y_axis] * ceil_div(problem.output[y_axis], passes.step[y_axis]));
   }
   if (passes.outer.along_y) filled[y_axis] = kept[y_axis] = 1;
+  return {filled, kept};
+}
 
+/// Fitted to an H100.
+double slowness_of(const Problem& problem, const FftPasses& passes, const floating::GroupFft& fft,
+                   bool is_first, bool is_product) {
+  double slowness = 1.05;
+  // The step of an odd radix stalls a group twice, and a product takes two such steps.
+  if (fft.segments > 1) slowness += is_product ? 0.6 : 0.02;
+  // Threads that share a short segment of a row load it in pieces.
+  if (fft.segments > 1 && fft.along_x && !fft.along_y && fft.columns() < 64 * fft.segments) slowness += 0.5;
+  // Interleaved channels fill only a part of each sector that they load or store.
+  if (fft.along_x) slowness += 0.2 * real(problem.channels - 1);
+  if (is_first && !pads_with_zeros(problem))
+    slowness += 0.7 * share_at_edge(problem, {1, fft.along_y ? passes.step[y_axis] : 1, passes.step[x_axis]});
+  return slowness;
+}
+
+double estimate(const Problem& problem, const FftPasses& passes, const Device& device) {
+  const double blocks = real(problem.batch * passes.count_blocks(problem));
+  const double waves = std::ceil(blocks / real(passes.blocks_per_wave));
+  const double points = blocks * real(volume(passes.block)) / waves;
+  const double element_bytes = 2 * real(size_of(problem.sum_type));
+  const auto [filled, kept] = shares_of(problem, passes);
   const std::vector<ProgramSource> programs = passes.programs(problem, device.limits);
-  const Triple outer_step{1, passes.outer.along_y ? passes.step[y_axis] : 1, passes.step[x_axis]};
   const auto pass_seconds = [&](std::size_t index, const floating::GroupFft& fft, double share,
                                 double transforms, double scratch, double other_bytes) {
     const double scratch_bytes = scratch * points * element_bytes;
     const double narrowness = std::max(1.0, 128 / element_bytes / real(fft.columns()));
-    // Fitted to an H100. The step of an odd radix stalls a group twice, and a product takes two such steps.
-    // Threads that share a short segment of a row load it in pieces.
-    // Interleaved channels fill only a part of each sector that they load or store.
-    const double slowness =
-        1.1 + (fft.along_x ? 0.2 * real(problem.channels - 1) : 0) +
-        (fft.segments == 1 ? 0
-         : transforms > 1  ? 0.6
-                           : 0.12) +
-        (fft.segments > 1 && fft.along_x && !fft.along_y && fft.columns() < 64 * fft.segments ? 0.5 : 0) +
-        (index > 0 || pads_with_zeros(problem) ? 0 : 0.7 * share_at_edge(problem, outer_step));
-    return slowness *
+    return slowness_of(problem, passes, fft, index == 0, transforms > 1) *
            estimate_seconds(
                {.groups = 3 * share * points / real(fft.points()),  // Passes over scratch memory end evenly.
                 .memory_bytes = other_bytes + scratch_bytes,
