@@ -1,5 +1,5 @@
 // The odd stage of a tile of columns, and the tile's way to and from the spectrum, for one field.
-// Takes: ODD.
+// Takes: EDGE_LEVELS, ODD.
 
 #include "mersenne/parts/tile_stage.cl"
 #include "thread/odd_dft.cl"

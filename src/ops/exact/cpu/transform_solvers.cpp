@@ -110,6 +110,7 @@ std::vector<LineShape> shapes_for(const Problem& problem, Method method) {
   };
   const std::int64_t whole = least_cyclic_length(problem);
   std::vector<LineShape> shapes;
+  shapes.reserve(field::winograd_lengths.size());
   for (const std::int64_t odd : field::winograd_lengths) shapes.push_back(shortest(odd, whole));
   if (problem.wrap != Wrap::none) {
     const std::int64_t period = volume(problem.output);

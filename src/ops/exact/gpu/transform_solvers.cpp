@@ -176,6 +176,7 @@ std::unique_ptr<Executor> build(const Problem& given, const Parameters& paramete
   const Accelerator& accelerator = as_accelerator(device);
   const Layout layout = layout_of(Which, problem, parameters, device).value();
   std::vector<Channels> channels;
+  channels.reserve(layout.fields.size() + 1);
   for (const field::TreeShape& shape : layout.fields) {
     channels.push_back({{shape.part == ElementType::uint64 ? field::mersenne_61 : field::mersenne_31},
                         make_galois_convolver(problem, layout.odd, shape, accelerator)});
