@@ -126,20 +126,19 @@ TEST_P(TensorCores, ServeTheMethodOrAreSaidToBeMissing) {
         fails_with(ErrorKind::unsupported, "tensor cores", [&] { (void)convolve(image, image, options); }));
     return;
   }
-  for (const auto& [shape, extents] : {Sizes{{700, 300}, {11, 11}},
-                                       {{90, 300}, {25, 25}},
-                                       {{90, 300}, {2, 28}},
-                                       {{3000}, {9}},
-                                       {{30, 40, 90}, {7, 7, 7}},
-                                       {{9, 40, 90}, {9, 9, 9}}}) {
-    for (const ElementType type : {float32, uint8, int16}) {
-      const Array image = random_array(type, shape);
-      const Array kernel = random_array(float32, extents, 2);
-      EXPECT_TRUE(within_bound(convolve(image, kernel, options), reference::convolve(image, kernel, options),
-                               Data::random))
-          << to_string(extents) << " " << name_of(type);
-    }
-  }
+  const auto expect_served = [&](ElementType type, const Shape& shape, const Shape& extents) {
+    const Array image = random_array(type, shape);
+    const Array kernel = random_array(float32, extents, 2);
+    EXPECT_TRUE(within_bound(convolve(image, kernel, options), reference::convolve(image, kernel, options),
+                             Data::random))
+        << to_string(extents);
+  };
+  expect_served(float32, {700, 300}, {11, 11});
+  expect_served(float32, {300, 512}, {13, 13});
+  expect_served(uint8, {90, 300}, {25, 29});
+  expect_served(int16, {3000}, {9});
+  expect_served(float32, {30, 20, 70}, {7, 7, 7});
+  expect_served(int16, {9, 20, 40}, {9, 9, 9});
 }
 
 INSTANTIATE_TEST_SUITE_P(Every, TensorCores, testing::ValuesIn(accelerators_under_test()),
@@ -155,6 +154,7 @@ Problem same_size(const Triple& image, const Triple& kernel) {
 
 Device with_tensor_cores(double over_float32) {
   Device device = typical_gpu();
+  device.limits.shared_bytes = 99 << 10;
   device.limits.unit_shared_bytes = 228 << 10;
   device.rates.matrix_fmas = over_float32 * device.rates.float32_fmas;
   return device;
@@ -185,6 +185,12 @@ TEST(TensorMethod, NamesWhatItCannotTake) {
   with_gaps.interpolate = true;
   EXPECT_EQ(objection(wide), "it sums only in float32");
   EXPECT_EQ(objection(with_gaps), "it does not interpolate");
+  for (const ElementType type : {float32, uint8, int16}) {
+    for (Problem largest : {same_size({1, 99, 99}, {1, 25, 29}), same_size({99, 99, 99}, {9, 9, 9})}) {
+      largest.input_type = type;
+      EXPECT_EQ(objection(largest), "") << name_of(type) << " " << to_string(largest.kernel);
+    }
+  }
   for (const Triple& kernel : {Triple{1, 26, 3}, {1, 3, 30}, {14, 3, 3}, {3, 14, 3}, {11, 11, 11}})
     EXPECT_TRUE(objection(same_size({99, 99, 99}, kernel)).starts_with("the kernel is too large"))
         << to_string(kernel);

@@ -74,6 +74,7 @@ double estimate(const Problem& problem, const Tiling& tiling, const ProgramSourc
   // Each interleaved channel moves the sectors of all, one element at a time.
   const auto channels = static_cast<double>(problem.channels);
   const double singles = problem.channels > 1 ? 4 * (loads + outputs) : 0;
+  const double conversions = outputs * ((input_size < 4 ? 4 : 0) + (output_size < 4 ? 5 : 0));
   // These factors are fitted to an H100.
   const double slowness = 1 + 0.4 * share_at_edge(problem, {1, tiling.height, tiling.width}) +
                           (volume(problem.kernel) > 60 ? 0.13 : 0) + (tiling.is_one_patch ? 0 : 0.1) +
@@ -91,7 +92,7 @@ double estimate(const Problem& problem, const Tiling& tiling, const ProgramSourc
                                    .local_words = 2 * loads + reads + outputs,
                                    .real_operations = outputs * static_cast<double>(volume(problem.kernel)),
                                    .other_instructions = loads * (tiling.is_one_patch ? 2 : 5) + reads / 4 +
-                                                         5 * outputs * chunks + singles},
+                                                         5 * outputs * chunks + singles + conversions},
                                   program, device));
 }
 

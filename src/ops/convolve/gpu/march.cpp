@@ -139,10 +139,10 @@ double estimate(const Problem& problem, const March& march, const Device& device
       {.groups = 1e9,
        .memory_bytes = turns * (read_bytes + stored_bytes),
        .cache_bytes =
-           turns * (loads * real(size_of(problem.input_type)) + stored_bytes * (has_quads ? 1 : 5.5)),
+           turns * (loads * real(size_of(problem.input_type)) + stored_bytes * (has_quads ? 1 : 4)),
        .local_words = 2 * loads + reads + sums,
        .real_operations = 1.25 * products,
-       .other_instructions = loads * (9 - 7 * share_of_quads) + reads / 4 + sums * (has_quads ? 4 : 8) +
+       .other_instructions = loads * (9 - 7 * share_of_quads) + reads / 4 + sums * (has_quads ? 4 : 16) +
                              real(march.threads) * (400 * real(march.groups) + 80 * slabs)},
       program, device);
   // The last wave takes at least half as long as a full one, and no step is quicker than memory answers.

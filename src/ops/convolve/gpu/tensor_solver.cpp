@@ -64,14 +64,19 @@ struct TensorMarch {
     return ceil_div(problem.kernel[along] + block[along] - 1, block[along]);
   }
 
+  /// Of the sums and the left matrices, none of which may spill.
+  [[nodiscard]] std::int64_t operand_registers() const {
+    const std::int64_t open_blocks = is_volume ? blocks * matrices : blocks + matrices - 1;
+    return 4 * (open_blocks + matrices) + 2 * (terms - 1) * gathered * even_slices;
+  }
+
+  /// One group fewer on a unit costs less than a few spills.
   [[nodiscard]] std::int64_t count_registers(const Problem& problem) const {
-    const std::int64_t sums = 4 * (is_volume ? blocks * matrices : blocks + matrices - 1) + 4 * matrices;
-    const std::int64_t operands = 2 * (terms - 1) * gathered * even_slices;
     const std::int64_t fetched =
         are_copied ? 0 : block[z_axis] * (ceil_div(slab_height * slab_width, threads) + 4);
     const std::int64_t addresses =
-        (is_volume ? 44 : 32) - (terms == 2 ? 16 : 0) + 8 * std::ssize(problem.combination.other_types);
-    return round_up(sums + operands + line_length + fetched + addresses, 8);
+        (is_volume ? 44 : 48) - (terms == 2 ? 16 : 0) + 8 * std::ssize(problem.combination.other_types);
+    return round_up(operand_registers() + line_length + fetched + addresses, 8);
   }
 
   [[nodiscard]] std::int64_t count_shared_bytes() const {
@@ -86,14 +91,16 @@ struct TensorMarch {
     constexpr std::int64_t reserved_bytes = 1024;
     const std::int64_t by_memory =
         std::max(limits.shared_bytes, limits.unit_shared_bytes) / (shared_bytes + reserved_bytes);
-    return std::max<std::int64_t>(std::min(limits.unit_registers / registers / threads, by_memory), 1);
+    return std::max<std::int64_t>(
+        std::min(limits.unit_registers / std::min(registers, limits.thread_registers) / threads, by_memory),
+        1);
   }
 
   [[nodiscard]] bool fits(const Problem& problem, const Limits& limits) const {
     constexpr std::int64_t most_matrices = 7;
     // Marks take a bit for each column of a line, and for each row of a team's two planes.
     const bool marks_fit = problem.kernel[x_axis] + 3 <= 32 && blocks + gathered - 1 <= 8;
-    return matrices <= most_matrices && marks_fit && registers <= round_up(limits.thread_registers, 8) &&
+    return matrices <= most_matrices && marks_fit && 4 * operand_registers() <= 3 * limits.thread_registers &&
            shared_bytes <= limits.shared_bytes;
   }
 
@@ -156,67 +163,78 @@ class TensorExecutor final : public Executor {
   Buffer taps_;
 };
 
-/// Counts the cycles of one team, which has a quarter of a unit. Its products and its other work hardly
-/// overlap. The constants are fitted to an H100.
-double estimate(const Problem& problem, const TensorMarch& march, const Device& device) {
-  const auto real = [](std::int64_t count) { return static_cast<double>(count); };
-  const double units = device.info.compute_units;
-  const double hertz = device.rates.float32_fmas / units / real(threads);
-  // A product of fewer than four matrices is no quicker.
-  const std::int64_t products =
-      march.blocks * march.gathered * (march.even_slices + (march.terms - 2) * (march.slices / 2));
-  const double product_cycles = real(products * std::max<std::int64_t>(march.matrices, 4) * 16 * 8 * 16) * 4 *
-                                units * hertz / device.rates.matrix_fmas;
-  const double converted = real((march.blocks + march.gathered - 1) * (2 * march.slices + 2));
-  const double loaded = real(march.block[z_axis] * march.slab_height * march.slab_width) / real(threads);
-  const double cycles = product_cycles + converted * (march.terms == 2 ? 0.6 : 11.5) +
-                        (march.are_copied ? 0 : 3.2 * loaded) + 450;
+double real(std::int64_t count) { return static_cast<double>(count); }
 
-  // Rows that start on no quad, and a last tile that overhangs them, take their samples one by one.
-  const std::int64_t across = ceil_div(problem.output[x_axis], march.width);
-  const double used = real(problem.output[x_axis]) / real(across * march.width);
-  const auto has_quads = [&](const Triple& extents) {
-    return problem.channels == 1 && extents[x_axis] % 4 == 0;
-  };
-  const std::int64_t whole_tiles =
-      has_quads(problem.input) ? std::min(problem.input[x_axis] / march.width, across) : 0;
-  const double single_loads =
-      loaded * (march.are_copied ? 51 + 77 * (1 - used) : 18) * (0.7 + 0.3 * real(problem.channels));
-  const double single_stores =
-      has_quads(problem.output)
-          ? 0
-          : used * real(march.blocks * size_of(problem.output_type) * problem.channels) *
-                (problem.channels > 1 ? 49 : 30);
+bool has_quads(const Problem& problem, const Triple& extents) {
+  return problem.channels == 1 && extents[x_axis] % 4 == 0;
+}
+
+/// The cycles of one team, which has a quarter of a unit. Its products and its other work hardly overlap. The
+/// constants are fitted to an H100. A tile that `is_whole` reads quads, and any other reads single samples.
+double cycles_of_march(const Problem& problem, const TensorMarch& march, const Rates& rates, bool is_whole) {
+  constexpr std::int64_t fmas_of_product = 2048;
+  const std::int64_t products = march.blocks * march.gathered * march.matrices *
+                                (march.even_slices + (march.terms - 2) * (march.slices / 2));
+  const double multiplying =
+      real(products * fmas_of_product) / real(team) * rates.float32_fmas / rates.matrix_fmas;
+  const double splitting =
+      real((march.blocks + march.gathered - 1) * (2 * march.slices + 2)) * (march.terms == 2 ? 3.5 : 12.5);
+
+  const double used = real(problem.output[x_axis]) / real(round_up(problem.output[x_axis], march.width));
+  const double single =
+      (march.are_copied ? 41 + 81 * (1 - used) : 9) * (0.14 + 0.86 * real(problem.channels));
+  const double loading = real(march.block[z_axis] * march.slab_height * march.slab_width) / real(threads) *
+                         ((march.are_copied ? 0 : 4) + (is_whole ? 0 : single));
+  const double storing = has_quads(problem, problem.output)
+                             ? 0
+                             : used * real(march.blocks * size_of(problem.output_type) * problem.channels) *
+                                   (problem.channels > 1 ? 49 : 14);
 
   const std::int64_t length = std::min(march.step[march.axis], problem.output[march.axis]);
-  const auto seconds_of_group = [&](double share_of_singles) {
-    return (590 + 4.3 * real(march.gathered * march.even_slices * march.matrices) +
-            real(ceil_div(length + march.lag, march.stride)) *
-                (cycles + share_of_singles * single_loads + single_stores)) /
-           hertz;
-  };
-  const double launches = real(problem.batch) / real(items_at_once(problem));
-  const double groups = real(items_at_once(problem) * count_tiles(problem, march.step));
-  const double busy = std::ceil(groups / units) * seconds_of_group(1 - real(whole_tiles) / real(across));
-  // A group that has a unit to itself still waits for about half of its time.
-  const double waiting =
-      std::ceil(groups / units / real(march.resident)) * 2.2 * seconds_of_group(whole_tiles < across ? 1 : 0);
+  return 640 + 8 * real(march.gathered * march.even_slices * march.matrices) +
+         real(ceil_div(length + march.lag, march.stride)) *
+             (multiplying + splitting + loading + storing + (march.is_volume ? 830 : 330));
+}
+
+double estimate(const Problem& problem, const TensorMarch& march, const Device& device) {
+  const double units = device.info.compute_units;
+  const double hertz = device.rates.float32_fmas / units / real(threads);
+  const double quick = cycles_of_march(problem, march, device.rates, true) / hertz;
+  const double slow = cycles_of_march(problem, march, device.rates, false) / hertz;
+  const std::int64_t across = ceil_div(problem.output[x_axis], march.width);
+  const std::int64_t whole =
+      has_quads(problem, problem.input) ? std::min(problem.input[x_axis] / march.width, across) : 0;
+
+  const double turns = std::ceil(real(items_at_once(problem) * count_tiles(problem, march.step)) / units);
+  const double busy = turns * std::lerp(slow, quick, real(whole) / real(across));
+  // A group that has a unit to itself still waits for half of its time, and a slow one holds up its wave.
+  const double resident = real(march.resident);
+  const double waiting = std::max(2 * std::ceil(turns / resident) * quick,
+                                  whole < across ? std::max(std::min(resident, turns), 2.0) * slow : 0);
+  const std::int64_t length = std::min(march.step[march.axis], problem.output[march.axis]);
   const double bytes = real(items_at_once(problem) * volume(problem.output) * problem.channels) *
                        (real(size_of(problem.input_type) * (length + march.lag)) / real(length) +
                         real(size_of(problem.output_type)));
-  const double moving = bytes / device.rates.memory_bytes;
-  const double together = std::sqrt(std::hypot(busy * busy, waiting * waiting, 0.83 * moving * moving));
-  return launches * (3.5e-6 + std::max(together, 1.2 * moving));
+  const double moving = 1.2 * bytes / device.rates.memory_bytes;
+
+  // The longest of the three counts, and the others only where they come close to it.
+  constexpr double power = 8;
+  const double seconds =
+      std::pow(std::pow(busy, power) + std::pow(waiting, power) + std::pow(moving, power), 1 / power);
+  return real(problem.batch) / real(items_at_once(problem)) * (4e-6 + seconds);
 }
 
 std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
+  constexpr std::int64_t most_waves = 3;
   const bool is_volume = problem.kernel[z_axis] > 1;
   std::vector<Recipe> found;
   for (const std::int64_t blocks : is_volume ? std::vector{2, 4} : std::vector{4}) {
     for (const std::int64_t width : is_volume ? std::vector{32, 64, 128} : std::vector{128}) {
-      for (const std::int64_t waves : {1, 2, 3}) {
+      for (std::int64_t waves = 1; waves <= most_waves; ++waves) {
         const Parameters parameters{{"width", width}, {"blocks", blocks}, {"waves", waves}};
         const TensorMarch march(problem, parameters, device);
+        // Marches that had to be cut short would leave the last wave half empty.
+        if (waves < most_waves && march.step[march.axis] == longest_march) continue;
         // The times of other methods say nothing about the estimate.
         if (march.fits(problem, device.limits))
           found.push_back({parameters, estimate(problem, march, device), Basis::tuning});
