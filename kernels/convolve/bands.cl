@@ -47,6 +47,7 @@
 #include "convolve/bands/footprint.cl"
 #include "convolve/bands/descent.cl"
 #include "convolve/bands/sums.cl"
+#include "convolve/bands/doubts.cl"
 #include "convolve/bands/layer.cl"
 #include "convolve/bands/marks.cl"
 #include "convolve/bands/products.cl"
@@ -135,6 +136,9 @@ KERNEL faltung_convolve_bands(SOURCE source, GLOBAL Output* output, OTHERS, Marg
         layer.output = output;
         layer.spectrum = spectra + (run.holds_taps ? state->claimed.queued : piece) * BLOCK_POINTS;
         layer.taps = first_tap(&partition, part);
+        layer.divides = divides_at_once(state, &partition);
+        layer.resums = resums;
+        layer.resum_grid = &resum_grid;
         convolve_layer(&layer, shared, state, scratch, source, margins, roots, y_roots, z_roots, &frame,
                        criteria, &partition, run, fill);
       }
@@ -150,7 +154,7 @@ KERNEL faltung_convolve_bands(SOURCE source, GLOBAL Output* output, OTHERS, Marg
     work.has_missing = INTERPOLATE && (reasons & HOLDS_NAN) && needs_weights(state);
     work.kinds = state->census == HOLDS_NUMBER && !(reasons & HOLDS_INFINITY) ? 0 : kinds_wanted(state);
     work.marks = dilate_marks(scratch.marks, work.kinds, state, &frame);
-    if (!run.holds_taps) {
+    if (!run.holds_taps && !divides_at_once(state, &partition)) {
       finish_pair(&work, state, (SHARED const Listed*)shared, scratch, arrays,
                   taps_of(&frame, stack, state->pair.first.item), resums, &frame, &resum_grid, criteria);
     }

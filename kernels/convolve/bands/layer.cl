@@ -1,7 +1,7 @@
 // Convolves one layer of a pair of tiles: a band of each one's samples, or ones where they are NaN. One group
 // takes the block through all the passes, by way of its own scratch memory. A block that is one plane of the
 // outer transform never leaves the registers.
-// Takes: BLOCK_DEPTH, BLOCK_HEIGHT, HAS_Y_PASS, HAS_Z_PASS, INTERPOLATE, X_BITS_Y, X_BITS_Z.
+// Takes: BLOCK_DEPTH, BLOCK_HEIGHT, HAS_Y_PASS, HAS_Z_PASS, INTERPOLATE, OUTPUT_HOLDS_SUMS, X_BITS_Y, X_BITS_Z.
 
 #define IS_IN_REGISTERS (!HAS_Y_PASS && !HAS_Z_PASS)
 #define BLOCK_PLANE ((Index)BLOCK_HEIGHT << X_BITS)
@@ -33,7 +33,34 @@ typedef struct {
   GLOBAL Output* output;
   GLOBAL Element* spectrum;
   Corner taps;
+  bool divides;  // The sums in the output, by the weights that this layer leaves.
+  GLOBAL Worklist* resums;
+  const TileGrid* resum_grid;
 } Layer;
+
+// Where weights are all that a pair lacks, they need not pass through scratch memory.
+FUNCTION bool divides_at_once(SHARED const State* state, const Partition* partition) {
+  return INTERPOLATE && OUTPUT_HOLDS_SUMS && partition->count == 1 && !state->is_recomputed &&
+         state->claimed.request.reasons == HOLDS_NAN;
+}
+
+// Turns the sums of the taps that meet NaN into factors, and asks for direct sums where none is safe.
+FUNCTION void rescale_weights(Real* missing, bool second, const Layer* layer, SHARED const State* state,
+                              const Frame* frame, SHARED const Criteria* criteria, int z, int y) {
+  const Corner corner = tile_corner(state, second);
+  uint unsafe = 0;
+  UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
+    missing[i] = rescaling(criteria, missing[i], state->descents[second].trust);
+    if (missing[i] == 0) unsafe |= 1U << i;
+  }
+  PRIVATE_FOR (; unsafe != 0; unsafe &= unsafe - 1) {
+    const uint position = thread_position(0) + value_position(0, 31 - clz(unsafe & -unsafe));
+    if (y + row_of(position) < outputs_from(&frame->y, corner.y) &&
+        column_of(position) < outputs_from(&frame->x, corner.x))
+      ask_for_resum(layer->resums, layer->resum_grid, corner, z, y + row_of(position), column_of(position),
+                    1);
+  }
+}
 
 // Both tiles' samples are under 1. With parts, the squares of earlier ones only loosen the floor.
 FUNCTION Real floor_of(const Layer* layer, SHARED const State* state) {
@@ -87,23 +114,26 @@ FUNCTION void drain_tile(Element* values, bool second, const Layer* layer, SHARE
       (!is_missing && layer->adds && high < 0))
     return;
   const int exponent = is_missing ? 0 : criteria->exponent + exponent_above(high);
-  const Sums sums = is_missing ? in_scratch(scratch.missing, second, frame)
-                               : sums_of(second, state, scratch, layer->output, frame);
+  const bool divides = is_missing && layer->divides;
+  const Sums sums = is_missing && !divides ? in_scratch(scratch.missing, second, frame)
+                                           : sums_of(second, state, scratch, layer->output, frame);
   const Real floor = floor_of(layer, state);
   Real results[VALUES];
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
     results[i] = times_two_to(flushed(second ? values[i].y : values[i].x, floor), exponent);
   }
+  if (divides) rescale_weights(results, second, layer, state, frame, criteria, z, y);
   // All loads come before any store, so that they are in flight together.
   UNROLLED_FOR (int stores = 0; stores < 2; ++stores) {
-    if (!stores && !layer->adds) continue;
+    if (!stores && !layer->adds && !divides) continue;
     GLOBAL Real* line = sum_at(sums, z, row, column);
     GLOBAL Real* next = line;
     UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
       if (i > 0 && i % LATTICE_COLUMNS == 0) next = line += LATTICE_Y_STEP * sums.y_stride;
       const bool exists = row_of(value_position(0, i)) < rows && column_of(value_position(0, i)) < columns;
       if (stores && exists) *next = results[i];
-      if (!stores) results[i] += exists ? *next : (Real)0;
+      const Real earlier = !stores && exists ? *next : (Real)0;
+      if (!stores) results[i] = divides ? results[i] * earlier : results[i] + earlier;
       next += LATTICE_X_STEP * sums.x_stride;
     }
   }

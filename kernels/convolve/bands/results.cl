@@ -1,5 +1,5 @@
 // Makes a pair's outputs from the layers' sums, the listed samples and the marks.
-// Takes: INTERPOLATE, MOST_LISTED, OUTPUT_HOLDS_SUMS, PATCH_ROWS, RESUM_X_BITS, RESUM_Y_BITS, RULE.
+// Takes: INTERPOLATE, MOST_LISTED, OUTPUT_HOLDS_SUMS, PATCH_ROWS, RULE.
 
 // What was done for the pair.
 typedef struct {
@@ -64,20 +64,6 @@ FUNCTION uint finish_patch(bool second, const Work* work, SHARED const State* st
   UNROLLED_FOR (int i = 0; i < PATCH_ROWS; ++i, next = moved(next, frame, 0, 1, 0))
     store(gaps >> i & 1 ? (Real)NAN : sums[i], next, frame, stored >> i & 1);
   return wanted & doubtful & ~gaps;
-}
-
-// The tiles of convolve/resum.cl are 2^RESUM_Y_BITS x 2^RESUM_X_BITS.
-FUNCTION void ask_for_resum(GLOBAL Worklist* list, const TileGrid* grid, Corner corner, int z, int y, int x,
-                            uint rows) {
-  const uint top = (corner.y + y + 31 - clz(rows & -rows)) >> RESUM_Y_BITS;
-  const uint bottom = (corner.y + y + 31 - clz(rows)) >> RESUM_Y_BITS;
-  const Request request = {1, 0, 0};
-  PRIVATE_FOR (uint row = top; row <= bottom; ++row) {
-    enlist(list,
-           (uint)corner.item * tiles_in(grid) +
-               tile_number(grid, corner.z + z, row, (corner.x + x) >> RESUM_X_BITS),
-           request);
-  }
 }
 
 FUNCTION void finish_pair(const Work* work, SHARED const State* state, SHARED const Listed* sorted,
