@@ -243,6 +243,13 @@ TEST_P(Pixels, HoldInInterpolatedGaps) {
   expect_scenes(gaps_in(a_few_scenes()), float32, wide_kernel, kernels_of_one_sign, interpolating);
 }
 
+TEST_P(Pixels, HoldWhereALoneGapTakesNearlyAllTheWeight) {
+  const Array kernel =
+      kernel_of(wide_kernel.kernel, [](Site& s) { return s.y == 15 && s.x == 15 ? 1 : 1e-10; });
+  const Painter gaps = [](Site& s) { return std::fmod(s.x, 61) == 30 && s.y == 70 ? NAN : 1 + s.uniform(); };
+  expect_reference(array_of(painted(wide_kernel.image, gaps)), kernel, interpolating);
+}
+
 TEST_P(Pixels, HoldInInterpolatedGapsOfAnyScale) {
   // Weights of 1 may share a transform with these samples.
   const auto scenes = scenes_named({"huge", "tiny", "half zeros", "markers", "log-uniform"});
