@@ -76,7 +76,8 @@ FUNCTION void synchronize_exchange(int from, int to) {
 #define TEAM_THREADS (THREADS / TEAMS)
 
 // A group that has its unit to itself also starts in turn: the later teams as the others begin to write.
-#define STAGGERS_START (TEAMS > 2 && RESIDENT_GROUPS == 1 && !SPLIT_EXCHANGE)
+// Without an exchange, none would open their gate.
+#define STAGGERS_START (TEAMS > 2 && RESIDENT_GROUPS == 1 && !SPLIT_EXCHANGE && STAGES > 1)
 
 FUNCTION void receive_in_turn(Element* values, SHARED const Part* received, int from, int to) {
   const bool takes_turns = TEAMS > 1 && LESSER(from, to) == 0;

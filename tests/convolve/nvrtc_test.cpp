@@ -2,6 +2,7 @@
 
 #include "runtime/cuda/nvrtc.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 
@@ -97,6 +98,23 @@ TEST_F(Nvrtc, TheLastPassPrefetchesWhatADeconvolutionUpdates) {
     EXPECT_EQ(log.find("warning"), std::string::npos) << log;
   }
   EXPECT_EQ(last_passes, std::size(shapes));
+}
+
+// One tap needs no exchange, which is where the gates are opened.
+TEST_F(Nvrtc, TeamsWaitOnlyAtGatesThatAreOpened) {
+  constexpr int gives_ptx_for_sm_90 = 91;
+  const PrivateCache cache;
+  Device roomy = typical_gpu();
+  roomy.limits.shared_bytes = 227 << 10;
+  const FakeAccelerator device(roomy);
+  const convolution::Problem problem{.input = {1, 1, 1 << 20}, .output = {1, 1, 1 << 20}};
+  (void)convolution::planner.build({"tile-fft", {{"height", 1}, {"width", 16384}, {"values", 16}}}, problem,
+                                   device);
+  const std::vector<ProgramSource> programs = device.compiled();
+  const auto program = std::ranges::find(programs, "convolve/tile_fft", &ProgramSource::entry);
+  ASSERT_NE(program, programs.end());
+  const std::string ptx = compiler->compile(*program, gives_ptx_for_sm_90).binary;
+  EXPECT_EQ(ptx.find("bar.sync %") == std::string::npos, ptx.find("bar.arrive") == std::string::npos);
 }
 
 struct NvrtcFor : Nvrtc, testing::WithParamInterface<int> {};
