@@ -45,7 +45,7 @@
 #include "convolve/tensor/blocks.cl"
 #include "convolve/tensor/toeplitz.cl"
 #include "convolve/tensor/products.cl"
-#include "convolve/tensor/marks.cl"
+#include "convolve/tensor/non_finite.cl"
 #include "convolve/tensor/bands.cl"
 
 // `first` is the first of the rows or planes that are finished.

@@ -4,6 +4,7 @@
 FUNCTION int supplied_part(int i) { return thread_index() % 4; }
 
 FUNCTION uint max_over_team(uint value) { return __reduce_max_sync(~0U, value); }
+FUNCTION uint or_over_team(uint bits) { return __reduce_or_sync(~0U, bits); }
 FUNCTION uint min_over_team(uint value) { return __reduce_min_sync(~0U, value); }
 
 FUNCTION uint or_over_parts(uint bits) {

@@ -7,6 +7,7 @@ FUNCTION int supplied_part(int i) { return i; }
 // These join the findings of SHARERS threads, and of those that supply one row.
 FUNCTION uint max_over_team(uint value) { return value; }
 FUNCTION uint min_over_team(uint value) { return value; }
+FUNCTION uint or_over_team(uint bits) { return bits; }
 FUNCTION uint or_over_parts(uint bits) { return bits; }
 // Over the threads that must multiply equally often.
 FUNCTION bool any_in_step(bool condition) { return condition; }

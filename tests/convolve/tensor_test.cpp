@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <map>
 
 #include "ops/convolve/solver.hpp"
 #include "ops/convolve/taps.hpp"
@@ -33,6 +34,15 @@ Array positive(const Shape& shape, double scale = 1) {
   return made_of(shape, [&](std::size_t, double random) { return scale * (1.5 + random); });
 }
 
+/// By index, and true where positive.
+std::map<std::size_t, bool> infinities_of(const reference::Tensor& tensor) {
+  std::map<std::size_t, bool> found;
+  for (std::size_t index = 0; index < tensor.values.size(); ++index) {
+    if (std::isinf(tensor.values[index])) found[index] = tensor.values[index] > 0;
+  }
+  return found;
+}
+
 struct Sizes {
   Shape image, kernel;
 };
@@ -54,8 +64,9 @@ class TensorCores : public testing::TestWithParam<std::string> {
                                      reduction.problem, find_device(GetParam()));
     for_each_batch(reduction, input.view(), out.view(),
                    [&](const Operands& operands) { executor->run(operands, {}); });
-    EXPECT_TRUE(within_bound(out.view(), reference::convolve(image, kernel, options), data))
-        << to_string(image.shape());
+    const reference::Expectation expected = reference::convolve(image, kernel, options);
+    EXPECT_TRUE(within_bound(out.view(), expected, data)) << to_string(image.shape());
+    EXPECT_EQ(infinities_of(reference::tensor_of(out.elements())), infinities_of(expected.exact));
     EXPECT_TRUE(out.guards_intact());
   }
 };
@@ -84,10 +95,12 @@ TEST_P(TensorCores, KeepTheLevelOfAFlatImage) {
 TEST_P(TensorCores, KeepNanAndInfinityToTheirWindows) {
   for (const auto& [shape, kernel] : small_sizes()) {
     const Array image = made_of(shape, [](std::size_t index, double random) {
-      return index % 401 == 0 ? NAN : index % 617 == 1 ? -INFINITY : random;
+      return index % 401 == 0 ? NAN : index % 157 == 1 ? std::copysign(INFINITY, random) : random;
     });
-    expect_right(image, positive(kernel));
-    expect_right(positive(shape), positive(kernel), {.fill = NAN});
+    // An infinity under a tap of zero makes NaN.
+    expect_right(image,
+                 made_of(kernel, [](std::size_t index, double random) { return index == 7 ? 0 : random; }));
+    for (const double fill : {NAN, INFINITY}) expect_right(positive(shape), positive(kernel), {.fill = fill});
   }
 }
 

@@ -70,11 +70,11 @@ FUNCTION void add_slab(float* sums, SHARED const float* samples, const Toeplitz*
     add_band(sums, samples, toeplitz, &band, true);
     return;
   }
-  if (range.largest >= INFINITE_BITS) mark_non_finite(sums, samples);
   uint ceiling = INFINITE_BITS;
   PRIVATE_WHILE (any_in_step(ceiling > range.least + 1)) {
     set_band(&band, survey(samples, ceiling, false).largest, toeplitz);
     add_band(sums, samples, toeplitz, &band, false);
     ceiling = as_uint(band.floor);
   }
+  if (range.largest >= INFINITE_BITS) add_non_finite(sums, samples, toeplitz->taps);
 }

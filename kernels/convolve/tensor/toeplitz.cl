@@ -7,6 +7,7 @@
 #define TOEPLITZ_WORDS (GATHERED * EVEN_SLICES * SLICE_WORDS)
 
 typedef struct {
+  GLOBAL const float* taps;
   SHARED const uint* words;
   int exponent;  // Of the power of two that the taps were divided by.
 } Toeplitz;
@@ -38,6 +39,7 @@ FUNCTION uint largest_tap(GLOBAL const float* taps) {
 // Matrix m leads from a block of samples to the outputs m blocks back along the march. In a volume there are
 // such matrices for each of the blocks that an output gathers along y. They may be used after a barrier.
 FUNCTION void make_toeplitz(Toeplitz* toeplitz, SHARED uint* words, GLOBAL const float* taps) {
+  toeplitz->taps = taps;
   toeplitz->words = words;
   toeplitz->exponent = exponent_for(largest_tap(taps));
   const int from = thread_index() % 4;

@@ -8,6 +8,7 @@
 #include "core/arithmetic.hpp"
 #include "ops/convolve/gpu/frame.hpp"
 #include "ops/convolve/gpu/march.hpp"
+#include "plan/cost_model.hpp"
 
 namespace faltung::convolution::gpu {
 namespace {
@@ -98,9 +99,9 @@ struct TensorMarch {
 
   [[nodiscard]] bool fits(const Problem& problem, const Limits& limits) const {
     constexpr std::int64_t most_matrices = 7;
-    // Marks take a bit for each column of a line, and for each row of a team's two planes.
-    const bool marks_fit = problem.kernel[x_axis] + 3 <= 32 && blocks + gathered - 1 <= 8;
-    return matrices <= most_matrices && marks_fit && 4 * operand_registers() <= 3 * limits.thread_registers &&
+    // The masks for NaN take a bit for each column of a line, and for each row of a team's two planes.
+    const bool masks_fit = problem.kernel[x_axis] + 3 <= 32 && blocks + gathered - 1 <= 8;
+    return matrices <= most_matrices && masks_fit && 4 * operand_registers() <= 3 * limits.thread_registers &&
            shared_bytes <= limits.shared_bytes;
   }
 
@@ -221,7 +222,9 @@ double estimate(const Problem& problem, const TensorMarch& march, const Device& 
   constexpr double power = 8;
   const double seconds =
       std::pow(std::pow(busy, power) + std::pow(waiting, power) + std::pow(moving, power), 1 / power);
-  return real(problem.batch) / real(items_at_once(problem)) * (4e-6 + seconds);
+  // Where the host sets the pace, plain sums do as well. The least share keeps the recipes in order.
+  return real(problem.batch) / real(items_at_once(problem)) *
+         std::max(4e-6 + seconds, seconds_to_launch(1) + seconds / 100);
 }
 
 std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
