@@ -59,6 +59,7 @@ std::vector<Variant> variants() {
           {"DirectCutPatches", {100, 330}, {11, 39}, direct(128, 8, 128, 32)},
           {"DirectColumn", {150, 70}, {67, 1}, direct(64, 4, 32, 64)},
           {"DirectLine", {1, 1700}, {1, 301}, direct(128, 1, 512, 32)},
+          {"Tensor", {40, 300}, {9, 6}, {"tensor", {{"width", 128}, {"blocks", 2}, {"waves", 1}}}},
           {"TileOneExchange", {90, 100}, {9, 12}, tile(32, 32, 32)},
           {"TileThreeStages", {290, 190}, {20, 12}, tile(128, 64, 32)},
           {"TileAlongX", {9, 700}, {1, 40}, tile(4, 256, 16)},
@@ -88,6 +89,7 @@ std::vector<Variant> small_variants() {
     return variant;
   };
   shrink("DirectCutPatches", {40, 150}, {11, 39});
+  shrink("Tensor", {9, 20}, {3, 2});
   // Two taps need no margin before the image, so the first tile along that axis is an interior one.
   shrink("TileThreeStages", {230, 64}, {20, 2});
   shrink("TileHalves", {100, 64}, {20, 2});

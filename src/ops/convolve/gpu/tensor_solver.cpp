@@ -248,7 +248,8 @@ std::vector<Recipe> recipes(const Problem& problem, const Device& device) {
 }
 
 Objection objection(const Problem& problem, const Device& device) {
-  if (device.rates.matrix_fmas == 0) return "it needs the tensor cores of a CUDA device from sm_80 on";
+  if (device.rates.matrix_fmas == 0)
+    return "it needs tensor cores, which the device lacks or its API does not offer";
   if (problem.sum_type != ElementType::float32) return "it sums only in float32";
   if (problem.interpolate) return "it does not interpolate";
   if (recipes(problem, device).empty())
