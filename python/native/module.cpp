@@ -8,10 +8,10 @@
 #include "call.hpp"
 #include "faltung/faltung.hpp"
 #include "faltung/opencl.hpp"
-#include "fence.hpp"
 #include "runtime/capture.hpp"
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/registry.hpp"
+#include "streams.hpp"
 #include "view.hpp"
 
 namespace faltung::python {

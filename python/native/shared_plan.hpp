@@ -6,9 +6,10 @@
 
 #include "call.hpp"
 #include "core/fail.hpp"
-#include "fence.hpp"
+#include "runtime/accelerator.hpp"
 #include "runtime/capture.hpp"
 #include "runtime/registry.hpp"
+#include "streams.hpp"
 #include "turn.hpp"
 #include "view.hpp"
 
@@ -26,7 +27,7 @@ class SharedPlan {
       state_ = std::make_unique<State>(Plan(pattern, arguments...));
       if (is_on_cuda) {
         state_->home = hold_device_of(pattern);
-        state_->fence = std::make_unique<Fence>(pattern);
+        state_->fence = as_accelerator(*state_->home).make_fence();
       }
       uses_driver_ = state_->plan.device() != "cpu";
     });

@@ -82,6 +82,16 @@ class Program {
   [[nodiscard]] virtual std::unique_ptr<Kernel> make_kernel() const = 0;
 };
 
+/// Marks the end of some work, so that work on another stream can follow it without the host waiting. It is
+/// not for streams that are being captured into a graph.
+class Fence {
+ public:
+  virtual ~Fence() = default;
+  virtual void place_on(Stream stream) = 0;
+  virtual void hold_back(Stream stream) const = 0;
+  [[nodiscard]] virtual bool is_passed() const = 0;
+};
+
 struct Compiled {
   std::shared_ptr<Program> program;
   std::string binary;  ///< What `load` takes.
@@ -104,6 +114,7 @@ class Accelerator : public Device {
   [[nodiscard]] virtual bool can_make_texture(const Address& first, ByteRange range, Texel texel) const = 0;
 
   [[nodiscard]] virtual OwnedStream make_stream() const = 0;
+  [[nodiscard]] virtual std::unique_ptr<Fence> make_fence() const = 0;
 
   /// These only queue the copy: host memory must stay as it is until `synchronize`.
   virtual void upload(const void* source, const Address& destination, std::int64_t bytes, Stream) const = 0;

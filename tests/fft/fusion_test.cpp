@@ -73,6 +73,36 @@ TEST_P(FusedPasses, MatchTheCpuInEveryRunAndLayout) {
   }
 }
 
+class FusedRuns : public testing::TestWithParam<std::string> {};
+
+TEST_P(FusedRuns, TakeTurnsOnTwoStreams) {
+  const std::string& id = GetParam();
+  const Problem problem{Kind::inverse, float32, {2100, 512}, {0, 1}};
+  const Accelerator& device = as_accelerator(find_device(id));
+  if (device.info.is_gpu && !gpu::suits_fusion(device)) GTEST_SKIP() << id << " does not fuse passes";
+  const Parameters style{{"row_values", 16}, {"column_values", 16}, {"column_lines", 8}, {"fused_lines", 8}};
+  const auto executor = make_gpu_executor(problem, gpu::schedule(problem, style, device).value(), device);
+  const std::array streams{device.make_stream(), device.make_stream()};
+  std::vector<Array> inputs;
+  std::vector<Array> outs;
+  for (unsigned run = 0; run < 6; ++run) {
+    inputs.push_back(copy_to(test::random_array(complex64, problem.shape, run + 1), id));
+    outs.emplace_back(complex64, problem.shape, id);
+  }
+  for (std::size_t run = 0; run < outs.size(); ++run)
+    executor->run(inputs[run], outs[run], streams.at(run % 2).stream);
+  for (const OwnedStream& own : streams) device.synchronize(own.stream);
+  for (std::size_t run = 0; run < outs.size(); ++run) {
+    executor->run(inputs[run], inputs[run], {});
+    EXPECT_EQ(
+        reference::relative_error(copy_to(outs[run]), reference::complex_tensor_of(copy_to(inputs[run]))), 0);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Every, FusedRuns, testing::ValuesIn(test::accelerators_under_test()),
+                         [](const auto& each) { return test::as_test_name(each.param); });
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(FusedRuns);
+
 INSTANTIATE_TEST_SUITE_P(Every, FusedPasses,
                          testing::Combine(testing::ValuesIn(test::accelerators_under_test()),
                                           testing::ValuesIn(cases())),

@@ -46,6 +46,7 @@ class FakeAccelerator : public Accelerator {
   [[nodiscard]] Texture make_texture(const Address&, ByteRange, Texel) const override { return {}; }
   [[nodiscard]] bool can_make_texture(const Address&, ByteRange, Texel) const override { return true; }
   [[nodiscard]] OwnedStream make_stream() const override { return {}; }
+  [[nodiscard]] std::unique_ptr<Fence> make_fence() const override { return {}; }
   void upload(const void*, const Address&, std::int64_t, Stream) const override {}
   void download(const Address&, void*, std::int64_t, Stream) const override {}
   void copy(const Address&, const Address&, std::int64_t, Stream) const override {}

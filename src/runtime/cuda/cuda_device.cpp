@@ -8,6 +8,7 @@
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "runtime/cuda/driver.hpp"
+#include "runtime/cuda/fence.hpp"
 #include "runtime/cuda/nvrtc.hpp"
 #include "runtime/nvidia.hpp"
 
@@ -158,6 +159,10 @@ class CudaDevice final : public Gpu {
     CUstream_st* stream = nullptr;
     driver_.check(driver_.cuStreamCreate(&stream, non_blocking_stream), "create a stream");
     return {on_release([this, stream] { driver_.cuStreamDestroy(stream); }), {Memory::cuda, stream}};
+  }
+
+  [[nodiscard]] std::unique_ptr<Fence> make_fence() const override {
+    return std::make_unique<EventFence>(*this);
   }
 
   void upload(const void* source, const Address& destination, std::int64_t bytes,

@@ -5,6 +5,7 @@
 #include "core/arithmetic.hpp"
 #include "runtime/opencl/buffers.hpp"
 #include "runtime/opencl/describe.hpp"
+#include "runtime/opencl/fence.hpp"
 #include "runtime/opencl/program.hpp"
 
 namespace faltung::opencl {
@@ -64,6 +65,8 @@ Owned<cl_command_queue> OpenclDevice::create_queue() const {
   return create("create a queue", api().clCreateCommandQueue, api().clReleaseCommandQueue, context_.get(),
                 handles_.front(), 0);
 }
+
+std::unique_ptr<Fence> OpenclDevice::make_fence() const { return std::make_unique<EventFence>(*this); }
 
 OwnedStream OpenclDevice::make_stream() const {
   open();

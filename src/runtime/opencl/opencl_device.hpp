@@ -36,6 +36,7 @@ class OpenclDevice final : public Accelerator {
   [[nodiscard]] bool can_make_texture(const Address& first, ByteRange range, Texel texel) const override;
   [[nodiscard]] Texture make_texture(const Address& first, ByteRange range, Texel texel) const override;
   [[nodiscard]] OwnedStream make_stream() const override;
+  [[nodiscard]] std::unique_ptr<Fence> make_fence() const override;
   void upload(const void* source, const Address& destination, std::int64_t bytes,
               Stream stream) const override;
   void download(const Address& source, void* destination, std::int64_t bytes, Stream stream) const override;

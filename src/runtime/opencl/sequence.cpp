@@ -24,12 +24,19 @@ bool is_in_order(cl_command_queue queue) {
   return (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
 }
 
-/// A failed command counts as over, or it would fail all later runs.
+}  // namespace
+
 bool is_over(cl_event event) {
   return query<cl_int>(api().clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS) <= CL_COMPLETE;
 }
 
-}  // namespace
+Owned<cl_event> marker_on(cl_command_queue queue, std::span<const cl_event> waits) {
+  cl_event marker = nullptr;
+  check(api().clEnqueueMarkerWithWaitList(queue, static_cast<cl_uint>(waits.size()),
+                                          waits.empty() ? nullptr : waits.data(), &marker),
+        "enqueue a marker");
+  return {marker, api().clReleaseEvent};
+}
 
 Sequence::Sequence(cl_command_queue queue, Stream stream, std::shared_ptr<void>& last)
     : queue_(queue),
@@ -51,9 +58,7 @@ void Sequence::follow(cl_event event) {
 
 Owned<cl_event> Sequence::event() {
   if (has_chain_) return std::static_pointer_cast<std::remove_pointer_t<cl_event>>(last_);
-  cl_event marker = nullptr;
-  check(api().clEnqueueMarkerWithWaitList(queue_, wait_count(), wait_list(), &marker), "enqueue a marker");
-  return {marker, api().clReleaseEvent};
+  return marker_on(queue_, waits_);
 }
 
 void Sequence::wait(bool is_untried_driver) {

@@ -1,11 +1,17 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "faltung/device.hpp"
 #include "runtime/opencl/api.hpp"
 
 namespace faltung::opencl {
+
+/// A failed command counts as over, or it would fail all later runs.
+[[nodiscard]] bool is_over(cl_event event);
+
+[[nodiscard]] Owned<cl_event> marker_on(cl_command_queue queue, std::span<const cl_event> waits);
 
 /// Keeps the commands of one call in order, after its wait list. An in-order queue does that by itself and
 /// gets no events. On any other, each command waits for the event of the one before, so that the caller's

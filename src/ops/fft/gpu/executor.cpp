@@ -8,6 +8,7 @@
 #include "ops/fft/gpu/line_layout.hpp"
 #include "ops/fft/gpu/schedule.hpp"
 #include "ops/fft/gpu/tables.hpp"
+#include "runtime/capture.hpp"
 #include "runtime/cpu/cpu.hpp"
 #include "runtime/real_values.hpp"
 
@@ -136,7 +137,8 @@ void launch_fused(Kernel& kernel, BoundPass& first, BoundPass& second, const Buf
 
 class GpuExecutor final : public Executor {
  public:
-  GpuExecutor(const Problem& problem, std::span<const AxisPass> passes, const Accelerator& device) {
+  GpuExecutor(const Problem& problem, std::span<const AxisPass> passes, const Accelerator& device)
+      : device_(device) {
     const ElementType type = complex_of(problem.real_type);
     std::map<Place, std::int64_t> elements;
     for (const AxisPass& pass : passes) {
@@ -157,6 +159,7 @@ class GpuExecutor final : public Executor {
     for (std::size_t index = 0; index < passes.size(); index += passes[index].fusion ? 2 : 1)
       starts.push_back(index);
     steps_ = std::vector<Step>(starts.size());
+    if (starts.size() < passes.size()) fence_ = device.make_fence();
     // The kernels compile side by side.
     parallel_for(std::ssize(starts), num_threads(), [&](std::int64_t index, int) {
       const AxisPass& pass = passes[starts[index]];
@@ -170,6 +173,8 @@ class GpuExecutor final : public Executor {
   }
 
   void run(const ConstView& input, const View& out, Stream stream) override {
+    const bool takes_turn = fence_ && !capture_id(device_, stream);
+    if (takes_turn) fence_->hold_back(stream);
     for (Step& step : steps_) {
       step.first->bind(input, out);
       if (step.second) {
@@ -179,6 +184,7 @@ class GpuExecutor final : public Executor {
         launch_single(*step.kernel, *step.first, stream);
       }
     }
+    if (takes_turn) fence_->place_on(stream);
   }
 
   [[nodiscard]] std::int64_t scratch_bytes() const override {
@@ -191,8 +197,11 @@ class GpuExecutor final : public Executor {
   }
 
  private:
+  const Accelerator& device_;
   std::map<Place, Buffer> scratch_;
   std::vector<Step> steps_;
+  /// Runs that overlapped on two streams would share the counters of fused passes, and might wait for ever.
+  std::unique_ptr<Fence> fence_;
 };
 
 }  // namespace
