@@ -14,11 +14,12 @@ typedef struct {
   bool are_asked;
 } Products;
 
-// The taps that meet the input itself, from near the kernel's centre on.
+// The taps that meet the input itself, from near the kernel's centre on. At a rim, one axis must have enough.
 FUNCTION Span taps_to_ask(const Axis* axis, Index output) {
   Span span;
   span.end = (int)LESSER(axis->samples + axis->lead - output, axis->taps);
-  span.first = max(min(axis->taps / 2, span.end - 4), (int)GREATER(axis->lead - output, 0));
+  span.first = max(min(axis->taps / 2, span.end - min(max(axis->taps / 2, 4), MOST_WITNESSES)),
+                   (int)GREATER(axis->lead - output, 0));
   return span;
 }
 
