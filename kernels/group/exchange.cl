@@ -84,7 +84,7 @@ FUNCTION void receive_in_turn(Element* values, SHARED const Part* received, int 
   const uint team = thread_index() / TEAM_THREADS;
   if (takes_turns && team > 0) wait_at_gate(TEAMS == 2 ? 1 : team, 2 * TEAM_THREADS);
   UNROLLED_FOR (int i = 0; i < VALUES; ++i) values[i] = *(SHARED const Element*)(received + slot_of(to, i));
-  if (takes_turns && team + 1 < TEAMS) open_gate(TEAMS == 2 ? 1 : team + 1, 2 * TEAM_THREADS);
+  if (takes_turns && team + 1 < TEAMS) wait_at_gate(TEAMS == 2 ? 1 : team + 1, 2 * TEAM_THREADS);
 }
 
 // SPLIT_EXCHANGE passes the two parts in turn, which halves the shared memory for two more barriers.
@@ -102,7 +102,7 @@ FUNCTION void exchange(Element* values, SHARED Part* shared, int from, int to) {
   } else {
     UNROLLED_FOR (int i = 0; i < VALUES; ++i) {
       *(SHARED Element*)(sent + slot_of(from, i)) = values[i];
-      if (STAGGERS_START && i == 0 && from == 0 && thread_index() < THREADS / 2) open_gate(TEAMS, THREADS);
+      if (STAGGERS_START && i == 0 && from == 0 && thread_index() < THREADS / 2) wait_at_gate(TEAMS, THREADS);
     }
     synchronize_exchange(from, to);
     receive_in_turn(values, received, from, to);

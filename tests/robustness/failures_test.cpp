@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "faltung/error.hpp"
+#include "memory/working_copy.hpp"
 #include "robustness/faults.hpp"
 #include "robustness/jobs.hpp"
 #include "runtime/registry.hpp"
@@ -166,6 +167,21 @@ TEST(LiveObjects, ShowWhatIsHeld) {
     EXPECT_EQ(live_objects(), before);
     EXPECT_GT(during.on_heap, before.on_heap);
     EXPECT_EQ(during.in_drivers - before.in_drivers, device == "cpu" ? 0 : 1);
+  }
+}
+
+TEST(LiveObjects, AWorkingCopyKeepsItsBuffer) {
+  const Array values(ElementType::int32, {100});
+  std::fill_n(values.data<std::int32_t>(), values.size(), 1);
+  for (const std::string& id : accelerators_under_test()) {
+    const Device& device = find_device(id);
+    WorkingCopy copy;
+    (void)copy.fill(device, values, {}, {});
+    const ScopedFault counted(Fault::device_memory, ScopedFault::never);
+    const ConstView held = copy.fill(device, values, {}, {});
+    EXPECT_EQ(copy.fill(device, held, {}, {}).address().base, held.address().base) << id;
+    EXPECT_EQ(ScopedFault::calls(), 0) << id;
+    as_accelerator(device).synchronize({});
   }
 }
 

@@ -59,10 +59,11 @@ class Gpu : public Accelerator {
   /// `action` completes "a CUDA graph cannot capture a call that must ...". The context must be current.
   void require_uncaptured(Stream stream, std::string_view action) const;
 
-  /// An owner that calls `release` in this device's context.
+  /// An owner that calls `release` in this device's context. It points at the device, since one that is
+  /// null would test as empty.
   template <class Release>
   [[nodiscard]] std::shared_ptr<void> on_release(const Release& release) const {
-    return {nullptr, [this, release](void*) {
+    return {const_cast<Gpu*>(this), [this, release](void*) {
               try {
                 const ContextScope scope = enter();
                 release();
