@@ -9,7 +9,7 @@ from runner import CPU_MILLISECONDS, PEER_ERROR_LIMIT, Benchmark, joined
 
 KERNELS = (3, 5, 7, 11, 15, 21, 31, 63, 127, 255)
 # With sizes in between, which show whether only the usual ones are fast.
-MAIN_KERNELS = sorted((*KERNELS, 13, 19, 41, 51, 95, 191))
+MAIN_KERNELS = sorted((*KERNELS, 9, 13, 19, 41, 51, 95, 191))
 FIRST_CALL_KERNELS = (7, 15, 255)
 GPU_MILLISECONDS = 30
 
