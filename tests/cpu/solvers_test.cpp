@@ -203,6 +203,16 @@ TEST_P(Solvers, HoldScratchThatDoesNotGrowWithTheImage) {
   set_num_threads(0);
 }
 
+TEST(CpuPlanning, TakesSeparableSumsOnAnyNumberOfCores) {
+  Problem problem{{1, 4096, 4096}, {1, 4096, 4096}, {1, 5, 5}, {0, 2, 2}};
+  problem.is_separable = true;
+  Device device = cpu_device();
+  for (const int cores : {1, 2, 16, 128}) {
+    device.info.compute_units = cores;
+    EXPECT_EQ(planner.rank(problem, device, "auto", Effort::estimate).front().method, "separable") << cores;
+  }
+}
+
 TEST_P(Solvers, RefuseBlocksThatCannotServe) {
   const Trial trial({1, 40, 50}, {1, 9, 9});
   for (const std::int64_t height : {0, 8, 14}) {

@@ -126,7 +126,8 @@ def test_masked_integers_follow_new_taps():
 
 
 def test_the_method_follows_the_taps():
-    x, line = np.empty((999, 999), np.float32), np.hanning(9)[1:-1]
+    # One thread takes so small an image, so the choice does not depend on the number of cores.
+    x, line = np.empty((200, 200), np.float32), np.hanning(9)[1:-1]
     plan = faltung.ConvolutionPlan(x, np.outer(line, line), device="cpu")
     for taps in (random((7, 7)), np.outer(line, line)):
         plan.set_kernel(taps)
@@ -145,7 +146,7 @@ def test_ten_thousand_kernels_neither_compile_nor_grow(name):
             faltung.convolve(x, kernels[index] if index % 4 else on_device[index // 4 % 16], out=out)
             if index % 100 == 99:
                 assert_close(library.get(out), convolved(IMAGE, kernels[index]))
-        compiled = sorted(Path(os.environ["FALTUNG_CACHE_DIR"]).glob("programs/*"))
+        compiled = sum(1 for _ in Path(os.environ["FALTUNG_CACHE_DIR"]).glob("programs/*"))
         resident = int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
         return (compiled, len(_cache.plans), _cache.plans.host_bytes, _cache.plans.device_bytes), resident
 

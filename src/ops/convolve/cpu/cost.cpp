@@ -211,8 +211,10 @@ double gap_window_seconds(const Problem& problem, const Device& device) {
 double elapsed_seconds(const Problem& problem, const Device& device, std::int64_t item_jobs,
                        double item_seconds) {
   const Schedule schedule(problem.batch * item_jobs, real(problem.batch) * item_seconds);
-  return std::max(schedule.elapsed_seconds(device.info.compute_units),
-                  real(problem.batch) * memory_seconds(problem, device) / saturating_threads);
+  const double working = schedule.elapsed_seconds(device.info.compute_units);
+  const double moving = real(problem.batch) * memory_seconds(problem, device) / saturating_threads;
+  // Where many threads wait for memory, the least work still comes first.
+  return std::max(working, moving + 0.01 * working);
 }
 
 double axis_work(std::int64_t length, std::int64_t lanes) {

@@ -75,9 +75,11 @@ double estimate(const Problem& problem, const Tiling& tiling, const ProgramSourc
   const auto channels = static_cast<double>(problem.channels);
   const double singles = problem.channels > 1 ? 4 * (loads + outputs) : 0;
   const double conversions = outputs * ((input_size < 4 ? 4 : 0) + (output_size < 4 ? 5 : 0));
-  // These factors are fitted to an H100.
+  // These factors are fitted to an H100. A narrow tile of a wide image wastes much of its margins' sectors.
+  const bool is_narrow = tiling.width < 64 && problem.output[x_axis] >= 2048;
   const double slowness = 1 + 0.4 * share_at_edge(problem, {1, tiling.height, tiling.width}) +
-                          (volume(problem.kernel) > 60 ? 0.13 : 0) + (tiling.is_one_patch ? 0 : 0.1) +
+                          (is_narrow ? 0.08 : 0) + (volume(problem.kernel) > 60 ? 0.13 : 0) +
+                          (tiling.is_one_patch ? 0 : 0.1) +
                           (tiling.is_one_patch && volume(problem.kernel) > 128 ? 0.2 : 0) +
                           (problem.kernel[z_axis] > 1 ? 0.3 : 0);
   // However few the groups, each loads and sums one chunk after another.
