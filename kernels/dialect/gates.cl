@@ -1,15 +1,9 @@
-// A gate lets some threads of a group wait for others, which open it and go on. Gates are numbered from 1,
-// and `threads` counts both kinds. They only shape the timing, so where there are none they do nothing.
+// Some threads of a group meet at a gate: `threads` of them wait until all are there. Gates are numbered from
+// 1. They only shape the timing, so where there are none they do nothing.
 
 FUNCTION void wait_at_gate(uint gate, int threads) {
 #ifdef __CUDACC_RTC__
   asm volatile("bar.sync %0, %1;" ::"r"(gate), "r"(threads) : "memory");
-#endif
-}
-
-FUNCTION void open_gate(uint gate, int threads) {
-#ifdef __CUDACC_RTC__
-  asm volatile("bar.arrive %0, %1;" ::"r"(gate), "r"(threads) : "memory");
 #endif
 }
 

@@ -76,7 +76,7 @@ FUNCTION void synchronize_exchange(int from, int to) {
 #define TEAM_THREADS (THREADS / TEAMS)
 
 // A group that has its unit to itself also starts in turn: the later teams as the others begin to write.
-// Without an exchange, none would open their gate.
+// Without an exchange, none would come to their gate.
 #define STAGGERS_START (TEAMS > 2 && RESIDENT_GROUPS == 1 && !SPLIT_EXCHANGE && STAGES > 1)
 
 FUNCTION void receive_in_turn(Element* values, SHARED const Part* received, int from, int to) {

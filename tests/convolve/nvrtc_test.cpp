@@ -100,8 +100,8 @@ TEST_F(Nvrtc, TheLastPassPrefetchesWhatADeconvolutionUpdates) {
   EXPECT_EQ(last_passes, std::size(shapes));
 }
 
-// One tap needs no exchange, which is where the gates are opened.
-TEST_F(Nvrtc, TeamsWaitOnlyAtGatesThatAreOpened) {
+// One tap needs no exchange, which is where the early teams come to the gate.
+TEST_F(Nvrtc, NoTeamWaitsAtAGateWithoutAnExchange) {
   constexpr int gives_ptx_for_sm_90 = 91;
   const PrivateCache cache;
   Device roomy = typical_gpu();
@@ -114,7 +114,7 @@ TEST_F(Nvrtc, TeamsWaitOnlyAtGatesThatAreOpened) {
   const auto program = std::ranges::find(programs, "convolve/tile_fft", &ProgramSource::entry);
   ASSERT_NE(program, programs.end());
   const std::string ptx = compiler->compile(*program, gives_ptx_for_sm_90).binary;
-  EXPECT_EQ(ptx.find("bar.sync %") == std::string::npos, ptx.find("bar.arrive") == std::string::npos);
+  EXPECT_EQ(ptx.find("bar.sync %"), std::string::npos);
 }
 
 struct NvrtcFor : Nvrtc, testing::WithParamInterface<int> {};
