@@ -129,8 +129,7 @@ void LabelFile::require_known_axes() const {
   if (is_segmentation_) {
     reject(
         "{}: has segments in {} layers, which only their names tell apart; pair it by name with another 3D "
-        "Slicer "
-        "file, or export a label map",
+        "Slicer file, or export a label map",
         layout_.file, layout_.layers.back());
   }
   reject(

@@ -103,8 +103,7 @@ void OpenCase::pair_segments() {
   if (pairing.has_no_name_in_common()) {
     reject(
         "{} has the segments {}, but {} has {}; give --pair-by value if they are the same under other names, "
-        "or "
-        "--pair-by name if all are to score 0",
+        "or --pair-by name if all are to score 0",
         prediction_.layout().file, some_of(found), file, some_of(missed));
   }
   if (!found.empty() && !missed.empty())

@@ -33,8 +33,7 @@ Array paired_with_channels(const io::Kernel& kernel, const io::ImageHeader& imag
   if (kernel.stack_axes != "C" && kernel.stack_axes != "S") {
     reject(
         "the kernel ({}) has the axes {} besides those in space, and only one axis of channels pairs with "
-        "the "
-        "image's; to use it as a stack, give --axes",
+        "the image's; to use it as a stack, give --axes",
         to_string(shape), kernel.stack_axes);
   }
   const std::size_t axis = channel_axis(image, kernel.stack_axes.front());

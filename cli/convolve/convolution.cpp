@@ -8,7 +8,6 @@
 #include "core/axes.hpp"
 #include "core/element_traits.hpp"
 #include "core/layout.hpp"
-#include "files/selection.hpp"
 #include "files/storing.hpp"
 #include "io/converted_header.hpp"
 #include "io/kernel/kernel.hpp"
@@ -24,15 +23,6 @@ namespace faltung::cli {
 namespace {
 
 constexpr std::size_t most_kernel_axes = 3;
-
-/// Its size is judged by the header, since reading it could take gigabytes.
-void check_kernel_file(const std::string& file) {
-  io::ImageReader reader(file);
-  io::ImageHeader header = reader.header();
-  if (const std::size_t colour = header.axes.find('S'); colour != std::string::npos) header.shape[colour] = 1;
-  io::naming(file, [&] { kernels::require_few_enough_taps(header.shape); });
-  require_one_whole_image(reader);
-}
 
 /// PNG holds no floats, so a picture keeps its depth.
 bool keeps_depth(const Job& job, const ConvolutionOptions& options) {
@@ -54,8 +44,7 @@ void refuse_signed_picture(const Job& job, const Filter& filter) {
   if (std::ranges::none_of(traits_of(filter), is_signed)) return;
   reject(
       "{}: the kernel's sum is about zero or less, and PNG cannot hold negative results; write .tif, .fits "
-      "or "
-      ".npy, or give --dtype {} to clip them",
+      "or .npy, or give --dtype {} to clip them",
       job.output.string(), name_of(job.reader.header().type));
 }
 
@@ -74,8 +63,7 @@ void refuse_widening(const io::ImageHeader& image, const Filter& filter, const S
     if (is_filtered || result[axis] == image.shape[axis]) continue;
     reject(
         "{}: the stack would put {} results along axis {} ({}), where the file describes one; for a new "
-        "first "
-        "axis, give the stack an axis of length 1 for each that is not filtered",
+        "first axis, give the stack an axis of length 1 for each that is not filtered",
         filter.name, result[axis], axis, image.axis_name(axis));
   }
 }
@@ -129,17 +117,9 @@ Convolution::Convolution(ConvolveRequest request) : request_(std::move(request))
     built_in_ = io::naming(io::excerpt(request_.kernel), [&] { return io::BuiltIn(request_.kernel); });
     return;
   }
-  if (io::is_image_file(request_.kernel)) check_kernel_file(request_.kernel);
-  // A fault in the kernel is then told once, and not for each file of a folder. A pipe can be read only once.
-  std::error_code ignored;
-  if (request_.is_for_folder && !is_other(std::filesystem::status(request_.kernel, ignored)))
-    std::ignore = kernel_of(most_kernel_axes);
-}
-
-io::Kernel Convolution::kernel_of(std::size_t rank) {
-  const std::lock_guard lock(kernels_turn_);
-  if (!kernels_.contains(rank)) kernels_.emplace(rank, io::read_kernel(request_.kernel, rank));
-  return kernels_.at(rank);
+  // A fault in the kernel is then told once, and not for each file of a folder.
+  const KernelFile& file = file_.emplace(request_.kernel);
+  if (request_.is_for_folder && file.can_be_read_ahead()) std::ignore = file.kernel(most_kernel_axes);
 }
 
 /// Unless the axes are named, it spans the last three in space.
@@ -174,7 +154,7 @@ Filter Convolution::filter_for(const Job& job) {
   const std::string name = fmt::format("{} with {}", file, request_.kernel);
   if (built_in_) return built_in_filter(job, name, options);
   const std::vector<int> open = options.axes.empty() ? image.spatial_axes() : options.axes;
-  const io::Kernel kernel = kernel_of(std::min(open.size(), most_kernel_axes));
+  const io::Kernel kernel = file_->kernel(std::min(open.size(), most_kernel_axes));
   const std::size_t rank = kernel.spatial_rank();
   if (!kernel.stack_axes.empty() && rank < std::max<std::size_t>(options.axes.size(), 1)) {
     reject(

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <map>
-#include <mutex>
-
 #include "convolve/plans.hpp"
+#include "files/kernel_file.hpp"
 #include "files/operation.hpp"
 #include "io/kernel/built_in.hpp"
-#include "io/kernel/kernel.hpp"
 
 namespace faltung::cli {
 
@@ -30,15 +27,13 @@ class Convolution final : public Operation {
   [[nodiscard]] bool limits_memory() const override { return request_.options.memory_limit > 0; }
 
  private:
-  [[nodiscard]] io::Kernel kernel_of(std::size_t rank);
   [[nodiscard]] Filter built_in_filter(const Job& job, const std::string& name,
                                        ConvolutionOptions options) const;
   [[nodiscard]] Filter filter_for(const Job& job);
 
   ConvolveRequest request_;
   std::optional<io::BuiltIn> built_in_;
-  std::mutex kernels_turn_;
-  std::map<std::size_t, io::Kernel> kernels_;  ///< By the axes that they may span.
+  std::optional<KernelFile> file_;
   Plans plans_;
 };
 

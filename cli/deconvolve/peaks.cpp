@@ -39,8 +39,7 @@ void Peaks::check(const Shape& start, const ConstView& box) {
   if (clipped_ == 0 || job_.format == io::Format::png) return;
   reject(
       "{}: the result holds {:.6g}, which {} cannot; leave out --dtype, and then scale or clip the result "
-      "with "
-      "'faltung convert'",
+      "with 'faltung convert'",
       job_.output.string(), peak_, name_of(result_.type));
 }
 

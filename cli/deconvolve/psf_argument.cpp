@@ -7,29 +7,15 @@
 #include "core/element_traits.hpp"
 #include "core/layout.hpp"
 #include "deconvolve/psf_spacing.hpp"
-#include "files/selection.hpp"
-#include "io/image_file.hpp"
 #include "io/kernel/lengths.hpp"
 #include "io/naming.hpp"
 #include "io/text.hpp"
 #include "ops/convolve/default_axes.hpp"
-#include "ops/convolve/kernels/lines.hpp"
 
 namespace faltung::cli {
 namespace {
 
 constexpr std::size_t most_axes = 3;
-
-/// Its size is judged by the header, since reading it could take gigabytes.
-io::ImageHeader checked_header(const std::string& file) {
-  io::ImageReader reader(file);
-  io::ImageHeader header = reader.header();
-  Shape shape = header.shape;
-  if (const std::size_t colour = header.axes.find('S'); colour != std::string::npos) shape[colour] = 1;
-  io::naming(file, [&] { kernels::require_few_enough_taps(shape); });
-  require_one_whole_image(reader);
-  return header;
-}
 
 std::vector<int> last_of(const std::vector<int>& axes, std::size_t count) {
   return {axes.end() - static_cast<std::ptrdiff_t>(std::min(count, axes.size())), axes.end()};
@@ -68,18 +54,15 @@ PsfArgument::PsfArgument(std::string argument, const std::string& spacing) : arg
         "--psf-spacing is for a PSF from a file; a built-in has the image's voxel size, which widefield also "
         "takes as ,spacing=250nm,100nm,100nm");
   }
-  if (io::is_image_file(argument_)) header_ = checked_header(argument_);
-  // A fault is then told once, and not for each file of a folder. A pipe can be read only once.
-  std::error_code ignored;
-  if (!is_other(std::filesystem::status(argument_, ignored))) std::ignore = kernel_of(most_axes);
+  // A fault is then told once, and not for each file of a folder.
+  if (file_.emplace(argument_).can_be_read_ahead()) std::ignore = kernel_of(most_axes);
 }
 
 io::Kernel PsfArgument::kernel_of(std::size_t rank) const {
-  const std::lock_guard lock(turn_);
-  if (!kernels_.contains(rank)) kernels_.emplace(rank, io::read_kernel(argument_, rank));
-  if (is_complex(kernels_.at(rank).taps.type()))
+  io::Kernel kernel = file_->kernel(rank);
+  if (is_complex(kernel.taps.type()))
     reject("{}: the PSF is complex; expected intensities", io::excerpt(argument_));
-  return kernels_.at(rank);
+  return kernel;
 }
 
 GivenPsf PsfArgument::computed_for(const io::ImageHeader& image, std::vector<int> axes) const {
@@ -116,12 +99,13 @@ GivenPsf PsfArgument::read_for(const io::ImageHeader& image, const std::vector<i
 
 GivenPsf PsfArgument::fitted_to(const io::ImageHeader& image, const std::vector<int>& axes) const {
   const std::vector<int> named = distinct_axes(axes, static_cast<int>(image.shape.size()), "an image");
+  if (named.size() > most_axes) reject("--axes names {} axes; expected 1 to {}", named.size(), most_axes);
   if (built_in_) return computed_for(image, named);
   GivenPsf psf = read_for(image, named);
   if (!spacing_.empty()) {
     set_named_spacing(psf, image, spacing_);
-  } else if (header_) {
-    set_file_spacing(psf, image, *header_);
+  } else if (const std::optional<io::ImageHeader>& header = file_->header()) {
+    set_file_spacing(psf, image, *header);
   }
   return psf;
 }

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <map>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "files/kernel_file.hpp"
 #include "io/kernel/built_in.hpp"
-#include "io/kernel/kernel.hpp"
 
 namespace faltung::cli {
 
@@ -38,9 +36,7 @@ class PsfArgument {
   std::string argument_;
   std::vector<io::AxisScale> spacing_;
   std::optional<io::BuiltIn> built_in_;
-  std::optional<io::ImageHeader> header_;  ///< Of a file that is an image.
-  mutable std::mutex turn_;
-  mutable std::map<std::size_t, io::Kernel> kernels_;  ///< By the axes that they may span.
+  std::optional<KernelFile> file_;
 };
 
 }  // namespace faltung::cli

@@ -18,11 +18,13 @@ namespace faltung::cli {
 namespace {
 
 void refuse_loss_in_place(const Job& job) {
-  std::error_code absent;
-  if (!equivalent(job.reader.path(), job.output, absent)) return;
   const auto refuse = [&](const char* why) {
     reject("{}: {}; give the output another name", job.output.string(), why);
   };
+  std::error_code absent;
+  if (equivalent(job.reader.detached_file(), job.output, absent))
+    refuse("holds the input's voxels, whose header would then be wrong");
+  if (!equivalent(job.reader.path(), job.output, absent)) return;
   // A file whose name belies its contents would lose what only its true format holds.
   if (job.format != job.reader.format()) refuse("is not in the format that its extension names");
   if (job.format == io::Format::tiff && io::tiff::has_microscope_tags(job.reader.path()))

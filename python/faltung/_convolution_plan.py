@@ -169,9 +169,6 @@ class ConvolutionPlan(Plan[_native.ConvolutionPlan]):
         return {name: value for name, value in state.items() if name not in _NOT_PICKLED}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        taps = state["_taps"]
-        if "_kernel_shape" not in state:  # A pickle of 0.1.0 has only the taps.
-            self._kernel_shape, self._is_complex = taps.shape, taps.dtype.kind == "c"
         self.__dict__.update(state)
         self._start()
 

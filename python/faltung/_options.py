@@ -21,6 +21,9 @@ Convention: TypeAlias = Literal["monai", "medpy", "deepmind"]
 Instances: TypeAlias = Literal["components", "labels", "brats"]
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 
+#: A stand-in keeps this much of its last axes, which is enough to tell whether the last may be colour.
+LONGER_THAN_COLOUR = 5
+
 #: What device "auto" assumes of a plan when it weighs a GPU's start-up.
 RUNS_OF_A_PLAN = 1000
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from faltung import _native
 from faltung._arrays import Array, Kind, Operand, kind_of, operand
+from faltung._arrays.bfloat16 import is_bfloat16
 from faltung._cache import host_settings, key_of, plans, put_back
 from faltung._memo import keep
 from faltung._options import ConvolutionOptions
@@ -57,7 +58,7 @@ def note_route(
             identity = identity_of(taps)
             if identity is None or not k.dtype.isnative:
                 return
-        elif taps.device != image.device:
+        elif taps.device != image.device or is_bfloat16(k):  # The plan then read a copy.
             return
         form, pattern = form_of(taps), frozen(taps, identity).view
     patterns = _native.Patterns(image.view, pattern, written.view)

@@ -57,7 +57,7 @@ class SharedPlan {
       fence->hold_back(stream);
       try {
         step(plan, stream);
-      } catch (const Error&) {
+      } catch (const std::exception&) {
         fence->place_on(stream);  // New taps may be on their way.
         throw;
       }

@@ -75,7 +75,7 @@ void faltung_kernel_destroy(faltung_kernel* kernel) { delete kernel; }
 
 faltung_status faltung_kernel_taps_new(const faltung_kernel* kernel, int rank, faltung_array** result) {
   return create(result, "result", [&] {
-    require_constant(rank, 1, 64, "rank");
+    if (rank < 1 || rank > 64) reject("rank is {}; expected 1 to 64", rank);
     return non_null(kernel, "kernel")->kernel.taps(rank);
   });
 }

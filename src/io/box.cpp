@@ -20,22 +20,7 @@ void for_each_index(const Shape& shape, const std::function<void(const Shape&)>&
 void for_each_piece(const Shape& shape, ElementType type,
                     const std::function<void(const Shape&, const Shape&)>& visit) {
   if (element_count(shape) == 0) return;
-  std::int64_t room = power_of_two(22) / size_of(type);
-  Shape step(shape.size());
-  Shape counts(shape.size());
-  for (std::size_t axis = shape.size(); axis-- > 0;) {
-    step[axis] = std::clamp<std::int64_t>(room, 1, shape[axis]);
-    counts[axis] = ceil_div(shape[axis], step[axis]);
-    room /= shape[axis];
-  }
-  for_each_index(counts, [&](Shape start) {
-    Shape extents(shape.size());
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-      start[axis] *= step[axis];
-      extents[axis] = std::min(step[axis], shape[axis] - start[axis]);
-    }
-    visit(start, extents);
-  });
+  for (const Box& piece : slabs(shape, power_of_two(22) / size_of(type))) visit(piece.start, piece.shape);
 }
 
 void for_each_run(const Shape& shape, ElementType type, const Shape& start, const Shape& extents,
@@ -63,7 +48,7 @@ void convert_overlap(const ConstView& source, const Shape& source_start, const V
         std::min(source.shape()[axis] - in_source[axis], destination.shape()[axis] - in_destination[axis]);
     if (extents[axis] <= 0) return;
   }
-  convert_on_host(box_of(source, in_source, extents), box_of(destination, in_destination, extents));
+  convert_on_host(part_of(source, {in_source, extents}), part_of(destination, {in_destination, extents}));
 }
 
 }  // namespace faltung::io

@@ -2,17 +2,9 @@
 
 #include <functional>
 
-#include "faltung/view.hpp"
+#include "core/slabs.hpp"
 
 namespace faltung::io {
-
-/// The part of `view` with these extents that begins at `start`.
-template <class AnyView>
-[[nodiscard]] AnyView box_of(const AnyView& view, const Shape& start, const Shape& extents) {
-  Address first = view.address();
-  for (std::size_t axis = 0; axis < view.rank(); ++axis) first.offset += start[axis] * view.strides()[axis];
-  return {first, view.type(), extents, view.strides()};
-}
 
 /// Calls `visit` with the indices of each element, in C order.
 void for_each_index(const Shape& shape, const std::function<void(const Shape&)>& visit);

@@ -23,6 +23,8 @@ class Decoder {
   [[nodiscard]] virtual std::vector<std::string> notes() const { return {}; }
   /// The box is inside the image and not empty.
   virtual void read(const Shape& start, const View& destination) = 0;
+
+  std::filesystem::path detached_file;  ///< Holds the values, where the header has a file of its own.
 };
 
 class Encoder {

@@ -42,7 +42,7 @@ class FlatDecoder final : public Decoder {
  private:
   void read_stored(const Shape& start, const View& destination) {
     for_each_piece(destination.shape(), header_.type, [&](Shape first, const Shape& extents) {
-      const View piece = box_of(destination, first, extents);
+      const View piece = part_of(destination, {first, extents});
       std::ranges::transform(first, start, first.begin(), std::plus{});
       if (piece.type() == header_.type && is_dense(piece)) return read_dense(first, extents, piece.data());
       staging_.resize(piece.size() * size_of(header_.type));
@@ -80,7 +80,7 @@ class FlatEncoder final : public Encoder {
     }
     for_each_piece(box.shape(), contents_.type, [&](const Shape& start, const Shape& extents) {
       staging_.resize(element_count(extents) * size_of(contents_.type));
-      convert_on_host(box_of(box, start, extents), View(staging_.data(), contents_.type, extents));
+      convert_on_host(part_of(box, {start, extents}), View(staging_.data(), contents_.type, extents));
       if (contents_.encode) contents_.encode(staging_);
       file_.write(staging_.data(), staging_.size());
     });

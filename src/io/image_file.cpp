@@ -196,6 +196,8 @@ void ImageReader::select(std::size_t image) {
   });
 }
 
+const Path& ImageReader::detached_file() const { return decoder_->detached_file; }
+
 const ImageHeader& ImageReader::stored_header() const { return decoder_->header(); }
 
 std::vector<std::string> ImageReader::notes() const { return decoder_->notes(); }
@@ -212,7 +214,7 @@ void ImageReader::read(const Shape& start, const View& destination) {
   naming(path_.native(), [&] {
     require_inside(start, destination.shape());
     for_each_piece(destination.shape(), stored.type, [&](Shape first, const Shape& extents) {
-      const View piece = box_of(destination, first, extents);
+      const View piece = part_of(destination, {first, extents});
       std::ranges::transform(first, start, first.begin(), std::plus{});
       const Array numbers(stored.type, extents);
       decoder_->read(first, numbers);

@@ -68,6 +68,8 @@ class ImageReader {
   ~ImageReader();
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// That of a detached header's voxels, or else empty.
+  [[nodiscard]] const std::filesystem::path& detached_file() const;
   [[nodiscard]] Format format() const { return format_; }
   [[nodiscard]] const std::vector<ImageEntry>& images() const { return images_; }
 
@@ -111,8 +113,6 @@ class ImageWriter {
   /// planes, runs of whole rows, or parts of one row. The box after an image's last begins the next image.
   void write(const ConstView& box);
   void commit();
-
-  [[nodiscard]] const std::filesystem::path& temporary_path() const { return file_.temporary_path(); }
 
  private:
   void pass_finished_images();

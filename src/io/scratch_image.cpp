@@ -25,7 +25,7 @@ ScratchImage::ScratchImage(const Path& neighbour, ElementType type, const Shape&
 
 void ScratchImage::write(const Shape& start, const ConstView& box) {
   for_each_piece(box.shape(), type_, [&](Shape first, const Shape& extents) {
-    const ConstView piece = box_of(box, first, extents);
+    const ConstView piece = part_of(box, {first, extents});
     std::optional<Array> dense;
     if (piece.type() != type_ || !is_dense(piece)) convert_on_host(piece, dense.emplace(type_, extents));
     std::ranges::transform(first, start, first.begin(), std::plus{});

@@ -68,4 +68,11 @@ std::optional<double> unit_factor(std::string_view from, std::string_view to) {
   return source->size / target->size;
 }
 
+std::optional<AxisScale> in_unit(const AxisScale& scale, std::string_view unit) {
+  const std::optional<double> factor = scale.unit == unit ? 1.0 : unit_factor(scale.unit, unit);
+  if (!factor) return {};
+  return AxisScale{scale.step * *factor, std::string(unit),
+                   scale.start ? std::optional(*scale.start * *factor) : std::nullopt};
+}
+
 }  // namespace faltung::io

@@ -18,6 +18,8 @@ bool Form::is_met_by(const ConstView& view) const {
 const View& WorkingCopy::make_room(const Device& device, const ConstView& view, const Form& form) {
   const ElementType type = form.type.value_or(view.type());
   if (const std::int64_t bytes = view.size() * size_of(type); !buffer_.owner || buffer_.bytes < bytes) {
+    // A CUDA graph may have captured a run that uses it.
+    if (buffer_.owner && !is_transfer_ && device.memory == Memory::cuda) outgrown_.push_back(buffer_);
     buffer_ = {};
     buffer_ = allocate_on(device, bytes);
     is_transfer_ = view.memory() != device.memory;
@@ -47,6 +49,12 @@ const ConstView& WorkingCopy::fill_if_needed(const Device& device, const ConstVi
                                              Stream stream) {
   if (form.is_met_by(view) && lies_on(device, view)) return view;
   return fill(device, view, form, stream);
+}
+
+std::int64_t WorkingCopy::scratch_bytes() const {
+  std::int64_t bytes = is_transfer_ ? 0 : buffer_.bytes;
+  for (const Buffer& buffer : outgrown_) bytes += buffer.bytes;
+  return bytes;
 }
 
 void WorkingCopy::deliver(const Device& device, const View& out, Stream stream) const {

@@ -36,10 +36,11 @@ class WorkingCopy {
   void deliver(const Device& device, const View& out, Stream stream) const;
 
   /// Without a copy of a host array.
-  [[nodiscard]] std::int64_t scratch_bytes() const { return is_transfer_ ? 0 : buffer_.bytes; }
+  [[nodiscard]] std::int64_t scratch_bytes() const;
 
  private:
   Buffer buffer_;
+  std::vector<Buffer> outgrown_;
   std::optional<View> view_;
   std::vector<int> order_;  ///< The axes, from the slowest in the buffer.
   bool is_transfer_ = false;

@@ -268,6 +268,7 @@ def test_the_preview_has_a_curve_only_after_a_search(faltung, shape, psf):
         ("in.png psf.npy -o a.png", "--dtype"),
         ("in.png psf.npy --axes 1", "do not match those of the image"),
         ("in.png psf.npy --memory 1", "the least limit that works"),
+        ("four.npy four.npy --axes 0,1,2,3 --iterations 1 --preview a.png", "--axes names 4 axes"),
         ("complex.npy psf.npy", "complex.npy: is complex"),
         ("empty.npy psf.npy", "empty.npy: is empty"),
     ],
@@ -277,5 +278,6 @@ def test_bad_requests_are_refused(faltung, arguments, cause):
         Image.new("L", (30, 20), 7).save(name)
     np.save("complex.npy", np.ones((20, 30), "complex64"))
     np.save("empty.npy", np.ones((0, 30)))
+    np.save("four.npy", np.ones((5, 5, 5, 5)))
     output = [] if " -o " in arguments else ["-o", "out.npy"]
     assert cause in faltung.refuse("deconvolve", *arguments.split(), *output)

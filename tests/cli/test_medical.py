@@ -201,6 +201,14 @@ def test_nrrd_encodings(faltung, name, encoding):
     assert_opens_as("out.nii", VALUES, AFFINE)
 
 
+@pytest.mark.parametrize(("name", "text"), [("v.nhdr", NHDR), ("v.mhd", MHD)], ids=["nhdr", "mhd"])
+def test_an_output_does_not_replace_the_voxels_of_its_input(faltung, name, text):
+    Path(name).write_text(text)
+    Path("v.raw").write_bytes(VALUES.tobytes())
+    assert "the input's voxels" in faltung.refuse("convolve", name, "gaussian:1", "-o", "v.raw")
+    assert Path("v.raw").read_bytes() == VALUES.tobytes()
+
+
 def test_slicer_layers_and_names_carry_over(faltung):
     header = {
         "space": "LPS",

@@ -48,7 +48,7 @@ void read_second_half(io::ImageReader& reader, const View& whole) {
   for (const std::int64_t extent : whole.shape()) extents.push_back(extent - start.emplace_back(extent / 2));
   const Array box(whole.type(), extents);
   without_error([&] { reader.read(start, box); });
-  require(has_same_pixels(box, io::box_of(whole, start, extents)));
+  require(has_same_pixels(box, part_of(whole, {start, extents})));
 }
 
 void rewrite(const Path& copy, const io::ImageHeader& header, const ConstView& pixels) {

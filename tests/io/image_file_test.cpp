@@ -75,7 +75,7 @@ TEST(ImageFile, WhatIsWrittenInPartsReadsBackInBoxes) {
     Shape start(image.rank(), 0);
     Shape extents = image.shape();
     for (extents[0] = 1; start[0] < image.shape()[0]; ++start[0])
-      writer.write(box_of<View>(image, start, extents));
+      writer.write(part_of(image, {start, extents}));
     EXPECT_FALSE(exists(folder / name));
     writer.commit();
     EXPECT_EQ(values_of(read_image(folder / name).pixels), values_of(image)) << name;

@@ -70,12 +70,13 @@ inline void expect_boxes_match(const std::filesystem::path& path, const ConstVie
       padded.push_back(extents.back() + 1);
     }
     const Array room(ElementType::float64, padded);
-    const View box = box_of<View>(room, Shape(start.size()), extents);
+    const View box = part_of(room, {Shape(start.size()), extents});
     reader.read(start, box);
     const auto same = [](double left, double right) {
       return left == right || (left != left && right != right);
     };
-    ASSERT_TRUE(std::ranges::equal(values_of(box), values_of(box_of(whole, start, extents)), same)) << path;
+    ASSERT_TRUE(std::ranges::equal(values_of(box), values_of(part_of(whole, {start, extents})), same))
+        << path;
   }
 }
 

@@ -55,11 +55,14 @@ def test_taps_on_the_device_stay_there(library):
 
 
 @pytest.mark.parametrize("name", ["torch-cpu", "torch-cuda"])
-def test_bfloat16_taps(name):
+@pytest.mark.parametrize("dtype", ["bfloat16", "float16", "float64", "int8", "bool"])
+def test_tensors_of_taps_in_any_type_serve_repeated_calls(name, dtype):
     library = libraries.load(name)
-    taps = library.put(FIRST).bfloat16()
-    found = faltung.convolve(library.put(IMAGE), taps)
-    assert_close(library.get(found), convolved(IMAGE, library.get(taps.float())))
+    torch = pytest.importorskip("torch")
+    x = library.put(IMAGE)
+    for values in (FIRST, SECOND, FIRST):
+        taps = library.put(9 * values).to(getattr(torch, dtype))
+        assert_close(library.get(faltung.convolve(x, taps)), convolved(IMAGE, library.get(taps.double())))
 
 
 def test_taps_elsewhere_come_by_way_of_the_host():

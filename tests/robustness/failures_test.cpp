@@ -185,6 +185,16 @@ TEST(LiveObjects, AWorkingCopyKeepsItsBuffer) {
   }
 }
 
+TEST(LiveObjects, AWorkingCopyThatGrowsKeepsWhatACudaGraphMayUse) {
+  for (const std::string& id : accelerators_under_test()) {
+    const Device& device = find_device(id);
+    WorkingCopy copy;
+    for (const std::int64_t bytes : {100, 200, 100})
+      (void)copy.make_room(device, Array(ElementType::uint8, {bytes}, id), {});
+    EXPECT_EQ(copy.scratch_bytes(), device.memory == Memory::cuda ? 300 : 200) << id;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(, Failures, testing::ValuesIn(cases()), [](const auto& each) {
   return as_test_name(each.param.job->name + "_" + each.param.device);
 });

@@ -11,10 +11,8 @@ from numpy.typing import NDArray
 from faltung._arrays import Array
 from faltung._arrays.masked import masked_as_nan
 from faltung._arrays.tangents import refuse_tangent
+from faltung._options import LONGER_THAN_COLOUR
 from faltung.dask._stack import Stack
-
-#: A stand-in keeps this much of its last axes, which is enough to tell whether the last may be colour.
-_LONGER_THAN_COLOUR = 5
 
 
 def as_dask(array: Array, role: str) -> dask.array.Array:
@@ -38,7 +36,7 @@ def stand_in(image: dask.array.Array, kernel: tuple[int, ...], axes: Sequence[in
     count_of = {axis % max(image.ndim, 1): n for axis, n in zip(axes[::-1], kernel[::-1], strict=False)}
     count_of |= {axis: image.shape[axis] for axis in Stack.of(kernel, axes, image.shape).paired}
     shape = [
-        min(extent, max(count_of.get(axis, 1), _LONGER_THAN_COLOUR if axis >= image.ndim - 3 else 1))
+        min(extent, max(count_of.get(axis, 1), LONGER_THAN_COLOUR if axis >= image.ndim - 3 else 1))
         for axis, extent in enumerate(image.shape)
     ]
     return np.empty(shape, image.dtype)

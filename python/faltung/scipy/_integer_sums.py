@@ -8,9 +8,8 @@ from faltung._arithmetic import cast
 from faltung._arrays import Array
 from faltung._convert import convert
 from faltung._exact import convolve_exact
-from faltung.scipy._sums import Placement, Taps
+from faltung.scipy._sums import MOST_ENGINE_AXES, Placement, Taps
 
-_MOST_ENGINE_AXES = 3
 #: The engine transforms an image whole, in many times its memory. Floating point works in tiles.
 _MOST_TERMS = 1 << 27
 
@@ -23,7 +22,7 @@ def can_take(image: Array, taps: Taps) -> bool:
 def integer_sums(image: Array, taps: Taps, placement: Placement) -> Array:
     """Convolves into int64, which must hold the sums."""
     is_plain = placement.boundary == "constant" and not placement.fill
-    if is_plain and placement.mode != "valid" and taps.ndim <= _MOST_ENGINE_AXES:
+    if is_plain and placement.mode != "valid" and taps.ndim <= MOST_ENGINE_AXES:
         full = convolve_exact(image, taps)
         if placement.mode == "full":
             return full
@@ -38,7 +37,7 @@ def integer_sums(image: Array, taps: Taps, placement: Placement) -> Array:
 
 
 def _valid_sums(image: Array, taps: Taps) -> Array:
-    if taps.ndim <= _MOST_ENGINE_AXES:
+    if taps.ndim <= MOST_ENGINE_AXES:
         return convolve_exact(image, taps, mode="valid")
     # The first two axes become one, on which the kernel's slices lie as far apart as the image's.
     outer, inner, *rest = image.shape

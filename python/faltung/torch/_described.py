@@ -7,10 +7,10 @@ from typing import Any
 
 import torch
 
+from faltung._options import LONGER_THAN_COLOUR
 from faltung.kernels import Kernel
 
 _MOST_EXPANDED_TAPS = 1 << 12
-_LONGER_THAN_COLOUR = 5
 
 
 def _parts(
@@ -36,10 +36,10 @@ _listed._dynamo_marked_constant = True  # type: ignore[attr-defined]
 
 def _capped(extent: int) -> int:
     """A plain number even for a symbolic extent, which tells as well whether the image may be colour."""
-    for short in range(_LONGER_THAN_COLOUR):
+    for short in range(LONGER_THAN_COLOUR):
         if extent == short:
             return short
-    return _LONGER_THAN_COLOUR
+    return LONGER_THAN_COLOUR
 
 
 def spelled_out(

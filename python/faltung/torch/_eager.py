@@ -5,7 +5,6 @@ is out of the ordinary, in either direction, is left to the operators.
 """
 
 import functools
-import os
 from collections.abc import Hashable
 from typing import Any
 
@@ -19,7 +18,7 @@ from faltung import _native
 from faltung._arrays import operand
 from faltung._arrays.axis_order import axis_order, dense_strides
 from faltung._arrays.torch_kind import is_out_of_memory
-from faltung._cache import key_of, plans, put_back
+from faltung._cache import host_settings, key_of, plans, put_back
 from faltung._convolve import run_once
 from faltung._taps import form_of, frozen, identity_of, on_host
 from faltung.torch._derivatives import Role, gradients_of
@@ -203,9 +202,7 @@ def _convolve(image: torch.Tensor, kernel: torch.Tensor, settings: Settings) -> 
     route = _route(
         settings,
         *(image.shape, image.stride(), image.dtype, ordinal, kernel.shape, kernel.dtype, kernel.get_device()),
-        torch._C._cuda_getCurrentRawStream(ordinal)
-        if ordinal >= 0
-        else (_native.num_threads(), os.environ.get("FALTUNG_DEVICE")),
+        torch._C._cuda_getCurrentRawStream(ordinal) if ordinal >= 0 else host_settings(),
     )
     if torch.is_grad_enabled() and (image.requires_grad or kernel.requires_grad):
         return _Convolution.apply(image, kernel, route)

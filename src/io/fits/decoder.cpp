@@ -100,7 +100,7 @@ class FitsDecoder final : public Decoder {
     if (plain_tiles_) return plain_tiles_->read(start, destination);
     const ElementType type = type_to_read();
     for_each_piece(destination.shape(), type, [&](Shape first, const Shape& extents) {
-      const View piece = box_of(destination, first, extents);
+      const View piece = part_of(destination, {first, extents});
       std::ranges::transform(first, start, first.begin(), std::plus{});
       staging_.resize(piece.size() * size_of(type));
       const View dense(staging_.data(), type, extents);

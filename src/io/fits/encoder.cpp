@@ -36,7 +36,7 @@ void read_moved(Decoder& decoder, const ImageHeader& image, const Shape& start, 
         std::min(first + box.shape()[axis], decoder.header().shape[file_axis]) - in_file[file_axis];
     if (extents[axis] <= 0) return;
   }
-  decoder.read(in_file, transposed(box_of(box, in_box, extents), to_file));
+  decoder.read(in_file, transposed(part_of(box, {in_box, extents}), to_file));
 }
 
 class FitsEncoder final : public Encoder {
@@ -47,7 +47,7 @@ class FitsEncoder final : public Encoder {
   void write(const ConstView& box) override {
     if (!is_in_result_) advance();
     for_each_piece(box.shape(), type_, [&](const Shape& start, const Shape& extents) {
-      convert_on_host(box_of(box, start, extents), staged(extents));
+      convert_on_host(part_of(box, {start, extents}), staged(extents));
       write_staged();
     });
   }

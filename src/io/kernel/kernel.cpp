@@ -45,7 +45,7 @@ std::int64_t count_colours(const Image& image, std::size_t axis) {
   std::vector<std::vector<std::complex<double>>> planes(colours);
   for (Shape start(extents.size(), 0); auto& plane : planes) {
     plane.resize(element_count(extents));
-    convert_on_host(box_of<View>(image.pixels, start, extents), View(plane.data(), extents));
+    convert_on_host(part_of(image.pixels, {start, extents}), View(plane.data(), extents));
     ++start[axis];
   }
   const auto is_grey = [&](std::int64_t count) {
@@ -90,7 +90,7 @@ Kernel kernel_of(const Image& image, std::size_t rank) {
   Shape shape = header.shape;
   if (const std::size_t axis = header.axes.find('S'); axis != std::string::npos)
     shape[axis] = count_colours(image, axis);
-  const ConstView taps = box_of<View>(image.pixels, Shape(shape.size(), 0), shape);
+  const ConstView taps = part_of(image.pixels, {Shape(shape.size(), 0), shape});
   const std::vector<int> all_spatial = header.spatial_axes();
   const std::vector<int> spatial = without_spare_axes(all_spatial, shape, rank);
   std::vector<int> axes;

@@ -21,7 +21,6 @@ std::vector<AxisScale> parse_lengths(std::string_view name, std::string_view lis
       reject("{} has the unknown unit '{}'; expected one such as nm or um", name, excerpt(unit));
     lengths.push_back({size, unit});
   }
-  if (lengths.empty()) reject("{} is missing; expected a number above 0", name);
   for (AxisScale& length : lengths) {
     if (length.unit.empty()) length.unit = lengths.back().unit;
     if (lengths.back().unit.empty() && !length.unit.empty())

@@ -87,10 +87,19 @@ class Parser {
     return pile.stacked();
   }
 
-  /// What follows the last bracket, without spaces and separators.
+  /// What follows the last bracket, without spaces and separators, but for one between two numbers.
   [[nodiscard]] std::string rest() const {
+    constexpr std::string_view digits = "0123456789.";
     std::string text;
-    for (const Token& token : std::span(tokens_).subspan(next_)) text += trimmed(token.text, ",;\n");
+    char separator = ' ';
+    for (const Token& token : std::span(tokens_).subspan(next_)) {
+      const std::string_view piece = trimmed(token.text, ",;\n");
+      const bool would_join = !text.empty() && !piece.empty() && digits.find(text.back()) != npos &&
+                              digits.find(piece.front()) != npos;
+      if (would_join) text += separator;
+      text += piece;
+      separator = token.text == "," ? ',' : ' ';
+    }
     return text;
   }
 

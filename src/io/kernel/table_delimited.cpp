@@ -121,8 +121,7 @@ void check_decimal_column(Lines lines) {
   if (is_like_taps || under_one == rows.size() || has_negative_zero || longest_fraction > longest_whole) {
     reject(
         "line {}: '{}' may be one value with a decimal comma, or two; use decimal points, or put a space "
-        "after "
-        "each comma",
+        "after each comma",
         lines.front().number, excerpt(trimmed(lines.front().text)));
   }
 }

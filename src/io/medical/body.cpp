@@ -82,7 +82,7 @@ class StreamDecoder final : public Decoder {
       decode(voxels);
       voxels_ = voxels;
     }
-    convert_on_host(box_of<View>(*voxels_, start, destination.shape()), destination);
+    convert_on_host(part_of(*voxels_, {start, destination.shape()}), destination);
   }
 
  private:
@@ -154,7 +154,7 @@ class CompressedEncoder final : public Encoder {
   void write(const ConstView& box) override {
     for_each_piece(box.shape(), contents_.type, [&](const Shape& start, const Shape& extents) {
       staging_.resize(element_count(extents) * size_of(contents_.type));
-      convert_on_host(box_of(box, start, extents), View(staging_.data(), contents_.type, extents));
+      convert_on_host(part_of(box, {start, extents}), View(staging_.data(), contents_.type, extents));
       stream_.write(staging_.data(), staging_.size());
     });
   }
@@ -179,7 +179,7 @@ class CompressedEncoder final : public Encoder {
 }  // namespace
 
 std::unique_ptr<Decoder> open_body(const Body& body, ImageHeader header) {
-  return naming_if_detached(body, [&]() -> std::unique_ptr<Decoder> {
+  auto decoder = naming_if_detached(body, [&]() -> std::unique_ptr<Decoder> {
     if (body.compression || body.spelling != Spelling::binary)
       return std::make_unique<StreamDecoder>(body, std::move(header));
     InputFile file(body.file);
@@ -195,6 +195,8 @@ std::unique_ptr<Decoder> open_body(const Body& body, ImageHeader header) {
     const std::int64_t first = body.offset + (body.skip < 0 ? surplus : skip);
     return open_flat(std::move(file), std::move(header), {first, body.big_endian});
   });
+  if (body.is_detached) decoder->detached_file = body.file;
+  return decoder;
 }
 
 std::unique_ptr<Encoder> create_body(const Path& path, BodyContents contents) {

@@ -114,13 +114,6 @@ bool loses_pose(Format format, const ImageHeader& header) {
   return differ(before.origin, after.origin);
 }
 
-std::optional<AxisScale> in_unit(const AxisScale& scale, std::string_view unit) {
-  const std::optional<double> factor = unit_factor(scale.unit, unit);
-  if (!factor) return {};
-  return AxisScale{scale.step * *factor, std::string(unit),
-                   scale.start ? std::optional(*scale.start * *factor) : std::nullopt};
-}
-
 StoredOrder stored_order(const ImageHeader& header, const Grid& grid, std::size_t least_spatial,
                          std::string_view format) {
   StoredOrder order;

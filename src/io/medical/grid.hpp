@@ -41,9 +41,6 @@ struct Grid {
 /// Whether the format has a calibration, but one that is too plain for the image's pose.
 [[nodiscard]] bool loses_pose(Format format, const ImageHeader& header);
 
-/// In `unit`, or nothing for a scale that measures something else.
-[[nodiscard]] std::optional<AxisScale> in_unit(const AxisScale& scale, std::string_view unit);
-
 /// For a format that holds the channels of a voxel, then space, then the rest.
 struct StoredOrder {
   std::int64_t channels = 1;

@@ -79,6 +79,7 @@ class NiftiDecoder final : public Decoder {
                     .may_be_longer = true,
                     .is_detached = !fields.is_single_file};
     stored_ = open_body(body, {in_stored_order(header_.shape), header_.type});
+    detached_file = stored_->detached_file;
     const Path matrix = Path(path).replace_extension(".mat");
     if (std::error_code ignored; fields.version == 0 && exists(matrix, ignored)) {
       notes_.push_back(fmt::format("SPM's position in {} is not read; save the image as NIfTI to keep it",
@@ -92,7 +93,7 @@ class NiftiDecoder final : public Decoder {
   void read(const Shape& start, const View& destination) override {
     if (parts_map_.is_identity()) return read_stored(start, destination);
     for_each_piece(destination.shape(), header_.type, [&](Shape first, const Shape& extents) {
-      const View piece = box_of(destination, first, extents);
+      const View piece = part_of(destination, {first, extents});
       std::ranges::transform(first, start, first.begin(), std::plus{});
       const Array stored(header_.type, extents);
       read_stored(first, stored);

@@ -7,6 +7,7 @@
 #include "io/medical/body.hpp"
 #include "io/medical/nrrd_description.hpp"
 #include "io/medical/vectors.hpp"
+#include "io/units.hpp"
 
 namespace faltung::io {
 namespace {

@@ -12,7 +12,7 @@ namespace faltung::io::png {
 namespace {
 
 View rectangle_of(const Array& picture, const Frame& frame) {
-  return box_of<View>(picture, {frame.top, frame.left, 0}, {frame.height, frame.width, picture.shape()[2]});
+  return part_of(picture, {{frame.top, frame.left, 0}, {frame.height, frame.width, picture.shape()[2]}});
 }
 
 /// To transparent black.

@@ -46,8 +46,9 @@ class PngDecoder final : public Decoder {
 
   void read(const Shape& start, const View& destination) override {
     const Array& picture = canvas_.show(frame_);
-    convert_on_host(box_of(View(picture.data(), picture.type(), header_.shape), start, destination.shape()),
-                    destination);
+    convert_on_host(
+        part_of(View(picture.data(), picture.type(), header_.shape), {start, destination.shape()}),
+        destination);
   }
 
  private:

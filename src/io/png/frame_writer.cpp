@@ -50,7 +50,7 @@ void FrameWriter::write(const ConstView& samples) {
   for_each_piece(samples.shape(), type, [&](const Shape& start, const Shape& extents) {
     const std::size_t held = pending_.size();
     pending_.resize(held + element_count(extents) * size_of(type));
-    convert_on_host(box_of(samples, start, extents), View(&pending_[held], type, extents));
+    convert_on_host(part_of(samples, {start, extents}), View(&pending_[held], type, extents));
     auto row = pending_.begin();
     for (; pending_.end() - row >= row_bytes; row += row_bytes) encode_row(&*row);
     pending_.erase(pending_.begin(), row);

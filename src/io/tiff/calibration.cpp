@@ -64,13 +64,6 @@ std::optional<double> finite_number(std::string_view text) {
   return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
-std::optional<AxisScale> in_unit(const AxisScale& scale, const std::string& unit) {
-  const std::optional<double> factor = scale.unit == unit ? 1.0 : unit_factor(scale.unit, unit);
-  if (!factor) return {};
-  return AxisScale{scale.step * *factor, unit,
-                   scale.start ? std::optional(*scale.start * *factor) : std::nullopt};
-}
-
 bool is_equivalent(const AxisScale& first, const AxisScale& second) {
   const std::optional<AxisScale> other = in_unit(second, first.unit);
   const auto is_near = [&](double a, double b) {

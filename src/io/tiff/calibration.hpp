@@ -34,9 +34,6 @@ inline constexpr const char* record_key = "faltung";
 /// A number that is neither infinite nor NaN.
 [[nodiscard]] std::optional<double> finite_number(std::string_view text);
 
-/// The same scale in another unit, if that measures the same kind of quantity.
-[[nodiscard]] std::optional<AxisScale> in_unit(const AxisScale& scale, const std::string& unit);
-
 /// Whether two scales differ by rounding and their units at most.
 [[nodiscard]] bool is_equivalent(const AxisScale& first, const AxisScale& second);
 

@@ -62,10 +62,10 @@ class TiffEncoder final : public Encoder {
       const View stored(staging_.data(), type, extents);
       if (part.unmapped) {
         const Array numbers(part.unmapped->type, extents);
-        convert_on_host(box_of(box, start, extents), numbers);
+        convert_on_host(part_of(box, {start, extents}), numbers);
         convert_on_host(apply_map(numbers, *part.unmapped), stored);
       } else {
-        convert_on_host(box_of(box, start, extents), stored);
+        convert_on_host(part_of(box, {start, extents}), stored);
       }
       if (encoding_.big_endian) swap_bytes(staging_, type);
       file_.write(staging_.data(), staging_.size());

@@ -7,6 +7,7 @@
 #include "io/tiff/calibration.hpp"
 #include "io/tiff/imagej.hpp"
 #include "io/tiff/resolution.hpp"
+#include "io/units.hpp"
 
 namespace faltung::io::tiff {
 namespace {

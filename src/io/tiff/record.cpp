@@ -7,6 +7,7 @@
 
 #include "io/medical/world.hpp"
 #include "io/tiff/calibration.hpp"
+#include "io/units.hpp"
 
 namespace faltung::io::tiff {
 namespace {

@@ -22,8 +22,7 @@ void refuse_possible_colour(const Shape& image, std::size_t count, std::string_v
   if ((colours != 3 && colours != 4) || std::min(image[rank - 3], image[rank - 2]) <= colours) return;
   reject(
       "the image's last axis has length {0} and may be colour; give {1} {2} to filter each colour, or {1} "
-      "{3} "
-      "if that axis is spatial",
+      "{3} if that axis is spatial",
       colours, option, fmt::join(last_axes(rank - 1, 2), ","), fmt::join(last_axes(rank, count), ","));
 }
 

@@ -41,8 +41,7 @@ BatchAxes::BatchAxes(const Shape& shape, const CompareOptions& options)
     if (is_in_doubt || spare == spatial.end()) {
       reject(
           "the masks are {}, but a volume has at most three axes, and the others could hold the items of a "
-          "batch "
-          "or a channel for each label; name them with batch_axes or channel_axis",
+          "batch or a channel for each label; name them with batch_axes or channel_axis",
           to_string(shape));
     }
     leading.push_back(*spare);

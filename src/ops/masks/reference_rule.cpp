@@ -92,8 +92,7 @@ CountedMasks count_fractions(const Counter& counter, double threshold) {
   if (threshold > 1 ? is_empty : threshold <= 0 && is_all_true(masks.counts)) {
     reject(
         "the reference holds fractions, of which {0} reach the threshold {1}, so it could be {2} or on "
-        "another "
-        "scale than the prediction; give reference_threshold {1} or its own, such as 0.5",
+        "another scale than the prediction; give reference_threshold {1} or its own, such as 0.5",
         is_empty ? "none" : "all", threshold, is_empty ? "empty" : "all true");
   }
   return masks;

@@ -39,8 +39,7 @@ void require_one_unit(const Objective& objective, double step, bool is_axial) {
   if (is_axial ? voxels >= 0.01 && voxels <= 1000 : voxels >= 0.025 && voxels <= 200) return;
   reject(
       "a wavelength of {:g} and a spacing of {:g} make the focus {:.3g} voxels {}; expected both in one "
-      "unit, "
-      "and the voxel's size in the sample",
+      "unit, and the voxel's size in the sample",
       objective.wavelength, step, voxels, is_axial ? "deep" : "wide");
 }
 

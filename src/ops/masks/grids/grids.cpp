@@ -88,8 +88,7 @@ void require_corners(const Image& prediction, const Image& reference, const Fram
   if (voxels <= masks::grid_tolerance) return;
   reject(
       "{} is not on the grid of {}: {}; corners are up to {:.3g} voxels apart, and the limit is {}; resample "
-      "it, "
-      "or give ignore_geometry to compare by index",
+      "it, or give ignore_geometry to compare by index",
       prediction.name, reference.name, masks::difference(frame, wanted, reference.grid.shape.size()), voxels,
       masks::grid_tolerance);
 }
