@@ -169,7 +169,7 @@ TEST(Table, AFirstRowWithASlipIsNotTakenForATitle) {
 TEST(Table, TwoNumbersAfterTheBracketsAreNotJoinedIntoAFactor) {
   expect_refusals({"[1 2 1] * 0,25", "[1 2 1] / 2,5", "[1 2 1]/4\n5", "[1 2 1] / 1 6", "[1 2 1]/4;.5"},
                   "after the brackets is not understood");
-  expect_table("[1 2 1] ./ 4;", {1, 3}, {0.25, 0.5, 0.25});
+  expect_table("[1 2 1] ./ 4;", {3}, {0.25, 0.5, 0.25});
 }
 
 Array built_in(std::string_view text, std::size_t rank) {
