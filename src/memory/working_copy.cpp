@@ -18,8 +18,8 @@ bool Form::is_met_by(const ConstView& view) const {
 const View& WorkingCopy::make_room(const Device& device, const ConstView& view, const Form& form) {
   const ElementType type = form.type.value_or(view.type());
   if (const std::int64_t bytes = view.size() * size_of(type); !buffer_.owner || buffer_.bytes < bytes) {
-    // A CUDA graph may have captured a run that uses it.
-    if (buffer_.owner && !is_transfer_ && device.memory == Memory::cuda) outgrown_.push_back(buffer_);
+    // The caller may have recorded a run that uses it, to replay it later.
+    if (buffer_.owner && !is_transfer_ && device.memory != Memory::host) outgrown_.push_back(buffer_);
     buffer_ = {};
     buffer_ = allocate_on(device, bytes);
     is_transfer_ = view.memory() != device.memory;

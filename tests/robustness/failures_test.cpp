@@ -191,7 +191,7 @@ TEST(LiveObjects, AWorkingCopyThatGrowsKeepsWhatACudaGraphMayUse) {
     WorkingCopy copy;
     for (const std::int64_t bytes : {100, 200, 100})
       (void)copy.make_room(device, Array(ElementType::uint8, {bytes}, id), {});
-    EXPECT_EQ(copy.scratch_bytes(), device.memory == Memory::cuda ? 300 : 200) << id;
+    EXPECT_EQ(copy.scratch_bytes(), 300) << id;
   }
 }
 

@@ -41,7 +41,8 @@ double least_seconds_of_transform(const Problem& problem, const floating::GroupF
 }  // namespace
 
 double TileCut::estimate(const Problem& problem, const Device& device) const {
-  constexpr double fixed_seconds = 11e-6;
+  // On a CPU, direct sums stay ahead on the smallest images.
+  const double fixed_seconds = device.info.is_gpu ? 11e-6 : 150e-6;
   const std::int64_t pairs =
       problem.batch * (fft.is_twisted ? count_tiles(problem, step) : count_pairs(problem, step));
   const std::int64_t on_each_unit = ceil_div(pairs, device.info.compute_units);
