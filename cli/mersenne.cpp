@@ -53,30 +53,32 @@ std::int64_t parse_length(const std::string& text) {
   return static_cast<std::int64_t>(words);
 }
 
-Monitor monitor_for(const Request& request) { return Monitor(request.options.folder / "faltung.log"); }
+TerminalLog monitor_for(const Request& request) {
+  return TerminalLog(request.options.folder / "faltung.log");
+}
 
 void run_test(Test test, const Request& request) {
   const std::int64_t exponent = parse_exponent(request.subject);
-  Monitor monitor = monitor_for(request);
+  TerminalLog terminal = monitor_for(request);
   const mersenne::Setting setting{.proving = request.proof_power ? mersenne::Proving::never
                                                                  : mersenne::Proving::if_begun};
   mersenne::Result result;
-  monitor.watch(title_of(test, exponent), request.options, [&](const mersenne::Options& options) {
+  terminal.watch(title_of(test, exponent), request.options, [&](const mersenne::Options& options) {
     result = test == Test::prp
                  ? run_prp(exponent, {request.factors, request.proof_power.value_or(0)}, options, setting)
                  : mersenne::lucas_lehmer(exponent, options);
   });
-  monitor.announce(result, mersenne::result_line(result, request.credit), request.json);
+  terminal.announce(result, mersenne::result_line(result, request.credit), request.json);
 }
 
 void run_work(const Request& request) {
-  Monitor monitor = monitor_for(request);
-  work_through(request, monitor);
+  TerminalLog terminal = monitor_for(request);
+  work_through(request, terminal);
 }
 
 void run_verify(const Request& request) {
   mersenne::Verdict verdict;
-  Monitor({}).watch(request.subject, request.options, [&](const mersenne::Options& options) {
+  TerminalLog({}).watch(request.subject, request.options, [&](const mersenne::Options& options) {
     verdict = mersenne::verify_proof(request.subject, options);
   });
   if (!verdict.is_valid) throw std::runtime_error(request.subject + ": the proof is invalid");

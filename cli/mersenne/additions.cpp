@@ -41,14 +41,14 @@ bool has_additions(const fs::path& work_file) {
   return size_or_zero(additions_to(work_file)) > 0 || size_or_zero(being_added_to(work_file)) > 0;
 }
 
-void take_additions(const fs::path& work_file, Monitor& monitor) {
+void take_additions(const fs::path& work_file, TerminalLog& terminal) {
   const fs::path additions = additions_to(work_file);
   const fs::path taken = being_added_to(work_file);
   while (has_additions(work_file)) {
     const bool is_left_by_crash = size_or_zero(taken) > 0;
     {
       // Taken after a crash too, which clears the lock that the crash left.
-      const SharedFileLock lock(additions, monitor);
+      const SharedFileLock lock(additions, terminal);
       if (!is_left_by_crash) {
         if (size_or_zero(additions) == 0) return;
         if (size_or_zero(work_file) + size_or_zero(additions) > largest_worktodo) {

@@ -16,6 +16,6 @@ namespace faltung::cli {
 
 /// The caller has the turn and the work file's lock. The additions are first renamed, so that they are not
 /// moved twice, and lines that come meanwhile go to a new file.
-void take_additions(const std::filesystem::path& work_file, Monitor& monitor);
+void take_additions(const std::filesystem::path& work_file, TerminalLog& terminal);
 
 }  // namespace faltung::cli

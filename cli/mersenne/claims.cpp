@@ -52,11 +52,11 @@ bool Claim::is_free() const {
   return fcntl(descriptor_, F_OFD_GETLK, &range) == 0 && range.l_type == F_UNLCK;
 }
 
-Turn::Turn(const fs::path& folder, Monitor& monitor) : claim_(folder, "turn") {
+Turn::Turn(const fs::path& folder, TerminalLog& terminal) : claim_(folder, "turn") {
   wait_until([this] { return claim_.try_take(); },
              [&] {
-               monitor.notice(fmt::format("{}: waiting for another worker, which is using the folder's files",
-                                          folder.string()));
+               terminal.notice(fmt::format(
+                   "{}: waiting for another worker, which is using the folder's files", folder.string()));
              });
 }
 

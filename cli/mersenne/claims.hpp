@@ -35,7 +35,7 @@ class Claim {
 /// `cancelled` if the program is asked to stop.
 class Turn {
  public:
-  Turn(const std::filesystem::path& folder, Monitor& monitor);
+  Turn(const std::filesystem::path& folder, TerminalLog& terminal);
 
  private:
   Claim claim_;

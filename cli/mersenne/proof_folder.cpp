@@ -87,7 +87,7 @@ bool deliver_proof(const fs::path& folder, std::string_view result_line) {
   return file.has_value();
 }
 
-void gather_proofs(const fs::path& folder, const fs::path& results_file, Monitor& monitor) {
+void gather_proofs(const fs::path& folder, const fs::path& results_file, TerminalLog& terminal) {
   const std::vector<fs::path> files = proofs_in(folder);
   if (files.empty()) return;
   const std::string results = read_whole(results_file, largest_results);
@@ -96,9 +96,9 @@ void gather_proofs(const fs::path& folder, const fs::path& results_file, Monitor
     if (!proof) continue;
     const std::optional<fs::path> file = find_among(files, *proof);
     if (!file) continue;
-    monitor.notice(fmt::format("{}: moved to {}, since its result is in {}", file->string(),
-                               move_to_its_place(*file, *proof, folder).string(),
-                               results_file.filename().string()));
+    terminal.notice(fmt::format("{}: moved to {}, since its result is in {}", file->string(),
+                                move_to_its_place(*file, *proof, folder).string(),
+                                results_file.filename().string()));
   }
 }
 

@@ -20,6 +20,6 @@ bool deliver_proof(const std::filesystem::path& folder, std::string_view result_
 
 /// The same, with a notice, for every proof in the folder whose result is in this file.
 void gather_proofs(const std::filesystem::path& folder, const std::filesystem::path& results_file,
-                   Monitor& monitor);
+                   TerminalLog& terminal);
 
 }  // namespace faltung::cli

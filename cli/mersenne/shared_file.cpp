@@ -37,11 +37,11 @@ bool try_lock(const fs::path& lock) {
 
 }  // namespace
 
-SharedFileLock::SharedFileLock(const fs::path& file, Monitor& monitor) : lock_(lock_of(file)) {
+SharedFileLock::SharedFileLock(const fs::path& file, TerminalLog& terminal) : lock_(lock_of(file)) {
   wait_until(
       [this] { return try_lock(lock_); },
       [&] {
-        monitor.notice(fmt::format(
+        terminal.notice(fmt::format(
             "{}: waiting for the program that made this lock; delete it if none is running", lock_.string()));
       });
 }

@@ -17,7 +17,7 @@ constexpr std::int64_t largest_results = 1 << 30;
 /// has the folder's turn. Waiting ends with an error of kind `cancelled` if the program is asked to stop.
 class SharedFileLock {
  public:
-  SharedFileLock(const std::filesystem::path& file, Monitor& monitor);
+  SharedFileLock(const std::filesystem::path& file, TerminalLog& terminal);
   SharedFileLock(const SharedFileLock&) = delete;
   SharedFileLock& operator=(const SharedFileLock&) = delete;
   ~SharedFileLock();

@@ -70,8 +70,8 @@ std::string title_of(Test test, std::int64_t exponent) {
   return fmt::format("M{} {}", exponent, names.at(static_cast<std::size_t>(test)));
 }
 
-void Monitor::watch(const std::string& title, mersenne::Options options,
-                    const std::function<void(const mersenne::Options&)>& run) {
+void TerminalLog::watch(const std::string& title, mersenne::Options options,
+                        const std::function<void(const mersenne::Options&)>& run) {
   options.on_notice = [this](std::string_view message) { notice(message); };
   std::optional<Stage> stage;
   const auto goes_on = std::move(options.on_progress);
@@ -98,13 +98,13 @@ void Monitor::watch(const std::string& title, mersenne::Options options,
   finish_progress();
 }
 
-void Monitor::notice(std::string_view message) {
+void TerminalLog::notice(std::string_view message) {
   erase_line();
   std::fprintf(stderr, "faltung: %s\n", printable(message).c_str());
   log(message);
 }
 
-void Monitor::announce(const mersenne::Result& result, const std::string& line, bool only_json) {
+void TerminalLog::announce(const mersenne::Result& result, const std::string& line, bool only_json) {
   const std::string sentence = printable(sentence_for(result));
   log(fmt::format("{} ({} on {}, {} checks passed, {} failed)", sentence, result.method, result.device,
                   result.checks_passed, result.checks_failed));
@@ -114,7 +114,7 @@ void Monitor::announce(const mersenne::Result& result, const std::string& line, 
   std::fflush(stdout);
 }
 
-void Monitor::show(const std::string& title, const mersenne::Progress& progress) {
+void TerminalLog::show(const std::string& title, const mersenne::Progress& progress) {
   if (progress.microseconds_per_iteration == 0) return;  // Nothing is timed yet.
   unlogged_ = fmt::format("{}: {}", title, progress_text(progress, true));
   if (Clock::now() >= next_log_) {
@@ -128,16 +128,16 @@ void Monitor::show(const std::string& title, const mersenne::Progress& progress)
   is_line_visible_ = true;
 }
 
-void Monitor::finish_progress() {
+void TerminalLog::finish_progress() {
   erase_line();
   if (unlogged_) log(*std::exchange(unlogged_, {}));
 }
 
-void Monitor::erase_line() {
+void TerminalLog::erase_line() {
   if (std::exchange(is_line_visible_, false)) std::fputs("\r\033[K", stderr);
 }
 
-void Monitor::log(std::string_view message) const {
+void TerminalLog::log(std::string_view message) const {
   if (log_file_.empty()) return;
   std::ofstream(log_file_, std::ios::app)
       << fmt::format("{:%F %T}Z {}\n", fmt::gmtime(std::time(nullptr)), printable(message));

@@ -12,11 +12,11 @@
 namespace faltung::cli {
 
 /// Tells the user how a test goes: on standard error, where progress needs a terminal, and in a log.
-class Monitor {
+class TerminalLog {
  public:
   /// With an empty path there is no log. The file is made by its first line, and failing to write it stops
   /// nothing.
-  explicit Monitor(std::filesystem::path log_file) : log_file_(std::move(log_file)) {}
+  explicit TerminalLog(std::filesystem::path log_file) : log_file_(std::move(log_file)) {}
 
   /// Calls `run` with the options, whose callbacks then report here under `title`, and obey a request to
   /// stop. Their own `on_progress`, if any, may stop the test too.

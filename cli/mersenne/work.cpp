@@ -38,10 +38,10 @@ bool is_fault_of_line(const Error& error, const io::Assignment& assignment) {
 
 class Worker {
  public:
-  Worker(const WorkRequest& request, const WorkFiles& files, Monitor& monitor)
+  Worker(const WorkRequest& request, const WorkFiles& files, TerminalLog& terminal)
       : request_(request),
         files_(files),
-        monitor_(monitor),
+        terminal_(terminal),
         folder_(request.options.folder),
         lock_(folder_, mersenne::FolderLock::Sharing::among_workers),
         work_file_claim_(folder_, "file " + request.names.work) {
@@ -53,14 +53,14 @@ class Worker {
 
   void run() {
     {
-      const Turn turn(folder_, monitor_);
+      const Turn turn(folder_, terminal_);
       files_.settle();
-      gather_proofs(folder_, files_.results(), monitor_);
+      gather_proofs(folder_, files_.results(), terminal_);
     }
     // From here on, a refusal is put down to the line that is served.
     mersenne::require_engine_options(request_.options);
     while (!is_asked_to_stop()) {
-      std::optional<Turn> turn(std::in_place, folder_, monitor_);
+      std::optional<Turn> turn(std::in_place, folder_, terminal_);
       // Another worker may have died while handing in, and its checkpoints must go before any test opens
       // them.
       files_.settle();
@@ -147,10 +147,10 @@ class Worker {
     int count = 0;
     for (const io::WorkLine& line : lines) {
       if (line.assignment || !is_news(line)) continue;
-      if (++count <= most) monitor_.notice(message_for(line));
+      if (++count <= most) terminal_.notice(message_for(line));
     }
     if (count > most)
-      monitor_.notice(fmt::format("{}: {} more lines stay", files_.worktodo().string(), count - most));
+      terminal_.notice(fmt::format("{}: {} more lines stay", files_.worktodo().string(), count - most));
   }
 
   void finish(const std::vector<io::WorkLine>& lines) {
@@ -176,11 +176,11 @@ class Worker {
     }
     mersenne::Result result;
     try {
-      monitor_.watch(title_for(assignment), watched,
-                     [&](const mersenne::Options& options) { result = test(line, options); });
+      terminal_.watch(title_for(assignment), watched,
+                      [&](const mersenne::Options& options) { result = test(line, options); });
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::cancelled && !is_asked_to_stop()) {
-        monitor_.notice(title_for(assignment) + ": saved and paused for a certification");
+        terminal_.notice(title_for(assignment) + ": saved and paused for a certification");
         paused_ = assignment;
         return;
       }
@@ -206,7 +206,7 @@ class Worker {
   }
 
   void hand_in(const io::Assignment& assignment, mersenne::Result result, const std::string& start_md5) {
-    const Turn turn(folder_, monitor_);
+    const Turn turn(folder_, terminal_);
     files_.settle();
     const io::Assignment served = files_.as_it_stands(assignment);
     mersenne::Credit credit = request_.credit;
@@ -214,13 +214,13 @@ class Worker {
     const std::string result_line = mersenne::result_line(result, credit);
     if (result.proof_power > 0)
       result.proof_file = place_for_proof(folder_, result.proof_file.filename(), result.proof_md5);
-    monitor_.announce(result, result_line, request_.json);
+    terminal_.announce(result, result_line, request_.json);
     files_.hand_in(served, result_line, start_md5);
   }
 
   const WorkRequest& request_;
   const WorkFiles& files_;
-  Monitor& monitor_;
+  TerminalLog& terminal_;
   fs::path folder_;
   mersenne::FolderLock lock_;
   Claim work_file_claim_;
@@ -233,14 +233,14 @@ class Worker {
 
 }  // namespace
 
-void work_through(const WorkRequest& request, Monitor& monitor) {
-  const WorkFiles files(request.options.folder, request.names, monitor);
+void work_through(const WorkRequest& request, TerminalLog& terminal) {
+  const WorkFiles files(request.options.folder, request.names, terminal);
   std::error_code error;
   if (!is_regular_file(files.worktodo(), error) && !has_additions(files.worktodo()) && !files.has_receipt()) {
     reject("{}: {}; expected a file with lines such as PRP=1,2,86243,-1", files.worktodo().string(),
            error ? error.message() : "is no file");
   }
-  Worker(request, files, monitor).run();
+  Worker(request, files, terminal).run();
 }
 
 }  // namespace faltung::cli

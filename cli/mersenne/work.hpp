@@ -20,6 +20,6 @@ struct WorkRequest {
 /// Serves the work file's certifications and then its other lines from the top, until none is left that it
 /// can serve. A certification that arrives during a test pauses it. A bad line does not hold up the others,
 /// and is the error that ends the run.
-void work_through(const WorkRequest& request, Monitor& monitor);
+void work_through(const WorkRequest& request, TerminalLog& terminal);
 
 }  // namespace faltung::cli

@@ -80,8 +80,8 @@ struct WorkFiles::Receipt {
                                  equal_assignments, equal_results, start_md5)
 };
 
-WorkFiles::WorkFiles(fs::path folder, FileNames names, Monitor& monitor)
-    : folder_(std::move(folder)), names_(std::move(names)), monitor_(&monitor) {
+WorkFiles::WorkFiles(fs::path folder, FileNames names, TerminalLog& terminal)
+    : folder_(std::move(folder)), names_(std::move(names)), terminal_(&terminal) {
   require_plain_name(names_.work, "work");
   require_plain_name(names_.results, "results");
   std::error_code ignored;
@@ -94,13 +94,13 @@ fs::path WorkFiles::start_of(const io::Assignment& certification) const {
 }
 
 std::string WorkFiles::read_with_additions() const {
-  const SharedFileLock lock(worktodo_, *monitor_);
-  take_additions(worktodo_, *monitor_);
+  const SharedFileLock lock(worktodo_, *terminal_);
+  take_additions(worktodo_, *terminal_);
   return read_whole(worktodo_, largest_worktodo);
 }
 
 std::string WorkFiles::read_worktodo() const {
-  const SharedFileLock lock(worktodo_, *monitor_);
+  const SharedFileLock lock(worktodo_, *terminal_);
   return read_whole(worktodo_, largest_worktodo);
 }
 
@@ -129,7 +129,7 @@ void WorkFiles::hand_in(const io::Assignment& assignment, const std::string& res
                         .start_md5 = equal_assignments > 1 ? "" : start_md5};
   mersenne::write_durably(due_, nlohmann::json(receipt).dump() + '\n');
   if (take_steps(receipt)) return;
-  monitor_->notice(
+  terminal_->notice(
       fmt::format("M{}: the proof that the result names has been moved, deleted or changed; if you "
                   "have it, put it in {}",
                   assignment.exponent, (folder_ / "proof").string()));
@@ -144,7 +144,7 @@ void WorkFiles::settle() const {
   if (!has_receipt()) return;
   const Receipt receipt = read_receipt();
   // The proof may have been moved before the crash, and uploaded since.
-  std::ignore = WorkFiles(folder_, {receipt.work_file, receipt.results_file}, *monitor_).take_steps(receipt);
+  std::ignore = WorkFiles(folder_, {receipt.work_file, receipt.results_file}, *terminal_).take_steps(receipt);
 }
 
 WorkFiles::Receipt WorkFiles::read_receipt() const {
@@ -186,7 +186,7 @@ void WorkFiles::remove_start(const Receipt& receipt) const {
 }
 
 void WorkFiles::append_result(const Receipt& receipt) const {
-  const SharedFileLock lock(results_, *monitor_);
+  const SharedFileLock lock(results_, *terminal_);
   const auto has_result = [&](const std::string& text) {
     return count_in(text, receipt.result) > receipt.equal_results;
   };
@@ -208,7 +208,7 @@ void WorkFiles::append_result(const Receipt& receipt) const {
 }
 
 void WorkFiles::remove_line(const Receipt& receipt) const {
-  const SharedFileLock lock(worktodo_, *monitor_);
+  const SharedFileLock lock(worktodo_, *terminal_);
   for (bool is_done = false; !is_done;) {
     const std::string before = read_whole(worktodo_, largest_worktodo);
     const std::vector<io::WorkLine> lines = lines_of(receipt.assignment, before);

@@ -27,7 +27,7 @@ struct FileNames {
 class WorkFiles {
  public:
   /// Refuses names that would mix up the files.
-  WorkFiles(std::filesystem::path folder, FileNames names, Monitor& monitor);
+  WorkFiles(std::filesystem::path folder, FileNames names, TerminalLog& terminal);
 
   [[nodiscard]] const std::filesystem::path& worktodo() const { return worktodo_; }
   [[nodiscard]] const std::filesystem::path& results() const { return results_; }
@@ -67,7 +67,7 @@ class WorkFiles {
   std::filesystem::path paid_ = folder_ / "faltung.result-paid";
   /// A second name of the file appended to, which shows the result there even once that file is moved away.
   std::filesystem::path witness_ = folder_ / "faltung.result-link";
-  Monitor* monitor_;
+  TerminalLog* terminal_;
 };
 
 }  // namespace faltung::cli

@@ -8,6 +8,12 @@
 
 namespace faltung::python {
 
+/// The one event that the caller takes over is that of a call's last step.
+inline Stream without_event(Stream stream) {
+  stream.done = nullptr;
+  return stream;
+}
+
 /// Binds what a plan of any operation says of itself.
 template <class Plan>
 nb::class_<SharedPlan<Plan>> bind_questions(nb::module_& module, const char* name) {

@@ -114,7 +114,10 @@ NB_MODULE(_native, module) {
   bind_views(module);
   bind_process(module);
   bind_kernels(module);
-  bind_plans(module);
+  bind_conversion(module);
+  bind_convolution(module);
+  bind_exact(module);
+  bind_fft(module);
   bind_deconvolution(module);
   bind_files(module);
   bind_masks(module);

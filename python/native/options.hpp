@@ -34,4 +34,12 @@ void read(nb::handle options, const char* name, Enum& value, std::initializer_li
   value = parse_choice(name, options.attr(name), choices, first);
 }
 
+template <class Options>
+void read_planning(nb::handle given, Options& options) {
+  read(given, "method", options.method);
+  read(given, "device", options.device);
+  read(given, "effort", options.effort, {"estimate", "measure"});
+  read(given, "expected_runs", options.expected_runs);
+}
+
 }  // namespace faltung::python

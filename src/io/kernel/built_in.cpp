@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "core/fail.hpp"
+#include "io/kernel/lengths.hpp"
 #include "io/text.hpp"
 #include "io/units.hpp"
 
@@ -59,12 +60,9 @@ BuiltIn::BuiltIn(std::string_view text) : name_(name_in(text)) {
     optics_.emplace(list);
     return;
   }
-  for (std::size_t start = 0; start <= list.size();) {
-    const std::size_t end = std::min(list.find(',', start), list.size());
-    const std::string_view item = trimmed(list.substr(start, end - start), " +");
-    double size = NAN;
-    const char* const rest = std::from_chars(item.data(), item.data() + item.size(), size).ptr;
-    const std::string unit = canonical_unit(trimmed(item.substr(rest - item.data()), " "));
+  for (const std::string_view piece : split(list, ",")) {
+    const std::string_view item = trimmed(piece, " +");
+    const auto [size, unit, start] = parse_length(item);
     const bool is_bad_box = name_ == "box" && (size == 0 || (unit.empty() && size != std::floor(size)));
     if (!std::isfinite(size) || size < 0 || is_bad_box)
       reject("the width is {}; expected {}", item.empty() ? "missing" : excerpt(item), expectation_of(name_));
@@ -72,7 +70,6 @@ BuiltIn::BuiltIn(std::string_view text) : name_(name_in(text)) {
       reject("unknown unit '{}'; expected one such as nm, um, mm or arcsec, or none for pixels",
              excerpt(unit));
     widths_.push_back({size, unit});
-    start = end + 1;
   }
   const auto has_unit = [](const Width& width) { return !width.unit.empty(); };
   const auto is_bare = [](const Width& width) { return width.unit.empty() && width.size != 0; };

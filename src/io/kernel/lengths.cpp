@@ -8,15 +8,19 @@
 
 namespace faltung::io {
 
+AxisScale parse_length(std::string_view item) {
+  double size = NAN;
+  const char* const rest = std::from_chars(item.data(), item.data() + item.size(), size).ptr;
+  return {size, canonical_unit(trimmed(item.substr(rest - item.data()), " "))};
+}
+
 std::vector<AxisScale> parse_lengths(std::string_view name, std::string_view list) {
   std::vector<AxisScale> lengths;
   for (const std::string_view piece : split(list, ",")) {
     const std::string_view item = trimmed(piece, " +");
-    double size = NAN;
-    const char* const rest = std::from_chars(item.data(), item.data() + item.size(), size).ptr;
+    const auto [size, unit, start] = parse_length(item);
     if (!std::isfinite(size) || size <= 0)
       reject("{} is {}; expected a number above 0", name, item.empty() ? "missing" : excerpt(item));
-    const std::string unit = canonical_unit(trimmed(item.substr(rest - item.data()), " "));
     if (!unit.empty() && !unit_factor(unit, unit))
       reject("{} has the unknown unit '{}'; expected one such as nm or um", name, excerpt(unit));
     lengths.push_back({size, unit});

@@ -5,10 +5,6 @@
 
 #include "bind_plan.hpp"
 #include "convolution.hpp"
-#include "faltung/convert.hpp"
-#include "faltung/exact.hpp"
-#include "faltung/fft.hpp"
-#include "faltung/multiply.hpp"
 #include "ops/convolve/reduced_plan.hpp"
 #include "options.hpp"
 #include "patterns.hpp"
@@ -30,14 +26,6 @@ Boundary parse_boundary(nb::handle given) {
   return parse_choice<Boundary>("boundary", given, {"constant", "nearest", "reflect", "mirror", "wrap"});
 }
 
-template <class Options>
-void read_planning(nb::handle given, Options& options) {
-  read(given, "method", options.method);
-  read(given, "device", options.device);
-  read(given, "effort", options.effort, {"estimate", "measure"});
-  read(given, "expected_runs", options.expected_runs);
-}
-
 ConvolutionOptions convolution_options(nb::handle given) {
   ConvolutionOptions options{.mode = parse_mode(given.attr("mode")),
                              .boundary = parse_boundary(given.attr("boundary"))};
@@ -54,31 +42,6 @@ ConvolutionOptions convolution_options(nb::handle given) {
   return options;
 }
 
-FftOptions fft_options(nb::handle given) {
-  FftOptions options;
-  read(given, "inverse", options.inverse);
-  read(given, "real", options.real);
-  read(given, "axes", options.axes);
-  read(given, "shape", options.shape);
-  read(given, "norm", options.norm, {"backward", "ortho", "forward"});
-  read_planning(given, options);
-  return options;
-}
-
-ExactOptions exact_options(nb::handle given) {
-  ExactOptions options;
-  read(given, "mode", options.mode, {"full", "same", "valid", "cyclic", "negacyclic"});
-  read(given, "modulus", options.modulus);
-  read_planning(given, options);
-  return options;
-}
-
-/// The one event that the caller takes over is that of a call's last step.
-Stream without_event(Stream stream) {
-  stream.done = nullptr;
-  return stream;
-}
-
 void run_adjoint(SharedPlan<Convolution>& shared, const HeldView& result, const HeldView& out, Queue& queue) {
   shared.run(out.view, queue,
              [&](Convolution& plan, Stream stream) { plan.adjoint(result.view, out.view, stream); });
@@ -91,12 +54,16 @@ void run_kernel_gradient(SharedPlan<Convolution>& shared, const HeldView& image,
   });
 }
 
-template <bool is_adjoint>
-void run_with_taps(SharedPlan<Convolution>& shared, const HeldView& input, const HeldView& kernel,
+template <class Plan, bool is_adjoint = false>
+void run_with_taps(SharedPlan<Plan>& shared, const HeldView& input, const HeldView& kernel,
                    const HeldView& out, Queue& queue) {
-  shared.run(out.view, queue, [&](Convolution& plan, Stream stream) {
+  shared.run(out.view, queue, [&](Plan& plan, Stream stream) {
     plan.set_kernel(kernel.view, without_event(stream));
-    is_adjoint ? plan.adjoint(input.view, out.view, stream) : plan.run(input.view, out.view, stream);
+    if constexpr (is_adjoint) {
+      plan.adjoint(input.view, out.view, stream);
+    } else {
+      plan.run(input.view, out.view, stream);
+    }
   });
 }
 
@@ -116,14 +83,6 @@ std::int64_t rerun(SharedPlan<Plan>& shared, const Patterns& patterns, nb::handl
     scratch = plan.scratch_bytes();
   });
   return scratch;
-}
-
-void run_conventional_with(SharedPlan<ConventionalPlan>& shared, const HeldView& image,
-                           const HeldView& kernel, const HeldView& out, Queue& queue) {
-  shared.run(out.view, queue, [&](ConventionalPlan& plan, Stream stream) {
-    plan.set_kernel(kernel.view, without_event(stream));
-    plan.run(image.view, out.view, stream);
-  });
 }
 
 /// Of `place`, only the device counts.
@@ -167,30 +126,6 @@ void make_conventional(SharedPlan<ConventionalPlan>* self, const HeldView& image
                                           stream);
 }
 
-void run_with(SharedPlan<ExactPlan>& shared, const HeldView& a, const HeldView& b, const HeldView& out,
-              Queue& queue) {
-  shared.run(out.view, queue, [&](ExactPlan& plan, Stream stream) {
-    plan.replace(b.view, without_event(stream));
-    plan.run(a.view, out.view, stream);
-  });
-}
-
-void run_product(nb::handle given, const HeldView& a, const HeldView& b, const HeldView& out) {
-  MultiplyOptions options{.expected_runs = 1};
-  read(given, "method", options.method);
-  read(given, "device", options.device);
-  call_library([&] { MultiplyPlan(a.view, b.view, options).run(a.view, b.view, out.view); });
-}
-
-void run_conversion(nb::handle given, const HeldView& source, const HeldView& out, Queue& queue) {
-  ConvertOptions options;
-  read(given, "scale", options.scale);
-  read(given, "offset", options.offset);
-  read(given, "transpose", options.transpose);
-  read(given, "device", options.device);
-  call_library([&] { convert(source.view, out.view, options, queue.stream_for(out.view)); });
-}
-
 auto margins(nb::handle mode, std::int64_t taps, std::int64_t origin, bool correlate) {
   return convolution::margins_of(parse_mode(mode), taps, origin, correlate);
 }
@@ -206,7 +141,7 @@ auto source_indices(std::int64_t start, std::int64_t stop, std::int64_t extent, 
 
 }  // namespace
 
-void bind_plans(nb::module_& module) {
+void bind_convolution(nb::module_& module) {
   nb::class_<Patterns>(module, "Patterns")
       .def("__init__",
            [](Patterns* self, const HeldView& image, const HeldView& kernel, const HeldView& out) {
@@ -217,30 +152,18 @@ void bind_plans(nb::module_& module) {
       .def("__init__", make_described)
       .def("adjoint", run_adjoint)
       .def("kernel_gradient", run_kernel_gradient)
-      .def("run_with", run_with_taps<false>)
-      .def("adjoint_with", run_with_taps<true>)
+      .def("run_with", run_with_taps<Convolution>)
+      .def("adjoint_with", run_with_taps<Convolution, true>)
       .def("set_kernel", set_kernel)
       .def("set_kernel", set_described)
       .def("read_kernel", read_kernel)
       .def("rerun", rerun<Convolution>, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
   bind_plan<ConventionalPlan>(module, "ConventionalPlan")
       .def("__init__", make_conventional, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
-      .def("run_with", run_conventional_with)
+      .def("run_with", run_with_taps<ConventionalPlan>)
       .def("rerun", rerun<ConventionalPlan>, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
-  bind_plan<FftPlan>(module, "FftPlan")
-      .def("__init__", [](SharedPlan<FftPlan>* self, const HeldView& input, nb::handle options) {
-        new (self) SharedPlan<FftPlan>(input.view, fft_options(options));
-      });
-  bind_plan<ExactPlan>(module, "ExactPlan")
-      .def("__init__",
-           [](SharedPlan<ExactPlan>* self, const HeldView& a, const HeldView& b, nb::handle options) {
-             new (self) SharedPlan<ExactPlan>(a.view, b.view, exact_options(options));
-           })
-      .def("run_with", run_with);
   module.def("margins", margins);
   module.def("source_indices", source_indices);
-  module.def("multiply", run_product);
-  module.def("convert", run_conversion);
 }
 
 }  // namespace faltung::python
