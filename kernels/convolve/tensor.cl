@@ -78,7 +78,8 @@ KERNEL faltung_convolve_tensor(GLOBAL const Input* RESTRICT source, GLOBAL Outpu
   UNROLLED_FOR (int i = 0; i < 4 * OPEN_BLOCKS; ++i) sums[i] = 0;
 
   start_feed(&feed, buffers,
-             (IS_VOLUME ? outputs_from(&frame.z, corner.z) : outputs_from(&frame.y, corner.y)) + LAG);
+             (IS_VOLUME ? outputs_from(&frame.z, corner.z) : outputs_from(&frame.y, corner.y)) + LAG,
+             pads != 0, fill);
   Toeplitz toeplitz;
   make_toeplitz(&toeplitz, matrices, taps_of(&frame, stack, corner.item));
   ROLLED_FOR (int step = 0; step < BARRIER_ROUNDS(feed.steps); ++step) {
