@@ -8,10 +8,11 @@
 #define HOLD 1
 #define MULTIPLY 2
 
-// A tile of columns stores its even words before its odd ones.
-FUNCTION int stored_at(int word) {
+// As `store_column` of mersenne/parts/columns.cl leaves them.
+FUNCTION int stored_at(GLOBAL const Wide* row, int word) {
   return (word & -2 * COLUMNS) | (word & 1) * COLUMNS | (word & (2 * COLUMNS - 1)) >> 1;
 }
+FUNCTION int stored_at(GLOBAL const Narrow* row, int word) { return word; }
 
 #include "mersenne/parts/as_wide.cl"
 #include "mersenne/parts/row_steps.cl"

@@ -37,15 +37,16 @@ FUNCTION void store_bin(SHARED const POINT* points, GLOBAL POINT* spectrum, GLOB
   }
   UNROLLED_FOR (int side = 0; side < 2; ++side)
     split_block(v[side], EDGE_LEVELS, roots + own_block(bin), BLOCKS, true);
-  UNROLLED_FOR (int word = 0; word < 2 * BLOCK_ROWS; ++word)
-    spectrum[spectrum_index(bin, word / 2, tile, tiles) + word % 2 * COLUMNS] =
-        as_point(v[word % 2][word / 2], LAZY);
+  UNROLLED_FOR (int row = 0; row < BLOCK_ROWS; ++row) {
+    store_column(spectrum + spectrum_index(bin, row, tile, tiles), bin % COLUMNS, as_point(v[0][row], LAZY),
+                 as_point(v[1][row], LAZY));
+  }
 }
 
 // The even and the odd word of each row in turn.
 FUNCTION void load_bin(POINT* words, GLOBAL const POINT* spectrum, uint bin, uint tile, uint tiles) {
-  UNROLLED_FOR (int word = 0; word < 2 * BLOCK_ROWS; ++word)
-    words[word] = load_once(spectrum + spectrum_index(bin, word / 2, tile, tiles) + word % 2 * COLUMNS);
+  UNROLLED_FOR (int row = 0; row < BLOCK_ROWS; ++row)
+    load_column(words + 2 * row, spectrum + spectrum_index(bin, row, tile, tiles), bin % COLUMNS);
 }
 
 FUNCTION void join_bin(SHARED POINT* points, const POINT* words, GLOBAL const POINT* roots, uint bin) {

@@ -52,11 +52,35 @@ FUNCTION uint mirror_position(uint bin, bool are_roots_real) {
   return plane * PLANE + (block << LOW_BITS) + bin % COLUMNS;
 }
 
-// Where the even word of a bin's row lies in the spectrum. The planes of a row are neighbours, since they
+// Where the tile's part of a bin's row starts in the spectrum. The planes of a row are neighbours, since they
 // share roots.
 FUNCTION uint spectrum_index(uint bin, int row, uint tile, uint tiles) {
-  return (((rank_of(bin) * BLOCK_ROWS + row) * ODD + plane_of(bin)) * tiles + tile) * 2 * COLUMNS +
-         bin % COLUMNS;
+  return (((rank_of(bin) * BLOCK_ROWS + row) * ODD + plane_of(bin)) * tiles + tile) * 2 * COLUMNS;
+}
+
+// Threads move 16 bytes at a time, side by side. So the wide field has the tile's even words before its odd
+// ones, and the narrow field has them in order.
+FUNCTION void store_column(GLOBAL Wide* part, uint column, Wide even, Wide odd) {
+  part[column] = even;
+  part[COLUMNS + column] = odd;
+}
+
+FUNCTION void store_column(GLOBAL Narrow* part, uint column, Narrow even, Narrow odd) {
+  PAIR_OF(ulong) both;
+  both.x = (ulong)even.y << 32 | even.x;
+  both.y = (ulong)odd.y << 32 | odd.x;
+  ((GLOBAL PAIR_OF(ulong)*)part)[column] = both;
+}
+
+FUNCTION void load_column(Wide* words, GLOBAL const Wide* part, uint column) {
+  words[0] = load_once(part + column);
+  words[1] = load_once(part + COLUMNS + column);
+}
+
+FUNCTION void load_column(Narrow* words, GLOBAL const Narrow* part, uint column) {
+  const PAIR_OF(ulong) both = load_once((GLOBAL const PAIR_OF(ulong)*)part + column);
+  words[0] = make_element((uint)both.x, (uint)(both.x >> 32));
+  words[1] = make_element((uint)both.y, (uint)(both.y >> 32));
 }
 
 #include "mersenne/parts/as_wide.cl"

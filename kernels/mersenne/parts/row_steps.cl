@@ -7,7 +7,7 @@ FUNCTION void first_row_stage(SHARED POINT* tile, GLOBAL const POINT* row, GLOBA
                               int butterfly) {
   VALUE v[8];
   UNROLLED_FOR (int j = 0; j < 1 << stage_bits(0); ++j)
-    v[j] = as_value(load_once(row + stored_at(butterfly) + (j << stride_bits(0))), LAZY);
+    v[j] = as_value(load_once(row + stored_at(row, butterfly) + (j << stride_bits(0))), LAZY);
   split_block(v, stage_bits(0), roots, PIECES, true);
   store_points(v, tile, butterfly, 0, LAZY);
 }
@@ -17,7 +17,7 @@ FUNCTION void last_row_stage(SHARED const POINT* tile, GLOBAL POINT* row, GLOBAL
   VALUE v[8];
   load_points(v, tile, butterfly, 0, REDUCED);
   join_block(v, stage_bits(0), roots, PIECES, true);
-  write_points(v, stage_bits(0), row + stored_at(butterfly), 1 << stride_bits(0), REDUCED);
+  write_points(v, stage_bits(0), row + stored_at(row, butterfly), 1 << stride_bits(0), REDUCED);
 }
 
 FUNCTION void multiply_row(SHARED POINT* tile, GLOBAL POINT* held, GLOBAL const POINT* roots, int butterfly,
