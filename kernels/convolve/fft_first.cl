@@ -93,6 +93,8 @@ KERNEL faltung_convolve_fft_first(SOURCE source, GLOBAL Element* RESTRICT scratc
                                   const Frame given, const ProbeLattice lattice, const Wave wave,
                                   const Run run, const Real fill) {
   DECLARE_SHARED(Real, shared);
+  admit_next_kernel();
+  await_earlier_kernel();
   MAY_LEAVE_IF(is_spared(gate, run));
   if (CLOSES_GATE && !run.holds_taps && wave.first + group_index() + thread_index() == 0) close_gate(gate);
   const Frame frame = with_known_depth(given);

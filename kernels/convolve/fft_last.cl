@@ -70,8 +70,9 @@ KERNEL faltung_convolve_fft_last(GLOBAL const Element* RESTRICT scratch, GLOBAL 
                                  const Wave wave) {
   DECLARE_SHARED(Real, shared);
   const Destination arrays = {output, first_other, second_other};
-  if (!GATED) admit_next_kernel();
   const Run run = {false, false};
+  admit_next_kernel();
+  await_earlier_kernel();
   MAY_LEAVE_IF(is_spared(gate, run));
   const Frame frame = with_known_depth(given);
   uint group = group_index();

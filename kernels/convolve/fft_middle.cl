@@ -24,7 +24,7 @@ typedef REAL_TYPE Real;
 
 // Strips run in bundles, and each bundle through all blocks: neighbours share memory pages, and blocks share
 // the spectrum while it is in the cache.
-#define BUNDLE 16
+#define BUNDLE 8
 
 // A block's own tallies, and then those of the rows that it borrows.
 typedef struct {
@@ -129,6 +129,8 @@ KERNEL faltung_convolve_fft_middle(GLOBAL const Element* sources, GLOBAL Element
                                    GLOBAL Worklist* list, GLOBAL const Worklist* gate, const Frame given,
                                    const TileGrid grid, const Wave wave, const Run run) {
   DECLARE_SHARED(Part, shared);
+  admit_next_kernel();
+  await_earlier_kernel();
   MAY_LEAVE_IF(is_spared(gate, run));
   const Frame frame = with_known_depth(given);
   uint group = group_index();

@@ -19,12 +19,8 @@ FUNCTION Span span_along(const Axis* axis, Index first, Index second, Run run) {
   return span;
 }
 
-// A second try has nothing to do if the first left nothing on its list. Its passes start early.
+// A second try has nothing to do if the first left nothing on its list.
 FUNCTION bool is_spared(GLOBAL const Worklist* gate, Run run) {
-  if (GATED) {
-    admit_next_kernel();
-    await_earlier_kernel();
-  }
   return GATED && (!run.holds_taps || run.holds_taps == TAPS_IF_NEEDED) && gate->length == 0;
 }
 

@@ -26,13 +26,15 @@ std::int64_t even_bits(std::int64_t length) { return std::countr_zero(static_cas
 
 std::int64_t floor_log2(std::int64_t value) { return ceil_log2(value + 1) - 1; }
 
-floating::GroupFft strip_fft(ElementType real_type, std::int64_t length, std::int64_t pitch,
+floating::GroupFft strip_fft(ElementType real_type, std::int64_t length, std::int64_t pitch, Axis axis,
                              const Parameters& parameters, const Limits& limits) {
   floating::GroupFft fft{.real_type = real_type,
                          .y_bits = even_bits(length),
                          .along_y = true,
                          .segments = length >> even_bits(length)};
-  const std::int64_t columns = std::max({std::clamp<std::int64_t>(9216 / length, 4, 16), 2048 / length,
+  // More and smaller groups hide each other's loads, but only along y do bands keep their pieces long.
+  const std::int64_t widest = axis == y_axis && length >= 512 ? 8 : 16;
+  const std::int64_t columns = std::max({std::clamp<std::int64_t>(9216 / length, 4, widest), 2048 / length,
                                          fft.segments > 1 ? 16 * limits.lanes >> fft.y_bits : 0});
   for (fft.x_bits = std::min(floor_log2(columns), even_bits(pitch));; --fft.x_bits) {
     const floating::GroupFft best = with_best_radix(fft, parameters.at("values"), limits);
@@ -154,7 +156,7 @@ FftPasses::FftPasses(const Problem& problem, const Parameters& parameters, const
   fit_waves(problem, fft_scratch_budget(problem, device) / block_bytes(problem, block) - 1);
   outer = outer_fft(problem, block, parameters, limits);
 
-  const floating::GroupFft columns = strip_fft(problem.sum_type, height, width, parameters, limits);
+  const floating::GroupFft columns = strip_fft(problem.sum_type, height, width, y_axis, parameters, limits);
   if (!outer.along_y && height > 1) band_bits = band_bits_of(columns);
   if (depth == 1) {
     const std::int64_t shorter = step_to_borrow(problem, *this);
@@ -163,8 +165,8 @@ FftPasses::FftPasses(const Problem& problem, const Parameters& parameters, const
     middle = {{columns, y_axis, true, true}};
     return;
   }
-  const MiddlePass product{strip_fft(problem.sum_type, depth, height * width, parameters, limits), z_axis,
-                           true, true};
+  const MiddlePass product{strip_fft(problem.sum_type, depth, height * width, z_axis, parameters, limits),
+                           z_axis, true, true};
   middle = {product};
   if (!outer.along_y && height > 1)
     middle = {{columns, y_axis, true, false}, product, {columns, y_axis, false, true}};
@@ -236,7 +238,7 @@ std::vector<ProgramSource> FftPasses::programs(const Problem& problem, const Lim
     source.integers["FLAT"] = static_cast<int>(is_flat(problem));
     source.integers["BORROWS"] = static_cast<int>(borrows);
     source.integers["GATED"] = static_cast<int>(attempt == Attempt::second);
-    source.may_start_early = attempt == Attempt::second;
+    source.may_start_early = true;
   }
   return sources;
 }
