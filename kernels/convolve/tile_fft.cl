@@ -128,6 +128,7 @@ CAPPED_KERNEL faltung_convolve_tile_fft(SOURCE source, GLOBAL Output* output, OT
   DECLARE_SHARED(Real, shared);
   const Destination arrays = {output, first_other, second_other};
   admit_next_kernel();
+  await_earlier_kernel();
   SHARED Court* const court = open_court(shared);
   SHARED const Criteria* const criteria = &court->criteria;
   const TilePair pair = locate_pair(&frame, own_pair(&frame));

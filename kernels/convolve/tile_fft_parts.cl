@@ -13,6 +13,7 @@ KERNEL faltung_convolve_tile_fft_parts(SOURCE source, GLOBAL Output* RESTRICT ou
   DECLARE_SHARED(Real, shared);
   const Destination arrays = {output, first_other, second_other};
   admit_next_kernel();
+  await_earlier_kernel();
   SHARED Court* const court = open_court(shared);
   const TilePair pair = locate_pair(&frame, group_index());
   const uint member = kernel_of(&frame, pair.first.item);

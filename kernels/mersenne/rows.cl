@@ -63,6 +63,7 @@ KERNEL faltung_mersenne_rows(GLOBAL Wide* wide, GLOBAL Narrow* narrow, GLOBAL co
     if (HAS_NARROW)
       multiply_row(narrow_tile, narrow_held + start, narrow_roots + block, butterfly, operation);
   }
+  MAY_LEAVE_IF(operation == HOLD);
   synchronize_after(STAGES - 1, STAGES - 2);
   // Addresses that were kept for the way back would overflow the registers.
   thread = opaque((uint)thread) % THREADS;

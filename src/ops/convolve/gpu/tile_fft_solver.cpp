@@ -268,6 +268,7 @@ ProgramSource TileCut::program(const Problem& problem, const Device& device) con
       with_element_types(fft.program(is_whole() ? "convolve/tile_fft" : "convolve/tile_fft_parts",
                                      device.limits, is_whole() ? 1 : 2),
                          problem);
+  source.may_start_early = true;
   if (is_whole()) {
     source.shared_bytes += source.threads * gap_bytes;
     source.integers["UNPAIRED"] = static_cast<int>(fft.is_twisted);
