@@ -58,7 +58,7 @@ def streams(cuda_library):
     return CupyStreams() if cuda_library.name == "cupy" else TorchStreams()
 
 
-@pytest.mark.parametrize("method", ["direct", "fft"])
+@pytest.mark.parametrize("method", ["direct", "tile-fft", "fft"])
 def test_warm_calls_queue_on_the_current_stream_without_waiting(cuda_library, streams, method):
     stream = streams.make()
     with streams.use(stream):
@@ -111,9 +111,10 @@ def test_a_named_stream(cuda_library, streams, as_handle):
         faltung.convolve(x, KERNEL, stream="default")
 
 
-def test_runs_of_a_plan_take_turns_across_streams(cuda_library, streams):
+@pytest.mark.parametrize("method", ["tile-fft", "fft"])
+def test_runs_of_a_plan_take_turns_across_streams(cuda_library, streams, method):
     x, first_out, second_out = map(cuda_library.put, (IMAGE, 0 * IMAGE, 0 * IMAGE))
-    plan = faltung.ConvolutionPlan(x, KERNEL, method="fft")
+    plan = faltung.ConvolutionPlan(x, KERNEL, method=method)
     plan(x)
     first, second = streams.make(), streams.make()
     streams.synchronize()
