@@ -1,6 +1,6 @@
 // The fft method's last pass: transforms rows (or whole planes) of scratch back, carries out the block's
 // verdict, crops, converts and stores.
-// Takes: COMPLEX, GATED, JUDGED, ROW_STEP.
+// Takes: COMPLEX, JUDGED, ROW_STEP.
 
 #include "dialect/private_loops.cl"
 #include "dialect/prefetch.cl"

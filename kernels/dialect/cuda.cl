@@ -13,7 +13,13 @@ typedef unsigned long ulong;
 #define LONG_FUNCTION FUNCTION
 #define GLOBAL
 #define SHARED
+#define FIXED __restrict__
+// The compiler may move a load through a restricted pointer ahead of `await_earlier_kernel`.
+#if STARTS_EARLY && __CUDA_ARCH__ >= 900
+#define RESTRICT
+#else
 #define RESTRICT __restrict__
+#endif
 #define TABLE static __device__ const
 #define DECLARE_SHARED(Type, name)                           \
   extern __shared__ __align__(16) uchar all_shared_memory[]; \

@@ -1,5 +1,6 @@
 // Kernels are OpenCL C 1.2 with overloading. This folder maps that to each compiler, and is the only place
-// for #if. The host defines THREADS, SHARED_BYTES, RESIDENT_GROUPS and what each file lists after "Takes:".
+// for #if. The host defines THREADS, SHARED_BYTES, RESIDENT_GROUPS, STARTS_EARLY and what each file lists
+// after "Takes:".
 
 #define JOIN_EXPANDED(first, second) first##second
 #define JOIN(first, second) JOIN_EXPANDED(first, second)
@@ -46,8 +47,9 @@
 #include "dialect/opencl.cl"
 #endif
 
-// A kernel that `may_start_early` waits for the one before it, which may let it in as soon as all its groups
-// run. That hides most of the cost of a launch that finds nothing to do.
+// A kernel that STARTS_EARLY waits for the one before it, which may let it in as soon as all its groups run.
+// That hides most of the cost of its launch. Only a FIXED table, which no queued work writes, may be read
+// before the wait.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
 FUNCTION void admit_next_kernel() { asm volatile("griddepcontrol.launch_dependents;"); }
 FUNCTION void await_earlier_kernel() { asm volatile("griddepcontrol.wait;" ::: "memory"); }

@@ -15,6 +15,7 @@
 #endif
 #define GLOBAL __global
 #define SHARED __local
+#define FIXED restrict
 #define RESTRICT restrict
 #define TABLE __constant
 #define DECLARE_SHARED(Type, name)                                                        \

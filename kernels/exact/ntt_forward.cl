@@ -49,9 +49,9 @@ FUNCTION void read_terms(SHARED uint* own, GLOBAL const uchar* terms, Source sou
 }
 
 // `reciprocal` is 2^32 over the source's modulus, or zero without one.
-KERNEL faltung_exact_ntt_forward(GLOBAL uint* lines, Pass pass, GLOBAL const Factor* RESTRICT tables,
-                                 GLOBAL const Prime* RESTRICT primes, uint is_first,
-                                 GLOBAL const uchar* terms, Source source, uint reciprocal) {
+KERNEL faltung_exact_ntt_forward(GLOBAL uint* lines, Pass pass, GLOBAL const Factor* FIXED tables,
+                                 GLOBAL const Prime* FIXED primes, uint is_first, GLOBAL const uchar* terms,
+                                 Source source, uint reciprocal) {
   DECLARE_SHARED(uint, shared);
   admit_next_kernel();
   Tile tile = own_tile(pass, tables, primes);

@@ -3,8 +3,8 @@
 
 #include "exact/parts/ntt_tile.cl"
 
-KERNEL faltung_exact_ntt_inverse(GLOBAL uint* lines, Pass pass, GLOBAL const Factor* RESTRICT tables,
-                                 GLOBAL const Prime* RESTRICT primes, GLOBAL ulong* out, Index offset,
+KERNEL faltung_exact_ntt_inverse(GLOBAL uint* lines, Pass pass, GLOBAL const Factor* FIXED tables,
+                                 GLOBAL const Prime* FIXED primes, GLOBAL ulong* out, Index offset,
                                  uint start, uint count) {
   DECLARE_SHARED(uint, shared);
   admit_next_kernel();

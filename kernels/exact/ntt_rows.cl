@@ -52,8 +52,8 @@ FUNCTION Factor wrap_of(Tile tile, uint point) {
   return point % 2 == 0 ? root : negated;
 }
 
-KERNEL faltung_exact_ntt_rows(GLOBAL uint* lines, Pass pass, GLOBAL const Factor* RESTRICT tables,
-                              GLOBAL const Prime* RESTRICT primes, GLOBAL uint* held_lines, uint is_holding) {
+KERNEL faltung_exact_ntt_rows(GLOBAL uint* lines, Pass pass, GLOBAL const Factor* FIXED tables,
+                              GLOBAL const Prime* FIXED primes, GLOBAL uint* held_lines, uint is_holding) {
   DECLARE_SHARED(uint, shared);
   admit_next_kernel();
   Tile tile = own_tile(pass, tables, primes);

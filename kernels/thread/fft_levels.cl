@@ -9,7 +9,7 @@
 
 #include "thread/butterfly.cl"
 
-#define Roots GLOBAL const Element* RESTRICT
+#define Roots GLOBAL const Element* FIXED
 
 // Where the twiddles of segments and twists start in the table of roots.
 #define FIRST_TWIDDLE ((GREATER(TRANSFORM_Y ? Y_BITS : 0, TRANSFORM_X ? X_BITS : 0) + 1) * ROOTS_PITCH)

@@ -48,6 +48,7 @@ void append_file(std::string& text, std::string_view name) {
 std::string expand(const ProgramSource& source) {
   std::string text = fmt::format("#define THREADS {}\n#define SHARED_BYTES {}\n#define RESIDENT_GROUPS {}\n",
                                  source.threads, source.shared_bytes, source.resident_groups);
+  text += fmt::format("#define STARTS_EARLY {:d}\n", source.may_start_early);
   for (const auto& [name, value] : source.integers) text += fmt::format("#define {} {}\n", name, value);
   for (const auto& [name, type] : source.types) define_type(text, name, type);
   append_file(text, "dialect/dialect.cl");

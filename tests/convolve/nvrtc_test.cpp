@@ -73,6 +73,17 @@ TEST_F(Nvrtc, DirectSumsAreStoredAsWholeQuads) {
   }
 }
 
+// Such loads take their data for constant, and so need not wait for the kernel that writes it.
+TEST_F(Nvrtc, AKernelThatStartsEarlyLoadsNoOperandAsReadOnly) {
+  constexpr int gives_ptx_for_sm_90 = 91;
+  ProgramSource program = typical_programs().at({"memory/convert", ""});
+  for (const bool starts_early : {false, true}) {
+    program.may_start_early = starts_early;
+    const std::string ptx = compiler->compile(program, gives_ptx_for_sm_90).binary;
+    EXPECT_EQ(ptx.find("ld.global.nc") == std::string::npos, starts_early);
+  }
+}
+
 TEST_F(Nvrtc, TheLastPassPrefetchesWhatADeconvolutionUpdates) {
   constexpr int gives_ptx_for_sm_90 = 91;
   const PrivateCache cache;

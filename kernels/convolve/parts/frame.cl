@@ -35,7 +35,7 @@ typedef struct {
 } Frame;
 
 // For each index beyond an axis's ends: the sample that the boundary rule reads, or one of the two marks.
-typedef GLOBAL const Index* RESTRICT Margins;
+typedef GLOBAL const Index* FIXED Margins;
 #define READS_FILL (-1)
 #define REACHES_NO_OUTPUT (-2)
 

@@ -31,6 +31,7 @@ FUNCTION void request_step(Feed* feed, int step) {
   }
 }
 
+// The slab of an image is STRIDE rows high, since its tile is one team high.
 FUNCTION void find_inner_steps(Feed* feed, bool pads) {
   const Interior interior = *feed->inlet.interior;
   const int start = IS_VOLUME ? interior.first_plane : interior.area.top;

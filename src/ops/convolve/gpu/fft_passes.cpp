@@ -78,15 +78,19 @@ std::int64_t step_to_borrow(const Problem& problem, const FftPasses& passes) {
   const std::int64_t step = passes.step[y_axis] / unit * unit;
   const std::int64_t outputs = problem.output[y_axis];
   const std::int64_t across = ceil_div(problem.output[x_axis], passes.step[x_axis]);
-  const bool is_possible = is_flat(problem) && passes.row_step == 0 && problem.bank == 1 &&
+  const bool is_possible = may_borrow(problem) && passes.row_step == 0 &&
                            (problem.parts == Parts::as_pair || across % 2 == 0) &&
                            2 * step > passes.block[y_axis];
-  const bool gains = is_possible && problem.kernel[y_axis] > 1 && step < outputs &&
-                     ceil_div(outputs, step) == ceil_div(outputs, passes.step[y_axis]);
+  const bool gains =
+      is_possible && step < outputs && ceil_div(outputs, step) == ceil_div(outputs, passes.step[y_axis]);
   return gains ? step : 0;
 }
 
 }  // namespace
+
+bool may_borrow(const Problem& problem) {
+  return is_flat(problem) && problem.kernel[y_axis] > 1 && problem.bank == 1;
+}
 
 std::int64_t block_bytes(const Problem& problem, const Triple& block) {
   return volume(block) * 2 * size_of(problem.sum_type);

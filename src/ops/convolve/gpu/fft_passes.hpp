@@ -63,6 +63,9 @@ struct FftPasses {
   std::vector<MiddlePass> middle;
 };
 
+/// Whether blocks of a suitable shape can borrow rows.
+[[nodiscard]] bool may_borrow(const Problem& problem);
+
 [[nodiscard]] std::int64_t block_bytes(const Problem& problem, const Triple& block);
 
 /// Images whose channels share a kernel come one by one.
