@@ -28,7 +28,8 @@ def _on_each_device(request, monkeypatch):
 
 
 def in_chunks(x, k):
-    lazy = faltung.dask.convolve(pytest.importorskip("dask.array").from_array(x, (75, 135)), k, method="fft")
+    chunks = pytest.importorskip("dask.array").from_array(x, (75, 135))
+    lazy = faltung.dask.convolve(chunks, k, method="fft")
     return lazy.compute(scheduler="synchronous")
 
 

@@ -72,24 +72,25 @@ bool is_flat(const Problem& problem) {
 }
 
 /// The step along y with which blocks can borrow rows, or 0. It is a whole number of the outer passes' rows
-/// and of bands, and each block must lie right above another one.
+/// and of bands.
 std::int64_t step_to_borrow(const Problem& problem, const FftPasses& passes) {
   const std::int64_t unit = std::max(passes.outer.rows(), power_of_two(passes.band_bits));
-  const std::int64_t step = passes.step[y_axis] / unit * unit;
+  Triple step = passes.step;
+  step[y_axis] = step[y_axis] / unit * unit;
   const std::int64_t outputs = problem.output[y_axis];
-  const std::int64_t across = ceil_div(problem.output[x_axis], passes.step[x_axis]);
-  const bool is_possible = may_borrow(problem) && passes.row_step == 0 &&
-                           (problem.parts == Parts::as_pair || across % 2 == 0) &&
-                           2 * step > passes.block[y_axis];
-  const bool gains =
-      is_possible && step < outputs && ceil_div(outputs, step) == ceil_div(outputs, passes.step[y_axis]);
-  return gains ? step : 0;
+  const bool gains = passes.row_step == 0 && may_borrow(problem, passes.block, step) &&
+                     ceil_div(outputs, step[y_axis]) == ceil_div(outputs, passes.step[y_axis]);
+  return gains ? step[y_axis] : 0;
 }
 
 }  // namespace
 
-bool may_borrow(const Problem& problem) {
-  return is_flat(problem) && problem.kernel[y_axis] > 1 && problem.bank == 1;
+bool may_borrow(const Problem& problem, const Triple& block, const Triple& step) {
+  // Each block must lie right above another one.
+  const bool has_columns =
+      problem.parts == Parts::as_pair || ceil_div(problem.output[x_axis], step[x_axis]) % 2 == 0;
+  return is_flat(problem) && problem.kernel[y_axis] > 1 && problem.bank == 1 && has_columns &&
+         2 * step[y_axis] > block[y_axis] && step[y_axis] < problem.output[y_axis];
 }
 
 std::int64_t block_bytes(const Problem& problem, const Triple& block) {

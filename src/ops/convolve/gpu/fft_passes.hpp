@@ -63,8 +63,8 @@ struct FftPasses {
   std::vector<MiddlePass> middle;
 };
 
-/// Whether blocks of a suitable shape can borrow rows.
-[[nodiscard]] bool may_borrow(const Problem& problem);
+/// Whether blocks with that many outputs can borrow the rows that they share.
+[[nodiscard]] bool may_borrow(const Problem& problem, const Triple& block, const Triple& step);
 
 [[nodiscard]] std::int64_t block_bytes(const Problem& problem, const Triple& block);
 

@@ -186,11 +186,10 @@ std::vector<Triple> blocks_to_try(const Problem& problem, const Device& device, 
     // Tall strips are narrow, or leave room for few groups.
     const double tallness = std::max(std::log2(static_cast<double>(block[y_axis]) / 1024), 0.0);
     // Where blocks borrow the rows that they share, only the middle pass has those twice.
-    const bool borrows =
-        may_borrow(problem) && step[y_axis] < problem.output[y_axis] && 2 * step[y_axis] > block[y_axis];
     const double own_rows =
         real(problem.output[y_axis]) / real(ceil_div(problem.output[y_axis], step[y_axis]));
-    const double rows = borrows ? (2 * own_rows + real(block[y_axis])) / 3 : real(block[y_axis]);
+    const double rows =
+        may_borrow(problem, block, step) ? (2 * own_rows + real(block[y_axis])) / 3 : real(block[y_axis]);
     return (blocks * planes + real(block[z_axis]) / 6) * (1 + 0.1 * tallness) * rows * real(block[x_axis]);
   };
   std::vector<Triple> blocks;
