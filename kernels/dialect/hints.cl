@@ -23,6 +23,15 @@ DEFINE_LOAD_ONCE(uint, "u32", "=r")
 DEFINE_LOAD_ONCE(ulong, "u64", "=l")
 DEFINE_LOAD_ONCE(double, "f64", "=d")
 
+FUNCTION QUAD_OF(uint) load_once(GLOBAL const QUAD_OF(uint) * address) {
+  uint x, y, z, w;
+  asm volatile("ld.global.cs.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(x), "=r"(y), "=r"(z), "=r"(w)
+               : "l"(address));
+  const QUAD_OF(uint) quad = {x, y, z, w};
+  return quad;
+}
+
 #else
 
 #define opaque(value) (value)

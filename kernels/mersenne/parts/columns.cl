@@ -66,10 +66,8 @@ FUNCTION void store_column(GLOBAL Wide* part, uint column, Wide even, Wide odd) 
 }
 
 FUNCTION void store_column(GLOBAL Narrow* part, uint column, Narrow even, Narrow odd) {
-  PAIR_OF(ulong) both;
-  both.x = (ulong)even.y << 32 | even.x;
-  both.y = (ulong)odd.y << 32 | odd.x;
-  ((GLOBAL PAIR_OF(ulong)*)part)[column] = both;
+  const QUAD_OF(uint) both = {even.x, even.y, odd.x, odd.y};
+  ((GLOBAL QUAD_OF(uint)*)part)[column] = both;
 }
 
 FUNCTION void load_column(Wide* words, GLOBAL const Wide* part, uint column) {
@@ -78,9 +76,9 @@ FUNCTION void load_column(Wide* words, GLOBAL const Wide* part, uint column) {
 }
 
 FUNCTION void load_column(Narrow* words, GLOBAL const Narrow* part, uint column) {
-  const PAIR_OF(ulong) both = load_once((GLOBAL const PAIR_OF(ulong)*)part + column);
-  words[0] = make_element((uint)both.x, (uint)(both.x >> 32));
-  words[1] = make_element((uint)both.y, (uint)(both.y >> 32));
+  const QUAD_OF(uint) both = load_once((GLOBAL const QUAD_OF(uint)*)part + column);
+  words[0] = make_element(both.x, both.y);
+  words[1] = make_element(both.z, both.w);
 }
 
 #include "mersenne/parts/as_wide.cl"
