@@ -1,13 +1,14 @@
 #include "program/mersenne.hpp"
 
-#include <chrono>
 #include <cstdio>
 
 #include "core/fail.hpp"
 #include "faltung/mersenne.hpp"
+#include "ops/mersenne/prove/monitor.hpp"
 #include "program/data.hpp"
 #include "program/devices.hpp"
 #include "program/mersenne_squarings.hpp"
+#include "program/pace.hpp"
 #include "program/rows.hpp"
 #include "program/timing.hpp"
 #include "runtime/registry.hpp"
@@ -80,43 +81,19 @@ Json time_squarings(const DeviceInfo& info, const MersenneFlags& flags) {
   return {{"copy_bytes_per_second", rate}, {"results", results}};
 }
 
-/// The pace between a test's first and last reports of progress, which leaves out its set-up and its closing
-/// check.
-class Stopwatch {
- public:
-  bool note(const mersenne::Progress& progress) {
-    if (progress.iteration <= last_.iteration) return true;
-    last_ = {progress.iteration, std::chrono::steady_clock::now()};
-    if (first_.iteration == 0) first_ = last_;
-    return true;
-  }
-
-  [[nodiscard]] std::optional<double> microseconds() const {
-    if (last_.iteration == first_.iteration) return std::nullopt;
-    return std::chrono::duration<double, std::micro>(last_.time - first_.time).count() /
-           static_cast<double>(last_.iteration - first_.iteration);
-  }
-
- private:
-  struct Mark {
-    std::int64_t iteration = 0;
-    std::chrono::steady_clock::time_point time;
-  };
-
-  Mark first_;
-  Mark last_;
-};
-
 Json checked_row(std::int64_t exponent, const std::string& method, const DeviceInfo& device,
                  const MersenneFlags& flags) {
   return completed(Json{{"exponent", exponent}, {"method", method}}, [&]() -> Json {
-    Stopwatch pace;
-    const mersenne::Options options{
-        .device = device.id,
-        .method = method,
-        .effort = flags.effort,
-        .iterations = flags.iterations,
-        .on_progress = [&](const mersenne::Progress& progress) { return pace.note(progress); }};
+    Pace pace;
+    const mersenne::Stopwatch clock;
+    const mersenne::Options options{.device = device.id,
+                                    .method = method,
+                                    .effort = flags.effort,
+                                    .iterations = flags.iterations,
+                                    .on_progress = [&](const mersenne::Progress& progress) {
+                                      pace.note(progress, clock.seconds());
+                                      return true;
+                                    }};
     mersenne::Result result;
     const double ms = elapsed_ms([&] {
       result = flags.test == "ll" ? mersenne::lucas_lehmer(exponent, options)
